@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/buffer.h"
+#include <stdio.h>
+
+void buffer__exit(struct buffer *buffer)
+{
+	free(buffer->data);
+	*buffer = (struct buffer){};
+}
+
+void buffer__grow(struct buffer *buffer, size_t more)
+{
+	buffer->capacity = max(2 * buffer->capacity, buffer->size + more + 64);
+	buffer->data = xrealloc(buffer->data, buffer->capacity);
+}
+
+void buffer__vprintf(struct buffer *buffer, const char *format, va_list args)
+{
+	char *at = (char *)buffer__reserve(buffer, 64);
+	size_t room = buffer->capacity - buffer->size;
+	va_list again;
+	int size;
+
+	va_copy(again, args);
+	size = vsnprintf(at, room, format, args);
+	if (size >= 0 && (size_t)size >= room)
+		vsnprintf((char *)buffer__reserve(buffer, size + 1), size + 1, format, again);
+	va_end(again);
+	buffer->size += max(size, 0);
+}
+
+void buffer__printf(struct buffer *buffer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	buffer__vprintf(buffer, format, args);
+	va_end(args);
+}
+
+void buffer__put_decimal(struct buffer *buffer, u64 value, int min_digits)
+{
+	char digits[24], *end = digits + sizeof(digits), *at = end;
+
+	do {
+		*--at = (char)('0' + value % 10);
+		value /= 10;
+	} while (value || end - at < min_digits);
+	buffer__add(buffer, at, end - at);
+}
+
+void buffer__put_hex(struct buffer *buffer, u64 value, int min_digits)
+{
+	int digits = max((67 - __builtin_clzll(value | 1)) / 4, min_digits);
+	u8 *at = buffer__reserve(buffer, digits);
+
+	buffer->size += digits;
+	for (; digits--; value >>= 4)
+		at[digits] = "0123456789abcdef"[value & 15];
+}
+
+void buffer__consume(struct buffer *buffer, size_t size)
+{
+	buffer->size -= size;
+	if (size && buffer->size)
+		memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
+const char *buffer__string(struct buffer *buffer)
+{
+	*buffer__reserve(buffer, 1) = 0;
+	return (const char *)buffer->data;
+}
+
+char *buffer__take_string(struct buffer *buffer)
+{
+	char *text = (char *)buffer__string(buffer);
+
+	*buffer = (struct buffer){};
+	return text;
+}

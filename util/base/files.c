@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "base/files.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include "base/text.h"
+
+int write_all(int fd, const void *data, size_t size)
+{
+	while (size) {
+		ssize_t done = write(fd, data, size);
+
+		if (done < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+		else if (done < 0 && errno != EINTR)
+			return -errno;
+		if (done > 0) {
+			data = (const u8 *)data + done;
+			size -= done;
+		}
+	}
+	return 0;
+}
+
+int copy_stream(int from, int to)
+{
+	u8 *chunk __free = xzalloc(MiB);
+	ssize_t got;
+	int err = 0;
+
+	while (!err && (got = TEMP_FAILURE_RETRY(read(from, chunk, MiB))))
+		err = got < 0 ? -errno : write_all(to, chunk, got);
+	return err;
+}
+
+int read_at(int fd, void *data, size_t size, u64 offset)
+{
+	while (size) {
+		ssize_t done = TEMP_FAILURE_RETRY(pread(fd, data, size, (off_t)offset));
+
+		if (done <= 0)
+			return done ? -errno : -ENODATA;
+		data = (u8 *)data + done;
+		size -= done;
+		offset += done;
+	}
+	return 0;
+}
+
+int read_file(const char *path, size_t limit, struct buffer *to)
+{
+	int fd __close = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	while (limit) {
+		size_t chunk = min(limit, 4 * KiB);
+		ssize_t done = TEMP_FAILURE_RETRY(read(fd, buffer__reserve(to, chunk), chunk));
+
+		if (done <= 0)
+			return done ? -errno : 0;
+		to->size += done;
+		limit -= done;
+	}
+	return 0;
+}
+
+char *read_line(const char *path)
+{
+	struct buffer text __buffer = {};
+	const char *line;
+
+	if (read_file(path, 4 * KiB, &text))
+		return NULL;
+	line = buffer__string(&text);
+	return xstrndup(line, strcspn(line, "\n"));
+}
+
+/* Takes an O_PATH descriptor, or -1 with errno set. O_NONBLOCK: a lease must not stall us. */
+static int reopen_regular(int opened, struct stat *st)
+{
+	int handle __close = opened;
+	int fd;
+
+	if (handle < 0 || fstat(handle, st))
+		return -errno;
+	if (!S_ISREG(st->st_mode))
+		return -EINVAL;
+	fd = open(textf("/proc/self/fd/%d", handle).s, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	return fd < 0 ? -errno : fd;
+}
+
+int open_regular(const char *path, struct stat *st)
+{
+	return reopen_regular(open(path, O_PATH | O_CLOEXEC), st);
+}
+
+static int open_in(int root, const char *path, u64 resolve, struct stat *st)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | resolve };
+
+	return reopen_regular((int)syscall(SYS_openat2, root, path, &how, sizeof(how)), st);
+}
+
+int open_regular_in(int root, const char *path, struct stat *st)
+{
+	return open_in(root, path, RESOLVE_NO_MAGICLINKS, st);
+}
+
+int open_plain_in(int root, const char *path, struct stat *st)
+{
+	return open_in(root, path, RESOLVE_NO_SYMLINKS, st);
+}
+
+int open_temporary(void)
+{
+	char *path __free = xasprintf("%s/segvmon.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	unlink(path);
+	return fd;
+}
+
+u64 raise_file_limit(void)
+{
+	struct rlimit limit = {};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	return limit.rlim_cur;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* File helpers. Those that return an int give 0 or a descriptor, or a negative errno. */
+#ifndef SEGVMON_BASE_FILES_H
+#define SEGVMON_BASE_FILES_H
+
+#include <sys/stat.h>
+#include "base/buffer.h"
+
+int write_all(int fd, const void *data, size_t size);
+int copy_stream(int from, int to);
+/* Fails with -ENODATA if the file ends first. */
+int read_at(int fd, void *data, size_t size, u64 offset);
+/* Appends at most @limit bytes of a trusted file, such as one in /proc. */
+int read_file(const char *path, size_t limit, struct buffer *to);
+/* The first line of such a file, for the caller to free; or NULL. */
+char *read_line(const char *path);
+
+/*
+ * Opens a file that an adversary may have named. Anything but a regular file is
+ * refused before it is opened, so no FIFO blocks and no device stirs.
+ */
+int open_regular(const char *path, struct stat *st);
+/* The same, with neither ".." nor a symbolic link leading out of the directory @root. */
+int open_regular_in(int root, const char *path, struct stat *st);
+/* The same, with no symbolic link at all. */
+int open_plain_in(int root, const char *path, struct stat *st);
+/* A file with no name in $TMPDIR. */
+int open_temporary(void);
+
+static inline u64 stat__mtime(const struct stat *st)
+{
+	return st->st_mtim.tv_sec * NSEC_PER_SEC + st->st_mtim.tv_nsec;
+}
+
+/* Lifts the limit on open files as far as it goes, and returns it. */
+u64 raise_file_limit(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Values as people type them. Each parser takes the whole string or returns false. */
+#ifndef SEGVMON_BASE_PARSE_H
+#define SEGVMON_BASE_PARSE_H
+
+#include "base/types.h"
+
+bool parse_number(const char *text, u64 *value);
+/* 4096, 4K, 4k, 4KB, 4KiB, 1.5M; all are powers of 1024. */
+bool parse_size(const char *text, u64 *bytes);
+/* 250ms, 30s, 5m, 2h, 1d. A bare number counts in @unit_ns, and is refused if that is 0. */
+bool parse_duration(const char *text, u64 unit_ns, u64 *ns);
+/* 2026-12-25, 2026-12-25 10:04, or RFC 3339. UTC unless it has an offset. */
+bool parse_date(const char *text, u64 *utc);
+/* Calls @item for each word of a list with commas. Returns false at the first that it refuses. */
+bool parse_list(const char *text, bool (*item)(const char *word, void *arg), void *arg);
+
+#endif

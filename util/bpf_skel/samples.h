@@ -1,0 +1,387 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The one header shared by the BPF programs and the user side.
+ *
+ * The section structs are also the file format (segvmon-file-format(5)): the
+ * recorder stores them as BPF wrote them. They may never change; new evidence
+ * goes into a new section type.
+ */
+#ifndef SEGVMON_SAMPLES_H
+#define SEGVMON_SAMPLES_H
+
+#ifndef __bpf__
+#include <linux/types.h>
+#endif
+
+#define COMM_LEN	16
+#define PAGE_BYTES	4096ULL
+#define NR_REGS		21
+#define CODE_BYTES	16
+#define FAULT_RING	64
+#define CHANGE_RING	128
+#define CALL_STACK_SIZE 2048
+#define MAX_BRANCHES	32
+#define BATCH_ENTRIES	127
+#define MAX_TRACEPOINTS 64
+
+/* Sections: the evidence of one crash. */
+
+enum section_type {
+	SECTION_VICTIM = 1,
+	SECTION_SIGNAL,
+	SECTION_FAULTS, /* of the signal before it */
+	SECTION_BRANCHES, /* likewise */
+	SECTION_MEMORY,
+	SECTION_MAPPING,
+	SECTION_CHANGES,
+	SECTION_CALL_STACK,
+	SECTION_CGROUP,
+	SECTION_SENDER,
+	/* The rest are added by the recorder. */
+	SECTION_MODULE,
+	SECTION_HOST,
+	SECTION_EVENTS,
+	SECTION_JIT_SYMBOLS,
+	SECTION_CLOCK_STEPS,
+	SECTION_EXE,
+	SECTION_SITE,
+	SECTION_TRACEPOINT,
+	SECTION_HANDLED,
+};
+
+/* Whose evidence a section is. */
+enum scope {
+	SCOPE_VICTIM,
+	SCOPE_PARENT, /* the process that the victim was forked from */
+	SCOPE_SIBLING, /* a thread of the victim that sent a signal */
+	SCOPE_OUTSIDER, /* another process that did */
+	NR_SCOPES,
+};
+
+struct section {
+	__u16 type;
+	__u16 scope;
+	__u32 size; /* of what follows, less the padding to 8 bytes */
+};
+
+/* In the kernel's order; arch/ names them. */
+struct regs {
+	__u64 r[NR_REGS];
+};
+
+enum victim_flag {
+	VICTIM_THREAD_OLD = 1 << 0, /* it ran before it was watched */
+	VICTIM_PROCESS_OLD = 1 << 1,
+	VICTIM_FORKED = 1 << 2, /* and has not run exec since */
+	VICTIM_NO_HISTORY = 1 << 3, /* the thread got no storage */
+	VICTIM_NO_CHANGES = 1 << 4, /* the process got none */
+	VICTIM_MAPS_WALKED = 1 << 5, /* the walk reached the end and nothing was shed */
+	VICTIM_MAPS_THINNED = 1 << 6, /* far-off data mappings were left out */
+	VICTIM_COMPAT = 1 << 7, /* a 32-bit process */
+	VICTIM_CERTAIN = 1 << 8, /* a crash, whatever the open handlers turn out to be */
+	VICTIM_HUNG = 1 << 9, /* killed after a long stay in a handler */
+};
+
+struct victim {
+	__u64 start_time; /* with pid, a handle that is never reused */
+	__u64 thread_since; /* where the fault history begins */
+	__u64 process_since; /* where the map history begins */
+	__u64 thread_pointer;
+	__u64 blocked; /* the signal mask at death */
+	__u32 pid, tid, ns_pid, ns_tid;
+	__u32 uid;
+	__u32 parent_pid; /* with VICTIM_FORKED, who forked it */
+	__u32 nr_threads;
+	__u32 nr_changes; /* since process_since; the ring holds the last ones */
+	__u32 flags;
+	__u32 shed; /* sections that found no room */
+	__s32 exit_status; /* as wait() gives it */
+	__u32 local_pid; /* in the recorder's pid namespace, or 0 */
+	char process_comm[COMM_LEN];
+	char comm[COMM_LEN];
+};
+
+enum signal_flag {
+	SIGNAL_HAS_HANDLER = 1 << 0,
+	SIGNAL_TO_ALTSTACK = 1 << 1, /* the handler switches to the alternate stack */
+	SIGNAL_BLOCKS_ITSELF = 1 << 2, /* no SA_NODEFER */
+	SIGNAL_FROM_SELF = 1 << 3, /* this thread sent it */
+	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
+};
+
+/* The last signal of any number that went to a handler. */
+struct prior_signal {
+	__u64 tai, ip, sp;
+	__u32 signo, flags;
+};
+
+/* A delivery, or with signo 0 the thread's call of exit. */
+struct signal {
+	__u64 tai;
+	__u64 info[2]; /* siginfo's union: an address, or a pid and a uid */
+	__u64 trapno, err, cr2; /* raw, and often stale */
+	__u64 altstack, altstack_size;
+	struct regs regs;
+	struct prior_signal prior;
+	__s32 signo, code;
+	__u32 cpu, flags;
+	__u32 nr_faults; /* since thread_since */
+	__u8 code_len;
+	__u8 send_call; /* enum call, with SIGNAL_FROM_SELF */
+	__u16 reserved;
+	__u8 code_bytes[CODE_BYTES];
+};
+
+struct fault {
+	__u64 tai, address, ip;
+	__u32 seq; /* counts this thread's faults from 0 */
+	__u16 cpu, err;
+};
+
+struct branch {
+	__u64 from, to, flags;
+};
+
+struct memory {
+	__u64 address;
+	/* the bytes follow */
+};
+
+struct file_id {
+	__u64 ino, size, mtime;
+	__u32 dev;
+	__u32 fs_magic;
+};
+
+enum mapping_flag {
+	MAPPING_READ = 1 << 0, /* these three are PROT_* */
+	MAPPING_WRITE = 1 << 1,
+	MAPPING_EXEC = 1 << 2,
+	MAPPING_SHARED = 1 << 3,
+	MAPPING_FILE = 1 << 4,
+	MAPPING_DELETED = 1 << 5,
+	MAPPING_EXE = 1 << 6,
+	MAPPING_STACK = 1 << 7,
+	MAPPING_HEAP = 1 << 8,
+	MAPPING_VDSO = 1 << 9,
+	MAPPING_SPECIAL = 1 << 10, /* device memory, userfaultfd and the like */
+	MAPPING_WRITTEN = 1 << 11, /* it has, or had, private pages */
+	MAPPING_SAME_PATH = 1 << 12, /* no path follows: see the mapping before */
+	MAPPING_PATH_CUT = 1 << 13,
+};
+#define MAPPING_PROT (MAPPING_READ | MAPPING_WRITE | MAPPING_EXEC)
+
+struct mapping {
+	__u64 start, end, offset;
+	struct file_id file;
+	__u32 flags;
+	__u32 reserved;
+	/* the path follows: its components, last first, each ending in NUL */
+};
+
+enum call {
+	CALL_NONE,
+	CALL_MMAP,
+	CALL_MUNMAP,
+	CALL_MREMAP,
+	CALL_BRK,
+	CALL_SHMDT,
+	CALL_MPROTECT,
+	CALL_PKEY_MPROTECT,
+	CALL_DONTFORK,
+	CALL_DOFORK,
+	CALL_GUARD,
+	CALL_KILL = 16,
+	CALL_TKILL,
+	CALL_TGKILL,
+	CALL_SIGQUEUE,
+	CALL_TGSIGQUEUE,
+	CALL_PIDFD_SEND,
+};
+
+/* Packed so that the ring fits in 8 KiB, the most that task storage can hold. */
+struct change {
+	__u64 tai, start, ip;
+	__u32 pages;
+	__u32 tid, ns_tid;
+	__u16 cpu;
+	__u8 call : 4;
+	__u8 was_file : 1; /* these describe the first mapping in the range */
+	__u8 was_written : 1;
+	__u8 spans : 1; /* the range goes on past that mapping */
+	__u8 maybe : 1; /* an mremap, which may have grown in place */
+	__u8 prot : 4;
+	__u8 old_prot : 4;
+	char comm[COMM_LEN];
+};
+
+struct call_stack {
+	__u64 tai; /* equal to its change's */
+	struct regs regs;
+	__u32 size;
+	__u32 pid;
+	__u8 bytes[CALL_STACK_SIZE]; /* from the stack pointer; only size are stored */
+};
+
+struct sender {
+	__u64 tai;
+	struct regs regs;
+	__u32 pid, tid, ns_tid, uid;
+	__s32 signo;
+	__u32 call;
+	char comm[COMM_LEN];
+};
+
+/* Events: the stream that `script` prints. The comments give arg[]. */
+
+enum event_type {
+	EVENT_FAULT = 1, /* address, ip, error code, seq */
+	EVENT_SIGNAL, /* signo, code, address, ip */
+	EVENT_MAP, /* start, length, prot, call */
+	EVENT_UNMAP, /* start, length, -, call */
+	EVENT_PROTECT, /* start, length, prot, call */
+	EVENT_FORK, /* parent's pid, tid and start time; local pid */
+	EVENT_EXEC, /* -, -, -, local pid */
+	EVENT_EXIT, /* wait status, whether the process has ended, whether a capture may follow */
+	EVENT_OFF_CPU, /* duration, whether preempted, the CPU it left, whether exiting */
+	EVENT_TRACEPOINT, /* id, -, -, whether exiting; the raw record follows */
+	EVENT_LOST, /* crashes, faults, other */
+	EVENT_INHERIT_MISS, /* parent's pid and tid, -, local pid */
+	EVENT_CLOCK, /* TAI before the step, TAI after */
+	EVENT_MODULE, /* a module section's payload follows */
+	NR_EVENT_TYPES,
+};
+
+#define EVENT_ARGS 4
+
+/* Samples: what travels through the rings. None of this reaches the file. */
+
+enum ring_kind {
+	RING_CRASH, /* each sample wakes the reader */
+	RING_EVIDENCE, /* a crash's stacks and mappings, which must not crowd out the next */
+	RING_BULK,
+	NR_RINGS,
+};
+
+enum sample_type {
+	SAMPLE_DOORBELL, /* no payload: only wakes the reader */
+	SAMPLE_CRASH, /* sections: the victim and its signals; comes last */
+	SAMPLE_EVIDENCE, /* one section */
+	SAMPLE_LASTING, /* one section that stays with the process */
+	SAMPLE_MODULE,
+	SAMPLE_EVENT,
+	SAMPLE_FAULTS, /* union batch_entry[] */
+};
+
+struct sample {
+	__u64 tai;
+	__u64 start_time;
+	__u32 pid, tid;
+	__u16 type, cpu;
+	__u32 size; /* of the payload */
+};
+
+struct module_sample {
+	__u64 root; /* equal for processes with the same root directory */
+	__u64 removed; /* the time of the change that unmaps it, or 0 */
+	__u32 local_pid;
+	__u32 old; /* mapped before the recording began */
+	struct mapping mapping;
+};
+
+struct event_sample {
+	__u64 arg[EVENT_ARGS];
+	char comm[COMM_LEN];
+	__u32 type;
+	__u32 reserved;
+};
+
+union batch_entry {
+	struct fault fault;
+	struct { /* whose faults follow */
+		__u64 zero;
+		__u32 pid, tid;
+		char comm[COMM_LEN];
+	} thread;
+};
+
+/* Shared memory, one for each CPU. */
+struct cpu_state {
+	__u64 written, consumed; /* bytes of the bulk ring, for --block */
+	__u64 owner[3]; /* ids and comm in the batch's last thread entry */
+	__u32 nr_entries, nr_faults;
+	struct sample sample;
+	union batch_entry batch[BATCH_ENTRIES];
+} __attribute__((aligned(64)));
+
+enum loss {
+	LOST_CRASH,
+	LOST_FAULT,
+	LOST_EVIDENCE,
+	LOST_EVENT,
+	LOST_STORAGE,
+	NR_LOSSES,
+};
+
+/* Handled signals, counted by site. */
+struct site_key {
+	__u64 start_time, ip;
+	__u32 pid;
+	__s32 signo;
+};
+
+struct site_count {
+	__u64 count, first_tai, last_tai;
+	__s32 code;
+	__u32 local_pid;
+	char comm[COMM_LEN];
+};
+
+enum process_flag {
+	PROCESS_IGNORED = 1 << 0, /* the recorder itself */
+	PROCESS_YOUNG = 1 << 1, /* watched since its fork or exec */
+	PROCESS_FORKED = 1 << 2,
+	PROCESS_NO_CHANGES = 1 << 3,
+};
+
+/* In the group leader's task storage. With TARGET_TASKS, having one is being a target. */
+struct process_state {
+	__u64 since;
+	__u64 parent_start_time;
+	__u64 last_sender; /* when a sender's evidence was last pushed */
+	__u32 flags;
+	__u32 reported;
+	__u32 handoff_tid, handed_off;
+	__s32 handoff_signo;
+	__u32 parent_pid;
+};
+
+enum target_kind {
+	TARGET_ALL,
+	TARGET_TASKS,
+	TARGET_USER,
+	TARGET_CGROUP,
+};
+
+#define MAX_DYNAMIC_FIELDS 8
+
+struct tracepoint_layout {
+	__u32 id; /* a hash of the name and format, so that it means the same in any recording */
+	__u16 fixed_size, nr_dynamic;
+	__u16 dynamic[MAX_DYNAMIC_FIELDS]; /* offsets of the __data_loc words */
+};
+
+/* The options, read-only once loaded, so that the verifier drops what is off. */
+struct bpf_config {
+	__u64 signals; /* bit N-1 for signal N */
+	__u64 cgroup_id;
+	__u64 block_above; /* bulk bytes in a ring at which to hold the target; 0 is never */
+	__u64 off_cpu_ns;
+	__u32 target, uid;
+	__u32 pidns_inum;
+	__u32 stack_size, sigframe_size;
+	__u8 faults, all_faults, stream, lbr;
+	struct tracepoint_layout tracepoints[MAX_TRACEPOINTS];
+};
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Keeps a crash's history in order, and its intervals true, across steps of the clock. */
+#ifndef SEGVMON_MODEL_CLOCK_STEPS_H
+#define SEGVMON_MODEL_CLOCK_STEPS_H
+
+#include "model/crash.h"
+
+#define MAX_CLOCK_STEPS 8
+
+/* Moves the times from before each of @steps onto the clock that the crash was stamped by. */
+void crash__undo_clock_steps(struct crash *crash, struct cursor steps);
+
+#endif

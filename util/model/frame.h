@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A place in a program, and a stack of them. The strings belong to whoever named it. */
+#ifndef SEGVMON_MODEL_FRAME_H
+#define SEGVMON_MODEL_FRAME_H
+
+#include "model/module.h"
+
+enum found_by {
+	FOUND_BY_REGISTERS,
+	FOUND_BY_CFI,
+	FOUND_BY_SIGNAL_FRAME,
+	FOUND_BY_RETURN_ADDRESS, /* on top of the stack, and just after a call */
+	FOUND_BY_FRAME_POINTER,
+	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
+};
+
+struct frame {
+	u64 ip, sp;
+	const struct module *module; /* or NULL */
+	u64 offset; /* the address in the ELF file; if that is not at hand, the file offset */
+	const char *function; /* or NULL */
+	u64 function_offset;
+	const char *file; /* or NULL */
+	u32 line;
+	enum found_by found_by;
+	bool after_call; /* ip is a return address, so the call is just before it */
+	bool own_name; /* the name is in the binary itself, and so the same on every machine */
+	bool inlined; /* into the next frame */
+};
+
+enum stack_end {
+	STACK_OUTERMOST,
+	STACK_OUT_OF_MEMORY, /* it goes on beyond what was copied */
+	STACK_NO_RULE, /* no unwind table and no frame pointer */
+	STACK_BAD_RETURN, /* the next return address is not in code */
+	STACK_TOO_DEEP,
+};
+
+struct stack {
+	VEC(struct frame) frames; /* innermost first */
+	enum stack_end end;
+};
+
+static inline u64 frame__file_offset(const struct frame *frame)
+{
+	return frame->ip - frame->module->info.start + frame->module->info.offset;
+}
+
+static inline bool frame__is(const struct frame *frame, const char *function)
+{
+	return frame->function && !strcmp(frame->function, function);
+}
+
+/* Whether the two are in one function, as far as can be told. */
+static inline bool frame__same_function(const struct frame *a, const struct frame *b)
+{
+	return a->module == b->module && (a->function ? frame__is(b, a->function) : a->ip == b->ip);
+}
+
+#endif

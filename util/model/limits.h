@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a reader accepts. segvmon-reliability(7) states these; real use stays far below. */
+#ifndef SEGVMON_MODEL_LIMITS_H
+#define SEGVMON_MODEL_LIMITS_H
+
+#include "base/types.h"
+
+#define MAX_RECORD_SIZE	   (16 * MiB)
+#define MAX_UNPACKED_SIZE  (32 * MiB)
+#define MAX_SIGNALS	   16
+#define MAX_CRASH_MAPPINGS 16384
+#define MAX_CRASH_REGIONS  4096
+#define MAX_CRASH_CHANGES  1024
+#define MAX_CRASH_EVENTS   1024
+#define MAX_JIT_SYMBOLS	   16384
+#define MAX_FRAMES	   1024
+#define MAX_STACK_SIZE	   (1 * MiB)
+
+#endif

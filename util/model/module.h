@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An executable mapping of a file, and what identifies that file for good. */
+#ifndef SEGVMON_MODEL_MODULE_H
+#define SEGVMON_MODEL_MODULE_H
+
+#include "base/build-id.h"
+#include "base/vec.h"
+#include "model/section.h"
+
+enum module_flag {
+	MODULE_EXE = 1 << 0,
+	MODULE_VDSO = 1 << 1,
+	MODULE_UNREAD = 1 << 2, /* the recorder could not open the file */
+	MODULE_READ_LATE = 1 << 3, /* it had been rewritten by then: the build id is the new one */
+	MODULE_REPLACED = 1 << 4, /* at the crash, the file held another build */
+};
+
+/* Stored as is, followed by the path and a NUL. */
+struct module_info {
+	u64 start, end, offset;
+	u64 loaded; /* 0 if unknown */
+	u64 removed; /* 0 if it is still mapped */
+	struct file_id file; /* when it was loaded, or first seen */
+	struct build_id build_id;
+	u32 owner;
+	u32 flags;
+};
+
+struct module {
+	struct module_info info;
+	const char *path;
+};
+
+struct modules {
+	VEC(struct module) list;
+};
+
+/* The path points into @from. */
+bool module__decode(struct module *module, struct cursor *from);
+void module__encode_payload(const struct module *module, struct buffer *to);
+/* As a whole section. */
+void module__encode(const struct module *module, enum scope scope, struct buffer *to);
+
+/* The module that was at @address at time @tai, or NULL. */
+const struct module *modules__find(const struct modules *modules, u64 address, u64 tai);
+
+/*
+ * The directory, under the cache's, for this very file. Anyone can forge a build
+ * id, so the name also has the owner and the inode. For the caller to free.
+ */
+char *module__cache_entry(const struct module_info *info);
+
+#define CACHE_SUBDIR "segvmon"
+
+#endif

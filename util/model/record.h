@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The unit of a recording, apart from how it is framed and packed. */
+#ifndef SEGVMON_MODEL_RECORD_H
+#define SEGVMON_MODEL_RECORD_H
+
+#include "base/types.h"
+
+enum record_type {
+	RECORD_HEADER = 1, /* sections: the host and the tracepoints' formats */
+	RECORD_CRASH, /* sections: a bundle */
+	RECORD_COUNTERS, /* struct counters */
+	RECORD_HANDLED, /* sections: sites, each followed by its module */
+	RECORD_EVENTS, /* an event block */
+	RECORD_RATES, /* struct process_rate[] */
+};
+
+enum record_flag {
+	RECORD_ZSTD = 1 << 0,
+	RECORD_UNDECIDED = 1 << 1, /* a bundle of which crash__is_undecided() holds */
+	RECORD_STREAMED = 1 << 2, /* a bundle whose events are in event blocks too */
+	RECORD_CERTAIN = 1 << 3, /* a bundle that is a crash for sure */
+	RECORD_RARE = 1 << 4, /* a bundle from a site that had not crashed before */
+};
+
+struct record {
+	enum record_type type;
+	u8 flags;
+	u32 nr_faults;
+	u64 first_tai, tai; /* of the earliest and the latest thing in it */
+	const void *data;
+	size_t size;
+};
+
+#endif

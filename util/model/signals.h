@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Signals and their codes by name. */
+#ifndef SEGVMON_MODEL_SIGNALS_H
+#define SEGVMON_MODEL_SIGNALS_H
+
+#include "base/text.h"
+
+static inline u64 signal_bit(int signo)
+{
+	return signo >= 1 && signo <= 64 ? 1ULL << (signo - 1) : 0;
+}
+
+/* The signals watched unless --signals says otherwise. */
+u64 default_signals(void);
+/* Those that can be: the ones whose default action is a core dump. */
+u64 core_signals(void);
+
+struct text signal_text(int signo); /* SIGSEGV */
+struct text si_code_text(int signo, int code); /* SEGV_MAPERR */
+/* segv, SIGSEGV or 11. Returns 0 for anything else. */
+int signal__parse(const char *text);
+
+#endif
