@@ -1,0 +1,328 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Captures the dying thread. The evidence goes first, piece by piece; then one
+ * sample, in a ring of its own, gives the victim and its signals and ends the crash.
+ */
+#ifndef SEGVMON_CRASH_BPF_H
+#define SEGVMON_CRASH_BPF_H
+
+#include "evidence.bpf.h"
+#include "handlers.bpf.h"
+
+#define POINTER_WINDOW	 256
+#define POINTER_LOOKBACK 32
+#define ABORT_MESSAGE	 1024
+#define ABORT_FAULTS	 16
+#define MAX_PREFIX	 5
+#define DEAD_FRAME	 2048
+
+#define SIGNAL_BYTES \
+	(3 * sizeof(struct section) + sizeof(struct context) + sizeof(struct branch_stack))
+
+struct crash_sample {
+	struct signal death; /* filled in by the caller, and not sent from here */
+	u32 end; /* of sections[] */
+	u32 aborted;
+	struct sample sample;
+	struct section first;
+	struct victim victim;
+	u8 sections[(MAX_OPEN + 2) * SIGNAL_BYTES];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, SCRATCH_LOCK + 1);
+	__type(key, u32);
+	__type(value, struct crash_sample);
+} crash_samples SEC(".maps");
+
+/* Describes a delivery to the current thread; @at has its time, number and flags. */
+static __always_inline void describe_signal(struct signal *signal, struct task_struct *task,
+					    const struct thread_state *thread,
+					    const struct prior_signal *at,
+					    const struct siginfo_head *info)
+{
+	signal->tai = at->tai;
+	signal->signo = (s32)at->signo;
+	signal->flags = at->flags;
+	signal->code = info->code;
+	signal->info[0] = info->fields[0];
+	signal->info[1] = info->fields[1];
+	signal->cpu = bpf_get_smp_processor_id();
+	signal->altstack = task->sas_ss_sp;
+	signal->altstack_size = task->sas_ss_size;
+	arch_read_trap(signal, task);
+	arch_copy_regs(&signal->regs, task);
+	signal->prior = thread ? thread->prior : (struct prior_signal){};
+	signal->nr_faults = thread ? thread->nr_faults : 0;
+	if (thread && thread->raised == at->signo && info->code <= 0) {
+		signal->flags |= SIGNAL_FROM_SELF;
+		signal->send_call = thread->raise_call;
+	}
+}
+
+__noinline int read_code(struct signal *signal)
+{
+	u64 ip, size = CODE_BYTES;
+
+	if (!signal)
+		return 0;
+	ip = signal->regs.r[REG_IP];
+	if (bpf_probe_read_user(signal->code_bytes, CODE_BYTES, (void *)ip)) {
+		size = -ip & (CODE_BYTES - 1);
+		if (bpf_probe_read_user(signal->code_bytes, size, (void *)ip))
+			size = 0;
+	}
+	signal->code_len = size;
+	return 0;
+}
+
+/* Asks for the memory that explains @signal, and marks the mappings that do. */
+__noinline int plan_signal(struct scratch *s, struct signal *signal, u32 level)
+{
+	u64 sp, top, below = RED_ZONE;
+
+	if (!s || !signal)
+		return 0;
+	read_code(signal);
+	sp = signal->regs.r[REG_SP];
+	s->walk.points[2 * level % MAX_POINTS] = sp;
+	s->walk.points[(2 * level + 1) % MAX_POINTS] = signal->cr2;
+	if (signal->flags & SIGNAL_TO_ALTSTACK) {
+		top = frame_top(signal);
+		plan_window(s, top - config.sigframe_size, config.sigframe_size);
+	} else if (signal->flags & SIGNAL_HAS_HANDLER) {
+		below += config.sigframe_size;
+	}
+	/* After a return to nowhere, what is left of the frame tells who returned. */
+	if (!signal->code_len || signal->cr2 == signal->regs.r[REG_IP])
+		below += DEAD_FRAME;
+	plan_stack(s, sp, below, config.stack_size);
+	/* A huge frame puts its callers out of reach, but it has a frame pointer as a rule. */
+	if (signal->regs.r[REG_BP] > sp + config.stack_size / 2)
+		plan_window(s, signal->regs.r[REG_BP], config.stack_size / 2);
+	return 0;
+}
+
+/* What the registers point to: a divisor, a function pointer, a poisoned object. */
+__noinline int plan_operands(struct scratch *s, struct signal *signal)
+{
+	if (!s || !signal || signal->code <= 0)
+		return 0;
+	for (int i = 1; i <= MAX_PREFIX; i++)
+		plan_window(s, arch_guess_operand(signal, i), 2 * sizeof(u64));
+	for (int i = 0; i < NR_GPRS; i++)
+		plan_window(s, signal->regs.r[i] - POINTER_LOOKBACK, POINTER_WINDOW);
+	return 0;
+}
+
+/* glibc maps pages for its last words, and starts them with their size. */
+__noinline int plan_abort_page(struct scratch *s, u64 address)
+{
+	u32 size = 0;
+
+	address &= ~(PAGE_BYTES - 1);
+	bpf_probe_read_user(&size, sizeof(size), (void *)address);
+	if (size && size % PAGE_BYTES == 0 && size <= 16 * PAGE_BYTES)
+		plan_range(s, address, address + ABORT_MESSAGE, ABORT_MESSAGE);
+	return 0;
+}
+
+static long abort_search_step(u32 i, struct loop *loop)
+{
+	struct scratch *s = loop->s;
+	int found = walk_step(s);
+
+	if (found > 0 && s->mapping.flags == (MAPPING_READ | MAPPING_WRITE | MAPPING_WRITTEN))
+		plan_abort_page(s, s->mapping.start);
+	return found < 0 ? 1 : 0;
+}
+
+/* With no faults to go by, try the start of each anonymous mapping: the newest is lowest. */
+__noinline int search_abort_message(struct scratch *s)
+{
+	struct loop loop = { .s = s };
+
+	if (!s)
+		return 0;
+	s->walk.at = 0;
+	s->walk.end = USER_ADDR_LIMIT;
+	bpf_loop(2 * ALL_MAPPINGS, abort_search_step, &loop, 0);
+	return 0;
+}
+
+struct fault_ring {
+	struct fault faults[FAULT_RING];
+};
+
+__noinline int plan_abort_message(struct scratch *s, struct fault_ring *ring, u32 nr_faults)
+{
+	if (!ring)
+		return 0;
+	for (u32 i = 1; i <= ABORT_FAULTS && i <= nr_faults; i++) {
+		const struct fault *fault = &ring->faults[(nr_faults - i) % FAULT_RING];
+
+		if ((fault->err & FAULT_WRITE) && fault->address % PAGE_BYTES < sizeof(u64))
+			plan_abort_page(s, fault->address);
+	}
+	return 0;
+}
+
+static __always_inline void add_section(struct crash_sample *crash, u16 type, const void *data,
+					u64 size, const u64 max)
+{
+	u64 end = crash->end;
+
+	opaque(end);
+	opaque(size);
+	if (!size || size > max || end > sizeof(crash->sections) - SIGNAL_BYTES)
+		return;
+	*(struct section *)(crash->sections + end) = (struct section){ .type = type, .size = size };
+	bpf_probe_read_kernel(crash->sections + end + sizeof(struct section), size, data);
+	crash->end = end + sizeof(struct section) + size;
+}
+
+__noinline int add_signal(struct scratch *s, struct crash_sample *crash, struct signal *signal,
+			  struct fault_ring *ring, struct branch_stack *branches)
+{
+	u64 nr;
+
+	if (!crash || !signal)
+		return 0;
+	if ((signal->signo == SIGABRT || arch_is_halt(signal)) && config.stack_size) {
+		crash->aborted = 1;
+		plan_abort_message(s, ring, signal->nr_faults);
+	}
+	add_section(crash, SECTION_SIGNAL, signal, sizeof(*signal), sizeof(*signal));
+	nr = signal->nr_faults < FAULT_RING ? signal->nr_faults : FAULT_RING;
+	if (ring)
+		add_section(crash, SECTION_FAULTS, ring, nr * sizeof(struct fault), sizeof(*ring));
+	if (branches)
+		add_section(crash, SECTION_BRANCHES, branches->entries, branches->size,
+			    sizeof(branches->entries));
+	return 0;
+}
+
+/* Adds the open context at @level, or with @operands only asks for what it points to. */
+__noinline int add_context(struct scratch *s, struct crash_sample *crash, u32 level, bool operands)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct handler_state *state = storage_find(&handlers, task);
+	struct branch_state *branches = storage_find(&branch_states, task);
+	struct context *context;
+	u64 slot;
+
+	if (!state || level >= state->depth)
+		return 0;
+	slot = slot_of(state, level);
+	context = &state->slots[slot];
+	if (operands)
+		return plan_operands(s, &context->signal);
+	plan_signal(s, &context->signal, level);
+	return add_signal(s, crash, &context->signal, (void *)context->faults,
+			  branches ? &branches->slots[slot] : NULL);
+}
+
+/* Lists the signals, outermost first, and plans the memory to copy, the stacks first. */
+__noinline int add_signals(struct scratch *s, struct crash_sample *crash)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct branch_state *branches = storage_find(&branch_states, task);
+	struct thread_state *thread = storage_find(&threads, task);
+
+	if (!crash)
+		return 0;
+	crash->end = crash->aborted = 0;
+	plan_signal(s, &crash->death, MAX_OPEN);
+	for (u32 level = 0; level < MAX_OPEN; level++)
+		add_context(s, crash, level, false);
+	add_signal(s, crash, &crash->death, thread ? (void *)thread->faults : NULL,
+		   branches ? &branches->pending : NULL);
+	if (crash->aborted && !config.faults)
+		search_abort_message(s);
+	plan_operands(s, &crash->death);
+	for (u32 level = 0; level < MAX_OPEN; level++)
+		add_context(s, crash, level, true);
+	return 0;
+}
+
+__noinline int describe_victim(struct victim *victim, u32 flags)
+{
+	struct task_struct *task = bpf_get_current_task_btf(), *leader = task->group_leader;
+	struct process_state *process = storage_find(&processes, leader);
+	struct change_ring *ring = storage_find(&change_rings, leader);
+	struct thread_state *thread = storage_find(&threads, task);
+
+	if (!victim)
+		return 0;
+	*victim = (struct victim){
+		.start_time = leader->start_time,
+		.thread_since = thread ? thread->since : 0,
+		.process_since = process ? process->since : 0,
+		.thread_pointer = arch_thread_pointer(task),
+		.blocked = task->blocked.sig[0],
+		.pid = task->tgid,
+		.tid = task->pid,
+		.uid = task->cred->uid.val,
+		.parent_pid = process ? process->parent_pid : 0,
+		.nr_threads = task->signal->nr_threads,
+		.nr_changes = ring ? ring->nr : 0,
+		.flags = flags,
+		.exit_status = task->signal->group_exit_code ?: task->exit_code,
+	};
+	victim->ns_pid = ns_id(leader);
+	victim->ns_tid = ns_id(task);
+	victim->local_pid = local_pid(task);
+	copy_comm(victim->process_comm, leader);
+	copy_comm(victim->comm, task);
+	if (!thread || !thread->young)
+		victim->flags |= thread ? VICTIM_THREAD_OLD : VICTIM_NO_HISTORY;
+	if (!process || (process->flags & PROCESS_NO_CHANGES))
+		victim->flags |= VICTIM_NO_CHANGES;
+	if (!process || !(process->flags & PROCESS_YOUNG))
+		victim->flags |= VICTIM_PROCESS_OLD;
+	if (process && (process->flags & PROCESS_FORKED))
+		victim->flags |= VICTIM_FORKED;
+	/* Whether the parent is still the one that forked it, and so has its history. */
+	return process && (process->flags & PROCESS_FORKED) &&
+	       process->parent_start_time == leader->real_parent->group_leader->start_time;
+}
+
+/* @flags are victim flags. The current thread is dying as @at and @info say. */
+static __always_inline void capture_crash(void *ctx, u32 user, const struct prior_signal *at,
+					  const struct siginfo_head *info, u32 flags)
+{
+	struct crash_sample *crash = bpf_map_lookup_elem(&crash_samples, &user);
+	struct task_struct *task = bpf_get_current_task_btf();
+	const u64 head = sizeof(crash->first) + sizeof(crash->victim);
+	struct scratch *s = scratch_get(user);
+	bool with_parent;
+
+	if (!crash || !s) {
+		count_loss(LOST_CRASH, 1);
+		return;
+	}
+	describe_signal(&crash->death, task, storage_find(&threads, task), at, info);
+	if (arch_is_compat(&crash->death.regs))
+		flags |= VICTIM_COMPAT;
+	with_parent = describe_victim(&crash->victim, flags);
+	sample_address(&s->sample, task);
+	begin_evidence(s, SCOPE_VICTIM, false);
+	add_signals(s, crash);
+
+	/* In order of worth, for when the ring fills on the way. */
+	push_mappings(ctx, s, false);
+	push_evidence(ctx, s, SECTION_CGROUP, write_cgroup(s));
+	push_planned_memory(ctx, s);
+	push_history(ctx, s, with_parent);
+
+	crash->victim.flags |= s->walk.flags;
+	crash->victim.shed = s->shed;
+	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };
+	crash->sample = s->sample;
+	if (push(ctx, &crash_rings, &crash->sample, SAMPLE_CRASH, head + crash->end,
+		 head + sizeof(crash->sections)))
+		count_loss(LOST_CRASH, 1);
+}
+
+#endif

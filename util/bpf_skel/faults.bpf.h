@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The hot path: every user page fault on the machine comes through here. */
+#ifndef SEGVMON_FAULTS_BPF_H
+#define SEGVMON_FAULTS_BPF_H
+
+#include "tasks.bpf.h"
+
+static __always_inline void flush_batch(void *ctx, struct cpu_state *state)
+{
+	if (state->nr_entries &&
+	    push_bulk(ctx, &state->sample, SAMPLE_FAULTS,
+		      (u64)state->nr_entries * sizeof(union batch_entry), sizeof(state->batch)))
+		count_loss(LOST_FAULT, state->nr_faults);
+	state->nr_entries = state->nr_faults = 0;
+	state->owner[0] = 0;
+}
+
+/* Interrupts are off, so neither another fault nor flush_faults() can get in between. */
+static __always_inline void batch_fault(void *ctx, struct task_struct *task,
+					const struct fault *fault)
+{
+	struct cpu_state *state = cpu_state_get(fault->cpu);
+	u64 ids = (u64)task->tgid << 32 | task->pid;
+	union batch_entry *entry;
+	u64 comm[2], nr;
+
+	if (!state)
+		return;
+	nr = state->nr_entries;
+	opaque(nr);
+	if (nr > BATCH_ENTRIES - 2)
+		return;
+	entry = &state->batch[nr];
+	copy_comm((char *)comm, task);
+	if (state->owner[0] != ids || state->owner[1] != comm[0] || state->owner[2] != comm[1]) {
+		state->owner[0] = ids;
+		state->owner[1] = comm[0];
+		state->owner[2] = comm[1];
+		entry->thread.zero = 0;
+		entry->thread.pid = task->tgid;
+		entry->thread.tid = task->pid;
+		copy_comm(entry->thread.comm, task);
+		entry++;
+		nr++;
+	}
+	entry->fault = *fault;
+	state->nr_entries = ++nr;
+	state->nr_faults++;
+	if (nr > BATCH_ENTRIES - 2)
+		flush_batch(ctx, state);
+	throttle(state);
+}
+
+SEC("tp_btf/page_fault_user")
+int on_page_fault(u64 *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct pt_regs *regs = (void *)ctx[1];
+	struct thread_state *thread;
+	struct fault *fault;
+	u32 seq;
+
+	if (!enabled)
+		return 0;
+	thread = thread_get(task);
+	if (!thread) {
+		if (config.all_faults && is_target(task))
+			count_loss(LOST_FAULT, 1);
+		return 0;
+	}
+	seq = thread->nr_faults++;
+	fault = &thread->faults[seq % FAULT_RING];
+	fault->address = ctx[0];
+	fault->ip = regs->ip;
+	fault->err = ctx[2];
+	fault->seq = seq;
+	fault->cpu = bpf_get_smp_processor_id();
+	fault->tai = bpf_ktime_get_tai_ns();
+	if (config.all_faults)
+		batch_fault(ctx, task, fault);
+	return 0;
+}
+
+/* Never attached: the recorder runs it on a CPU whose batch is part full. */
+SEC("raw_tp")
+int flush_faults(void *ctx)
+{
+	struct cpu_state *state = cpu_state_get(bpf_get_smp_processor_id());
+
+	if (state)
+		flush_batch(ctx, state);
+	return 0;
+}
+
+#endif

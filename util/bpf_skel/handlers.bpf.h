@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Signals that go to a handler. Each is counted, and its context kept for as long
+ * as the thread may still be inside the handler. No hook sees a long jump, so
+ * "may" is judged by the stack pointer; the reader settles it by unwinding.
+ */
+#ifndef SEGVMON_HANDLERS_BPF_H
+#define SEGVMON_HANDLERS_BPF_H
+
+#include "tasks.bpf.h"
+#include "x86.bpf.h"
+
+#define MAX_OPEN  3
+#define MAX_SITES 8192
+/* A handler may overflow its alternate stack by this much and still count as on it. */
+#define ALTSTACK_SLACK (64 * 1024ULL)
+
+struct context {
+	struct signal signal;
+	struct fault faults[FAULT_RING];
+};
+
+struct handler_state {
+	u32 depth;
+	u8 order[4]; /* each level's slot, xor the level: all zeros to begin with */
+	struct context slots[MAX_OPEN];
+};
+
+struct branch_stack {
+	u64 size;
+	struct branch entries[MAX_BRANCHES];
+};
+
+struct branch_state {
+	struct branch_stack pending; /* between generate and deliver */
+	struct branch_stack slots[MAX_OPEN];
+};
+
+DEFINE_STORAGE(handlers, struct handler_state);
+DEFINE_STORAGE(branch_states, struct branch_state);
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, MAX_SITES);
+	__type(key, struct site_key);
+	__type(value, struct site_count);
+} sites SEC(".maps");
+
+__u32 sites_dirty; /* cleared by the reader */
+__u64 handled_without_site;
+
+/* The slot of the open context at @level, 0 being the outermost. */
+static __always_inline u64 slot_of(const struct handler_state *state, u32 level)
+{
+	u64 slot = state->order[level & 3] ^ level;
+
+	opaque(slot);
+	return slot < MAX_OPEN ? slot : 0;
+}
+
+static __always_inline bool on_altstack(const struct signal *signal, u64 sp)
+{
+	return signal->altstack_size &&
+	       sp - (signal->altstack - ALTSTACK_SLACK) < signal->altstack_size + ALTSTACK_SLACK;
+}
+
+/* The address below which the kernel wrote the signal frame. */
+static __always_inline u64 frame_top(const struct signal *signal)
+{
+	if (signal->flags & SIGNAL_TO_ALTSTACK)
+		return signal->altstack + signal->altstack_size;
+	return signal->regs.r[REG_SP] - RED_ZONE;
+}
+
+static __always_inline bool may_be_inside(const struct signal *signal, u64 sp)
+{
+	bool below = sp < frame_top(signal) - MIN_SIGFRAME;
+
+	if ((signal->flags & SIGNAL_TO_ALTSTACK) ||
+	    signal->regs.r[REG_SP] - signal->altstack < signal->altstack_size)
+		return below && on_altstack(signal, sp);
+	return below || on_altstack(signal, sp);
+}
+
+/*
+ * Drops the contexts that a thread at @sp has left, and returns how many remain.
+ * One at @ip and @sp stays: its handler returned, and the signal has come again.
+ */
+__noinline int close_contexts(struct handler_state *state, u64 sp, u64 ip)
+{
+	if (!state)
+		return 0;
+	for (int i = 0; i < MAX_OPEN && state->depth; i++) {
+		const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
+
+		if (may_be_inside(top, sp) ||
+		    (top->regs.r[REG_IP] == ip && top->regs.r[REG_SP] == sp))
+			break;
+		state->depth--;
+	}
+	return (int)state->depth;
+}
+
+/*
+ * Frees the innermost level of a full set. The outermost is where the trouble began,
+ * so it stays, unless its frame has been overwritten: then it was left long ago.
+ */
+__noinline int evict_context(struct handler_state *state)
+{
+	const struct signal *outermost;
+	u64 first, second, third;
+
+	if (!state)
+		return 0;
+	first = slot_of(state, 0);
+	second = slot_of(state, 1);
+	third = slot_of(state, 2);
+	outermost = &state->slots[first].signal;
+	if (!arch_is_compat(&outermost->regs) &&
+	    arch_frame_is_gone(frame_top(outermost), outermost->regs.r[REG_SP])) {
+		state->order[0] = second;
+		second = first;
+	}
+	state->order[1] = third ^ 1;
+	state->order[2] = second ^ 2;
+	return 0;
+}
+
+/* A slot mirrors the thread's ring, so a flood copies only the one fault that is new. */
+static __always_inline void copy_faults(struct context *to, const struct thread_state *thread)
+{
+	u32 nr = thread->nr_faults, had = to->signal.nr_faults;
+
+	if (nr == had + 1)
+		to->faults[had % FAULT_RING] = thread->faults[had % FAULT_RING];
+	else if (nr != had)
+		bpf_probe_read_kernel(to->faults, sizeof(to->faults), thread->faults);
+}
+
+static __always_inline void keep_branches(struct task_struct *task, u64 slot)
+{
+	struct branch_state *state = storage_find(&branch_states, task);
+
+	if (!state)
+		return;
+	bpf_probe_read_kernel(&state->slots[slot], sizeof(state->pending), &state->pending);
+	state->pending.size = 0;
+}
+
+/* Makes room for a new innermost context, and fills in all of it but the signal. */
+static __always_inline struct context *open_context(struct task_struct *task,
+						    const struct thread_state *thread, u64 sp)
+{
+	struct handler_state *state = storage_create(&handlers, task);
+	u64 slot;
+
+	if (!state) {
+		count_loss(LOST_STORAGE, 1);
+		return NULL;
+	}
+	if (close_contexts(state, sp, -1ULL) < MAX_OPEN)
+		state->depth++;
+	else
+		evict_context(state);
+	slot = slot_of(state, state->depth - 1);
+	if (config.faults)
+		copy_faults(&state->slots[slot], thread);
+	if (config.lbr)
+		keep_branches(task, slot);
+	return &state->slots[slot];
+}
+
+static __always_inline void count_handled(struct task_struct *task, const struct prior_signal *at,
+					  int code)
+{
+	struct site_key key = {
+		.start_time = task->group_leader->start_time,
+		.ip = at->ip,
+		.pid = task->tgid,
+		.signo = (s32)at->signo,
+	};
+	struct site_count *site = bpf_map_lookup_elem(&sites, &key);
+
+	if (!site) {
+		struct site_count fresh = { .first_tai = at->tai, .code = code };
+
+		fresh.local_pid = local_pid(task);
+		copy_comm(fresh.comm, task->group_leader);
+		bpf_map_update_elem(&sites, &key, &fresh, BPF_NOEXIST);
+		site = bpf_map_lookup_elem(&sites, &key);
+	}
+	if (site) {
+		site->last_tai = at->tai;
+		__sync_fetch_and_add(&site->count, 1);
+	} else {
+		__sync_fetch_and_add(&handled_without_site, 1);
+	}
+	if (!sites_dirty)
+		sites_dirty = 1;
+}
+
+#endif

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which tasks are targets, and what is kept for each in task storage. */
+#ifndef SEGVMON_TASKS_BPF_H
+#define SEGVMON_TASKS_BPF_H
+
+#include "common.bpf.h"
+
+#define MAX_CGROUP_DEPTH 32
+#define MAX_PIDNS_DEPTH	 32
+
+struct thread_state {
+	u32 nr_faults;
+	u8 young; /* watched since its start or exec */
+	u8 preempted;
+	u16 off_cpu;
+	u64 off_since; /* monotonic; 0 while it runs */
+	u64 since;
+	u64 found_area; /* where the kernel chose to put the mmap in progress */
+	struct prior_signal prior;
+	u32 raised, raise_call; /* the last signal that it sent to its own process */
+	struct fault faults[FAULT_RING];
+};
+
+/* Recent kernels allocate task storage with kmalloc_nolock(), which ends at 8 KiB. */
+#define STORAGE_MAX 8000
+
+#define DEFINE_STORAGE(name, value_type)                                        \
+	_Static_assert(sizeof(value_type) <= STORAGE_MAX, #name " is too big"); \
+	struct {                                                                \
+		__uint(type, BPF_MAP_TYPE_TASK_STORAGE);                        \
+		__uint(map_flags, BPF_F_NO_PREALLOC);                           \
+		__type(key, int);                                               \
+		__type(value, value_type);                                      \
+	} name SEC(".maps")
+
+DEFINE_STORAGE(threads, struct thread_state);
+DEFINE_STORAGE(processes, struct process_state);
+
+#define storage_find(map, task) bpf_task_storage_get(map, task, NULL, 0)
+#define storage_create(map, task) \
+	bpf_task_storage_get(map, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE)
+
+__noinline int in_target_cgroup(u64 task_address)
+{
+	struct task_struct *task = (void *)task_address;
+	struct cgroup *cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
+
+	for (int i = 0; cgroup && i < MAX_CGROUP_DEPTH; i++) {
+		if (BPF_CORE_READ(cgroup, kn, id) == config.cgroup_id)
+			return 1;
+		/* A cgroup begins with its own css. */
+		cgroup = (void *)BPF_CORE_READ(cgroup, self.parent);
+	}
+	return 0;
+}
+
+/* Global functions take no kernel pointers: this turns one into a plain number. */
+static __always_inline u64 address_of(const void *pointer)
+{
+	u64 address = 0;
+
+	bpf_probe_read_kernel(&address, sizeof(address), &pointer);
+	return address;
+}
+
+/* The filters that a task can begin and cease to match. */
+static __always_inline bool matches_filter(struct task_struct *task)
+{
+	if (config.target == TARGET_USER)
+		return task->cred->uid.val == config.uid || task->cred->euid.val == config.uid;
+	if (config.target == TARGET_CGROUP)
+		return in_target_cgroup(address_of(task));
+	return true;
+}
+
+/* The state of @task's process, or NULL if it is no target or got no storage. */
+static __always_inline struct process_state *process_get(struct task_struct *task)
+{
+	struct process_state *process;
+
+	if (!matches_filter(task))
+		return NULL;
+	process = storage_find(&processes, task->group_leader);
+	if (!process && config.target != TARGET_TASKS && !(task->flags & PF_KTHREAD)) {
+		process = storage_create(&processes, task->group_leader);
+		if (process)
+			process->since = bpf_ktime_get_tai_ns();
+		else
+			count_loss(LOST_STORAGE, 1);
+	}
+	return process && !(process->flags & PROCESS_IGNORED) ? process : NULL;
+}
+
+static __always_inline bool is_target_in(struct task_struct *task, struct task_struct *leader)
+{
+	struct process_state *process;
+
+	if (!matches_filter(task) || (task->flags & PF_KTHREAD) || !task->pid)
+		return false;
+	process = storage_find(&processes, leader);
+	return process ? !(process->flags & PROCESS_IGNORED) : config.target != TARGET_TASKS;
+}
+
+/* Like process_get(), but it allocates nothing, so it is safe in any context. */
+static __always_inline bool is_target(struct task_struct *task)
+{
+	return is_target_in(task, task->group_leader);
+}
+
+/* The state of @task, or NULL if it is no target or got no storage. One lookup, as a rule. */
+static __always_inline struct thread_state *thread_get(struct task_struct *task)
+{
+	struct thread_state *thread;
+
+	if (!matches_filter(task))
+		return NULL;
+	thread = storage_find(&threads, task);
+	if (thread || !process_get(task))
+		return thread;
+	thread = storage_create(&threads, task);
+	if (thread)
+		thread->since = bpf_ktime_get_tai_ns();
+	else
+		count_loss(LOST_STORAGE, 1);
+	return thread;
+}
+
+static __always_inline struct upid *upid_at(struct pid *pid, u64 level)
+{
+	return (void *)pid->numbers + level * bpf_core_type_size(struct upid);
+}
+
+/* @task's id in its innermost pid namespace. */
+static __always_inline u32 ns_id(struct task_struct *task)
+{
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	struct upid *upid = upid_at(pid, BPF_CORE_READ(pid, level));
+
+	return BPF_CORE_READ(upid, nr);
+}
+
+__noinline u32 local_id(u64 pid_address)
+{
+	struct pid *pid = (void *)pid_address;
+	u32 level = BPF_CORE_READ(pid, level);
+
+	for (u32 i = 0; i <= level && i < MAX_PIDNS_DEPTH; i++) {
+		struct upid *upid = upid_at(pid, i);
+
+		if (BPF_CORE_READ(upid, ns, ns.inum) == config.pidns_inum)
+			return BPF_CORE_READ(upid, nr);
+	}
+	return 0;
+}
+
+/* The id of @task's process in the recorder's pid namespace, or 0 if it has none there. */
+static __always_inline u32 local_pid(struct task_struct *task)
+{
+	return local_id((u64)BPF_CORE_READ(task, group_leader, thread_pid));
+}
+
+#endif

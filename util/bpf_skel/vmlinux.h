@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The kernel types that the BPF programs use, trimmed to the fields that they
+ * read. CO-RE finds the real offsets; a ___suffix names another version's layout.
+ */
+#ifndef SEGVMON_VMLINUX_H
+#define SEGVMON_VMLINUX_H
+
+#include <stdbool.h>
+#include <linux/bpf.h>
+#include <linux/types.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define VM_PROT		0x7
+#define VM_EXEC		0x4
+#define VM_MAYSHARE	0x80
+#define VM_UFFD_MISSING 0x200
+#define VM_PFNMAP	0x400
+#define VM_UFFD_WP	0x1000
+#define VM_IO		0x4000
+
+#define ENOSPC 28
+
+#define PF_EXITING 0x4
+#define PF_KTHREAD 0x200000
+
+#define SIGNAL_UNKILLABLE 0x40
+
+#define SIGTRAP	 5
+#define SIGABRT	 6
+#define SIGKILL	 9
+#define SIGCHLD	 17
+#define SIGURG	 23
+#define SIGWINCH 28
+#define SIGSYS	 31
+
+#define SIG_DFL	   0
+#define SIG_IGN	   1
+#define SA_ONSTACK 0x08000000
+#define SA_NODEFER 0x40000000
+
+#define PROT_READ	   0x1
+#define PROT_WRITE	   0x2
+#define PROT_EXEC	   0x4
+#define MAP_FIXED	   0x10
+#define MREMAP_MAYMOVE	   0x1
+#define MREMAP_FIXED	   0x2
+#define MADV_DONTFORK	   10
+#define MADV_DOFORK	   11
+#define MADV_GUARD_INSTALL 102
+
+#define OVERLAYFS_SUPER_MAGIC 0x794c7630
+
+enum maple_type {
+	maple_leaf_64 = 1,
+	maple_range_64,
+	maple_arange_64,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+typedef struct {
+	int counter;
+} atomic_t;
+
+typedef struct {
+	u32 val;
+} kuid_t;
+
+typedef struct {
+	unsigned long sig[1];
+} sigset_t;
+
+struct sigaction {
+	void *sa_handler;
+	unsigned long sa_flags;
+};
+
+struct k_sigaction {
+	struct sigaction sa;
+};
+
+struct sighand_struct {
+	struct k_sigaction action[64];
+};
+
+struct signal_struct {
+	atomic_t live;
+	int nr_threads;
+	int group_exit_code;
+	unsigned int flags;
+};
+
+struct cred {
+	kuid_t uid;
+	kuid_t euid;
+};
+
+struct ns_common {
+	unsigned int inum;
+};
+
+struct pid_namespace {
+	struct ns_common ns;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct kernfs_node {
+	struct kernfs_node *parent;
+	const char *name;
+	u64 id;
+};
+
+struct kernfs_node___6_15 {
+	struct kernfs_node *__parent;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct cgroup {
+	struct cgroup_subsys_state self;
+	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
+};
+
+struct super_block {
+	u32 s_dev;
+	unsigned long s_magic;
+};
+
+struct timespec64 {
+	s64 tv_sec;
+	long tv_nsec;
+};
+
+struct inode {
+	unsigned int i_nlink;
+	struct super_block *i_sb;
+	unsigned long i_ino;
+	s64 i_size;
+	struct timespec64 i_mtime;
+};
+
+struct inode___6_7 {
+	struct timespec64 __i_mtime;
+};
+
+struct inode___6_11 {
+	s64 i_mtime_sec;
+	u32 i_mtime_nsec;
+};
+
+struct qstr {
+	const unsigned char *name;
+};
+
+struct dentry {
+	struct dentry *d_parent;
+	struct qstr d_name;
+	struct super_block *d_sb;
+};
+
+struct vfsmount {
+	struct dentry *mnt_root;
+};
+
+struct mount {
+	struct mount *mnt_parent;
+	struct dentry *mnt_mountpoint;
+	struct vfsmount mnt;
+};
+
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct file {
+	struct path f_path;
+	struct inode *f_inode;
+};
+
+struct backing_file {
+	struct path user_path;
+};
+
+struct fs_struct {
+	struct path root;
+};
+
+struct maple_tree {
+	void *ma_root;
+};
+
+typedef struct {
+	void *vdso;
+} mm_context_t;
+
+struct mm_struct {
+	struct maple_tree mm_mt;
+	int map_count;
+	unsigned long start_brk, brk, start_stack;
+	mm_context_t context;
+	struct file *exe_file;
+};
+
+struct vm_area_struct {
+	unsigned long vm_start, vm_end, vm_flags, vm_pgoff;
+	struct anon_vma *anon_vma;
+	struct file *vm_file;
+};
+
+struct thread_struct {
+	unsigned long fsbase, cr2, trap_nr, error_code;
+};
+
+struct task_struct {
+	unsigned int flags;
+	struct mm_struct *mm;
+	int exit_code;
+	u32 pid, tgid;
+	struct task_struct *real_parent, *group_leader;
+	struct pid *thread_pid;
+	u64 start_time;
+	const struct cred *cred;
+	char comm[16];
+	struct fs_struct *fs;
+	struct signal_struct *signal;
+	struct sighand_struct *sighand;
+	sigset_t blocked;
+	unsigned long sas_ss_sp, sas_ss_size;
+	struct css_set *cgroups;
+	struct thread_struct thread;
+};
+
+struct pt_regs {
+	unsigned long r10, r9, dx, si, di, orig_ax, ip, flags, sp;
+	u16 cs;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task_vma {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
+	struct vm_area_struct *vma;
+};
+
+/* Only a marker: the kernel that added this field dropped the tracepoints' path argument. */
+struct trace_event_raw_mmap_lock_acquire_returned {
+	u64 memcg_id;
+};
+
+#pragma clang attribute pop
+
+/* The head of a siginfo, which is ABI. */
+struct siginfo_head {
+	s32 signo, error, code, pad;
+	u64 fields[2];
+};
+
+#endif

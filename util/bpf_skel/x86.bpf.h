@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that the BPF programs know of x86-64. */
+#ifndef SEGVMON_X86_BPF_H
+#define SEGVMON_X86_BPF_H
+
+#include <asm/unistd_64.h>
+#include "common.bpf.h"
+
+enum { REG_BP = 4, NR_GPRS = 15, REG_SYSCALL = 15, REG_IP, REG_CS, REG_FLAGS, REG_SP };
+
+#define RED_ZONE	128
+#define MIN_SIGFRAME	512
+#define USER32_CS	0x23
+#define FAULT_WRITE	0x2
+#define USER_ADDR_LIMIT (1ULL << 56)
+#define HUGE_PAGE_BYTES (2ULL << 20)
+
+#define FPU_ALIGN	   64ULL
+#define SAVED_SP_BELOW_FPU 288
+
+#define NR32_EXIT	1
+#define NR32_EXIT_GROUP 252
+
+struct syscall {
+	long nr; /* -1 outside of a 64-bit system call */
+	u64 arg[6];
+	u64 ip;
+};
+
+static __always_inline struct pt_regs *user_regs(struct task_struct *task)
+{
+	return (struct pt_regs *)bpf_task_pt_regs(task);
+}
+
+static __always_inline void arch_copy_regs(struct regs *to, struct task_struct *task)
+{
+	bpf_probe_read_kernel(to, sizeof(*to), user_regs(task));
+}
+
+static __always_inline bool arch_is_compat(const struct regs *regs)
+{
+	return (u16)regs->r[REG_CS] == USER32_CS;
+}
+
+static __always_inline bool arch_in_exit_call(struct pt_regs *regs, bool last_thread)
+{
+	bool compat = (u16)regs->cs == USER32_CS;
+	long nr = (long)regs->orig_ax;
+
+	return nr == (compat ? NR32_EXIT_GROUP : __NR_exit_group) ||
+	       (last_thread && nr == (compat ? NR32_EXIT : __NR_exit));
+}
+
+static __always_inline void arch_read_syscall(struct syscall *call, struct pt_regs *regs)
+{
+	call->nr = (u16)regs->cs == USER32_CS ? -1 : (long)regs->orig_ax;
+	call->arg[0] = regs->di;
+	call->arg[1] = regs->si;
+	call->arg[2] = regs->dx;
+	call->arg[3] = regs->r10;
+	call->arg[5] = regs->r9;
+	call->ip = regs->ip;
+}
+
+static __always_inline enum call arch_classify_call(const struct syscall *call)
+{
+	switch (call->nr) {
+	case __NR_mmap:
+		return CALL_MMAP;
+	case __NR_munmap:
+		return CALL_MUNMAP;
+	case __NR_mremap:
+		return CALL_MREMAP;
+	case __NR_brk:
+		return CALL_BRK;
+	case __NR_shmdt:
+		return CALL_SHMDT;
+	case __NR_mprotect:
+		return CALL_MPROTECT;
+	case __NR_pkey_mprotect:
+		return CALL_PKEY_MPROTECT;
+	case __NR_madvise:
+		if (call->arg[2] == MADV_GUARD_INSTALL)
+			return CALL_GUARD;
+		if (call->arg[2] == MADV_DONTFORK)
+			return CALL_DONTFORK;
+		return call->arg[2] == MADV_DOFORK ? CALL_DOFORK : CALL_NONE;
+	case __NR_kill:
+		return CALL_KILL;
+	case __NR_tkill:
+		return CALL_TKILL;
+	case __NR_tgkill:
+		return CALL_TGKILL;
+	case __NR_rt_sigqueueinfo:
+		return CALL_SIGQUEUE;
+	case __NR_rt_tgsigqueueinfo:
+		return CALL_TGSIGQUEUE;
+	case __NR_pidfd_send_signal:
+		return CALL_PIDFD_SEND;
+	default:
+		return CALL_NONE;
+	}
+}
+
+static __always_inline void arch_read_trap(struct signal *signal, struct task_struct *task)
+{
+	signal->trapno = task->thread.trap_nr;
+	signal->err = task->thread.error_code;
+	signal->cr2 = task->thread.cr2;
+}
+
+static __always_inline u64 arch_thread_pointer(struct task_struct *task)
+{
+	return task->thread.fsbase;
+}
+
+struct frame_search {
+	u64 top, sp;
+};
+
+static long frame_search_step(u32 i, struct frame_search *search)
+{
+	u64 fpu_state = (search->top & ~(FPU_ALIGN - 1)) - i * FPU_ALIGN, saved = search->sp;
+
+	/* If it cannot be read, it may still be there. */
+	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)(fpu_state - SAVED_SP_BELOW_FPU)))
+		return 1;
+	return saved == search->sp ? 1 : 0;
+}
+
+/* Whether no signal frame below @top holds @sp any more. Only its FPU state's size is unknown. */
+__noinline int arch_frame_is_gone(u64 top, u64 sp)
+{
+	struct frame_search search = { top, sp };
+	u32 steps = config.sigframe_size / FPU_ALIGN + 1;
+
+	return bpf_loop(steps, frame_search_step, &search, 0) == steps;
+}
+
+/* The hlt with which abort() ends in a namespace's init, whose SIGABRT is ignored. */
+static __always_inline bool arch_is_halt(const struct signal *signal)
+{
+	return signal->code_len && signal->code_bytes[0] == 0xf4;
+}
+
+/*
+ * Where the instruction's operand is, if byte @i is a rip-relative ModRM; else 0.
+ * A wrong guess only copies a few needless bytes.
+ */
+static __always_inline u64 arch_guess_operand(const struct signal *signal, u32 i)
+{
+	const u8 *code = signal->code_bytes + i;
+
+	if ((code[0] & 0xc7) != 0x05)
+		return 0;
+	return signal->regs.r[REG_IP] + i + 5 +
+	       (s32)(code[1] | code[2] << 8 | code[3] << 16 | (u32)code[4] << 24);
+}
+
+#endif

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/skeleton.h"
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/vec.h"
+#include "segvmon.skel.h"
+
+#define SITE_BATCH 256
+
+struct skeleton {
+	struct segvmon_bpf *bpf;
+	struct cpu_state *cpus;
+	size_t cpus_size;
+	struct ring_buffer *spare;
+	sample_fn *take; /* while the spare ring is drained */
+	void *take_arg;
+	VEC(struct bpf_link *) tracepoints;
+};
+
+/* The verifier's log helps nobody but us. */
+static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return log__is_verbose() && level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
+}
+
+int possible_cpus(void)
+{
+	return libbpf_num_possible_cpus();
+}
+
+bool bpf_may_read_kernel(void)
+{
+	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, BPF_FUNC_probe_read_kernel,
+				       NULL) != 0;
+}
+
+static int take_spare(void *arg, void *data, size_t size __maybe_unused)
+{
+	struct skeleton *skeleton = arg;
+
+	skeleton->take(skeleton->take_arg, data);
+	return 0;
+}
+
+/* What is not loaded costs nothing. */
+static void choose_programs(struct segvmon_bpf *bpf, const struct bpf_config *config,
+			    size_t nr_tracepoints)
+{
+	bpf_program__set_autoload(bpf->progs.on_page_fault, config->faults);
+	bpf_program__set_autoload(bpf->progs.flush_faults, config->all_faults);
+	bpf_program__set_autoload(bpf->progs.on_area_found, config->all_faults);
+	bpf_program__set_autoload(bpf->progs.on_mmap_unlock, config->all_faults);
+	bpf_program__set_autoload(bpf->progs.on_switch, config->off_cpu_ns);
+	bpf_program__set_autoload(bpf->progs.on_tracepoint, nr_tracepoints);
+	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
+}
+
+static int load(struct skeleton *skeleton, const struct bpf_config *config, size_t nr_tracepoints)
+{
+	struct segvmon_bpf *bpf = skeleton->bpf = segvmon_bpf__open();
+	void *shared;
+	int err;
+
+	if (!bpf)
+		return -errno;
+	bpf->rodata->config = *config;
+	choose_programs(bpf, config, nr_tracepoints);
+	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
+	err = segvmon_bpf__load(bpf);
+	if (err)
+		return err;
+	skeleton->cpus_size = possible_cpus() * sizeof(*skeleton->cpus);
+	shared = mmap(NULL, skeleton->cpus_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		      bpf_map__fd(bpf->maps.cpu_states), 0);
+	if (shared == MAP_FAILED)
+		return -errno;
+	skeleton->cpus = shared;
+	skeleton->spare = ring_buffer__new(skeleton__spare_fd(skeleton), take_spare, skeleton,
+					   NULL);
+	return skeleton->spare ? 0 : -errno;
+}
+
+int skeleton__load(struct skeleton **skeleton, const struct bpf_config *config,
+		   size_t nr_tracepoints)
+{
+	libbpf_set_print(print_libbpf);
+	*skeleton = xzalloc(sizeof(**skeleton));
+	return load(*skeleton, config, nr_tracepoints);
+}
+
+void skeleton__delete(struct skeleton *skeleton)
+{
+	if (!skeleton)
+		return;
+	vec__for_each(link, &skeleton->tracepoints)
+		bpf_link__destroy(*link);
+	vec__exit(&skeleton->tracepoints);
+	ring_buffer__free(skeleton->spare);
+	if (skeleton->cpus)
+		munmap(skeleton->cpus, skeleton->cpus_size);
+	segvmon_bpf__destroy(skeleton->bpf);
+	free(skeleton);
+}
+
+int skeleton__attach(struct skeleton *skeleton)
+{
+	return segvmon_bpf__attach(skeleton->bpf);
+}
+
+int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 index)
+{
+	LIBBPF_OPTS(bpf_perf_event_opts, opts, .bpf_cookie = index);
+	int fd __close = perf_fd;
+	struct bpf_link *link;
+
+	link = bpf_program__attach_perf_event_opts(skeleton->bpf->progs.on_tracepoint, fd, &opts);
+	if (!link)
+		return -errno;
+	take_fd(&fd);
+	vec__push(&skeleton->tracepoints, link);
+	return 0;
+}
+
+int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd)
+{
+	struct bpf_map *const maps[NR_RINGS] = {
+		[RING_CRASH] = skeleton->bpf->maps.crash_rings,
+		[RING_EVIDENCE] = skeleton->bpf->maps.evidence_rings,
+		[RING_BULK] = skeleton->bpf->maps.bulk_rings,
+	};
+
+	return bpf_map_update_elem(bpf_map__fd(maps[kind]), &cpu, &perf_fd, BPF_ANY);
+}
+
+int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags)
+{
+	struct process_state state = { .since = tai_ns(), .flags = flags };
+	int pidfd __close = pidfd_open((pid_t)local_pid, 0);
+
+	if (pidfd < 0)
+		return -errno;
+	return bpf_map_update_elem(bpf_map__fd(skeleton->bpf->maps.processes), &pidfd, &state,
+				   BPF_NOEXIST);
+}
+
+/* Passes on the whole samples at the start of @stream, and drops them from it. */
+static void take_samples(struct buffer *stream, sample_fn *take, void *arg)
+{
+	struct buffer aligned __buffer = {};
+	struct sample sample;
+	size_t done = 0;
+
+	while (stream->size - done >= sizeof(sample)) {
+		memcpy(&sample, stream->data + done, sizeof(sample));
+		if (stream->size - done < sizeof(sample) + sample.size)
+			break;
+		aligned.size = 0;
+		buffer__add(&aligned, stream->data + done, sizeof(sample) + sample.size);
+		take(arg, (const void *)aligned.data);
+		done += aligned.size;
+	}
+	buffer__consume(stream, done);
+}
+
+int skeleton__survey(struct skeleton *skeleton, u32 local_pid, sample_fn *take, void *arg)
+{
+	union bpf_iter_link_info info = { .task.pid = local_pid };
+	LIBBPF_OPTS(bpf_iter_attach_opts, opts, .link_info = &info, .link_info_len = sizeof(info));
+	struct bpf_link *link = bpf_program__attach_iter(skeleton->bpf->progs.survey_modules,
+							 &opts);
+	struct buffer stream __buffer = {};
+	int fd __close = link ? bpf_iter_create(bpf_link__fd(link)) : -errno;
+	ssize_t got;
+
+	bpf_link__destroy(link);
+	if (fd < 0)
+		return fd;
+	/* EAGAIN is the kernel's pause after a long stretch with nothing to say. */
+	while ((got = read(fd, buffer__reserve(&stream, 64 * KiB), 64 * KiB))) {
+		if (got < 0 && errno != EAGAIN && errno != EINTR)
+			return -errno;
+		stream.size += max(got, 0);
+		take_samples(&stream, take, arg);
+	}
+	return 0;
+}
+
+void skeleton__enable(struct skeleton *skeleton, bool enabled)
+{
+	__atomic_store_n(&skeleton->bpf->bss->enabled, enabled, __ATOMIC_SEQ_CST);
+}
+
+void skeleton__rearm_doorbell(struct skeleton *skeleton)
+{
+	if (__atomic_load_n(&skeleton->bpf->bss->doorbell_rung, __ATOMIC_SEQ_CST))
+		__atomic_store_n(&skeleton->bpf->bss->doorbell_rung, 0, __ATOMIC_SEQ_CST);
+}
+
+struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu)
+{
+	return &skeleton->cpus[cpu];
+}
+
+int skeleton__flush_faults(struct skeleton *skeleton, int cpu)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, opts, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+
+	return bpf_prog_test_run_opts(bpf_program__fd(skeleton->bpf->progs.flush_faults), &opts);
+}
+
+int skeleton__spare_fd(const struct skeleton *skeleton)
+{
+	return bpf_map__fd(skeleton->bpf->maps.spare_ring);
+}
+
+void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg)
+{
+	skeleton->take = take;
+	skeleton->take_arg = arg;
+	ring_buffer__consume(skeleton->spare);
+}
+
+u64 skeleton__lost(const struct skeleton *skeleton, enum loss what)
+{
+	return __atomic_load_n(&skeleton->bpf->bss->lost[what], __ATOMIC_RELAXED);
+}
+
+u64 skeleton__missed_runs(const struct skeleton *skeleton)
+{
+	struct bpf_program *program;
+	u64 missed = 0;
+
+	bpf_object__for_each_program(program, skeleton->bpf->obj) {
+		struct bpf_prog_info info = {};
+		u32 size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			missed += info.recursion_misses;
+	}
+	return missed;
+}
+
+u64 skeleton__deliveries(const struct skeleton *skeleton)
+{
+	return __atomic_load_n(&skeleton->bpf->bss->deliveries, __ATOMIC_ACQUIRE);
+}
+
+bool skeleton__sites_changed(struct skeleton *skeleton)
+{
+	return __atomic_exchange_n(&skeleton->bpf->bss->sites_dirty, 0, __ATOMIC_SEQ_CST);
+}
+
+u64 skeleton__for_each_site(struct skeleton *skeleton, site_fn *visit, void *arg)
+{
+	int map = bpf_map__fd(skeleton->bpf->maps.sites), err = 0;
+	struct site_count counts[SITE_BATCH];
+	struct site_key keys[SITE_BATCH];
+	u32 position = 0;
+
+	for (void *from = NULL; !err; from = &position) {
+		u32 nr = SITE_BATCH;
+
+		err = bpf_map_lookup_batch(map, from, &position, keys, counts, &nr, NULL);
+		/* ENOENT comes with the last batch. */
+		for (u32 i = 0; i < nr && (!err || err == -ENOENT); i++) {
+			if (visit(arg, &keys[i], &counts[i]))
+				bpf_map_delete_elem(map, &keys[i]);
+		}
+	}
+	return __atomic_load_n(&skeleton->bpf->bss->handled_without_site, __ATOMIC_RELAXED);
+}

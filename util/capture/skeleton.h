@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The BPF object: loading it, attaching it and its shared state. The only user of libbpf. */
+#ifndef SEGVMON_CAPTURE_SKELETON_H
+#define SEGVMON_CAPTURE_SKELETON_H
+
+#include "base/types.h"
+#include "bpf_skel/samples.h"
+
+struct skeleton;
+
+typedef void sample_fn(void *arg, const struct sample *sample);
+/* Returns true to have the site deleted. */
+typedef bool site_fn(void *arg, const struct site_key *key, const struct site_count *count);
+
+/* These return 0 or a negative errno, and leave the talking to the caller. */
+int skeleton__load(struct skeleton **skeleton, const struct bpf_config *config,
+		   size_t nr_tracepoints);
+int skeleton__attach(struct skeleton *skeleton);
+/* Takes over @perf_fd. @index is into config->tracepoints. */
+int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 index);
+int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd);
+/* Gives a process its storage, which with TARGET_TASKS makes it a target. */
+int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags);
+/* Passes on the modules of the targets that exist; only @local_pid's, unless that is 0. */
+int skeleton__survey(struct skeleton *skeleton, u32 local_pid, sample_fn *take, void *arg);
+/* Takes NULL. */
+void skeleton__delete(struct skeleton *skeleton);
+
+void skeleton__enable(struct skeleton *skeleton, bool enabled);
+void skeleton__rearm_doorbell(struct skeleton *skeleton);
+struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu);
+/* Has @cpu push its batch of faults. Fails if it is offline. */
+int skeleton__flush_faults(struct skeleton *skeleton, int cpu);
+int skeleton__spare_fd(const struct skeleton *skeleton);
+void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg);
+
+u64 skeleton__lost(const struct skeleton *skeleton, enum loss what);
+/* Runs that the kernel skipped because the program was already running on that CPU. */
+u64 skeleton__missed_runs(const struct skeleton *skeleton);
+u64 skeleton__deliveries(const struct skeleton *skeleton);
+/* Whether any count has changed since the last call. */
+bool skeleton__sites_changed(struct skeleton *skeleton);
+/* Returns the count of handled signals that got no site. */
+u64 skeleton__for_each_site(struct skeleton *skeleton, site_fn *visit, void *arg);
+
+int possible_cpus(void);
+/* False under lockdown, which takes the helper away. */
+bool bpf_may_read_kernel(void);
+
+#endif

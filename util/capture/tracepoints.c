@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/tracepoints.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <linux/magic.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include "base/files.h"
+#include "base/hashmap.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/section.h"
+
+#define MAX_FORMAT_SIZE (64 * KiB)
+
+int tracefs__open(void)
+{
+	int fd __close = open("/sys/kernel/tracing", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int context __close = -1;
+	struct statfs fs;
+	int mounted;
+
+	if (fd >= 0 && !fstatfs(fd, &fs) && fs.f_type == TRACEFS_MAGIC)
+		return take_fd(&fd);
+	/* A mount that is attached nowhere is in no namespace but its own. */
+	context = fsopen("tracefs", FSOPEN_CLOEXEC);
+	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+		return -errno;
+	mounted = fsmount(context, FSMOUNT_CLOEXEC, 0);
+	return mounted < 0 ? -errno : mounted;
+}
+
+static u64 number_after(const char *text, const char *key)
+{
+	const char *at = strstr(text, key);
+
+	return at ? strtoull(at + strlen(key), NULL, 10) : 0;
+}
+
+/* BPF needs only to know where a record ends. */
+static void measure(struct tracepoint *tracepoint)
+{
+	struct tracepoint_layout *layout = &tracepoint->layout;
+
+	for (const char *at = tracepoint->format; (at = strstr(at, "\tfield:")); at++) {
+		u64 offset = number_after(at, "offset:");
+
+		layout->fixed_size = max(layout->fixed_size, offset + number_after(at, "\tsize:"));
+		if (starts_with(at, "\tfield:__data_loc") &&
+		    layout->nr_dynamic < MAX_DYNAMIC_FIELDS)
+			layout->dynamic[layout->nr_dynamic++] = offset;
+	}
+	layout->id = hash_string(hash_string(0, tracepoint->name), tracepoint->format);
+	tracepoint->kernel_id = number_after(tracepoint->format, "\nID: ");
+}
+
+/* @name is "SUBSYSTEM/NAME/format". */
+static int add_one(struct tracepoints *tracepoints, const char *path, const char *name)
+{
+	char *own_name __free = xstrndup(name, strlen(name) - strlen("/format"));
+	struct buffer format __buffer = {};
+	int err;
+
+	*strchrnul(own_name, '/') = ':';
+	vec__for_each(known, &tracepoints->list) {
+		if (!strcmp(known->name, own_name))
+			return 0;
+	}
+	if (tracepoints->list.nr == MAX_TRACEPOINTS)
+		return fail(-EINVAL, "-e takes at most %d tracepoints; name fewer",
+			    MAX_TRACEPOINTS);
+	err = read_file(path, MAX_FORMAT_SIZE, &format);
+	if (err)
+		return fail(err, "cannot read the format of %s: %s", own_name, strerror(-err));
+	measure(vec__push(&tracepoints->list, (struct tracepoint){
+						      .name = xstrdup(own_name),
+						      .format = buffer__take_string(&format),
+					      }));
+	return 0;
+}
+
+int tracepoints__add(struct tracepoints *tracepoints, const char *pattern)
+{
+	const char *colon = strchr(pattern, ':');
+	int root __close = tracefs__open();
+	char *paths __free = NULL;
+	struct text events;
+	glob_t found = {};
+	int err = 0;
+
+	if (!colon || strpbrk(pattern, "/."))
+		return fail(-EINVAL,
+			    "'%s' is no tracepoint; -e takes SUBSYSTEM:NAME, such as "
+			    "sched:sched_wakeup",
+			    pattern);
+	events = textf("/proc/self/fd/%d/events/", root);
+	if (root < 0 || faccessat(root, "events", R_OK, AT_EACCESS))
+		return fail(-EACCES, "-e needs tracefs, which cannot be opened; run as root");
+	paths = xasprintf("%s%.*s/%s/format", events.s, (int)(colon - pattern), pattern, colon + 1);
+	if (glob(paths, 0, NULL, &found))
+		err = fail(-EINVAL,
+			   "unknown tracepoint '%s'; `perf list tracepoint` shows this kernel's",
+			   pattern);
+	for (size_t i = 0; i < found.gl_pathc && !err; i++)
+		err = add_one(tracepoints, found.gl_pathv[i], found.gl_pathv[i] + strlen(events.s));
+	globfree(&found);
+	return err;
+}
+
+void tracepoints__exit(struct tracepoints *tracepoints)
+{
+	vec__for_each(tracepoint, &tracepoints->list) {
+		free(tracepoint->name);
+		free(tracepoint->format);
+	}
+	vec__exit(&tracepoints->list);
+}
+
+int tracepoints__attach(const struct tracepoints *tracepoints, struct skeleton *skeleton)
+{
+	vec__for_each(tracepoint, &tracepoints->list) {
+		struct perf_event_attr attr = {
+			.type = PERF_TYPE_TRACEPOINT,
+			.size = sizeof(attr),
+			.config = tracepoint->kernel_id,
+		};
+		/* The event only anchors the program, which then runs on every CPU. */
+		int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+		int err = fd < 0 ? -errno :
+				   skeleton__attach_tracepoint(skeleton, fd,
+							       tracepoint - tracepoints->list.at);
+
+		if (err)
+			return fail(err, "the kernel will not let BPF watch %s: %s; leave it out",
+				    tracepoint->name, strerror(-err));
+	}
+	return 0;
+}
+
+void tracepoints__encode(const struct tracepoints *tracepoints, struct buffer *to)
+{
+	vec__for_each(tracepoint, &tracepoints->list) {
+		struct buffer text __buffer = {};
+
+		buffer__add(&text, tracepoint->name, strlen(tracepoint->name) + 1);
+		buffer__add(&text, tracepoint->format, strlen(tracepoint->format) + 1);
+		section__add(to, SECTION_TRACEPOINT, SCOPE_VICTIM, &tracepoint->layout.id,
+			     sizeof(tracepoint->layout.id), text.data, text.size);
+	}
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* -e: finds tracepoints and their formats. Failures are said, and give a negative errno. */
+#ifndef SEGVMON_CAPTURE_TRACEPOINTS_H
+#define SEGVMON_CAPTURE_TRACEPOINTS_H
+
+#include "base/buffer.h"
+#include "base/vec.h"
+#include "capture/skeleton.h"
+
+struct tracepoint {
+	char *name; /* SUBSYSTEM:NAME */
+	char *format;
+	u64 kernel_id;
+	struct tracepoint_layout layout;
+};
+
+struct tracepoints {
+	VEC(struct tracepoint) list;
+};
+
+/* The root of tracefs: the machine's, or else a mount that only we can see. Says nothing. */
+int tracefs__open(void);
+
+/* Adds what @pattern names. It may have * and ? in it. */
+int tracepoints__add(struct tracepoints *tracepoints, const char *pattern);
+void tracepoints__exit(struct tracepoints *tracepoints);
+int tracepoints__attach(const struct tracepoints *tracepoints, struct skeleton *skeleton);
+/* Appends a section for each. */
+void tracepoints__encode(const struct tracepoints *tracepoints, struct buffer *to);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command. It is forked before we open or change anything, and waits to be let go. */
+#ifndef SEGVMON_CAPTURE_WORKLOAD_H
+#define SEGVMON_CAPTURE_WORKLOAD_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND	127
+
+enum workload_io {
+	WORKLOAD_KEEP_IO,
+	WORKLOAD_STDOUT_TO_STDERR, /* we stream to stdout */
+	WORKLOAD_OFF_TERMINAL, /* likewise, and the terminal is ours */
+};
+
+struct workload {
+	pid_t pid; /* 0 if there is none, or it has been reaped */
+	const char *name;
+	int channel;
+	int status; /* as a shell would give it, once it has ended */
+};
+
+/* Returns 0 or, said, a negative errno. */
+int workload__prepare(struct workload *workload, const char **argv, enum workload_io io);
+void workload__release(struct workload *workload);
+/* Readable once the exec has succeeded or failed. */
+int workload__outcome_fd(const struct workload *workload);
+/* Returns 0, or after saying why it could not be run, the exit status for that. */
+int workload__read_outcome(struct workload *workload);
+/* Ends a command that was never let go. */
+void workload__cancel(struct workload *workload);
+void workload__ended(struct workload *workload, int wait_status);
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Holds open the programs and libraries that targets have mapped, and the roots
+ * they run in. By the time of a crash the path may name another file, and a
+ * moment later the process and its container are gone.
+ */
+#ifndef SEGVMON_SESSION_BINARIES_H
+#define SEGVMON_SESSION_BINARIES_H
+
+#include "base/hashmap.h"
+#include "model/module.h"
+
+struct pin {
+	u32 refs;
+	u64 last_used; /* monotonic */
+};
+
+struct root {
+	struct pin pin;
+	int dir; /* -1 if it could not be opened */
+	int mount_ns; /* without it, the mounts below dir would fall off */
+	bool is_ours;
+};
+
+struct binary {
+	struct pin pin;
+	struct file_id file;
+	char *path;
+	int fd; /* -1 if it could not be opened, or is no ELF file */
+	struct build_id build_id;
+	u32 owner;
+	bool in_our_root;
+	u64 last_kept; /* when it was last offered to the cache */
+};
+
+struct binaries {
+	struct hashmap files, roots;
+	int our_root;
+	bool has_proc; /* /proc shows our pid namespace */
+	size_t nr_open, max_open;
+	struct binary vdso;
+};
+
+void binaries__init(struct binaries *binaries, size_t max_open);
+void binaries__exit(struct binaries *binaries);
+
+/* These two return entries that last until the next sweep, or as long as they have refs. */
+struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid);
+/* Opens the very file that @map maps, if it can. @root may be NULL, and @local_pid 0. */
+struct binary *binaries__get(struct binaries *binaries, const struct mapping *map, const char *path,
+			     const struct root *root, u32 local_pid);
+/* Closes what nobody has used for a second. */
+void binaries__sweep(struct binaries *binaries);
+
+static inline bool file_id__same_inode(const struct file_id *a, const struct file_id *b)
+{
+	return a->dev == b->dev && a->ino == b->ino;
+}
+
+static inline bool file_id__equal(const struct file_id *a, const struct file_id *b)
+{
+	return file_id__same_inode(a, b) && a->size == b->size && a->mtime == b->mtime;
+}
+
+#endif

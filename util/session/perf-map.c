@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/perf-map.h"
+#include <ctype.h>
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#define MAX_MAP_BYTES (16 * MiB) /* from the end, where the newest code is */
+#define MAX_NAME      256
+#define MAX_SYMBOLS   4096
+/* The file's time is coarse, and the process's start is on another clock. */
+#define TIME_SLACK NSEC_PER_SEC
+
+struct wanted {
+	u64 address;
+	struct cursor name; /* of the last line that covers it */
+	u64 start, size;
+};
+
+struct wanted_list {
+	VEC(struct wanted) list;
+};
+
+static bool is_jit_code(const struct vma *vma)
+{
+	return vma__allows(vma, MAPPING_EXEC) && !(vma->map.flags & MAPPING_VDSO) &&
+	       (!(vma->map.flags & MAPPING_FILE) || (vma->map.flags & MAPPING_DELETED));
+}
+
+static void want(struct wanted_list *wanted, const struct crash *crash, u64 address)
+{
+	if (is_jit_code(space__vma_at(crash__space(crash), address)))
+		vec__push(&wanted->list, (struct wanted){ .address = address });
+}
+
+static void want_words(struct wanted_list *wanted, const struct crash *crash, const void *bytes,
+		       size_t size)
+{
+	struct cursor from = cursor__of(bytes, size);
+	u64 word;
+
+	while (cursor__read(&from, &word))
+		want(wanted, crash, word);
+}
+
+static int by_address(const void *a, const void *b)
+{
+	return compare(((const struct wanted *)a)->address, ((const struct wanted *)b)->address);
+}
+
+static void collect(struct wanted_list *wanted, const struct crash *crash)
+{
+	vec__for_each(delivery, &crash->deliveries) {
+		want_words(wanted, crash, &delivery->signal.regs, sizeof(struct regs));
+		vec__for_each(fault, &delivery->faults)
+			want(wanted, crash, fault->ip);
+		vec__for_each(branch, &delivery->branches)
+			want_words(wanted, crash, branch, sizeof(*branch));
+	}
+	vec__for_each(region, &crash__space(crash)->regions)
+		want_words(wanted, crash, region->bytes, region->size);
+	vec__for_each(change, &crash->changes)
+		want_words(wanted, crash, change->stack.bytes, change->stack.size);
+	vec__sort(&wanted->list, by_address);
+}
+
+/* A hex number and the spaces after it. */
+static bool take_hex(struct cursor *line, u64 *value)
+{
+	size_t digits = 0;
+
+	if (line->left > 2 && line->at[0] == '0' && tolower(line->at[1]) == 'x')
+		cursor__take(line, 2);
+	for (*value = 0; line->left && isxdigit(*line->at); digits++) {
+		int c = tolower(*(const u8 *)cursor__take(line, 1));
+
+		*value = *value << 4 | (c >= 'a' ? c - 'a' + 10 : c - '0');
+	}
+	if (!line->left || !isblank(*line->at))
+		return false;
+	while (line->left && isblank(*line->at))
+		cursor__take(line, 1);
+	return digits && digits <= 16;
+}
+
+static void match_line(struct wanted_list *wanted, struct cursor line, size_t *budget)
+{
+	size_t low = 0, high = wanted->list.nr;
+	u64 start, size;
+
+	if (!take_hex(&line, &start) || !take_hex(&line, &size) || !line.left)
+		return;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (wanted->list.at[middle].address < start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	/* A return address may be the first byte past its function. */
+	for (; low < wanted->list.nr && wanted->list.at[low].address - start <= size && *budget;
+	     low++) {
+		struct wanted *entry = &wanted->list.at[low];
+
+		--*budget;
+		if (entry->address - start < size || !entry->name.left)
+			*entry = (struct wanted){ entry->address, line, start, size };
+	}
+}
+
+void perf_map__select(struct cursor text, const struct crash *crash, struct buffer *to)
+{
+	struct buffer symbols __buffer = {};
+	size_t budget = MAX_MAP_BYTES, nr = 0;
+	struct wanted_list wanted = {};
+	const u8 *newline, *last = NULL;
+
+	collect(&wanted, crash);
+	/* A last line with no end may be half written. */
+	while (wanted.list.nr && text.left && (newline = memchr(text.at, '\n', text.left))) {
+		match_line(&wanted, cursor__slice(&text, newline - text.at), &budget);
+		cursor__take(&text, 1);
+	}
+	vec__for_each(entry, &wanted.list) {
+		if (!entry->name.left || entry->name.at == last || nr++ >= MAX_SYMBOLS)
+			continue;
+		last = entry->name.at;
+		buffer__add(&symbols, &entry->start, sizeof(entry->start));
+		buffer__add(&symbols, &entry->size, sizeof(entry->size));
+		buffer__add(&symbols, last,
+			    strnlen((const char *)last, min(entry->name.left, MAX_NAME)));
+		buffer__putc(&symbols, '\0');
+	}
+	if (symbols.size)
+		section__add(to, SECTION_JIT_SYMBOLS, SCOPE_VICTIM, symbols.data, symbols.size,
+			     NULL, 0);
+	vec__exit(&wanted.list);
+}
+
+/* Not one left by an earlier process with this pid, nor planted by another user. */
+static bool is_victims(const struct stat *st, const struct victim *victim)
+{
+	u64 started = clock_ns(CLOCK_REALTIME) - (monotonic_ns() - victim->start_time);
+
+	return (st->st_uid == victim->uid || !st->st_uid) && st->st_nlink == 1 &&
+	       stat__mtime(st) + TIME_SLACK >= started;
+}
+
+void perf_map__add(int root, const struct crash *crash, struct buffer *to)
+{
+	struct buffer text __buffer = {};
+	bool has_jit = false;
+	int fd __close = -1;
+	const u8 *first;
+	struct stat st;
+	size_t size;
+
+	vec__for_each(vma, &crash__space(crash)->vmas)
+		has_jit |= is_jit_code(vma);
+	if (has_jit)
+		fd = open_plain_in(root, textf("/tmp/perf-%u.map", crash->victim.ns_pid).s, &st);
+	if (fd < 0 || !is_victims(&st, &crash->victim))
+		return;
+	size = min((u64)st.st_size, MAX_MAP_BYTES);
+	if (read_at(fd, buffer__reserve(&text, size), size, st.st_size - size))
+		return;
+	first = size < (u64)st.st_size ? memchr(text.data, '\n', size) : text.data;
+	if (first)
+		perf_map__select(cursor__of(first, size - (first - text.data)), crash, to);
+}

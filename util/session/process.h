@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the recorder remembers of each target process. */
+#ifndef SEGVMON_SESSION_PROCESS_H
+#define SEGVMON_SESSION_PROCESS_H
+
+#include "session/binaries.h"
+
+struct loaded_module {
+	struct mapping map;
+	u64 loaded, removed; /* as in struct module_info */
+	struct binary *binary;
+};
+
+/* What a forked child takes over. They share it until one of them changes it. */
+struct heritage {
+	u32 refs;
+	VEC(struct loaded_module) modules; /* oldest first */
+	VEC(struct buffer) lasting; /* each the sections of one change */
+};
+
+struct sender_evidence {
+	u32 tid;
+	struct buffer sections;
+};
+
+struct process {
+	u64 start_time;
+	u32 pid, local_pid;
+	u64 ended; /* monotonic; 0 while it lives */
+	struct root *root;
+	struct heritage *heritage;
+	struct sender_evidence *senders; /* NULL, or one for each scope */
+	u64 faults, handled, handled_before; /* for rates */
+};
+
+struct processes {
+	struct hashmap by_handle;
+	size_t nr_alive;
+};
+
+void processes__exit(struct processes *processes);
+struct process *processes__find(const struct processes *processes, u32 pid, u64 start_time);
+struct process *processes__get(struct processes *processes, u32 pid, u64 start_time);
+/* It stays for a moment: its last thread may still be pushing a crash. */
+void processes__end(struct processes *processes, struct process *process);
+/* Ends those whose exit went unseen. */
+void processes__check_alive(struct processes *processes);
+/* Forgets those that ended before @before. */
+void processes__sweep(struct processes *processes, u64 before);
+
+void process__inherit(struct process *child, const struct process *parent);
+void process__exec(struct process *process);
+void process__set_root(struct process *process, struct root *root);
+/* Adds a module or, if module->removed is set, marks it as gone. */
+void process__note_module(struct process *process, const struct loaded_module *module);
+void process__add_lasting(struct process *process, const void *sections, size_t size);
+/* A sender section starts afresh; the others follow it. */
+void process__add_sender(struct process *process, u32 tid, const struct section *section,
+			 size_t size);
+
+/* The latest module at @address, or NULL. */
+const struct loaded_module *process__module_at(const struct process *process, u64 address);
+struct module loaded_module__describe(const struct loaded_module *loaded);
+
+#endif

@@ -1,0 +1,340 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/session.h"
+#include "base/clock.h"
+#include "session/bundle.h"
+
+/* The longest that a sample is expected to take from its stamp to its ring. */
+#define ORDER_WINDOW (20 * NSEC_PER_MSEC)
+
+static void emit_event(struct session *session, const struct event *event)
+{
+	session->sink.event(session->sink.arg, event);
+}
+
+static void emit_module(struct session *session, const struct process *process,
+			const struct loaded_module *loaded, u64 tai)
+{
+	struct module module = loaded_module__describe(loaded);
+	struct buffer data __buffer = {};
+
+	if (!(session->host.flags & HOST_ALL_FAULTS))
+		return;
+	module__encode_payload(&module, &data);
+	emit_event(session, &(struct event){ .tai = tai,
+					     .pid = process->pid,
+					     .tid = process->pid,
+					     .type = EVENT_MODULE,
+					     .data = data.data,
+					     .size = data.size });
+}
+
+/* Opens the module's file and root, or finds them open. */
+static struct binary *pin_module(struct session *session, const struct sample *sample,
+				 struct root **root)
+{
+	const struct module_sample *module = (const void *)(sample + 1);
+	struct cursor names = cursor__of(module + 1, sample->size - sizeof(*module));
+	char *path __free = path__decode(&names, module->mapping.flags & MAPPING_PATH_CUT);
+
+	*root = binaries__get_root(&session->binaries, module->root, module->local_pid);
+	return binaries__get(&session->binaries, &module->mapping, path, *root, module->local_pid);
+}
+
+static void deliver_module(struct session *session, struct process *process,
+			   const struct sample *sample)
+{
+	const struct module_sample *module = (const void *)(sample + 1);
+	struct loaded_module loaded = {
+		.map = module->mapping,
+		.loaded = module->old || module->removed ? 0 : sample->tai,
+		.removed = module->removed,
+	};
+	struct root *root;
+
+	loaded.binary = pin_module(session, sample, &root);
+	process->local_pid = module->local_pid;
+	process__set_root(process, root);
+	process__note_module(process, &loaded);
+	emit_module(session, process, &loaded, sample->tai);
+}
+
+static void follow_lifetime(struct session *session, const struct sample *sample,
+			    const struct event *event)
+{
+	struct process *process = processes__get(&session->processes, sample->pid,
+						 sample->start_time);
+	const struct process *parent;
+
+	if (event->type == EVENT_EXIT) {
+		const struct thread *thread = hashmap__get(&session->threads.by_tid, event->tid);
+
+		/* On new kernels this comes just before an exit from a handler is captured. */
+		if (thread && !thread->evidence.size && !event->arg[2])
+			threads__remove(&session->threads, event->tid);
+		if (event->arg[1])
+			processes__end(&session->processes, process);
+		return;
+	}
+	threads__remove(&session->threads, event->tid);
+	process->local_pid = event->arg[3];
+	if (event->type == EVENT_EXEC) {
+		process__exec(process);
+	} else if (event->pid == event->tid) {
+		parent = processes__find(&session->processes, event->arg[0], event->arg[2]);
+		if (parent)
+			process__inherit(process, parent);
+	}
+}
+
+static void deliver_event(struct session *session, const struct sample *sample)
+{
+	const struct event_sample *from = (const void *)(sample + 1);
+	struct event event = {
+		.tai = sample->tai,
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.type = from->type,
+		.cpu = sample->cpu,
+		.size = sample->size - sizeof(*from),
+		.data = from + 1,
+	};
+	bool always = event.type == EVENT_LOST || event.type == EVENT_CLOCK;
+
+	memcpy(event.arg, from->arg, sizeof(event.arg));
+	memcpy(event.comm, from->comm, COMM_LEN - 1);
+	switch (event.type) {
+	case EVENT_FORK:
+	case EVENT_EXEC:
+	case EVENT_EXIT:
+		follow_lifetime(session, sample, &event);
+		break;
+	case EVENT_OFF_CPU:
+	case EVENT_TRACEPOINT:
+		/* What a thread does on its way out must not bring its queue back. */
+		if (!event.arg[3])
+			thread__add_event(threads__get(&session->threads, sample), &event);
+		break;
+	case EVENT_INHERIT_MISS:
+		vec__push(&session->missed, event.arg[3]);
+		always = true;
+		break;
+	default:
+		break;
+	}
+	if ((session->host.flags & HOST_STREAM) || always)
+		emit_event(session, &event);
+}
+
+static void deliver_sample(struct session *session, const struct sample *sample)
+{
+	const struct section *section = (const void *)(sample + 1);
+	struct process *process;
+
+	if (sample->type == SAMPLE_EVENT) {
+		deliver_event(session, sample);
+	} else if (sample->type == SAMPLE_CRASH) {
+		session__emit_bundle(session, sample);
+	} else if (sample->type == SAMPLE_EVIDENCE && section->scope < SCOPE_SIBLING) {
+		thread__add_evidence(threads__get(&session->threads, sample), section,
+				     sample->size);
+	} else {
+		process = processes__get(&session->processes, sample->pid, sample->start_time);
+		if (sample->type == SAMPLE_MODULE)
+			deliver_module(session, process, sample);
+		else if (sample->type == SAMPLE_LASTING)
+			process__add_lasting(process, section, sample->size);
+		else
+			process__add_sender(process, sample->tid, section, sample->size);
+	}
+}
+
+static void deliver(void *arg, const void *head, const void *record)
+{
+	const union batch_entry *owner = head;
+	struct event event;
+
+	if (!owner) {
+		deliver_sample(arg, record);
+		return;
+	}
+	event = event__of_fault(record, owner->thread.pid, owner->thread.tid, owner->thread.comm);
+	emit_event(arg, &event);
+}
+
+void session__init(struct session *session, const struct host *host,
+		   const struct session_options *options, const struct session_sink *sink)
+{
+	*session = (struct session){
+		.host = *host,
+		.sink = *sink,
+		.epoch = 1,
+		.limit = { .count = options->site_count, .period = options->site_period },
+	};
+	ordered_events__init(&session->queue, options->max_queued, deliver, session);
+	binaries__init(&session->binaries, options->max_open_files);
+}
+
+void session__exit(struct session *session)
+{
+	ordered_events__exit(&session->queue);
+	threads__exit(&session->threads);
+	processes__exit(&session->processes);
+	binaries__exit(&session->binaries);
+	site_limit__exit(&session->limit);
+	vec__exit(&session->steps);
+	vec__exit(&session->missed);
+	buffer__exit(&session->formats);
+	buffer__exit(&session->bundle);
+	buffer__exit(&session->added);
+}
+
+static u64 distance(u64 a, u64 b)
+{
+	return a > b ? a - b : b - a;
+}
+
+/* Whether @tai was read from the clock as it is now, or as it was before its last step. */
+static u64 epoch_of(const struct session *session, u64 tai)
+{
+	if (session->now_before_step &&
+	    distance(tai, session->now_before_step) < distance(tai, session->now))
+		return session->epoch - 1;
+	/* Nothing may wait for a time that the clock has been stepped away from. */
+	return tai > session->now && tai > tai_ns() + ORDER_WINDOW ? session->epoch - 1 :
+								     session->epoch;
+}
+
+void session__begin_round(struct session *session, u64 now, const struct clock_step *step)
+{
+	session->now = now;
+	session->now_before_step = step ? step->before : 0;
+	if (!step)
+		return;
+	session->epoch++;
+	if (session->steps.nr == MAX_CLOCK_STEPS)
+		vec__remove(&session->steps, 0);
+	vec__push(&session->steps, *step);
+}
+
+/* A batch holds runs of faults, each after an entry that names their thread. */
+static void queue_faults(struct session *session, const struct sample *sample)
+{
+	const union batch_entry *at = (const void *)(sample + 1),
+				*end = at + sample->size / sizeof(*at);
+	struct ordered_run run = { .head_size = sizeof(*at), .record_size = sizeof(*at) };
+
+	while (at < end) {
+		if (!at->thread.zero) {
+			run.head = at++;
+			continue;
+		}
+		run.records = at;
+		for (run.nr = 1; at + run.nr < end && !session->now_before_step; run.nr++) {
+			if (at[run.nr].fault.tai < at[run.nr - 1].fault.tai)
+				break;
+		}
+		if (run.head)
+			ordered_events__queue(&session->queue, epoch_of(session, at->fault.tai),
+					      &run);
+		at += run.nr;
+	}
+}
+
+void session__queue(struct session *session, const struct sample *sample)
+{
+	struct ordered_run run = { .records = sample,
+				   .record_size = sizeof(*sample) + sample->size,
+				   .nr = 1 };
+	struct root *root;
+
+	/* Now, and not in its turn: the process may have a millisecond to live. */
+	if (sample->type == SAMPLE_MODULE)
+		pin_module(session, sample, &root);
+	if (sample->type == SAMPLE_FAULTS)
+		queue_faults(session, sample);
+	else if (sample->type != SAMPLE_DOORBELL)
+		ordered_events__queue(&session->queue, epoch_of(session, sample->tai), &run);
+}
+
+void session__queue_note(struct session *session, enum event_type type, u64 arg0, u64 arg1,
+			 u64 arg2)
+{
+	struct {
+		struct sample sample;
+		struct event_sample event;
+	} note = {
+		{ .tai = session->now, .type = SAMPLE_EVENT, .size = sizeof(note.event) },
+		{ .type = type, .arg = { arg0, arg1, arg2 } },
+	};
+
+	session__queue(session, &note.sample);
+}
+
+void session__flush(struct session *session, bool all)
+{
+	const struct clock_step *step = session->now_before_step ? vec__last(&session->steps) :
+								   NULL;
+
+	if (step) {
+		ordered_events__flush(&session->queue, session->epoch - 1, ~0ULL);
+		if (step->after < step->before)
+			session->host.stepped_back += step->before - step->after;
+		session->host.tai_offset = tai_offset();
+		session__emit_header(session);
+		/* We learn of a step after it: date it before the first thing on the new clock. */
+		emit_event(session,
+			   &(struct event){
+				   .tai = min(ordered_events__next_tai(&session->queue) - 1,
+					      step->after),
+				   .type = EVENT_CLOCK,
+				   .arg = { step->before, step->after },
+			   });
+		session->now_before_step = 0;
+	}
+	ordered_events__flush(&session->queue, session->epoch,
+			      all ? ~0ULL : session->now - ORDER_WINDOW);
+}
+
+u64 session__time_to_flush(const struct session *session)
+{
+	u64 next = ordered_events__next_tai(&session->queue), now = tai_ns();
+
+	if (!next)
+		return ~0ULL;
+	return next + ORDER_WINDOW > now ? next + ORDER_WINDOW - now : 0;
+}
+
+void session__emit_header(struct session *session)
+{
+	struct buffer sections __buffer = {};
+	struct record record = { .type = RECORD_HEADER };
+
+	section__add(&sections, SECTION_HOST, SCOPE_VICTIM, &session->host, sizeof(session->host),
+		     NULL, 0);
+	sections__append(&sections, session->formats.data, session->formats.size);
+	record.first_tai = record.tai = tai_ns();
+	record.data = sections.data;
+	record.size = sections.size;
+	session->sink.record(session->sink.arg, &record);
+}
+
+void session__replay_modules(struct session *session)
+{
+	const struct process *process;
+
+	hashmap__for_each(process, &session->processes.by_handle) {
+		vec__for_each(loaded, &process->heritage->modules) {
+			if (!process->ended && !loaded->removed)
+				emit_module(session, process, loaded, session->queue.last_tai);
+		}
+	}
+}
+
+void session__sweep(struct session *session)
+{
+	/* By the last sweep and not by the clock: we may have been stopped for long. */
+	processes__sweep(&session->processes, session->last_sweep);
+	threads__sweep(&session->threads, session->last_sweep);
+	binaries__sweep(&session->binaries);
+	session->last_sweep = monotonic_ns();
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The recorder's picture of the targets. It takes samples as they leave the rings,
+ * puts them in order, and hands records and events to a sink. It needs no BPF.
+ */
+#ifndef SEGVMON_SESSION_SESSION_H
+#define SEGVMON_SESSION_SESSION_H
+
+#include "model/clock-steps.h"
+#include "model/record.h"
+#include "session/ordered-events.h"
+#include "session/process.h"
+#include "session/site-limit.h"
+#include "session/thread.h"
+
+struct session_sink {
+	void (*record)(void *arg, const struct record *record);
+	void (*event)(void *arg, const struct event *event);
+	void (*keep_binary)(void *arg, const struct module_info *info, int fd, bool publish);
+	void *arg;
+};
+
+struct session_options {
+	size_t max_queued, max_open_files;
+	u32 site_count;
+	u64 site_period;
+};
+
+struct session {
+	struct host host;
+	struct buffer formats; /* tracepoint sections */
+	struct session_sink sink;
+	struct ordered_events queue;
+	u64 epoch;
+	u64 now, now_before_step; /* TAI in this round; the second is 0 if there was no step */
+	VEC(struct clock_step) steps;
+	struct binaries binaries;
+	struct processes processes;
+	struct threads threads;
+	struct site_limit limit;
+	VEC(u32) missed; /* local pids that BPF could not follow; the caller empties it */
+	bool sites_due; /* the caller should collect the handled signals now */
+	u64 lost_crashes;
+	u64 last_sweep; /* monotonic */
+	struct buffer bundle, added;
+};
+
+void session__init(struct session *session, const struct host *host,
+		   const struct session_options *options, const struct session_sink *sink);
+void session__exit(struct session *session);
+
+/* Starts a round at TAI @now. @step is the clock's step since the last, or NULL. */
+void session__begin_round(struct session *session, u64 now, const struct clock_step *step);
+/* @sample, with its payload after it, is aligned and is copied. */
+void session__queue(struct session *session, const struct sample *sample);
+/* Queues one of the recorder's own events, at the time of this round. */
+void session__queue_note(struct session *session, enum event_type type, u64 arg0, u64 arg1,
+			 u64 arg2);
+/* Delivers what is old enough to have no stragglers, or with @all everything. */
+void session__flush(struct session *session, bool all);
+/* Nanoseconds until a flush would deliver something; ~0 if nothing is queued. */
+u64 session__time_to_flush(const struct session *session);
+
+void session__emit_header(struct session *session);
+/* Passes on every module again, so that a new file can name its faults. */
+void session__replay_modules(struct session *session);
+/* Forgets what has been unused for a while. Call it about twice a second. */
+void session__sweep(struct session *session);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/thread.h"
+#include "base/clock.h"
+#include "model/limits.h"
+
+#define MAX_THREAD_EVENTS 64
+
+static void thread__delete(void *value)
+{
+	struct thread *thread = value;
+
+	if (!thread)
+		return;
+	vec__for_each(event, &thread->events)
+		buffer__exit(event);
+	vec__exit(&thread->events);
+	buffer__exit(&thread->evidence);
+	free(thread);
+}
+
+void threads__exit(struct threads *threads)
+{
+	hashmap__exit(&threads->by_tid, thread__delete);
+}
+
+struct thread *threads__get(struct threads *threads, const struct sample *sample)
+{
+	struct thread *thread = hashmap__get(&threads->by_tid, sample->tid);
+
+	if (thread && thread->start_time == sample->start_time)
+		return thread;
+	threads__remove(threads, sample->tid);
+	thread = xzalloc(sizeof(*thread));
+	thread->start_time = sample->start_time;
+	hashmap__put(&threads->by_tid, sample->tid, thread);
+	return thread;
+}
+
+void threads__remove(struct threads *threads, u32 tid)
+{
+	thread__delete(hashmap__remove(&threads->by_tid, tid));
+}
+
+static bool drop_orphan(void *value, void *before)
+{
+	struct thread *thread = value;
+
+	if (!thread->evidence.size || thread->last_evidence >= *(u64 *)before)
+		return false;
+	thread__delete(thread);
+	return true;
+}
+
+void threads__sweep(struct threads *threads, u64 before)
+{
+	hashmap__prune(&threads->by_tid, drop_orphan, &before);
+}
+
+void thread__add_evidence(struct thread *thread, const void *section, size_t size)
+{
+	if (!thread->evidence.size)
+		thread->last_evidence = monotonic_ns();
+	if (thread->evidence.size < MAX_RECORD_SIZE / 2)
+		sections__append(&thread->evidence, section, size);
+}
+
+void thread__add_event(struct thread *thread, const struct event *event)
+{
+	struct buffer encoded = {};
+
+	if (thread->events.nr == MAX_THREAD_EVENTS) {
+		encoded = thread->events.at[0];
+		encoded.size = 0;
+		vec__remove(&thread->events, 0);
+	}
+	event__encode(event, &encoded);
+	vec__push(&thread->events, encoded);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The queue of each thread: what has come for it, until its crash or exit flushes it. */
+#ifndef SEGVMON_SESSION_THREAD_H
+#define SEGVMON_SESSION_THREAD_H
+
+#include "base/hashmap.h"
+#include "base/vec.h"
+#include "model/event.h"
+
+struct thread {
+	u64 start_time; /* of its process */
+	u64 last_evidence; /* monotonic */
+	struct buffer evidence; /* the sections of a crash in progress */
+	VEC(struct buffer) events; /* the last few, each encoded */
+};
+
+struct threads {
+	struct hashmap by_tid;
+};
+
+void threads__exit(struct threads *threads);
+/* The queue of the sample's thread. One left by an earlier owner of the tid is dropped. */
+struct thread *threads__get(struct threads *threads, const struct sample *sample);
+void threads__remove(struct threads *threads, u32 tid);
+/* Drops evidence that arrived before @before: its crash found no room. */
+void threads__sweep(struct threads *threads, u64 before);
+
+void thread__add_evidence(struct thread *thread, const void *section, size_t size);
+void thread__add_event(struct thread *thread, const struct event *event);
+
+#endif
