@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which crashes and events the user wants. All zeros lets everything through. */
+#ifndef SEGVMON_ANALYSIS_FILTER_H
+#define SEGVMON_ANALYSIS_FILTER_H
+
+#include "analysis/incident.h"
+#include "base/proc.h"
+
+struct time_bound {
+	u64 ns; /* 0 for none */
+	bool is_utc; /* and not TAI */
+};
+
+struct filter {
+	struct pids pids, tids;
+	struct sentences comms;
+	u64 signals, causes; /* a bit for each */
+	struct time_bound from, to;
+};
+
+void filter__exit(struct filter *filter);
+/* "START,END", where either may be left out, and each is a date, TAI seconds or TAI nanoseconds. */
+bool filter__parse_time(struct filter *filter, const char *text);
+
+bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);
+bool filter__has_signal(const struct filter *filter, int signo);
+/* An id of 0, or a NULL name, is not known and matches nothing. */
+bool filter__has_task(const struct filter *filter, u32 pid, u32 tid, const char *comm);
+/* All but the cause, which needs incident__explain(). */
+bool filter__has_victim(const struct filter *filter, const struct incident *incident);
+bool filter__has_cause(const struct filter *filter, enum cause_kind kind);
+
+#endif

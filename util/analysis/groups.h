@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counts crashes by signature, or by some other key. All zeros is empty, and by signature. */
+#ifndef SEGVMON_ANALYSIS_GROUPS_H
+#define SEGVMON_ANALYSIS_GROUPS_H
+
+#include "analysis/incident.h"
+
+enum group_key {
+	GROUP_SIGNATURE,
+	GROUP_COMM,
+	GROUP_CPU,
+	GROUP_HOST,
+	GROUP_CAUSE,
+	NR_GROUP_KEYS,
+};
+
+struct group {
+	char *key; /* as text */
+	u64 count;
+	u64 first_tai, last_tai, first_utc, last_utc;
+	u64 first_id;
+	bool mixed; /* its crashes have more than one signature */
+	/* Of its first crash with a full record. */
+	u64 signature;
+	enum cause_kind kind;
+	u32 cpu;
+	char *comm, *host, *place, *summary;
+	bool is_brief;
+	/* For the caller to keep one of its crashes in. */
+	struct buffer bundle;
+	u64 bundle_id;
+};
+
+struct groups {
+	enum group_key by;
+	struct hashmap by_key;
+	VEC(struct group *) list;
+	u64 total;
+};
+
+void groups__exit(struct groups *groups);
+/* @incident has been explained. */
+struct group *groups__add(struct groups *groups, const struct incident *incident);
+/* Most frequent first. */
+void groups__sort(struct groups *groups);
+const char *group_key__name(enum group_key key);
+
+/* A function, or module+offset, or an address. For the caller to free. */
+char *frame__label(const struct frame *frame);
+
+#endif

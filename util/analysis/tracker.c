@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/tracker.h"
+
+#define MAX_MODULES 4096
+
+static void modules__delete(void *value)
+{
+	struct modules *modules = value;
+
+	if (!modules)
+		return;
+	vec__for_each(module, &modules->list)
+		free((char *)module->path);
+	vec__exit(&modules->list);
+	free(modules);
+}
+
+struct tracker *tracker__new(struct symbols *symbols)
+{
+	struct tracker *tracker = xzalloc(sizeof(*tracker));
+
+	tracker->symbols = symbols;
+	tracker->generation = 1;
+	return tracker;
+}
+
+void tracker__delete(struct tracker *tracker)
+{
+	hashmap__exit(&tracker->processes, modules__delete);
+	free(tracker);
+}
+
+static u64 key_of(u32 run, u32 pid)
+{
+	return (u64)run << 32 | pid;
+}
+
+static void add_module(struct tracker *tracker, u64 key, const struct module *module)
+{
+	struct modules *modules = hashmap__get(&tracker->processes, key);
+
+	if (!modules)
+		hashmap__put(&tracker->processes, key, modules = xzalloc(sizeof(*modules)));
+	for (size_t i = modules->list.nr; i--;) {
+		const struct module *old = &modules->list.at[i];
+
+		if (old->info.start < module->info.end && module->info.start < old->info.end) {
+			free((char *)old->path);
+			vec__remove(&modules->list, i);
+		}
+	}
+	if (!module->info.removed && modules->list.nr < MAX_MODULES)
+		vec__push(&modules->list, (struct module){ module->info, xstrdup(module->path) })
+			->info.loaded = 0;
+}
+
+void tracker__follow(struct tracker *tracker, u32 run, const struct event *event)
+{
+	bool forks = event->type == EVENT_FORK && event->pid == event->tid &&
+		     event->pid != (u32)event->arg[0];
+	struct cursor from = cursor__of(event->data, event->size);
+	u64 key = key_of(run, event->pid);
+	const struct modules *parent;
+	struct module module;
+
+	if (event->type == EVENT_MODULE && module__decode(&module, &from))
+		add_module(tracker, key, &module);
+	else if (forks || event->type == EVENT_EXEC || (event->type == EVENT_EXIT && event->arg[1]))
+		modules__delete(hashmap__remove(&tracker->processes, key));
+	else
+		return;
+	parent = forks ? hashmap__get(&tracker->processes, key_of(run, event->arg[0])) : NULL;
+	for (size_t i = 0; parent && i < parent->list.nr; i++)
+		add_module(tracker, key, &parent->list.at[i]);
+	tracker->generation++;
+	symbols__trim(tracker->symbols);
+}
+
+const struct frame *tracker__name(struct tracker *tracker, u32 run, u32 pid, u64 ip)
+{
+	struct tracked_name *name = &tracker->cache[(ip ^ ip >> 10 ^ pid) % TRACKER_CACHE];
+	const struct modules *modules;
+
+	if (name->generation == tracker->generation && name->ip == ip &&
+	    name->process == key_of(run, pid))
+		return &name->frame;
+	*name = (struct tracked_name){ key_of(run, pid), ip, tracker->generation, { .ip = ip } };
+	modules = hashmap__get(&tracker->processes, name->process);
+	name->frame.module = modules ? modules__find(modules, ip, 0) : NULL;
+	symbols__name(tracker->symbols, &name->frame);
+	return &name->frame;
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Symbol names as their authors wrote them. */
+#ifndef SEGVMON_SYMBOLS_DEMANGLE_H
+#define SEGVMON_SYMBOLS_DEMANGLE_H
+
+/* C++ or Rust, without parameters, version or a suffix like .cold. For the caller to free. */
+char *demangle(const char *symbol);
+
+#endif

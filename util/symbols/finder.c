@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/finder.h"
+#include <fcntl.h>
+#include "base/files.h"
+#include "base/text.h"
+#include "symbols/debuginfod.h"
+
+#define DEBUG_DIR "/usr/lib/debug"
+
+struct search {
+	const struct build_id *id;
+	const struct file_id *file; /* what must match if there is no build id; NULL for anything */
+	bool (*is_useful)(int fd);
+	struct found_file found;
+};
+
+void found_file__exit(struct found_file *file)
+{
+	close_at(&file->fd);
+	free(file->path);
+	file->path = NULL;
+}
+
+static bool matches(const struct search *search, int fd, const struct stat *st)
+{
+	struct build_id id;
+
+	if (!build_id__read(fd, &id) || (search->is_useful && !search->is_useful(fd)))
+		return false;
+	if (search->id->size)
+		return build_id__equal(&id, search->id);
+	return !search->file ||
+	       ((u64)st->st_size == search->file->size && stat__mtime(st) == search->file->mtime);
+}
+
+/* Tries a path, inside @root if that is not NULL. Returns whether the search is over. */
+static __printf(3, 4) bool try(struct search *search, const char *root, const char *format, ...)
+{
+	int dir __close = root ? open(root, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+	struct buffer path __buffer = {};
+	int fd __close = -1;
+	struct stat st;
+	va_list args;
+
+	va_start(args, format);
+	buffer__vprintf(&path, format, args);
+	va_end(args);
+	fd = root ? open_regular_in(dir, buffer__string(&path), &st) :
+		    open_regular(buffer__string(&path), &st);
+	if (fd < 0 || !matches(search, fd, &st))
+		return false;
+	search->found.fd = take_fd(&fd);
+	search->found.path = xasprintf("%s%s", root ?: "", buffer__string(&path));
+	return true;
+}
+
+static bool try_server(struct search *search, enum debuginfod_kind kind)
+{
+	char *path __free = debuginfod__fetch(kind, search->id);
+
+	return path && try(search, NULL, "%s", path);
+}
+
+static bool try_cache_entry(struct search *search, const char *cache,
+			    const struct module_info *info)
+{
+	char *entry __free = module__cache_entry(info);
+	struct search by_name = { .id = search->id, .found.fd = -1 };
+
+	/* The name says all that the copy's own size and time cannot. */
+	if (!try(&by_name, NULL, "%s/%s/elf", cache, entry))
+		return false;
+	search->found = by_name.found;
+	return true;
+}
+
+static bool try_by_id(struct search *search, const struct search_paths *paths, const char *name)
+{
+	struct build_id_text id = build_id__text(search->id);
+
+	return search->id->size > 1 && paths->cache &&
+	       try(search, NULL, "%s/.build-id/%.2s/%s/%s", paths->cache, id.s, id.s + 2, name);
+}
+
+struct found_file find_binary(const struct search_paths *paths, const struct module *module)
+{
+	struct search search = { .id = &module->info.build_id,
+				 .file = &module->info.file,
+				 .found.fd = -1 };
+	bool has_path = module->path[0] == '/';
+
+	/* Our own copy comes before any path: another file can claim the same build id. */
+	(void)((paths->symfs && has_path && try(&search, paths->symfs, "%s", module->path)) ||
+	       (paths->cache && try_cache_entry(&search, paths->cache, &module->info)) ||
+	       (has_path && try(&search, NULL, "%s", module->path)) ||
+	       try_by_id(&search, paths, "elf") ||
+	       (paths->debuginfod && search.id->size &&
+		try_server(&search, DEBUGINFOD_EXECUTABLE)));
+	return search.found;
+}
+
+static bool try_debug_places(struct search *search, const char *root, const char *beside,
+			     const char *link)
+{
+	struct build_id_text id = build_id__text(search->id);
+	int dir;
+
+	if (try(search, root, DEBUG_DIR "/.build-id/%.2s/%s.debug", id.s, id.s + 2))
+		return true;
+	if (!beside || beside[0] != '/')
+		return false;
+	dir = (int)(strrchr(beside, '/') - beside);
+	if (link && link[0] == '/')
+		return try(search, root, "%s", link);
+	return (link && (try(search, root, "%.*s/%s", dir, beside, link) ||
+			 try(search, root, "%.*s/.debug/%s", dir, beside, link) ||
+			 try(search, root, DEBUG_DIR "%.*s/%s", dir, beside, link))) ||
+	       try(search, root, "%s.debug", beside) ||
+	       try(search, root, DEBUG_DIR "%s.debug", beside) || try(search, root, "%s", beside);
+}
+
+struct found_file find_debug_file(const struct search_paths *paths, const struct build_id *id,
+				  const char *beside, const char *link, bool (*is_useful)(int fd))
+{
+	struct search search = { .id = id, .is_useful = is_useful, .found.fd = -1 };
+
+	if (id->size > 1) {
+		(void)((paths->symfs && try_debug_places(&search, paths->symfs, beside, link)) ||
+		       try_debug_places(&search, NULL, beside, link) ||
+		       try_by_id(&search, paths, "debug") ||
+		       (paths->debuginfod && try_server(&search, DEBUGINFOD_DEBUG)));
+	}
+	return search.found;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * One binary, opened once for all the crashes that have it. Addresses are the ELF
+ * file's own. Its parts load on first use; a malformed one just gives no answers.
+ */
+#ifndef SEGVMON_SYMBOLS_IMAGE_H
+#define SEGVMON_SYMBOLS_IMAGE_H
+
+#include "symbols/cfi.h"
+#include "symbols/finder.h"
+#include "symbols/lines.h"
+
+struct image;
+
+struct image_layout {
+	u64 start, end; /* of all its segments */
+	u64 relro_start, relro_end;
+	u64 entry, headers, nr_headers;
+	u64 dynamic, debug_slot; /* the latter is where DT_DEBUG's value goes; 0 if none */
+	u64 file_size;
+};
+
+struct image_symbol {
+	const char *name;
+	u64 offset;
+	bool own; /* not from a debug file */
+};
+
+/* NULL if the binary is not to be found. @paths must outlive it. */
+struct image *image__open(const struct search_paths *paths, const struct module *module);
+void image__delete(struct image *image);
+
+const char *image__path(const struct image *image);
+bool image__is_broken(const struct image *image);
+const struct image_layout *image__layout(const struct image *image);
+/* What to add to the file's addresses to get those of @module's process. */
+bool image__bias(const struct image *image, const struct module_info *module, u64 *bias);
+/* Copies what the file has at @address. Returns how many bytes that is. */
+size_t image__read(const struct image *image, u64 address, void *to, size_t size);
+
+bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol);
+/* NULL or empty if there is no debug information for @address. */
+const struct source_places *image__source(struct image *image, u64 address);
+enum cfi_result image__unwind(struct image *image, u64 address, const struct space *memory,
+			      const struct unwind_regs *regs, struct unwind_regs *caller);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/lines.h"
+#include <dwarf.h>
+#include "symbols/demangle.h"
+
+#define MAX_RANGES (4 * 1024 * 1024)
+#define MAX_DEPTH  64
+#define MAX_VISITS (4 * 1024 * 1024)
+
+/* The function at an address, and then each call inlined into it. */
+struct scopes {
+	Dwarf_Die dies[MAX_DEPTH];
+	size_t nr, visits;
+	u64 address;
+};
+
+static void source_places__delete(void *value)
+{
+	struct source_places *places = value;
+
+	vec__for_each(place, &places->list) {
+		free(place->function);
+		free(place->file);
+	}
+	vec__exit(&places->list);
+	free(places);
+}
+
+void lines__exit(struct lines *lines)
+{
+	vec__exit(&lines->units);
+	hashmap__exit(&lines->by_address, source_places__delete);
+}
+
+/* libdw's own index is .debug_aranges, which clang does not write. */
+static void index_units(struct lines *lines, Dwarf *dwarf)
+{
+	Dwarf_Off next;
+	size_t header;
+
+	lines->indexed = true;
+	for (Dwarf_Off at = 0; !dwarf_nextcu(dwarf, at, &next, &header, NULL, NULL, NULL);
+	     at = next) {
+		Dwarf_Addr base, start, end;
+		ptrdiff_t range = 0;
+		Dwarf_Die unit;
+
+		if (!dwarf_offdie(dwarf, at + header, &unit))
+			continue;
+		while (lines->units.nr < MAX_RANGES &&
+		       (range = dwarf_ranges(&unit, range, &base, &start, &end)) > 0) {
+			/* The linker leaves what it discards at 0. */
+			if (start)
+				vec__push(&lines->units,
+					  (struct unit_range){ start, end, at + header });
+		}
+	}
+}
+
+static bool covers(Dwarf_Die *die, u64 address)
+{
+	Dwarf_Addr low = 1;
+
+	return dwarf_haspc(die, address) > 0 && (dwarf_lowpc(die, &low) || low);
+}
+
+static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+
+	if (depth == MAX_DEPTH || dwarf_child(parent, &die))
+		return false;
+	do {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_class_type ||
+		    tag == DW_TAG_structure_type || tag == DW_TAG_enumeration_type) {
+			if (descend(scopes, &die, depth + 1))
+				return true;
+		} else if ((tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
+			    tag == DW_TAG_lexical_block) &&
+			   covers(&die, scopes->address)) {
+			if (tag != DW_TAG_lexical_block)
+				scopes->dies[scopes->nr++] = die;
+			descend(scopes, &die, depth + 1);
+			return true;
+		} else if (!scopes->nr &&
+			   (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) &&
+			   descend(scopes, &die, depth + 1)) {
+			/* A lambda or a local class is described inside a function, but lies
+			 * outside it. */
+			return true;
+		}
+	} while (scopes->visits++ < MAX_VISITS && !dwarf_siblingof(&die, &die));
+	return false;
+}
+
+static char *function_name(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+
+	/* In C, a linkage name is an assembler alias such as __GI_raise. */
+	if (!name || name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
+		name = dwarf_diename(die);
+	return name ? demangle(name) : NULL;
+}
+
+static char *full_path(Dwarf_Die *unit, const char *file)
+{
+	Dwarf_Attribute attribute;
+	const char *directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+
+	if (!file)
+		return NULL;
+	return file[0] == '/' || !directory || directory[0] != '/' ?
+		       xstrdup(file) :
+		       xasprintf("%s/%s", directory, file);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word value = 0;
+
+	dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+	return value;
+}
+
+static void describe(struct source_places *places, Dwarf_Die *unit, u64 address)
+{
+	Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+	struct scopes scopes = { .address = address };
+	Dwarf_Files *files = NULL;
+	size_t nr_files;
+	int line = 0;
+
+	if (row)
+		dwarf_lineno(row, &line);
+	dwarf_getsrcfiles(unit, &files, &nr_files);
+	descend(&scopes, unit, 0);
+	do {
+		Dwarf_Die *die = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
+
+		vec__push(&places->list, (struct source_place){ die ? function_name(die) : NULL,
+								full_path(unit, file), line });
+		if (scopes.nr) {
+			file = dwarf_filesrc(files, number_of(die, DW_AT_call_file), NULL, NULL);
+			line = (int)number_of(die, DW_AT_call_line);
+		}
+	} while (scopes.nr);
+}
+
+const struct source_places *lines__find(struct lines *lines, Dwarf *dwarf, u64 address)
+{
+	struct source_places *places = hashmap__get(&lines->by_address, address);
+	Dwarf_Die unit;
+
+	if (places)
+		return places;
+	places = xzalloc(sizeof(*places));
+	hashmap__put(&lines->by_address, address, places);
+	if (!lines->indexed)
+		index_units(lines, dwarf);
+	vec__for_each(range, &lines->units) {
+		if (address >= range->start && address < range->end &&
+		    dwarf_offdie(dwarf, range->unit, &unit)) {
+			describe(places, &unit, address);
+			break;
+		}
+	}
+	return places;
+}

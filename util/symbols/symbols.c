@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/symbols.h"
+#include "arch/x86/insn.h"
+
+/* Each holds up to three descriptors. */
+#define MAX_IMAGES 256
+
+static void drop_images(struct symbols *symbols)
+{
+	void *image;
+
+	hashmap__for_each(image, &symbols->images) {
+		if (image != symbols)
+			image__delete(image);
+	}
+	hashmap__exit(&symbols->images, NULL);
+}
+
+void symbols__exit(struct symbols *symbols)
+{
+	drop_images(symbols);
+}
+
+void symbols__trim(struct symbols *symbols)
+{
+	if (symbols->images.nr > MAX_IMAGES)
+		drop_images(symbols);
+}
+
+static bool is_missing(void *image, void *symbols)
+{
+	return image == symbols;
+}
+
+void symbols__retry_missing(struct symbols *symbols)
+{
+	hashmap__prune(&symbols->images, is_missing, symbols);
+}
+
+bool symbols__place(struct symbols *symbols, const struct module *module,
+		    struct placed_image *placed)
+{
+	const struct module_info *info = module ? &module->info : NULL;
+	void *image;
+	u64 key;
+
+	if (!info)
+		return false;
+	key = hash_bytes(info->owner, &info->file, sizeof(info->file) + sizeof(info->build_id));
+	image = hashmap__get(&symbols->images, key);
+	if (!image) {
+		image = (void *)image__open(&symbols->paths, module) ?: symbols;
+		hashmap__put(&symbols->images, key, image);
+	}
+	placed->image = image;
+	if (image == symbols || image__is_broken(image))
+		return false;
+	/* All that we know of the file that was loaded is its size. */
+	if ((info->flags & MODULE_READ_LATE) && image__layout(image)->file_size != info->file.size)
+		return false;
+	return image__bias(image, info, &placed->bias);
+}
+
+void symbols__name(struct symbols *symbols, struct frame *frame)
+{
+	struct image_symbol symbol;
+	struct placed_image placed;
+
+	if (!frame->module)
+		return;
+	frame->offset = frame__file_offset(frame);
+	if (!symbols__place(symbols, frame->module, &placed))
+		return;
+	frame->offset = frame->ip - placed.bias;
+	if (!image__symbol(placed.image, frame->offset - frame->after_call, &symbol))
+		return;
+	frame->function = symbol.name;
+	frame->function_offset = symbol.offset + frame->after_call;
+	frame->own_name = symbol.own;
+}
+
+void symbols__add_source(struct symbols *symbols, struct stack *stack)
+{
+	struct stack full = { .end = stack->end };
+	struct placed_image placed;
+
+	vec__for_each(frame, &stack->frames) {
+		const struct source_places *places = NULL;
+
+		if (symbols__place(symbols, frame->module, &placed))
+			places = image__source(placed.image, frame->offset - frame->after_call);
+		if (!places || !places->list.nr) {
+			vec__push(&full.frames, *frame);
+			continue;
+		}
+		vec__for_each(place, &places->list) {
+			struct frame *added = vec__push(&full.frames, *frame);
+
+			added->inlined = place != vec__last(&places->list);
+			added->function = added->inlined  ? place->function :
+					  frame->function ?:
+							    place->function;
+			added->file = place->file;
+			added->line = place->line;
+		}
+	}
+	vec__exit(&stack->frames);
+	*stack = full;
+}
+
+const struct module *view__module(const struct view *view, u64 address)
+{
+	const struct module *found = modules__find(&view->space->modules, address, view->tai);
+
+	if (found || vma__allows(space__vma_at(view->space, address), MAPPING_EXEC))
+		return found;
+	vec__for_each(module, &view->space->modules.list) {
+		if (address >= module->info.start && address < module->info.end &&
+		    module->info.removed && module->info.removed <= view->tai &&
+		    (!found || module->info.removed > found->info.removed))
+			found = module;
+	}
+	return found;
+}
+
+void view__name(const struct view *view, struct frame *frame)
+{
+	u64 address = frame->ip - frame->after_call;
+
+	frame->module = view__module(view, address);
+	symbols__name(view->symbols, frame);
+	if (frame->function || !view->crash)
+		return;
+	vec__for_each(symbol, &view->crash->jit_symbols) {
+		if (address - symbol->start < symbol->size) {
+			frame->function = symbol->name;
+			frame->function_offset = frame->ip - symbol->start;
+		}
+	}
+}
+
+size_t view__read_code(const struct view *view, u64 address, void *to, size_t size)
+{
+	struct placed_image placed;
+
+	if (space__read(view->space, address, to, size) == size)
+		return size;
+	if (!symbols__place(view->symbols, view__module(view, address), &placed))
+		return 0;
+	return image__read(placed.image, address - placed.bias, to, size);
+}
+
+bool view__follows_call(const struct view *view, u64 address)
+{
+	u8 before[MAX_CALL_LENGTH];
+
+	if (!view__module(view, address) &&
+	    !vma__allows(space__vma_at(view->space, address), MAPPING_EXEC))
+		return false;
+	return view__read_code(view, address - sizeof(before), before, sizeof(before)) ==
+		       sizeof(before) &&
+	       insn__ends_with_call(before);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Names the addresses of a process, keeping the binaries open from one crash to the next. */
+#ifndef SEGVMON_SYMBOLS_SYMBOLS_H
+#define SEGVMON_SYMBOLS_SYMBOLS_H
+
+#include "model/crash.h"
+#include "model/frame.h"
+#include "symbols/image.h"
+
+struct symbols {
+	struct search_paths paths;
+	struct hashmap
+		images; /* by the module's identity; the table itself stands for "not found" */
+};
+
+/* A module's binary, and where it lay. */
+struct placed_image {
+	struct image *image;
+	u64 bias;
+};
+
+/* A process as it was at one moment. */
+struct view {
+	struct symbols *symbols;
+	const struct space *space;
+	const struct crash *crash; /* for its JIT symbols; may be NULL */
+	u64 tai;
+};
+
+void symbols__exit(struct symbols *symbols);
+/* Closes everything if very many are open. All names given so far become invalid. */
+void symbols__trim(struct symbols *symbols);
+/* Looks again for what was missing: the recorder may have copied it since. */
+void symbols__retry_missing(struct symbols *symbols);
+/* False if the module's binary is not at hand. */
+bool symbols__place(struct symbols *symbols, const struct module *module,
+		    struct placed_image *placed);
+/* Fills in the offset and function of a frame whose ip, module and after_call are set. */
+void symbols__name(struct symbols *symbols, struct frame *frame);
+/* Adds files and lines to a named stack, and a frame for each inlined call. */
+void symbols__add_source(struct symbols *symbols, struct stack *stack);
+
+/* The module at @address; or if nothing is mapped there, the last that was. Or NULL. */
+const struct module *view__module(const struct view *view, u64 address);
+/* Sets the module too. */
+void view__name(const struct view *view, struct frame *frame);
+/* Reads code, from copied memory or from its binary. Returns how many bytes it got. */
+size_t view__read_code(const struct view *view, u64 address, void *to, size_t size);
+/* Whether the instruction before @address is known to be a call. */
+bool view__follows_call(const struct view *view, u64 address);
+
+#endif

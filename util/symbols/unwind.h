@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Walks a copied stack: by the unwind tables where there are any, and says so where not. */
+#ifndef SEGVMON_SYMBOLS_UNWIND_H
+#define SEGVMON_SYMBOLS_UNWIND_H
+
+#include "symbols/symbols.h"
+
+/* Fills @stack, which must be empty, with named frames. The stack's bytes are in @memory. */
+void unwind(const struct view *view, const struct space *memory, const struct regs *regs,
+	    struct stack *stack);
+/*
+ * For a thread that has just returned to an address with no code: finds the function
+ * that did so by a return address into it that its last callee left below @sp.
+ */
+bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame);
+
+#endif
