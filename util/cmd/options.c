@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/options.h"
+#include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
+#include "base/log.h"
+#include "base/parse.h"
+#include "model/signals.h"
+
+struct list_option {
+	const struct option *option;
+};
+
+static bool helping;
+
+/* libsubcmd exits with 129 after printing help that was asked for. */
+static void exit_from_help(void)
+{
+	if (helping)
+		_exit(0);
+}
+
+int parse_command(int argc, const char **argv, const struct option *options,
+		  const char *const usage[], int flags)
+{
+	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help"))) {
+		helping = true;
+		dup2(STDOUT_FILENO, STDERR_FILENO);
+		atexit(exit_from_help);
+		usage_with_options(usage, options);
+	}
+	return parse_options(argc, argv, options, usage, flags);
+}
+
+void bad_usage(const char *format, ...)
+{
+	struct buffer text = {};
+	va_list args;
+
+	va_start(args, format);
+	buffer__vprintf(&text, format, args);
+	va_end(args);
+	say("%s", buffer__string(&text));
+	_exit(EXIT_USAGE);
+}
+
+void bad_value(const struct option *option, const char *value, const char *expected)
+{
+	if (option->short_name)
+		bad_usage("bad value '%s' for -%c (--%s): expected %s", value, option->short_name,
+			  option->long_name, expected);
+	bad_usage("bad value '%s' for --%s: expected %s", value, option->long_name, expected);
+}
+
+int choose(const struct option *option, const char *value, const char *const names[])
+{
+	struct buffer all __buffer = {};
+
+	for (int i = 0; names[i]; i++) {
+		if (!strcasecmp(value, names[i]))
+			return i;
+		buffer__printf(&all, "%s%s", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
+	}
+	bad_value(option, value, buffer__string(&all));
+}
+
+/* Blanks separate too, as in -p "$(pidof nginx)". */
+static bool add_pids(const char *words, void *arg)
+{
+	const struct option *option = ((struct list_option *)arg)->option;
+	char *copy __free = xstrdup(words);
+	char *rest = copy, *word;
+	u64 pid;
+
+	while ((word = strsep(&rest, " "))) {
+		if (!*word && *words)
+			continue;
+		if (!parse_number(word, &pid) || !pid || pid > INT_MAX)
+			bad_value(option, word, "ids such as 1234,5678");
+		vec__push(&((struct pids *)option->value)->list, pid);
+	}
+	return true;
+}
+
+int parse_pids_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_pids, &(struct list_option){ option });
+}
+
+int parse_size_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	if (!parse_size(value, option->value))
+		bad_value(option, value, "a size such as 4096, 64K or 4MiB");
+	return 0;
+}
+
+int parse_count_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	u64 *count = option->value;
+
+	if (!parse_number(value, count) || !*count || *count > UINT_MAX)
+		bad_value(option, value, "a whole number from 1");
+	return 0;
+}
+
+static bool add_signal(const char *word, void *arg)
+{
+	const struct option *option = ((struct list_option *)arg)->option;
+	int signo = signal__parse(word);
+
+	if (!signo)
+		bad_value(option, word, "signals such as segv, SIGBUS or 6");
+	if (!(core_signals() & signal_bit(signo)))
+		bad_value(option, word,
+			  "a signal that dumps core: SEGV, BUS, ILL, FPE, ABRT, TRAP, SYS, QUIT, "
+			  "XCPU or XFSZ");
+	*(u64 *)option->value |= signal_bit(signo);
+	return true;
+}
+
+int parse_signals_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_signal, &(struct list_option){ option });
+}
+
+const char *cache_directory(const char *chosen)
+{
+	static char path[PATH_MAX];
+	const char *home = getenv("HOME");
+	const struct passwd *user;
+
+	if (chosen)
+		return chosen;
+	if (!home || !*home) {
+		user = getpwuid(geteuid());
+		home = user ? user->pw_dir : NULL;
+	}
+	return home && (size_t)snprintf(path, sizeof(path), "%s/.debug", home) < sizeof(path) ?
+		       path :
+		       NULL;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* perf's option parser, and what all the subcommands want of it. */
+#ifndef SEGVMON_CMD_OPTIONS_H
+#define SEGVMON_CMD_OPTIONS_H
+
+#include "base/proc.h"
+
+#define BUILD_BUG_ON_ZERO(condition) (sizeof(struct { int : -!!(condition); }))
+#include <subcmd/parse-options.h>
+
+#define EXIT_USAGE   129
+#define DEFAULT_FILE "segvmon.data"
+
+/* An option with a value, for which --no-NAME would mean nothing. */
+#define OPT_VALUE(s, l, v, a, h, f)                                                         \
+	{                                                                                   \
+		.type = OPTION_CALLBACK, .short_name = (s), .long_name = (l), .value = (v), \
+		.argh = (a), .help = (h), .callback = (f), .flags = PARSE_OPT_NONEG         \
+	}
+
+/* Like parse_options(); but -h and --help print to stdout and succeed. Returns the arguments left.
+ */
+int parse_command(int argc, const char **argv, const struct option *options,
+		  const char *const usage[], int flags);
+
+void bad_usage(const char *format, ...) __printf(1, 2) __noreturn;
+/* "bad value 'x' for --name: expected …" */
+void bad_value(const struct option *option, const char *value, const char *expected) __noreturn;
+/* The index of @value among @names, which end with NULL; or it does not return. */
+int choose(const struct option *option, const char *value, const char *const names[]);
+
+/* Callbacks. The values are a struct pids, a u64 of bytes, and a u64 of 1 or more. */
+int parse_pids_option(const struct option *option, const char *value, int unset);
+int parse_size_option(const struct option *option, const char *value, int unset);
+int parse_count_option(const struct option *option, const char *value, int unset);
+/* Adds to a u64 mask. */
+int parse_signals_option(const struct option *option, const char *value, int unset);
+
+/* @chosen, or ~/.debug. NULL if there is no home. The result is never freed. */
+const char *cache_directory(const char *chosen);
+
+#endif

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/reading.h"
+#include <errno.h>
+#include <signal.h>
+#include "base/files.h"
+#include "base/log.h"
+#include "base/parse.h"
+#include "ui/crash-json.h"
+#include "ui/crash-text.h"
+
+static int parse_input(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	sentences__add(option->value, "%s", value);
+	return 0;
+}
+
+static bool add_comm(const char *word, void *comms)
+{
+	sentences__add(comms, "%s", word);
+	return true;
+}
+
+static int parse_comms(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_comm, option->value);
+}
+
+static bool add_cause(const char *word, void *arg)
+{
+	const struct option *option = *(const struct option **)arg;
+	int kind = cause_kind__parse(word);
+
+	if (kind < 0)
+		bad_value(option, word,
+			  "causes such as null_deref or use_after_unmap; segvmon-causes(7) lists "
+			  "them");
+	*(u64 *)option->value |= 1ULL << kind;
+	return true;
+}
+
+static int parse_causes(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_cause, &option);
+}
+
+static int parse_time(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	if (!filter__parse_time(option->value, value))
+		bad_value(option, value,
+			  "START,END in that order, each a UTC date such as 2026-12-25T10:04, or "
+			  "TAI seconds; either may be empty");
+	return 0;
+}
+
+void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
+		    const char *const usage[])
+{
+	struct search_paths *paths = &reading->analyzer.symbols.paths;
+	struct filter *filter = &reading->filter;
+	const struct option shared[] = {
+		OPT_VALUE('i', "input", &reading->paths, "file",
+			  "a recording, a directory of them, or -; may be repeated", parse_input),
+		OPT_VALUE(0, "pid", &filter->pids, "pids", "only these processes",
+			  parse_pids_option),
+		OPT_VALUE(0, "tid", &filter->tids, "tids", "only these threads", parse_pids_option),
+		OPT_VALUE(0, "comms", &filter->comms, "names",
+			  "only processes or threads of these names", parse_comms),
+		OPT_VALUE(0, "signal", &filter->signals, "list",
+			  "only crashes that began with these signals", parse_signals_option),
+		OPT_VALUE(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
+			  parse_causes),
+		OPT_VALUE(0, "time", filter, "start,end", "only this span of time", parse_time),
+		OPT_STRING(0, "symfs", &paths->symfs, "dir",
+			   "look for binaries under this directory first"),
+		OPT_STRING(0, "buildid-dir", &paths->cache, "dir",
+			   "where the recorder kept binaries (~/.debug)"),
+		OPT_BOOLEAN('v', "verbose", &reading->verbose, "show everything, unfolded"),
+		OPT_PARENT(own),
+	};
+	struct stat st;
+
+	argc = parse_command(argc, argv, shared, usage, 0);
+	if (argc && !reading->paths.list.nr)
+		bad_usage("unexpected argument '%s'; name a recording with -i", argv[0]);
+	/* As from -i segvmon.data* */
+	for (int i = 0; i < argc; i++)
+		sentences__add(&reading->paths, "%s", argv[i]);
+	if (paths->symfs && (stat(paths->symfs, &st) || !S_ISDIR(st.st_mode)))
+		bad_usage("bad value '%s' for --symfs: expected a directory", paths->symfs);
+	paths->cache = cache_directory(paths->cache);
+	paths->debuginfod = true;
+	log__set_verbose(reading->verbose);
+}
+
+bool reading__open(struct reading *reading, bool may_stream)
+{
+	if (!reading->paths.list.nr)
+		sentences__add(&reading->paths, DEFAULT_FILE);
+	signal(SIGPIPE, SIG_IGN);
+	raise_file_limit();
+	return input__open(&reading->input, (const char *const *)reading->paths.list.at,
+			   reading->paths.list.nr, may_stream);
+}
+
+int reading__close(struct reading *reading, int status)
+{
+	status = status ?: input__exit_status(&reading->input);
+	input__close(&reading->input);
+	analyzer__exit(&reading->analyzer);
+	history__exit(&reading->extender);
+	tally__exit(&reading->tally);
+	filter__exit(&reading->filter);
+	sentences__exit(&reading->paths);
+	return status;
+}
+
+/* A crash is dated by the signal that began it, which its frame header cannot know. */
+static void redate_crashes(struct reading *reading)
+{
+	struct input *input = &reading->input;
+	struct incident incident;
+	struct record record;
+
+	vec__for_each(entry, &input->entries) {
+		if (entry->type != RECORD_CRASH || !(entry->flags & RECORD_UNDECIDED))
+			continue;
+		entry->flags &= ~RECORD_UNDECIDED;
+		if (!input__load(input, entry, &input->unpacked, &record)) {
+			entry->type = 0;
+			continue;
+		}
+		if (!incident__open(&incident, &reading->analyzer, record.data, record.size) &&
+		    incident.outcome != OUTCOME_HANDLED)
+			entry->tai = incident__signal(&incident)->tai;
+		incident__exit(&incident);
+	}
+}
+
+static bool has_change_at(const struct crash *crash, u64 address)
+{
+	vec__for_each(entry, &crash->changes) {
+		if (change__covers(&entry->change, address))
+			return true;
+	}
+	return false;
+}
+
+static void explain(struct reading *reading, struct incident *incident, enum depth depth)
+{
+	struct delivery *first = (struct delivery *)incident->signals[0];
+	size_t excess;
+
+	/* The stream can settle a cause only by showing that an unmapped page had been in use. */
+	if (depth == DEPTH_HISTORY || has_change_at(&incident->crash, first->signal.cr2))
+		history__extend(&reading->extender, &reading->input, &incident->crash, first,
+				depth == DEPTH_HISTORY ? reading->history : 0);
+	incident__explain(incident, &reading->analyzer);
+	if (!reading->history || first->faults.nr <= reading->history)
+		return;
+	excess = first->faults.nr - reading->history;
+	first->faults.nr -= excess;
+	memmove(first->faults.at, first->faults.at + excess,
+		first->faults.nr * sizeof(*first->faults.at));
+}
+
+static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
+		      crash_fn *visit, void *arg)
+{
+	struct incident incident __cleanup(incident__exit);
+	const char *problem = incident__open(&incident, &reading->analyzer, record->data,
+					     record->size);
+	bool explained = reading->filter.causes;
+
+	if (problem)
+		input__reject(&reading->input, problem);
+	if (problem || incident.outcome == OUTCOME_HANDLED)
+		return 0;
+	tally__discount(&reading->tally, &incident);
+	if (!filter__has_victim(&reading->filter, &incident))
+		return 0;
+	if (explained) {
+		explain(reading, &incident, depth);
+		if (!filter__has_cause(&reading->filter, incident.cause.kind))
+			return 0;
+	}
+	incident.id = ++reading->tally.crashes;
+	if (!visit || (reading->only_crash && incident.id != reading->only_crash))
+		return 0;
+	if (!explained && depth != DEPTH_OUTCOME)
+		explain(reading, &incident, depth);
+	return visit(arg, &incident);
+}
+
+int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg)
+{
+	u32 types = RECORD_BIT(RECORD_CRASH) | RECORD_BIT(RECORD_COUNTERS) |
+		    RECORD_BIT(RECORD_HANDLED);
+	struct input *input = &reading->input;
+	struct tally *tally = &reading->tally;
+	struct record record;
+	int stop = 0;
+
+	tally__exit(tally);
+	*tally = (struct tally){};
+	redate_crashes(reading);
+	input__sort(input, false);
+	while (!stop && input__next(input, types, &record) > 0) {
+		progress__update(&reading->progress, input->next, input->entries.nr);
+		if (record.type == RECORD_CRASH)
+			stop = take_crash(reading, &record, depth, visit, arg);
+		else if (!tally__add(tally, &record))
+			input__reject(input, "its counters are malformed");
+	}
+	progress__finish(&reading->progress);
+	tally->faults = input->nr_faults;
+	tally->damaged = input__count_damage(input);
+	return stop;
+}
+
+int reading__check_crash_found(const struct reading *reading)
+{
+	if (reading->only_crash <= reading->tally.crashes)
+		return 0;
+	return fail(1, "there is no crash %llu: the input has %s", reading->only_crash,
+		    count_text(reading->tally.crashes, "crash", "crashes").s);
+}
+
+void render_crash(struct page *page, struct incident *incident, struct analyzer *analyzer,
+		  enum rendering how)
+{
+	incident__detail(incident, analyzer);
+	if (how == RENDER_JSON)
+		incident__to_json(&page->text, incident, &analyzer->formats);
+	else
+		incident__to_text(page, incident, &analyzer->formats, how == RENDER_LONG_TEXT);
+}
+
+int output_status(int err)
+{
+	return err && err != -EPIPE ? fail(1, "cannot write the output: %s", strerror(-err)) : 0;
+}

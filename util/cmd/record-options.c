@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/record-options.h"
+#include <errno.h>
+#include "base/log.h"
+#include "base/parse.h"
+#include "capture/requirements.h"
+#include "model/cause.h"
+#include "model/limits.h"
+#include "model/signals.h"
+
+#define DEFAULT_OFF_CPU	    (500 * NSEC_PER_MSEC)
+#define DEFAULT_CACHE_SIZE  (4 * GiB)
+#define DEFAULT_SITE_PERIOD (60 * NSEC_PER_SEC)
+#define MAX_RING_SIZE	    GiB
+
+/* What needs a second look once all is parsed. */
+struct pending {
+	bool all, off_cpu, verbose;
+	u64 max_files;
+	struct sentences tracepoints;
+};
+
+static int parse_faults(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	*(enum fault_mode *)option->value = choose(option, value,
+						   (const char *[]){ "last", "all", "none", NULL });
+	return 0;
+}
+
+static int parse_lbr(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	*(enum lbr_mode *)option->value = choose(option, value,
+						 (const char *[]){ "user", "all", "off", NULL });
+	return 0;
+}
+
+static int parse_stack_size(const struct option *option, const char *value, int unset)
+{
+	parse_size_option(option, value, unset);
+	if (*(u64 *)option->value > MAX_STACK_SIZE)
+		bad_value(option, value, "at most 1M");
+	return 0;
+}
+
+/* As in perf, a bare number counts pages. */
+static int parse_ring_size(const struct option *option, const char *value, int unset)
+{
+	u64 *size = option->value;
+
+	if (parse_number(value, size))
+		*size = min(*size, MAX_RING_SIZE) * PAGE_BYTES;
+	else
+		parse_size_option(option, value, unset);
+	if (!*size || *size > MAX_RING_SIZE)
+		bad_value(option, value, "a number of pages, or a size such as 4M, up to 1G");
+	return 0;
+}
+
+static int parse_threshold(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	u64 *ns = option->value;
+
+	if (!parse_duration(value, NSEC_PER_MSEC, ns))
+		bad_value(option, value, "milliseconds, such as 500 or 0.2");
+	*ns = max(*ns, 1);
+	return 0;
+}
+
+static bool add_tracepoint(const char *word, void *names)
+{
+	sentences__add(names, "%s", word);
+	return true;
+}
+
+static int parse_events(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_tracepoint, option->value);
+}
+
+/* As in perf, 5m is minutes and 5M is mebibytes. */
+static bool add_switch(const char *word, void *arg)
+{
+	struct rotation_rule *rule = arg;
+	u64 value = 1;
+
+	if (!strcasecmp(word, "signal"))
+		rule->on_signal = true;
+	else if (!strchr(word, 'M') && parse_duration(word, 0, &value))
+		rule->period = value;
+	else if (parse_size(word, &value))
+		rule->size = value;
+	else
+		return false;
+	return value;
+}
+
+static int parse_switch(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	if (!parse_list(value ?: "signal", add_switch, option->value))
+		bad_value(option, value,
+			  "a size such as 64M, a time such as 30s, 10m or 1h, or 'signal'");
+	return 0;
+}
+
+static int parse_site_limit(const struct option *option, const char *value,
+			    int unset __maybe_unused)
+{
+	struct recorder_options *options = option->value;
+	const char *slash = strchrnul(value, '/');
+	char *count __free = xstrndup(value, slash - value);
+	char *period __free = xasprintf("%s%s", slash[0] && slash[1] >= 'a' ? "1" : "",
+					slash + !!*slash);
+	u64 number;
+
+	options->site_period = DEFAULT_SITE_PERIOD;
+	if (!parse_number(count, &number) || number > ~0U ||
+	    (*slash &&
+	     (!parse_duration(period, 0, &options->site_period) || !options->site_period)))
+		bad_value(option, value, "a count, and a time if not a minute: 10, 10/h or 5/30s");
+	options->site_count = number;
+	return 0;
+}
+
+static void check_usage(const struct recorder_options *options, const struct pending *pending)
+{
+	const struct target *target = &options->capture.target;
+	bool has_pids = target->pids.list.nr,
+	     to_stdout = options->output && !strcmp(options->output, "-");
+
+	if (pending->all + has_pids + !!target->cgroup + !!target->user + !!options->command > 1)
+		bad_usage("choose one target: a command, -p, -G, -u or -a");
+	if (options->capture.block && !options->command && !has_pids)
+		bad_usage(
+			"--block is for a command or -p only: it would hold up the whole machine");
+	if (rotation__is_on(&options->rotation) && (!options->output || to_stdout))
+		bad_usage("--switch-output needs a file; give one with -o");
+	if (pending->max_files && !rotation__is_on(&options->rotation))
+		bad_usage("--switch-max-files needs --switch-output");
+	if (options->output && !*options->output)
+		bad_usage("-o needs the name of a file");
+	if (to_stdout && options->live)
+		bad_usage("top shows crashes on standard output; give -o the name of a file");
+	if (to_stdout && isatty(STDOUT_FILENO))
+		bad_usage("a recording is binary; pipe it into segvmon report -i -, or give -o a "
+			  "file");
+}
+
+static int finish(struct recorder_options *options, const struct pending *pending)
+{
+	struct capture_options *capture = &options->capture;
+	int err = 0;
+
+	if (options->output && !strcmp(options->output, "/dev/stdout"))
+		options->output = "-";
+	check_usage(options, pending);
+	log__set_verbose(pending->verbose);
+	log__set_failure_status(EXIT_RECORDER_FAILED);
+	capture->signals = capture->signals ?: default_signals();
+	if (pending->off_cpu && !capture->off_cpu_ns)
+		capture->off_cpu_ns = DEFAULT_OFF_CPU;
+	options->rotation.max_files = pending->max_files;
+	options->rotation.spare_rare = options->site_count;
+	options->cache_dir = cache_directory(options->cache_dir);
+	err = target__resolve(&capture->target);
+	if (!err && !requirements__are_met())
+		return EXIT_RECORDER_FAILED;
+	for (size_t i = 0; i < pending->tracepoints.list.nr && !err; i++)
+		err = tracepoints__add(&capture->tracepoints, pending->tracepoints.list.at[i]);
+	if (err)
+		return err == -EINVAL ? EXIT_USAGE : EXIT_RECORDER_FAILED;
+	return 0;
+}
+
+int recorder_options__parse(struct recorder_options *options, int argc, const char **argv,
+			    const struct option *own, const char *const usage[])
+{
+	struct capture_options *capture = &options->capture;
+	struct pending pending = {};
+	const struct option shared[] = {
+		OPT_BOOLEAN('a', "all-cpus", &pending.all, "watch every process (the default)"),
+		OPT_VALUE('p', "pid", &capture->target.pids, "pids",
+			  "watch these processes and their descendants", parse_pids_option),
+		OPT_STRING('G', "cgroup", &capture->target.cgroup, "name",
+			   "watch this cgroup and those below it"),
+		OPT_STRING('u', "uid", &capture->target.user, "user",
+			   "watch this user's processes"),
+		OPT_STRING('o', "output", &options->output, "file", "write the recording here"),
+		OPT_VALUE(0, "faults", &capture->faults, "last|all|none",
+			  "which page faults to keep (last)", parse_faults),
+		OPT_BOOLEAN(0, "block", &capture->block,
+			    "make the target wait rather than lose an event"),
+		OPT_BOOLEAN(0, "off-cpu", &pending.off_cpu, "record long spans off the CPU"),
+		OPT_VALUE(0, "off-cpu-thresh", &capture->off_cpu_ns, "ms",
+			  "the shortest such span (500); implies --off-cpu", parse_threshold),
+		OPT_VALUE('e', "event", &pending.tracepoints, "tracepoint",
+			  "add SUBSYSTEM:NAME to the timeline", parse_events),
+		OPT_VALUE(0, "lbr", &capture->lbr, "user|all|off",
+			  "which last branches to record (user)", parse_lbr),
+		OPT_VALUE(0, "signals", &capture->signals, "list", "the signals to watch",
+			  parse_signals_option),
+		OPT_VALUE(0, "stack-size", &capture->stack_size, "size",
+			  "how much stack to copy (32K); 0 copies no memory", parse_stack_size),
+		OPT_VALUE('m', "mmap-pages", &capture->ring_size, "size", "the size of each ring",
+			  parse_ring_size),
+		{ .type = OPTION_CALLBACK,
+		  .long_name = "switch-output",
+		  .value = &options->rotation,
+		  .argh = "size|time|signal",
+		  .help = "start a new file at this size, after this time, or on SIGUSR2",
+		  .callback = parse_switch,
+		  .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG },
+		OPT_VALUE(0, "switch-max-files", &pending.max_files, "n",
+			  "keep this many files in all", parse_count_option),
+		OPT_VALUE(0, "site-limit", options, "n[/time]",
+			  "keep only small records of a site past this rate", parse_site_limit),
+		OPT_STRING(0, "buildid-dir", &options->cache_dir, "dir",
+			   "keep crashed binaries here (~/.debug)"),
+		OPT_VALUE(0, "buildid-size", &options->cache_size, "size",
+			  "the most to keep there (4G); 0 keeps none", parse_size_option),
+		OPT_BOOLEAN('v', "verbose", &pending.verbose,
+			    "say more, such as why BPF was refused"),
+		OPT_PARENT(own),
+	};
+	int status;
+
+	capture->stack_size = DEFAULT_STACK_SIZE;
+	options->cache_size = DEFAULT_CACHE_SIZE;
+	if (parse_command(argc, argv, shared, usage, PARSE_OPT_STOP_AT_NON_OPTION))
+		options->command = argv;
+	status = finish(options, &pending);
+	sentences__exit(&pending.tracepoints);
+	return status;
+}
+
+void recorder_options__exit(struct recorder_options *options)
+{
+	vec__exit(&options->capture.target.pids.list);
+	tracepoints__exit(&options->capture.tracepoints);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A crash as a small ELF core file: its thread, the copied memory, and its libraries. */
+#ifndef SEGVMON_EXPORT_CORE_H
+#define SEGVMON_EXPORT_CORE_H
+
+#include "analysis/incident.h"
+
+/* @incident has been explained, and is of a 64-bit process. */
+void export_core(struct buffer *out, const struct incident *incident, struct symbols *symbols);
+
+#endif

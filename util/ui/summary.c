@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/summary.h"
+#include "model/signals.h"
+#include "ui/json.h"
+
+#define BRIEF_GROUPS 20
+
+void describe_losses(struct buffer *out, const struct counters *losses)
+{
+	const struct text parts[] = {
+		count_text(losses->lost_crashes, "crash", "crashes"),
+		count_text(losses->lost_faults, "page fault", "page faults"),
+		count_text(losses->lost_other, "other sample", "other samples"),
+	};
+	size_t start = out->size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (parts[i].s[0] != '0')
+			buffer__printf(out, "%s%s lost", out->size > start ? ", " : "", parts[i].s);
+	}
+	if (out->size == start)
+		buffer__puts(out, "nothing lost");
+}
+
+static void put_group(struct page *page, const struct groups *groups, const struct group *group,
+		      bool brief)
+{
+	enum { KEY = 8, CAUSE = 26, PROGRAM = 51, PLACE = 68 };
+
+	page__put(page, STYLE_STRONG, "%6s", group ? textf("%llu", group->count).s : "count");
+	page__tab(page, KEY);
+	page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+		  group ? group->key : group_key__name(groups->by));
+	page__tab(page, CAUSE);
+	if (group && group->mixed) {
+		page__put(page, STYLE_PLAIN, "%.0f%% of all, with several signatures",
+			  100.0 * (double)group->count / (double)groups->total);
+	} else {
+		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+			  group ? cause_kind__name(group->kind) : "cause");
+		page__tab(page, PROGRAM);
+		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+			  group ? group->comm : "program");
+		page__tab(page, PLACE);
+		page__put_cut(page, group ? STYLE_PLAIN : STYLE_STRONG, group ? group->place : "in",
+			      0);
+	}
+	page__newline(page);
+	if (!group || brief)
+		return;
+	page__tab(page, KEY);
+	page__put(page, STYLE_FAINT, "first %s (crash %llu), last %s",
+		  date_text(group->first_utc).s, group->first_id, date_text(group->last_utc).s);
+	page__newline(page);
+	if (!group->mixed) {
+		page__tab(page, KEY);
+		page__wrap(page, STYLE_PLAIN, group->summary);
+	}
+	page__newline(page);
+}
+
+void groups__to_text(struct page *page, const struct groups *groups, bool brief)
+{
+	size_t nr = brief && !page->verbose ? min(groups->list.nr, BRIEF_GROUPS) : groups->list.nr;
+
+	if (!nr)
+		return;
+	page__put(page, STYLE_STRONG, "%s in %s", count_text(groups->total, "crash", "crashes").s,
+		  count_text(groups->list.nr, "group", "groups").s);
+	page__newline(page);
+	page__newline(page);
+	put_group(page, groups, NULL, brief);
+	for (size_t i = 0; i < nr; i++)
+		put_group(page, groups, groups->list.at[i], brief);
+	if (nr < groups->list.nr) {
+		page__put(page, STYLE_FAINT, "        ... %zu more (--group)",
+			  groups->list.nr - nr);
+		page__newline(page);
+	}
+	if (brief)
+		page__newline(page);
+}
+
+static void group__to_json(struct buffer *out, const struct group *group, enum group_key by)
+{
+	bool one = !group->mixed;
+
+	json__begin(out, NULL, '{');
+	json__string(out, "signature", one ? textf("%016llx", group->signature).s : NULL);
+	json__uint(out, "count", group->count);
+	json__uint(out, "first_tai", group->first_tai);
+	json__uint(out, "last_tai", group->last_tai);
+	json__string(out, "first_time", rfc3339_text(group->first_utc).s);
+	json__string(out, "last_time", rfc3339_text(group->last_utc).s);
+	json__uint(out, "first_id", group->first_id);
+	json__string(out, "by", group_key__name(by));
+	json__string(out, "key", group->key);
+	json__string(out, "cause", one || by == GROUP_CAUSE ? cause_kind__name(group->kind) : NULL);
+	json__string(out, "comm", one || by == GROUP_COMM ? group->comm : NULL);
+	json__string(out, "function", one ? group->place : NULL);
+	json__string(out, "summary", one ? group->summary : NULL);
+	if (by == GROUP_CPU || by == GROUP_HOST)
+		json__string(out, "host", group->host);
+	if (by == GROUP_CPU)
+		json__uint(out, "cpu", group->cpu);
+	json__end_line(out);
+}
+
+void groups__to_json(struct buffer *out, const struct groups *groups)
+{
+	vec__for_each(group, &groups->list)
+		group__to_json(out, *group, groups->by);
+}
+
+void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
+{
+	const struct {
+		const char *name;
+		u64 count;
+	} rows[] = {
+		{ "crashes", tally->crashes },
+		{ "handled signals", handled },
+		{ "page faults kept", tally->faults },
+		{ "lost crashes", tally->losses.lost_crashes },
+		{ "lost page faults", tally->losses.lost_faults },
+		{ "lost other samples", tally->losses.lost_other },
+		{ "late samples", tally->losses.late },
+		{ "damaged records", tally->damaged },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		page__put(page, STYLE_PLAIN, "%-20s %12llu", rows[i].name, rows[i].count);
+		page__newline(page);
+	}
+}
+
+void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
+{
+	json__begin(out, NULL, '{');
+	json__uint(out, "crashes", tally->crashes);
+	json__uint(out, "handled", handled);
+	json__uint(out, "faults", tally->faults);
+	json__begin(out, "lost", '{');
+	json__uint(out, "crashes", tally->losses.lost_crashes);
+	json__uint(out, "faults", tally->losses.lost_faults);
+	json__uint(out, "other", tally->losses.lost_other);
+	json__end(out, '}');
+	json__uint(out, "late", tally->losses.late);
+	json__uint(out, "damaged", tally->damaged);
+	json__end_line(out);
+}
+
+void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
+{
+	struct buffer text __buffer = {};
+
+	buffer__printf(&text, "%s, ", count_text(tally->crashes, "crash", "crashes").s);
+	if (handled)
+		buffer__printf(&text, "%s (--handled), ",
+			       count_text(handled, "handled signal", "handled signals").s);
+	if (tally->damaged)
+		buffer__printf(&text, "%s skipped, ",
+			       count_text(tally->damaged, "damaged record", "damaged records").s);
+	describe_losses(&text, &tally->losses);
+	buffer__puts(&text, tally->damaged ? " while recording." : ".");
+	page__wrap(page, tally->losses.lost_crashes || tally->damaged ? STYLE_ALARM : STYLE_PLAIN,
+		   buffer__string(&text));
+}
+
+static struct frame name_site(const struct site_total *total, struct symbols *symbols)
+{
+	struct frame frame = { .ip = total->site.key.ip,
+			       .module = total->module.path ? &total->module : NULL };
+
+	symbols__trim(symbols);
+	symbols__name(symbols, &frame);
+	return frame;
+}
+
+void sites__to_text(struct page *page, const struct site_totals *sites, struct symbols *symbols)
+{
+	enum { PROCESS = 36, SITE = 62 };
+
+	if (!sites->list.nr)
+		return;
+	page__put(page, STYLE_STRONG, "%10s  %-23s %-25s %s", "handled", "signal", "process", "in");
+	page__newline(page);
+	vec__for_each(total, &sites->list) {
+		const struct handled_site *site = &(*total)->site;
+		struct frame frame = name_site(*total, symbols);
+		char *name __free = frame__label(&frame);
+
+		page__put(page, STYLE_PLAIN, "%10llu  ", site_total__handled(*total));
+		if (site->key.pid) {
+			page__put(page, STYLE_PLAIN, "%s (%s)", signal_text(site->key.signo).s,
+				  si_code_text(site->key.signo, site->code).s);
+			page__tab(page, PROCESS);
+			page__put(page, STYLE_PLAIN, "%s[%u]", site->comm, site->key.pid);
+			page__tab(page, SITE);
+		}
+		page__put_cut(page, STYLE_PLAIN,
+			      site->key.pid ? name :
+					      "at sites that the kernel's table had no room for",
+			      0);
+		page__newline(page);
+	}
+	page__newline(page);
+}
+
+static void put_site_process(struct buffer *out, const struct handled_site *site)
+{
+	json__begin(out, "process", '{');
+	json__uint(out, "rootns_pid", site->key.pid);
+	json__string(out, "comm", site->comm);
+	json__end(out, '}');
+}
+
+void sites__to_json(struct buffer *out, const struct site_totals *sites, struct symbols *symbols)
+{
+	vec__for_each(total, &sites->list) {
+		const struct handled_site *site = &(*total)->site;
+		struct frame frame = name_site(*total, symbols);
+
+		json__begin(out, NULL, '{');
+		json__string(out, "outcome", outcome__name(OUTCOME_HANDLED));
+		json__uint(out, "count", site_total__handled(*total));
+		json__uint(out, "first_tai", site->first_tai);
+		json__uint(out, "last_tai", site->last_tai);
+		put_site_process(out, site);
+		json__string(out, "signal", site->key.pid ? signal_text(site->key.signo).s : NULL);
+		json__int(out, "si_code", site->code);
+		json__hex(out, "ip", site->key.ip);
+		json__string(out, "function", frame.function);
+		json__string(out, "module", frame.module ? frame.module->path : NULL);
+		json__string(out, "offset", frame.module ? textf("0x%llx", frame.offset).s : NULL);
+		json__end_line(out);
+	}
+}

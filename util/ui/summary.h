@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is said of many crashes at once: groups, totals and handled signals, as text or JSON. */
+#ifndef SEGVMON_UI_SUMMARY_H
+#define SEGVMON_UI_SUMMARY_H
+
+#include "analysis/groups.h"
+#include "analysis/tally.h"
+#include "ui/page.h"
+
+/* "nothing lost", or what was. */
+void describe_losses(struct buffer *out, const struct counters *losses);
+
+/* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
+void groups__to_text(struct page *page, const struct groups *groups, bool brief);
+void groups__to_json(struct buffer *out, const struct groups *groups);
+
+void tally__to_text(struct page *page, const struct tally *tally, u64 handled);
+void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);
+/* One line, to end a report. */
+void tally__to_footer(struct page *page, const struct tally *tally, u64 handled);
+
+void sites__to_text(struct page *page, const struct site_totals *sites, struct symbols *symbols);
+void sites__to_json(struct buffer *out, const struct site_totals *sites, struct symbols *symbols);
+
+#endif

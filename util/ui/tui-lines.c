@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/tui-lines.h"
+#include "base/clock.h"
+#include "ui/page.h"
+
+const char group_heading[] = " count first    last     cause                   program         in";
+const char rate_heading[] = "     pid process           faults/s  handled/s";
+
+enum { PROGRAM_COLUMN = 49, PLACE_COLUMN = 65 };
+
+void group_lines__exit(struct group_lines *lines)
+{
+	vec__for_each(line, &lines->list) {
+		free(line->text);
+		free(line->summary);
+	}
+	vec__exit(&lines->list);
+}
+
+/* The time if it was today, in UTC; else the day. */
+static struct text when_text(u64 utc)
+{
+	struct text date = date_text(utc), today = date_text(clock_ns(CLOCK_REALTIME));
+	size_t day = strlen("2026-12-25");
+
+	return textf("%.8s", date.s + (strncmp(date.s, today.s, day) ? strlen("20") : day + 1));
+}
+
+static char *take_line(struct page *page)
+{
+	page->column = 0;
+	return buffer__take_string(&page->text);
+}
+
+void group_lines__build(struct group_lines *lines, struct groups *groups, const char *filter)
+{
+	struct page page = {};
+
+	group_lines__exit(lines);
+	groups__sort(groups);
+	vec__for_each(entry, &groups->list) {
+		const struct group *group = *entry;
+		char *text;
+
+		page__put(&page, STYLE_PLAIN, "%6llu %s %s %s", group->count,
+			  when_text(group->first_utc).s, when_text(group->last_utc).s,
+			  cause_kind__name(group->kind));
+		page__tab(&page, PROGRAM_COLUMN);
+		page__put_cut(&page, STYLE_PLAIN, group->comm, PLACE_COLUMN - 1);
+		page__tab(&page, PLACE_COLUMN);
+		page__put(&page, STYLE_PLAIN, "%s", group->place);
+		text = take_line(&page);
+		if (!strcasestr(text, filter)) {
+			free(text);
+			continue;
+		}
+		page__put(&page, STYLE_PLAIN, " %s", group->summary);
+		vec__push(&lines->list,
+			  (struct group_line){ group->signature, text, take_line(&page) });
+	}
+}
+
+void rate_lines__build(struct sentences *lines, const struct dashboard *dashboard,
+		       const char *filter)
+{
+	struct page page = {};
+
+	sentences__exit(lines);
+	vec__for_each(rate, &dashboard->rates) {
+		char *text __free = NULL;
+
+		page__put(&page, STYLE_PLAIN, "%8u %.15s", rate->pid, rate->comm);
+		page__tab(&page, 25);
+		page__put(&page, STYLE_PLAIN, "%10llu %10llu", rate->faults, rate->handled);
+		text = take_line(&page);
+		if (strcasestr(text, filter))
+			sentences__add(lines, "%s", text);
+	}
+}
+
+char *totals_line(const struct dashboard *dashboard, bool frozen)
+{
+	const struct counters *losses = &dashboard->losses;
+
+	return xasprintf(" segvmon  %s  lost: %llu crashes, %llu faults, %llu other%s%s",
+			 count_text(dashboard->groups.total, "crash", "crashes").s,
+			 losses->lost_crashes, losses->lost_faults, losses->lost_other,
+			 frozen ? "  [frozen]" : "", dashboard->ended ? "  [ended]" : "");
+}

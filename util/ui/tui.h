@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The full-screen view of `top`. The only user of ncurses. */
+#ifndef SEGVMON_UI_TUI_H
+#define SEGVMON_UI_TUI_H
+
+#include "analysis/groups.h"
+#include "analysis/tally.h"
+
+/* What there is to show. The caller keeps it up to date. */
+struct dashboard {
+	struct groups groups;
+	struct counters losses;
+	VEC(struct process_rate) rates;
+	bool ended;
+	/* Writes the full report of a group's latest crash. */
+	void (*report)(void *arg, const struct group *group, size_t width, struct buffer *to);
+	void *arg;
+};
+
+struct tui;
+
+/* NULL if the terminal cannot do it. */
+struct tui *tui__open(struct dashboard *dashboard);
+void tui__close(struct tui *tui);
+/* Draws it, with the dashboard's latest unless the user has frozen the view. */
+void tui__draw(struct tui *tui);
+/* Handles the keys that are waiting. Returns false to quit. */
+bool tui__handle_keys(struct tui *tui);
+
+#endif
