@@ -57,7 +57,7 @@ bool rule_unknown(const struct facts *f, struct cause *cause)
 	    (signal->code == BUS_MCEERR_AR || signal->code == BUS_MCEERR_AO))
 		return conclude(
 			cause,
-			"The hardware reported a memory error at %#llx; see the kernel's log.",
+			"The hardware reported a memory error at 0x%llx; see the kernel's log.",
 			signal->info[0]);
 	if (signal->signo == SIGSEGV && signal->code == SEGV_PKUERR && f->has_address)
 		return conclude(cause, "A protection key forbade the %s.", access_text(f).s);
@@ -70,7 +70,7 @@ bool rule_unknown(const struct facts *f, struct cause *cause)
 				f->insn.text);
 	if (signal->signo == SIGILL && f->is_trap && f->code_len && !f->insn.valid)
 		return conclude(cause,
-				"The bytes at %#llx are no instruction that segvmon knows: the "
+				"The bytes at 0x%llx are no instruction that segvmon knows: the "
 				"code is damaged, or the program jumped into data.",
 				f->ip);
 	if (!f->is_trap)
@@ -80,7 +80,7 @@ bool rule_unknown(const struct facts *f, struct cause *cause)
 		return conclude(cause, "Unknown: the %s failed, and the evidence does not say why.",
 				access_text(f).s);
 	return conclude(cause,
-			"Unknown: the CPU refused the instruction at %#llx, and the evidence does "
+			"Unknown: the CPU refused the instruction at 0x%llx, and the evidence does "
 			"not say why.",
 			f->ip);
 }
@@ -92,7 +92,7 @@ static void add_what_was_reported(const struct facts *f, struct cause *cause)
 		    code = si_code_text(signal->signo, signal->code);
 
 	if (f->is_page_fault)
-		add_evidence(cause, "The CPU reported a page fault on %s at %#llx: %s (%s).",
+		add_evidence(cause, "The CPU reported a page fault on %s at 0x%llx: %s (%s).",
 			     access__name(f->access), f->address, fault_error__reason(signal->err),
 			     code.s);
 	else if (f->is_protection_fault)
@@ -131,6 +131,6 @@ void diagnose(const struct facts *f, struct cause *cause)
 		add_hardware_hints(f, cause);
 	if (f->symbol)
 		cause->target = f->symbol_offset ?
-					xasprintf("%s+%#llx", f->symbol, f->symbol_offset) :
+					xasprintf("%s+0x%llx", f->symbol, f->symbol_offset) :
 					xstrdup(f->symbol);
 }

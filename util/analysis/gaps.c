@@ -51,6 +51,9 @@ static void list_stack_gaps(struct incident *incident)
 		    "senders are not recorded.");
 	else if (!incident->crash.host.stack_size)
 		gap("No stack or other memory was copied: --stack-size 0.");
+	else if (stack->end == STACK_OUT_OF_MEMORY &&
+		 !space__vma_at(incident->facts.space, vec__last(&stack->frames)->sp))
+		gap("The stack ends early: its memory is gone.");
 	else if (stack->end == STACK_OUT_OF_MEMORY)
 		gap("The stack goes on beyond the %s that were copied (--stack-size).",
 		    size_text(incident->crash.host.stack_size).s);

@@ -41,7 +41,7 @@ char *describe_symbol(const struct facts *f)
 {
 	if (!f->symbol)
 		return xstrdup("");
-	return f->symbol_offset ? xasprintf(" (%s+%#llx)", f->symbol, f->symbol_offset) :
+	return f->symbol_offset ? xasprintf(" (%s+0x%llx)", f->symbol, f->symbol_offset) :
 				  xasprintf(" (%s)", f->symbol);
 }
 
@@ -85,7 +85,9 @@ struct text pattern_text(u64 value)
 	memcpy(bytes, &value, sizeof(value));
 	while (printable < sizeof(value) && isprint((u8)bytes[printable]))
 		printable++;
-	if (printable == sizeof(value) || (printable == 7 && !bytes[7]))
+	/* Six characters make a canonical address; the heap's begin with U or V. */
+	if (printable >= 7 ? printable == strlen(bytes) :
+			     printable == 6 && !(value >> 48) && !strchr("UV", bytes[5]))
 		return textf("the text \"%s\"", bytes);
 	if (value && value == (u8)value * 0x0101010101010101ULL && value != ~0ULL)
 		return textf("the byte %#x repeated, as by a fill or poison", (u8)value);

@@ -101,8 +101,8 @@ static void blame_with_evidence(const struct facts *f, const struct map_change *
 	const struct change *change = &entry->change;
 
 	blame(entry, cause);
-	add_evidence(cause, "The %s covered %#llx..%#llx.", call__name(change->call), change->start,
-		     change__end(change));
+	add_evidence(cause, "The %s covered 0x%llx..0x%llx.", call__name(change->call),
+		     change->start, change__end(change));
 	if (page_was_touched(f, 0, change->tai))
 		add_evidence(cause, "The process had touched that page before.");
 	vec__for_each(span, &f->crash->events) {

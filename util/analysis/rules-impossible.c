@@ -30,7 +30,7 @@ static bool check_operands(const struct facts *f, struct cause *cause)
 				access_text(f).s, f->insn.text);
 	if (!f->operand)
 		return conclude(cause,
-				"Impossible fault: the CPU reported a %s, but `%s` uses %#llx.",
+				"Impossible fault: the CPU reported a %s, but `%s` uses 0x%llx.",
 				access_text(f).s, f->insn.text, f->insn.operands[0].address);
 	if (!(f->operand->access & f->access))
 		return conclude(cause,
@@ -74,8 +74,8 @@ bool rule_impossible(const struct facts *f, struct cause *cause)
 		return false;
 	if (f->access == MAPPING_EXEC && f->address - f->ip >= MAX_INSN_LENGTH)
 		return conclude(cause,
-				"Impossible fault: the CPU reported fetching code at %#llx, but "
-				"the instruction is at %#llx.",
+				"Impossible fault: the CPU reported fetching code at 0x%llx, but "
+				"the instruction is at 0x%llx.",
 				f->address, f->ip);
 	if (f->access != MAPPING_EXEC && f->insn.valid && is_code_certain(f) &&
 	    check_operands(f, cause))
@@ -117,7 +117,7 @@ static void add_flipped_bit(const struct facts *f, struct cause *cause)
 		    (bit >= 32 || is_held_nearby(f, facts__pointer(f) ^ 1ULL << bit))) {
 			add_evidence(
 				cause,
-				"The address is one bit (%d) away from the valid %#llx, in %s.",
+				"The address is one bit (%d) away from the valid 0x%llx, in %s.",
 				bit, mended, vma__name(vma));
 			return;
 		}

@@ -18,7 +18,7 @@ bool rule_misaligned(const struct facts *f, struct cause *cause)
 		add_evidence(cause, "The operand is on the stack: a caller may have broken the "
 				    "ABI's 16-byte alignment of rsp.");
 	return conclude(cause,
-			"Misaligned access: `%s` needs %u-byte alignment, and %#llx is %s off.",
+			"Misaligned access: `%s` needs %u-byte alignment, and 0x%llx is %s off.",
 			f->insn.text, alignment, f->address, size_text(f->address % alignment).s);
 }
 
@@ -72,7 +72,7 @@ static bool is_division(const struct facts *f)
 
 static struct text divisor_text(const struct source *source)
 {
-	return source->memory ? textf("at %#llx", source->memory->address) :
+	return source->memory ? textf("at 0x%llx", source->memory->address) :
 				textf("in %s", source->name);
 }
 
@@ -106,7 +106,7 @@ bool rule_divide_overflow(const struct facts *f, struct cause *cause)
 		return false;
 	value = f->insn.kind == INSN_DIVIDE ? textf("%llu", divisor) :
 					      textf("%lld", (s64)(divisor << unused) >> unused);
-	add_evidence(cause, "rdx is %#llx and rax is %#llx.", f->signal->regs.r[RDX],
+	add_evidence(cause, "rdx is 0x%llx and rax is 0x%llx.", f->signal->regs.r[RDX],
 		     f->signal->regs.r[RAX]);
 	return conclude(cause,
 			"Division overflow: the divisor of `%s`, %s, is %s, and the quotient does "

@@ -100,8 +100,8 @@ bool rule_overrun(const struct facts *f, struct cause *cause)
 		      (f->address != vma->map.end && !vma__contains(vma, facts__pointer(f))))))
 		return false;
 	what = describe_vma(vma);
-	add_evidence(cause, "That mapping is %#llx..%#llx, and %s lies beyond it.", vma->map.start,
-		     vma->map.end,
+	add_evidence(cause, "That mapping is 0x%llx..0x%llx, and %s lies beyond it.",
+		     vma->map.start, vma->map.end,
 		     !f->vma  ? "nothing" :
 		     occupied ? "read-only memory" :
 				"a guard page");
@@ -136,7 +136,7 @@ bool rule_readonly(const struct facts *f, struct cause *cause)
 		add_evidence(
 			cause,
 			"It is constant data that the loader relocates and then protects (RELRO).");
-	return conclude(cause, "Write to read-only memory: %#llx%s is in %s, mapped %s.",
+	return conclude(cause, "Write to read-only memory: 0x%llx%s is in %s, mapped %s.",
 			f->address, symbol, what, prot_text(f->vma->map.flags).s);
 }
 
@@ -163,7 +163,7 @@ bool rule_wild(const struct facts *f, struct cause *cause)
 	    !(is_hole || (f->vma && !vma__is_accessible(f->vma))))
 		return false;
 	if (f->operand && f->operand->base != NO_REG)
-		add_evidence(cause, "The base register, %s, holds %#llx%s.",
+		add_evidence(cause, "The base register, %s, holds 0x%llx%s.",
 			     reg__name(f->operand->base), f->operand->base_value,
 			     vma__is_accessible(space__vma_at(f->space, f->operand->base_value)) ?
 				     ", which is valid: suspect the index or offset" :

@@ -97,7 +97,7 @@ static bool explain(const struct facts *f, const struct module *module, const st
 		add_evidence(cause, "It now holds another build.");
 	if (unrelocated)
 		add_evidence(cause,
-			     "%#llx is an address in the library without its load address: the "
+			     "0x%llx is an address in the library without its load address: the "
 			     "relocations are gone.",
 			     f->address);
 	if (lost)

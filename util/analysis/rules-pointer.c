@@ -37,7 +37,7 @@ static struct text offset_text(u64 offset)
 {
 	if (!offset)
 		return (struct text){};
-	return (s64)offset < 0 ? textf(" minus %#llx", -offset) : textf(" plus %#llx", offset);
+	return (s64)offset < 0 ? textf(" minus 0x%llx", -offset) : textf(" plus 0x%llx", offset);
 }
 
 bool rule_error_pointer(const struct facts *f, struct cause *cause)
@@ -90,7 +90,7 @@ bool rule_null(const struct facts *f, struct cause *cause)
 	if (f->address >= NULL_REACH && f->address < -PAGE_BYTES)
 		return false;
 	if (f->operand && is_pointer_reg(f->operand->base))
-		add_evidence(cause, "The base register, %s, holds %#llx.",
+		add_evidence(cause, "The base register, %s, holds 0x%llx.",
 			     reg__name(f->operand->base), f->operand->base_value);
 	return conclude(cause, "Null pointer: %s, which is null%s.", access_text(f).s,
 			offset_text(f->address).s);
@@ -106,10 +106,10 @@ bool rule_noncanonical(const struct facts *f, struct cause *cause)
 	     (!f->operand || is_canonical(f->address + f->operand->size - 1))))
 		return false;
 	if (f->operand && is_pointer_reg(f->operand->base))
-		add_evidence(cause, "The base register, %s, holds %#llx.",
+		add_evidence(cause, "The base register, %s, holds 0x%llx.",
 			     reg__name(f->operand->base), f->operand->base_value);
 	if (f->operand && f->operand->index != NO_REG)
-		add_evidence(cause, "The index register, %s, holds %#llx.",
+		add_evidence(cause, "The index register, %s, holds 0x%llx.",
 			     reg__name(f->operand->index), f->operand->index_value);
 	if (pattern.s[0])
 		return conclude(
@@ -180,8 +180,9 @@ bool rule_truncated(const struct facts *f, struct cause *cause)
 	if (!whole)
 		return false;
 	where = describe_vma(space__vma_at(f->space, whole));
-	return conclude(cause,
-			"Truncated pointer: %s, through the low 32 bits of %#llx in %s; look for a "
-			"pointer kept in an int.",
-			access_text(f).s, whole, where);
+	return conclude(
+		cause,
+		"Truncated pointer: %s, through the low 32 bits of 0x%llx in %s; look for a "
+		"pointer kept in an int.",
+		access_text(f).s, whole, where);
 }

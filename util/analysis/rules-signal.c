@@ -150,7 +150,7 @@ bool rule_unwritable_frame(const struct facts *f, struct cause *cause)
 	}
 	return conclude(cause,
 			"Unwritable signal frame: the kernel could not deliver %s, because the %s "
-			"at %#llx %s; the instruction is innocent.",
+			"at 0x%llx %s; the instruction is innocent.",
 			signal_text((int)signal->prior.signo).s,
 			alternate ? "alternate signal stack" : "stack",
 			alternate ? signal->altstack : f->sp, state);

@@ -101,10 +101,11 @@ bool rule_stack_overflow(const struct facts *f, struct cause *cause)
 	if (!has_left(f, stack))
 		return false;
 	size = size_text(stack->map.end - stack->map.start);
-	add_evidence(cause,
-		     "The stack is %#llx..%#llx; rsp is %#llx, and the %s is %s below the stack.",
-		     stack->map.start, stack->map.end, f->sp, access__name(f->access),
-		     size_text(stack->map.start - f->address).s);
+	add_evidence(
+		cause,
+		"The stack is 0x%llx..0x%llx; rsp is 0x%llx, and the %s is %s below the stack.",
+		stack->map.start, stack->map.end, f->sp, access__name(f->access),
+		size_text(stack->map.start - f->address).s);
 	repeated = most_repeated(f->stack, &repeats);
 	if (repeats >= MIN_REPEATS)
 		return conclude(cause, "Stack overflow: recursion through %s used up the %s stack.",
@@ -138,7 +139,7 @@ bool rule_smashed_return(const struct facts *f, struct cause *cause)
 		    (entry->change.old_prot & MAPPING_EXEC) && !entry->change.was_file)
 			return false;
 	}
-	add_evidence(cause, "The return address was at %#llx.",
+	add_evidence(cause, "The return address was at 0x%llx.",
 		     f->address == f->ip ? f->sp - WORD_SIZE : f->sp);
 	return conclude(cause,
 			"Smashed return address: return to 0x%llx%s%s; look for an overflow of a "

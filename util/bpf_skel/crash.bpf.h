@@ -55,7 +55,9 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 	arch_copy_regs(&signal->regs, task);
 	signal->prior = thread ? thread->prior : (struct prior_signal){};
 	signal->nr_faults = thread ? thread->nr_faults : 0;
-	if (thread && thread->raised == at->signo && info->code <= 0) {
+	/* A thread can queue itself any si_code, but gets it on its way out of that call. */
+	if (thread && thread->raised == at->signo &&
+	    (info->code <= 0 || (long)signal->regs.r[REG_SYSCALL] != -1)) {
 		signal->flags |= SIGNAL_FROM_SELF;
 		signal->send_call = thread->raise_call;
 	}
@@ -238,6 +240,9 @@ __noinline int add_signals(struct scratch *s, struct crash_sample *crash)
 		add_context(s, crash, level, false);
 	add_signal(s, crash, &crash->death, thread ? (void *)thread->faults : NULL,
 		   branches ? &branches->pending : NULL);
+	/* It may be in the handler of a signal that is not watched. */
+	if (thread && on_altstack(&crash->death, crash->death.regs.r[REG_SP]))
+		plan_window(s, thread->interrupted_sp - RED_ZONE, config.stack_size);
 	if (crash->aborted && !config.faults)
 		search_abort_message(s);
 	plan_operands(s, &crash->death);

@@ -53,7 +53,7 @@ static __always_inline void note_raise(struct task_struct *task, struct process_
 	thread->raised = signo;
 	thread->raise_call = call;
 	/* Another thread may take it. The crash is still this thread's: see claim_crash(). */
-	if (state && close_contexts(state, user_regs(task)->sp, -1ULL)) {
+	if (state && close_contexts(state, user_regs(task)->sp, user_regs(task)->ip)) {
 		process->handoff_tid = task->pid;
 		process->handoff_signo = signo;
 	}
@@ -249,6 +249,8 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 	if (!thread)
 		return;
 	thread->prior = *at;
+	if (at->flags & SIGNAL_TO_ALTSTACK)
+		thread->interrupted_sp = at->sp;
 	if (thread->raised == at->signo)
 		thread->raised = 0;
 }

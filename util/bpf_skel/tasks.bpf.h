@@ -16,6 +16,7 @@ struct thread_state {
 	u64 off_since; /* monotonic; 0 while it runs */
 	u64 since;
 	u64 found_area; /* where the kernel chose to put the mmap in progress */
+	u64 interrupted_sp; /* where it last left for its alternate stack */
 	struct prior_signal prior;
 	u32 raised, raise_call; /* the last signal that it sent to its own process */
 	struct fault faults[FAULT_RING];

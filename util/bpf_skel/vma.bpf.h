@@ -81,6 +81,17 @@ static __always_inline u64 inode_mtime(struct inode *inode)
 	       BPF_CORE_READ(inode, i_mtime.tv_nsec);
 }
 
+/* Overlayfs maps the file of a layer, and since 6.7 keeps the user's path behind it. */
+static __always_inline struct path *user_path(struct file *file)
+{
+	struct backing_file *backing = (void *)file;
+
+	if (bpf_core_field_exists(backing->user_path) &&
+	    BPF_CORE_READ(backing, user_path.dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
+		return &backing->user_path;
+	return &file->f_path;
+}
+
 /* Fills in the range, protection and kind of s->vma: all that is cheap. */
 __noinline int glance_at_vma(struct scratch *s)
 {
@@ -114,6 +125,7 @@ __noinline int describe_vma(struct scratch *s, u64 mm_address)
 	struct inode *inode;
 	struct mapping *m;
 	struct file *file;
+	struct path *path;
 	u64 stack;
 
 	if (!s)
@@ -142,7 +154,8 @@ __noinline int describe_vma(struct scratch *s, u64 mm_address)
 	m->file.fs_magic = BPF_CORE_READ(inode, i_sb, s_magic);
 	if (!BPF_CORE_READ(inode, i_nlink))
 		m->flags |= MAPPING_DELETED;
-	if (file == BPF_CORE_READ(mm, exe_file))
+	path = user_path(file);
+	if (BPF_CORE_READ(path, dentry) == BPF_CORE_READ(mm, exe_file, f_path.dentry))
 		m->flags |= MAPPING_EXE;
 	return 0;
 }
@@ -193,17 +206,6 @@ static long path_step(u32 i, struct loop *loop)
 	/* A memfd or a System V segment is its own parent. */
 	s->path.done = parent == dentry;
 	return s->path.done ? 1 : 0;
-}
-
-/* Overlayfs maps the file of a layer, and since 6.7 keeps the user's path behind it. */
-static __always_inline struct path *user_path(struct file *file)
-{
-	struct backing_file *backing = (void *)file;
-
-	if (bpf_core_field_exists(backing->user_path) &&
-	    BPF_CORE_READ(backing, user_path.dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
-		return &backing->user_path;
-	return &file->f_path;
 }
 
 /* Writes s->file's path, as seen from @fs_address's root, at @offset. Returns where it ends. */

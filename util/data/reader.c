@@ -150,12 +150,7 @@ static void end_damage(struct reader *reader, bool at_end)
 	}
 }
 
-static void refuse_version(struct reader *reader, u16 version, const char *or_else)
-{
-	complain(reader,
-		 "format version %u is newer than this segvmon reads (%u)%s; upgrade segvmon",
-		 version, FORMAT_VERSION, or_else);
-}
+#define TOO_NEW "format version %u is newer than this segvmon reads (%u); upgrade segvmon"
 
 /* Takes the frame at hand. Returns 1, 0 after skipping something, or -EAGAIN. */
 static int take_frame(struct reader *reader, struct stored_record *frame)
@@ -173,7 +168,8 @@ static int take_frame(struct reader *reader, struct stored_record *frame)
 		if (!position(reader) && is_recording(start, sizeof(*header))) {
 			reader->started = true;
 			if (header->version > FORMAT_VERSION)
-				refuse_version(reader, header->version, ", or it is damaged");
+				say("warning: %s: unless it is damaged, " TOO_NEW, reader->name,
+				    header->version, FORMAT_VERSION);
 		}
 		skip_damage(reader, false);
 		return 0;
@@ -202,7 +198,7 @@ static int take_frame(struct reader *reader, struct stored_record *frame)
 	if (header->version <= FORMAT_VERSION)
 		return 1;
 	if (header->type == RECORD_HEADER || !reader->nr_damaged)
-		refuse_version(reader, header->version, "");
+		complain(reader, TOO_NEW, header->version, FORMAT_VERSION);
 	return 0;
 }
 

@@ -29,6 +29,8 @@ void perf_export__header(struct buffer *out, u64 data_size)
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_ADDR | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD,
+		.exclude_kernel = 1,
+		.exclude_guest = 1,
 		.mmap = 1,
 		.mmap2 = 1,
 		.comm = 1,

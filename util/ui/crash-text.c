@@ -71,10 +71,7 @@ static void put_source(struct page *page, const struct incident *incident)
 	text = xasprintf("%s:%u:  %s", path__base(place->file), place->line, incident->source_line);
 	for (char *tab = text; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
-	label(page, "Source");
-	page__tab(page, BODY_COLUMN);
-	page__put_cut(page, STYLE_PLAIN, text, 0);
-	page__newline(page);
+	put_line(page, "Source", text);
 }
 
 static void put_later_signals(struct page *page, const struct incident *incident)

@@ -40,8 +40,9 @@ static void put_fields(struct buffer *out, const struct event *event, const stru
 			buffer__printf(out, "%lld", (s64)field.number);
 		else if (field.kind != FIELD_BYTES)
 			buffer__printf(out,
-				       field.kind == FIELD_ADDRESS || field.number >> 32 ? "%#llx" :
-											   "%llu",
+				       field.kind == FIELD_ADDRESS || field.number >> 32 ?
+					       "0x%llx" :
+					       "%llu",
 				       field.number);
 		for (size_t byte = 0; field.kind == FIELD_BYTES && byte < field.bytes.left; byte++)
 			buffer__put_hex(out, field.bytes.at[byte], 2);
@@ -69,7 +70,7 @@ void event__put_details(struct buffer *out, const struct event *event,
 	case EVENT_MAP:
 	case EVENT_UNMAP:
 	case EVENT_PROTECT:
-		buffer__printf(out, "%s %#llx +%s", call__name(arg[3]), arg[0],
+		buffer__printf(out, "%s 0x%llx +%s", call__name(arg[3]), arg[0],
 			       size_text(arg[1]).s);
 		if (event->type != EVENT_UNMAP)
 			buffer__printf(out, " %s", advice_of(arg[3]) ?: prot_text(arg[2]).s);

@@ -53,7 +53,7 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 		buffer__puts(&where, path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
 	if (page->verbose)
-		buffer__printf(&where, "  %#llx %s", frame->ip,
+		buffer__printf(&where, "  0x%llx %s", frame->ip,
 			       frame->module ? frame->module->path : "");
 	page__tab(page, BODY_COLUMN);
 	page__put_cut(page, STYLE_PLAIN, name, BODY_COLUMN + name_width);

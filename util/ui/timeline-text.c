@@ -87,7 +87,7 @@ static void put_faults(struct page *page, const struct timeline *t, const struct
 
 	buffer__printf(&text, "%-5s ", access__name(fault_error__access(fault->err)));
 	if (row->nr > 1)
-		buffer__printf(&text, "x%zu %#llx..%#llx", row->nr, fault->address,
+		buffer__printf(&text, "x%zu 0x%llx..0x%llx", row->nr, fault->address,
 			       fault[row->nr - 1].address);
 	else
 		buffer__printf(&text, "0x%llx %s", fault->address, fault_error__reason(fault->err));
