@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The manual, `make install` and `make deb`. Included by Makefile.perf.
+
+bindir  ?= $(prefix)/bin
+datadir ?= $(prefix)/share
+unitdir ?= $(prefix)/lib/systemd/system
+
+# Each page names its section in its title.
+PAGES := $(patsubst Documentation/%.txt,$(O)/man/%.built,$(wildcard Documentation/segvmon*.txt))
+
+$(O)/man/%.built: Documentation/%.txt $(wildcard Documentation/*-options.txt)
+	$(call say,MAN,$*)
+	$(Q)asciidoctor --failure-level WARN -b manpage -a mansource='segvmon $(VERSION)' \
+		-a manmanual='segvmon Manual' -D $(@D) $<
+	$(Q)touch $@
+
+man: $(PAGES)
+
+install: $(O)/segvmon man
+	$(call say,INSTALL,$(DESTDIR)$(prefix))
+	$(Q)install -D $(O)/segvmon $(DESTDIR)$(bindir)/segvmon
+	$(Q)ln -sf segvmon $(DESTDIR)$(bindir)/perf-segvmon
+	$(Q)for section in 1 5 7; do \
+		install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
+	$(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
+	$(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in >$(O)/segvmon.service
+	$(Q)install -D -m 644 $(O)/segvmon.service $(DESTDIR)$(unitdir)/segvmon.service
+
+DEB_ROOT := $(O)/deb
+
+deb: $(O)/segvmon man
+	$(Q)rm -rf $(DEB_ROOT) $(O)/segvmon_*.deb
+	$(Q)$(MAKE) -f Makefile.perf install DESTDIR=$(DEB_ROOT) prefix=/usr unitdir=/lib/systemd/system
+	$(Q)strip $(DEB_ROOT)/usr/bin/segvmon
+	$(Q)gzip -9n $(DEB_ROOT)/usr/share/man/*/*
+	$(Q)install -D -m 644 -t $(DEB_ROOT)/usr/share/doc/segvmon debian/copyright README.md
+	$(Q)install -d -m 755 $(DEB_ROOT) $(DEB_ROOT)/DEBIAN
+	$(Q)install debian/prerm $(DEB_ROOT)/DEBIAN
+	$(Q)dpkg-shlibdeps -T$(O)/substvars $(DEB_ROOT)/usr/bin/segvmon
+	$(Q)dpkg-gencontrol -T$(O)/substvars -P$(DEB_ROOT) -f$(O)/deb.files -v$(REVISION)
+	$(Q)dpkg-deb --root-owner-group --build $(DEB_ROOT) $(O)
+
+.PHONY: man install deb

@@ -1,0 +1,49 @@
+/* The parent marks a page MADV_DONTFORK and forks.
+ * The child reads the page, which it did not inherit; the parent exits with status 0. */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define KEEP	__attribute__((noinline, noipa))
+#define UNKNOWN ((void *)1)
+
+static void announce(pid_t tid, const void *addr, pid_t culprit)
+{
+	char s[160];
+	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
+	if (addr != UNKNOWN)
+		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
+	if (culprit)
+		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
+	n += sprintf(s + n, "}\n");
+	(void)!write(1, s, n);
+}
+
+KEEP int pin_for_device(void *p)
+{
+	return madvise(p, 4096, MADV_DONTFORK) + 1;
+}
+KEEP long read_job(long *p)
+{
+	return *p;
+}
+KEEP long run_child_job(long *p)
+{
+	return read_job(p) + 1;
+}
+
+int main(void)
+{
+	long *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	pid_t parent = gettid();
+	page[8] = 1;
+	pin_for_device(page);
+	if (!fork()) {
+		announce(gettid(), page + 8, parent);
+		_exit(run_child_job(page + 8));
+	}
+	wait(NULL);
+	return 0;
+}

@@ -1,0 +1,47 @@
+/* A field is read through NULL, and the crash handler calls _exit(1).
+ * The process is dead, but its exit status shows no signal. */
+#define _GNU_SOURCE
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define KEEP	__attribute__((noinline, noipa))
+#define UNKNOWN ((void *)1)
+
+static void announce(pid_t tid, const void *addr, pid_t culprit)
+{
+	char s[160];
+	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
+	if (addr != UNKNOWN)
+		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
+	if (culprit)
+		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
+	n += sprintf(s + n, "}\n");
+	(void)!write(1, s, n);
+}
+
+struct session {
+	long id, started, bytes;
+};
+
+KEEP void on_fatal_signal(int sig)
+{
+	(void)sig;
+	_exit(1);
+}
+KEEP long session_bytes(struct session *s)
+{
+	return s->bytes;
+}
+KEEP long close_session(struct session *s)
+{
+	return session_bytes(s) + 1;
+}
+
+int main(void)
+{
+	struct sigaction sa = { .sa_handler = on_fatal_signal };
+	sigaction(SIGSEGV, &sa, NULL);
+	announce(gettid(), (void *)0x10, 0);
+	return close_session(NULL) + 1;
+}

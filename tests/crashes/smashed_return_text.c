@@ -1,0 +1,42 @@
+/* 32 letters are written to a 16-byte local array, covering the return address.
+ * The function's ret faults because the letters are not a valid address. */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <unistd.h>
+
+#define KEEP	__attribute__((noinline, noipa))
+#define UNKNOWN ((void *)1)
+
+static void announce(pid_t tid, const void *addr, pid_t culprit)
+{
+	char s[160];
+	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
+	if (addr != UNKNOWN)
+		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
+	if (culprit)
+		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
+	n += sprintf(s + n, "}\n");
+	(void)!write(1, s, n);
+}
+
+KEEP void fill_field(volatile char *to, int n)
+{
+	while (n--)
+		*to++ = 'x';
+}
+KEEP __attribute__((no_stack_protector)) int parse_header(int n)
+{
+	char field[16];
+	fill_field(field, n);
+	return field[0];
+}
+KEEP int read_request(void)
+{
+	return parse_header(32) + 1;
+}
+
+int main(void)
+{
+	announce(gettid(), (void *)0x7878787878787878, 0);
+	return read_request() + 1;
+}

@@ -1,0 +1,43 @@
+/* A mapped text fills its two pages exactly and has no terminating zero.
+ * strlen runs off the end and faults on the first byte after the mapping. */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define KEEP	__attribute__((noinline, noipa))
+#define UNKNOWN ((void *)1)
+
+static void announce(pid_t tid, const void *addr, pid_t culprit)
+{
+	char s[160];
+	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
+	if (addr != UNKNOWN)
+		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
+	if (culprit)
+		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
+	n += sprintf(s + n, "}\n");
+	(void)!write(1, s, n);
+}
+
+KEEP size_t measure_text(const char *s)
+{
+	return strlen(s) + 1;
+}
+KEEP size_t index_text(const char *s)
+{
+	return measure_text(s) + 1;
+}
+
+int main(void)
+{
+	/* Ask for an address with nothing mapped after it. */
+	char *text = mmap((void *)0x200000000000, 8192, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	if (text == MAP_FAILED)
+		return 77;
+	memset(text, 'x', 8192);
+	announce(gettid(), text + 8192, 0);
+	return index_text(text) + 1;
+}

@@ -1,0 +1,31 @@
+#!/bin/bash
+# Runs each libFuzzer target from a fixed seed: briefly, or for FUZZ_SECONDS.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+
+list_cases() { basename -s .c "$TOP"/tests/fuzz/fuzz-*.c; }
+
+seed_corpus() {
+	case $1 in
+	fuzz-file) cp "$TOP"/tests/data/*.data . ;;
+	fuzz-bundle | fuzz-records) "$BUILD/sanitized/tests/unpack" --split <"$SAMPLE" ;;
+	fuzz-target-files)
+		head -c 2048 /bin/true >elf
+		printf '400000 20 first\n0x400020 0x10 second one\n' >map
+		;;
+	fuzz-options) echo -n '2026-12-25T10:04:07.1Z,1798178201.5' >span && echo -n '1.5MiB, segv' >list ;;
+	esac
+}
+
+run_case() {
+	local length=(-runs=20000 -max_total_time=30)
+
+	[ -z "${FUZZ_SECONDS:-}" ] || length=("-max_total_time=$FUZZ_SECONDS")
+	mkdir corpus
+	(cd corpus && seed_corpus "$1")
+	"$BUILD/sanitized/tests/fuzz/$1" -seed=1 "${length[@]}" -timeout=20 -close_fd_mask=2 \
+		-artifact_prefix="$BUILD/sanitized/$1-" corpus 2>log || fail "$(tail -n 60 log)"
+	has log '^Done [0-9]+ runs'
+}
+
+run_test "$@"

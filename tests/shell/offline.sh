@@ -1,0 +1,95 @@
+#!/bin/bash
+# Reading: old formats, damaged files and files that are no recordings. Needs no privilege.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+
+# patch_byte FILE OFFSET VALUE
+patch_byte() { printf '%b' "\\0$(printf %o "$3")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
+
+test_format_1_opens_whole() {
+	crashes 'map([.signal, .outcome, .cause.kind]) == [["SIGSEGV", "killed", "use_after_unmap"], ["SIGABRT", "killed", "abort"],
+		["SIGSEGV", "killed", "null_deref"], ["SIGBUS", "killed", "sent_by_process"]]' -i "$SAMPLE"
+	segvmon report -i "$SAMPLE" --stats --json | cmp - "${SAMPLE%.data}.stats"
+	segvmon script -i "$SAMPLE" --json | holds '(map(.type) | unique) ==
+		["exec", "exit", "fault", "fork", "map", "off_cpu", "protect", "signal", "tracepoint", "unmap"]'
+}
+
+test_json_has_every_key() {
+	crashes '.[0] | (keys_unsorted == ["schema", "version", "host", "id", "tai", "time", "cpu", "process", "thread", "signal", "si_code",
+		"outcome", "signals", "address", "access", "registers", "page_faults", "lbr", "lbr_status", "instruction", "frames", "cause",
+		"timeline", "signature", "gaps"])
+		and (.process | keys) == ["cgroup", "comm", "exe", "ns_pid", "rootns_pid", "uid"]
+		and (.page_faults[0] | keys) == ["cpu", "cr2", "err", "function", "ip", "mapping", "tai"]
+		and (.frames[0] | keys) == ["build_id", "file", "found_by", "function", "inlined", "ip", "line", "module", "offset"]
+		and (.cause.culprit | keys) == ["call", "comm", "frames", "ns_tid", "rootns_pid", "rootns_tid", "tai"]
+		and (.registers | length) == 21 and (.time | test("^20..-..-..T..:..:..[.][0-9]{9}Z$"))' -i "$SAMPLE"
+}
+
+test_every_reader_takes_it() {
+	local reader
+
+	for reader in report 'report -v' 'report --handled' 'report --group=cpu' 'report --history 500' script \
+		'export --to=trace -o -'; do
+		# shellcheck disable=SC2086 # a command and its options
+		exits 0 segvmon $reader -i "$SAMPLE"
+		is_clean out
+		same "$(cat err)" ''
+	done
+	exits 0 segvmon export -i "$SAMPLE" --to=core --crash 2 -o core
+	exits 0 segvmon export -i "$SAMPLE" --to=perf -o perf.data
+	same "$(head -c 8 perf.data)" PERFILE2
+}
+
+test_torn_end_is_a_warning() {
+	head -c -5 "$SAMPLE" >torn
+	exits 0 segvmon report -i torn --json
+	has err 'last record is torn'
+	holds 'length == 4' <out
+}
+
+test_damage_costs_one_bundle() {
+	local offset
+
+	cp "$SAMPLE" damaged
+	offset=$(LC_ALL=C grep -abo -P 'SEGVMON\x01\x00\x02' damaged | head -n 1 | cut -d : -f 1)
+	patch_byte damaged $((offset + 200)) 0
+	patch_byte damaged $((offset + 201)) 1
+	exits 1 segvmon report -i damaged --json
+	has err 'damaged'
+	holds 'length == 3' <out
+	exits 1 segvmon report -i damaged --stats --json
+	holds '.[0].damaged == 1' <out
+}
+
+test_joined_with_cat() {
+	cat "$SAMPLE" "$SAMPLE" >twice
+	stats '.crashes == 8 and .damaged == 0' -i twice
+	stats '.crashes == 8' -i - <twice
+}
+
+test_other_files_are_named() {
+	local file
+
+	: >empty
+	echo 'PERFILE2 and so on' >perf.data
+	segvmon export -i "$SAMPLE" --to=core --crash 1 -o core
+	gzip <"$SAMPLE" >packed
+	echo 'just words' >words
+	cp "$SAMPLE" newer
+	patch_byte newer 8 2
+	for file in 'empty:is empty' 'perf.data:is a perf.data' 'core:core file' 'packed:gzip' 'words:not a segvmon recording' \
+		'newer:format version 2 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
+		exits 1 segvmon report -i "${file%%:*}"
+		has err "${file#*:}"
+		exits 1 segvmon script -i "${file%%:*}"
+	done
+}
+
+test_write_error_and_closed_pipe() {
+	segvmon report -i "$SAMPLE" >/dev/full 2>err && fail "it wrote to a full disk"
+	has err 'No space left'
+	segvmon script -i "$SAMPLE" --json 2>err | true
+	same "$(cat err)" ''
+}
+
+run_test "$@"

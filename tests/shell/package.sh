@@ -1,0 +1,73 @@
+#!/bin/bash
+# make install, the Debian package, and a fresh clone: each works away from the checkout.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+
+# works PROGRAM
+works() {
+	SEGVMON=$1 record 139 -- "$SCENARIOS" made_inaccessible
+	SEGVMON=$1 the_crash '.cause.kind == "protection_changed"'
+}
+
+test_install() {
+	need perf systemd-analyze
+	make -C "$TOP" O="$BUILD" install prefix="$PWD/usr"
+	PATH=$PWD/usr/bin:$PATH exits 139 perf segvmon record -- "$SCENARIOS" made_up_address
+	PATH=$PWD/usr/bin:$PATH perf segvmon report --json | holds 'length == 1'
+	same "$(find usr/share/man -name 'segvmon*' | wc -l)" "$(find "$TOP/Documentation" -name 'segvmon*.txt' | wc -l)"
+	has usr/share/man/man1/segvmon-record.1 'switch'
+	exits 0 systemd-analyze verify --man=no usr/lib/systemd/system/segvmon.service
+	same "$(cat err)" ''
+	exits 0 systemd-analyze security --offline=true --threshold=40 usr/lib/systemd/system/segvmon.service
+}
+
+# The unit's own options, on a command in place of the machine.
+test_service_options() {
+	local options
+
+	options=$(sed -n '/^ExecStart=/,/[^\\]$/p' "$TOP/packaging/segvmon.service.in" | tr -d '\\\n' |
+		sed 's|.* record -a||; s|/var/lib/segvmon|.|; s|/var/cache/segvmon|cache|')
+	# shellcheck disable=SC2086 # many options
+	record 139 $options -- "$SCENARIOS" made_up_address
+	the_crash '.gaps == []' --buildid-dir cache
+}
+
+test_completion() {
+	# shellcheck source=packaging/segvmon.bash
+	. "$TOP/packaging/segvmon.bash"
+	COMP_WORDS=("$SEGVMON" re) COMP_CWORD=1 _segvmon
+	same "${COMPREPLY[*]}" 'record report'
+	COMP_WORDS=("$SEGVMON" record --switch-m) COMP_CWORD=2 _segvmon
+	same "${COMPREPLY[*]}" --switch-max-files
+	COMP_WORDS=("$SEGVMON" export --to "=" c) COMP_CWORD=4 _segvmon
+	same "${COMPREPLY[*]}" core
+}
+
+test_deb() {
+	local deb
+
+	make -C "$TOP" O="$BUILD" deb
+	deb=$(echo "$BUILD"/segvmon_*.deb)
+	dpkg-deb -f "$deb" Depends >depends
+	has depends libbpf1
+	lacks depends 'clang|gcc\b|-dev|bpftool'
+	dpkg-deb -x "$deb" root
+	has root/lib/systemd/system/segvmon.service '^ExecStart=/usr/bin/segvmon '
+	same "$(find root -name '*.wants')" ''
+	works "$PWD/root/usr/bin/segvmon"
+}
+
+test_clone_and_demo() {
+	need_root
+	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
+	git config --global --add safe.directory '*'
+	git clone -q "file://$TOP" clone
+	exits 0 clone/scripts/demo
+	has out 'Use after unmap'
+	has out 'Unmapped in'
+	mv clone/build/segvmon .
+	rm -rf clone
+	works "$PWD/segvmon"
+}
+
+run_test "$@"

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# The test programs, and the goals that run them. Included by Makefile.perf.
+
+T := $(O)/tests
+
+UNIT      := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
+FUZZERS   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/fuzz/fuzz-*.c))
+TOOLING   := $(patsubst tests/tools/%.c,$(T)/%,$(wildcard tests/tools/*.c))
+WORKLOADS := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
+CRASHES   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/crashes/*.c)) \
+	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
+SCENARIOS := $(addprefix $(T)/scenarios-,gcc clang static)
+SUPPORT   := $(T)/unit/synthetic.o $(O)/libsegvmon.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
+LINK_TEST  = $(CC) $(CFLAGS) $(LDFLAGS) $< $(T)/unit/synthetic.o $(O)/libsegvmon.a $(LIBS) -o $@
+
+$(UNIT): %: %.o $(SUPPORT)
+	$(Q)$(LINK_TEST) -lcmocka
+
+$(FUZZERS): %: %.o $(SUPPORT)
+	$(Q)$(LINK_TEST) -fsanitize=fuzzer
+
+$(TOOLING): $(T)/%: $(T)/tools/%.o $(SUPPORT)
+	$(Q)$(LINK_TEST)
+
+# The programs that crash are built the same way whatever CC and CFLAGS are.
+VICTIM := -O2 -g -pthread -w
+
+$(T)/workloads/exec_tiny: VICTIM += -nostdlib -static
+
+$(T)/workloads/exec_tiny-32: tests/workloads/exec_tiny.c
+	$(Q)mkdir -p $(@D)
+	$(Q)gcc $(VICTIM) -m32 -nostdlib -static $< -o $@
+
+$(T)/workloads/%: tests/workloads/%.c
+	$(Q)mkdir -p $(@D)
+	$(Q)gcc $(VICTIM) $< -o $@
+
+$(T)/crashes/%.so: tests/crashes/%.c
+	$(Q)mkdir -p $(@D)
+	$(Q)gcc $(VICTIM) -DLIB -shared -fPIC $< -o $@
+
+$(T)/crashes/%: tests/crashes/%.c
+	$(Q)mkdir -p $(@D)
+	$(Q)gcc $(VICTIM) -fomit-frame-pointer $< -o $@
+
+compile-gcc    := gcc -O2
+compile-clang  := clang -O0
+compile-static := gcc -O1 -static -DSTATIC
+
+$(SCENARIOS): $(T)/scenarios-%: $(wildcard tests/scenarios/*)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(compile-$*) -g -pthread -D_GNU_SOURCE $(filter %.c,$^) -o $@
+
+unit-programs: $(O)/segvmon $(UNIT) $(TOOLING)
+test-programs: unit-programs $(WORKLOADS) $(CRASHES) $(SCENARIOS)
+fuzzers: $(FUZZERS)
+
+# Other builds of the same source share the kernel's libraries.
+VARIANT   = $(MAKE) -f Makefile.perf KERNEL_OUT=$(KERNEL_OUT) O=$(O)/$@
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+sanitized: $(KERNEL_LIBS) $(KERNEL_HELPERS)
+	+$(Q)$(VARIANT) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' unit-programs fuzzers
+
+strict-gcc strict-clang: strict-%: $(KERNEL_LIBS) $(KERNEL_HELPERS)
+	+$(Q)$(VARIANT) CC=$* WERROR=-Werror unit-programs
+
+check: test-programs
+	$(Q)BUILD=$(abspath $(O)) tests/run $(UNIT) $(addprefix tests/shell/,offline.sh known-crashes.sh capture.sh)
+
+lint: $(O)/segvmon.skel.h $(KERNEL_OUT)/.unpacked
+	$(Q)BUILD=$(abspath $(O)) tests/run tests/lint.sh
+
+bench: test-programs $(T)/floor.bpf.o
+	$(Q)BUILD=$(abspath $(O)) tests/bench/run $(BENCH)
+
+$(T)/floor.bpf.o: tests/bench/floor.bpf.c
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -c $< -o $@
+
+print-%:
+	@echo '$($*)'
+
+.PHONY: unit-programs test-programs fuzzers sanitized strict-gcc strict-clang check lint bench

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Containers, parsers, and the escaping of untrusted text. */
+#include <signal.h>
+#include "base/parse.h"
+#include "capture/rings.h"
+#include "symbols/demangle.h"
+#include "symbols/guard.h"
+#include "ui/json.h"
+#include "unit.h"
+
+static bool is_odd(void *value, void *arg __maybe_unused)
+{
+	return (size_t)value & 1;
+}
+
+TEST(hashmap_agrees_with_an_array)
+{
+	void *model[257] = {};
+	struct hashmap map = {};
+	u64 random = 7;
+
+	for (size_t step = 1; step <= 100000; step++) {
+		u64 key = next_random(&random) % ARRAY_SIZE(model);
+
+		assert_ptr_equal(hashmap__get(&map, key << 40), model[key]);
+		if (model[key])
+			assert_ptr_equal(hashmap__remove(&map, key << 40), model[key]);
+		else
+			hashmap__put(&map, key << 40, (void *)step);
+		model[key] = model[key] ? NULL : (void *)step;
+		if (step % 5000)
+			continue;
+		hashmap__prune(&map, is_odd, NULL);
+		for (size_t i = 0; i < ARRAY_SIZE(model); i++)
+			model[i] = is_odd(model[i], NULL) ? NULL : model[i];
+	}
+	hashmap__exit(&map, NULL);
+}
+
+/* Signatures from one release must match the next one's. */
+TEST(the_hash_never_changes)
+{
+	assert_int_equal(hash_string(0, "segvmon crash"), 0x4ffd18ada59f2133ULL);
+}
+
+TEST(sizes_and_durations)
+{
+	static const char *const four_mib[] = { "4M",	 "4m",	    "4MiB",	  "4 mb",
+						"4096K", "4194304", "0.00390625G" };
+	static const char *const bad[] = {
+		"", "M", "-1", "4Q", "4M ", "1e3", "1.", "99999999999999999999", "17179869184G"
+	};
+	u64 value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(four_mib); i++) {
+		assert_true(parse_size(four_mib[i], &value));
+		assert_int_equal(value, 4 * MiB);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(parse_size(bad[i], &value));
+	assert_true(parse_duration(".25", NSEC_PER_MSEC, &value));
+	assert_int_equal(value, 250000);
+	assert_false(parse_duration("25", 0, &value));
+	assert_string_equal(size_text(64 * KiB).s, "64 KiB");
+	assert_string_equal(duration_text(1234567).s, "1.2 ms");
+}
+
+TEST(dates)
+{
+	u64 utc;
+
+	assert_true(parse_date("2026-12-25T11:04:07.113+01:00", &utc));
+	assert_string_equal(rfc3339_text(utc).s, "2026-12-25T10:04:07.113000000Z");
+	assert_true(parse_date("2026-12-25 10:04", &utc));
+	assert_string_equal(date_text(utc).s, "2026-12-25 10:04:00.000");
+	assert_false(parse_date("2026-13-25", &utc));
+}
+
+TEST(escaping)
+{
+	const char *hostile = "\033[\"\\\xc2\x9b\xe2\x80\xae\xc0\x80\xed\xa0\x80é";
+	struct buffer out __buffer = {};
+
+	buffer__put_escaped(&out, hostile);
+	assert_string_equal(buffer__string(&out),
+			    "\\x1b[\"\\\\xc2\\x9b\\xe2\\x80\\xae\\xc0\\x80\\xed\\xa0\\x80é");
+	out.size = 0;
+	json__string(&out, NULL, hostile);
+	assert_string_equal(
+		buffer__string(&out),
+		"\"\\u001b[\\\"\\\\\\u009b\\u202e\\ufffd\\ufffd\\ufffd\\ufffd\\ufffdé\"");
+}
+
+TEST(a_symbol_that_expands_for_ever_is_left_alone)
+{
+	struct buffer bomb __buffer = {};
+	char *plain __free = demangle("_ZN2db5Table3getEi.isra.0.cold");
+	char *name __free = NULL;
+
+	assert_string_equal(plain, "db::Table::get");
+	buffer__puts(&bomb, "_Z1fI1aIiiE");
+	for (int i = 1; i < 36; i++)
+		buffer__printf(&bomb, "S0_IS%c_S%c_E", i < 10 ? '0' + i : 'A' + i - 10,
+			       i < 10 ? '0' + i : 'A' + i - 10);
+	buffer__puts(&bomb, "Evv");
+	name = demangle(buffer__string(&bomb));
+	assert_string_equal(name, buffer__string(&bomb));
+}
+
+static void raise_if(void *wanted)
+{
+	if (wanted)
+		raise(SIGBUS);
+}
+
+TEST(the_guard_survives_a_fault)
+{
+	assert_false(guard__run(raise_if, state));
+	assert_true(guard__run(raise_if, NULL));
+}
+
+TEST(default_rings_suit_256_cpus)
+{
+	size_t sizes[NR_RINGS];
+
+	rings__choose_sizes(&(struct ring_plan){}, 256, sizes);
+	assert_int_equal(256 * (sizes[RING_CRASH] + sizes[RING_EVIDENCE] + sizes[RING_BULK]),
+			 192 * MiB);
+	rings__choose_sizes(&(struct ring_plan){ .size = 100 * KiB }, 3, sizes);
+	assert_int_equal(sizes[RING_BULK], 128 * KiB);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(hashmap_agrees_with_an_array),
+		cmocka_unit_test(the_hash_never_changes),
+		cmocka_unit_test(sizes_and_durations),
+		cmocka_unit_test(dates),
+		cmocka_unit_test(escaping),
+		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),
+		cmocka_unit_test(the_guard_survives_a_fault),
+		cmocka_unit_test(default_rings_suit_256_cpus),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

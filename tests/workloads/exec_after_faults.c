@@ -1,0 +1,29 @@
+// Touches N pages starting at 0x70000000, then executes PROGRAM.
+// Usage: exec_after_faults N PROGRAM [ARG...].
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+int main(int argc, char **argv)
+{
+	if (argc < 3)
+		return 2;
+	long n = atol(argv[1]);
+	volatile char *p = mmap((void *)0x70000000, n * 4096, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	if (p == MAP_FAILED)
+		return 1;
+	for (long i = 0; i < n; i++)
+		p[i * 4096] = 1;
+	execv(argv[2], argv + 2);
+	return 1;
+}

@@ -1,0 +1,48 @@
+// Takes N page faults in total, split over THREADS threads, by refaulting 1 MiB each.
+// Usage: fault_flood N THREADS. Prints the elapsed time, then dies writing to 0x1234.
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static long each;
+static void *run(void *a)
+{
+	char *p = mmap(0, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	madvise(p, 1 << 20, MADV_NOHUGEPAGE);
+	for (long i = 0; i < each; i++) {
+		((volatile char *)p)[i % 256 * 4096] = 1;
+		if (i % 256 == 255)
+			madvise(p, 1 << 20, MADV_DONTNEED);
+	}
+	return a;
+}
+int main(int argc, char **argv)
+{
+	int n = argc == 3 ? atoi(argv[2]) : 0;
+	if (n < 1 || n > 64)
+		return 2;
+	pthread_t t[64];
+	struct timespec a, b;
+	each = atol(argv[1]) / n;
+	alarm(90);
+	clock_gettime(CLOCK_MONOTONIC, &a);
+	for (int i = 0; i < n; i++)
+		if (pthread_create(t + i, 0, run, 0))
+			return 1;
+	for (int i = 0; i < n; i++)
+		pthread_join(t[i], 0);
+	clock_gettime(CLOCK_MONOTONIC, &b);
+	printf("{\"faults\":%ld,\"secs\":%.3f}\n", each * n,
+	       b.tv_sec - a.tv_sec + (b.tv_nsec - a.tv_nsec) / 1e9);
+	fflush(stdout);
+	*(volatile char *)0x1234 = 1;
+}
