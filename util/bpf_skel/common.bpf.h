@@ -16,6 +16,25 @@
 /* Stops clang from reusing a copy of @x that the verifier has no bounds for. */
 #define opaque(x) asm volatile("" : "+r"(x))
 
+extern void *bpf_rdonly_cast(const void *pointer, u32 btf_id) __ksym __weak;
+
+/* Since 6.2 any address can be loaded from directly, at a tenth of the cost of a helper call. */
+#define HAS_DIRECT_LOADS bpf_core_type_exists(struct bpf_list_head___6_2)
+
+static __always_inline u64 word_at(const void *address)
+{
+	u64 word = 0;
+
+	/* Any type will do that starts with a 64-bit number. */
+	if (HAS_DIRECT_LOADS)
+		return ((struct timespec64 *)bpf_rdonly_cast(address, bpf_core_type_id_kernel(struct timespec64)))->tv_sec;
+	bpf_probe_read_kernel(&word, sizeof(word), address);
+	return word;
+}
+
+/* Like BPF_CORE_READ(), for a pointer or a long on a path that is hot. */
+#define read_word(pointer, field) word_at(__builtin_preserve_access_index(&(pointer)->field))
+
 const volatile struct bpf_config config;
 
 int enabled;

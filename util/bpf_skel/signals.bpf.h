@@ -30,6 +30,13 @@ static __always_inline void read_siginfo(struct siginfo_head *info, u64 address)
 		bpf_probe_read_kernel(info, sizeof(*info), (void *)address);
 }
 
+static __always_inline void read_delivered(struct siginfo_head *info, const struct siginfo_head *from)
+{
+	info->code = (s32)word_at(&from->code);
+	info->fields[0] = word_at(&from->fields[0]);
+	info->fields[1] = word_at(&from->fields[1]);
+}
+
 static __always_inline void snapshot_branches(struct task_struct *task)
 {
 	struct branch_state *state = is_target(task) ? storage_create(&branch_states, task) : NULL;
@@ -274,7 +281,7 @@ int on_signal_deliver(u64 *ctx)
 	at.tai = bpf_ktime_get_tai_ns();
 	at.ip = regs->ip;
 	at.sp = regs->sp;
-	bpf_probe_read_kernel(&info, sizeof(info), (void *)ctx[1]);
+	read_delivered(&info, (void *)ctx[1]);
 	if (config.all_faults && is_watched((int)at.signo)) {
 		push_event(ctx, task, EVENT_SIGNAL, at.signo, info.code,
 			   info.code > 0 ? info.fields[0] : 0, at.ip);

@@ -41,16 +41,18 @@ DEFINE_STORAGE(processes, struct process_state);
 #define storage_create(map, task) \
 	bpf_task_storage_get(map, task, NULL, BPF_LOCAL_STORAGE_GET_F_CREATE)
 
-__noinline int in_target_cgroup(u64 task_address)
+__noinline int in_target_cgroup(u64 set_address)
 {
-	struct task_struct *task = (void *)task_address;
-	struct cgroup *cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
+	struct css_set *set = (void *)set_address;
+	struct cgroup *cgroup = (void *)read_word(set, dfl_cgrp);
 
 	for (int i = 0; cgroup && i < MAX_CGROUP_DEPTH; i++) {
-		if (BPF_CORE_READ(cgroup, kn, id) == config.cgroup_id)
+		struct kernfs_node *node = (void *)read_word(cgroup, kn);
+
+		if (read_word(node, id) == config.cgroup_id)
 			return 1;
 		/* A cgroup begins with its own css. */
-		cgroup = (void *)BPF_CORE_READ(cgroup, self.parent);
+		cgroup = (void *)read_word(cgroup, self.parent);
 	}
 	return 0;
 }
@@ -70,7 +72,7 @@ static __always_inline bool matches_filter(struct task_struct *task)
 	if (config.target == TARGET_USER)
 		return task->cred->uid.val == config.uid || task->cred->euid.val == config.uid;
 	if (config.target == TARGET_CGROUP)
-		return in_target_cgroup(address_of(task));
+		return in_target_cgroup(read_word(task, cgroups));
 	return true;
 }
 

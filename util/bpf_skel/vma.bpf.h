@@ -13,19 +13,32 @@
 #define MAPLE_PIVOTS	 15
 #define MAPLE_GAP_PIVOTS 9 /* in a node that also tracks gaps */
 #define MAPLE_NODE_MASK	 255ULL
+#define maple_type_of(entry) ((entry) >> 3 & 15)
 #define NAME_BYTES	 256
 #define PATH_END	 4096 /* the last offset in scratch.bytes at which a name may start */
 #define MAX_PATH_STEPS	 128
 
-/* In the node just read: picks the slot for @address and lowers s->vma_last to its pivot. */
-__noinline u64 maple_pick(struct scratch *s, u64 address, u32 nr_pivots)
+static __always_inline u64 node_word(const struct scratch *s, const u64 *node, u64 i)
 {
-	u64 i;
+	return HAS_DIRECT_LOADS ? word_at(node + i) : s->node[i & 31];
+}
+
+/* Returns the slot of a node that @address is in, and lowers s->vma_last to its pivot. -1 if stale. */
+__noinline u64 maple_pick(struct scratch *s, u64 entry, u64 address)
+{
+	u64 i, nr_pivots = maple_type_of(entry) == maple_arange_64 ? MAPLE_GAP_PIVOTS : MAPLE_PIVOTS;
+	const u64 *node = (void *)(entry & ~MAPLE_NODE_MASK);
 
 	if (!s)
-		return 0;
+		return -1ULL;
+	if (!HAS_DIRECT_LOADS)
+		bpf_probe_read_kernel(s->node, sizeof(s->node), node);
+	/* A node that has been replaced is its own parent; one that cannot be read has none. */
+	entry = node_word(s, node, 0);
+	if (!entry || (entry & ~MAPLE_NODE_MASK) == (u64)node)
+		return -1ULL;
 	for (i = 0; i < MAPLE_PIVOTS; i++) {
-		u64 pivot = s->node[1 + i];
+		u64 pivot = node_word(s, node, 1 + i);
 
 		if (i >= nr_pivots || (i && !pivot))
 			break;
@@ -34,30 +47,25 @@ __noinline u64 maple_pick(struct scratch *s, u64 address, u32 nr_pivots)
 			break;
 		}
 	}
-	return s->node[(1 + nr_pivots + i) & 31];
+	return node_word(s, node, 1 + nr_pivots + i);
 }
 
 /* Sets s->vma to the mapping at @address, or 0, and s->vma_last to the end of it or of the gap. */
 __noinline int find_vma(struct scratch *s, u64 mm_address, u64 address)
 {
 	struct mm_struct *mm = (void *)mm_address;
-	u64 entry = (u64)BPF_CORE_READ(mm, mm_mt.ma_root);
+	u64 entry = read_word(mm, mm_mt.ma_root);
 
 	if (!s)
 		return -1;
 	s->vma = 0;
 	s->vma_last = -1ULL;
 	for (int height = 0; height < MAPLE_MAX_HEIGHT; height++) {
-		u64 type = entry >> 3 & 15;
-		void *node = (void *)(entry & ~MAPLE_NODE_MASK);
+		u64 type = maple_type_of(entry);
 
-		if (bpf_probe_read_kernel(s->node, sizeof(s->node), node))
+		entry = maple_pick(s, entry, address);
+		if (entry == -1ULL)
 			return -1;
-		/* A node that has been replaced is its own parent. */
-		if ((s->node[0] & ~MAPLE_NODE_MASK) == (u64)node)
-			return -1;
-		entry = maple_pick(s, address,
-				   type == maple_arange_64 ? MAPLE_GAP_PIVOTS : MAPLE_PIVOTS);
 		if (type == maple_leaf_64) {
 			s->vma = entry > PAGE_BYTES ? entry : 0;
 			return 0;
@@ -101,16 +109,16 @@ __noinline int glance_at_vma(struct scratch *s)
 	if (!s)
 		return -1;
 	vma = (void *)s->vma;
-	flags = BPF_CORE_READ(vma, vm_flags);
-	s->file = (u64)BPF_CORE_READ(vma, vm_file);
-	s->mapping.start = BPF_CORE_READ(vma, vm_start);
-	s->mapping.end = BPF_CORE_READ(vma, vm_end);
+	flags = read_word(vma, vm_flags);
+	s->file = read_word(vma, vm_file);
+	s->mapping.start = read_word(vma, vm_start);
+	s->mapping.end = read_word(vma, vm_end);
 	s->mapping.flags = flags & VM_PROT;
 	if (flags & VM_MAYSHARE)
 		s->mapping.flags |= MAPPING_SHARED;
 	if (flags & (VM_IO | VM_PFNMAP | VM_UFFD_MISSING | VM_UFFD_WP))
 		s->mapping.flags |= MAPPING_SPECIAL;
-	if (BPF_CORE_READ(vma, anon_vma))
+	if (read_word(vma, anon_vma))
 		s->mapping.flags |= MAPPING_WRITTEN;
 	if (s->file)
 		s->mapping.flags |= MAPPING_FILE;
@@ -231,9 +239,7 @@ __noinline u32 write_path(struct scratch *s, u64 fs_address, u32 offset)
 
 static __always_inline u64 current_mm(void)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
-
-	return (u64)BPF_CORE_READ(task, mm);
+	return read_word(bpf_get_current_task_btf(), mm);
 }
 
 /*

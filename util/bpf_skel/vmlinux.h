@@ -269,6 +269,11 @@ struct bpf_iter__task_vma {
 	struct vm_area_struct *vma;
 };
 
+/* Only a marker: it came with bpf_rdonly_cast(). */
+struct bpf_list_head___6_2 {
+	int unused;
+};
+
 /* Only a marker: the kernel that added this field dropped the tracepoints' path argument. */
 struct trace_event_raw_mmap_lock_acquire_returned {
 	u64 memcg_id;
