@@ -4,7 +4,7 @@
 #include "symbols/source.h"
 #include "symbols/unwind.h"
 
-#define MAX_SITES	     65536
+#define MAX_VERDICTS	     65536
 #define MAX_TIMELINE_CHANGES 16
 
 struct site_verdict {
@@ -75,7 +75,8 @@ static void unwind_culprit(struct incident *incident, struct analyzer *analyzer)
 	struct space memory = {};
 
 	if (entry && entry->has_stack) {
-		vec__push(&memory.regions, entry->stack)->address = regs__sp(&entry->regs);
+		vec__push(&memory.regions, entry->stack)->address = regs__sp(&entry->regs) &
+								    -CALL_STACK_ALIGN;
 		unwind(&view, &memory, &entry->regs, &culprit->stack);
 		space__exit(&memory);
 	} else if (entry) {
@@ -110,7 +111,7 @@ static void share_verdict(struct incident *incident, struct analyzer *analyzer)
 	struct site_verdict *verdict = hashmap__get(&analyzer->sites, site->id);
 
 	if (!site->brief) {
-		if (!verdict && analyzer->sites.nr < MAX_SITES)
+		if (!verdict && analyzer->sites.nr < MAX_VERDICTS)
 			hashmap__put(&analyzer->sites, site->id,
 				     verdict = xzalloc(sizeof(*verdict)));
 		if (verdict)

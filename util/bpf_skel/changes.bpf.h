@@ -19,8 +19,12 @@ struct change_ring {
 	struct change changes[CHANGE_RING];
 };
 
+/* Storage starts 8 bytes into a cache line, which puts each copy at the start of one. */
 struct stack_shelf {
-	struct call_stack stacks[STACKS_PER_SHELF];
+	struct {
+		struct call_stack stack;
+		u64 padding;
+	} slots[STACKS_PER_SHELF];
 };
 
 /* All on the group leader, and written under the mmap lock. */
@@ -45,31 +49,27 @@ static __always_inline struct call_stack *stack_slot(struct task_struct *leader,
 	if (!shelf || slot >= STACKS_PER_SHELF)
 		return NULL;
 	opaque(slot);
-	return &shelf->stacks[slot];
+	return &shelf->slots[slot].stack;
 }
 
-__noinline int save_call_stack(struct call_stack *stack, u64 tai)
+static __always_inline void save_call_stack(struct call_stack *stack, struct task_struct *task,
+					    const struct pt_regs *regs, u64 tai)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-	u64 sp, size = CALL_STACK_SIZE;
-
-	if (!stack)
-		return 0;
+	u64 sp = regs->sp & -CALL_STACK_ALIGN, size = CALL_STACK_SIZE;
 	stack->tai = tai;
 	stack->size = 0;
 	stack->pid = task->tgid;
-	arch_copy_regs(&stack->regs, task);
+	arch_copy_regs(&stack->regs, regs);
 	if (!config.stack_size)
-		return 0;
-	sp = stack->regs.r[REG_SP];
+		return;
 	if (bpf_probe_read_user(stack->bytes, CALL_STACK_SIZE, (void *)sp)) {
 		/* The next page is past the top of the stack, or not resident. */
-		size = -sp & (CALL_STACK_SIZE - 1);
-		if (bpf_probe_read_user(stack->bytes, size, (void *)sp))
-			return 0;
+		size = -sp & (PAGE_BYTES - 1);
+		opaque(size);
+		if (size > CALL_STACK_SIZE || bpf_probe_read_user(stack->bytes, size, (void *)sp))
+			return;
 	}
 	stack->size = size;
-	return 0;
 }
 
 /* Works out the range and new protection of a call. False if it takes nothing away. */
@@ -144,44 +144,51 @@ __noinline int describe_old_mapping(struct scratch *s, struct change *change)
 }
 
 /* Changes that only grant access explain no crash; a growing heap makes thousands. */
-__noinline int remember_change(struct change *change)
+static __always_inline void remember_change(struct task_struct *task, const struct pt_regs *regs,
+					    struct change_ring *ring, const struct change *change)
 {
-	struct task_struct *leader = bpf_get_current_task_btf()->group_leader;
+	struct task_struct *leader = task->group_leader;
 	struct process_state *process;
-	struct change_ring *ring;
+	struct call_stack *stack;
 	u32 nr;
 
-	if (!change)
-		return 0;
 	if (change->call == CALL_MPROTECT && !change->spans && !(change->old_prot & ~change->prot))
-		return 0;
-	ring = storage_create(&change_rings, leader);
+		return;
+	ring = ring ?: storage_create(&change_rings, leader);
 	if (!ring) {
 		process = storage_find(&processes, leader);
 		if (process)
 			process->flags |= PROCESS_NO_CHANGES;
 		count_loss(LOST_STORAGE, 1);
-		return 0;
+		return;
 	}
 	nr = ring->nr;
 	ring->changes[nr % CHANGE_RING] = *change;
 	ring->nr = nr + 1;
-	return save_call_stack(stack_slot(leader, nr, BPF_LOCAL_STORAGE_GET_F_CREATE), change->tai);
+	stack = stack_slot(leader, nr, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	if (stack)
+		save_call_stack(stack, task, regs, change->tai);
 }
 
-/* Hands the recorder a change that may matter long after the ring has moved on. */
-static __always_inline void push_lasting(void *ctx, struct scratch *s, const struct change *change)
+/* Writes a change that may matter long after the ring has moved on. Returns the sample's size. */
+__noinline u32 write_lasting(struct scratch *s, struct change *change)
 {
-	struct section *second = (void *)(s->payload + sizeof(*change));
-	struct call_stack *stack = (void *)(second + 1);
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct call_stack *stack;
+	struct section *second;
 	u32 size;
+
+	if (!s || !change)
+		return 0;
+	second = (void *)(s->payload + sizeof(*change));
+	stack = (void *)(second + 1);
 
 	s->section = (struct section){ .type = SECTION_CHANGES, .size = sizeof(*change) };
 	*(struct change *)s->payload = *change;
-	save_call_stack(stack, change->tai);
+	save_call_stack(stack, task, user_regs(task), change->tai);
 	size = offsetof(struct call_stack, bytes) + (stack->size & ~7);
 	*second = (struct section){ .type = SECTION_CALL_STACK, .size = size };
-	push_scratch(ctx, s, SAMPLE_LASTING, 2 * sizeof(*second) + sizeof(*change) + size);
+	return 2 * sizeof(*second) + sizeof(*change) + size;
 }
 
 /*
@@ -219,15 +226,21 @@ static __always_inline u32 event_type_of(enum call call)
 	return call <= CALL_SHMDT ? EVENT_UNMAP : EVENT_PROTECT;
 }
 
-static __always_inline void note_change(void *ctx, struct task_struct *task, enum call kind,
+static __always_inline void note_change(void *ctx, struct task_struct *task,
+					const struct pt_regs *regs, enum call kind,
 					const struct syscall *call)
 {
 	struct change change __attribute__((aligned(8))) = { .call = kind, .ip = call->ip };
+	struct change_ring *ring;
 	u64 comm[2], size;
 	struct scratch *s;
 	bool lasting;
 
-	if (!decode_change(&change, call, task->mm) || !process_get(task))
+	if (!decode_change(&change, call, task->mm) || !matches_filter(task))
+		return;
+	/* Only a target has a ring, which saves asking. */
+	ring = storage_find(&change_rings, task->group_leader);
+	if (!ring && !process_get(task))
 		return;
 	s = scratch_get(SCRATCH_LOCK);
 	if (!s)
@@ -240,7 +253,7 @@ static __always_inline void note_change(void *ctx, struct task_struct *task, enu
 	change.ns_tid = task->thread_pid->level ? ns_id(task) : task->pid;
 	copy_comm((char *)comm, task);
 	__builtin_memcpy(change.comm, comm, sizeof(comm));
-	remember_change(&change);
+	remember_change(task, regs, ring, &change);
 
 	size = change.pages * PAGE_BYTES;
 	lasting = kind == CALL_DONTFORK || kind == CALL_DOFORK;
@@ -250,7 +263,7 @@ static __always_inline void note_change(void *ctx, struct task_struct *task, enu
 	else if (kind <= CALL_MUNMAP && (change.spans || is_module(&s->mapping)))
 		lasting = push_modules(ctx, s, change.start, change.start + size, change.tai);
 	if (lasting)
-		push_lasting(ctx, s, &change);
+		push_scratch(ctx, s, SAMPLE_LASTING, write_lasting(s, &change));
 	if (config.all_faults && kind != CALL_MMAP)
 		push_event(ctx, task, event_type_of(kind), change.start, size, change.prot, kind);
 	throttle_this_cpu();

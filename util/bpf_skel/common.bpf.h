@@ -10,6 +10,7 @@
 
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC  1000000000ULL
+#define GOLDEN_RATIO  0x9e3779b97f4a7c15ULL
 #define SIGBIT(signo) (1ULL << (((signo)-1) & 63))
 #define PAGE_UP(x)    (((x) + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1))
 
@@ -27,7 +28,9 @@ static __always_inline u64 word_at(const void *address)
 
 	/* Any type will do that starts with a 64-bit number. */
 	if (HAS_DIRECT_LOADS)
-		return ((struct timespec64 *)bpf_rdonly_cast(address, bpf_core_type_id_kernel(struct timespec64)))->tv_sec;
+		return ((struct timespec64 *)bpf_rdonly_cast(
+				address, bpf_core_type_id_kernel(struct timespec64)))
+			->tv_sec;
 	bpf_probe_read_kernel(&word, sizeof(word), address);
 	return word;
 }

@@ -38,6 +38,7 @@ struct {
 
 /* Describes a delivery to the current thread; @at has its time, number and flags. */
 static __always_inline void describe_signal(struct signal *signal, struct task_struct *task,
+					    const struct pt_regs *regs,
 					    const struct thread_state *thread,
 					    const struct prior_signal *at,
 					    const struct siginfo_head *info)
@@ -52,15 +53,21 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 	signal->altstack = task->sas_ss_sp;
 	signal->altstack_size = task->sas_ss_size;
 	arch_read_trap(signal, task);
-	arch_copy_regs(&signal->regs, task);
+	arch_copy_regs(&signal->regs, regs);
 	signal->prior = thread ? thread->prior : (struct prior_signal){};
 	signal->nr_faults = thread ? thread->nr_faults : 0;
-	/* A thread can queue itself any si_code, but gets it on its way out of that call. */
-	if (thread && thread->raised == at->signo &&
-	    (info->code <= 0 || (long)signal->regs.r[REG_SYSCALL] != -1)) {
-		signal->flags |= SIGNAL_FROM_SELF;
-		signal->send_call = thread->raise_call;
+	if (info->code <= 0) {
+		signal->send_call = thread && thread->raised == at->signo ? thread->raise_call :
+									    CALL_NONE;
+	} else {
+		/* A thread can queue itself any si_code, but gets it on its way out of that call.
+		 */
+		enum call call = arch_classify_call(&(struct syscall){ .nr = (long)regs->orig_ax });
+
+		signal->send_call = call >= CALL_SIGQUEUE && at->signo != SIGSYS ? call : CALL_NONE;
 	}
+	if (signal->send_call)
+		signal->flags |= SIGNAL_FROM_SELF;
 }
 
 __noinline int read_code(struct signal *signal)
@@ -307,7 +314,8 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 		count_loss(LOST_CRASH, 1);
 		return;
 	}
-	describe_signal(&crash->death, task, storage_find(&threads, task), at, info);
+	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
+			info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
 	with_parent = describe_victim(&crash->victim, flags);

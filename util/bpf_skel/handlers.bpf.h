@@ -10,8 +10,8 @@
 #include "tasks.bpf.h"
 #include "x86.bpf.h"
 
-#define MAX_OPEN  3
-#define MAX_SITES 8192
+#define MAX_OPEN    3
+#define SITE_PROBES 8
 /* A handler may overflow its alternate stack by this much and still count as on it. */
 #define ALTSTACK_SLACK (64 * 1024ULL)
 
@@ -39,11 +39,13 @@ struct branch_state {
 DEFINE_STORAGE(handlers, struct handler_state);
 DEFINE_STORAGE(branch_states, struct branch_state);
 
+/* An open hash table in an array: a hash map's helper call costs a flood 120 ns a signal. */
 struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(max_entries, MAX_SITES);
-	__type(key, struct site_key);
-	__type(value, struct site_count);
+	__type(key, u32);
+	__type(value, struct site_slot);
 } sites SEC(".maps");
 
 __u32 sites_dirty; /* cleared by the reader */
@@ -158,7 +160,10 @@ static __always_inline struct context *open_context(struct task_struct *task,
 		count_loss(LOST_STORAGE, 1);
 		return NULL;
 	}
-	if (close_contexts(state, sp, -1ULL) < MAX_OPEN)
+	/* A flood from one place only replaces its own context. */
+	if (state->depth == 1 && state->slots[slot_of(state, 0)].signal.regs.r[REG_SP] == sp)
+		state->depth = 0;
+	if (!state->depth || close_contexts(state, sp, -1ULL) < MAX_OPEN)
 		state->depth++;
 	else
 		evict_context(state);
@@ -170,28 +175,55 @@ static __always_inline struct context *open_context(struct task_struct *task,
 	return &state->slots[slot];
 }
 
-static __always_inline void count_handled(struct task_struct *task, const struct prior_signal *at,
+static __always_inline struct site_slot *site_at(u64 tag, u32 probe)
+{
+	u32 index = ((tag >> 32) + probe) % MAX_SITES;
+
+	return bpf_map_lookup_elem(&sites, &index);
+}
+
+/* Finds or claims the slot for a site of the current process. Returns the probe that has it. */
+__noinline u32 find_site(u64 tag, struct prior_signal *at, int code)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct site_slot *site = NULL;
+	u64 old = 1;
+	u32 probe;
+
+	for (probe = 0; probe < SITE_PROBES; probe++) {
+		site = site_at(tag, probe);
+		old = site ? __sync_val_compare_and_swap(&site->tag, 0, tag) : 1;
+		if (!old || old == tag)
+			break;
+	}
+	if (old || !site || !at)
+		return probe;
+	site->count.first_tai = at->tai;
+	site->count.code = code;
+	site->count.local_pid = local_pid(task);
+	copy_comm(site->count.comm, task->group_leader);
+	site->key.start_time = task->group_leader->start_time;
+	site->key.ip = at->ip;
+	site->key.signo = (s32)at->signo;
+	/* Last: it tells the reader that the rest is there. */
+	asm volatile("" : : : "memory");
+	site->key.pid = task->tgid;
+	return probe;
+}
+
+static __always_inline void count_handled(struct task_struct *task, struct prior_signal *at,
 					  int code)
 {
-	struct site_key key = {
-		.start_time = task->group_leader->start_time,
-		.ip = at->ip,
-		.pid = task->tgid,
-		.signo = (s32)at->signo,
-	};
-	struct site_count *site = bpf_map_lookup_elem(&sites, &key);
+	u64 tag = (task->group_leader->start_time + ((u64)task->tgid << 40)) * GOLDEN_RATIO;
+	struct site_slot *site;
 
-	if (!site) {
-		struct site_count fresh = { .first_tai = at->tai, .code = code };
-
-		fresh.local_pid = local_pid(task);
-		copy_comm(fresh.comm, task->group_leader);
-		bpf_map_update_elem(&sites, &key, &fresh, BPF_NOEXIST);
-		site = bpf_map_lookup_elem(&sites, &key);
-	}
-	if (site) {
-		site->last_tai = at->tai;
-		__sync_fetch_and_add(&site->count, 1);
+	tag = (tag ^ tag >> 32 ^ at->ip ^ (u64)at->signo << 56) * GOLDEN_RATIO | 2;
+	site = site_at(tag, 0);
+	if (site && site->tag != tag)
+		site = site_at(tag, find_site(tag, at, code));
+	if (site && site->tag == tag) {
+		site->count.last_tai = at->tai;
+		__sync_fetch_and_add(&site->count.count, 1);
 	} else {
 		__sync_fetch_and_add(&handled_without_site, 1);
 	}

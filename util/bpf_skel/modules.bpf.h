@@ -42,8 +42,7 @@ __noinline int is_new_file(struct scratch *s)
 
 	if (!s)
 		return 0;
-	hash = (s->mapping.file.ino ^ s->mapping.file.mtime ^ s->module.root) *
-	       0x9e3779b97f4a7c15ULL;
+	hash = (s->mapping.file.ino ^ s->mapping.file.mtime ^ s->module.root) * GOLDEN_RATIO;
 	slot = hash >> 54;
 	seen = bpf_map_lookup_elem(&seen_files, &slot);
 	if (!seen || (seen[0] == hash && s->sample.tai - seen[1] < DOORBELL_PERIOD))

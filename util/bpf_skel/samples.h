@@ -13,16 +13,18 @@
 #include <linux/types.h>
 #endif
 
-#define COMM_LEN	16
-#define PAGE_BYTES	4096ULL
-#define NR_REGS		21
-#define CODE_BYTES	16
-#define FAULT_RING	64
-#define CHANGE_RING	128
-#define CALL_STACK_SIZE 2048
-#define MAX_BRANCHES	32
-#define BATCH_ENTRIES	127
-#define MAX_TRACEPOINTS 64
+#define COMM_LEN	 16
+#define PAGE_BYTES	 4096ULL
+#define NR_REGS		 21
+#define CODE_BYTES	 16
+#define FAULT_RING	 64
+#define CHANGE_RING	 128
+#define CALL_STACK_ALIGN 64ULL /* an aligned copy takes half the time */
+#define CALL_STACK_SIZE	 (2048 + CALL_STACK_ALIGN)
+#define MAX_SITES	 8192
+#define MAX_BRANCHES	 32
+#define BATCH_ENTRIES	 127
+#define MAX_TRACEPOINTS	 64
 
 /* Sections: the evidence of one crash. */
 
@@ -220,7 +222,8 @@ struct call_stack {
 	struct regs regs;
 	__u32 size;
 	__u32 pid;
-	__u8 bytes[CALL_STACK_SIZE]; /* from the stack pointer; only size are stored */
+	__u8 bytes[CALL_STACK_SIZE]; /* from the stack pointer, rounded down; only size are stored
+				      */
 };
 
 struct sender {
@@ -335,6 +338,12 @@ struct site_count {
 	__s32 code;
 	__u32 local_pid;
 	char comm[COMM_LEN];
+};
+
+struct site_slot {
+	__u64 tag; /* a hash of the key; 0 if the slot is free */
+	struct site_key key;
+	struct site_count count;
 };
 
 enum process_flag {

@@ -9,6 +9,7 @@ SEC("tp_btf/mmap_lock_acquire_returned")
 int on_mmap_lock(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
+	struct pt_regs *regs;
 	struct syscall call;
 	enum call kind;
 	bool write;
@@ -23,10 +24,11 @@ int on_mmap_lock(u64 *ctx)
 	}
 	if (!write || !(u8)lock_argument(ctx, 2))
 		return 0;
-	arch_read_syscall(&call, user_regs(task));
+	regs = user_regs(task);
+	arch_read_syscall(&call, regs);
 	kind = arch_classify_call(&call);
 	if (kind != CALL_NONE && kind < CALL_KILL)
-		note_change(ctx, task, kind, &call);
+		note_change(ctx, task, regs, kind, &call);
 	else if (config.target == TARGET_TASKS)
 		thread_get(task); /* this may be an exec, which on_exec() must recognise */
 	return 0;

@@ -11,8 +11,6 @@
 #define HUNG_IN_HANDLER NSEC_PER_SEC
 #define ONLY_WHEN_FATAL (SIGBIT(SIGTRAP) | SIGBIT(SIGSYS))
 #define DUMPS_CORE	0x418004fcULL
-#define SI_KERNEL	0x80
-
 /* Watched deliveries so far. --block lets one crash through at a time, and waits on this. */
 __u64 deliveries;
 
@@ -21,16 +19,7 @@ static __always_inline bool is_watched(int signo)
 	return config.signals & SIGBIT(signo);
 }
 
-/* @address may be one of the sentinels 0 (from the user) and 1 (from the kernel). */
-static __always_inline void read_siginfo(struct siginfo_head *info, u64 address)
-{
-	if (address <= 1)
-		*info = (struct siginfo_head){ .code = address ? SI_KERNEL : 0 };
-	else
-		bpf_probe_read_kernel(info, sizeof(*info), (void *)address);
-}
-
-static __always_inline void read_delivered(struct siginfo_head *info, const struct siginfo_head *from)
+static __always_inline void read_siginfo(struct siginfo_head *info, const struct siginfo_head *from)
 {
 	info->code = (s32)word_at(&from->code);
 	info->fields[0] = word_at(&from->fields[0]);
@@ -91,7 +80,7 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 	sender->signo = signo;
 	sender->call = call;
 	copy_comm(sender->comm, task);
-	arch_copy_regs(&sender->regs, task);
+	arch_copy_regs(&sender->regs, user_regs(task));
 	plan_stack(s, sender->regs.r[REG_SP], 0,
 		   config.stack_size < SENDER_STACK ? config.stack_size : SENDER_STACK);
 	push_evidence(ctx, s, SECTION_SENDER, sizeof(*sender));
@@ -104,8 +93,8 @@ SEC("tp_btf/signal_generate")
 int on_signal_generate(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf(), *victim = (void *)ctx[2];
+	const struct siginfo_head *info = (void *)ctx[1];
 	struct process_state *process;
-	struct siginfo_head info;
 	int signo = (int)ctx[0];
 	struct syscall call;
 	enum call kind;
@@ -115,16 +104,16 @@ int on_signal_generate(u64 *ctx)
 	/* First, because a context switch before the delivery would wipe them. */
 	if (config.lbr && victim == task && is_watched(signo))
 		snapshot_branches(task);
-	if (victim->tgid != task->tgid && !is_watched(signo))
+	/* A sender's code is 0 or less. In place of a pointer, info may be 0 or 1, and read as
+	 * zeros. */
+	if ((s32)word_at(&info->code) > 0 || (victim->tgid != task->tgid && !is_watched(signo)))
 		return 0;
 	arch_read_syscall(&call, user_regs(task));
 	kind = arch_classify_call(&call);
 	if (kind < CALL_KILL || (int)ctx[4] != SIGNAL_QUEUED)
 		return 0;
-	/* An interrupt during the call may raise a signal too, but not as a user's. */
-	read_siginfo(&info, address_of((void *)ctx[1]));
-	process = process_get(victim);
-	if (!process || (info.code == SI_KERNEL && kind <= CALL_TGKILL))
+	process = address_of(info) == SEND_SIG_PRIV ? NULL : process_get(victim);
+	if (!process)
 		return 0;
 	if (victim->tgid == task->tgid && (victim == task || (int)ctx[3]))
 		note_raise(task, process, signo, kind);
@@ -232,8 +221,9 @@ __noinline int judge_fatal(int signo, struct siginfo_head *info)
 	return is_watched(signo) ? VICTIM_CERTAIN : 0;
 }
 
-static __always_inline void note_handled(struct task_struct *task, const struct k_sigaction *action,
-					 struct prior_signal *at, const struct siginfo_head *info)
+static __always_inline void note_handled(struct task_struct *task, const struct pt_regs *regs,
+					 const struct k_sigaction *action, struct prior_signal *at,
+					 const struct siginfo_head *info)
 {
 	struct thread_state *thread = thread_get(task);
 	u64 sa_flags = action->sa.sa_flags;
@@ -251,7 +241,7 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 		count_handled(task, at, info->code);
 		context = thread ? open_context(task, thread, at->sp) : NULL;
 		if (context)
-			describe_signal(&context->signal, task, thread, at, info);
+			describe_signal(&context->signal, task, regs, thread, at, info);
 	}
 	if (!thread)
 		return;
@@ -281,13 +271,13 @@ int on_signal_deliver(u64 *ctx)
 	at.tai = bpf_ktime_get_tai_ns();
 	at.ip = regs->ip;
 	at.sp = regs->sp;
-	read_delivered(&info, (void *)ctx[1]);
+	read_siginfo(&info, (void *)ctx[1]);
 	if (config.all_faults && is_watched((int)at.signo)) {
 		push_event(ctx, task, EVENT_SIGNAL, at.signo, info.code,
 			   info.code > 0 ? info.fields[0] : 0, at.ip);
 	}
 	if (handler > SIG_IGN) {
-		note_handled(task, action, &at, &info);
+		note_handled(task, regs, action, &at, &info);
 	} else if (handler == SIG_DFL) {
 		flags = judge_fatal((int)at.signo, &info);
 		if (flags >= 0)

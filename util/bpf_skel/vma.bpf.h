@@ -9,24 +9,26 @@
 
 #include "x86.bpf.h"
 
-#define MAPLE_MAX_HEIGHT 8
-#define MAPLE_PIVOTS	 15
-#define MAPLE_GAP_PIVOTS 9 /* in a node that also tracks gaps */
-#define MAPLE_NODE_MASK	 255ULL
+#define MAPLE_MAX_HEIGHT     8
+#define MAPLE_PIVOTS	     15
+#define MAPLE_GAP_PIVOTS     9 /* in a node that also tracks gaps */
+#define MAPLE_NODE_MASK	     255ULL
 #define maple_type_of(entry) ((entry) >> 3 & 15)
-#define NAME_BYTES	 256
-#define PATH_END	 4096 /* the last offset in scratch.bytes at which a name may start */
-#define MAX_PATH_STEPS	 128
+#define NAME_BYTES	     256
+#define PATH_END	     4096 /* the last offset in scratch.bytes at which a name may start */
+#define MAX_PATH_STEPS	     128
 
 static __always_inline u64 node_word(const struct scratch *s, const u64 *node, u64 i)
 {
 	return HAS_DIRECT_LOADS ? word_at(node + i) : s->node[i & 31];
 }
 
-/* Returns the slot of a node that @address is in, and lowers s->vma_last to its pivot. -1 if stale. */
+/* Returns the slot of a node that @address is in, and lowers s->vma_last to its pivot. -1 if stale.
+ */
 __noinline u64 maple_pick(struct scratch *s, u64 entry, u64 address)
 {
-	u64 i, nr_pivots = maple_type_of(entry) == maple_arange_64 ? MAPLE_GAP_PIVOTS : MAPLE_PIVOTS;
+	u64 i, nr_pivots = maple_type_of(entry) == maple_arange_64 ? MAPLE_GAP_PIVOTS :
+								     MAPLE_PIVOTS;
 	const u64 *node = (void *)(entry & ~MAPLE_NODE_MASK);
 
 	if (!s)

@@ -40,6 +40,8 @@ typedef __s64 s64;
 #define SIGWINCH 28
 #define SIGSYS	 31
 
+#define SEND_SIG_PRIV 1 /* as a siginfo pointer: from the kernel */
+
 #define SIG_DFL	   0
 #define SIG_IGN	   1
 #define SA_ONSTACK 0x08000000
@@ -255,8 +257,9 @@ struct task_struct {
 };
 
 struct pt_regs {
-	unsigned long r10, r9, dx, si, di, orig_ax, ip, flags, sp;
-	u16 cs;
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip, flags, sp;
+	u16 cs, ss;
 };
 
 struct bpf_iter_meta {

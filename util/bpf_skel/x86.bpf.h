@@ -32,9 +32,16 @@ static __always_inline struct pt_regs *user_regs(struct task_struct *task)
 	return (struct pt_regs *)bpf_task_pt_regs(task);
 }
 
-static __always_inline void arch_copy_regs(struct regs *to, struct task_struct *task)
+/* Field by field, which needs no helper call. */
+static __always_inline void arch_copy_regs(struct regs *to, const struct pt_regs *from)
 {
-	bpf_probe_read_kernel(to, sizeof(*to), user_regs(task));
+	u64 *r = to->r;
+
+	*r++ = from->r15, *r++ = from->r14, *r++ = from->r13, *r++ = from->r12;
+	*r++ = from->bp, *r++ = from->bx, *r++ = from->r11, *r++ = from->r10;
+	*r++ = from->r9, *r++ = from->r8, *r++ = from->ax, *r++ = from->cx;
+	*r++ = from->dx, *r++ = from->si, *r++ = from->di, *r++ = from->orig_ax;
+	*r++ = from->ip, *r++ = from->cs, *r++ = from->flags, *r++ = from->sp, *r = from->ss;
 }
 
 static __always_inline bool arch_is_compat(const struct regs *regs)

@@ -76,7 +76,7 @@ int capture__open(struct capture *capture, const struct capture_options *options
 				     .no_lbr = lbr__probe(options->lbr, sched_getcpu()) };
 	rings__choose_sizes(&plan, (int)sysconf(_SC_NPROCESSORS_ONLN), sizes);
 	configure(&config, capture, sizes[RING_BULK]);
-	err = skeleton__load(&capture->skeleton, &config, options->tracepoints.list.nr) ?:
+	err = skeleton__load(&capture->skeleton, &config, options->tracepoints.list.nr, !options->is_command) ?:
 		      skeleton__attach(capture->skeleton);
 	if (err) {
 		explain_load_error(err);
@@ -141,7 +141,7 @@ int capture__start(struct capture *capture, sample_fn *take, void *arg)
 		err = adopt_family(capture);
 	if (err)
 		return err;
-	err = skeleton__survey(capture->skeleton, 0, take, arg);
+	err = skeleton__survey(capture->skeleton, take, arg);
 	return err ? fail(err, "cannot list the running processes' modules: %s", strerror(-err)) :
 		     0;
 }

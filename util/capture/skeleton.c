@@ -11,12 +11,10 @@
 #include "base/vec.h"
 #include "segvmon.skel.h"
 
-#define SITE_BATCH 256
-
 struct skeleton {
 	struct segvmon_bpf *bpf;
 	struct cpu_state *cpus;
-	size_t cpus_size;
+	struct site_slot *sites;
 	struct ring_buffer *spare;
 	sample_fn *take; /* while the spare ring is drained */
 	void *take_arg;
@@ -50,8 +48,9 @@ static int take_spare(void *arg, void *data, size_t size __maybe_unused)
 
 /* What is not loaded costs nothing. */
 static void choose_programs(struct segvmon_bpf *bpf, const struct bpf_config *config,
-			    size_t nr_tracepoints)
+			    size_t nr_tracepoints, bool with_survey)
 {
+	bpf_program__set_autoload(bpf->progs.survey_modules, with_survey);
 	bpf_program__set_autoload(bpf->progs.on_page_fault, config->faults);
 	bpf_program__set_autoload(bpf->progs.flush_faults, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_area_found, config->all_faults);
@@ -61,37 +60,43 @@ static void choose_programs(struct segvmon_bpf *bpf, const struct bpf_config *co
 	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
 }
 
-static int load(struct skeleton *skeleton, const struct bpf_config *config, size_t nr_tracepoints)
+static size_t size_of_array(const struct bpf_map *map)
 {
-	struct segvmon_bpf *bpf = skeleton->bpf = segvmon_bpf__open();
-	void *shared;
+	return (size_t)bpf_map__value_size(map) * bpf_map__max_entries(map);
+}
+
+static void *share_array(const struct bpf_map *map)
+{
+	void *shared = mmap(NULL, size_of_array(map), PROT_READ | PROT_WRITE, MAP_SHARED,
+			    bpf_map__fd(map), 0);
+
+	return shared == MAP_FAILED ? NULL : shared;
+}
+
+int skeleton__load(struct skeleton **loaded, const struct bpf_config *config, size_t nr_tracepoints,
+		   bool with_survey)
+{
+	struct skeleton *skeleton = *loaded = xzalloc(sizeof(*skeleton));
+	struct segvmon_bpf *bpf;
 	int err;
 
+	libbpf_set_print(print_libbpf);
+	bpf = skeleton->bpf = segvmon_bpf__open();
 	if (!bpf)
 		return -errno;
 	bpf->rodata->config = *config;
-	choose_programs(bpf, config, nr_tracepoints);
+	choose_programs(bpf, config, nr_tracepoints, with_survey);
 	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
 	err = segvmon_bpf__load(bpf);
 	if (err)
 		return err;
-	skeleton->cpus_size = possible_cpus() * sizeof(*skeleton->cpus);
-	shared = mmap(NULL, skeleton->cpus_size, PROT_READ | PROT_WRITE, MAP_SHARED,
-		      bpf_map__fd(bpf->maps.cpu_states), 0);
-	if (shared == MAP_FAILED)
+	skeleton->cpus = share_array(bpf->maps.cpu_states);
+	skeleton->sites = share_array(bpf->maps.sites);
+	if (!skeleton->cpus || !skeleton->sites)
 		return -errno;
-	skeleton->cpus = shared;
 	skeleton->spare = ring_buffer__new(skeleton__spare_fd(skeleton), take_spare, skeleton,
 					   NULL);
 	return skeleton->spare ? 0 : -errno;
-}
-
-int skeleton__load(struct skeleton **skeleton, const struct bpf_config *config,
-		   size_t nr_tracepoints)
-{
-	libbpf_set_print(print_libbpf);
-	*skeleton = xzalloc(sizeof(**skeleton));
-	return load(*skeleton, config, nr_tracepoints);
 }
 
 void skeleton__delete(struct skeleton *skeleton)
@@ -103,7 +108,9 @@ void skeleton__delete(struct skeleton *skeleton)
 	vec__exit(&skeleton->tracepoints);
 	ring_buffer__free(skeleton->spare);
 	if (skeleton->cpus)
-		munmap(skeleton->cpus, skeleton->cpus_size);
+		munmap(skeleton->cpus, size_of_array(skeleton->bpf->maps.cpu_states));
+	if (skeleton->sites)
+		munmap(skeleton->sites, size_of_array(skeleton->bpf->maps.sites));
 	segvmon_bpf__destroy(skeleton->bpf);
 	free(skeleton);
 }
@@ -168,12 +175,9 @@ static void take_samples(struct buffer *stream, sample_fn *take, void *arg)
 	buffer__consume(stream, done);
 }
 
-int skeleton__survey(struct skeleton *skeleton, u32 local_pid, sample_fn *take, void *arg)
+int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)
 {
-	union bpf_iter_link_info info = { .task.pid = local_pid };
-	LIBBPF_OPTS(bpf_iter_attach_opts, opts, .link_info = &info, .link_info_len = sizeof(info));
-	struct bpf_link *link = bpf_program__attach_iter(skeleton->bpf->progs.survey_modules,
-							 &opts);
+	struct bpf_link *link = bpf_program__attach_iter(skeleton->bpf->progs.survey_modules, NULL);
 	struct buffer stream __buffer = {};
 	int fd __close = link ? bpf_iter_create(bpf_link__fd(link)) : -errno;
 	ssize_t got;
@@ -259,20 +263,16 @@ bool skeleton__sites_changed(struct skeleton *skeleton)
 
 u64 skeleton__for_each_site(struct skeleton *skeleton, site_fn *visit, void *arg)
 {
-	int map = bpf_map__fd(skeleton->bpf->maps.sites), err = 0;
-	struct site_count counts[SITE_BATCH];
-	struct site_key keys[SITE_BATCH];
-	u32 position = 0;
+	for (u32 nr = 0; nr < MAX_SITES; nr++) {
+		struct site_slot *slot = &skeleton->sites[nr], copy;
 
-	for (void *from = NULL; !err; from = &position) {
-		u32 nr = SITE_BATCH;
-
-		err = bpf_map_lookup_batch(map, from, &position, keys, counts, &nr, NULL);
-		/* ENOENT comes with the last batch. */
-		for (u32 i = 0; i < nr && (!err || err == -ENOENT); i++) {
-			if (visit(arg, &keys[i], &counts[i]))
-				bpf_map_delete_elem(map, &keys[i]);
-		}
+		if (!__atomic_load_n(&slot->key.pid, __ATOMIC_ACQUIRE))
+			continue;
+		copy = *slot;
+		if (!visit(arg, nr, &copy))
+			continue;
+		*slot = (struct site_slot){ .tag = copy.tag };
+		__atomic_store_n(&slot->tag, 0, __ATOMIC_RELEASE);
 	}
 	return __atomic_load_n(&skeleton->bpf->bss->handled_without_site, __ATOMIC_RELAXED);
 }

@@ -9,20 +9,20 @@
 struct skeleton;
 
 typedef void sample_fn(void *arg, const struct sample *sample);
-/* Returns true to have the site deleted. */
-typedef bool site_fn(void *arg, const struct site_key *key, const struct site_count *count);
+/* Returns true to have slot @nr freed. Two slots may have the same key. */
+typedef bool site_fn(void *arg, u32 nr, const struct site_slot *slot);
 
 /* These return 0 or a negative errno, and leave the talking to the caller. */
 int skeleton__load(struct skeleton **skeleton, const struct bpf_config *config,
-		   size_t nr_tracepoints);
+		   size_t nr_tracepoints, bool with_survey);
 int skeleton__attach(struct skeleton *skeleton);
 /* Takes over @perf_fd. @index is into config->tracepoints. */
 int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 index);
 int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd);
 /* Gives a process its storage, which with TARGET_TASKS makes it a target. */
 int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags);
-/* Passes on the modules of the targets that exist; only @local_pid's, unless that is 0. */
-int skeleton__survey(struct skeleton *skeleton, u32 local_pid, sample_fn *take, void *arg);
+/* Passes on the modules of the targets that exist. */
+int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg);
 /* Takes NULL. */
 void skeleton__delete(struct skeleton *skeleton);
 

@@ -95,11 +95,11 @@ static void write_losses(struct collector *collector)
 	collector->written = *now;
 }
 
-static bool visit_site(void *arg, const struct site_key *key, const struct site_count *count)
+static bool visit_site(void *arg, u32 nr, const struct site_slot *slot)
 {
 	struct site_visit *visit = arg;
 
-	return sites__update(&visit->collector->sites, &visit->collector->session, key, count,
+	return sites__update(&visit->collector->sites, &visit->collector->session, nr, slot,
 			     visit->force);
 }
 
@@ -109,7 +109,7 @@ static void collect_sites(struct collector *collector, bool force)
 	struct site_visit visit = { collector, force };
 
 	collector->session.sites_due = false;
-	if (skeleton__sites_changed(skeleton) || collector->sites.written.nr || force)
+	if (skeleton__sites_changed(skeleton) || collector->sites.written.nr)
 		sites__emit(&collector->sites, &collector->session,
 			    skeleton__for_each_site(skeleton, visit_site, &visit));
 }

@@ -34,11 +34,13 @@ static void add_site(struct sites *sites, const struct session *session,
 	module__encode(&module, SCOPE_VICTIM, &sites->sections);
 }
 
-bool sites__update(struct sites *sites, struct session *session, const struct site_key *key,
-		   const struct site_count *count, bool force)
+bool sites__update(struct sites *sites, struct session *session, u32 nr,
+		   const struct site_slot *slot, bool force)
 {
+	const struct site_count *count = &slot->count;
+	const struct site_key *key = &slot->key;
 	struct process *process = processes__get(&session->processes, key->pid, key->start_time);
-	struct progress *progress = hashmap__get(&sites->written, site_key__hash(key));
+	struct progress *progress = hashmap__get(&sites->written, nr);
 	struct handled_site site = {
 		*key, 0, count->first_tai, count->last_tai, count->code, 0, ""
 	};
@@ -48,7 +50,7 @@ bool sites__update(struct sites *sites, struct session *session, const struct si
 		/* Wait a little, for the samples that tell of its module. */
 		progress = xclone(&(struct progress){ .due = now + 1, .period = FIRST_PERIOD },
 				  sizeof(*progress));
-		hashmap__put(&sites->written, site_key__hash(key), progress);
+		hashmap__put(&sites->written, nr, progress);
 	}
 	process->local_pid = count->local_pid;
 	process->handled += count->count - progress->seen;
@@ -62,7 +64,7 @@ bool sites__update(struct sites *sites, struct session *session, const struct si
 		progress->period = min(2 * progress->period, LAST_PERIOD);
 	}
 	if (process->ended)
-		free(hashmap__remove(&sites->written, site_key__hash(key)));
+		free(hashmap__remove(&sites->written, nr));
 	return process->ended;
 }
 

@@ -10,7 +10,7 @@
 #include "session/session.h"
 
 struct sites {
-	struct hashmap written; /* by key: how much of its count the recording has */
+	struct hashmap written; /* by slot: how much of its count the recording has */
 	struct buffer sections;
 	u64 without_site;
 	u64 total;
@@ -18,8 +18,8 @@ struct sites {
 
 void sites__exit(struct sites *sites);
 /* Notes a site's count. Returns true if its process has ended and the kernel can forget it. */
-bool sites__update(struct sites *sites, struct session *session, const struct site_key *key,
-		   const struct site_count *count, bool force);
+bool sites__update(struct sites *sites, struct session *session, u32 nr,
+		   const struct site_slot *slot, bool force);
 /* Ends a collection, with the kernel's count of those that got no site. */
 void sites__emit(struct sites *sites, struct session *session, u64 without_site);
 
