@@ -68,7 +68,7 @@ strict-gcc strict-clang: strict-%: $(KERNEL_LIBS) $(KERNEL_HELPERS)
 check: test-programs
 	$(Q)BUILD=$(abspath $(O)) tests/run $(UNIT) $(addprefix tests/shell/,offline.sh known-crashes.sh capture.sh)
 
-lint: $(O)/segvmon.skel.h $(KERNEL_OUT)/.unpacked
+lint: $(O)/segvmon
 	$(Q)BUILD=$(abspath $(O)) tests/run tests/lint.sh
 
 bench: test-programs $(T)/floor.bpf.o

@@ -304,7 +304,7 @@ int on_mmap_unlock(u64 *ctx)
 	u64 start, size;
 	enum call kind;
 
-	if (!enabled || !(u8)lock_argument(ctx, 1))
+	if (!shared.enabled || !(u8)lock_argument(ctx, 1))
 		return 0;
 	thread = thread_get(task);
 	s = scratch_get(SCRATCH_UNLOCK);

@@ -17,10 +17,16 @@
 /* Stops clang from reusing a copy of @x that the verifier has no bounds for. */
 #define opaque(x) asm volatile("" : "+r"(x))
 
-extern void *bpf_rdonly_cast(const void *pointer, u32 btf_id) __ksym __weak;
+/*
+ * Since 6.2 any address can be loaded from directly, at a tenth of the cost of a helper
+ * call. The object is built both ways: libbpf would look for a missing function in the
+ * kernel's modules, which takes CAP_SYS_ADMIN.
+ */
+#ifndef HAS_DIRECT_LOADS
+#define HAS_DIRECT_LOADS 1
+#endif
 
-/* Since 6.2 any address can be loaded from directly, at a tenth of the cost of a helper call. */
-#define HAS_DIRECT_LOADS bpf_core_type_exists(struct bpf_list_head___6_2)
+extern void *bpf_rdonly_cast(const void *pointer, u32 btf_id) __ksym;
 
 static __always_inline u64 word_at(const void *address)
 {
@@ -40,9 +46,7 @@ static __always_inline u64 word_at(const void *address)
 
 const volatile struct bpf_config config;
 
-int enabled;
-__u32 doorbell_rung; /* cleared by the reader */
-__u64 lost[NR_LOSSES];
+struct bpf_shared shared;
 
 #define DEFINE_RING(name)                                    \
 	struct {                                             \
@@ -147,7 +151,7 @@ static __always_inline struct cpu_state *cpu_state_get(u32 cpu)
 
 static __always_inline void count_loss(enum loss what, u64 n)
 {
-	__sync_fetch_and_add(&lost[what], n);
+	__sync_fetch_and_add(&shared.lost[what], n);
 }
 
 static __always_inline void copy_comm(char *to, struct task_struct *task)
@@ -292,9 +296,9 @@ static __always_inline void ring_doorbell(void *ctx)
 {
 	struct sample sample = {};
 
-	if (doorbell_rung)
+	if (shared.doorbell_rung)
 		return;
-	doorbell_rung = 1;
+	shared.doorbell_rung = 1;
 	push(ctx, &crash_rings, &sample, SAMPLE_DOORBELL, 0, 0);
 }
 

@@ -60,7 +60,7 @@ int on_page_fault(u64 *ctx)
 	struct fault *fault;
 	u32 seq;
 
-	if (!enabled)
+	if (!shared.enabled)
 		return 0;
 	thread = thread_get(task);
 	if (!thread) {

@@ -48,9 +48,6 @@ struct {
 	__type(value, struct site_slot);
 } sites SEC(".maps");
 
-__u32 sites_dirty; /* cleared by the reader */
-__u64 handled_without_site;
-
 /* The slot of the open context at @level, 0 being the outermost. */
 static __always_inline u64 slot_of(const struct handler_state *state, u32 level)
 {
@@ -225,10 +222,10 @@ static __always_inline void count_handled(struct task_struct *task, struct prior
 		site->count.last_tai = at->tai;
 		__sync_fetch_and_add(&site->count.count, 1);
 	} else {
-		__sync_fetch_and_add(&handled_without_site, 1);
+		__sync_fetch_and_add(&shared.handled_without_site, 1);
 	}
-	if (!sites_dirty)
-		sites_dirty = 1;
+	if (!shared.sites_dirty)
+		shared.sites_dirty = 1;
 }
 
 #endif

@@ -44,7 +44,7 @@ int on_fork(u64 *ctx)
 	u32 pid;
 
 	/* CLONE_INTO_CGROUP can start a target from outside. */
-	if (!enabled || !is_target(config.target == TARGET_TASKS ? parent : child))
+	if (!shared.enabled || !is_target(config.target == TARGET_TASKS ? parent : child))
 		return 0;
 	now = bpf_ktime_get_tai_ns();
 	parent_start_time = parent->group_leader->start_time;
@@ -73,7 +73,7 @@ int on_exec(u64 *ctx)
 	bool known;
 	u64 now;
 
-	if (!enabled || !s)
+	if (!shared.enabled || !s)
 		return 0;
 	/* A second thread that runs exec becomes the leader, without the leader's storage. */
 	known = storage_find(&threads, task);
@@ -106,7 +106,7 @@ int on_exit(u64 *ctx)
 	struct handler_state *state;
 	bool last;
 
-	if (!enabled)
+	if (!shared.enabled)
 		return 0;
 	last = !task->signal->live.counter;
 	if (!last && !config.stream)

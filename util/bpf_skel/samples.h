@@ -372,6 +372,15 @@ enum target_kind {
 	TARGET_CGROUP,
 };
 
+/* The globals that both sides use. */
+struct bpf_shared {
+	__u32 enabled;
+	__u32 doorbell_rung, sites_dirty; /* cleared by the reader */
+	__u64 lost[NR_LOSSES];
+	__u64 handled_without_site;
+	__u64 deliveries; /* of watched signals; --block waits on it */
+};
+
 #define MAX_DYNAMIC_FIELDS 8
 
 struct tracepoint_layout {

@@ -14,7 +14,7 @@ int on_mmap_lock(u64 *ctx)
 	enum call kind;
 	bool write;
 
-	if (!enabled)
+	if (!shared.enabled)
 		return 0;
 	write = (u8)lock_argument(ctx, 1);
 	if (task->flags & PF_EXITING) {

@@ -11,8 +11,6 @@
 #define HUNG_IN_HANDLER NSEC_PER_SEC
 #define ONLY_WHEN_FATAL (SIGBIT(SIGTRAP) | SIGBIT(SIGSYS))
 #define DUMPS_CORE	0x418004fcULL
-/* Watched deliveries so far. --block lets one crash through at a time, and waits on this. */
-__u64 deliveries;
 
 static __always_inline bool is_watched(int signo)
 {
@@ -99,7 +97,7 @@ int on_signal_generate(u64 *ctx)
 	struct syscall call;
 	enum call kind;
 
-	if (!enabled)
+	if (!shared.enabled)
 		return 0;
 	/* First, because a context switch before the delivery would wipe them. */
 	if (config.lbr && victim == task && is_watched(signo))
@@ -263,7 +261,7 @@ int on_signal_deliver(u64 *ctx)
 	struct pt_regs *regs;
 	int flags;
 
-	if (!enabled || (handler <= SIG_IGN && !(DUMPS_CORE & SIGBIT(at.signo))))
+	if (!shared.enabled || (handler <= SIG_IGN && !(DUMPS_CORE & SIGBIT(at.signo))))
 		return 0;
 	if ((handler <= SIG_IGN || config.all_faults || config.block_above) && !is_target(task))
 		return 0;
@@ -284,7 +282,7 @@ int on_signal_deliver(u64 *ctx)
 			capture_crash(ctx, SCRATCH_DELIVER, &at, &info, flags);
 	}
 	if (config.block_above && is_watched((int)at.signo))
-		__sync_fetch_and_add(&deliveries, 1);
+		__sync_fetch_and_add(&shared.deliveries, 1);
 	return 0;
 }
 

@@ -16,7 +16,7 @@ int on_switch(u64 *ctx)
 	struct thread_state *thread;
 	u64 away;
 
-	if (!enabled)
+	if (!shared.enabled)
 		return 0;
 	/* Spans are measured on the monotonic clock, which no step can stretch. */
 	thread = prev->pid && !(prev->flags & PF_EXITING) ? thread_get(prev) : NULL;
@@ -65,7 +65,7 @@ int on_tracepoint(void *ctx)
 	u8 *raw;
 
 	opaque(index);
-	if (!enabled || !s || index >= MAX_TRACEPOINTS || !is_target(task))
+	if (!shared.enabled || !s || index >= MAX_TRACEPOINTS || !is_target(task))
 		return 1;
 	raw = s->bytes + sizeof(s->event);
 	size = raw_size((void *)address_of(ctx), index);

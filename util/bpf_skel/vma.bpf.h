@@ -94,11 +94,10 @@ static __always_inline u64 inode_mtime(struct inode *inode)
 /* Overlayfs maps the file of a layer, and since 6.7 keeps the user's path behind it. */
 static __always_inline struct path *user_path(struct file *file)
 {
-	struct backing_file *backing = (void *)file;
+	struct path *behind = (void *)file + bpf_core_type_size(struct file);
 
-	if (bpf_core_field_exists(backing->user_path) &&
-	    BPF_CORE_READ(backing, user_path.dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
-		return &backing->user_path;
+	if (BPF_CORE_READ(behind, dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
+		return behind;
 	return &file->f_path;
 }
 

@@ -2,6 +2,7 @@
 /*
  * The kernel types that the BPF programs use, trimmed to the fields that they
  * read. CO-RE finds the real offsets; a ___suffix names another version's layout.
+ * Each must exist in every kernel, or libbpf searches the modules for it.
  */
 #ifndef SEGVMON_VMLINUX_H
 #define SEGVMON_VMLINUX_H
@@ -203,10 +204,6 @@ struct file {
 	struct inode *f_inode;
 };
 
-struct backing_file {
-	struct path user_path;
-};
-
 struct fs_struct {
 	struct path root;
 };
@@ -270,11 +267,6 @@ struct bpf_iter__task_vma {
 	struct bpf_iter_meta *meta;
 	struct task_struct *task;
 	struct vm_area_struct *vma;
-};
-
-/* Only a marker: it came with bpf_rdonly_cast(). */
-struct bpf_list_head___6_2 {
-	int unused;
 };
 
 /* Only a marker: the kernel that added this field dropped the tracepoints' path argument. */

@@ -68,16 +68,19 @@ int capture__open(struct capture *capture, const struct capture_options *options
 		.busy = capture_options__stream(options),
 		.crash_size = options->block ? CRASH_BYTES(options->stack_size) : 0,
 	};
-	struct bpf_config config;
+	struct skeleton_plan load = {
+		.with_tracepoints = options->tracepoints.list.nr,
+		.with_survey = !options->is_command,
+		.direct_loads = kernel_is_at_least(6, 2),
+	};
 	size_t sizes[NR_RINGS];
 	int err;
 
 	*capture = (struct capture){ .options = options,
 				     .no_lbr = lbr__probe(options->lbr, sched_getcpu()) };
 	rings__choose_sizes(&plan, (int)sysconf(_SC_NPROCESSORS_ONLN), sizes);
-	configure(&config, capture, sizes[RING_BULK]);
-	err = skeleton__load(&capture->skeleton, &config, options->tracepoints.list.nr, !options->is_command) ?:
-		      skeleton__attach(capture->skeleton);
+	configure(&load.config, capture, sizes[RING_BULK]);
+	err = skeleton__load(&capture->skeleton, &load) ?: skeleton__attach(capture->skeleton);
 	if (err) {
 		explain_load_error(err);
 		return err;

@@ -63,16 +63,23 @@ static bool check_privilege(struct buffer *finding)
 	return find(finding, true, "may load BPF programs and open perf events");
 }
 
-static bool check_kernel(struct buffer *finding)
+bool kernel_is_at_least(unsigned long major, unsigned long minor)
 {
-	unsigned long major, minor;
 	struct utsname name;
+	unsigned long own;
 	char *rest;
 
 	uname(&name);
-	major = strtoul(name.release, &rest, 10);
-	minor = strtoul(rest + !!*rest, NULL, 10);
-	if (major < 6 || (major == 6 && minor < 1))
+	own = strtoul(name.release, &rest, 10);
+	return own != major ? own > major : strtoul(rest + !!*rest, NULL, 10) >= minor;
+}
+
+static bool check_kernel(struct buffer *finding)
+{
+	struct utsname name;
+
+	uname(&name);
+	if (!kernel_is_at_least(6, 1))
 		return find(finding, false,
 			    "kernel %s is too old: recording needs Linux 6.1 or later; upgrade the "
 			    "kernel",

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/vec.h"
+#include "segvmon-6.1.skel.h"
 #include "segvmon.skel.h"
 
 struct skeleton {
@@ -34,8 +35,19 @@ int possible_cpus(void)
 
 bool bpf_may_read_kernel(void)
 {
-	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_RAW_TRACEPOINT, BPF_FUNC_probe_read_kernel,
-				       NULL) != 0;
+	/* libbpf's own probe goes by the verifier's wording, which has changed. */
+	const struct bpf_insn probe[] = {
+		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10 },
+		{ BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_1, .imm = -8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, .imm = 8 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3 },
+		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
+		{ BPF_JMP | BPF_EXIT },
+	};
+	int fd __close = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", probe,
+				       ARRAY_SIZE(probe), NULL);
+
+	return fd != -EINVAL;
 }
 
 static int take_spare(void *arg, void *data, size_t size __maybe_unused)
@@ -47,16 +59,17 @@ static int take_spare(void *arg, void *data, size_t size __maybe_unused)
 }
 
 /* What is not loaded costs nothing. */
-static void choose_programs(struct segvmon_bpf *bpf, const struct bpf_config *config,
-			    size_t nr_tracepoints, bool with_survey)
+static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan *plan)
 {
-	bpf_program__set_autoload(bpf->progs.survey_modules, with_survey);
+	const struct bpf_config *config = &plan->config;
+
+	bpf_program__set_autoload(bpf->progs.survey_modules, plan->with_survey);
 	bpf_program__set_autoload(bpf->progs.on_page_fault, config->faults);
 	bpf_program__set_autoload(bpf->progs.flush_faults, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_area_found, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_mmap_unlock, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_switch, config->off_cpu_ns);
-	bpf_program__set_autoload(bpf->progs.on_tracepoint, nr_tracepoints);
+	bpf_program__set_autoload(bpf->progs.on_tracepoint, plan->with_tracepoints);
 	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
 }
 
@@ -73,19 +86,34 @@ static void *share_array(const struct bpf_map *map)
 	return shared == MAP_FAILED ? NULL : shared;
 }
 
-int skeleton__load(struct skeleton **loaded, const struct bpf_config *config, size_t nr_tracepoints,
-		   bool with_survey)
+/* The two builds have the same maps and programs, so one skeleton serves both. */
+static struct segvmon_bpf *open_object(bool direct_loads)
+{
+	struct segvmon_bpf *bpf = xzalloc(sizeof(*bpf));
+	int err = segvmon_bpf__create_skeleton(bpf);
+
+	if (!err && !direct_loads)
+		bpf->skeleton->data = segvmon_6_1__elf_bytes(&bpf->skeleton->data_sz);
+	err = err ?: bpf_object__open_skeleton(bpf->skeleton, NULL);
+	if (!err)
+		return bpf;
+	segvmon_bpf__destroy(bpf);
+	errno = -err;
+	return NULL;
+}
+
+int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)
 {
 	struct skeleton *skeleton = *loaded = xzalloc(sizeof(*skeleton));
 	struct segvmon_bpf *bpf;
 	int err;
 
 	libbpf_set_print(print_libbpf);
-	bpf = skeleton->bpf = segvmon_bpf__open();
+	bpf = skeleton->bpf = open_object(plan->direct_loads);
 	if (!bpf)
 		return -errno;
-	bpf->rodata->config = *config;
-	choose_programs(bpf, config, nr_tracepoints, with_survey);
+	bpf->rodata->config = plan->config;
+	choose_programs(bpf, plan);
 	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
 	err = segvmon_bpf__load(bpf);
 	if (err)
@@ -197,13 +225,13 @@ int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)
 
 void skeleton__enable(struct skeleton *skeleton, bool enabled)
 {
-	__atomic_store_n(&skeleton->bpf->bss->enabled, enabled, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&skeleton->bpf->bss->shared.enabled, enabled, __ATOMIC_SEQ_CST);
 }
 
 void skeleton__rearm_doorbell(struct skeleton *skeleton)
 {
-	if (__atomic_load_n(&skeleton->bpf->bss->doorbell_rung, __ATOMIC_SEQ_CST))
-		__atomic_store_n(&skeleton->bpf->bss->doorbell_rung, 0, __ATOMIC_SEQ_CST);
+	if (__atomic_load_n(&skeleton->bpf->bss->shared.doorbell_rung, __ATOMIC_SEQ_CST))
+		__atomic_store_n(&skeleton->bpf->bss->shared.doorbell_rung, 0, __ATOMIC_SEQ_CST);
 }
 
 struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu)
@@ -232,7 +260,7 @@ void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg
 
 u64 skeleton__lost(const struct skeleton *skeleton, enum loss what)
 {
-	return __atomic_load_n(&skeleton->bpf->bss->lost[what], __ATOMIC_RELAXED);
+	return __atomic_load_n(&skeleton->bpf->bss->shared.lost[what], __ATOMIC_RELAXED);
 }
 
 u64 skeleton__missed_runs(const struct skeleton *skeleton)
@@ -253,12 +281,12 @@ u64 skeleton__missed_runs(const struct skeleton *skeleton)
 
 u64 skeleton__deliveries(const struct skeleton *skeleton)
 {
-	return __atomic_load_n(&skeleton->bpf->bss->deliveries, __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&skeleton->bpf->bss->shared.deliveries, __ATOMIC_ACQUIRE);
 }
 
 bool skeleton__sites_changed(struct skeleton *skeleton)
 {
-	return __atomic_exchange_n(&skeleton->bpf->bss->sites_dirty, 0, __ATOMIC_SEQ_CST);
+	return __atomic_exchange_n(&skeleton->bpf->bss->shared.sites_dirty, 0, __ATOMIC_SEQ_CST);
 }
 
 u64 skeleton__for_each_site(struct skeleton *skeleton, site_fn *visit, void *arg)
@@ -274,5 +302,5 @@ u64 skeleton__for_each_site(struct skeleton *skeleton, site_fn *visit, void *arg
 		*slot = (struct site_slot){ .tag = copy.tag };
 		__atomic_store_n(&slot->tag, 0, __ATOMIC_RELEASE);
 	}
-	return __atomic_load_n(&skeleton->bpf->bss->handled_without_site, __ATOMIC_RELAXED);
+	return __atomic_load_n(&skeleton->bpf->bss->shared.handled_without_site, __ATOMIC_RELAXED);
 }

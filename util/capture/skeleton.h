@@ -12,9 +12,14 @@ typedef void sample_fn(void *arg, const struct sample *sample);
 /* Returns true to have slot @nr freed. Two slots may have the same key. */
 typedef bool site_fn(void *arg, u32 nr, const struct site_slot *slot);
 
+struct skeleton_plan {
+	struct bpf_config config;
+	bool with_tracepoints, with_survey;
+	bool direct_loads; /* the faster build, for kernels from 6.2 on */
+};
+
 /* These return 0 or a negative errno, and leave the talking to the caller. */
-int skeleton__load(struct skeleton **skeleton, const struct bpf_config *config,
-		   size_t nr_tracepoints, bool with_survey);
+int skeleton__load(struct skeleton **skeleton, const struct skeleton_plan *plan);
 int skeleton__attach(struct skeleton *skeleton);
 /* Takes over @perf_fd. @index is into config->tracepoints. */
 int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 index);

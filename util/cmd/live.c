@@ -31,7 +31,7 @@ static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
 {
 	*live = (struct live){ .shared = shared, .analyzer.symbols.paths = options->paths };
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
-	input__open_stream(&live->input, pipe, "the recorder");
+	input__open_own(&live->input, pipe);
 }
 
 static void live__exit(struct live *live)

@@ -17,7 +17,7 @@ static int announce(int pipe, struct viewer_tally *tally, const void *arg)
 
 	/* A pipe that we write to must end when the recorder is done with it. */
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	input__open_stream(&input, pipe, "the recorder");
+	input__open_own(&input, pipe);
 	while (input__next(&input, RECORD_BIT(RECORD_CRASH), &record) > 0) {
 		if (!incident__open(&incident, &analyzer, record.data, record.size) &&
 		    incident.outcome != OUTCOME_HANDLED) {

@@ -198,6 +198,12 @@ void input__open_stream(struct input *input, int fd, const char *name)
 	reader__init(&input->stream, fd, name);
 }
 
+void input__open_own(struct input *input, int fd)
+{
+	input__open_stream(input, fd, "the recorder");
+	input->stream.started = true;
+}
+
 void input__close(struct input *input)
 {
 	vec__for_each(file, &input->files) {

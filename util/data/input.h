@@ -45,6 +45,8 @@ struct input {
 bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream);
 /* Reads a pipe that may be non-blocking. Takes over @fd. */
 void input__open_stream(struct input *input, int fd, const char *name);
+/* The same from our own recorder, which may end before it has sent anything. */
+void input__open_own(struct input *input, int fd);
 void input__close(struct input *input);
 
 /* Headers first, then by the time of the last, or the first, thing in each record. */

@@ -212,7 +212,9 @@ int reader__next(struct reader *reader, struct stored_record *frame)
 			return -EAGAIN;
 		if (reader->failed)
 			break;
-		what = position(reader) ? NULL : recognise(reader->window.data, available(reader));
+		what = position(reader) || reader->started ?
+			       NULL :
+			       recognise(reader->window.data, available(reader));
 		if (what) {
 			say("%s %s", reader->name, what);
 			return give_up(reader);
