@@ -197,8 +197,10 @@ SCENARIO(dontfork_grandchild, "not_inherited", "madvise")
 	char *p = used_pages(2);
 
 	madvise(p, 2 * PAGE, MADV_DONTFORK);
-	if (!fork() && !fork())
-		peek(p + PAGE);
+	for (int generation = 1; generation <= 2 && !fork(); generation++) {
+		if (generation == 2)
+			peek(p + PAGE);
+	}
 	wait(NULL);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Bad pointers and bad instructions. */
 #include <assert.h>
-#include <limits.h>
+#include <time.h>
 #include "scenario.h"
 
 SCENARIO(null_with_large_offset, "null_deref", "-")
@@ -24,9 +24,9 @@ SCENARIO(null_in_memcpy, "null_deref", "-")
 	memcpy(hide(NULL), arguments, (size_t)hide((void *)100));
 }
 
-SCENARIO(null_in_vdso, "null_deref", "-")
+HELPER(null_in_vdso)
 {
-	clock_gettime(CLOCK_MONOTONIC, hide((void *)8));
+	hide(time(hide(8)));
 }
 
 SCENARIO(null_container, "null_deref", "-")

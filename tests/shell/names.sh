@@ -67,7 +67,7 @@ test_through_a_signal_frame_and_altstack() {
 
 test_through_the_vdso() {
 	record 139 -- "$SCENARIOS" null_in_vdso
-	the_crash 'functions | index("main")'
+	the_crash '.frames[0].module == "[vdso]" and (functions | index("null_in_vdso") and index("main"))'
 }
 
 test_stripped_code_is_not_named_after_an_export() {

@@ -121,6 +121,7 @@ test_tracepoints() {
 	spawn "$SCENARIOS" flood signals 30
 	record 139 -e signal:signal_deliver -e 'sched:sched_process_e*' -- "$SCENARIOS" made_up_address
 	the_crash 'any(.timeline[]; .name == "sched:sched_process_exec" and .fields.pid == .tid)'
+	# shellcheck disable=SC2016 # a variable of jq
 	segvmon script --json | holds '[.[] | select(.name == "signal:signal_deliver")] as $seen | ($seen | length) == 1 and $seen[0].fields.sig == 11
 		and (map(select(.type == "signal"))[0].tai - $seen[0].tai | fabs) < 1e8'
 	record 129 -e sched:no_such_thing true

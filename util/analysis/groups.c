@@ -9,15 +9,6 @@ const char *group_key__name(enum group_key key)
 	return names[key];
 }
 
-char *frame__label(const struct frame *frame)
-{
-	if (frame->function)
-		return xstrdup(frame->function);
-	if (frame->module)
-		return xasprintf("%s+0x%llx", path__base(frame->module->path), frame->offset);
-	return xasprintf("0x%llx", frame->ip);
-}
-
 static void forget_example(struct group *group)
 {
 	free(group->comm);

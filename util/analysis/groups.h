@@ -45,7 +45,4 @@ struct group *groups__add(struct groups *groups, const struct incident *incident
 void groups__sort(struct groups *groups);
 const char *group_key__name(enum group_key key);
 
-/* A function, or module+offset, or an address. For the caller to free. */
-char *frame__label(const struct frame *frame);
-
 #endif

@@ -5,7 +5,7 @@
 /* How far below rsp a stack probe may reach, and how far above its end rsp then is. */
 #define PROBE_REACH    (128 * KiB)
 #define MAX_FRAME_SIZE (64 * GiB)
-#define MIN_REPEATS    8
+#define MIN_REPEATS    5
 
 /* The first writable mapping above @address: past the guard, if there is one. */
 static const struct vma *writable_above(const struct facts *f, u64 address)
@@ -77,7 +77,8 @@ static const struct frame *most_repeated(const struct stack *stack, size_t *coun
 
 		vec__for_each(frame, &stack->frames)
 			repeats += frame__same_function(frame, &stack->frames.at[i]);
-		if (stack->frames.at[i].function && repeats > *count) {
+		if ((stack->frames.at[i].function || stack->frames.at[i].module) &&
+		    repeats > *count) {
 			best = &stack->frames.at[i];
 			*count = repeats;
 		}
@@ -107,9 +108,12 @@ bool rule_stack_overflow(const struct facts *f, struct cause *cause)
 		stack->map.start, stack->map.end, f->sp, access__name(f->access),
 		size_text(stack->map.start - f->address).s);
 	repeated = most_repeated(f->stack, &repeats);
-	if (repeats >= MIN_REPEATS)
+	if (repeated && repeats >= MIN_REPEATS) {
+		char *name __free = frame__label(repeated);
+
 		return conclude(cause, "Stack overflow: recursion through %s used up the %s stack.",
-				repeated->function, size.s);
+				name, size.s);
+	}
 	if (f->sp + 16 * KiB < stack->map.start)
 		return conclude(cause,
 				"Stack overflow: one big frame (a large local array, or alloca) "

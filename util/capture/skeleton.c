@@ -38,7 +38,7 @@ bool bpf_may_read_kernel(void)
 	/* libbpf's own probe goes by the verifier's wording, which has changed. */
 	const struct bpf_insn probe[] = {
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10 },
-		{ BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_1, .imm = -8 },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_1, .imm = -8 },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, .imm = 8 },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3 },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "data/merge.h"
 #include "data/event-block.h"
-#include "model/crash-events.h"
+#include "data/crash-events.h"
 
 struct source {
 	struct buffer data;
@@ -130,14 +130,15 @@ static void open_next_in_stream(struct merge *merge)
 const struct event *merge__next(struct merge *merge, u32 *run)
 {
 	struct heap_entry *top = heap__top(&merge->heap);
-	struct source *source = top ? top->item : NULL;
+	struct source *source;
 
-	if (source && merge->advance && source__advance(source, merge->input)) {
+	if (top && merge->advance && source__advance(top->item, merge->input)) {
+		source = top->item;
 		top->time = source->event.tai + source->shift;
 		heap__sink_top(&merge->heap);
-	} else if (source && merge->advance) {
+	} else if (top && merge->advance) {
+		source__delete(top->item);
 		heap__pop(&merge->heap);
-		source__delete(source);
 	}
 	if (merge->input->streaming)
 		open_next_in_stream(merge);

@@ -41,6 +41,9 @@ struct stack {
 	enum stack_end end;
 };
 
+/* A function, or module+offset, or an address. For the caller to free. */
+char *frame__label(const struct frame *frame);
+
 static inline u64 frame__file_offset(const struct frame *frame)
 {
 	return frame->ip - frame->module->info.start + frame->module->info.offset;

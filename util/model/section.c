@@ -53,7 +53,8 @@ char *path__decode(struct cursor *names, bool cut)
 
 		end -= size + 1;
 		path[end] = '/';
-		memcpy(path + end + 1, name, size);
+		for (size_t i = 0; i < size; i++)
+			path[end + 1 + i] = name[i];
 	}
 	return path;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/crash-text.h"
 #include <sys/wait.h>
-#include "analysis/groups.h"
 #include "model/signals.h"
 
 #define REGISTER_WIDTH 21

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A crash's page faults and other events, in one list, with runs of like faults folded. */
-#include "analysis/groups.h"
 #include "model/signals.h"
 #include "ui/crash-text.h"
 #include "ui/event-format.h"

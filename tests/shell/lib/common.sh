@@ -57,6 +57,7 @@ record() {
 
 # holds FILTER: of the JSON lines on standard input, as one array.
 holds() {
+	# shellcheck disable=SC2016 # a variable of jq
 	local defs='def hex: ltrimstr("0x") | explode | reduce .[] as $c (0; . * 16 + ($c | if . > 96 then . - 87 else . - 48 end));
 		def functions: [.frames[].function];'
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A bundle's history as events, for a recording that has no stream of its own. */
-#ifndef SEGVMON_MODEL_CRASH_EVENTS_H
-#define SEGVMON_MODEL_CRASH_EVENTS_H
+#ifndef SEGVMON_DATA_CRASH_EVENTS_H
+#define SEGVMON_DATA_CRASH_EVENTS_H
 
 #include "model/crash.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/crash-events.h"
+#include "data/crash-events.h"
 #include "arch/x86/regs.h"
 
 static struct event *add(struct crash_events *events, const struct victim *victim, u16 type,
