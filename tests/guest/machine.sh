@@ -124,15 +124,30 @@ test_paranoid_is_diagnosed() {
 	has out 'FAIL.*perf_event_paranoid'
 }
 
-test_idle_recorder_is_small_and_quiet() {
-	local before
+# read_status KEY: into value. Like idle, it starts no process, which would wake the recorder.
+read_status() {
+	local key
 
+	while read -r key value _; do
+		[ "$key" != "$1:" ] || return 0
+	done <"/proc/$recorder/status"
+}
+
+idle() { read -rt "$1" <>silence || true; }
+
+test_idle_recorder_is_small_and_quiet() {
+	local before value
+
+	mkfifo silence
 	start -a
-	sleep 1
-	before=$(awk '/^voluntary_ctxt/ { print $2 }' "/proc/$recorder/status")
-	sleep 5
-	(($(awk '/^voluntary_ctxt/ { print $2 }' "/proc/$recorder/status") - before <= 25))
-	(($(awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status") < 32 * 1024))
+	idle 2
+	read_status voluntary_ctxt_switches
+	before=$value
+	idle 5
+	read_status voluntary_ctxt_switches
+	((value - before <= 25))
+	read_status RssAnon
+	((value < 32 * 1024))
 	finish 0 INT
 	(($(stat -c %s segvmon.data) < 1024))
 }

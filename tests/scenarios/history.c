@@ -101,6 +101,16 @@ SCENARIO(generated_code_unmapped, "use_after_unmap", "munmap")
 	hide(code);
 }
 
+SCENARIO(large_buffer_reused, "use_after_unmap", "munmap")
+{
+	char *p = memset(map_alone(200, RW), 1, 200 * PAGE);
+
+	munmap(p, 200 * PAGE);
+	hide(mmap(p, 200 * PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+		  0));
+	poke(p + PAGE);
+}
+
 SCENARIO(failed_munmap_is_innocent, "write_readonly", "-")
 {
 	char *p = map_alone(2, PROT_READ);

@@ -21,6 +21,7 @@ test_last_64_faults() {
 	record 139 -- "$SCENARIOS" overflow_in_thread
 	the_crash '.page_faults | length == 64 and map(.tai) == (map(.tai) | sort)'
 	the_crash '.page_faults | length == 5' --history 5
+	the_crash 'any(.gaps[]; test("Only 64 of .* --faults=all"))' --history 100
 }
 
 test_odd_names() {

@@ -209,14 +209,17 @@ static int by_time(const void *a, const void *b)
 
 static void build_timeline(struct incident *incident)
 {
+	const struct map_change *guilty = incident->cause.culprit.change;
 	const struct facts *f = &incident->facts;
 
 	vec__for_each_reverse(entry, &incident->crash.changes) {
 		bool bears = f->has_address && change__covers(&entry->change, f->address) &&
 			     entry->change.tai <= f->signal->tai;
 
-		if (entry == incident->cause.culprit.change ||
-		    (bears && incident->timeline.nr < MAX_TIMELINE_CHANGES))
+		/* That was some earlier tenant of the address. */
+		if (bears && guilty && entry < guilty && call__unmaps(entry->change.call))
+			break;
+		if (entry == guilty || (bears && incident->timeline.nr < MAX_TIMELINE_CHANGES))
 			vec__push(&incident->timeline,
 				  event__of_change(&entry->change, entry->pid));
 	}

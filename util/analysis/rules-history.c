@@ -4,27 +4,42 @@
 #include "analysis/rules.h"
 
 #define MAX_GUARD_PAGES 256
+#define SWEEP_FAULTS	8
 
-bool was_touched(const struct facts *f, u64 start, u64 end, u64 after, u64 before)
+bool was_touched(const struct facts *f, u64 start, u64 end, u64 before)
 {
 	vec__for_each(fault, &f->delivery->faults) {
 		/* The last is the crash itself. */
-		if (fault->address >= start && fault->address < end && fault->tai > after &&
-		    fault->tai < before &&
+		if (fault->address >= start && fault->address < end && fault->tai < before &&
 		    !(f->is_page_fault && fault == vec__last(&f->delivery->faults)))
 			return true;
 	}
 	vec__for_each(event, &f->crash->events) {
 		if (event->type == EVENT_FAULT && event->arg[0] >= start && event->arg[0] < end &&
-		    event->tai > after && event->tai < before)
+		    event->tai < before)
 			return true;
 	}
 	return false;
 }
 
-static bool page_was_touched(const struct facts *f, u64 after, u64 before)
+static bool page_was_touched(const struct facts *f, const struct change *change)
 {
-	return was_touched(f, page_of(f->address), page_of(f->address) + PAGE_BYTES, after, before);
+	return was_touched(f, page_of(f->address), page_of(f->address) + PAGE_BYTES, change->tai);
+}
+
+/* The history opens with the thread going up through the range, and already past the page. */
+static bool page_was_swept(const struct facts *f, const struct change *change)
+{
+	const struct fault *first = f->delivery->faults.at;
+
+	if (f->delivery->faults.nr < SWEEP_FAULTS || !first->seq || first->address < f->address)
+		return false;
+	for (int i = 0; i < SWEEP_FAULTS; i++) {
+		if (!change__covers(change, first[i].address) || first[i].tai > change->tai ||
+		    page_of(first[i].address) != page_of(first->address) + i * PAGE_BYTES)
+			return false;
+	}
+	return first->seq >= (first->address - f->address) / PAGE_BYTES;
 }
 
 static bool is_loader(const char *path)
@@ -50,7 +65,7 @@ static bool makes_guard(const struct facts *f, const struct change *change)
 	return overrun && !change->prot && change->pages <= MAX_GUARD_PAGES && !change->maybe &&
 	       change->call != CALL_BRK &&
 	       (overrun->map.end == change->start || overrun->map.start == change__end(change)) &&
-	       !was_touched(f, change->start, change__end(change), 0, change->tai);
+	       !was_touched(f, change->start, change__end(change), change->tai);
 }
 
 static bool bears_on(const struct facts *f, const struct map_change *entry, u64 address)
@@ -92,7 +107,10 @@ static struct text actor_text(const struct facts *f, const struct map_change *en
 
 static struct text age_text(const struct facts *f, const struct change *change)
 {
-	return duration_text(f->signal->tai - change->tai);
+	u64 fault = f->delivery->faults.nr ? vec__last(&f->delivery->faults)->tai : 0;
+
+	/* In a close race, the fault begins first and loses the lock. */
+	return duration_text((fault > change->tai ? fault : f->signal->tai) - change->tai);
 }
 
 static void blame_with_evidence(const struct facts *f, const struct map_change *entry,
@@ -103,8 +121,10 @@ static void blame_with_evidence(const struct facts *f, const struct map_change *
 	blame(entry, cause);
 	add_evidence(cause, "The %s covered 0x%llx..0x%llx.", call__name(change->call),
 		     change->start, change__end(change));
-	if (page_was_touched(f, 0, change->tai))
+	if (page_was_touched(f, change))
 		add_evidence(cause, "The process had touched that page before.");
+	else if (page_was_swept(f, change))
+		add_evidence(cause, "This thread had gone through that range page by page before.");
 	vec__for_each(span, &f->crash->events) {
 		if (span->type == EVENT_OFF_CPU && span->tai - change->tai <= span->arg[0])
 			add_evidence(cause, "This thread was %s for %s, during which %s called %s.",
@@ -136,7 +156,7 @@ static const struct map_change *guilty_unmap(const struct facts *f)
 	if (change->call == CALL_MMAP && !change->prot && change->was_written &&
 	    prot__permits(change->old_prot, f->access))
 		return entry;
-	if (!page_was_touched(f, 0, change->tai) ||
+	if (!(page_was_touched(f, change) || page_was_swept(f, change)) ||
 	    (change->maybe && f->vma && f->vma->map.start <= change->start &&
 	     f->vma->map.end > change__end(change)))
 		return NULL;

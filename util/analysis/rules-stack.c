@@ -63,7 +63,7 @@ static bool is_on_freed_stack(const struct facts *f)
 	const struct map_change *unmap = last_unmap_of(f, f->sp);
 
 	return unmap && change__covers(&unmap->change, f->address) && !vma__is_accessible(f->vma) &&
-	       (was_touched(f, page_of(f->sp), page_of(f->sp) + PAGE_BYTES, 0, unmap->change.tai) ||
+	       (was_touched(f, page_of(f->sp), page_of(f->sp) + PAGE_BYTES, unmap->change.tai) ||
 		(unmap->has_stack && change__covers(&unmap->change, regs__sp(&unmap->regs))));
 }
 

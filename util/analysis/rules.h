@@ -45,8 +45,8 @@ struct text pattern_text(u64 value);
 /* The latest change before the signal that took @address away, or NULL. */
 const struct map_change *last_unmap_of(const struct facts *f, u64 address);
 void blame(const struct map_change *entry, struct cause *cause);
-/* Whether the process is known to have faulted in a page of a range between two times. */
-bool was_touched(const struct facts *f, u64 start, u64 end, u64 after, u64 before);
+/* Whether the process is known to have faulted in a page of a range before a time. */
+bool was_touched(const struct facts *f, u64 start, u64 end, u64 before);
 /* The mapping that the access has run off, if there are signs that it did; or NULL. */
 const struct vma *overrun_mapping(const struct facts *f, u64 since);
 /* Notes what may point to the hardware: changed code, a flipped bit, a new CPU. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include "base/log.h"
 #include "base/parse.h"
+#include "model/cause.h"
 #include "model/signals.h"
 
 struct list_option {
@@ -101,6 +102,17 @@ int parse_count_option(const struct option *option, const char *value, int unset
 	if (!parse_number(value, count) || !*count || *count > UINT_MAX)
 		bad_value(option, value, "a whole number from 1");
 	return 0;
+}
+
+static bool add_word(const char *word, void *words)
+{
+	sentences__add(words, "%s", word);
+	return true;
+}
+
+int parse_words_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_word, option->value);
 }
 
 static bool add_signal(const char *word, void *arg)

@@ -14,17 +14,6 @@ static int parse_input(const struct option *option, const char *value, int unset
 	return 0;
 }
 
-static bool add_comm(const char *word, void *comms)
-{
-	sentences__add(comms, "%s", word);
-	return true;
-}
-
-static int parse_comms(const struct option *option, const char *value, int unset __maybe_unused)
-{
-	return !parse_list(value, add_comm, option->value);
-}
-
 static bool add_cause(const char *word, void *arg)
 {
 	const struct option *option = *(const struct option **)arg;
@@ -64,7 +53,7 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 			  parse_pids_option),
 		OPT_VALUE(0, "tid", &filter->tids, "tids", "only these threads", parse_pids_option),
 		OPT_VALUE(0, "comms", &filter->comms, "names",
-			  "only processes or threads of these names", parse_comms),
+			  "only processes or threads of these names", parse_words_option),
 		OPT_VALUE(0, "signal", &filter->signals, "list",
 			  "only crashes that began with these signals", parse_signals_option),
 		OPT_VALUE(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
@@ -155,6 +144,12 @@ static void explain(struct reading *reading, struct incident *incident, enum dep
 		history__extend(&reading->extender, &reading->input, &incident->crash, first,
 				depth == DEPTH_HISTORY ? reading->history : 0);
 	incident__explain(incident, &reading->analyzer);
+	if (depth == DEPTH_HISTORY &&
+	    first->faults.nr < min(reading->history, first->signal.nr_faults))
+		sentences__add(&incident->gaps,
+			       "Only %zu of the thread's %u page faults are in this input; "
+			       "--faults=all records them all.",
+			       first->faults.nr, first->signal.nr_faults);
 	if (!reading->history || first->faults.nr <= reading->history)
 		return;
 	excess = first->faults.nr - reading->history;

@@ -66,17 +66,6 @@ static int parse_threshold(const struct option *option, const char *value, int u
 	return 0;
 }
 
-static bool add_tracepoint(const char *word, void *names)
-{
-	sentences__add(names, "%s", word);
-	return true;
-}
-
-static int parse_events(const struct option *option, const char *value, int unset __maybe_unused)
-{
-	return !parse_list(value, add_tracepoint, option->value);
-}
-
 /* As in perf, 5m is minutes and 5M is mebibytes. */
 static bool add_switch(const char *word, void *arg)
 {
@@ -193,7 +182,7 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 		OPT_VALUE(0, "off-cpu-thresh", &capture->off_cpu_ns, "ms",
 			  "the shortest such span (500); implies --off-cpu", parse_threshold),
 		OPT_VALUE('e', "event", &pending.tracepoints, "tracepoint",
-			  "add SUBSYSTEM:NAME to the timeline", parse_events),
+			  "add SUBSYSTEM:NAME to the timeline", parse_words_option),
 		OPT_VALUE(0, "lbr", &capture->lbr, "user|all|off",
 			  "which last branches to record (user)", parse_lbr),
 		OPT_VALUE(0, "signals", &capture->signals, "list", "the signals to watch",

@@ -37,9 +37,8 @@ enum reg {
 #define DWARF_SP	7
 #define DWARF_IP	16
 
-#define RED_ZONE       128
-#define WORD_SIZE      8ULL
-#define FLAG_DIRECTION (1 << 10)
+#define RED_ZONE  128
+#define WORD_SIZE 8ULL
 
 enum trap {
 	TRAP_DIVIDE = 0,
@@ -106,8 +105,5 @@ bool signal__is_trap(const struct signal *signal);
 bool signal__is_page_fault(const struct signal *signal);
 /* Whether the kernel forced it on failing to write a frame for the signal before. */
 bool signal__follows_failed_frame(const struct signal *signal);
-
-/* Where a signal frame keeps rip, counted from where it keeps rsp. */
-#define SIGFRAME_IP_AFTER_SP 8
 
 #endif
