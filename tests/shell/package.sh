@@ -32,15 +32,20 @@ test_service_options() {
 	the_crash '.gaps == []' --buildid-dir cache
 }
 
-test_completion() {
+# completions WORD...: of the last.
+completions() {
 	# shellcheck source=packaging/segvmon.bash
 	. "$TOP/packaging/segvmon.bash"
-	COMP_WORDS=("$SEGVMON" re) COMP_CWORD=1 _segvmon
-	same "${COMPREPLY[*]}" 'record report'
-	COMP_WORDS=("$SEGVMON" record --switch-m) COMP_CWORD=2 _segvmon
-	same "${COMPREPLY[*]}" --switch-max-files
-	COMP_WORDS=("$SEGVMON" export --to "=" c) COMP_CWORD=4 _segvmon
-	same "${COMPREPLY[*]}" core
+	COMP_WORDS=("$SEGVMON" "$@")
+	COMP_CWORD=$#
+	_segvmon
+	echo "${COMPREPLY[*]}"
+}
+
+test_completion() {
+	same "$(completions re)" 'record report'
+	same "$(completions record --switch-m)" --switch-max-files
+	same "$(completions export --to "=" c)" core
 }
 
 test_deb() {

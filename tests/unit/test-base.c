@@ -65,6 +65,22 @@ TEST(sizes_and_durations)
 	assert_string_equal(duration_text(1234567).s, "1.2 ms");
 }
 
+TEST(numbers_are_written_as_printf_would)
+{
+	struct buffer out __buffer = {};
+	u64 random = 3;
+
+	for (int i = 0; i < 10000; i++) {
+		u64 value = i ? next_random(&random) << 11 >> i % 64 : ~0ULL;
+
+		out.size = 0;
+		buffer__put_decimal(&out, value, i % 10);
+		buffer__put_hex(&out, value, i % 17);
+		assert_string_equal(buffer__string(&out),
+				    textf("%0*llu%0*llx", i % 10, value, i % 17, value).s);
+	}
+}
+
 TEST(dates)
 {
 	u64 utc;
@@ -136,6 +152,7 @@ int main(void)
 		cmocka_unit_test(hashmap_agrees_with_an_array),
 		cmocka_unit_test(the_hash_never_changes),
 		cmocka_unit_test(sizes_and_durations),
+		cmocka_unit_test(numbers_are_written_as_printf_would),
 		cmocka_unit_test(dates),
 		cmocka_unit_test(escaping),
 		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),

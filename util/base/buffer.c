@@ -2,6 +2,9 @@
 #include "base/buffer.h"
 #include <stdio.h>
 
+#define MAX_DECIMAL_DIGITS 20
+#define TENS(d)		   d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+
 void buffer__exit(struct buffer *buffer)
 {
 	free(buffer->data);
@@ -40,13 +43,21 @@ void buffer__printf(struct buffer *buffer, const char *format, ...)
 
 void buffer__put_decimal(struct buffer *buffer, u64 value, int min_digits)
 {
-	char digits[24], *end = digits + sizeof(digits), *at = end;
+	static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+		TENS("6") TENS("7") TENS("8") TENS("9");
+	char digits[2 * MAX_DECIMAL_DIGITS], *end = digits + MAX_DECIMAL_DIGITS, *at = end;
 
+	memset(digits, '0', sizeof(digits));
+	/* Two at a time: each division waits for the one before. */
 	do {
-		*--at = (char)('0' + value % 10);
-		value /= 10;
-	} while (value || end - at < min_digits);
-	buffer__add(buffer, at, end - at);
+		at -= 2;
+		memcpy(at, pairs + 2 * (value % 100), 2);
+		value /= 100;
+	} while (value);
+	at = min(at + (*at == '0'), end - min(min_digits, MAX_DECIMAL_DIGITS));
+	/* A fixed size needs no call; what follows the number is not kept. */
+	memcpy(buffer__reserve(buffer, MAX_DECIMAL_DIGITS), at, MAX_DECIMAL_DIGITS);
+	buffer->size += end - at;
 }
 
 void buffer__put_hex(struct buffer *buffer, u64 value, int min_digits)

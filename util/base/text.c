@@ -55,8 +55,17 @@ size_t text__escape(char *to, size_t size, const char *text)
 
 void buffer__put_escaped(struct buffer *buffer, const char *text)
 {
-	size_t room = (strlen(text) + 1) * ESCAPE_SIZE + 1;
-	char *to = (char *)buffer__reserve(buffer, room);
+	size_t plain = 0, room;
+	char *to;
+
+	while (text[plain] >= ' ' && text[plain] < 0x7f)
+		plain++;
+	buffer__add(buffer, text, plain);
+	text += plain;
+	if (!*text)
+		return;
+	room = (strlen(text) + 1) * ESCAPE_SIZE + 1;
+	to = (char *)buffer__reserve(buffer, room);
 
 	buffer->size += text__escape(to, room, text);
 }

@@ -12,7 +12,7 @@ static const char *advice_of(u64 call)
 	return call == CALL_GUARD ? "MADV_GUARD_INSTALL" : NULL;
 }
 
-static void put_hex(struct buffer *out, const char *before, u64 value)
+static inline void put_hex(struct buffer *out, const char *before, u64 value)
 {
 	buffer__puts(out, before);
 	buffer__put_hex(out, value, 1);
