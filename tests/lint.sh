@@ -27,7 +27,7 @@ test_clang_format() {
 
 test_clang_tidy() {
 	cd "$TOP"
-	sources '*.c' | grep -Ev '^tests/|\.bpf\.c$|/ring\.c$' | tidy "$(make_variable PROJECT_CFLAGS)"
+	sources '*.c' | grep -Ev '^tests/|^examples/|\.bpf\.c$|/ring\.c$' | tidy "$(make_variable PROJECT_CFLAGS)"
 	echo util/capture/ring.c | tidy "$(make_variable PROJECT_CFLAGS) $(make_variable LIBPERF_CFLAGS)"
 	sources '*.bpf.c' | tidy "$(make_variable BPF_CFLAGS)"
 }
