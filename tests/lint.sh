@@ -63,7 +63,8 @@ test_includes_point_one_way() {
 		model base bpf_skel
 		arch base bpf_skel model
 		capture base bpf_skel model arch
-		data base bpf_skel model arch
+		format base bpf_skel model arch
+		store base bpf_skel model arch format
 		session base bpf_skel model arch
 		symbols base bpf_skel model arch
 		analysis base bpf_skel model arch symbols

@@ -3,7 +3,7 @@
 #include "analysis/tally.h"
 #include "export/core.h"
 #include "fuzz.h"
-#include "data/crash-events.h"
+#include "read/crash-events.h"
 #include "session/site-limit.h"
 #include "ui/crash-json.h"
 #include "ui/crash-text.h"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A whole recording: framing, resynchronising, unpacking, the index and the merge. */
-#include "data/merge.h"
+#include "read/merge.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The other records, past their checksums: event blocks, handled sites and counters. */
 #include "analysis/tracker.h"
-#include "data/event-block.h"
+#include "format/event-block.h"
 #include "export/perf.h"
 #include "export/trace.h"
 #include "fuzz.h"

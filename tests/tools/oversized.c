@@ -3,7 +3,7 @@
 #include <zlib.h>
 #include "../unit/synthetic.h"
 #include "base/files.h"
-#include "data/format.h"
+#include "format/format.h"
 
 int main(int argc, char **argv)
 {

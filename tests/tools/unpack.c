@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include "base/files.h"
 #include "base/text.h"
-#include "data/input.h"
+#include "store/input.h"
 
 int main(int argc, char **argv)
 {

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include "base/files.h"
-#include "data/event-block.h"
-#include "data/reader.h"
+#include "format/event-block.h"
+#include "store/reader.h"
 #include "unit.h"
 
 #define NR_RECORDS 5

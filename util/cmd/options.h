@@ -8,8 +8,7 @@
 #define BUILD_BUG_ON_ZERO(condition) (sizeof(struct { int : -!!(condition); }))
 #include <subcmd/parse-options.h>
 
-#define EXIT_USAGE   129
-#define DEFAULT_FILE "segvmon.data"
+#define EXIT_USAGE 129
 
 /* An option with a value, for which --no-NAME would mean nothing. */
 #define OPT_VALUE(s, l, v, a, h, f)                                                         \

@@ -4,7 +4,7 @@
 #define SEGVMON_CMD_RECORD_OPTIONS_H
 
 #include "cmd/options.h"
-#include "cmd/recorder.h"
+#include "record/recorder.h"
 
 /*
  * Parses them, and the subcommand's @own, which end with a plain OPT_END(). Exits on

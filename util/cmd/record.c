@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/record-options.h"
-#include "data/input.h"
+#include "store/input.h"
 #include "model/signals.h"
 
 static int announce(int pipe, struct viewer_tally *tally, const void *arg)

@@ -3,7 +3,7 @@
 #include <subcmd/pager.h>
 #include "base/log.h"
 #include "cmd/builtin.h"
-#include "cmd/reading.h"
+#include "cmd/reading-options.h"
 #include "ui/summary.h"
 
 /* From this many crashes on, a table comes first. */

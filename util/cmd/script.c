@@ -2,7 +2,8 @@
 /* segvmon script: prints every recorded event, in order of time. */
 #include <subcmd/pager.h>
 #include "cmd/builtin.h"
-#include "cmd/events.h"
+#include "cmd/reading-options.h"
+#include "read/events.h"
 #include "ui/event-format.h"
 #include "ui/json.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* segvmon top: the recorder, with a viewer that shows each crash as it happens. */
 #include "cmd/builtin.h"
-#include "cmd/live.h"
+#include "record/live.h"
 #include "cmd/record-options.h"
 
 int cmd_top(int argc, const char **argv)

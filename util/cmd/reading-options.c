@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/reading-options.h"
+
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "base/parse.h"
+
+static int parse_input(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	sentences__add(option->value, "%s", value);
+	return 0;
+}
+
+static bool add_cause(const char *word, void *arg)
+{
+	const struct option *option = *(const struct option **)arg;
+	int kind = cause_kind__parse(word);
+
+	if (kind < 0)
+		bad_value(option, word,
+			  "causes such as null_deref or use_after_unmap; segvmon-causes(7) lists "
+			  "them");
+	*(u64 *)option->value |= 1ULL << kind;
+	return true;
+}
+
+static int parse_causes(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_cause, &option);
+}
+
+static int parse_time(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	if (!filter__parse_time(option->value, value))
+		bad_value(option, value,
+			  "START,END in that order, each a UTC date such as 2026-12-25T10:04, or "
+			  "TAI seconds; either may be empty");
+	return 0;
+}
+
+void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
+		    const char *const usage[])
+{
+	struct search_paths *paths = &reading->analyzer.symbols.paths;
+	struct filter *filter = &reading->filter;
+	const struct option shared[] = {
+		OPT_VALUE('i', "input", &reading->paths, "file",
+			  "a recording, a directory of them, or -; may be repeated", parse_input),
+		OPT_VALUE(0, "pid", &filter->pids, "pids", "only these processes",
+			  parse_pids_option),
+		OPT_VALUE(0, "tid", &filter->tids, "tids", "only these threads", parse_pids_option),
+		OPT_VALUE(0, "comms", &filter->comms, "names",
+			  "only processes or threads of these names", parse_words_option),
+		OPT_VALUE(0, "signal", &filter->signals, "list",
+			  "only crashes that began with these signals", parse_signals_option),
+		OPT_VALUE(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
+			  parse_causes),
+		OPT_VALUE(0, "time", filter, "start,end", "only this span of time", parse_time),
+		OPT_STRING(0, "symfs", &paths->symfs, "dir",
+			   "look for binaries under this directory first"),
+		OPT_STRING(0, "buildid-dir", &paths->cache, "dir",
+			   "where the recorder kept binaries (~/.debug)"),
+		OPT_BOOLEAN('v', "verbose", &reading->verbose, "show everything, unfolded"),
+		OPT_PARENT(own),
+	};
+	struct stat st;
+
+	argc = parse_command(argc, argv, shared, usage, 0);
+	if (argc && !reading->paths.list.nr)
+		bad_usage("unexpected argument '%s'; name a recording with -i", argv[0]);
+	/* As from -i segvmon.data* */
+	for (int i = 0; i < argc; i++)
+		sentences__add(&reading->paths, "%s", argv[i]);
+	if (paths->symfs && (stat(paths->symfs, &st) || !S_ISDIR(st.st_mode)))
+		bad_usage("bad value '%s' for --symfs: expected a directory", paths->symfs);
+	paths->cache = cache_directory(paths->cache);
+	paths->debuginfod = true;
+	log__set_verbose(reading->verbose);
+}

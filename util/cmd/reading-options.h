@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that `report`, `script` and `export` share. */
+#ifndef SEGVMON_CMD_READING_OPTIONS_H
+#define SEGVMON_CMD_READING_OPTIONS_H
+
+#include "cmd/options.h"
+#include "read/reading.h"
+
+/* Parses the shared options and the subcommand's @own. Exits on bad usage. */
+void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
+		    const char *const usage[]);
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A bundle's history as events, for a recording that has no stream of its own. */
+#ifndef SEGVMON_READ_CRASH_EVENTS_H
+#define SEGVMON_READ_CRASH_EVENTS_H
+
+#include "model/crash.h"
+
+struct crash_events {
+	VEC(struct event) list; /* by time */
+	VEC(void *) owned;
+};
+
+/* Returns NULL or what is wrong with the bundle. Either way, call crash_events__exit(). */
+const char *crash_events__list(struct crash_events *events, const void *data, size_t size);
+void crash_events__exit(struct crash_events *events);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/events.h"
+#include "analysis/tracker.h"
+#include "base/files.h"
+#include "read/merge.h"
+
+#define FLUSH_SIZE (128 * KiB)
+
+struct walker {
+	struct reading *reading;
+	struct event_walk *walk;
+	struct hashmap victims; /* by run and pid: the processes whose crashes pass the filter */
+};
+
+bool events__need_crashes(const struct reading *reading)
+{
+	return reading->only_crash || reading->filter.causes || reading->filter.signals;
+}
+
+int event_walk__flush(struct event_walk *walk)
+{
+	walk->err = walk->err ?: write_all(walk->fd, walk->out.data, walk->out.size);
+	walk->written += walk->out.size;
+	walk->out.size = 0;
+	return walk->err;
+}
+
+static u64 victim_key(u32 run, u32 pid)
+{
+	return (u64)run << 32 | pid;
+}
+
+static int add_victim(void *victims, struct incident *incident)
+{
+	u64 key = victim_key(incident->crash.host.recording, incident->crash.victim.pid);
+
+	if (!hashmap__get(victims, key))
+		hashmap__put(victims, key, victims);
+	return 0;
+}
+
+static void add_format(void *arg, struct cursor section)
+{
+	formats__add(&((struct walker *)arg)->reading->analyzer.formats, section);
+}
+
+static void before_wait(void *arg)
+{
+	event_walk__flush(((struct walker *)arg)->walk);
+}
+
+static bool is_wanted(const struct walker *w, const struct merge *merge, u32 run,
+		      const struct event *event)
+{
+	const struct filter *filter = &w->reading->filter;
+
+	if (w->walk->with_context &&
+	    (event->type == EVENT_MODULE || event->type == EVENT_FORK || event->type == EVENT_EXEC))
+		return true;
+	if (!event_type__name(event->type) ||
+	    !filter__has_time(filter, event->tai, merge->host.tai_offset))
+		return false;
+	/* What was lost may have been anyone's. */
+	if (event->type == EVENT_LOST || event->type == EVENT_CLOCK)
+		return true;
+	if (event->type == EVENT_SIGNAL && !filter__has_signal(filter, (int)event->arg[0]))
+		return false;
+	return filter__has_task(filter, event->pid, event->tid, event->comm) &&
+	       (!events__need_crashes(w->reading) ||
+		hashmap__get(&w->victims, victim_key(run, event->pid)));
+}
+
+int events__walk(struct reading *reading, struct event_walk *walk)
+{
+	struct tracker *tracker = tracker__new(&reading->analyzer.symbols);
+	struct walker w = { .reading = reading, .walk = walk };
+	const struct event *event;
+	struct merge merge;
+	u32 run;
+
+	if (events__need_crashes(reading))
+		reading__for_each_crash(reading, DEPTH_OUTCOME, add_victim, &w.victims);
+	merge__init(&merge, &reading->input);
+	merge.add_format = add_format;
+	merge.before_wait = before_wait;
+	merge.arg = &w;
+	while (!walk->err && (event = merge__next(&merge, &run))) {
+		const struct frame *site = NULL;
+
+		if (walk->with_names && event->type != EVENT_FAULT)
+			tracker__follow(tracker, run, event);
+		if (!is_wanted(&w, &merge, run, event))
+			continue;
+		if (walk->with_names && event__ip(event))
+			site = tracker__name(tracker, run, event->pid, event__ip(event));
+		walk->visit(walk->arg, &walk->out, event, site);
+		if (walk->out.size >= FLUSH_SIZE)
+			event_walk__flush(walk);
+	}
+	merge__exit(&merge);
+	tracker__delete(tracker);
+	hashmap__exit(&w.victims, NULL);
+	return event_walk__flush(walk);
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/merge.h"
+#include "format/event-block.h"
+#include "read/crash-events.h"
+
+struct source {
+	struct buffer data;
+	struct event event; /* the next */
+	u64 shift;
+	u32 run;
+	struct block_reader block;
+	struct crash_events crash;
+	size_t next; /* in crash */
+	bool is_crash;
+};
+
+static void source__delete(struct source *source)
+{
+	block_reader__exit(&source->block);
+	crash_events__exit(&source->crash);
+	buffer__exit(&source->data);
+	free(source);
+}
+
+static bool source__advance(struct source *source, struct input *input)
+{
+	if (source->is_crash) {
+		if (source->next == source->crash.list.nr)
+			return false;
+		source->event = source->crash.list.at[source->next++];
+		return true;
+	}
+	if (block_reader__next(&source->block, &source->event))
+		return true;
+	if (block_reader__is_malformed(&source->block))
+		input__reject(input, "a block of events is malformed");
+	return false;
+}
+
+void merge__init(struct merge *merge, struct input *input)
+{
+	*merge = (struct merge){ .input = input };
+	input__sort(input, true);
+}
+
+void merge__exit(struct merge *merge)
+{
+	vec__for_each(entry, &merge->heap.entries)
+		source__delete(entry->item);
+	heap__exit(&merge->heap);
+}
+
+static void read_header(struct merge *merge, const struct record *record)
+{
+	struct cursor from = cursor__of(record->data, record->size), payload;
+	struct section section;
+
+	while (section__next(&from, &section, &payload)) {
+		if (section.type == SECTION_HOST)
+			host__decode(&merge->host, &payload);
+		else if (section.type == SECTION_TRACEPOINT && merge->add_format)
+			merge->add_format(merge->arg, payload);
+	}
+}
+
+/* Takes over @source, whose data is the record's. */
+static void open_source(struct merge *merge, struct source *source, const struct record *record)
+{
+	const char *problem = NULL;
+
+	source->is_crash = record->type != RECORD_EVENTS;
+	if (record->type == RECORD_HEADER)
+		read_header(merge, record);
+	else if (record->type == RECORD_EVENTS)
+		block_reader__init(&source->block, record);
+	else if (!(record->flags & RECORD_STREAMED))
+		problem = crash_events__list(&source->crash, record->data, record->size);
+	if (problem)
+		input__reject(merge->input, problem);
+	if (source__advance(source, merge->input))
+		heap__push(&merge->heap, (struct heap_entry){ 0, source->event.tai + source->shift,
+							      merge->sequence++, source });
+	else
+		source__delete(source);
+}
+
+static const u32 wanted = RECORD_BIT(RECORD_HEADER) | RECORD_BIT(RECORD_CRASH) |
+			  RECORD_BIT(RECORD_EVENTS);
+
+static void open_due_entries(struct merge *merge)
+{
+	struct input *input = merge->input;
+	struct record record;
+
+	for (; input->next < input->entries.nr; input->next++) {
+		const struct input_entry *entry = &input->entries.at[input->next];
+		const struct heap_entry *top = heap__top(&merge->heap);
+		struct source *source;
+
+		if (top && entry->first_tai + entry->shift > top->time)
+			return;
+		if (!record_types__have(wanted, entry->type) || (entry->flags & RECORD_STREAMED))
+			continue;
+		source = xclone(&(struct source){ .shift = entry->shift, .run = entry->run },
+				sizeof(*source));
+		if (input__load(input, entry, &source->data, &record))
+			open_source(merge, source, &record);
+		else
+			source__delete(source);
+	}
+}
+
+static void open_next_in_stream(struct merge *merge)
+{
+	struct source *source;
+	struct record record;
+
+	while (!heap__top(&merge->heap)) {
+		if (merge->before_wait)
+			merge->before_wait(merge->arg);
+		if (input__next(merge->input, wanted, &record) <= 0)
+			return;
+		source = xzalloc(sizeof(*source));
+		buffer__add(&source->data, record.data, record.size);
+		record.data = source->data.data;
+		open_source(merge, source, &record);
+	}
+}
+
+const struct event *merge__next(struct merge *merge, u32 *run)
+{
+	struct heap_entry *top = heap__top(&merge->heap);
+	struct source *source;
+
+	if (top && merge->advance && source__advance(top->item, merge->input)) {
+		source = top->item;
+		top->time = source->event.tai + source->shift;
+		heap__sink_top(&merge->heap);
+	} else if (top && merge->advance) {
+		source__delete(top->item);
+		heap__pop(&merge->heap);
+	}
+	if (merge->input->streaming)
+		open_next_in_stream(merge);
+	else
+		open_due_entries(merge);
+	merge->advance = true;
+	top = heap__top(&merge->heap);
+	if (!top)
+		return NULL;
+	source = top->item;
+	*run = source->run;
+	return &source->event;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Gives every event of an input in order of time. A record is opened only when
+ * the merge reaches its first event, so memory does not grow with the input.
+ * A pipe is given record by record, as it comes.
+ */
+#ifndef SEGVMON_READ_MERGE_H
+#define SEGVMON_READ_MERGE_H
+
+#include "base/heap.h"
+#include "store/input.h"
+#include "model/event.h"
+#include "model/host.h"
+
+struct merge {
+	struct input *input;
+	struct heap heap;
+	u64 sequence;
+	bool advance; /* the top source's event has been handed out */
+	struct host host; /* from the last header */
+	/* Gets each tracepoint section. May be NULL. */
+	void (*add_format)(void *arg, struct cursor section);
+	/* Called before waiting for a pipe. May be NULL. */
+	void (*before_wait)(void *arg);
+	void *arg;
+};
+
+void merge__init(struct merge *merge, struct input *input);
+void merge__exit(struct merge *merge);
+/* NULL at the end. Valid until the next call. *@run tells recordings apart. */
+const struct event *merge__next(struct merge *merge, u32 *run);
+
+#endif

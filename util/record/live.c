@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/live.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include "base/clock.h"
+#include "base/log.h"
+#include "read/reading.h"
+#include "ui/summary.h"
+#include "ui/tui.h"
+
+#define REDRAW_PERIOD (NSEC_PER_SEC / 5)
+#define MAX_GROUPS    10000
+
+struct live {
+	struct input input;
+	struct analyzer analyzer;
+	struct viewer_tally *shared;
+	struct tally tally;
+	struct dashboard dashboard;
+	u64 nr_crashes;
+	bool has_rates;
+};
+
+static volatile sig_atomic_t told_to_quit;
+
+static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
+		       const struct live_options *options)
+{
+	*live = (struct live){ .shared = shared, .analyzer.symbols.paths = options->paths };
+	fcntl(pipe, F_SETFL, O_NONBLOCK);
+	input__open_own(&live->input, pipe);
+}
+
+static void live__exit(struct live *live)
+{
+	groups__exit(&live->dashboard.groups);
+	vec__exit(&live->dashboard.rates);
+	tally__exit(&live->tally);
+	analyzer__exit(&live->analyzer);
+	input__close(&live->input);
+}
+
+/* Whether the record is a crash, which is then explained. Either way, call incident__exit(). */
+static bool open_crash(struct live *live, const struct record *record, struct incident *incident)
+{
+	symbols__retry_missing(&live->analyzer.symbols);
+	if (incident__open(incident, &live->analyzer, record->data, record->size) ||
+	    incident->outcome == OUTCOME_HANDLED)
+		return false;
+	live->shared->confirmed += !(record->flags & RECORD_CERTAIN);
+	incident->id = ++live->nr_crashes;
+	incident__explain(incident, &live->analyzer);
+	return true;
+}
+
+/* Returns false if nobody reads our output any more. */
+static bool await_record(const struct live *live)
+{
+	struct pollfd fds[] = { { .fd = live->input.stream.fd, .events = POLLIN },
+				{ .fd = STDOUT_FILENO } };
+
+	poll(fds, ARRAY_SIZE(fds), -1);
+	return !fds[1].revents;
+}
+
+int live__stream(int pipe, struct viewer_tally *shared, const void *arg)
+{
+	const struct live_options *options = arg;
+	struct incident incident;
+	struct record record;
+	int found, err = 0;
+	struct live live;
+	struct page page;
+
+	live__init(&live, pipe, shared, options);
+	page__init_for_stdout(&page, false);
+	while (!err && (found = input__next(&live.input, RECORD_BIT(RECORD_CRASH), &record))) {
+		if (found < 0) {
+			err = await_record(&live) ? 0 : -EPIPE;
+			continue;
+		}
+		if (open_crash(&live, &record, &incident))
+			render_crash(&page, &incident, &live.analyzer,
+				     options->json ? RENDER_JSON : RENDER_TEXT);
+		incident__exit(&incident);
+		err = page__flush(&page);
+	}
+	page__exit(&page);
+	live__exit(&live);
+	return output_status(err);
+}
+
+static void report_group(void *arg, const struct group *group, size_t width, struct buffer *to)
+{
+	struct page page = { .width = width };
+	struct incident incident;
+	struct live *live = arg;
+
+	if (!incident__open(&incident, &live->analyzer, group->bundle.data, group->bundle.size) &&
+	    incident.outcome != OUTCOME_HANDLED) {
+		incident.id = group->bundle_id;
+		incident__explain(&incident, &live->analyzer);
+		render_crash(&page, &incident, &live->analyzer, RENDER_TEXT);
+	}
+	incident__exit(&incident);
+	*to = page.text;
+}
+
+static void take_crash(struct live *live, const struct record *record)
+{
+	struct groups *groups = &live->dashboard.groups;
+	struct incident incident;
+	struct group *group;
+
+	if (open_crash(live, record, &incident)) {
+		group = groups__add(groups, &incident);
+		if (!group->bundle.size || !incident.crash.site.brief) {
+			group->bundle_id = incident.id;
+			group->bundle.size = 0;
+			buffer__add(&group->bundle, record->data,
+				    groups->list.nr <= MAX_GROUPS ? record->size : 0);
+		}
+	}
+	incident__exit(&incident);
+}
+
+static void take_record(struct live *live, const struct record *record)
+{
+	struct cursor from = cursor__of(record->data, record->size);
+	struct process_rate rate;
+
+	if (record->type == RECORD_CRASH) {
+		take_crash(live, record);
+	} else if (record->type == RECORD_RATES) {
+		live->has_rates = true;
+		for (live->dashboard.rates.nr = 0; cursor__read(&from, &rate);)
+			vec__push(&live->dashboard.rates, rate);
+	} else {
+		tally__add(&live->tally, record);
+		live->dashboard.losses = live->tally.losses;
+	}
+}
+
+/* Takes records for a while. Returns whether more are waiting. */
+static bool take_records(struct live *live)
+{
+	const u32 types = RECORD_BIT(RECORD_CRASH) | RECORD_BIT(RECORD_COUNTERS) |
+			  RECORD_BIT(RECORD_RATES);
+	u64 until = monotonic_ns() + REDRAW_PERIOD;
+	struct record record;
+	int found;
+
+	while ((found = input__next(&live->input, types, &record)) > 0) {
+		take_record(live, &record);
+		if (monotonic_ns() > until)
+			return true;
+	}
+	live->dashboard.ended = !found;
+	return false;
+}
+
+static void on_terminate(int signo __maybe_unused)
+{
+	told_to_quit = true;
+}
+
+static void run_screen(struct live *live, struct tui *tui)
+{
+	u64 drawn = 0;
+
+	while (!told_to_quit && tui__handle_keys(tui)) {
+		bool more = !live->dashboard.ended && take_records(live);
+		bool due = monotonic_ns() - drawn >= REDRAW_PERIOD / 4;
+		struct pollfd fds[] = {
+			{ .fd = STDIN_FILENO, .events = POLLIN },
+			{ .fd = live->dashboard.ended ? -1 : live->input.stream.fd,
+			  .events = POLLIN },
+		};
+
+		if (due) {
+			tui__draw(tui);
+			drawn = monotonic_ns();
+		}
+		poll(fds, ARRAY_SIZE(fds),
+		     more ? 0 : (int)((due ? NSEC_PER_SEC : REDRAW_PERIOD / 4) / NSEC_PER_MSEC));
+		if (fds[0].revents & (POLLHUP | POLLERR))
+			return;
+	}
+}
+
+int live__full_screen(int pipe, struct viewer_tally *shared, const void *arg)
+{
+	struct tui *tui = NULL;
+	struct live live;
+	int status = 0;
+
+	live__init(&live, pipe, shared, arg);
+	live.dashboard.report = report_group;
+	live.dashboard.arg = &live;
+	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = on_terminate }, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	/* The first rates come once the recorder has started, and has said so. */
+	while (!live.has_rates && !live.dashboard.ended && !told_to_quit &&
+	       (take_records(&live) || live.has_rates || await_record(&live)))
+		;
+	if (live.has_rates && !(tui = tui__open(&live.dashboard)))
+		status = fail(1, "cannot use the terminal '%s'; set TERM, or use --stdio",
+			      getenv("TERM"));
+	if (tui) {
+		log__hold(true);
+		run_screen(&live, tui);
+		tui__close(tui);
+		log__hold(false);
+	}
+	live__exit(&live);
+	return status;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The session's sink: passes its records to the file, the viewer and the build-id cache. */
+#ifndef SEGVMON_RECORD_OUTPUT_H
+#define SEGVMON_RECORD_OUTPUT_H
+
+#include "record/viewer.h"
+#include "store/buildid-cache.h"
+#include "format/event-block.h"
+#include "format/format.h"
+#include "store/writer.h"
+#include "session/session.h"
+
+struct output {
+	struct writer *writer; /* NULL if there is no file */
+	struct viewer *viewer;
+	bool live; /* the viewer shows every crash, and does not just announce a few */
+	struct buildid_cache cache;
+	struct codec codec;
+	struct block_writer events;
+	struct buffer frame;
+	int err; /* of the first write that failed; nothing is written after it */
+	bool rotated; /* the caller clears it */
+	u64 nr_certain;
+	u64 nr_unshown, nr_unshown_told; /* crashes that a slow viewer missed */
+};
+
+struct session_sink output__sink(struct output *output);
+/* Waits for the cache. */
+void output__exit(struct output *output);
+
+void output__add_counters(struct output *output, const struct counters *counters, u64 tai);
+/* Writes the events that have collected, and sees to syncing and to rotation by time. */
+void output__tick(struct output *output);
+void output__rotate(struct output *output);
+void output__reopen(struct output *output);
+
+#endif

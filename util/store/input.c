@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "store/input.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include "base/files.h"
+#include "base/log.h"
+#include "model/host.h"
+#include "model/limits.h"
+#include "model/section.h"
+
+#define MAX_OPEN_FILES 256
+#define MAX_REJECTIONS 10
+
+struct indexer {
+	struct input *input;
+	VEC(struct stat) seen;
+	u64 recording;
+	bool several_recordings;
+};
+
+static int spool(int from)
+{
+	int fd __close = open_temporary();
+	int err = fd < 0 ? fd : copy_stream(from, fd);
+
+	if (err)
+		return err;
+	return lseek(fd, 0, SEEK_SET) ? -errno : take_fd(&fd);
+}
+
+/* The header's sum of backward steps. It orders one run's records, and means nothing to another's.
+ */
+static u64 read_shift(struct indexer *indexer, const struct stored_record *frame)
+{
+	struct input *input = indexer->input;
+	struct cursor from, payload;
+	struct section section;
+	struct record record;
+	struct host host;
+
+	if (codec__unpack(&input->codec, &frame->header, frame->payload, &input->unpacked, &record))
+		return 0;
+	from = cursor__of(record.data, record.size);
+	if (!section__next(&from, &section, &payload) || !host__decode(&host, &payload))
+		return 0;
+	indexer->several_recordings |= indexer->recording && indexer->recording != host.recording;
+	indexer->recording = host.recording;
+	return host.stepped_back;
+}
+
+static void index_file(struct indexer *indexer, const char *path, int fd, bool pinned)
+{
+	struct input *input = indexer->input;
+	off_t base = lseek(fd, 0, SEEK_CUR);
+	struct reader reader;
+	struct stored_record frame;
+	u64 shift = 0;
+
+	reader__init(&reader, fd, path);
+	while (reader__next(&reader, &frame) > 0) {
+		if (frame.header.type == RECORD_HEADER)
+			shift = read_shift(indexer, &frame);
+		input->nr_faults += frame.header.nr_faults;
+		vec__push(&input->entries, (struct input_entry){
+						   .offset = base + frame.offset,
+						   .first_tai = frame.header.first_tai,
+						   .tai = frame.header.tai,
+						   .shift = shift,
+						   .run = indexer->recording,
+						   .file = input->files.nr,
+						   .nr_faults = frame.header.nr_faults,
+						   .type = frame.header.type,
+						   .flags = frame.header.flags,
+					   });
+	}
+	input->nr_damaged += reader.nr_damaged;
+	input->failed |= reader.failed;
+	reader__exit(&reader);
+	/* Keep it open if we can: the recorder may be about to rotate it. */
+	pinned |= input->nr_open < MAX_OPEN_FILES;
+	input->nr_open += pinned;
+	if (!pinned)
+		close_at(&fd);
+	vec__push(&input->files, (struct input_file){ xstrdup(path), fd, pinned });
+}
+
+static void cannot_read(struct input *input, const char *path, int error)
+{
+	const char *remedy = "";
+
+	if (error == ENOENT)
+		remedy = "; run segvmon record first, or name a recording with -i";
+	else if (error == EACCES)
+		remedy =
+			"; a recording is private to the user who made it, so use sudo or chown it";
+	say("cannot read %s: %s%s", path, strerror(error), remedy);
+	input->failed = true;
+}
+
+static bool is_repeat(struct indexer *indexer, const struct stat *st)
+{
+	vec__for_each(seen, &indexer->seen) {
+		if (seen->st_dev == st->st_dev && seen->st_ino == st->st_ino)
+			return true;
+	}
+	vec__push(&indexer->seen, *st);
+	return false;
+}
+
+/* By either magic or name: a recording whose start is damaged must not be passed over. */
+static bool belongs_in_directory(int fd, const char *name)
+{
+	char start[FORMAT_MAGIC_SIZE];
+	ssize_t size = pread(fd, start, sizeof(start), 0);
+
+	return size > 0 && (is_recording(start, size) || strstr(name, "segvmon.data"));
+}
+
+static void index_directory(struct indexer *indexer, const char *directory)
+{
+	struct input *input = indexer->input;
+	size_t before = input->files.nr;
+	struct dirent **names;
+	int nr = scandir(directory, &names, NULL, alphasort);
+
+	if (nr < 0) {
+		cannot_read(input, directory, errno);
+		return;
+	}
+	for (int i = 0; i < nr; i++) {
+		char *path __free = xasprintf("%s/%s", directory, names[i]->d_name);
+		struct stat st;
+		int fd __close = open_regular(path, &st);
+
+		if (fd == -EACCES)
+			cannot_read(input, path, EACCES);
+		else if (fd >= 0 && !belongs_in_directory(fd, names[i]->d_name))
+			say_verbose("%s is not a recording", path);
+		else if (fd >= 0 && !is_repeat(indexer, &st))
+			index_file(indexer, path, take_fd(&fd), false);
+		free(names[i]);
+	}
+	free(names);
+	if (input->files.nr == before && !input->failed) {
+		say("there is no recording in the directory %s", directory);
+		input->failed = true;
+	}
+}
+
+static void add_path(struct indexer *indexer, const char *path, bool may_stream)
+{
+	bool is_stdin = !strcmp(path, "-");
+	int fd __close = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	const char *name = is_stdin ? "standard input" : path;
+	struct input *input = indexer->input;
+	struct stat st;
+	int copy;
+
+	if (fd < 0 || fstat(fd, &st)) {
+		cannot_read(input, name, errno);
+	} else if (isatty(fd)) {
+		say("%s is a terminal; pipe a recording into it, or name one with -i", name);
+		input->failed = true;
+	} else if (S_ISDIR(st.st_mode)) {
+		index_directory(indexer, path);
+	} else if (S_ISREG(st.st_mode) || S_ISCHR(st.st_mode)) {
+		if (!is_repeat(indexer, &st))
+			index_file(indexer, name, take_fd(&fd), is_stdin);
+	} else if (may_stream) {
+		input__open_stream(input, take_fd(&fd), name);
+	} else if ((copy = spool(fd)) < 0) {
+		say("cannot copy %s to a temporary file: %s; set TMPDIR", name, strerror(-copy));
+		input->failed = true;
+	} else {
+		index_file(indexer, name, copy, true);
+	}
+}
+
+bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream)
+{
+	struct indexer indexer = { .input = input };
+
+	*input = (struct input){};
+	for (size_t i = 0; i < nr; i++)
+		add_path(&indexer, paths[i], may_stream && nr == 1);
+	vec__exit(&indexer.seen);
+	if (indexer.several_recordings) {
+		vec__for_each(entry, &input->entries)
+			entry->shift = 0;
+	}
+	return input->streaming || input->entries.nr || !input__exit_status(input);
+}
+
+void input__open_stream(struct input *input, int fd, const char *name)
+{
+	*input = (struct input){ .streaming = true };
+	reader__init(&input->stream, fd, name);
+}
+
+void input__open_own(struct input *input, int fd)
+{
+	input__open_stream(input, fd, "the recorder");
+	input->stream.started = true;
+}
+
+void input__close(struct input *input)
+{
+	vec__for_each(file, &input->files) {
+		close_at(&file->fd);
+		free(file->path);
+	}
+	vec__exit(&input->files);
+	vec__exit(&input->entries);
+	if (input->streaming)
+		close(input->stream.fd);
+	reader__exit(&input->stream);
+	codec__exit(&input->codec);
+	buffer__exit(&input->frame);
+	buffer__exit(&input->unpacked);
+}
+
+static int by_time(const void *a, const void *b, void *by_first)
+{
+	const struct input_entry *x = a, *y = b;
+	u64 x_time = (*(bool *)by_first ? x->first_tai : x->tai) + x->shift;
+	u64 y_time = (*(bool *)by_first ? y->first_tai : y->tai) + y->shift;
+
+	return compare(x->type != RECORD_HEADER, y->type != RECORD_HEADER) ?:
+		       compare(x_time, y_time)				   ?:
+		       compare(x->file, y->file)			   ?:
+		       compare(x->offset, y->offset);
+}
+
+void input__sort(struct input *input, bool by_first)
+{
+	if (input->entries.nr)
+		qsort_r(input->entries.at, input->entries.nr, sizeof(*input->entries.at), by_time,
+			&by_first);
+	input->next = 0;
+}
+
+void input__reject(struct input *input, const char *why)
+{
+	if (input->nr_damaged++ < MAX_REJECTIONS)
+		say("warning: a damaged record was skipped: %s", why);
+}
+
+static bool read_frame(struct input *input, const struct input_entry *entry,
+		       struct frame_header *header)
+{
+	const struct input_file *file = &input->files.at[entry->file];
+	int reopened __close = file->pinned ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
+	int fd = file->pinned ? file->fd : reopened;
+
+	input->frame.size = 0;
+	return !read_at(fd, header, sizeof(*header), entry->offset) &&
+	       frame_header__is_sound(header) && header->size <= MAX_RECORD_SIZE &&
+	       header->first_tai == entry->first_tai &&
+	       !read_at(fd, buffer__reserve(&input->frame, header->size), header->size,
+			entry->offset + sizeof(*header));
+}
+
+bool input__load(struct input *input, const struct input_entry *entry, struct buffer *to,
+		 struct record *record)
+{
+	const char *problem = "its file changed while it was being read";
+	struct frame_header header;
+
+	if (read_frame(input, entry, &header))
+		problem = codec__unpack(&input->codec, &header, input->frame.data, to, record);
+	if (problem)
+		input__reject(input, problem);
+	return !problem;
+}
+
+bool input__has_more(const struct input *input)
+{
+	return input->stream.at < input->stream.window.size;
+}
+
+int input__next(struct input *input, u32 types, struct record *record)
+{
+	const char *problem;
+	struct stored_record frame;
+	int found;
+
+	while (input->next < input->entries.nr) {
+		const struct input_entry *entry = &input->entries.at[input->next++];
+
+		if (record_types__have(types, entry->type) &&
+		    input__load(input, entry, &input->unpacked, record))
+			return 1;
+	}
+	if (!input->streaming)
+		return 0;
+	while ((found = reader__next(&input->stream, &frame)) > 0) {
+		input->nr_faults += frame.header.nr_faults;
+		if (!record_types__have(types, frame.header.type))
+			continue;
+		problem = codec__unpack(&input->codec, &frame.header, frame.payload,
+					&input->unpacked, record);
+		if (!problem)
+			break;
+		input__reject(input, problem);
+	}
+	return found;
+}
+
+u64 input__count_damage(const struct input *input)
+{
+	return input->nr_damaged + input->stream.nr_damaged;
+}
+
+int input__exit_status(const struct input *input)
+{
+	return input->failed || input->stream.failed || input__count_damage(input);
+}

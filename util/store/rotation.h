@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Names the files that a recording has moved aside, and bounds their number. */
+#ifndef SEGVMON_STORE_ROTATION_H
+#define SEGVMON_STORE_ROTATION_H
+
+#include "base/vec.h"
+
+struct rotation_rule {
+	u64 size, period; /* 0 for no limit */
+	bool on_signal;
+	bool spare_rare; /* delete the files that hold only repeats first */
+	u32 max_files; /* with the current one; 0 for no limit */
+};
+
+struct archived_file {
+	char *path;
+	bool has_rare_crash;
+};
+
+struct rotation {
+	struct rotation_rule rule;
+	char *path;
+	VEC(struct archived_file) files; /* oldest first */
+	u64 last_stamp;
+};
+
+static inline bool rotation__is_on(const struct rotation_rule *rule)
+{
+	return rule->size || rule->period || rule->on_signal;
+}
+
+/* Adopts the files that earlier runs rotated from @path. */
+void rotation__init(struct rotation *rotation, const char *path, const struct rotation_rule *rule);
+void rotation__exit(struct rotation *rotation);
+/* Renames the current file, and deletes those too many. Returns 0 or, said, a negative errno. */
+int rotation__archive(struct rotation *rotation, bool has_rare_crash);
+
+#endif
