@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "record/collector.h"
+#include "record/notify.h"
 #include "ui/summary.h"
 
 #define TICK	       (NSEC_PER_SEC / 2)
@@ -29,6 +30,7 @@ struct recorder {
 	struct writer writer;
 	struct output output;
 	struct collector collector;
+	struct notifier notifier;
 	int signals;
 	bool collecting;
 	int stop_signal;
@@ -125,6 +127,8 @@ static void commit(struct recorder *rec)
 		rec->exec_status = workload__read_outcome(&rec->workload);
 	if (!rec->exec_status && rec->output.writer && !rec->output.err)
 		rec->output.err = writer__commit(&rec->writer);
+	if (!rec->exec_status && !rec->output.err)
+		notifier__ready(&rec->notifier);
 }
 
 static bool is_over(struct recorder *rec)
@@ -353,6 +357,7 @@ int recorder__run(struct recorder_options *options)
 	};
 	int status = EXIT_RECORDER_FAILED;
 
+	notifier__init(&rec.notifier);
 	if (!prepare(&rec))
 		status = record(&rec);
 	workload__cancel(&rec.workload);
@@ -367,6 +372,7 @@ int recorder__run(struct recorder_options *options)
 	status = status ?: exit_status(&rec);
 	block__exit(&rec.capture.block);
 	viewer__exit(&rec.viewer);
+	notifier__exit(&rec.notifier);
 	close_at(&rec.signals);
 	return status;
 }
