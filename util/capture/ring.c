@@ -74,7 +74,9 @@ void ring__close(struct ring *ring)
 	if (ring && ring->evsel) {
 		perf_evsel__munmap(ring->evsel);
 		perf_evsel__close(ring->evsel);
+		/* Recent libperf puts the map with the evsel, and 6.1's does not. */
 		perf_cpu_map__put(ring->evsel->cpus);
+		ring->evsel->cpus = NULL;
 		perf_evsel__delete(ring->evsel);
 	}
 	free(ring);
