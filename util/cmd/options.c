@@ -21,9 +21,24 @@ static void exit_from_help(void)
 		_exit(0);
 }
 
-int parse_command(int argc, const char **argv, const struct option *options,
+/* libsubcmd 6.1 parses the options of an OPT_PARENT(), but leaves them out of the help. */
+static struct option *flatten(const struct option *option)
+{
+	VEC(struct option) all = {};
+
+	for (; option; option = option->parent) {
+		while (option->type != OPTION_END)
+			vec__push(&all, *option++);
+	}
+	vec__push(&all, (struct option)OPT_END());
+	return all.at;
+}
+
+int parse_command(int argc, const char **argv, const struct option *chained,
 		  const char *const usage[], int flags)
 {
+	struct option *options __free = flatten(chained);
+
 	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help"))) {
 		helping = true;
 		dup2(STDOUT_FILENO, STDERR_FILENO);

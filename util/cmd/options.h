@@ -17,9 +17,8 @@
 		.argh = (a), .help = (h), .callback = (f), .flags = PARSE_OPT_NONEG         \
 	}
 
-/* Like parse_options(); but -h and --help print to stdout and succeed. Returns the arguments left.
- */
-int parse_command(int argc, const char **argv, const struct option *options,
+/* Like parse_options(), but -h and --help print to stdout and succeed. Returns what is left. */
+int parse_command(int argc, const char **argv, const struct option *chained,
 		  const char *const usage[], int flags);
 
 void bad_usage(const char *format, ...) __printf(1, 2) __noreturn;
