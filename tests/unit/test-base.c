@@ -83,13 +83,19 @@ TEST(numbers_are_written_as_printf_would)
 
 TEST(dates)
 {
-	u64 utc;
+	struct date date;
 
-	assert_true(parse_date("2026-12-25T11:04:07.113+01:00", &utc));
-	assert_string_equal(rfc3339_text(utc).s, "2026-12-25T10:04:07.113000000Z");
-	assert_true(parse_date("2026-12-25 10:04", &utc));
-	assert_string_equal(date_text(utc).s, "2026-12-25 10:04:00.000");
-	assert_false(parse_date("2026-13-25", &utc));
+	assert_true(parse_date("2026-12-25T11:04:07.113+01:00", &date));
+	assert_string_equal(rfc3339_text(date.first).s, "2026-12-25T10:04:07.113000000Z");
+	assert_string_equal(rfc3339_text(date.last).s, "2026-12-25T10:04:07.113999999Z");
+	assert_true(parse_date("2026-12-25 10:04", &date));
+	assert_string_equal(date_text(date.first).s, "2026-12-25 10:04:00.000");
+	assert_string_equal(rfc3339_text(date.last).s, "2026-12-25T10:04:59.999999999Z");
+	assert_true(parse_date("20261225", &date));
+	assert_string_equal(rfc3339_text(date.first).s, "2026-12-25T00:00:00.000000000Z");
+	assert_string_equal(rfc3339_text(date.last).s, "2026-12-25T23:59:59.999999999Z");
+	assert_false(parse_date("2026-13-25", &date));
+	assert_false(parse_date("2026-02-30", &date));
 }
 
 TEST(escaping)

@@ -3,8 +3,9 @@
 #include "base/parse.h"
 #include "model/signals.h"
 
-/* Any larger number is nanoseconds: as seconds, it would be centuries from now. */
-#define MAX_SECONDS 10000000000ULL
+/* A number is seconds up to the year 2286, and nanoseconds from 2001 on. */
+#define MAX_SECONDS	10000000000ULL
+#define MIN_NANOSECONDS 1000000000000000000ULL
 
 void filter__exit(struct filter *filter)
 {
@@ -13,16 +14,37 @@ void filter__exit(struct filter *filter)
 	sentences__exit(&filter->comms);
 }
 
-static bool parse_bound(const char *text, struct time_bound *bound)
+/* Such as 2026, 202612, 202612251004, or milliseconds since 1970: as TAI, all are in 1970. */
+static bool is_misleading_number(const char *digits, u64 value)
 {
+	size_t length = strlen(digits);
+	bool is_year_or_month = (length == 4 || length == 6) && !strncmp(digits, "20", 2);
+
+	return is_year_or_month || (value > MAX_SECONDS && value < MIN_NANOSECONDS);
+}
+
+static bool parse_bound(const char *text, bool is_end, struct time_bound *bound)
+{
+	struct date date;
+	bool is_integer;
+	u64 number;
+
 	text += strspn(text, " ");
 	*bound = (struct time_bound){};
-	if (!*text || (parse_number(text, &bound->ns) && bound->ns > MAX_SECONDS))
+	if (!*text)
 		return true;
-	if (text[strspn(text, "0123456789.")] == '\0')
-		return parse_duration(text, NSEC_PER_SEC, &bound->ns);
-	bound->is_utc = true;
-	return parse_date(text, &bound->ns);
+	is_integer = parse_number(text, &number);
+	if (text[strspn(text, "0123456789.")] ||
+	    (is_integer && strlen(text) == COMPACT_DATE_DIGITS)) {
+		if (!parse_date(text, &date))
+			return false;
+		*bound = (struct time_bound){ is_end ? date.last : date.first, .is_utc = true };
+		return true;
+	}
+	if (is_integer && is_misleading_number(text, number))
+		return false;
+	return parse_duration(text, is_integer && number > MAX_SECONDS ? 1 : NSEC_PER_SEC,
+			      &bound->ns);
 }
 
 bool filter__parse_time(struct filter *filter, const char *text)
@@ -30,8 +52,8 @@ bool filter__parse_time(struct filter *filter, const char *text)
 	const char *comma = strchrnul(text, ',');
 	char *start __free = xstrndup(text, comma - text);
 
-	return *text && parse_bound(start, &filter->from) &&
-	       parse_bound(comma + !!*comma, &filter->to) &&
+	return *text && parse_bound(start, false, &filter->from) &&
+	       parse_bound(comma + !!*comma, true, &filter->to) &&
 	       (!filter->to.ns || filter->from.ns <= filter->to.ns);
 }
 

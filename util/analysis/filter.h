@@ -19,7 +19,10 @@ struct filter {
 };
 
 void filter__exit(struct filter *filter);
-/* "START,END", where either may be left out, and each is a date, TAI seconds or TAI nanoseconds. */
+/*
+ * "START,END", where either may be left out, and each is a date, TAI seconds or TAI
+ * nanoseconds. A date as END takes in the whole day or minute that it names.
+ */
 bool filter__parse_time(struct filter *filter, const char *text);
 
 bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);

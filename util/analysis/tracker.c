@@ -54,6 +54,11 @@ static void add_module(struct tracker *tracker, u64 key, const struct module *mo
 			->info.loaded = 0;
 }
 
+void tracker__forget_names(struct tracker *tracker)
+{
+	tracker->generation++;
+}
+
 void tracker__follow(struct tracker *tracker, u32 run, const struct event *event)
 {
 	bool forks = event->type == EVENT_FORK && event->pid == event->tid &&
@@ -72,7 +77,7 @@ void tracker__follow(struct tracker *tracker, u32 run, const struct event *event
 	parent = forks ? hashmap__get(&tracker->processes, key_of(run, event->arg[0])) : NULL;
 	for (size_t i = 0; parent && i < parent->list.nr; i++)
 		add_module(tracker, key, &parent->list.at[i]);
-	tracker->generation++;
+	tracker__forget_names(tracker);
 	symbols__trim(tracker->symbols);
 }
 

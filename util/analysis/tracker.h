@@ -24,7 +24,9 @@ struct tracker *tracker__new(struct symbols *symbols);
 void tracker__delete(struct tracker *tracker);
 /* @run tells apart the pids of different recordings. */
 void tracker__follow(struct tracker *tracker, u32 run, const struct event *event);
-/* Valid until the next call of either. */
+/* For when the symbols have been closed. */
+void tracker__forget_names(struct tracker *tracker);
+/* Valid until the tracker's next call. */
 const struct frame *tracker__name(struct tracker *tracker, u32 run, u32 pid, u64 ip);
 
 #endif

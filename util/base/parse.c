@@ -91,27 +91,49 @@ bool parse_duration(const char *text, u64 unit_ns, u64 *ns)
 	return parse_quantity(text, units, unit_ns, ns);
 }
 
-bool parse_date(const char *text, u64 *utc)
+/* Reads " 10:04", with any seconds and their fraction. *@unit is what its last digit counts. */
+static const char *skip_time_of_day(const char *text, struct tm *tm, u64 *fraction, u64 *unit)
 {
+	const char *seconds_end;
+
+	*unit = 60 * NSEC_PER_SEC;
+	text = strptime(text + 1, "%H:%M", tm);
+	seconds_end = text ? strptime(text, ":%S", tm) : NULL;
+	if (!seconds_end)
+		return text;
+	*unit = NSEC_PER_SEC;
+	text = skip_fraction(seconds_end, fraction);
+	for (const char *digit = seconds_end + 1; digit<text && * unit> 1; digit++)
+		*unit /= 10;
+	return text;
+}
+
+static bool is_real_day(const struct tm *tm)
+{
+	struct tm day = { .tm_year = tm->tm_year, .tm_mon = tm->tm_mon, .tm_mday = tm->tm_mday };
+
+	timegm(&day);
+	return day.tm_mday == tm->tm_mday;
+}
+
+bool parse_date(const char *text, struct date *date)
+{
+	bool is_compact = strspn(text, "0123456789") == COMPACT_DATE_DIGITS;
+	u64 fraction = 0, unit = 86400 * NSEC_PER_SEC;
 	struct tm tm = {}, zone = {};
-	const char *rest;
-	u64 fraction = 0;
 	time_t seconds;
 
-	text = strptime(text, "%Y-%m-%d", &tm);
-	if (text && (*text == ' ' || toupper((u8)*text) == 'T')) {
-		text = strptime(text + 1, "%H:%M", &tm);
-		rest = text ? strptime(text, ":%S", &tm) : NULL;
-		if (rest)
-			text = skip_fraction(rest, &fraction);
-	}
+	text = strptime(text, is_compact ? "%Y%m%d" : "%Y-%m-%d", &tm);
+	if (text && (*text == ' ' || toupper((u8)*text) == 'T'))
+		text = skip_time_of_day(text, &tm, &fraction, &unit);
 	if (text && *text)
 		text = strptime(text, "%z", &zone);
-	if (!text || *text)
+	if (!text || *text || !is_real_day(&tm))
 		return false;
 	seconds = timegm(&tm) - zone.tm_gmtoff;
-	*utc = seconds * NSEC_PER_SEC + fraction;
-	return seconds >= 0 && (u64)seconds < ~0ULL / NSEC_PER_SEC;
+	date->first = seconds * NSEC_PER_SEC + fraction;
+	date->last = date->first + unit - 1;
+	return seconds >= 0 && (u64)seconds < ~0ULL / NSEC_PER_SEC && date->first <= date->last;
 }
 
 bool parse_list(const char *text, bool (*item)(const char *word, void *arg), void *arg)

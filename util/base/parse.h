@@ -10,8 +10,16 @@ bool parse_number(const char *text, u64 *value);
 bool parse_size(const char *text, u64 *bytes);
 /* 250ms, 30s, 5m, 2h, 1d. A bare number counts in @unit_ns, and is refused if that is 0. */
 bool parse_duration(const char *text, u64 unit_ns, u64 *ns);
-/* 2026-12-25, 2026-12-25 10:04, or RFC 3339. UTC unless it has an offset. */
-bool parse_date(const char *text, u64 *utc);
+
+#define COMPACT_DATE_DIGITS 8
+
+/* The whole of the day, minute, second or fraction that was named, in nanoseconds of UTC. */
+struct date {
+	u64 first, last;
+};
+
+/* 2026-12-25, 20261225, 2026-12-25 10:04, or RFC 3339. UTC unless it has an offset. */
+bool parse_date(const char *text, struct date *date);
 /* Calls @item for each word of a list with commas. Returns false at the first that it refuses. */
 bool parse_list(const char *text, bool (*item)(const char *word, void *arg), void *arg);
 

@@ -34,8 +34,8 @@ static int parse_time(const struct option *option, const char *value, int unset 
 {
 	if (!filter__parse_time(option->value, value))
 		bad_value(option, value,
-			  "START,END in that order, each a UTC date such as 2026-12-25T10:04, or "
-			  "TAI seconds; either may be empty");
+			  "START,END in that order, each a UTC date such as 2026-12-25 or "
+			  "2026-12-25T10:04, or TAI seconds; either may be empty");
 	return 0;
 }
 

@@ -87,8 +87,11 @@ int events__walk(struct reading *reading, struct event_walk *walk)
 	while (!walk->err && (event = merge__next(&merge, &run))) {
 		const struct frame *site = NULL;
 
-		if (walk->with_names && event->type != EVENT_FAULT)
+		if (walk->with_names && event->type != EVENT_FAULT) {
+			if (reading__spare_descriptors(reading))
+				tracker__forget_names(tracker);
 			tracker__follow(tracker, run, event);
+		}
 		if (!is_wanted(&w, &merge, run, event))
 			continue;
 		if (walk->with_names && event__ip(event))

@@ -3,23 +3,68 @@
 #include "format/event-block.h"
 #include "read/crash-events.h"
 
+/* A record whose events are being handed out. */
 struct source {
-	struct buffer data;
+	struct buffer data; /* of a block */
 	struct event event; /* the next */
 	u64 shift;
 	u32 run;
 	struct block_reader block;
+	bool is_crash;
 	struct crash_events crash;
 	size_t next; /* in crash */
-	bool is_crash;
+	struct source **slot; /* in merge->listed; NULL while the crash's events are let go */
+	const struct input_entry *entry; /* to list them again from; NULL for a pipe */
 };
+
+static void source__unlist(struct source *source)
+{
+	crash_events__exit(&source->crash);
+	if (source->slot)
+		*source->slot = NULL;
+	source->slot = NULL;
+}
 
 static void source__delete(struct source *source)
 {
 	block_reader__exit(&source->block);
-	crash_events__exit(&source->crash);
+	source__unlist(source);
 	buffer__exit(&source->data);
 	free(source);
+}
+
+/*
+ * Any number of crashes' histories can overlap, as those of one parent's children do.
+ * So the one that was listed longest ago gives way, and is read again when its turn comes.
+ */
+static bool list_crash(struct merge *merge, struct source *source, const struct record *record)
+{
+	struct source **slot = &merge->listed[merge->nr_listings++ % MERGE_LISTED_CRASHES];
+	const char *problem;
+
+	if (*slot)
+		source__unlist(*slot);
+	*slot = source;
+	source->slot = slot;
+	problem = crash_events__list(&source->crash, record->data, record->size);
+	buffer__exit(&source->data);
+	if (problem)
+		input__reject(merge->input, problem);
+	return !problem;
+}
+
+/* Makes source->event whole again if its crash gave way. Returns false if that fails. */
+static bool restore(struct merge *merge, struct source *source)
+{
+	struct record record;
+
+	if (!source->is_crash || source->slot)
+		return true;
+	if (!input__load(merge->input, source->entry, &source->data, &record) ||
+	    !list_crash(merge, source, &record) || source->next > source->crash.list.nr)
+		return false;
+	source->event = source->crash.list.at[source->next - 1];
+	return true;
 }
 
 static bool source__advance(struct source *source, struct input *input)
@@ -66,17 +111,13 @@ static void read_header(struct merge *merge, const struct record *record)
 /* Takes over @source, whose data is the record's. */
 static void open_source(struct merge *merge, struct source *source, const struct record *record)
 {
-	const char *problem = NULL;
-
 	source->is_crash = record->type != RECORD_EVENTS;
 	if (record->type == RECORD_HEADER)
 		read_header(merge, record);
 	else if (record->type == RECORD_EVENTS)
 		block_reader__init(&source->block, record);
 	else if (!(record->flags & RECORD_STREAMED))
-		problem = crash_events__list(&source->crash, record->data, record->size);
-	if (problem)
-		input__reject(merge->input, problem);
+		list_crash(merge, source, record);
 	if (source__advance(source, merge->input))
 		heap__push(&merge->heap, (struct heap_entry){ 0, source->event.tai + source->shift,
 							      merge->sequence++, source });
@@ -101,8 +142,9 @@ static void open_due_entries(struct merge *merge)
 			return;
 		if (!record_types__have(wanted, entry->type) || (entry->flags & RECORD_STREAMED))
 			continue;
-		source = xclone(&(struct source){ .shift = entry->shift, .run = entry->run },
-				sizeof(*source));
+		source = xzalloc(sizeof(*source));
+		*source =
+			(struct source){ .shift = entry->shift, .run = entry->run, .entry = entry };
 		if (input__load(input, entry, &source->data, &record))
 			open_source(merge, source, &record);
 		else
@@ -127,6 +169,12 @@ static void open_next_in_stream(struct merge *merge)
 	}
 }
 
+static void drop_top(struct merge *merge)
+{
+	source__delete(heap__top(&merge->heap)->item);
+	heap__pop(&merge->heap);
+}
+
 const struct event *merge__next(struct merge *merge, u32 *run)
 {
 	struct heap_entry *top = heap__top(&merge->heap);
@@ -137,18 +185,22 @@ const struct event *merge__next(struct merge *merge, u32 *run)
 		top->time = source->event.tai + source->shift;
 		heap__sink_top(&merge->heap);
 	} else if (top && merge->advance) {
-		source__delete(top->item);
-		heap__pop(&merge->heap);
+		drop_top(merge);
 	}
-	if (merge->input->streaming)
-		open_next_in_stream(merge);
-	else
-		open_due_entries(merge);
 	merge->advance = true;
-	top = heap__top(&merge->heap);
-	if (!top)
-		return NULL;
-	source = top->item;
+	for (;;) {
+		if (merge->input->streaming)
+			open_next_in_stream(merge);
+		else
+			open_due_entries(merge);
+		top = heap__top(&merge->heap);
+		if (!top)
+			return NULL;
+		source = top->item;
+		if (restore(merge, source))
+			break;
+		drop_top(merge);
+	}
 	*run = source->run;
 	return &source->event;
 }

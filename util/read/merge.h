@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Gives every event of an input in order of time. A record is opened only when
- * the merge reaches its first event, so memory does not grow with the input.
+ * the merge reaches its first event, so memory does not grow with the events.
  * A pipe is given record by record, as it comes.
  */
 #ifndef SEGVMON_READ_MERGE_H
@@ -12,10 +12,14 @@
 #include "model/event.h"
 #include "model/host.h"
 
+#define MERGE_LISTED_CRASHES 512
+
 struct merge {
 	struct input *input;
 	struct heap heap;
 	u64 sequence;
+	struct source *listed[MERGE_LISTED_CRASHES]; /* the crashes whose events are in memory */
+	size_t nr_listings;
 	bool advance; /* the top source's event has been handed out */
 	struct host host; /* from the last header */
 	/* Gets each tracepoint section. May be NULL. */

@@ -2,7 +2,6 @@
 #include "read/reading.h"
 #include <errno.h>
 #include <signal.h>
-#include "base/files.h"
 #include "base/log.h"
 #include "ui/crash-json.h"
 #include "ui/crash-text.h"
@@ -12,14 +11,26 @@ bool reading__open(struct reading *reading, bool may_stream)
 	if (!reading->paths.list.nr)
 		sentences__add(&reading->paths, DEFAULT_FILE);
 	signal(SIGPIPE, SIG_IGN);
-	raise_file_limit();
+	if (!descriptors__init(&reading->descriptors))
+		return false;
 	return input__open(&reading->input, (const char *const *)reading->paths.list.at,
 			   reading->paths.list.nr, may_stream);
 }
 
+bool reading__spare_descriptors(struct reading *reading)
+{
+	if (!descriptors__are_scarce(&reading->descriptors))
+		return false;
+	symbols__exit(&reading->analyzer.symbols);
+	return true;
+}
+
 int reading__close(struct reading *reading, int status)
 {
-	status = status ?: input__exit_status(&reading->input);
+	if (!status) {
+		reading__spare_descriptors(reading);
+		status = input__exit_status(&reading->input) || reading->descriptors.ran_out;
+	}
 	input__close(&reading->input);
 	analyzer__exit(&reading->analyzer);
 	history__exit(&reading->extender);
@@ -48,6 +59,7 @@ static void redate_crashes(struct reading *reading)
 		    incident.outcome != OUTCOME_HANDLED)
 			entry->tai = incident__signal(&incident)->tai;
 		incident__exit(&incident);
+		reading__spare_descriptors(reading);
 	}
 }
 
@@ -131,6 +143,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 			stop = take_crash(reading, &record, depth, visit, arg);
 		else if (!tally__add(tally, &record))
 			input__reject(input, "its counters are malformed");
+		reading__spare_descriptors(reading);
 	}
 	progress__finish(&reading->progress);
 	tally->faults = input->nr_faults;

@@ -4,6 +4,7 @@
 #define SEGVMON_READ_READING_H
 
 #include "analysis/tally.h"
+#include "read/descriptors.h"
 #include "read/history.h"
 #include "ui/page.h"
 #include "ui/progress.h"
@@ -15,6 +16,7 @@ struct reading {
 	u64 history; /* how many faults to list, or 0 for those in the bundle */
 	bool verbose;
 
+	struct descriptors descriptors;
 	struct input input;
 	struct analyzer analyzer;
 	struct history extender;
@@ -24,6 +26,8 @@ struct reading {
 
 /* Returns whether there is anything to read. */
 bool reading__open(struct reading *reading, bool may_stream);
+/* Closes the binaries if descriptors are scarce. If it returns true, all names are invalid. */
+bool reading__spare_descriptors(struct reading *reading);
 /* Returns the exit status, given that of the subcommand's own work. */
 int reading__close(struct reading *reading, int status);
 

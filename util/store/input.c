@@ -3,11 +3,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include "base/files.h"
 #include "base/log.h"
 #include "model/host.h"
 #include "model/limits.h"
 #include "model/section.h"
+#include "store/sniff.h"
 
 #define MAX_OPEN_FILES 256
 #define MAX_REJECTIONS 10
@@ -15,6 +17,7 @@
 struct indexer {
 	struct input *input;
 	VEC(struct stat) seen;
+	size_t max_open;
 	u64 recording;
 	bool several_recordings;
 };
@@ -29,8 +32,7 @@ static int spool(int from)
 	return lseek(fd, 0, SEEK_SET) ? -errno : take_fd(&fd);
 }
 
-/* The header's sum of backward steps. It orders one run's records, and means nothing to another's.
- */
+/* The header's sum of backward steps. It orders one run's records, and no other's. */
 static u64 read_shift(struct indexer *indexer, const struct stored_record *frame)
 {
 	struct input *input = indexer->input;
@@ -58,7 +60,10 @@ static void index_file(struct indexer *indexer, const char *path, int fd, bool p
 	u64 shift = 0;
 
 	reader__init(&reader, fd, path);
+	repeats__start_file(&input->repeats);
 	while (reader__next(&reader, &frame) > 0) {
+		if (repeats__check(&input->repeats, &frame.header, path))
+			continue;
 		if (frame.header.type == RECORD_HEADER)
 			shift = read_shift(indexer, &frame);
 		input->nr_faults += frame.header.nr_faults;
@@ -78,7 +83,7 @@ static void index_file(struct indexer *indexer, const char *path, int fd, bool p
 	input->failed |= reader.failed;
 	reader__exit(&reader);
 	/* Keep it open if we can: the recorder may be about to rotate it. */
-	pinned |= input->nr_open < MAX_OPEN_FILES;
+	pinned |= input->nr_open < indexer->max_open;
 	input->nr_open += pinned;
 	if (!pinned)
 		close_at(&fd);
@@ -94,6 +99,8 @@ static void cannot_read(struct input *input, const char *path, int error)
 	else if (error == EACCES)
 		remedy =
 			"; a recording is private to the user who made it, so use sudo or chown it";
+	else if (error == EMFILE)
+		remedy = "; raise the limit with ulimit -n";
 	say("cannot read %s: %s%s", path, strerror(error), remedy);
 	input->failed = true;
 }
@@ -108,13 +115,24 @@ static bool is_repeat(struct indexer *indexer, const struct stat *st)
 	return false;
 }
 
-/* By either magic or name: a recording whose start is damaged must not be passed over. */
-static bool belongs_in_directory(int fd, const char *name)
+static void index_directory_entry(struct indexer *indexer, const char *path)
 {
-	char start[FORMAT_MAGIC_SIZE];
-	ssize_t size = pread(fd, start, sizeof(start), 0);
+	struct stat st;
+	int fd __close = open_regular(path, &st);
+	bool leads_nowhere = (fd == -ENOENT || fd == -ELOOP) && !lstat(path, &st) &&
+			     S_ISLNK(st.st_mode);
 
-	return size > 0 && (is_recording(start, size) || strstr(name, "segvmon.data"));
+	if (fd == -EINVAL || leads_nowhere || (fd >= 0 && !belongs_to_input(fd, path))) {
+		say_verbose("%s is not a recording", path);
+	} else if (fd == -ENOENT) {
+		say("%s was renamed or removed while its directory was being read; try again",
+		    path);
+		indexer->input->failed = true;
+	} else if (fd < 0) {
+		cannot_read(indexer->input, path, -fd);
+	} else if (!is_repeat(indexer, &st)) {
+		index_file(indexer, path, take_fd(&fd), false);
+	}
 }
 
 static void index_directory(struct indexer *indexer, const char *directory)
@@ -130,15 +148,8 @@ static void index_directory(struct indexer *indexer, const char *directory)
 	}
 	for (int i = 0; i < nr; i++) {
 		char *path __free = xasprintf("%s/%s", directory, names[i]->d_name);
-		struct stat st;
-		int fd __close = open_regular(path, &st);
 
-		if (fd == -EACCES)
-			cannot_read(input, path, EACCES);
-		else if (fd >= 0 && !belongs_in_directory(fd, names[i]->d_name))
-			say_verbose("%s is not a recording", path);
-		else if (fd >= 0 && !is_repeat(indexer, &st))
-			index_file(indexer, path, take_fd(&fd), false);
+		index_directory_entry(indexer, path);
 		free(names[i]);
 	}
 	free(names);
@@ -177,14 +188,24 @@ static void add_path(struct indexer *indexer, const char *path, bool may_stream)
 	}
 }
 
+/* Most descriptors are left for the binaries. */
+static size_t max_open_files(void)
+{
+	struct rlimit limit = {};
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return min(limit.rlim_cur / 4, MAX_OPEN_FILES);
+}
+
 bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream)
 {
-	struct indexer indexer = { .input = input };
+	struct indexer indexer = { .input = input, .max_open = max_open_files() };
 
 	*input = (struct input){};
 	for (size_t i = 0; i < nr; i++)
 		add_path(&indexer, paths[i], may_stream && nr == 1);
 	vec__exit(&indexer.seen);
+	repeats__exit(&input->repeats);
 	if (indexer.several_recordings) {
 		vec__for_each(entry, &input->entries)
 			entry->shift = 0;
@@ -201,7 +222,7 @@ void input__open_stream(struct input *input, int fd, const char *name)
 void input__open_own(struct input *input, int fd)
 {
 	input__open_stream(input, fd, "the recorder");
-	input->stream.started = true;
+	input->stream.started = input->is_own = true;
 }
 
 void input__close(struct input *input)
@@ -215,6 +236,7 @@ void input__close(struct input *input)
 	if (input->streaming)
 		close(input->stream.fd);
 	reader__exit(&input->stream);
+	repeats__exit(&input->repeats);
 	codec__exit(&input->codec);
 	buffer__exit(&input->frame);
 	buffer__exit(&input->unpacked);
@@ -246,28 +268,33 @@ void input__reject(struct input *input, const char *why)
 		say("warning: a damaged record was skipped: %s", why);
 }
 
-static bool read_frame(struct input *input, const struct input_entry *entry,
-		       struct frame_header *header)
+/* Returns NULL, or why the frame is no longer to be had. */
+static const char *read_frame(struct input *input, const struct input_entry *entry,
+			      struct frame_header *header)
 {
 	const struct input_file *file = &input->files.at[entry->file];
 	int reopened __close = file->pinned ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
 	int fd = file->pinned ? file->fd : reopened;
 
+	if (fd < 0 && errno == EMFILE)
+		return "too many files are open; raise the limit with ulimit -n";
 	input->frame.size = 0;
-	return !read_at(fd, header, sizeof(*header), entry->offset) &&
-	       frame_header__is_sound(header) && header->size <= MAX_RECORD_SIZE &&
-	       header->first_tai == entry->first_tai &&
-	       !read_at(fd, buffer__reserve(&input->frame, header->size), header->size,
-			entry->offset + sizeof(*header));
+	if (read_at(fd, header, sizeof(*header), entry->offset) ||
+	    !frame_header__is_sound(header) || header->size > MAX_RECORD_SIZE ||
+	    header->first_tai != entry->first_tai ||
+	    read_at(fd, buffer__reserve(&input->frame, header->size), header->size,
+		    entry->offset + sizeof(*header)))
+		return "its file changed while it was being read";
+	return NULL;
 }
 
 bool input__load(struct input *input, const struct input_entry *entry, struct buffer *to,
 		 struct record *record)
 {
-	const char *problem = "its file changed while it was being read";
 	struct frame_header header;
+	const char *problem = read_frame(input, entry, &header);
 
-	if (read_frame(input, entry, &header))
+	if (!problem)
 		problem = codec__unpack(&input->codec, &header, input->frame.data, to, record);
 	if (problem)
 		input__reject(input, problem);
@@ -295,6 +322,9 @@ int input__next(struct input *input, u32 types, struct record *record)
 	if (!input->streaming)
 		return 0;
 	while ((found = reader__next(&input->stream, &frame)) > 0) {
+		if (!input->is_own &&
+		    repeats__check(&input->repeats, &frame.header, input->stream.name))
+			continue;
 		input->nr_faults += frame.header.nr_faults;
 		if (!record_types__have(types, frame.header.type))
 			continue;

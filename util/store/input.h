@@ -2,12 +2,14 @@
 /*
  * Reads any number of recordings as one. Files are indexed first, so that their
  * records can be visited in order of time; a lone pipe is taken as it comes.
+ * A record that the input has twice is given once.
  */
 #ifndef SEGVMON_STORE_INPUT_H
 #define SEGVMON_STORE_INPUT_H
 
 #include "base/vec.h"
 #include "store/reader.h"
+#include "store/repeats.h"
 
 struct input_entry {
 	u64 offset;
@@ -30,6 +32,8 @@ struct input {
 	size_t next, nr_open;
 	struct reader stream;
 	bool streaming;
+	bool is_own; /* from our recorder, which repeats nothing and may run for ever */
+	struct repeats repeats;
 	struct codec codec;
 	struct buffer frame, unpacked;
 	u64 nr_damaged;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "store/reader.h"
-#include <elf.h>
 #include <errno.h>
 #include "base/log.h"
 #include "base/text.h"
 #include "model/limits.h"
+#include "store/sniff.h"
 
 #define READ_SIZE    (256 * KiB)
 #define MAX_WARNINGS 10
@@ -59,45 +59,6 @@ static int fill(struct reader *reader, size_t size)
 		reader->ended = !got;
 	}
 	return 0;
-}
-
-bool is_recording(const void *start, size_t size)
-{
-	return size && !memcmp(start, FORMAT_MAGIC, min(size, FORMAT_MAGIC_SIZE));
-}
-
-static const char *recognise(const u8 *start, size_t size)
-{
-	static const struct {
-		const char *magic, *what;
-	} others[] = {
-		{ "PERFILE2",
-		  "is a perf.data file, not a segvmon recording; read it with perf report" },
-		{ "\x1f\x8b",
-		  "is compressed with gzip; read it with zcat FILE | segvmon report -i -" },
-		{ "\x28\xb5\x2f\xfd",
-		  "is compressed with zstd; read it with zstdcat FILE | segvmon report -i -" },
-		{ "\3757zXZ",
-		  "is compressed with xz; read it with xzcat FILE | segvmon report -i -" },
-		{ "BZh",
-		  "is compressed with bzip2; read it with bzcat FILE | segvmon report -i -" },
-		{ "{\"", "is JSON, not a recording; give the file that segvmon record wrote" },
-	};
-
-	if (!size)
-		return "is empty; segvmon record writes a header as soon as it starts";
-	if (size > EI_NIDENT && !memcmp(start, ELFMAG, SELFMAG)) {
-		return start[EI_NIDENT] == ET_CORE ?
-			       "is an ELF core file, not a segvmon recording; open it with gdb" :
-			       "is an ELF program or library, not a segvmon recording";
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		size_t length = strlen(others[i].magic);
-
-		if (size >= length && !memcmp(start, others[i].magic, length))
-			return others[i].what;
-	}
-	return NULL;
 }
 
 static __printf(2, 3) void complain(struct reader *reader, const char *format, ...)
@@ -214,7 +175,7 @@ int reader__next(struct reader *reader, struct stored_record *frame)
 			break;
 		what = position(reader) || reader->started ?
 			       NULL :
-			       recognise(reader->window.data, available(reader));
+			       describe_other_file(reader->window.data, available(reader));
 		if (what) {
 			say("%s %s", reader->name, what);
 			return give_up(reader);

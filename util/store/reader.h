@@ -31,7 +31,4 @@ void reader__exit(struct reader *reader);
 /* Returns 1 with a frame, 0 at the end, or -EAGAIN if the descriptor does not block. */
 int reader__next(struct reader *reader, struct stored_record *frame);
 
-/* Whether the first bytes of a file are a recording's. */
-bool is_recording(const void *start, size_t size);
-
 #endif
