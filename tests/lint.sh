@@ -73,6 +73,12 @@ test_includes_point_one_way() {
 	EOF
 }
 
+test_stored_recordings_are_read_sealed() {
+	cd "$TOP"
+	! grep -rnI --exclude-dir=data --exclude-dir=lib 'tests/dat[a]' tests scripts ||
+		fail "call use_stored_recordings, and name them as it does"
+}
+
 # Each option that a command's help lists is in its manual page.
 test_manual_has_every_option() {
 	local command option

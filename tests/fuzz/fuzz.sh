@@ -2,12 +2,13 @@
 # Runs each libFuzzer target from a fixed seed: briefly, or for FUZZ_SECONDS.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
+use_stored_recordings
 
 list_cases() { basename -s .c "$TOP"/tests/fuzz/fuzz-*.c; }
 
 seed_corpus() {
 	case $1 in
-	fuzz-file) cp "$TOP"/tests/data/*.data . ;;
+	fuzz-file) cp "$SAMPLE" "$CACHED/segvmon.data" . ;;
 	fuzz-bundle | fuzz-records) "$BUILD/sanitized/tests/unpack" --split <"$SAMPLE" ;;
 	fuzz-target-files)
 		head -c 2048 /bin/true >elf

@@ -59,14 +59,14 @@ test_filters() {
 
 test_progress_on_a_terminal() {
 	need script
-	record 0 -- "$WORKLOADS/storm" 5000 2
-	cat segvmon.data segvmon.data segvmon.data segvmon.data >many
+	record 0 -o many -- "$WORKLOADS/storm" 20000 2
 	script -qec "$SEGVMON report --group -i many" screen >/dev/null
 	has screen 'reading record [0-9]+ of'
 }
 
 test_colour_only_on_a_terminal() {
 	need script
+	use_stored_recordings
 	TERM=xterm script -qec "$SEGVMON report -i $SAMPLE" screen >/dev/null
 	has screen $'\033\\[1;31m'
 	NO_COLOR=1 TERM=xterm script -qec "$SEGVMON report -i $SAMPLE" screen >/dev/null

@@ -5,6 +5,7 @@
 
 # refuses WHAT MESSAGE
 refuses() {
+	use_stored_recordings
 	"$BUILD/tests/oversized" "$1" >big
 	cat "$SAMPLE" >>big
 	exits 1 bash -c "ulimit -v 200000; exec timeout 10 $SEGVMON report -i big --json"

@@ -2,6 +2,7 @@
 # Reading: old formats, damaged files and files that are no recordings. Needs no privilege.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
+use_stored_recordings
 
 # patch_byte FILE OFFSET VALUE
 patch_byte() { printf '%b' "\\0$(printf %o "$3")" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
@@ -12,6 +13,26 @@ test_format_1_opens_whole() {
 	segvmon report -i "$SAMPLE" --stats --json | cmp - "${SAMPLE%.data}.stats"
 	segvmon script -i "$SAMPLE" --json | holds '(map(.type) | unique) ==
 		["exec", "exit", "fault", "fork", "map", "off_cpu", "protect", "signal", "tracepoint", "unmap"]'
+}
+
+test_format_1_with_its_cache() {
+	local verdict='[.time, .thread.comm, .signal, .outcome, .address, .cause.kind, .signature, [.frames[].function]]'
+
+	exits 0 segvmon report -i "$CACHED/segvmon.data" --buildid-dir "$CACHED/cache" --json
+	same "$(cat err)" ''
+	diff <(jq -c "$verdict" "$CACHED/verdicts.json") <(jq -c "$verdict" out)
+	holds 'length == 10 and (.[0].frames[0] | .file == "./sample.c" and .line > 0)' <out
+	stats '.crashes == 10 and .damaged == 0' -i "$CACHED/segvmon.data" --buildid-dir "$CACHED/cache"
+}
+
+# Or a stored recording could come to depend on the machine that made it.
+test_recorded_paths_are_out_of_sight() {
+	local path
+
+	for path in /usr/bin/dash /usr/lib/x86_64-linux-gnu/libc.so.6 "$TOP/Makefile"; do
+		exits 1 segvmon report -i "$path"
+		has err 'No such file'
+	done
 }
 
 test_json_has_every_key() {
@@ -62,9 +83,9 @@ test_damage_costs_one_bundle() {
 }
 
 test_joined_with_cat() {
-	cat "$SAMPLE" "$SAMPLE" >twice
-	stats '.crashes == 8 and .damaged == 0' -i twice
-	stats '.crashes == 8' -i - <twice
+	cat "$SAMPLE" "$CACHED/segvmon.data" >both
+	stats '.crashes == 4 + 10 and .damaged == 0' -i both --buildid-dir "$CACHED/cache"
+	stats '.crashes == 4 + 10' -i - --buildid-dir "$CACHED/cache" <both
 }
 
 test_other_files_are_named() {

@@ -45,6 +45,7 @@ completions() {
 test_completion() {
 	same "$(completions re)" 'record report'
 	same "$(completions record --switch-m)" --switch-max-files
+	same "$(completions report --gr)" --group
 	same "$(completions export --to "=" c)" core
 }
 

@@ -4,7 +4,6 @@ set -eu -o pipefail
 
 export HOME=$PWD TMPDIR=$PWD DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 PERF_PAGER=cat
 export WORKLOADS=$BUILD/tests/workloads SCENARIOS=$BUILD/tests/scenarios-gcc
-export SAMPLE=$TOP/tests/data/format-1.data
 ulimit -c 0
 skipping='' status=0 recorder=''
 
@@ -30,6 +29,12 @@ need() {
 }
 
 need_root() { [ "$(id -u)" = 0 ] || skip "recording needs root"; }
+
+# The one way to the stored recordings. From here on, segvmon sees none of the machine's binaries.
+use_stored_recordings() {
+	export SAMPLE=$TOP/tests/data/format-1.data CACHED=$TOP/tests/data/format-1-cached
+	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
+}
 
 # same GOT WANTED
 same() { [ "$1" = "$2" ] || fail "line ${BASH_LINENO[0]}: got '$1', wanted '$2'"; }
