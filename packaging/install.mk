@@ -22,20 +22,27 @@ install: $(O)/segvmon man
 	$(Q)ln -sf segvmon $(DESTDIR)$(bindir)/perf-segvmon
 	$(Q)for section in 1 5 7; do \
 		install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
+	$(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
 	$(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
 	$(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in >$(O)/segvmon.service
 	$(Q)install -D -m 644 $(O)/segvmon.service $(DESTDIR)$(unitdir)/segvmon.service
 
 DEB_ROOT := $(O)/deb
+DEB_DOC  := $(DEB_ROOT)/usr/share/doc/segvmon
+DEB_MAN  := $(DEB_ROOT)/usr/share/man
 
 deb: $(O)/segvmon man
 	$(Q)rm -rf $(DEB_ROOT) $(O)/segvmon_*.deb
 	$(Q)$(MAKE) -f Makefile.perf install DESTDIR=$(DEB_ROOT) prefix=/usr unitdir=/lib/systemd/system
-	$(Q)strip $(DEB_ROOT)/usr/bin/segvmon
-	$(Q)gzip -9n $(DEB_ROOT)/usr/share/man/*/*
-	$(Q)install -D -m 644 -t $(DEB_ROOT)/usr/share/doc/segvmon debian/copyright README.md
+	$(Q)strip --remove-section=.comment $(DEB_ROOT)/usr/bin/segvmon
+	$(Q)install -D -m 644 -t $(DEB_DOC) debian/changelog debian/copyright README.md
+	$(Q)rm $(DEB_MAN)/man1/perf-segvmon.1
+	$(Q)gzip -9n $(DEB_MAN)/*/* $(DEB_DOC)/changelog
+	$(Q)ln -s segvmon.1.gz $(DEB_MAN)/man1/perf-segvmon.1.gz
 	$(Q)install -d -m 755 $(DEB_ROOT) $(DEB_ROOT)/DEBIAN
-	$(Q)install debian/prerm $(DEB_ROOT)/DEBIAN
+	$(Q)install debian/postinst debian/prerm debian/postrm $(DEB_ROOT)/DEBIAN
+	$(Q)cd $(DEB_ROOT) && find lib usr -type f | sort | xargs md5sum >DEBIAN/md5sums
+	$(Q)chmod -R u=rwX,go=rX $(DEB_ROOT)
 	$(Q)dpkg-shlibdeps -T$(O)/substvars $(DEB_ROOT)/usr/bin/segvmon
 	$(Q)dpkg-gencontrol -T$(O)/substvars -P$(DEB_ROOT) -f$(O)/deb.files -v$(REVISION)
 	$(Q)dpkg-deb --root-owner-group --build $(DEB_ROOT) $(O)

@@ -63,6 +63,27 @@ test_deb() {
 	works "$PWD/root/usr/bin/segvmon"
 }
 
+test_lintian() {
+	need lintian
+	make -C "$TOP" O="$BUILD" deb
+	exits 0 lintian --fail-on error,warning "$BUILD"/segvmon_*.deb
+	same "$(cat out)" ''
+}
+
+test_service_under_systemd() {
+	local kernel
+
+	need qemu-system-x86_64 /lib/systemd/systemd
+	kernel=$("$TOP/tests/guest/kernel" 6.1)
+	make -C "$TOP" O="$BUILD" deb
+	mkdir guest
+	cp "$BUILD"/segvmon_*.deb guest/segvmon.deb
+	cp "$SCENARIOS" guest/crasher
+	xz -dcf "$(find "$kernel/" -name 'overlay.ko*')" >guest/overlay.ko
+	cp "$TOP"/tests/guest/service* "$TOP/tests/shell/lib/common.sh" guest
+	TIMEOUT=240 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init
+}
+
 test_clone_and_demo() {
 	need_root
 	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
