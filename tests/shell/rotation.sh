@@ -74,4 +74,45 @@ test_crash_loop_does_not_rotate_the_rare_crash_away() {
 	the_crash 'functions | index("plain_abort")' -i logs --signal abrt
 }
 
+test_quiet_restarts_push_no_crash_out() {
+	local limit
+
+	for limit in 0 10/h; do
+		rm -rf logs && mkdir logs
+		record 134 -o logs/data --switch-output=16M --switch-max-files 2 --site-limit $limit -- "$SCENARIOS" plain_abort
+		for _ in 1 2 3; do
+			record 0 -o logs/data --switch-output=16M --switch-max-files 2 --site-limit $limit true
+		done
+		same "$(count_files)" 2
+		the_crash '.signal == "SIGABRT"' -i logs
+	done
+}
+
+has_new_file() { [ "$(stat -c %i logs/data 2>/dev/null || echo "$1")" != "$1" ]; }
+
+test_quiet_rotations_push_no_crash_out() {
+	local inode
+
+	mkdir logs
+	start -o logs/data --switch-output=signal --switch-max-files 3 -- sh -c "$SCENARIOS plain_abort; exec sleep 60"
+	eventually has_crashes 1 -i logs
+	for _ in 1 2 3 4 5; do
+		inode=$(stat -c %i logs/data)
+		kill -USR2 "$recorder"
+		eventually has_new_file "$inode"
+	done
+	finish 143 TERM
+	same "$(count_files)" 3
+	the_crash '.signal == "SIGABRT"' -i logs
+}
+
+test_restart_still_tells_repeats_from_the_rare_crash() {
+	local options=(-o logs/data --site-limit 5/h --switch-output=64K --switch-max-files 4)
+
+	mkdir logs
+	record 0 "${options[@]}" -- sh -c "$SCENARIOS plain_abort; $WORKLOADS/storm 1000 1"
+	record 0 "${options[@]}" -- "$WORKLOADS/storm" 1000 1
+	the_crash 'functions | index("plain_abort")' -i logs --signal abrt
+}
+
 run_test "$@"

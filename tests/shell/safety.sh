@@ -151,7 +151,7 @@ test_stack_size_0_copies_no_memory() {
 
 test_viewer_has_no_capabilities() {
 	start -- sleep 60
-	has "/proc/$(pgrep -P "$recorder" -x segvmon | tail -n 1)/status" '^CapEff:.0{16}$'
+	eventually grep -q '^CapEff:.0\{16\}$' "/proc/$(pgrep -P "$recorder" -f -- --viewer)/status"
 }
 
 run_test "$@"

@@ -96,4 +96,18 @@ test_full_screen_and_ctrl_c() {
 	cmp before after
 }
 
+test_dead_screen_is_reported_and_the_terminal_restored() {
+	need tmux
+	need_root
+	tmux new-session -d -x 80 -y 24 "stty -g >before; $SEGVMON top -- sh -c 'echo \$PPID >pid; exec sleep 60'; echo status \$?; stty -g >after; sleep 60"
+	eventually shows 'No crashes yet'
+	eventually test -s pid
+	kill -KILL "$(pgrep -P "$(cat pid)" -f -- --viewer)"
+	eventually shows 'status 125'
+	shows 'explains crashes died \(Killed\)'
+	hides 'No crashes yet'
+	eventually test -s after
+	cmp before after
+}
+
 run_test "$@"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/files.h"
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
@@ -125,6 +126,44 @@ int open_temporary(void)
 		return -errno;
 	unlink(path);
 	return fd;
+}
+
+int open_own_directory(int parent, const char *name)
+{
+	int fd __close = -1;
+	struct stat st;
+
+	if (parent < 0 && parent != AT_FDCWD)
+		return parent;
+	fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 || fstat(fd, &st))
+		return -errno;
+	return st.st_uid == geteuid() ? take_fd(&fd) : -EPERM;
+}
+
+int make_own_directory(int parent, const char *name)
+{
+	if (parent < 0 && parent != AT_FDCWD)
+		return parent;
+	if (mkdirat(parent, name, 0700) && errno != EEXIST)
+		return -errno;
+	return open_own_directory(parent, name);
+}
+
+void for_each_name(int dir, void (*visit)(int dir, const char *name, void *arg), void *arg)
+{
+	int fd __close = openat(dir, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+	const struct dirent *found;
+
+	if (!stream)
+		return;
+	take_fd(&fd);
+	while ((found = readdir(stream))) {
+		if (found->d_name[0] != '.')
+			visit(dir, found->d_name, arg);
+	}
+	closedir(stream);
 }
 
 u64 raise_file_limit(void)

@@ -27,6 +27,13 @@ int open_plain_in(int root, const char *path, struct stat *st);
 /* A file with no name in $TMPDIR. */
 int open_temporary(void);
 
+/* Opens a directory that nobody else can have planted. A @parent that is an error is returned. */
+int open_own_directory(int parent, const char *name);
+/* The same, but first makes it, private, if it is not there. */
+int make_own_directory(int parent, const char *name);
+/* Visits the names in @dir that do not start with a dot. */
+void for_each_name(int dir, void (*visit)(int dir, const char *name, void *arg), void *arg);
+
 static inline u64 stat__mtime(const struct stat *st)
 {
 	return st->st_mtim.tv_sec * NSEC_PER_SEC + st->st_mtim.tv_nsec;

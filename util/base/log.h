@@ -5,10 +5,12 @@
 
 #include "base/types.h"
 
+#define LOG_LINE_MAX 2048
+
 void say(const char *format, ...) __printf(1, 2);
 /* Only with -v. */
 void say_verbose(const char *format, ...) __printf(1, 2);
-/* Says it and gives @err, for `return fail(-EINVAL, ...)`. @err is evaluated first. */
+/* Logs the message and gives @err, for `return fail(-EINVAL, ...)`. @err is evaluated first. */
 #define fail(err, ...)            \
 	({                        \
 		int err_ = (err); \
@@ -23,5 +25,15 @@ bool log__is_verbose(void);
 void log__set_failure_status(int status);
 /* While the screen belongs to ncurses, messages wait. */
 void log__hold(bool hold);
+/* Passes on a line that another process has formatted. It must have no newline. */
+void log__add_line(const char *line, size_t size);
+
+/*
+ * From now on no message waits for stderr: a thread writes them, and if it falls 64 KiB behind,
+ * the oldest are dropped and counted. Do not fork afterwards. Returns 0 or a negative errno.
+ */
+int log__write_in_background(void);
+/* Waits up to @patience nanoseconds for all to be written, and returns whether it is. */
+bool log__flush(u64 patience);
 
 #endif

@@ -22,7 +22,7 @@ struct workload {
 	int status; /* as a shell would give it, once it has ended */
 };
 
-/* Returns 0 or, said, a negative errno. */
+/* Returns 0, or logs the error and returns a negative errno. */
 int workload__prepare(struct workload *workload, const char **argv, enum workload_io io);
 void workload__release(struct workload *workload);
 /* Readable once the exec has succeeded or failed. */

@@ -118,6 +118,8 @@ static void check_usage(const struct recorder_options *options, const struct pen
 
 	if (pending->all + has_pids + !!target->cgroup + !!target->user + !!options->command > 1)
 		bad_usage("choose one target: a command, -p, -G, -u or -a");
+	if (options->follow && !options->command)
+		bad_usage("--follow is for a command; the other targets need no such option");
 	if (options->capture.block && !options->command && !has_pids)
 		bad_usage(
 			"--block is for a command or -p only: it would hold up the whole machine");
@@ -127,7 +129,7 @@ static void check_usage(const struct recorder_options *options, const struct pen
 		bad_usage("--switch-max-files needs --switch-output");
 	if (options->output && !*options->output)
 		bad_usage("-o needs the name of a file");
-	if (to_stdout && options->live)
+	if (to_stdout && options->viewer.kind != VIEWER_ANNOUNCE)
 		bad_usage("top shows crashes on standard output; give -o the name of a file");
 	if (to_stdout && isatty(STDOUT_FILENO))
 		bad_usage("a recording is binary; pipe it into segvmon report -i -, or give -o a "
@@ -150,6 +152,7 @@ static int finish(struct recorder_options *options, const struct pending *pendin
 	options->rotation.max_files = pending->max_files;
 	options->rotation.spare_rare = options->site_count;
 	options->cache_dir = cache_directory(options->cache_dir);
+	options->viewer.cache = options->cache_dir;
 	err = target__resolve(&capture->target);
 	if (!err && !requirements__are_met())
 		return EXIT_RECORDER_FAILED;
@@ -173,6 +176,8 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 			   "watch this cgroup and those below it"),
 		OPT_STRING('u', "uid", &capture->target.user, "user",
 			   "watch this user's processes"),
+		OPT_BOOLEAN(0, "follow", &options->follow,
+			    "go on until the command's last descendant has ended"),
 		OPT_STRING('o', "output", &options->output, "file", "write the recording here"),
 		OPT_VALUE(0, "faults", &capture->faults, "last|all|none",
 			  "which page faults to keep (last)", parse_faults),

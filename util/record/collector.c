@@ -9,21 +9,38 @@
 #define RATES_PERIOD	 (NSEC_PER_SEC * 9 / 10)
 #define TICKS_PER_REVIEW 20
 
-struct site_visit {
+struct slot_visit {
 	struct collector *collector;
 	bool force;
 };
 
+static void watch_process(void *arg, u32 local_pid)
+{
+	const struct collector *collector = arg;
+
+	skeleton__mark_process(collector->capture->skeleton, local_pid, 0);
+}
+
+static void want_handled_counts(void *arg)
+{
+	struct collector *collector = arg;
+
+	collector->wants_handled_counts = true;
+}
+
 void collector__init(struct collector *collector, struct capture *capture, struct output *output,
 		     const struct session_options *options)
 {
+	struct session_source source = { watch_process, want_handled_counts, collector };
 	struct session_sink sink = output__sink(output);
 	struct host host;
 
-	*collector = (struct collector){ .capture = capture, .output = output };
+	*collector = (struct collector){ .capture = capture,
+					 .output = output,
+					 .nr_files = output__nr_files(output) };
 	capture__describe_host(capture, &host);
 	snprintf(host.version, sizeof(host.version), "%s", version_rev);
-	session__init(&collector->session, &host, options, &sink);
+	session__init(&collector->session, &host, options, &source, &sink);
 	tracepoints__encode(&capture->options->tracepoints, &collector->session.formats);
 	clock_watch__init(&collector->clock);
 }
@@ -31,7 +48,7 @@ void collector__init(struct collector *collector, struct capture *capture, struc
 void collector__exit(struct collector *collector)
 {
 	clock_watch__exit(&collector->clock);
-	sites__exit(&collector->sites);
+	handled_counts__exit(&collector->handled);
 	session__exit(&collector->session);
 }
 
@@ -95,23 +112,23 @@ static void write_losses(struct collector *collector)
 	collector->written = *now;
 }
 
-static bool visit_site(void *arg, u32 nr, const struct site_slot *slot)
+static bool visit_slot(void *arg, u32 nr, const struct site_slot *slot)
 {
-	struct site_visit *visit = arg;
+	struct slot_visit *visit = arg;
 
-	return sites__update(&visit->collector->sites, &visit->collector->session, nr, slot,
-			     visit->force);
+	return handled_counts__update(&visit->collector->handled, &visit->collector->session, nr,
+				      slot, visit->force);
 }
 
-static void collect_sites(struct collector *collector, bool force)
+static void collect_handled(struct collector *collector, bool force)
 {
 	struct skeleton *skeleton = collector->capture->skeleton;
-	struct site_visit visit = { collector, force };
+	struct slot_visit visit = { collector, force };
 
-	collector->session.sites_due = false;
-	if (skeleton__sites_changed(skeleton) || collector->sites.written.nr)
-		sites__emit(&collector->sites, &collector->session,
-			    skeleton__for_each_site(skeleton, visit_site, &visit));
+	collector->wants_handled_counts = false;
+	if (skeleton__sites_changed(skeleton) || collector->handled.written.nr)
+		handled_counts__emit(&collector->handled, &collector->session,
+				     skeleton__for_each_site(skeleton, visit_slot, &visit));
 }
 
 static void run_round(struct collector *collector, bool last)
@@ -127,12 +144,11 @@ static void run_round(struct collector *collector, bool last)
 	rings__drain(&collector->capture->rings, queue_sample, session);
 	note_losses(collector, last);
 	session__flush(session, last);
-	vec__for_each(pid, &session->missed)
-		skeleton__mark_process(collector->capture->skeleton, *pid, 0);
-	session->missed.nr = 0;
-	if (collector->output->rotated)
+	if (collector->nr_files != output__nr_files(collector->output)) {
 		session__replay_modules(session);
-	collector->output->rotated = false;
+		/* Afterwards, or files too small for the modules would rotate for ever. */
+		collector->nr_files = output__nr_files(collector->output);
+	}
 }
 
 void collector__round(struct collector *collector)
@@ -164,7 +180,7 @@ void collector__tick(struct collector *collector)
 		note_losses(collector, true);
 		review_lbr(collector);
 	}
-	collect_sites(collector, session->sites_due);
+	collect_handled(collector, collector->wants_handled_counts);
 	write_losses(collector);
 	if (collector->last_rates && monotonic_ns() - collector->last_rates >= RATES_PERIOD)
 		collector__show_rates(collector);
@@ -177,7 +193,7 @@ void collector__finish(struct collector *collector)
 	capture__stop(collector->capture);
 	run_round(collector, true);
 	collector->losses.late = collector->session.queue.nr_late;
-	collect_sites(collector, true);
+	collect_handled(collector, true);
 	write_losses(collector);
 	output__tick(collector->output);
 }

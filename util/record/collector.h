@@ -6,16 +6,17 @@
 #include "capture/capture.h"
 #include "capture/clock-watch.h"
 #include "record/output.h"
-#include "session/sites.h"
+#include "session/handled-counts.h"
 
 struct collector {
 	struct capture *capture;
 	struct output *output;
 	struct session session;
-	struct sites sites;
+	struct handled_counts handled;
 	struct clock_watch clock;
 	struct counters losses, written; /* totals: known, and in the recording */
-	bool may_have_leaks;
+	bool may_have_leaks, wants_handled_counts;
+	u64 nr_files; /* that have been told of the modules */
 	u64 last_rates, nr_ticks;
 };
 
@@ -23,7 +24,7 @@ void collector__init(struct collector *collector, struct capture *capture, struc
 		     const struct session_options *options);
 void collector__exit(struct collector *collector);
 
-/* Writes the header and enables the capture. Returns 0 or, said, a negative errno. */
+/* Writes the header and enables the capture. Returns 0, or logs the error and returns -errno. */
 int collector__start(struct collector *collector);
 /* Sends the viewer the processes' rates, now and from now on. */
 void collector__show_rates(struct collector *collector);

@@ -11,8 +11,9 @@
 #include "ui/summary.h"
 #include "ui/tui.h"
 
-#define REDRAW_PERIOD (NSEC_PER_SEC / 5)
-#define MAX_GROUPS    10000
+#define REDRAW_PERIOD  (NSEC_PER_SEC / 5)
+#define KEEP_FILES_FOR NSEC_PER_SEC
+#define MAX_GROUPS     10000
 
 struct live {
 	struct input input;
@@ -20,16 +21,16 @@ struct live {
 	struct viewer_tally *shared;
 	struct tally tally;
 	struct dashboard dashboard;
-	u64 nr_crashes;
+	u64 files_opened; /* monotonic; 0 while no binary is open */
 	bool has_rates;
 };
 
 static volatile sig_atomic_t told_to_quit;
 
 static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
-		       const struct live_options *options)
+		       const struct viewer_options *options)
 {
-	*live = (struct live){ .shared = shared, .analyzer.symbols.paths = options->paths };
+	*live = (struct live){ .shared = shared, .analyzer.symbols.paths = { .cache = options->cache, .symfs = options->symfs, .debuginfod = true, }, };
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
 	input__open_own(&live->input, pipe);
 }
@@ -50,26 +51,57 @@ static bool open_crash(struct live *live, const struct record *record, struct in
 	if (incident__open(incident, &live->analyzer, record->data, record->size) ||
 	    incident->outcome == OUTCOME_HANDLED)
 		return false;
-	live->shared->confirmed += !(record->flags & RECORD_CERTAIN);
-	incident->id = ++live->nr_crashes;
+	incident->id = live->shared->last_id + 1;
 	incident__explain(incident, &live->analyzer);
 	return true;
 }
 
+static void close_crash(struct live *live, const struct record *record, bool is_crash)
+{
+	live->shared->last_id += is_crash;
+	viewer_tally__advance(live->shared, is_crash && !(record->flags & RECORD_CERTAIN));
+	live->files_opened = live->files_opened ?: monotonic_ns();
+}
+
+/* For when no record is waiting. An open binary keeps its file system busy. */
+static void let_go_of_files(struct live *live)
+{
+	if (!live->files_opened || monotonic_ns() - live->files_opened < KEEP_FILES_FOR)
+		return;
+	symbols__exit(&live->analyzer.symbols);
+	live->files_opened = 0;
+}
+
 /* Returns false if nobody reads our output any more. */
-static bool await_record(const struct live *live)
+static bool await_record(struct live *live)
 {
 	struct pollfd fds[] = { { .fd = live->input.stream.fd, .events = POLLIN },
 				{ .fd = STDOUT_FILENO } };
 
-	poll(fds, ARRAY_SIZE(fds), -1);
+	let_go_of_files(live);
+	poll(fds, ARRAY_SIZE(fds), live->files_opened ? (int)(KEEP_FILES_FOR / NSEC_PER_MSEC) : -1);
 	return !fds[1].revents;
 }
 
-int live__stream(int pipe, struct viewer_tally *shared, const void *arg)
+static int print_crash(struct live *live, const struct record *record, struct page *page, bool json)
 {
-	const struct live_options *options = arg;
 	struct incident incident;
+	bool is_crash = open_crash(live, record, &incident);
+	int err;
+
+	if (is_crash)
+		render_crash(page, &incident, &live->analyzer, json ? RENDER_JSON : RENDER_TEXT);
+	incident__exit(&incident);
+	live->shared->mid_line = true;
+	err = page__flush(page);
+	live->shared->mid_line = false;
+	if (!err)
+		close_crash(live, record, is_crash);
+	return err;
+}
+
+int live__stream(int pipe, struct viewer_tally *shared, const struct viewer_options *options)
+{
 	struct record record;
 	int found, err = 0;
 	struct live live;
@@ -77,16 +109,14 @@ int live__stream(int pipe, struct viewer_tally *shared, const void *arg)
 
 	live__init(&live, pipe, shared, options);
 	page__init_for_stdout(&page, false);
+	/* What the last viewer left unfinished must not spoil the next line too. */
+	if (shared->mid_line)
+		buffer__putc(&page.text, '\n');
 	while (!err && (found = input__next(&live.input, RECORD_BIT(RECORD_CRASH), &record))) {
-		if (found < 0) {
-			err = await_record(&live) ? 0 : -EPIPE;
-			continue;
-		}
-		if (open_crash(&live, &record, &incident))
-			render_crash(&page, &incident, &live.analyzer,
-				     options->json ? RENDER_JSON : RENDER_TEXT);
-		incident__exit(&incident);
-		err = page__flush(&page);
+		if (found > 0)
+			err = print_crash(&live, &record, &page, options->kind == VIEWER_JSON);
+		else if (!await_record(&live))
+			err = -EPIPE;
 	}
 	page__exit(&page);
 	live__exit(&live);
@@ -106,6 +136,7 @@ static void report_group(void *arg, const struct group *group, size_t width, str
 		render_crash(&page, &incident, &live->analyzer, RENDER_TEXT);
 	}
 	incident__exit(&incident);
+	live->files_opened = live->files_opened ?: monotonic_ns();
 	*to = page.text;
 }
 
@@ -113,9 +144,10 @@ static void take_crash(struct live *live, const struct record *record)
 {
 	struct groups *groups = &live->dashboard.groups;
 	struct incident incident;
+	bool is_crash = open_crash(live, record, &incident);
 	struct group *group;
 
-	if (open_crash(live, record, &incident)) {
+	if (is_crash) {
 		group = groups__add(groups, &incident);
 		if (!group->bundle.size || !incident.crash.site.brief) {
 			group->bundle_id = incident.id;
@@ -125,6 +157,7 @@ static void take_crash(struct live *live, const struct record *record)
 		}
 	}
 	incident__exit(&incident);
+	close_crash(live, record, is_crash);
 }
 
 static void take_record(struct live *live, const struct record *record)
@@ -167,6 +200,16 @@ static void on_terminate(int signo __maybe_unused)
 	told_to_quit = true;
 }
 
+static void catch_terminate(void)
+{
+	sigset_t none;
+
+	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = on_terminate }, NULL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
 static void run_screen(struct live *live, struct tui *tui)
 {
 	u64 drawn = 0;
@@ -180,6 +223,8 @@ static void run_screen(struct live *live, struct tui *tui)
 			  .events = POLLIN },
 		};
 
+		if (!more)
+			let_go_of_files(live);
 		if (due) {
 			tui__draw(tui);
 			drawn = monotonic_ns();
@@ -191,17 +236,16 @@ static void run_screen(struct live *live, struct tui *tui)
 	}
 }
 
-int live__full_screen(int pipe, struct viewer_tally *shared, const void *arg)
+int live__full_screen(int pipe, struct viewer_tally *shared, const struct viewer_options *options)
 {
 	struct tui *tui = NULL;
 	struct live live;
 	int status = 0;
 
-	live__init(&live, pipe, shared, arg);
+	live__init(&live, pipe, shared, options);
 	live.dashboard.report = report_group;
 	live.dashboard.arg = &live;
-	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = on_terminate }, NULL);
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	catch_terminate();
 	/* The first rates come once the recorder has started, and has said so. */
 	while (!live.has_rates && !live.dashboard.ended && !told_to_quit &&
 	       (take_records(&live) || live.has_rates || await_record(&live)))
@@ -210,10 +254,8 @@ int live__full_screen(int pipe, struct viewer_tally *shared, const void *arg)
 		status = fail(1, "cannot use the terminal '%s'; set TERM, or use --stdio",
 			      getenv("TERM"));
 	if (tui) {
-		log__hold(true);
 		run_screen(&live, tui);
 		tui__close(tui);
-		log__hold(false);
 	}
 	live__exit(&live);
 	return status;

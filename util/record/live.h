@@ -1,16 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The viewers of `top`. Their argument is a struct live_options. */
+/* The viewers of `top`. Each reads @pipe, and returns the exit status. */
 #ifndef SEGVMON_RECORD_LIVE_H
 #define SEGVMON_RECORD_LIVE_H
 
-#include "record/viewer.h"
-#include "symbols/finder.h"
+#include "record/viewer-child.h"
 
-struct live_options {
-	struct search_paths paths;
-	bool json;
-};
-
-viewer_fn live__stream, live__full_screen;
+int live__stream(int pipe, struct viewer_tally *shared, const struct viewer_options *options);
+int live__full_screen(int pipe, struct viewer_tally *shared, const struct viewer_options *options);
 
 #endif

@@ -18,13 +18,10 @@ static void write_frame(struct output *output, const struct record *record)
 		return;
 	}
 	/* Before and not after, so that the current file always has the latest. */
-	if (writer__is_due(output->writer)) {
+	if (writer__is_due(output->writer))
 		output->err = writer__rotate(output->writer);
-		output->rotated = true;
-	}
-	output->err = output->err ?:
-				    writer__add(output->writer, &output->frame,
-						record->flags & RECORD_RARE);
+	if (!output->err)
+		output->err = writer__add(output->writer, &output->frame, record);
 }
 
 static void flush_events(struct output *output)
@@ -41,14 +38,22 @@ static void flush_events(struct output *output)
 static void show_crash(struct output *output, const struct record *record)
 {
 	bool certain = record->flags & RECORD_CERTAIN;
+	struct viewer *viewer = output->viewer;
 
-	/* So that the viewer finds the binaries even if their container has gone. */
-	buildid_cache__work(&output->cache);
 	output->nr_certain += certain;
-	if ((output->live || !certain ||
-	     announcement__is_due(&output->viewer->tally->announcements)) &&
-	    !viewer__send(output->viewer, &output->frame, false))
-		output->nr_unshown += output->live;
+	if (certain && !viewer__is_live(viewer) &&
+	    !announcement__is_due(&viewer->tally->announcements))
+		return;
+	/* After its binaries, so that the viewer finds them even if their container has gone. */
+	viewer_queue__add(&viewer->queue, &output->frame, certain ? FRAME_CRASH : FRAME_MAYBE_CRASH,
+			  buildid_cache__progress(output->cache).added);
+}
+
+static bool show_other(struct output *output, const struct record *record)
+{
+	return viewer__is_live(output->viewer) &&
+	       viewer_queue__add(&output->viewer->queue, &output->frame,
+				 record->type == RECORD_RATES ? FRAME_RATES : FRAME_TOTALS, 0);
 }
 
 static void take_record(void *arg, const struct record *record)
@@ -59,10 +64,10 @@ static void take_record(void *arg, const struct record *record)
 	pack(output, record);
 	if (record->type != RECORD_RATES)
 		write_frame(output, record);
-	if (record->type == RECORD_CRASH && !output->err)
+	if (record->type != RECORD_CRASH)
+		show_other(output, record);
+	else if (!output->err || viewer__is_live(output->viewer))
 		show_crash(output, record);
-	else if (output->live)
-		viewer__send(output->viewer, &output->frame, record->type != RECORD_RATES);
 }
 
 static void take_event(void *arg, const struct event *event)
@@ -80,17 +85,23 @@ static void keep_binary(void *arg, const struct module_info *info, int fd, bool 
 {
 	struct output *output = arg;
 
-	buildid_cache__add(&output->cache, info, fd, publish);
+	buildid_cache__add(output->cache, info, fd, publish);
+}
+
+static void keep_spare(void *arg, const struct module_info *info, int fd)
+{
+	struct output *output = arg;
+
+	buildid_cache__add_spare(output->cache, info, fd);
 }
 
 struct session_sink output__sink(struct output *output)
 {
-	return (struct session_sink){ take_record, take_event, keep_binary, output };
+	return (struct session_sink){ take_record, take_event, keep_binary, keep_spare, output };
 }
 
 void output__exit(struct output *output)
 {
-	buildid_cache__exit(&output->cache);
 	block_writer__exit(&output->events);
 	codec__exit(&output->codec);
 	buffer__exit(&output->frame);
@@ -114,19 +125,29 @@ void output__add_counters(struct output *output, const struct counters *counters
 	take_record(output, &record);
 }
 
-void output__tick(struct output *output)
+static void tell_of_unshown(struct output *output)
 {
-	struct counters unshown = { .lost_crashes = output->nr_unshown - output->nr_unshown_told };
+	const struct viewer_queue *queue = &output->viewer->queue;
+	u64 nr = queue->dropped_crashes + queue->dropped_maybe_crashes;
+	struct counters unshown = { .lost_crashes = nr - output->nr_unshown_told };
 	struct record record = counters_record(&unshown, tai_ns());
 
+	if (!unshown.lost_crashes)
+		return;
+	pack(output, &record);
+	if (show_other(output, &record))
+		output->nr_unshown_told = nr;
+}
+
+void output__tick(struct output *output)
+{
 	flush_events(output);
-	if (unshown.lost_crashes) {
-		pack(output, &record);
-		if (viewer__send(output->viewer, &output->frame, true))
-			output->nr_unshown_told = output->nr_unshown;
-	}
+	tell_of_unshown(output);
 	if (!output->writer || output->err)
 		return;
+	if (output->writer->is_file && output->writer->total_size != output->size_at_tick)
+		buildid_cache__give_way(output->cache);
+	output->size_at_tick = output->writer->total_size;
 	output->err = writer__sync(output->writer);
 	if (output->writer->rotation.rule.period && writer__is_due(output->writer))
 		output__rotate(output);
@@ -138,7 +159,6 @@ static void switch_file(struct output *output, int (*how)(struct writer *))
 	if (!output->writer || output->err)
 		return;
 	output->err = how(output->writer);
-	output->rotated = true;
 }
 
 void output__rotate(struct output *output)
@@ -149,4 +169,9 @@ void output__rotate(struct output *output)
 void output__reopen(struct output *output)
 {
 	switch_file(output, writer__reopen);
+}
+
+u64 output__nr_files(const struct output *output)
+{
+	return output->writer ? output->writer->nr_files : 0;
 }

@@ -13,19 +13,17 @@
 struct output {
 	struct writer *writer; /* NULL if there is no file */
 	struct viewer *viewer;
-	bool live; /* the viewer shows every crash, and does not just announce a few */
-	struct buildid_cache cache;
+	struct buildid_cache *cache;
 	struct codec codec;
 	struct block_writer events;
 	struct buffer frame;
 	int err; /* of the first write that failed; nothing is written after it */
-	bool rotated; /* the caller clears it */
 	u64 nr_certain;
-	u64 nr_unshown, nr_unshown_told; /* crashes that a slow viewer missed */
+	u64 nr_unshown_told; /* crashes that a slow viewer knows it has missed */
+	u64 size_at_tick;
 };
 
 struct session_sink output__sink(struct output *output);
-/* Waits for the cache. */
 void output__exit(struct output *output);
 
 void output__add_counters(struct output *output, const struct counters *counters, u64 tai);
@@ -33,5 +31,7 @@ void output__add_counters(struct output *output, const struct counters *counters
 void output__tick(struct output *output);
 void output__rotate(struct output *output);
 void output__reopen(struct output *output);
+/* Goes up whenever a file is begun. */
+u64 output__nr_files(const struct output *output);
 
 #endif

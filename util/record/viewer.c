@@ -3,105 +3,250 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "capture/requirements.h"
+#include "base/text.h"
 
-#define MAX_BACKLOG	(16 * MiB)
-#define PIPE_FD		3
-#define ANNOUNCE_BURST	10
-#define ANNOUNCE_PERIOD (6 * NSEC_PER_SEC)
+#define WHO	       "the process that explains crashes"
+#define RESTART_PERIOD (NSEC_PER_SEC / 4)
+#define MAX_BACKOFF    8 /* doublings of that */
+#define MAX_ATTEMPTS   2 /* at one crash */
+#define MAX_WARNINGS   10
+#define PIPE_CAPACITY  (64 * KiB)
 
-bool announcement__is_due(struct announcements *announcements)
+void viewer__init(struct viewer *viewer, const struct viewer_options *options)
 {
-	u64 now = monotonic_ns(), from = max(announcements->from, now);
-
-	if (from - now <= (ANNOUNCE_BURST - 1) * ANNOUNCE_PERIOD) {
-		announcements->from = from + ANNOUNCE_PERIOD;
-		return true;
-	}
-	if (!announcements->said_quiet)
-		say("crashes are coming fast: recording goes on, but only some will be announced");
-	announcements->said_quiet = true;
-	return false;
-}
-
-static __noreturn void become_viewer(int pipe, struct viewer *viewer, viewer_fn *run,
-				     const void *arg)
-{
-	dup2(pipe, PIPE_FD);
-	close_range(PIPE_FD + 1, ~0U, 0);
-	drop_capabilities();
-	/* It ends when the pipe does, so that it shows all that the recorder drains at the end. */
-	signal(SIGINT, SIG_IGN);
-	signal(SIGTERM, SIG_IGN);
-	signal(SIGHUP, SIG_IGN);
-	signal(SIGUSR2, SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
-	exit(run(PIPE_FD, viewer->tally, arg));
-}
-
-int viewer__spawn(struct viewer *viewer, viewer_fn *run, const void *arg)
-{
-	void *shared = mmap(NULL, sizeof(*viewer->tally), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	int ends[2];
-	pid_t pid;
-
-	*viewer = (struct viewer){ .pipe = -1 };
-	if (shared == MAP_FAILED || pipe2(ends, O_CLOEXEC))
-		return fail(-errno, "cannot start the process that explains crashes: %m");
-	viewer->tally = shared;
-	pid = fork();
-	if (!pid)
-		become_viewer(ends[0], viewer, run, arg);
-	viewer->pipe = ends[1];
-	close(ends[0]);
-	if (pid < 0)
-		return fail(-errno, "cannot start the process that explains crashes: %m");
-	viewer->pid = pid;
-	fcntl(viewer->pipe, F_SETFL, O_NONBLOCK);
-	return 0;
+	*viewer = (struct viewer){
+		.options = options,
+		.frames = -1,
+		.messages = -1,
+		.tally_fd = -1,
+		.niceness = getpriority(PRIO_PROCESS, 0),
+		.over = true,
+	};
 }
 
 void viewer__exit(struct viewer *viewer)
 {
-	close_at(&viewer->pipe);
-	buffer__exit(&viewer->backlog);
+	close_at(&viewer->frames);
+	close_at(&viewer->messages);
+	close_at(&viewer->tally_fd);
+	viewer_queue__drop_all(&viewer->queue);
+	buffer__exit(&viewer->message);
 	if (viewer->tally)
 		munmap(viewer->tally, sizeof(*viewer->tally));
 }
 
-bool viewer__pump(struct viewer *viewer)
+/* Sealed, or the viewer could shrink it and have us die of SIGBUS. */
+static int share_tally(struct viewer *viewer)
 {
-	struct buffer *backlog = &viewer->backlog;
+	void *shared;
 
-	while (viewer->pipe >= 0 && viewer->sent < backlog->size) {
-		ssize_t done = write(viewer->pipe, backlog->data + viewer->sent,
-				     backlog->size - viewer->sent);
-
-		if (done < 0 && errno == EAGAIN)
-			break;
-		if (done < 0)
-			close_at(&viewer->pipe);
-		viewer->sent += max(done, 0);
-	}
-	if (viewer->pipe < 0 || viewer->sent == backlog->size) {
-		buffer__exit(backlog);
-		viewer->sent = 0;
-	} else if (viewer->sent > MAX_BACKLOG / 4) {
-		buffer__consume(backlog, viewer->sent);
-		viewer->sent = 0;
-	}
-	return backlog->size;
+	viewer->tally_fd = memfd_create("segvmon-tally", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (viewer->tally_fd < 0 || ftruncate(viewer->tally_fd, sizeof(*viewer->tally)) ||
+	    fcntl(viewer->tally_fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+		return -errno;
+	shared = mmap(NULL, sizeof(*viewer->tally), PROT_READ | PROT_WRITE, MAP_SHARED,
+		      viewer->tally_fd, 0);
+	if (shared == MAP_FAILED)
+		return -errno;
+	viewer->tally = shared;
+	return 0;
 }
 
-bool viewer__send(struct viewer *viewer, const struct buffer *frame, bool essential)
+static int run_child(struct viewer *viewer, int frames, int messages)
 {
-	if (viewer->backlog.size - viewer->sent > (essential ? 2 : 1) * MAX_BACKLOG)
-		return false;
-	buffer__add(&viewer->backlog, frame->data, frame->size);
-	viewer__pump(viewer);
-	return true;
+	/* Above the numbers that the child's descriptors get, so that no dup2() replaces it. */
+	int tally __close = fcntl(viewer->tally_fd, F_DUPFD_CLOEXEC, VIEWER_TALLY_FD + 1);
+	const char *argv[VIEWER_NR_ARGS + 1];
+	posix_spawn_file_actions_t actions;
+	int error;
+
+	if (tally < 0)
+		return -errno;
+	viewer_options__to_args(viewer->options, argv);
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+	/* Standard output may be the recording, whose reader waits for its last writer. */
+	if (!viewer__is_live(viewer))
+		posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, frames, VIEWER_FRAMES_FD);
+	posix_spawn_file_actions_adddup2(&actions, tally, VIEWER_TALLY_FD);
+	if (viewer->options->kind != VIEWER_SCREEN)
+		posix_spawn_file_actions_addclose(&actions, STDIN_FILENO);
+	error = posix_spawn(&viewer->pid, "/proc/self/exe", &actions, NULL, (char **)argv, environ);
+	posix_spawn_file_actions_destroy(&actions);
+	return -error;
+}
+
+static int spawn(struct viewer *viewer)
+{
+	int frames[2] = { -1, -1 }, messages[2] = { -1, -1 }, err;
+
+	viewer->started = monotonic_ns();
+	if (pipe2(frames, O_CLOEXEC) || pipe2(messages, O_CLOEXEC))
+		err = -errno;
+	else
+		err = run_child(viewer, frames[0], messages[1]);
+	close_at(&frames[0]);
+	close_at(&messages[1]);
+	if (err) {
+		viewer->pid = 0;
+		close_at(&frames[1]);
+		close_at(&messages[0]);
+		return err;
+	}
+	setpriority(PRIO_PROCESS, viewer->pid, viewer->niceness);
+	viewer->frames = frames[1];
+	viewer->messages = messages[0];
+	fcntl(viewer->frames, F_SETFL, O_NONBLOCK);
+	fcntl(viewer->messages, F_SETFL, O_NONBLOCK);
+	return 0;
+}
+
+int viewer__start(struct viewer *viewer)
+{
+	int err = share_tally(viewer) ?: spawn(viewer);
+
+	viewer->over = err;
+	return err ? fail(err, "cannot start " WHO " from /proc/self/exe: %s", strerror(-err)) : 0;
+}
+
+static void relay_messages(struct viewer *viewer)
+{
+	struct buffer *text = &viewer->message;
+	char chunk[PIPE_CAPACITY];
+	ssize_t got = read(viewer->messages, chunk, sizeof(chunk));
+
+	if (!got)
+		close_at(&viewer->messages);
+	for (ssize_t i = 0; i < got; i++) {
+		if (chunk[i] == '\n') {
+			log__add_line(buffer__string(text), text->size);
+			text->size = 0;
+		} else if (text->size < LOG_LINE_MAX) {
+			buffer__putc(text, chunk[i]);
+		}
+	}
+}
+
+static void note_progress(struct viewer *viewer)
+{
+	struct viewer_progress now = viewer->tally->progress;
+	u32 taken = now.taken - viewer->seen.taken;
+
+	viewer_queue__release(&viewer->queue, taken);
+	viewer->nr_taken += taken;
+	viewer->nr_confirmed += min(now.confirmed - viewer->seen.confirmed, taken);
+	viewer->seen = now;
+	if (taken)
+		viewer->deaths_in_a_row = viewer->deaths_on_first_crash = 0;
+}
+
+/* One that dies again and again is reported ever less often. */
+static void report_death(struct viewer *viewer, const char *what, const char *detail)
+{
+	u32 nr = ++viewer->nr_deaths;
+	bool is_power_of_two = !(nr & (nr - 1));
+
+	viewer->deaths_in_a_row++;
+	if (nr <= MAX_WARNINGS || is_power_of_two)
+		say("warning: " WHO " %s (%s); starting another%s", what, detail,
+		    nr > 1 ? textf(", %u so far", nr).s : "");
+}
+
+static void restart_if_due(struct viewer *viewer)
+{
+	u32 backoff = viewer->queue.first ? 0 : min(viewer->deaths_in_a_row, MAX_BACKOFF);
+	int err;
+
+	if (monotonic_ns() - viewer->started < RESTART_PERIOD << backoff)
+		return;
+	err = spawn(viewer);
+	if (err)
+		report_death(viewer, "could not be run", strerror(-err));
+}
+
+void viewer__pump(struct viewer *viewer, u64 nr_files_done, struct pollfd fds[VIEWER_NR_POLLED])
+{
+	int err = 0;
+
+	if (!viewer->pid && viewer->closing && !viewer->queue.first)
+		viewer->over = true;
+	if (viewer->over)
+		viewer_queue__drop_all(&viewer->queue);
+	else if (!viewer->pid)
+		restart_if_due(viewer);
+	if (viewer->messages >= 0 && fds[1].revents)
+		relay_messages(viewer);
+	if (viewer->pid && !viewer->over)
+		note_progress(viewer);
+	if (viewer->frames >= 0)
+		err = viewer_queue__write(&viewer->queue, viewer->frames, nr_files_done);
+	if ((err && err != -EAGAIN) || (viewer->closing && !viewer->queue.unsent))
+		close_at(&viewer->frames);
+	fds[0] = (struct pollfd){ .fd = err == -EAGAIN ? viewer->frames : -1, .events = POLLOUT };
+	fds[1] = (struct pollfd){ .fd = viewer->messages, .events = POLLIN };
+}
+
+static void let_go(struct viewer *viewer)
+{
+	viewer->pid = 0;
+	note_progress(viewer);
+	relay_messages(viewer);
+	viewer->message.size = 0;
+	close_at(&viewer->frames);
+	close_at(&viewer->messages);
+}
+
+/*
+ * A live viewer that exits has lost its reader, or has said what is wrong with its output.
+ * A new screen would start its counts from zero, which would not be true.
+ */
+static bool is_replaceable(const struct viewer *viewer, int wait_status)
+{
+	if (!viewer__is_live(viewer))
+		return wait_status || !viewer->closing;
+	return WIFSIGNALED(wait_status) && viewer->options->kind != VIEWER_SCREEN;
+}
+
+void viewer__ended(struct viewer *viewer, int wait_status)
+{
+	struct text how = WIFSIGNALED(wait_status) ? textf("%s", strsignal(WTERMSIG(wait_status))) :
+						     textf("status %d", WEXITSTATUS(wait_status));
+
+	let_go(viewer);
+	if (!is_replaceable(viewer, wait_status)) {
+		if (WIFSIGNALED(wait_status))
+			say(WHO " died (%s)", how.s);
+		viewer->over = true;
+		viewer->failed = wait_status;
+		viewer->was_killed = WIFSIGNALED(wait_status);
+		viewer_queue__drop_all(&viewer->queue);
+		return;
+	}
+	report_death(viewer, "died", how.s);
+	if (viewer_queue__has_crash_out(&viewer->queue) &&
+	    ++viewer->deaths_on_first_crash == MAX_ATTEMPTS) {
+		viewer_queue__drop_first(&viewer->queue);
+		viewer->deaths_on_first_crash = 0;
+	}
+	viewer_queue__rewind(&viewer->queue);
+}
+
+void viewer__abandon(struct viewer *viewer)
+{
+	if (viewer->pid) {
+		kill(viewer->pid, SIGKILL);
+		let_go(viewer);
+		viewer->was_killed = true;
+	}
+	viewer->over = true;
+	viewer_queue__drop_all(&viewer->queue);
 }

@@ -1,45 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A child process that reads the records through a pipe and explains them. Reading
- * DWARF there never holds up the rings, and it has none of our capabilities.
+ * A child process that reads the records through a pipe and explains them. Reading DWARF
+ * there never holds up the rings, and it has none of our capabilities. If it dies, another
+ * takes up the crashes where it left off. No call here waits for it.
  */
 #ifndef SEGVMON_RECORD_VIEWER_H
 #define SEGVMON_RECORD_VIEWER_H
 
+#include <poll.h>
 #include <sys/types.h>
-#include "base/buffer.h"
+#include "record/viewer-child.h"
+#include "record/viewer-queue.h"
 
-/* `record` announces a burst of crashes, and then one now and again. */
-struct announcements {
-	u64 from; /* monotonic */
-	bool said_quiet;
-};
-
-bool announcement__is_due(struct announcements *announcements);
-
-/* In memory that both processes share. */
-struct viewer_tally {
-	u64 confirmed; /* bundles that the recorder was unsure of, and that are crashes */
-	struct announcements announcements; /* a race costs a line too many */
-};
-
-/* Runs in the child, and returns its exit status. */
-typedef int viewer_fn(int pipe, struct viewer_tally *tally, const void *arg);
+#define VIEWER_NR_POLLED 2
 
 struct viewer {
-	pid_t pid; /* 0 once it has been reaped */
-	int pipe; /* -1 once closed */
-	struct buffer backlog;
-	size_t sent; /* of the backlog */
+	const struct viewer_options *options;
+	pid_t pid; /* 0 while there is none */
+	int frames, messages; /* our ends of its pipes */
+	int tally_fd;
 	struct viewer_tally *tally;
+	struct viewer_progress seen;
+	struct viewer_queue queue;
+	struct buffer message; /* the start of a line */
+	int niceness;
+	u64 started; /* monotonic */
+	u32 nr_deaths, deaths_in_a_row, deaths_on_first_crash;
+	u64 nr_taken, nr_confirmed;
+	bool closing; /* no more frames will come */
+	bool over; /* it has ended, and no other will follow */
+	bool failed, was_killed; /* of the last one */
 };
 
-/* Returns 0 or, said, a negative errno. */
-int viewer__spawn(struct viewer *viewer, viewer_fn *run, const void *arg);
+void viewer__init(struct viewer *viewer, const struct viewer_options *options);
 void viewer__exit(struct viewer *viewer);
-/* Never blocks. Returns false if the frame was dropped, which an @essential one is not. */
-bool viewer__send(struct viewer *viewer, const struct buffer *frame, bool essential);
-/* Writes what the pipe will take. Returns whether some backlog remains. */
-bool viewer__pump(struct viewer *viewer);
+/* Returns 0, or logs the error and returns a negative errno. */
+int viewer__start(struct viewer *viewer);
+
+/*
+ * Passes on its messages, sends it what it will take, and restarts it when that is due.
+ * Call it before each poll(), which is to wait for @fds too; keep them until the next call.
+ */
+void viewer__pump(struct viewer *viewer, u64 nr_files_done, struct pollfd fds[VIEWER_NR_POLLED]);
+/* To be called when it has been reaped. */
+void viewer__ended(struct viewer *viewer, int wait_status);
+/* Kills it, and counts what it has not dealt with as dropped. */
+void viewer__abandon(struct viewer *viewer);
+
+/* Whether it shows every crash, and does not just announce a few. */
+static inline bool viewer__is_live(const struct viewer *viewer)
+{
+	return viewer->options->kind != VIEWER_ANNOUNCE;
+}
 
 #endif

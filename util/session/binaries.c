@@ -12,6 +12,8 @@
 #include "base/text.h"
 
 #define UNUSED_FOR NSEC_PER_SEC
+/* Longer, so that a program that unloads its libraries on the way out has gone by then. */
+#define UNLOADED_FOR (2 * NSEC_PER_SEC)
 
 /* Every 64-bit process has the same vDSO as we do. */
 static void open_vdso(struct binary *vdso)
@@ -25,6 +27,7 @@ static void open_vdso(struct binary *vdso)
 	if (write_all(vdso->fd, image, vdso->file.size) ||
 	    !build_id__read(vdso->fd, &vdso->build_id))
 		close_at(&vdso->fd);
+	vdso->was_read = vdso->fd >= 0;
 }
 
 void binaries__init(struct binaries *binaries, size_t max_open)
@@ -107,13 +110,14 @@ static bool is_file(int fd, const struct stat *st, const struct file_id *file)
 static bool adopt(struct binary *binary, int opened, const struct stat *st)
 {
 	int fd __close = opened;
+	struct build_id build_id;
 	struct stat after;
 
-	if (fd < 0 || !is_file(fd, st, &binary->file) || !build_id__read(fd, &binary->build_id) ||
-	    fstat(fd, &after) || stat__mtime(&after) != binary->file.mtime) {
-		binary->build_id.size = 0;
+	if (fd < 0 || !is_file(fd, st, &binary->file) || !build_id__read(fd, &build_id) ||
+	    fstat(fd, &after) || stat__mtime(&after) != binary->file.mtime)
 		return false;
-	}
+	binary->was_read = true;
+	binary->build_id = build_id;
 	binary->fd = take_fd(&fd);
 	binary->owner = st->st_uid;
 	return true;
@@ -193,8 +197,31 @@ static bool drop_root(void *value, void *arg)
 	return true;
 }
 
-void binaries__sweep(struct binaries *binaries)
+static bool is_unloaded_everywhere(const struct binary *binary)
 {
+	return binary->nr_unloaded && binary->nr_unloaded == binary->pin.refs &&
+	       monotonic_ns() - binary->pin.last_used > UNLOADED_FOR;
+}
+
+void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *arg)
+{
+	struct binary *binary;
+
 	hashmap__prune(&binaries->files, drop_binary, binaries);
 	hashmap__prune(&binaries->roots, drop_root, binaries);
+	hashmap__for_each(binary, &binaries->files) {
+		if (binary->fd < 0 || !is_unloaded_everywhere(binary))
+			continue;
+		last_look(arg, binary);
+		close_at(&binary->fd);
+		binaries->nr_open--;
+	}
+}
+
+bool binary__is_intact(const struct binary *binary)
+{
+	struct build_id now;
+
+	return binary->fd >= 0 && build_id__read(binary->fd, &now) &&
+	       build_id__equal(&now, &binary->build_id);
 }

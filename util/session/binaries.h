@@ -26,7 +26,9 @@ struct binary {
 	struct pin pin;
 	struct file_id file;
 	char *path;
-	int fd; /* -1 if it could not be opened, or is no ELF file */
+	u32 nr_unloaded; /* the refs of modules that are mapped no longer */
+	int fd; /* -1 if it could not be opened, is no ELF file, or has been let go */
+	bool was_read; /* the next three are known */
 	struct build_id build_id;
 	u32 owner;
 	bool in_our_root;
@@ -49,8 +51,16 @@ struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid
 /* Opens the very file that @map maps, if it can. @root may be NULL, and @local_pid 0. */
 struct binary *binaries__get(struct binaries *binaries, const struct mapping *map, const char *path,
 			     const struct root *root, u32 local_pid);
-/* Closes what nobody has used for a second. */
-void binaries__sweep(struct binaries *binaries);
+
+typedef void last_look_fn(void *arg, const struct binary *binary);
+
+/*
+ * Forgets what nobody has used for a second. Libraries that have been unloaded stay known,
+ * but their files are closed, each after a call of @last_look.
+ */
+void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *arg);
+/* Whether the file is open, and still the build that it was. */
+bool binary__is_intact(const struct binary *binary);
 
 static inline bool file_id__same_inode(const struct file_id *a, const struct file_id *b)
 {

@@ -19,13 +19,12 @@ struct bundler {
 
 static void keep(struct session *session, struct binary *binary, const struct module_info *info)
 {
-	struct build_id now;
-
-	if (binary->fd < 0 ||
+	if (!binary->was_read ||
 	    (binary->last_kept && monotonic_ns() - binary->last_kept < KEEP_PERIOD))
 		return;
 	binary->last_kept = monotonic_ns();
-	if (!build_id__read(binary->fd, &now) || !build_id__equal(&now, &info->build_id))
+	/* Of one that has been let go, the cache may have a spare copy. */
+	if (binary->fd >= 0 && !binary__is_intact(binary))
 		return;
 	/* Only a file that nobody less trusted than us can have made may speak for its build id. */
 	session->sink.keep_binary(session->sink.arg, info, binary->fd,
@@ -98,6 +97,19 @@ static void add_vdso(struct bundler *b, enum scope scope, const struct vma *vma)
 		add_module(b, scope, &module, loaded.binary);
 }
 
+static void add_remembered_module(struct bundler *b, const struct loaded_module *loaded)
+{
+	struct binary *binary = loaded->binary;
+	struct module module;
+
+	/* If it was let go, this opens it again, provided that it is still in its place. */
+	if (binary->fd < 0 && binary->was_read && !b->brief)
+		binaries__get(&b->session->binaries, &loaded->map, binary->path, b->process->root,
+			      0);
+	module = loaded_module__describe(loaded);
+	add_module(b, SCOPE_VICTIM, &module, binary);
+}
+
 static void add_modules(struct bundler *b)
 {
 	bool walked = b->crash.victim.flags & VICTIM_MAPS_WALKED;
@@ -111,12 +123,10 @@ static void add_modules(struct bundler *b)
 		}
 	}
 	/* Those since unloaded, and those whose mappings were shed. */
-	vec__for_each(loaded, &b->process->heritage->modules) {
-		struct module module = loaded_module__describe(loaded);
-
+	vec__for_each(loaded, &b->process->history->modules) {
 		if (loaded->removed ||
 		    (!walked && !space__vma_at(crash__space(&b->crash), loaded->map.start)))
-			add_module(b, SCOPE_VICTIM, &module, loaded->binary);
+			add_remembered_module(b, loaded);
 	}
 }
 
@@ -135,7 +145,7 @@ static void gather(struct bundler *b, const struct sample *sample, const struct 
 	to->size = 0;
 	sections__append(to, sample + 1, sample->size);
 	sections__append(to, thread->evidence.data, thread->evidence.size);
-	vec__for_each(sections, &b->process->heritage->lasting)
+	vec__for_each(sections, &b->process->history->kept_changes)
 		sections__append(to, sections->data, sections->size);
 	for (int scope = 0; b->process->senders && scope < NR_SCOPES; scope++) {
 		const struct buffer *sections = &b->process->senders[scope].sections;
@@ -224,7 +234,8 @@ void session__emit_bundle(struct session *session, const struct sample *sample)
 	record.size = bundle->size;
 	session->sink.record(session->sink.arg, &record);
 	/* The reader takes the crash's own signals off their counts, so those must not lag. */
-	session->sites_due |= b.crash.deliveries.nr > 1;
+	if (b.crash.deliveries.nr > 1)
+		session->source.want_handled_counts(session->source.arg);
 out:
 	crash__exit(&b.crash);
 	threads__remove(&session->threads, sample->tid);

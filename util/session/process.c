@@ -6,41 +6,53 @@
 
 #define MAX_MODULES	 4096
 #define MAX_REMOVED	 64
-#define MAX_LASTING	 64
+#define MAX_KEPT_CHANGES 64
 #define MAX_SENDER_BYTES (256 * KiB)
 
-static void heritage__put(struct heritage *heritage)
+static void pin_binary(const struct loaded_module *module)
 {
-	if (--heritage->refs)
+	module->binary->pin.refs++;
+	module->binary->nr_unloaded += module->removed != 0;
+}
+
+static void unpin_binary(const struct loaded_module *module)
+{
+	module->binary->pin.refs--;
+	module->binary->nr_unloaded -= module->removed != 0;
+}
+
+static void mm_history__put(struct mm_history *history)
+{
+	if (--history->refs)
 		return;
-	vec__for_each(module, &heritage->modules)
-		module->binary->pin.refs--;
-	vec__for_each(sections, &heritage->lasting)
+	vec__for_each(module, &history->modules)
+		unpin_binary(module);
+	vec__for_each(sections, &history->kept_changes)
 		buffer__exit(sections);
-	vec__exit(&heritage->modules);
-	vec__exit(&heritage->lasting);
-	free(heritage);
+	vec__exit(&history->modules);
+	vec__exit(&history->kept_changes);
+	free(history);
 }
 
-static struct heritage *heritage__new(void)
+static struct mm_history *mm_history__new(void)
 {
-	return xclone(&(struct heritage){ .refs = 1 }, sizeof(struct heritage));
+	return xclone(&(struct mm_history){ .refs = 1 }, sizeof(struct mm_history));
 }
 
-static struct heritage *unshare_heritage(struct process *process)
+static struct mm_history *unshare_history(struct process *process)
 {
-	struct heritage *shared = process->heritage, *own;
+	struct mm_history *shared = process->history, *own;
 
 	if (shared->refs == 1)
 		return shared;
-	own = heritage__new();
+	own = mm_history__new();
 	vec__for_each(module, &shared->modules)
-		vec__push(&own->modules, *module)->binary->pin.refs++;
-	vec__for_each(sections, &shared->lasting)
-		buffer__add(vec__push(&own->lasting, (struct buffer){}), sections->data,
+		pin_binary(vec__push(&own->modules, *module));
+	vec__for_each(sections, &shared->kept_changes)
+		buffer__add(vec__push(&own->kept_changes, (struct buffer){}), sections->data,
 			    sections->size);
 	shared->refs--;
-	process->heritage = own;
+	process->history = own;
 	return own;
 }
 
@@ -52,7 +64,7 @@ static void process__delete(void *value)
 		buffer__exit(&process->senders[scope].sections);
 	free(process->senders);
 	process__set_root(process, NULL);
-	heritage__put(process->heritage);
+	mm_history__put(process->history);
 	free(process);
 }
 
@@ -75,7 +87,7 @@ struct process *processes__get(struct processes *processes, u32 pid, u64 start_t
 	process = xzalloc(sizeof(*process));
 	process->pid = pid;
 	process->start_time = start_time;
-	process->heritage = heritage__new();
+	process->history = mm_history__new();
 	hashmap__put(&processes->by_handle, hash_mix(start_time, pid), process);
 	processes->nr_alive++;
 	return process;
@@ -99,6 +111,16 @@ void processes__check_alive(struct processes *processes)
 	}
 }
 
+void processes__list_alive(const struct processes *processes, struct pids *pids)
+{
+	const struct process *process;
+
+	hashmap__for_each(process, &processes->by_handle) {
+		if (!process->ended && process->local_pid)
+			vec__push(&pids->list, process->local_pid);
+	}
+}
+
 static bool drop_ended(void *value, void *before)
 {
 	struct process *process = value;
@@ -117,16 +139,16 @@ void processes__sweep(struct processes *processes, u64 before)
 
 void process__inherit(struct process *child, const struct process *parent)
 {
-	parent->heritage->refs++;
-	heritage__put(child->heritage);
-	child->heritage = parent->heritage;
+	parent->history->refs++;
+	mm_history__put(child->history);
+	child->history = parent->history;
 	process__set_root(child, parent->root);
 }
 
 void process__exec(struct process *process)
 {
-	heritage__put(process->heritage);
-	process->heritage = heritage__new();
+	mm_history__put(process->history);
+	process->history = mm_history__new();
 }
 
 void process__set_root(struct process *process, struct root *root)
@@ -138,49 +160,51 @@ void process__set_root(struct process *process, struct root *root)
 	process->root = root;
 }
 
-static void forget_module(struct heritage *heritage, struct loaded_module *module)
+static void forget_module(struct mm_history *history, struct loaded_module *module)
 {
-	module->binary->pin.refs--;
-	vec__remove(&heritage->modules, module - heritage->modules.at);
+	unpin_binary(module);
+	vec__remove(&history->modules, module - history->modules.at);
 }
 
 void process__note_module(struct process *process, const struct loaded_module *module)
 {
-	struct heritage *heritage = unshare_heritage(process);
+	struct mm_history *history = unshare_history(process);
 	struct loaded_module *oldest_removed = NULL, *same = NULL;
 	size_t nr_removed = 0;
 
-	vec__for_each(old, &heritage->modules) {
+	vec__for_each(old, &history->modules) {
 		if (old->removed && !nr_removed++)
 			oldest_removed = old;
 		if (!old->removed && old->map.start == module->map.start)
 			same = old;
 	}
 	if (same && file_id__same_inode(&same->map.file, &module->map.file)) {
+		unpin_binary(same);
 		same->removed = module->removed;
+		pin_binary(same);
 		same->map.end = module->removed ? module->map.end :
 						  min(same->map.end, module->map.end);
 	} else {
-		module->binary->pin.refs++;
-		if (same || heritage->modules.nr == MAX_MODULES) {
-			forget_module(heritage, same ?: heritage->modules.at);
+		pin_binary(module);
+		if (same || history->modules.nr == MAX_MODULES) {
+			forget_module(history, same ?: history->modules.at);
 			nr_removed = 0; /* oldest_removed has moved */
 		}
 		if (nr_removed >= MAX_REMOVED)
-			forget_module(heritage, oldest_removed);
-		vec__push(&heritage->modules, *module);
+			forget_module(history, oldest_removed);
+		vec__push(&history->modules, *module);
 	}
 }
 
-void process__add_lasting(struct process *process, const void *sections, size_t size)
+void process__keep_change(struct process *process, const void *sections, size_t size)
 {
-	struct heritage *heritage = unshare_heritage(process);
+	struct mm_history *history = unshare_history(process);
 
-	if (heritage->lasting.nr == MAX_LASTING) {
-		buffer__exit(&heritage->lasting.at[0]);
-		vec__remove(&heritage->lasting, 0);
+	if (history->kept_changes.nr == MAX_KEPT_CHANGES) {
+		buffer__exit(&history->kept_changes.at[0]);
+		vec__remove(&history->kept_changes, 0);
 	}
-	sections__append(vec__push(&heritage->lasting, (struct buffer){}), sections, size);
+	sections__append(vec__push(&history->kept_changes, (struct buffer){}), sections, size);
 }
 
 void process__add_sender(struct process *process, u32 tid, const struct section *section,
@@ -201,7 +225,7 @@ void process__add_sender(struct process *process, u32 tid, const struct section 
 
 const struct loaded_module *process__module_at(const struct process *process, u64 address)
 {
-	vec__for_each_reverse(module, &process->heritage->modules) {
+	vec__for_each_reverse(module, &process->history->modules) {
 		if (!module->removed && address >= module->map.start && address < module->map.end)
 			return module;
 	}
@@ -223,7 +247,7 @@ struct module loaded_module__describe(const struct loaded_module *loaded)
 			.build_id = binary->build_id,
 			.owner = binary->owner,
 			.flags = (loaded->map.flags & MAPPING_EXE ? MODULE_EXE : 0) |
-				 (binary->fd < 0 ? MODULE_UNREAD : 0),
+				 (binary->was_read ? 0 : MODULE_UNREAD),
 		},
 		.path = binary->path,
 	};

@@ -3,6 +3,7 @@
 #ifndef SEGVMON_SESSION_PROCESS_H
 #define SEGVMON_SESSION_PROCESS_H
 
+#include "base/proc.h"
 #include "session/binaries.h"
 
 struct loaded_module {
@@ -11,11 +12,11 @@ struct loaded_module {
 	struct binary *binary;
 };
 
-/* What a forked child takes over. They share it until one of them changes it. */
-struct heritage {
+/* What is known of an address space. A forked child shares it until either adds to it. */
+struct mm_history {
 	u32 refs;
 	VEC(struct loaded_module) modules; /* oldest first */
-	VEC(struct buffer) lasting; /* each the sections of one change */
+	VEC(struct buffer) kept_changes; /* the sections of each change that must never age out */
 };
 
 struct sender_evidence {
@@ -28,7 +29,7 @@ struct process {
 	u32 pid, local_pid;
 	u64 ended; /* monotonic; 0 while it lives */
 	struct root *root;
-	struct heritage *heritage;
+	struct mm_history *history;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */
 };
@@ -45,6 +46,8 @@ struct process *processes__get(struct processes *processes, u32 pid, u64 start_t
 void processes__end(struct processes *processes, struct process *process);
 /* Ends those whose exit went unseen. */
 void processes__check_alive(struct processes *processes);
+/* Appends the local pids of those that have not ended. */
+void processes__list_alive(const struct processes *processes, struct pids *pids);
 /* Forgets those that ended before @before. */
 void processes__sweep(struct processes *processes, u64 before);
 
@@ -53,7 +56,7 @@ void process__exec(struct process *process);
 void process__set_root(struct process *process, struct root *root);
 /* Adds a module or, if module->removed is set, marks it as gone. */
 void process__note_module(struct process *process, const struct loaded_module *module);
-void process__add_lasting(struct process *process, const void *sections, size_t size);
+void process__keep_change(struct process *process, const void *sections, size_t size);
 /* A sender section starts afresh; the others follow it. */
 void process__add_sender(struct process *process, u32 tid, const struct section *section,
 			 size_t size);

@@ -115,7 +115,7 @@ static void deliver_event(struct session *session, const struct sample *sample)
 			thread__add_event(threads__get(&session->threads, sample), &event);
 		break;
 	case EVENT_INHERIT_MISS:
-		vec__push(&session->missed, event.arg[3]);
+		session->source.watch_process(session->source.arg, event.arg[3]);
 		always = true;
 		break;
 	default:
@@ -142,7 +142,7 @@ static void deliver_sample(struct session *session, const struct sample *sample)
 		if (sample->type == SAMPLE_MODULE)
 			deliver_module(session, process, sample);
 		else if (sample->type == SAMPLE_LASTING)
-			process__add_lasting(process, section, sample->size);
+			process__keep_change(process, section, sample->size);
 		else
 			process__add_sender(process, sample->tid, section, sample->size);
 	}
@@ -162,10 +162,12 @@ static void deliver(void *arg, const void *head, const void *record)
 }
 
 void session__init(struct session *session, const struct host *host,
-		   const struct session_options *options, const struct session_sink *sink)
+		   const struct session_options *options, const struct session_source *source,
+		   const struct session_sink *sink)
 {
 	*session = (struct session){
 		.host = *host,
+		.source = *source,
 		.sink = *sink,
 		.epoch = 1,
 		.limit = { .count = options->site_count, .period = options->site_period },
@@ -182,7 +184,6 @@ void session__exit(struct session *session)
 	binaries__exit(&session->binaries);
 	site_limit__exit(&session->limit);
 	vec__exit(&session->steps);
-	vec__exit(&session->missed);
 	buffer__exit(&session->formats);
 	buffer__exit(&session->bundle);
 	buffer__exit(&session->added);
@@ -323,11 +324,22 @@ void session__replay_modules(struct session *session)
 	const struct process *process;
 
 	hashmap__for_each(process, &session->processes.by_handle) {
-		vec__for_each(loaded, &process->heritage->modules) {
+		vec__for_each(loaded, &process->history->modules) {
 			if (!process->ended && !loaded->removed)
 				emit_module(session, process, loaded, session->queue.last_tai);
 		}
 	}
+}
+
+static void keep_spare(void *arg, const struct binary *binary)
+{
+	const struct session *session = arg;
+	struct module_info info = { .file = binary->file,
+				    .build_id = binary->build_id,
+				    .owner = binary->owner };
+
+	if (binary__is_intact(binary))
+		session->sink.keep_spare(session->sink.arg, &info, binary->fd);
 }
 
 void session__sweep(struct session *session)
@@ -335,6 +347,6 @@ void session__sweep(struct session *session)
 	/* By the last sweep and not by the clock: we may have been stopped for long. */
 	processes__sweep(&session->processes, session->last_sweep);
 	threads__sweep(&session->threads, session->last_sweep);
-	binaries__sweep(&session->binaries);
+	binaries__sweep(&session->binaries, keep_spare, session);
 	session->last_sweep = monotonic_ns();
 }

@@ -16,7 +16,19 @@
 struct session_sink {
 	void (*record)(void *arg, const struct record *record);
 	void (*event)(void *arg, const struct event *event);
+	/* A crash needs this file. @fd is -1 if it was let go and cannot be opened again. */
 	void (*keep_binary)(void *arg, const struct module_info *info, int fd, bool publish);
+	/* An unloaded library is about to be let go, though a crash may yet need it. */
+	void (*keep_spare)(void *arg, const struct module_info *info, int fd);
+	void *arg;
+};
+
+/* What the session asks of whoever feeds it. Neither may call back into the session. */
+struct session_source {
+	/* BPF could not follow a fork or an exec into this process. */
+	void (*watch_process)(void *arg, u32 local_pid);
+	/* The next counts of handled signals must be complete. */
+	void (*want_handled_counts)(void *arg);
 	void *arg;
 };
 
@@ -29,6 +41,7 @@ struct session_options {
 struct session {
 	struct host host;
 	struct buffer formats; /* tracepoint sections */
+	struct session_source source;
 	struct session_sink sink;
 	struct ordered_events queue;
 	u64 epoch;
@@ -38,15 +51,14 @@ struct session {
 	struct processes processes;
 	struct threads threads;
 	struct site_limit limit;
-	VEC(u32) missed; /* local pids that BPF could not follow; the caller empties it */
-	bool sites_due; /* the caller should collect the handled signals now */
 	u64 lost_crashes;
 	u64 last_sweep; /* monotonic */
 	struct buffer bundle, added;
 };
 
 void session__init(struct session *session, const struct host *host,
-		   const struct session_options *options, const struct session_sink *sink);
+		   const struct session_options *options, const struct session_source *source,
+		   const struct session_sink *sink);
 void session__exit(struct session *session);
 
 /* Starts a round at TAI @now. @step is the clock's step since the last, or NULL. */

@@ -1,38 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "store/buildid-cache.h"
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <libgen.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/statvfs.h>
+#include "base/background.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "store/cache-dir.h"
+#include "store/cache-links.h"
 
-#define SLICE	 (8 * MiB)
-#define MAX_JOBS 4096
+#define SLICE	    (4 * MiB)
+#define SPARE_SHARE 4
+/* No copy takes a disk's last eighth, or this much if that is less. */
+#define KEEP_FREE (256 * MiB)
+/* Entries go when the recording has less than a sixteenth of its disk left, or this much. */
+#define HEADROOM	  (32 * MiB)
+#define GIVE_WAY_PATIENCE (2 * NSEC_PER_SEC)
+#define EXIT_PATIENCE	  (NSEC_PER_SEC / 2)
 
-struct entry {
-	char *name;
-	u64 size, used;
+struct job {
+	struct module_info info;
+	int fd;
+	enum entry_kind kind;
+	bool publish;
 };
 
-void buildid_cache__init(struct buildid_cache *cache, const char *path, u64 limit)
+enum pressure { PRESSURE_NONE, PRESSURE_GROWING, PRESSURE_FULL };
+
+struct buildid_cache {
+	char *path, *recording_dir;
+	u64 limit;
+	size_t max_waiting;
+	int event_fd;
+	struct cache_dir dir; /* the thread's own */
+	atomic_bool warned, quitting;
+	_Atomic u64 bytes_copied, nr_rooms_made;
+	_Atomic enum pressure pressure;
+
+	pthread_mutex_t lock; /* for the rest */
+	pthread_cond_t changed;
+	pthread_t thread;
+	bool has_thread, giving_way;
+	VEC(struct job) jobs;
+	u64 nr_added, nr_done;
+};
+
+struct buildid_cache *buildid_cache__new(const struct cache_options *options)
 {
-	*cache = (struct buildid_cache){
-		.path = path && limit ? xstrdup(path) : NULL,
-		.dir = -1,
-		.limit = limit,
-	};
+	struct buildid_cache *cache = xzalloc(sizeof(*cache));
+	char *recording __free = options->recording ? xstrdup(options->recording) : NULL;
+
+	cache->path = options->path && options->limit ? xstrdup(options->path) : NULL;
+	cache->recording_dir = recording ? xstrdup(dirname(recording)) : NULL;
+	cache->limit = options->limit;
+	cache->max_waiting = options->max_waiting;
+	cache->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	cache_dir__init(&cache->dir);
+	pthread_mutex_init(&cache->lock, NULL);
+	pthread_cond_init(&cache->changed, NULL);
+	return cache;
 }
 
-void buildid_cache__exit(struct buildid_cache *cache)
+static bool stop_thread(struct buildid_cache *cache)
 {
-	while (buildid_cache__work(cache))
+	u64 deadline = monotonic_ns() + EXIT_PATIENCE;
+	LOCK_SCOPE(&cache->lock);
+
+	cache->quitting = true;
+	pthread_cond_broadcast(&cache->changed);
+	while (cache->has_thread && background__wait(&cache->changed, &cache->lock, deadline))
 		;
+	return !cache->has_thread;
+}
+
+void buildid_cache__delete(struct buildid_cache *cache)
+{
+	/* A thread that is stuck on its disk keeps the memory, and ends with the process. */
+	if (!cache || !stop_thread(cache))
+		return;
+	if (cache->thread)
+		pthread_join(cache->thread, NULL);
+	vec__for_each(job, &cache->jobs)
+		close_at(&job->fd);
 	vec__exit(&cache->jobs);
-	close_at(&cache->dir);
+	cache_dir__exit(&cache->dir);
+	close_at(&cache->event_fd);
+	free(cache->recording_dir);
 	free(cache->path);
+	free(cache);
 }
 
 static void warn(struct buildid_cache *cache, int err)
@@ -41,220 +103,294 @@ static void warn(struct buildid_cache *cache, int err)
 
 	if (err == -EPERM || err == -ENOTDIR || err == -ELOOP)
 		why = "part of it is a symbolic link or another user's";
-	if (!cache->warned)
+	else if (err == -ENOSPC)
+		why = "its disk is nearly full";
+	else if (err == -ENOBUFS)
+		why = "they come faster than they can be copied";
+	if (!atomic_exchange(&cache->warned, true))
 		say("warning: cannot keep binaries in %s: %s; names will need the original files. "
 		    "See --buildid-dir",
 		    cache->path, why);
-	cache->warned = true;
 }
 
-/* Opens a directory that nobody else can have planted, making it if need be. */
-static int open_private(int parent, const char *name, int flags)
+/* How much more must be free on the cache's disk before @size may be written to it. */
+static u64 shortfall(const struct buildid_cache *cache, u64 size)
 {
-	int fd __close = -1;
+	struct statvfs fs;
+	u64 wanted;
+
+	if (fstatvfs(cache->dir.entries, &fs) || !fs.f_blocks)
+		return 0;
+	wanted = size + min(fs.f_blocks * fs.f_frsize / 8, KEEP_FREE);
+	return wanted - min(wanted, fs.f_bavail * fs.f_frsize);
+}
+
+static u64 recording_shortfall(const struct buildid_cache *cache, enum pressure pressure)
+{
+	struct stat ours, theirs;
+	struct statvfs fs;
+	u64 wanted;
+
+	if (fstat(cache->dir.entries, &ours) || stat(cache->recording_dir, &theirs) ||
+	    ours.st_dev != theirs.st_dev || fstatvfs(cache->dir.entries, &fs))
+		return 0;
+	wanted = min(fs.f_blocks * fs.f_frsize / 16, HEADROOM);
+	/* A quota or a lack of inodes does not show in the count of blocks. */
+	if (pressure == PRESSURE_FULL)
+		return wanted;
+	return wanted - min(wanted, (geteuid() ? fs.f_bavail : fs.f_bfree) * fs.f_frsize);
+}
+
+static void shrink_to(struct cache_dir *dir, u64 size)
+{
+	while (cache_dir__used(dir) > size && cache_dir__evict(dir))
+		;
+}
+
+static void give_way(struct buildid_cache *cache, enum pressure pressure)
+{
+	struct cache_dir *dir = &cache->dir;
+	u64 missing, before;
+
+	if (cache_dir__open(dir, cache->path, false))
+		return;
+	missing = recording_shortfall(cache, pressure);
+	if (!missing || cache_dir__lock(dir))
+		return;
+	before = cache_dir__used(dir);
+	shrink_to(dir, before - min(before, missing));
+	if (cache_dir__used(dir) < before) {
+		cache->nr_rooms_made++;
+		say_verbose("deleted binaries from the cache, to leave the recording room");
+	}
+}
+
+static bool is_too_large(const struct buildid_cache *cache, enum entry_kind kind, u64 size)
+{
+	if (size <= (kind == ENTRY_SPARE ? cache->limit / SPARE_SHARE : cache->limit) / 2)
+		return false;
+	say_verbose("a binary of %s is too large for the cache", size_text(size).s);
+	return true;
+}
+
+/* Before the copy, so that the cache is within its size whenever we may be killed. */
+static int make_room(struct buildid_cache *cache, enum entry_kind kind, u64 size)
+{
+	u64 cost = cache_dir__cost(size), missing;
+	struct cache_dir *dir = &cache->dir;
+
+	while (kind == ENTRY_SPARE && dir->used[ENTRY_SPARE] + cost > cache->limit / SPARE_SHARE &&
+	       cache_dir__evict_spare(dir))
+		;
+	shrink_to(dir, cache->limit - min(cache->limit, cost));
+	missing = shortfall(cache, cost);
+	if (missing > (kind == ENTRY_SPARE ? 0 : cache_dir__used(dir)))
+		return -ENOSPC;
+	shrink_to(dir, cache_dir__used(dir) - missing);
+	return 0;
+}
+
+/* A file that has been written to may be half one build and half another. */
+static bool is_unchanged(const struct job *job, const struct stat *before)
+{
 	struct stat st;
 
-	if (parent < 0 && parent != AT_FDCWD)
-		return parent;
-	if (mkdirat(parent, name, 0700) && errno != EEXIST)
-		return -errno;
-	fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
-	if (fd < 0 || fstat(fd, &st))
-		return -errno;
-	return st.st_uid == geteuid() ? take_fd(&fd) : -EPERM;
+	return !fstat(job->fd, &st) && stat__mtime(&st) == stat__mtime(before);
 }
 
-static void make_parents(const char *path)
+/* Returns 0, -ECANCELED if there is nothing to warn of, or another negative errno. */
+static int copy(struct buildid_cache *cache, const struct job *job, const struct stat *st, int to)
 {
-	char *copy __free = xstrdup(path);
+	for (off_t done = 0; done < st->st_size;) {
+		ssize_t got;
 
-	for (char *slash = strchr(copy + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		mkdir(copy, 0700);
-		*slash = '/';
-	}
-}
-
-static int open_store(struct buildid_cache *cache)
-{
-	int fd;
-
-	if (cache->dir < 0) {
-		make_parents(cache->path);
-		fd = open_private(AT_FDCWD, cache->path, O_NOFOLLOW);
-		if (fd < 0)
-			return fd;
-		cache->dir = fd;
-	}
-	return open_private(cache->dir, CACHE_SUBDIR, O_NOFOLLOW);
-}
-
-static int open_entry(int store, const struct module_info *info)
-{
-	char *name __free = module__cache_entry(info);
-
-	return open_private(store, path__base(name), O_NOFOLLOW);
-}
-
-static int by_use(const void *a, const void *b)
-{
-	return compare(((const struct entry *)a)->used, ((const struct entry *)b)->used);
-}
-
-/* A link to the entry may dangle afterwards; publish() replaces such links. */
-static void evict(int store, const char *name)
-{
-	int dir __close = openat(store, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	unlinkat(dir, "elf", 0);
-	unlinkat(store, name, AT_REMOVEDIR);
-}
-
-/* Deletes the least recently needed entries until the rest are within the limit. */
-static void trim(struct buildid_cache *cache, int store)
-{
-	DIR *dir = fdopendir(openat(store, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-	VEC(struct entry) entries = {};
-	struct dirent *found;
-	u64 total = 0;
-
-	if (!dir)
-		return;
-	while ((found = readdir(dir))) {
-		char *file __free = xasprintf("%s/elf", found->d_name);
-		struct stat st;
-
-		if (found->d_name[0] == '.' || fstatat(store, file, &st, AT_SYMLINK_NOFOLLOW))
-			continue;
-		vec__push(&entries,
-			  (struct entry){ xstrdup(found->d_name), st.st_size, stat__mtime(&st) });
-		total += st.st_size;
-	}
-	closedir(dir);
-	vec__sort(&entries, by_use);
-	vec__for_each(entry, &entries) {
-		if (total > cache->limit) {
-			evict(store, entry->name);
-			total -= entry->size;
+		if (cache->quitting)
+			return -ECANCELED;
+		if (cache->pressure == PRESSURE_FULL || (done && shortfall(cache, 0))) {
+			cache->nr_rooms_made += done != 0; /* the partial copy goes */
+			return -ENOSPC;
 		}
-		free(entry->name);
+		got = sendfile(to, job->fd, &done, min(SLICE, (u64)(st->st_size - done)));
+		if (got <= 0)
+			return got ? -errno : -ECANCELED;
+		cache->bytes_copied += got;
 	}
-	vec__exit(&entries);
+	return is_unchanged(job, st) ? 0 : -ECANCELED;
 }
 
-/* .build-id/ab/cdef… is where perf looks. The first file to claim it keeps it. */
-static void publish(struct buildid_cache *cache, const struct module_info *info)
+static int add_entry(struct buildid_cache *cache, const struct job *job, const char *name)
 {
-	struct build_id_text id = build_id__text(&info->build_id);
-	char *entry __free = module__cache_entry(info);
-	char *target __free = xasprintf("../../%s", entry);
-	int links __close = open_private(cache->dir, ".build-id", O_NOFOLLOW);
-	int dir __close = open_private(links, textf("%.2s", id.s).s, O_NOFOLLOW);
-
-	if (dir < 0 || !faccessat(dir, id.s + 2, F_OK, 0))
-		return;
-	unlinkat(dir, id.s + 2, 0);
-	if (symlinkat(target, dir, id.s + 2))
-		say_verbose("cannot link build id %s: %m", id.s);
-}
-
-/* Named for this process: two recorders may be copying the same file. */
-static struct text partial_name(void)
-{
-	return textf("partial.%d", getpid());
-}
-
-static int start_job(struct buildid_cache *cache, struct cache_job *job)
-{
-	int store __close = open_store(cache);
-	int dir __close = open_entry(store, &job->info);
-
-	if (dir < 0)
-		return dir;
-	/* Already there: this marks it as needed now. */
-	if (!utimensat(dir, "elf", NULL, AT_SYMLINK_NOFOLLOW))
-		return 1;
-	unlinkat(dir, partial_name().s, 0);
-	job->to = openat(dir, partial_name().s, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return job->to < 0 ? -errno : 0;
-}
-
-static void end_job(struct buildid_cache *cache, const struct cache_job *job, bool whole)
-{
-	int store __close = open_store(cache);
-	int dir __close = open_entry(store, &job->info);
-	char *name __free = module__cache_entry(&job->info);
+	int to __close = -1, err;
 	struct stat st;
 
-	/* A file that was written to meanwhile may be half one build and half another. */
-	if (!whole || fstat(job->from, &st) || stat__mtime(&st) != job->mtime ||
-	    renameat(dir, partial_name().s, dir, "elf")) {
-		unlinkat(dir, partial_name().s, 0);
-		unlinkat(cache->dir, name, AT_REMOVEDIR);
-		return;
+	if (fstat(job->fd, &st) || is_too_large(cache, job->kind, st.st_size))
+		return -ECANCELED;
+	err = make_room(cache, job->kind, st.st_size);
+	if (err)
+		return err;
+	to = cache_dir__begin_entry(&cache->dir, name, job->kind);
+	err = to < 0 ? to : copy(cache, job, &st, to);
+	if (!err)
+		err = cache_dir__commit_entry(&cache->dir, name);
+	if (err)
+		cache_dir__remove_entry(&cache->dir, name);
+	return err;
+}
+
+static int run_job(struct buildid_cache *cache, const struct job *job)
+{
+	char *path __free = module__cache_entry(&job->info);
+	const char *name = path__base(path);
+	int err = cache_dir__open(&cache->dir, cache->path, true) ?: cache_dir__lock(&cache->dir);
+
+	if (err)
+		return err;
+	if (cache_dir__touch(&cache->dir, name, job->kind))
+		shrink_to(&cache->dir, cache->limit);
+	else
+		err = job->fd < 0 ? -ECANCELED : add_entry(cache, job, name);
+	if (!err && job->publish)
+		cache_links__add(cache->dir.root, name);
+	return err;
+}
+
+/* These two are called with the lock, and let go of it while they work. */
+static void serve_pressure(struct buildid_cache *cache)
+{
+	enum pressure pressure = atomic_exchange(&cache->pressure, PRESSURE_NONE);
+
+	cache->giving_way = true;
+	pthread_mutex_unlock(&cache->lock);
+	give_way(cache, pressure);
+	cache_dir__close(&cache->dir);
+	pthread_mutex_lock(&cache->lock);
+	cache->giving_way = false;
+	pthread_cond_broadcast(&cache->changed);
+}
+
+static void serve_job(struct buildid_cache *cache)
+{
+	struct job job = cache->jobs.at[0];
+	int err;
+
+	vec__remove(&cache->jobs, 0);
+	pthread_mutex_unlock(&cache->lock);
+	err = run_job(cache, &job);
+	cache_dir__close(&cache->dir);
+	close_at(&job.fd);
+	if (err && err != -ECANCELED && job.kind == ENTRY_NEEDED)
+		warn(cache, err);
+	pthread_mutex_lock(&cache->lock);
+	cache->nr_done++;
+	eventfd_write(cache->event_fd, 1);
+}
+
+static void *run_thread(void *arg)
+{
+	struct buildid_cache *cache = arg;
+
+	/* Only the rings deserve the recorder's raised priority. */
+	setpriority(PRIO_PROCESS, gettid(), max(getpriority(PRIO_PROCESS, gettid()), 0));
+	pthread_mutex_lock(&cache->lock);
+	while (!cache->quitting) {
+		if (cache->pressure != PRESSURE_NONE)
+			serve_pressure(cache);
+		else if (cache->jobs.nr)
+			serve_job(cache);
+		else
+			pthread_cond_wait(&cache->changed, &cache->lock);
 	}
-	if (job->publish && job->info.build_id.size > 1)
-		publish(cache, &job->info);
-	trim(cache, store);
+	cache->has_thread = false;
+	pthread_cond_broadcast(&cache->changed);
+	pthread_mutex_unlock(&cache->lock);
+	return NULL;
+}
+
+/* Called with the lock. Returns 0 or a negative errno. */
+static int wake_thread(struct buildid_cache *cache)
+{
+	int err = 0;
+
+	if (!cache->has_thread)
+		err = background__start(&cache->thread, "segvmon-cache", run_thread, cache);
+	cache->has_thread = !err;
+	pthread_cond_broadcast(&cache->changed);
+	return err;
+}
+
+static int queue_job(struct buildid_cache *cache, struct job job, int fd)
+{
+	size_t max_waiting = job.kind == ENTRY_SPARE ? cache->max_waiting / SPARE_SHARE :
+						       cache->max_waiting;
+	int err;
+	LOCK_SCOPE(&cache->lock);
+
+	if (!cache->path)
+		return 0;
+	err = cache->jobs.nr >= max_waiting ? -ENOBUFS : wake_thread(cache);
+	if (err)
+		return err;
+	job.fd = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	if (fd >= 0 && job.fd < 0)
+		return -errno;
+	vec__push(&cache->jobs, job);
+	cache->nr_added++;
+	return 0;
 }
 
 void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info, int fd,
 			bool publish)
 {
-	struct cache_job job = { .info = *info, .to = -1, .publish = publish };
-	struct stat st;
-
-	if (!cache->path || cache->jobs.nr == MAX_JOBS || fstat(fd, &st))
-		return;
-	job.size = st.st_size;
-	job.mtime = stat__mtime(&st);
-	if (job.size > cache->limit / 2) {
-		say_verbose("a binary of %s is too large for the cache", size_text(job.size).s);
-		return;
-	}
-	job.from = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (job.from >= 0)
-		vec__push(&cache->jobs, job);
-}
-
-/* Returns 0 if the job needs more budget, 1 if it is over, or a negative errno. */
-static int advance(struct buildid_cache *cache, struct cache_job *job, u64 *budget)
-{
-	int err = job->to < 0 ? start_job(cache, job) : 0;
+	struct job job = { .info = *info, .kind = ENTRY_NEEDED, .publish = publish };
+	int err = queue_job(cache, job, fd);
 
 	if (err)
-		return err;
-	while (job->done < job->size && !err) {
-		off_t offset = (off_t)job->done;
-		ssize_t got;
-
-		if (!*budget)
-			return 0;
-		got = sendfile(job->to, job->from, &offset, min(*budget, job->size - job->done));
-		if (got <= 0)
-			err = got ? -errno : 1;
-		job->done = offset;
-		*budget -= max(got, 0);
-	}
-	end_job(cache, job, !err);
-	return err ?: 1;
+		warn(cache, err);
 }
 
-bool buildid_cache__work(struct buildid_cache *cache)
+void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info, int fd)
 {
-	u64 budget = SLICE;
+	queue_job(cache, (struct job){ .info = *info, .kind = ENTRY_SPARE }, fd);
+}
 
-	while (cache->jobs.nr) {
-		struct cache_job *job = &cache->jobs.at[0];
-		int result = advance(cache, job, &budget);
+int buildid_cache__event_fd(const struct buildid_cache *cache)
+{
+	return cache->event_fd;
+}
 
-		if (!result)
-			break;
-		if (result < 0)
-			warn(cache, result);
-		close_at(&job->from);
-		close_at(&job->to);
-		vec__remove(&cache->jobs, 0);
-	}
-	return cache->jobs.nr;
+struct cache_progress buildid_cache__progress(struct buildid_cache *cache)
+{
+	LOCK_SCOPE(&cache->lock);
+
+	return (struct cache_progress){ cache->nr_added, cache->nr_done, cache->bytes_copied };
+}
+
+/* Called with the lock. Returns whether the thread will answer. */
+static bool press(struct buildid_cache *cache, enum pressure pressure)
+{
+	if (!cache->path || !cache->recording_dir || wake_thread(cache))
+		return false;
+	if (cache->pressure != PRESSURE_FULL)
+		cache->pressure = pressure;
+	return true;
+}
+
+void buildid_cache__give_way(struct buildid_cache *cache)
+{
+	LOCK_SCOPE(&cache->lock);
+
+	press(cache, PRESSURE_GROWING);
+}
+
+bool buildid_cache__give_way_now(struct buildid_cache *cache)
+{
+	u64 deadline = monotonic_ns() + GIVE_WAY_PATIENCE, before = cache->nr_rooms_made;
+	LOCK_SCOPE(&cache->lock);
+
+	if (!press(cache, PRESSURE_FULL))
+		return false;
+	while ((cache->pressure != PRESSURE_NONE || cache->giving_way) &&
+	       background__wait(&cache->changed, &cache->lock, deadline))
+		;
+	return cache->nr_rooms_made != before;
 }

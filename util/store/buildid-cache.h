@@ -1,36 +1,48 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Keeps copies of crashed processes' binaries, where perf also finds them. Copying
- * goes in slices, so that a large file never holds up the rings. A failure costs
- * names later, not the recording: it is a warning.
+ * Keeps copies of crashed processes' binaries, where perf also finds them. A thread of
+ * its own does all that touches a disk, so a slow one never holds up the rings. A failure
+ * costs names later, not the recording: it is a warning.
  */
 #ifndef SEGVMON_STORE_BUILDID_CACHE_H
 #define SEGVMON_STORE_BUILDID_CACHE_H
 
 #include "model/module.h"
 
-struct cache_job {
-	struct module_info info;
-	int from, to;
-	u64 done, size, mtime;
-	bool publish;
-};
+struct buildid_cache;
 
-struct buildid_cache {
-	char *path; /* NULL when there is to be no cache */
-	int dir; /* -1 until first needed */
+struct cache_options {
+	const char *path; /* NULL, or a limit of 0, for a cache that keeps nothing */
 	u64 limit;
-	bool warned;
-	VEC(struct cache_job) jobs;
+	const char *recording; /* the file to give way to on a full disk; or NULL */
+	size_t max_waiting; /* each file that waits to be copied holds a descriptor */
 };
 
-void buildid_cache__init(struct buildid_cache *cache, const char *path, u64 limit);
-/* Finishes the copies. */
-void buildid_cache__exit(struct buildid_cache *cache);
-/* Starts to copy @fd. With @publish, it also becomes the file for its build id. */
+struct cache_progress {
+	u64 added, done; /* files; they are done in the order added */
+	u64 bytes; /* copied */
+};
+
+struct buildid_cache *buildid_cache__new(const struct cache_options *options);
+/* Never waits for a disk: copies that are not done are abandoned. */
+void buildid_cache__delete(struct buildid_cache *cache);
+
+/*
+ * Has @fd copied, for a crash. With @publish, it also becomes the file for its build id.
+ * With an @fd of -1, only a copy that is there already is kept for longer.
+ */
 void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info, int fd,
 			bool publish);
-/* Copies a slice. Returns whether there is more to do. */
-bool buildid_cache__work(struct buildid_cache *cache);
+/* The same for a file that no crash needs yet. Such copies get a quarter of the cache. */
+void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info, int fd);
+
+/* An eventfd that is signalled whenever a file is done. */
+int buildid_cache__event_fd(const struct buildid_cache *cache);
+struct cache_progress buildid_cache__progress(struct buildid_cache *cache);
+
+/* Has entries deleted if the recording's disk is nearly full. Call it as the recording grows. */
+void buildid_cache__give_way(struct buildid_cache *cache);
+/* For when it is full. Waits up to two seconds, and returns whether any room was made. */
+bool buildid_cache__give_way_now(struct buildid_cache *cache);
 
 #endif

@@ -4,12 +4,49 @@
 #include <glob.h>
 #include <stdio.h>
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "format/format.h"
 
 /* YYYYMMDDhhmmss and hundredths, as perf has it, but in UTC. */
 #define STAMP_DIGITS 16
 #define STAMP_UNIT   (NSEC_PER_SEC / 100)
+
+enum file_worth rotation__record_worth(const struct rotation *rotation, u8 type, u8 flags)
+{
+	if (type != RECORD_CRASH)
+		return WORTH_NO_CRASH;
+	return rotation->rule.spare_rare && (flags & RECORD_RARE) ? WORTH_RARE_CRASH : WORTH_CRASH;
+}
+
+enum file_worth rotation__file_worth(const struct rotation *rotation, const char *path)
+{
+	enum file_worth most = rotation__record_worth(rotation, RECORD_CRASH, RECORD_RARE);
+	enum file_worth worth = WORTH_NO_CRASH;
+	struct frame_header header;
+	int fd __close = -1;
+	struct stat st;
+
+	if (!rotation->rule.max_files)
+		return most;
+	fd = open_regular(path, &st);
+	for (u64 at = 0; worth < most; at += sizeof(header) + header.size) {
+		int err = read_at(fd, &header, sizeof(header), at);
+
+		if (err == -ENODATA)
+			break;
+		if (err || !frame_header__is_sound(&header) || header.version > FORMAT_VERSION)
+			return most;
+		worth = max(worth, rotation__record_worth(rotation, header.type, header.flags));
+	}
+	return worth;
+}
+
+static void adopt(struct rotation *rotation, const char *path, enum file_worth worth)
+{
+	vec__push(&rotation->files, (struct archived_file){ xstrdup(path), worth });
+}
 
 void rotation__init(struct rotation *rotation, const char *path, const struct rotation_rule *rule)
 {
@@ -29,8 +66,8 @@ void rotation__init(struct rotation *rotation, const char *path, const struct ro
 		buffer__puts(&pattern, "[0-9]");
 	glob(buffer__string(&pattern), 0, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++)
-		vec__push(&rotation->files,
-			  (struct archived_file){ xstrdup(found.gl_pathv[i]), true });
+		adopt(rotation, found.gl_pathv[i],
+		      rotation__file_worth(rotation, found.gl_pathv[i]));
 	globfree(&found);
 }
 
@@ -60,22 +97,36 @@ static char *next_name(struct rotation *rotation)
 	}
 }
 
-static void delete_one(struct rotation *rotation)
+static void forget(struct rotation *rotation, size_t index)
 {
-	size_t victim = 0;
-
-	while (rotation->rule.spare_rare && victim < rotation->files.nr &&
-	       rotation->files.at[victim].has_rare_crash)
-		victim++;
-	if (victim == rotation->files.nr)
-		victim = 0;
-	if (unlink(rotation->files.at[victim].path) && errno != ENOENT)
-		say("warning: cannot delete %s: %m", rotation->files.at[victim].path);
-	free(rotation->files.at[victim].path);
-	vec__remove(&rotation->files, victim);
+	free(rotation->files.at[index].path);
+	vec__remove(&rotation->files, index);
 }
 
-int rotation__archive(struct rotation *rotation, bool has_rare_crash)
+/* Files that someone has taken away must not count against those that are left. */
+static void forget_missing(struct rotation *rotation)
+{
+	for (size_t i = rotation->files.nr; i--;) {
+		if (access(rotation->files.at[i].path, F_OK) && errno == ENOENT)
+			forget(rotation, i);
+	}
+}
+
+/* The oldest of those that are worth least. */
+static void delete_one(struct rotation *rotation)
+{
+	const struct archived_file *victim = rotation->files.at;
+
+	vec__for_each(file, &rotation->files) {
+		if (file->worth < victim->worth)
+			victim = file;
+	}
+	if (unlink(victim->path) && errno != ENOENT)
+		say("warning: cannot delete %s: %m", victim->path);
+	forget(rotation, victim - rotation->files.at);
+}
+
+int rotation__archive(struct rotation *rotation, enum file_worth worth)
 {
 	char *name __free = next_name(rotation);
 
@@ -84,7 +135,8 @@ int rotation__archive(struct rotation *rotation, bool has_rare_crash)
 	say_verbose("rotated to %s", name);
 	if (!rotation->rule.max_files)
 		return 0;
-	vec__push(&rotation->files, (struct archived_file){ xstrdup(name), has_rare_crash });
+	forget_missing(rotation);
+	adopt(rotation, name, worth);
 	while (rotation->files.nr >= rotation->rule.max_files)
 		delete_one(rotation);
 	return 0;

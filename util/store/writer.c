@@ -20,19 +20,33 @@ static int write_failed(const struct writer *writer, int err)
 	return fail(err, "cannot write %s: %s%s", writer->path, strerror(-err), remedy);
 }
 
+static bool made_room(const struct writer *writer, int err)
+{
+	return (err == -ENOSPC || err == -EDQUOT) &&
+	       writer->room_maker.make_room(writer->room_maker.arg);
+}
+
 static int create_temporary(struct writer *writer)
 {
-	writer->temporary = xasprintf("%s.new-XXXXXX", writer->path);
-	writer->fd = mkostemp(writer->temporary, O_CLOEXEC | O_APPEND);
-	if (writer->fd < 0) {
+	int err;
+
+	do {
+		free(writer->temporary);
+		writer->temporary = xasprintf("%s.new-XXXXXX", writer->path);
+		writer->fd = mkostemp(writer->temporary, O_CLOEXEC | O_APPEND);
+		err = writer->fd < 0 ? -errno : 0;
+	} while (made_room(writer, err));
+	if (err) {
 		free(writer->temporary);
 		writer->temporary = NULL;
-		return fail(-errno, "cannot create %s: %m; choose another place with -o",
-			    writer->path);
+		return fail(err, "cannot create %s: %s; choose another place with -o", writer->path,
+			    strerror(-err));
 	}
 	flock(writer->fd, LOCK_EX | LOCK_NB);
 	writer->is_file = true;
-	writer->has_news = writer->has_rare_crash = false;
+	writer->has_news = false;
+	writer->worth = WORTH_NO_CRASH;
+	writer->nr_files++;
 	writer->size = 0;
 	writer->opened = monotonic_ns();
 	return 0;
@@ -70,13 +84,15 @@ static bool is_being_recorded(const char *path)
 	return fd >= 0 && is_ours(&st) && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
 }
 
-int writer__open(struct writer *writer, const char *path, const struct rotation_rule *rule)
+int writer__open(struct writer *writer, const char *path, const struct rotation_rule *rule,
+		 struct room_maker room_maker)
 {
 	bool is_stdout = !strcmp(path, "-");
 	struct stat st;
 
 	*writer = (struct writer){ .path = xstrdup(is_stdout ? "standard output" : path),
-				   .fd = -1 };
+				   .fd = -1,
+				   .room_maker = room_maker };
 	rotation__init(&writer->rotation, path, rule);
 	if (is_stdout) {
 		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -88,25 +104,26 @@ int writer__open(struct writer *writer, const char *path, const struct rotation_
 		return fail(-EBUSY,
 			    "another segvmon is recording to %s; choose another name with -o",
 			    path);
+	writer->previous_worth = rotation__file_worth(&writer->rotation, path);
 	return create_temporary(writer);
 }
 
-static int move_previous(struct writer *writer, bool rare_crash)
+static int move_previous(struct writer *writer)
 {
 	char *old __free = xasprintf("%s.old", writer->path);
 
 	if (access(writer->path, F_OK))
 		return 0;
 	if (rotation__is_on(&writer->rotation.rule))
-		return rotation__archive(&writer->rotation, rare_crash);
+		return rotation__archive(&writer->rotation, writer->previous_worth);
 	if (rename(writer->path, old))
 		return fail(-errno, "cannot keep the previous recording as %s: %m", old);
 	return 0;
 }
 
-static int commit(struct writer *writer, bool previous_has_rare_crash)
+int writer__commit(struct writer *writer)
 {
-	int err = writer->temporary ? move_previous(writer, previous_has_rare_crash) : 0;
+	int err = writer->temporary ? move_previous(writer) : 0;
 
 	if (err || !writer->temporary)
 		return err;
@@ -115,12 +132,6 @@ static int commit(struct writer *writer, bool previous_has_rare_crash)
 	free(writer->temporary);
 	writer->temporary = NULL;
 	return 0;
-}
-
-int writer__commit(struct writer *writer)
-{
-	/* What an earlier run wrote is not known to be dispensable. */
-	return commit(writer, true);
 }
 
 /* Collects the outcome of the sync in flight, if it is over or we must @wait. */
@@ -177,18 +188,28 @@ int writer__close(struct writer *writer)
 	return err;
 }
 
-static int append(struct writer *writer, const struct buffer *frame)
+/* Returns whether the file ends with a whole record again. */
+static bool cut_torn_record(const struct writer *writer)
 {
-	int err = write_all(writer->fd, frame->data, frame->size);
 	struct stat st;
 
-	if (err) {
-		write_failed(writer, err);
-		if (writer->is_file && !fstat(writer->fd, &st) && (u64)st.st_size > writer->size &&
-		    ftruncate(writer->fd, (off_t)writer->size))
-			say_verbose("the last record of %s stays torn: %m", writer->path);
-		return err;
-	}
+	if (!writer->is_file || fstat(writer->fd, &st))
+		return false;
+	if ((u64)st.st_size <= writer->size || !ftruncate(writer->fd, (off_t)writer->size))
+		return true;
+	say_verbose("the last record of %s stays torn: %m", writer->path);
+	return false;
+}
+
+static int append(struct writer *writer, const struct buffer *frame)
+{
+	int err;
+
+	do
+		err = write_all(writer->fd, frame->data, frame->size);
+	while (err && cut_torn_record(writer) && made_room(writer, err));
+	if (err)
+		return write_failed(writer, err);
 	writer->size += frame->size;
 	writer->total_size += frame->size;
 	writer->dirty = writer->is_file;
@@ -202,10 +223,11 @@ int writer__set_header(struct writer *writer, const struct buffer *frame)
 	return append(writer, frame);
 }
 
-int writer__add(struct writer *writer, const struct buffer *frame, bool rare_crash)
+int writer__add(struct writer *writer, const struct buffer *frame, const struct record *record)
 {
 	writer->has_news = true;
-	writer->has_rare_crash |= rare_crash;
+	writer->worth = max(writer->worth,
+			    rotation__record_worth(&writer->rotation, record->type, record->flags));
 	return append(writer, frame);
 }
 
@@ -221,16 +243,15 @@ bool writer__is_due(const struct writer *writer)
 
 int writer__rotate(struct writer *writer)
 {
-	bool rare_crash = writer->has_rare_crash;
-	int old __close = -1;
+	int old __close = -1, err;
 
 	if (!writer->is_file)
 		return 0;
 	old = writer->fd;
 	sync_file_range(old, 0, 0, SYNC_FILE_RANGE_WRITE);
-	return create_temporary(writer)		       ?:
-		       append(writer, &writer->header) ?:
-							 commit(writer, rare_crash);
+	writer->previous_worth = writer->worth;
+	err = create_temporary(writer) ?: append(writer, &writer->header);
+	return err ?: writer__commit(writer);
 }
 
 int writer__reopen(struct writer *writer)
@@ -244,5 +265,9 @@ int writer__reopen(struct writer *writer)
 		return writer__rotate(writer);
 	/* logrotate's copytruncate leaves the same file, empty. */
 	writer->size = held.st_size;
-	return writer->size ? 0 : append(writer, &writer->header);
+	if (writer->size)
+		return 0;
+	writer->worth = WORTH_NO_CRASH;
+	writer->nr_files++;
+	return append(writer, &writer->header);
 }

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/viewer-child.h"
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include "base/clock.h"
+#include "base/log.h"
+#include "capture/requirements.h"
+#include "record/announce.h"
+#include "record/live.h"
+
+#define ANNOUNCE_BURST	10
+#define ANNOUNCE_PERIOD (6 * NSEC_PER_SEC)
+
+enum { ARG_COMMAND, ARG_MARK, ARG_KIND, ARG_VERBOSE, ARG_CACHE, ARG_SYMFS };
+
+static const struct {
+	const char *name;
+	int (*run)(int pipe, struct viewer_tally *tally, const struct viewer_options *options);
+} kinds[NR_VIEWER_KINDS] = {
+	[VIEWER_ANNOUNCE] = { "announce", announce },
+	[VIEWER_TEXT] = { "text", live__stream },
+	[VIEWER_JSON] = { "json", live__stream },
+	[VIEWER_SCREEN] = { "screen", live__full_screen },
+};
+
+bool announcement__is_due(struct announcements *announcements)
+{
+	u64 now = monotonic_ns(), from = max(announcements->from, now);
+
+	if (from - now <= (ANNOUNCE_BURST - 1) * ANNOUNCE_PERIOD) {
+		announcements->from = from + ANNOUNCE_PERIOD;
+		return true;
+	}
+	if (!announcements->said_quiet)
+		say("crashes are coming fast: recording goes on, but only some will be announced");
+	announcements->said_quiet = true;
+	return false;
+}
+
+void viewer_tally__advance(struct viewer_tally *tally, bool confirmed)
+{
+	struct viewer_progress progress = tally->progress;
+
+	progress.taken++;
+	progress.confirmed += confirmed;
+	tally->progress = progress;
+}
+
+void viewer_options__to_args(const struct viewer_options *options,
+			     const char *argv[VIEWER_NR_ARGS + 1])
+{
+	*argv++ = "segvmon";
+	argv[ARG_COMMAND] = "record";
+	argv[ARG_MARK] = VIEWER_ARGUMENT;
+	argv[ARG_KIND] = kinds[options->kind].name;
+	argv[ARG_VERBOSE] = log__is_verbose() ? "verbose" : "quiet";
+	argv[ARG_CACHE] = options->cache ?: "";
+	argv[ARG_SYMFS] = options->symfs ?: "";
+	argv[ARG_SYMFS + 1] = NULL;
+}
+
+bool viewer_child__is_meant(int argc, const char **argv)
+{
+	return argc == VIEWER_NR_ARGS - 1 && !strcmp(argv[ARG_MARK], VIEWER_ARGUMENT);
+}
+
+/* It ends when its pipe does, so that it shows all that the recorder drains at the end. */
+static void ignore_signals(enum viewer_kind kind)
+{
+	static const int ignored[] = { SIGINT, SIGHUP, SIGUSR2, SIGPIPE };
+	sigset_t blocked;
+
+	for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
+		signal(ignored[i], SIG_IGN);
+	/* They have been blocked since before the exec. The screen takes SIGTERM when it is ready.
+	 */
+	sigemptyset(&blocked);
+	if (kind == VIEWER_SCREEN)
+		sigaddset(&blocked, SIGTERM);
+	else
+		signal(SIGTERM, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+}
+
+int viewer_child__run(const char **argv)
+{
+	struct viewer_tally *tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED,
+					  VIEWER_TALLY_FD, 0);
+	struct viewer_options options = {
+		.cache = *argv[ARG_CACHE] ? argv[ARG_CACHE] : NULL,
+		.symfs = *argv[ARG_SYMFS] ? argv[ARG_SYMFS] : NULL,
+	};
+
+	close_range(VIEWER_TALLY_FD, ~0U, 0);
+	drop_capabilities();
+	while (options.kind < NR_VIEWER_KINDS &&
+	       strcmp(kinds[options.kind].name, argv[ARG_KIND]) != 0)
+		options.kind++;
+	if (tally == MAP_FAILED || options.kind == NR_VIEWER_KINDS)
+		return fail(1,
+			    VIEWER_ARGUMENT " is for segvmon's own use; see 'segvmon record -h'");
+	prctl(PR_SET_NAME, "segvmon");
+	ignore_signals(options.kind);
+	log__set_verbose(!strcmp(argv[ARG_VERBOSE], "verbose"));
+	return kinds[options.kind].run(VIEWER_FRAMES_FD, tally, &options);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/handled-counts.h"
+#include "base/clock.h"
+
+#define FIRST_PERIOD NSEC_PER_SEC
+#define LAST_PERIOD  (3600 * NSEC_PER_SEC)
+
+struct progress {
+	u64 seen, written;
+	u64 due, period; /* monotonic */
+};
+
+void handled_counts__exit(struct handled_counts *counts)
+{
+	hashmap__exit(&counts->written, free);
+	buffer__exit(&counts->sections);
+}
+
+static void add_count(struct handled_counts *counts, const struct session *session,
+		      const struct handled_site *handled, const struct process *process)
+{
+	const struct loaded_module *loaded = process ?
+						     process__module_at(process, handled->key.ip) :
+						     NULL;
+	struct module module;
+
+	if (!counts->sections.size)
+		section__add(&counts->sections, SECTION_HOST, SCOPE_VICTIM, &session->host,
+			     sizeof(session->host), NULL, 0);
+	section__add(&counts->sections, SECTION_HANDLED, SCOPE_VICTIM, handled, sizeof(*handled),
+		     NULL, 0);
+	counts->total += handled->count;
+	if (!loaded)
+		return;
+	module = loaded_module__describe(loaded);
+	module__encode(&module, SCOPE_VICTIM, &counts->sections);
+}
+
+bool handled_counts__update(struct handled_counts *counts, struct session *session, u32 nr,
+			    const struct site_slot *slot, bool force)
+{
+	const struct site_count *count = &slot->count;
+	const struct site_key *key = &slot->key;
+	struct process *process = processes__get(&session->processes, key->pid, key->start_time);
+	struct progress *progress = hashmap__get(&counts->written, nr);
+	struct handled_site handled = {
+		.key = *key,
+		.first_tai = count->first_tai,
+		.last_tai = count->last_tai,
+		.code = count->code,
+	};
+	u64 now = monotonic_ns();
+
+	if (!progress) {
+		/* Wait a little, for the samples that tell of its module. */
+		progress = xclone(&(struct progress){ .due = now + 1, .period = FIRST_PERIOD },
+				  sizeof(*progress));
+		hashmap__put(&counts->written, nr, progress);
+	}
+	process->local_pid = count->local_pid;
+	process->handled += count->count - progress->seen;
+	progress->seen = count->count;
+	handled.count = count->count - progress->written;
+	memcpy(handled.comm, count->comm, COMM_LEN - 1);
+	if (handled.count && (force || process->ended || now >= progress->due)) {
+		add_count(counts, session, &handled, process);
+		progress->written = count->count;
+		progress->due = now + progress->period;
+		progress->period = min(2 * progress->period, LAST_PERIOD);
+	}
+	if (process->ended)
+		free(hashmap__remove(&counts->written, nr));
+	return process->ended;
+}
+
+void handled_counts__emit(struct handled_counts *counts, struct session *session, u64 unplaced)
+{
+	struct record record = { .type = RECORD_HANDLED,
+				 .first_tai = session->now,
+				 .tai = session->now };
+	struct handled_site rest = {
+		.count = unplaced - counts->unplaced,
+		.first_tai = session->now,
+		.last_tai = session->now,
+	};
+
+	if (rest.count)
+		add_count(counts, session, &rest, NULL);
+	counts->unplaced = unplaced;
+	if (!counts->sections.size)
+		return;
+	record.data = counts->sections.data;
+	record.size = counts->sections.size;
+	session->sink.record(session->sink.arg, &record);
+	counts->sections.size = 0;
+}
