@@ -45,20 +45,23 @@ test_unread_stderr_costs_no_crash() {
 	finish 0 TERM
 }
 
+count_rotated() { find . -name 'segvmon.data.2*' | wc -l; }
+has_rotated() { (($(count_rotated) >= $1)); }
+
 test_dropped_messages_are_counted() {
 	local dropped
 
 	start_target "$WORKLOADS/storm 2500 1"
-	record_with_full_stderr -v --switch-output=1 -p $target
+	record_with_full_stderr -v --block --switch-output=1 -p $target
 	touch go
-	eventually test -e over
+	eventually has_rotated 2499
 	spawn cat pipe >said 8<&-
 	finish 0 TERM
 	eventually grep -q ' in segvmon.data$' said
 	dropped=$(grep -oP 'dropped \K[0-9]+(?= messages)' said | paste -sd +)
 	((dropped > 0))
 	# Each file had its line. A few more were about other things.
-	dropped=$((dropped + $(grep -c 'rotated to' said) - $(find . -name 'segvmon.data.2*' | wc -l)))
+	dropped=$((dropped + $(grep -c 'rotated to' said) - $(count_rotated)))
 	((dropped >= 0 && dropped < 20)) || fail "the count is off by $dropped"
 }
 
