@@ -146,7 +146,9 @@ TEST(code_that_differs_from_the_file_is_noted)
 TEST(branches_are_named_newest_first)
 {
 	const struct branch branches[4] = { { (u64)start + 1, (u64)next_random },
-					    { 0x1111, (u64)start } };
+					    { 0x1111, (u64)start },
+					    { 0, 0x2222 }, /* what follows this is stale */
+					    { 0x3333, 0x4444 } };
 	struct buffer json __buffer = {};
 	struct page page = {};
 	struct synthetic s;
@@ -178,6 +180,9 @@ TEST(missing_branches_get_a_reason)
 	start(&s, LOAD, 0, 0);
 	s.host.flags = HOST_LBR;
 	assert_contains(synthetic__analyze(&s)->lbr_status, "no snapshot");
+	s.signal.flags = SIGNAL_BRANCHES_WIPED;
+	assert_contains(synthetic__analyze(&s)->lbr_status, "context switch");
+	s.signal.flags = 0;
 	s.signal.code = SI_USER;
 	assert_contains(synthetic__analyze(&s)->lbr_status, "sender's");
 	synthetic__exit(&s);

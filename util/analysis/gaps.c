@@ -95,6 +95,9 @@ void incident__list_gaps(struct incident *incident, struct analyzer *analyzer)
 {
 	const struct victim *victim = &incident->crash.victim;
 
+	if (victim->flags & VICTIM_RUNS_SKIPPED)
+		gap("The kernel skipped runs of the BPF programs, perhaps for this process: a map "
+		    "change, a signal or a library may be missing.");
 	if (incident->crash.site.brief) {
 		gap("This site was over its --site-limit, so only the signals and registers were "
 		    "kept.");

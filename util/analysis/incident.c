@@ -195,6 +195,8 @@ static void name_history(struct incident *incident, struct analyzer *analyzer)
 		incident->lbr_status = "ok";
 	else if (!(host->flags & HOST_LBR))
 		incident->lbr_status = host->lbr_status;
+	else if (delivery->signal.flags & SIGNAL_BRANCHES_WIPED)
+		incident->lbr_status = "a context switch wiped the LBR just before the signal";
 	else if (incident->facts.is_trap || (delivery->signal.flags & SIGNAL_FROM_SELF))
 		incident->lbr_status = "the kernel gave no snapshot of this CPU's LBR";
 	else

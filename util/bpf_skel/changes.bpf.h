@@ -8,69 +8,8 @@
 #ifndef SEGVMON_CHANGES_BPF_H
 #define SEGVMON_CHANGES_BPF_H
 
+#include "history.bpf.h"
 #include "modules.bpf.h"
-
-#define STACKS_PER_SHELF 3
-#define NR_SHELVES	 3
-#define NR_STACKS	 (STACKS_PER_SHELF * NR_SHELVES)
-
-struct change_ring {
-	u32 nr;
-	struct change changes[CHANGE_RING];
-};
-
-/* Storage starts 8 bytes into a cache line, which puts each copy at the start of one. */
-struct stack_shelf {
-	struct {
-		struct call_stack stack;
-		u64 padding;
-	} slots[STACKS_PER_SHELF];
-};
-
-/* All on the group leader, and written under the mmap lock. */
-DEFINE_STORAGE(change_rings, struct change_ring);
-DEFINE_STORAGE(stack_shelf0, struct stack_shelf);
-DEFINE_STORAGE(stack_shelf1, struct stack_shelf);
-DEFINE_STORAGE(stack_shelf2, struct stack_shelf);
-
-/* The place for the stack of change number @nr. */
-static __always_inline struct call_stack *stack_slot(struct task_struct *leader, u32 nr, u64 flags)
-{
-	u64 slot = nr % STACKS_PER_SHELF, shelf_nr = nr % NR_STACKS / STACKS_PER_SHELF;
-	struct stack_shelf *shelf;
-
-	if (shelf_nr == 0)
-		shelf = bpf_task_storage_get(&stack_shelf0, leader, NULL, flags);
-	else if (shelf_nr == 1)
-		shelf = bpf_task_storage_get(&stack_shelf1, leader, NULL, flags);
-	else
-		shelf = bpf_task_storage_get(&stack_shelf2, leader, NULL, flags);
-	opaque(slot);
-	if (!shelf || slot >= STACKS_PER_SHELF)
-		return NULL;
-	opaque(slot);
-	return &shelf->slots[slot].stack;
-}
-
-static __always_inline void save_call_stack(struct call_stack *stack, struct task_struct *task,
-					    const struct pt_regs *regs, u64 tai)
-{
-	u64 sp = regs->sp & -CALL_STACK_ALIGN, size = CALL_STACK_SIZE;
-	stack->tai = tai;
-	stack->size = 0;
-	stack->pid = task->tgid;
-	arch_copy_regs(&stack->regs, regs);
-	if (!config.stack_size)
-		return;
-	if (bpf_probe_read_user(stack->bytes, CALL_STACK_SIZE, (void *)sp)) {
-		/* The next page is past the top of the stack, or not resident. */
-		size = -sp & (PAGE_BYTES - 1);
-		opaque(size);
-		if (size > CALL_STACK_SIZE || bpf_probe_read_user(stack->bytes, size, (void *)sp))
-			return;
-	}
-	stack->size = size;
-}
 
 /* Works out the range and new protection of a call. False if it takes nothing away. */
 static __always_inline bool decode_change(struct change *change, const struct syscall *call,
@@ -120,71 +59,45 @@ static __always_inline bool decode_change(struct change *change, const struct sy
 	return true;
 }
 
-/* Notes what is in the range now. False if nothing is. */
-__noinline int describe_old_mapping(struct scratch *s, struct change *change)
+/* Notes in @change what is in its range now, and in @old the first mapping. False if nothing is. */
+__noinline int describe_old_mapping(struct change *change, struct vma_view *old,
+				    struct lookup *lookup)
 {
 	u64 end;
 
-	if (!s || !change)
+	if (!change || !old || !lookup)
 		return false;
 	end = change->start + change->pages * PAGE_BYTES;
-	s->mapping.flags = 0;
-	if (find_vma(s, current_mm(), change->start) || !s->vma) {
+	old->mapping.flags = 0;
+	if (find_vma(lookup, current_mm(), change->start) || !lookup->vma) {
 		change->spans = 1;
-		return s->vma_last < end - 1 || s->vma_last == -1ULL;
+		return lookup->last < end - 1 || lookup->last == -1ULL;
 	}
-	glance_at_vma(s);
+	glance_at_vma(old, lookup->vma);
 	if (change->call == CALL_SHMDT)
-		change->pages = (s->mapping.end - change->start) / PAGE_BYTES;
-	change->old_prot = s->mapping.flags & MAPPING_PROT;
-	change->was_file = !!(s->mapping.flags & MAPPING_FILE);
-	change->was_written = !!(s->mapping.flags & MAPPING_WRITTEN);
-	change->spans = end > s->mapping.end;
+		change->pages = (old->mapping.end - change->start) / PAGE_BYTES;
+	change->old_prot = old->mapping.flags & MAPPING_PROT;
+	change->was_file = !!(old->mapping.flags & MAPPING_FILE);
+	change->was_written = !!(old->mapping.flags & MAPPING_WRITTEN);
+	change->spans = end > old->mapping.end;
 	return true;
 }
 
-/* Changes that only grant access explain no crash; a growing heap makes thousands. */
-static __always_inline void remember_change(struct task_struct *task, const struct pt_regs *regs,
-					    struct change_ring *ring, const struct change *change)
-{
-	struct task_struct *leader = task->group_leader;
-	struct process_state *process;
-	struct call_stack *stack;
-	u32 nr;
-
-	if (change->call == CALL_MPROTECT && !change->spans && !(change->old_prot & ~change->prot))
-		return;
-	ring = ring ?: storage_create(&change_rings, leader);
-	if (!ring) {
-		process = storage_find(&processes, leader);
-		if (process)
-			process->flags |= PROCESS_NO_CHANGES;
-		count_loss(LOST_STORAGE, 1);
-		return;
-	}
-	nr = ring->nr;
-	ring->changes[nr % CHANGE_RING] = *change;
-	ring->nr = nr + 1;
-	stack = stack_slot(leader, nr, BPF_LOCAL_STORAGE_GET_F_CREATE);
-	if (stack)
-		save_call_stack(stack, task, regs, change->tai);
-}
-
 /* Writes a change that may matter long after the ring has moved on. Returns the sample's size. */
-__noinline u32 write_lasting(struct scratch *s, struct change *change)
+__noinline u32 write_lasting(struct outbox *out, struct change *change)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct call_stack *stack;
 	struct section *second;
 	u32 size;
 
-	if (!s || !change)
+	if (!out || !change)
 		return 0;
-	second = (void *)(s->payload + sizeof(*change));
+	second = (void *)(out->payload + sizeof(*change));
 	stack = (void *)(second + 1);
 
-	s->section = (struct section){ .type = SECTION_CHANGES, .size = sizeof(*change) };
-	*(struct change *)s->payload = *change;
+	out->section = (struct section){ .type = SECTION_CHANGES, .size = sizeof(*change) };
+	*(struct change *)out->payload = *change;
 	save_call_stack(stack, task, user_regs(task), change->tai);
 	size = offsetof(struct call_stack, bytes) + (stack->size & ~7);
 	*second = (struct section){ .type = SECTION_CALL_STACK, .size = size };
@@ -195,35 +108,36 @@ __noinline u32 write_lasting(struct scratch *s, struct change *change)
  * Loaders reserve a library's whole range with one mapping of the file, then map
  * each segment over it. So the file is at hand before its code is even there.
  */
-static __always_inline bool is_loader_segment(const struct scratch *s, const struct change *change)
+static __always_inline bool is_loader_segment(const struct change *change,
+					      const struct mapping *old)
 {
 	return change->call == CALL_MMAP && change->was_file && !change->spans &&
-	       change->start > s->mapping.start;
+	       change->start > old->start;
 }
 
-static __always_inline void push_segment(void *ctx, struct scratch *s, const struct change *change,
-					 u64 file_offset)
+/* Turns @old into the code that there will be after a loader's @change. False if none. */
+static __always_inline bool describe_segment(struct vma_view *old, const struct change *change,
+					     u64 file_offset)
 {
-	describe_vma(s, current_mm());
+	struct mapping *mapping = &old->mapping;
+
+	describe_vma(old, current_mm());
 	if (change->prot & PROT_EXEC) {
-		s->mapping.start = change->start;
-		s->mapping.end = change->start + change->pages * PAGE_BYTES;
-		s->mapping.offset = file_offset;
-		s->mapping.flags |= MAPPING_EXEC;
-	} else if (is_module(&s->mapping) && !s->mapping.offset) {
-		s->mapping.end = change->start;
-	} else {
-		return;
+		mapping->start = change->start;
+		mapping->end = change->start + change->pages * PAGE_BYTES;
+		mapping->offset = file_offset;
+		mapping->flags |= MAPPING_EXEC;
+		return true;
 	}
-	s->walk.removed = 0;
-	push_module(ctx, s);
+	mapping->end = change->start;
+	return is_module(mapping) && !mapping->offset;
 }
 
-static __always_inline u32 event_type_of(enum call call)
+static __always_inline bool may_remove_modules(const struct change *change,
+					       const struct mapping *old)
 {
-	if (call == CALL_MMAP)
-		return EVENT_MAP;
-	return call <= CALL_SHMDT ? EVENT_UNMAP : EVENT_PROTECT;
+	return (change->call == CALL_MMAP || change->call == CALL_MUNMAP) &&
+	       (change->spans || is_module(old));
 }
 
 static __always_inline void note_change(void *ctx, struct task_struct *task,
@@ -231,9 +145,10 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 					const struct syscall *call)
 {
 	struct change change __attribute__((aligned(8))) = { .call = kind, .ip = call->ip };
+	struct scratch *s __scratch = NULL;
 	struct change_ring *ring;
+	struct vma_view *old;
 	u64 comm[2], size;
-	struct scratch *s;
 	bool lasting;
 
 	if (!decode_change(&change, call, task->mm) || !matches_filter(task))
@@ -242,11 +157,14 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 	ring = storage_find(&change_rings, task->group_leader);
 	if (!ring && !process_get(task))
 		return;
-	s = scratch_get(SCRATCH_LOCK);
-	if (!s)
+	s = scratch_claim(SCRATCH_LOCK);
+	if (!s) {
+		count_loss(LOST_EVENT, 1);
 		return;
+	}
+	old = &s->walk.found;
 	change.tai = bpf_ktime_get_tai_ns();
-	if (!describe_old_mapping(s, &change))
+	if (!describe_old_mapping(&change, old, &s->walk.lookup))
 		return;
 	change.cpu = bpf_get_smp_processor_id();
 	change.tid = task->pid;
@@ -257,59 +175,59 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 
 	size = change.pages * PAGE_BYTES;
 	lasting = kind == CALL_DONTFORK || kind == CALL_DOFORK;
-	sample_address(&s->sample, task);
-	if (is_loader_segment(s, &change))
-		push_segment(ctx, s, &change, call->arg[5]);
-	else if (kind <= CALL_MUNMAP && (change.spans || is_module(&s->mapping)))
-		lasting = push_modules(ctx, s, change.start, change.start + size, change.tai);
+	sample_address(&s->out.sample, task);
+	if (is_loader_segment(&change, &old->mapping)) {
+		if (describe_segment(old, &change, call->arg[5]))
+			push_module(ctx, &s->out, &s->path, old, 0);
+	} else if (may_remove_modules(&change, &old->mapping)) {
+		walk_begin(&s->walk, change.start, change.start + size);
+		lasting = push_modules(ctx, &s->out, &s->walk, &s->path, change.tai);
+	}
 	if (lasting)
-		push_scratch(ctx, s, SAMPLE_LASTING, write_lasting(s, &change));
+		push_outbox(ctx, &s->out, SAMPLE_LASTING, write_lasting(&s->out, &change));
 	if (config.all_faults && kind != CALL_MMAP)
-		push_event(ctx, task, event_type_of(kind), change.start, size, change.prot, kind);
+		push_event(ctx, task, call_unmaps(kind) ? EVENT_UNMAP : EVENT_PROTECT,
+			   .change = { change.start, size, change.prot, kind });
 	throttle_this_cpu();
 }
 
-/* The tracepoints lost their second argument, a cgroup path, in 6.13. */
-static __always_inline u64 lock_argument(u64 *ctx, const int nr)
+/* The current task has got an mmap lock for writing. */
+static __always_inline void note_write_lock(void *ctx, struct task_struct *task)
 {
-	u64 value;
+	struct pt_regs *regs = user_regs(task);
+	struct syscall call;
+	enum call kind;
 
-	if (bpf_core_field_exists(struct trace_event_raw_mmap_lock_acquire_returned, memcg_id)) {
-		value = ctx[nr];
-		opaque(value);
-		return value;
-	}
-	return ctx[nr + 1];
+	arch_read_syscall(&call, regs);
+	kind = arch_classify_call(&call);
+	if (kind != CALL_NONE && !call_sends_signal(kind))
+		note_change(ctx, task, regs, kind, &call);
+	else if (config.target == TARGET_TASKS)
+		thread_get(task); /* this may be an exec, which note_exec() must recognise */
 }
 
-/* The next two are attached only with --faults=all, which also lists what is mapped. */
+/* The next two run only with --faults=all, which also lists what is mapped. */
 
-SEC("tp_btf/vm_unmapped_area")
-int on_area_found(u64 *ctx)
+static __always_inline void note_area_found(u64 address)
 {
 	struct thread_state *thread = storage_find(&threads, bpf_get_current_task_btf());
 
 	if (thread)
-		thread->found_area = ctx[0];
-	return 0;
+		thread->found_area = address;
 }
 
-SEC("tp_btf/mmap_lock_released")
-int on_mmap_unlock(u64 *ctx)
+static __always_inline void note_write_unlock(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread_state *thread;
+	struct thread_state *thread = thread_get(task);
+	struct scratch *s __scratch = NULL;
+	struct lookup *lookup;
 	struct syscall call;
-	struct scratch *s;
 	u64 start, size;
 	enum call kind;
 
-	if (!shared.enabled || !(u8)lock_argument(ctx, 1))
-		return 0;
-	thread = thread_get(task);
-	s = scratch_get(SCRATCH_UNLOCK);
-	if (!thread || !s)
-		return 0;
+	if (!thread)
+		return;
 	arch_read_syscall(&call, user_regs(task));
 	kind = arch_classify_call(&call);
 	start = thread->found_area ?: call.arg[0] & ~(PAGE_BYTES - 1);
@@ -319,21 +237,27 @@ int on_mmap_unlock(u64 *ctx)
 		start = PAGE_UP(task->mm->start_brk);
 		size = call.arg[0] > start ? PAGE_UP(task->mm->brk) - start : 0;
 	} else if (kind != CALL_MMAP && kind != CALL_MREMAP) {
-		return 0;
+		return;
 	}
-	if (!start || !size || find_vma(s, current_mm(), start))
-		return 0;
+	s = scratch_claim(SCRATCH_UNLOCK);
+	if (!s) {
+		count_loss(LOST_EVENT, 1);
+		return;
+	}
+	lookup = &s->walk.lookup;
+	if (!start || !size || find_vma(lookup, current_mm(), start))
+		return;
 	/* A huge-page alignment moves the mapping up from the area found. A failure leaves none. */
-	if (!s->vma && s->vma_last - start < HUGE_PAGE_BYTES) {
-		start = s->vma_last + 1;
-		find_vma(s, current_mm(), start);
+	if (!lookup->vma && lookup->last - start < HUGE_PAGE_BYTES) {
+		start = lookup->last + 1;
+		find_vma(lookup, current_mm(), start);
 	}
-	if (!s->vma)
-		return 0;
-	glance_at_vma(s);
-	push_event(ctx, task, EVENT_MAP, start, size, s->mapping.flags & MAPPING_PROT, kind);
+	if (!lookup->vma)
+		return;
+	glance_at_vma(&s->walk.found, lookup->vma);
+	push_event(ctx, task, EVENT_MAP,
+		   .change = { start, size, s->walk.found.mapping.flags & MAPPING_PROT, kind });
 	throttle_this_cpu();
-	return 0;
 }
 
 #endif

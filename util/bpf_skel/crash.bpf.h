@@ -6,15 +6,17 @@
 #ifndef SEGVMON_CRASH_BPF_H
 #define SEGVMON_CRASH_BPF_H
 
-#include "evidence.bpf.h"
 #include "handlers.bpf.h"
+#include "history.bpf.h"
+#include "scratch.bpf.h"
 
-#define POINTER_WINDOW	 256
-#define POINTER_LOOKBACK 32
-#define ABORT_MESSAGE	 1024
-#define ABORT_FAULTS	 16
-#define MAX_PREFIX	 5
-#define DEAD_FRAME	 2048
+#define POINTER_WINDOW	     256
+#define POINTER_LOOKBACK     32
+#define ABORT_MESSAGE	     1024
+#define ABORT_FAULTS	     16
+#define MAX_PREFIX	     5
+#define DEAD_FRAME	     2048
+#define MAX_UNREADABLE_PAGES 4096
 
 #define SIGNAL_BYTES \
 	(3 * sizeof(struct section) + sizeof(struct context) + sizeof(struct branch_stack))
@@ -29,6 +31,7 @@ struct crash_sample {
 	u8 sections[(MAX_OPEN + 2) * SIGNAL_BYTES];
 };
 
+/* Each goes with the scratch of the same number, and is claimed with it. */
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
 	__uint(max_entries, SCRATCH_LOCK + 1);
@@ -60,11 +63,11 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 		signal->send_call = thread && thread->raised == at->signo ? thread->raise_call :
 									    CALL_NONE;
 	} else {
-		/* A thread can queue itself any si_code, but gets it on its way out of that call.
-		 */
+		/* A thread can queue itself any si_code, but gets it on its way out of the call. */
 		enum call call = arch_classify_call(&(struct syscall){ .nr = (long)regs->orig_ax });
 
-		signal->send_call = call >= CALL_SIGQUEUE && at->signo != SIGSYS ? call : CALL_NONE;
+		signal->send_call = call_queues_siginfo(call) && at->signo != SIGSYS ? call :
+										       CALL_NONE;
 	}
 	if (signal->send_call)
 		signal->flags |= SIGNAL_FROM_SELF;
@@ -87,76 +90,80 @@ __noinline int read_code(struct signal *signal)
 }
 
 /* Asks for the memory that explains @signal, and marks the mappings that do. */
-__noinline int plan_signal(struct scratch *s, struct signal *signal, u32 level)
+__noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *signal, u32 level)
 {
 	u64 sp, top, below = RED_ZONE;
 
-	if (!s || !signal)
+	if (!plan || !signal)
 		return 0;
 	read_code(signal);
 	sp = signal->regs.r[REG_SP];
-	s->walk.points[2 * level % MAX_POINTS] = sp;
-	s->walk.points[(2 * level + 1) % MAX_POINTS] = signal->cr2;
+	plan->points[2 * level % MAX_POINTS] = sp;
+	plan->points[(2 * level + 1) % MAX_POINTS] = signal->cr2;
 	if (signal->flags & SIGNAL_TO_ALTSTACK) {
 		top = frame_top(signal);
-		plan_window(s, top - config.sigframe_size, config.sigframe_size);
+		plan_window(plan, top - config.sigframe_size, config.sigframe_size);
 	} else if (signal->flags & SIGNAL_HAS_HANDLER) {
 		below += config.sigframe_size;
 	}
 	/* After a return to nowhere, what is left of the frame tells who returned. */
 	if (!signal->code_len || signal->cr2 == signal->regs.r[REG_IP])
 		below += DEAD_FRAME;
-	plan_stack(s, sp, below, config.stack_size);
+	plan_stack(plan, walk, sp, below, config.stack_size);
 	/* A huge frame puts its callers out of reach, but it has a frame pointer as a rule. */
 	if (signal->regs.r[REG_BP] > sp + config.stack_size / 2)
-		plan_window(s, signal->regs.r[REG_BP], config.stack_size / 2);
+		plan_window(plan, signal->regs.r[REG_BP], config.stack_size / 2);
 	return 0;
 }
 
 /* What the registers point to: a divisor, a function pointer, a poisoned object. */
-__noinline int plan_operands(struct scratch *s, struct signal *signal)
+__noinline int plan_operands(struct plan *plan, struct signal *signal)
 {
-	if (!s || !signal || signal->code <= 0)
+	if (!plan || !signal || signal->code <= 0)
 		return 0;
 	for (int i = 1; i <= MAX_PREFIX; i++)
-		plan_window(s, arch_guess_operand(signal, i), 2 * sizeof(u64));
+		plan_window(plan, arch_guess_operand(signal, i), 2 * sizeof(u64));
 	for (int i = 0; i < NR_GPRS; i++)
-		plan_window(s, signal->regs.r[i] - POINTER_LOOKBACK, POINTER_WINDOW);
+		plan_window(plan, signal->regs.r[i] - POINTER_LOOKBACK, POINTER_WINDOW);
 	return 0;
 }
 
 /* glibc maps pages for its last words, and starts them with their size. */
-__noinline int plan_abort_page(struct scratch *s, u64 address)
+__noinline int plan_abort_page(struct plan *plan, u64 address)
 {
 	u32 size = 0;
 
 	address &= ~(PAGE_BYTES - 1);
 	bpf_probe_read_user(&size, sizeof(size), (void *)address);
 	if (size && size % PAGE_BYTES == 0 && size <= 16 * PAGE_BYTES)
-		plan_range(s, address, address + ABORT_MESSAGE, ABORT_MESSAGE);
+		plan_range(plan, address, address + ABORT_MESSAGE, ABORT_MESSAGE);
 	return 0;
 }
 
-static long abort_search_step(u32 i, struct loop *loop)
-{
-	struct scratch *s = loop->s;
-	int found = walk_step(s);
+struct abort_search {
+	struct plan *plan;
+	struct walk *walk;
+};
 
-	if (found > 0 && s->mapping.flags == (MAPPING_READ | MAPPING_WRITE | MAPPING_WRITTEN))
-		plan_abort_page(s, s->mapping.start);
+static long abort_search_step(u32 i, struct abort_search *search)
+{
+	const struct mapping *mapping = &search->walk->found.mapping;
+	int found = walk_step(search->walk);
+
+	if (found > 0 && mapping->flags == (MAPPING_READ | MAPPING_WRITE | MAPPING_WRITTEN))
+		plan_abort_page(search->plan, mapping->start);
 	return found < 0 ? 1 : 0;
 }
 
 /* With no faults to go by, try the start of each anonymous mapping: the newest is lowest. */
-__noinline int search_abort_message(struct scratch *s)
+__noinline int search_abort_message(struct plan *plan, struct walk *walk)
 {
-	struct loop loop = { .s = s };
+	struct abort_search search = { plan, walk };
 
-	if (!s)
+	if (!plan || !walk)
 		return 0;
-	s->walk.at = 0;
-	s->walk.end = USER_ADDR_LIMIT;
-	bpf_loop(2 * ALL_MAPPINGS, abort_search_step, &loop, 0);
+	walk_begin(walk, 0, USER_ADDR_LIMIT);
+	bpf_loop(2 * ALL_MAPPINGS, abort_search_step, &search, 0);
 	return 0;
 }
 
@@ -164,15 +171,18 @@ struct fault_ring {
 	struct fault faults[FAULT_RING];
 };
 
-__noinline int plan_abort_message(struct scratch *s, struct fault_ring *ring, u32 nr_faults)
+__noinline int plan_abort_message(struct plan *plan, struct fault_ring *ring, u64 nr_faults)
 {
 	if (!ring)
 		return 0;
-	for (u32 i = 1; i <= ABORT_FAULTS && i <= nr_faults; i++) {
+	for (u32 i = 1; i <= ABORT_FAULTS; i++) {
 		const struct fault *fault = &ring->faults[(nr_faults - i) % FAULT_RING];
 
+		opaque(nr_faults);
+		if (i > nr_faults)
+			break;
 		if ((fault->err & FAULT_WRITE) && fault->address % PAGE_BYTES < sizeof(u64))
-			plan_abort_page(s, fault->address);
+			plan_abort_page(plan, fault->address);
 	}
 	return 0;
 }
@@ -191,7 +201,7 @@ static __always_inline void add_section(struct crash_sample *crash, u16 type, co
 	crash->end = end + sizeof(struct section) + size;
 }
 
-__noinline int add_signal(struct scratch *s, struct crash_sample *crash, struct signal *signal,
+__noinline int add_signal(struct crash_sample *crash, struct plan *plan, struct signal *signal,
 			  struct fault_ring *ring, struct branch_stack *branches)
 {
 	u64 nr;
@@ -200,8 +210,10 @@ __noinline int add_signal(struct scratch *s, struct crash_sample *crash, struct 
 		return 0;
 	if ((signal->signo == SIGABRT || arch_is_halt(signal)) && config.stack_size) {
 		crash->aborted = 1;
-		plan_abort_message(s, ring, signal->nr_faults);
+		plan_abort_message(plan, ring, signal->nr_faults);
 	}
+	if (branches && branches->wiped)
+		signal->flags |= SIGNAL_BRANCHES_WIPED;
 	add_section(crash, SECTION_SIGNAL, signal, sizeof(*signal), sizeof(*signal));
 	nr = signal->nr_faults < FAULT_RING ? signal->nr_faults : FAULT_RING;
 	if (ring)
@@ -212,8 +224,9 @@ __noinline int add_signal(struct scratch *s, struct crash_sample *crash, struct 
 	return 0;
 }
 
-/* Adds the open context at @level, or with @operands only asks for what it points to. */
-__noinline int add_context(struct scratch *s, struct crash_sample *crash, u32 level, bool operands)
+/* Adds the signal of the open context at @level, if there is one. */
+__noinline int add_context(struct crash_sample *crash, struct plan *plan, struct walk *walk,
+			   u32 level)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct handler_state *state = storage_find(&handlers, task);
@@ -225,15 +238,22 @@ __noinline int add_context(struct scratch *s, struct crash_sample *crash, u32 le
 		return 0;
 	slot = slot_of(state, level);
 	context = &state->slots[slot];
-	if (operands)
-		return plan_operands(s, &context->signal);
-	plan_signal(s, &context->signal, level);
-	return add_signal(s, crash, &context->signal, (void *)context->faults,
+	plan_signal(plan, walk, &context->signal, level);
+	return add_signal(crash, plan, &context->signal, (void *)context->faults,
 			  branches ? &branches->slots[slot] : NULL);
 }
 
+__noinline int plan_context_operands(struct plan *plan, u32 level)
+{
+	struct handler_state *state = storage_find(&handlers, bpf_get_current_task_btf());
+
+	if (!state || level >= state->depth)
+		return 0;
+	return plan_operands(plan, &state->slots[slot_of(state, level)].signal);
+}
+
 /* Lists the signals, outermost first, and plans the memory to copy, the stacks first. */
-__noinline int add_signals(struct scratch *s, struct crash_sample *crash)
+__noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct walk *walk)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct branch_state *branches = storage_find(&branch_states, task);
@@ -242,19 +262,19 @@ __noinline int add_signals(struct scratch *s, struct crash_sample *crash)
 	if (!crash)
 		return 0;
 	crash->end = crash->aborted = 0;
-	plan_signal(s, &crash->death, MAX_OPEN);
+	plan_signal(plan, walk, &crash->death, MAX_OPEN);
 	for (u32 level = 0; level < MAX_OPEN; level++)
-		add_context(s, crash, level, false);
-	add_signal(s, crash, &crash->death, thread ? (void *)thread->faults : NULL,
+		add_context(crash, plan, walk, level);
+	add_signal(crash, plan, &crash->death, thread ? (void *)thread->faults : NULL,
 		   branches ? &branches->pending : NULL);
 	/* It may be in the handler of a signal that is not watched. */
 	if (thread && on_altstack(&crash->death, crash->death.regs.r[REG_SP]))
-		plan_window(s, thread->interrupted_sp - RED_ZONE, config.stack_size);
+		plan_window(plan, thread->interrupted_sp - RED_ZONE, config.stack_size);
 	if (crash->aborted && !config.faults)
-		search_abort_message(s);
-	plan_operands(s, &crash->death);
+		search_abort_message(plan, walk);
+	plan_operands(plan, &crash->death);
 	for (u32 level = 0; level < MAX_OPEN; level++)
-		add_context(s, crash, level, true);
+		plan_context_operands(plan, level);
 	return 0;
 }
 
@@ -307,8 +327,9 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	struct crash_sample *crash = bpf_map_lookup_elem(&crash_samples, &user);
 	struct task_struct *task = bpf_get_current_task_btf();
 	const u64 head = sizeof(crash->first) + sizeof(crash->victim);
-	struct scratch *s = scratch_get(user);
-	bool with_parent;
+	struct scratch *s __scratch = scratch_claim(user);
+	bool with_parent, thin = has_many_mappings();
+	struct outbox *out;
 
 	if (!crash || !s) {
 		count_loss(LOST_CRASH, 1);
@@ -318,21 +339,26 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 			info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
+	if (thin)
+		flags |= VICTIM_MAPS_THINNED;
 	with_parent = describe_victim(&crash->victim, flags);
-	sample_address(&s->sample, task);
-	begin_evidence(s, SCOPE_VICTIM, false);
-	add_signals(s, crash);
+	plan_begin(&s->plan);
+	add_signals(crash, &s->plan, &s->walk);
 
 	/* In order of worth, for when the ring fills on the way. */
-	push_mappings(ctx, s, false);
-	push_evidence(ctx, s, SECTION_CGROUP, write_cgroup(s));
-	push_planned_memory(ctx, s);
-	push_history(ctx, s, with_parent);
+	out = &s->out;
+	begin_evidence(out, task, SCOPE_VICTIM, false);
+	if (push_mappings(ctx, out, &s->walk, &s->path, &s->plan, thin))
+		crash->victim.flags |= VICTIM_MAPS_WALKED;
+	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
+	push_planned_memory(ctx, out, &s->plan,
+			    MAX_UNREADABLE_PAGES +
+				    (MAX_OPEN + 1) * (config.stack_size / PAGE_BYTES));
+	push_history(ctx, out, with_parent);
 
-	crash->victim.flags |= s->walk.flags;
-	crash->victim.shed = s->shed;
+	crash->victim.shed = out->shed;
 	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };
-	crash->sample = s->sample;
+	crash->sample = out->sample;
 	if (push(ctx, &crash_rings, &crash->sample, SAMPLE_CRASH, head + crash->end,
 		 head + sizeof(crash->sections)))
 		count_loss(LOST_CRASH, 1);

@@ -7,10 +7,9 @@
 #ifndef SEGVMON_HANDLERS_BPF_H
 #define SEGVMON_HANDLERS_BPF_H
 
-#include "tasks.bpf.h"
+#include "branches.bpf.h"
 #include "x86.bpf.h"
 
-#define MAX_OPEN    3
 #define SITE_PROBES 8
 /* A handler may overflow its alternate stack by this much and still count as on it. */
 #define ALTSTACK_SLACK (64 * 1024ULL)
@@ -26,18 +25,7 @@ struct handler_state {
 	struct context slots[MAX_OPEN];
 };
 
-struct branch_stack {
-	u64 size;
-	struct branch entries[MAX_BRANCHES];
-};
-
-struct branch_state {
-	struct branch_stack pending; /* between generate and deliver */
-	struct branch_stack slots[MAX_OPEN];
-};
-
 DEFINE_STORAGE(handlers, struct handler_state);
-DEFINE_STORAGE(branch_states, struct branch_state);
 
 /* An open hash table in an array: a hash map's helper call costs a flood 120 ns a signal. */
 struct {
@@ -89,7 +77,7 @@ __noinline int close_contexts(struct handler_state *state, u64 sp, u64 ip)
 {
 	if (!state)
 		return 0;
-	for (int i = 0; i < MAX_OPEN && state->depth; i++) {
+	for (int i = 0; i < MAX_OPEN && READ_ONCE(state->depth); i++) {
 		const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
 
 		if (may_be_inside(top, sp) ||
@@ -134,16 +122,6 @@ static __always_inline void copy_faults(struct context *to, const struct thread_
 		to->faults[had % FAULT_RING] = thread->faults[had % FAULT_RING];
 	else if (nr != had)
 		bpf_probe_read_kernel(to->faults, sizeof(to->faults), thread->faults);
-}
-
-static __always_inline void keep_branches(struct task_struct *task, u64 slot)
-{
-	struct branch_state *state = storage_find(&branch_states, task);
-
-	if (!state)
-		return;
-	bpf_probe_read_kernel(&state->slots[slot], sizeof(state->pending), &state->pending);
-	state->pending.size = 0;
 }
 
 /* Makes room for a new innermost context, and fills in all of it but the signal. */

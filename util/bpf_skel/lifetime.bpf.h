@@ -35,17 +35,16 @@ static __always_inline bool start_process(struct task_struct *task, u64 now, u32
 	return true;
 }
 
-SEC("tp_btf/sched_process_fork")
-int on_fork(u64 *ctx)
+static __always_inline void note_fork(void *ctx, struct task_struct *child)
 {
-	struct task_struct *parent = (void *)ctx[0], *child = (void *)ctx[1];
+	struct task_struct *parent = bpf_get_current_task_btf();
 	u64 now, parent_start_time;
 	bool is_process, followed;
 	u32 pid;
 
 	/* CLONE_INTO_CGROUP can start a target from outside. */
-	if (!shared.enabled || !is_target(config.target == TARGET_TASKS ? parent : child))
-		return 0;
+	if (!is_target(config.target == TARGET_TASKS ? parent : child))
+		return;
 	now = bpf_ktime_get_tai_ns();
 	parent_start_time = parent->group_leader->start_time;
 	is_process = child->pid == child->tgid;
@@ -53,77 +52,77 @@ int on_fork(u64 *ctx)
 	followed &= start_thread(child, now);
 	pid = local_pid(child);
 	if (is_process || config.stream)
-		push_event(ctx, child, EVENT_FORK, parent->tgid, parent->pid, parent_start_time,
-			   pid);
+		push_event(ctx, child, EVENT_FORK,
+			   .fork = { parent->tgid, parent->pid, parent_start_time, pid });
 	if (!followed) {
 		count_loss(LOST_STORAGE, 1);
-		push_event(ctx, child, EVENT_INHERIT_MISS, parent->tgid, parent->pid, 0, pid);
+		push_event(ctx, child, EVENT_INHERIT_MISS,
+			   .fork = { parent->tgid, parent->pid, .local_pid = pid });
 		ring_doorbell(ctx);
 	}
 	throttle_this_cpu();
-	return 0;
 }
 
-SEC("tp_btf/sched_process_exec")
-int on_exec(u64 *ctx)
+static __always_inline void note_exec(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct scratch *s = scratch_get(SCRATCH_EXEC);
+	struct scratch *s __scratch = NULL;
 	struct change_ring *ring;
 	bool known;
 	u64 now;
 
-	if (!shared.enabled || !s)
-		return 0;
 	/* A second thread that runs exec becomes the leader, without the leader's storage. */
 	known = storage_find(&threads, task);
 	if (!known && !is_target(task))
-		return 0;
+		return;
 	now = bpf_ktime_get_tai_ns();
 	if (!start_process(task, now, 0, 0) || !start_thread(task, now)) {
 		count_loss(LOST_STORAGE, 1);
-		push_event(ctx, task, EVENT_INHERIT_MISS, task->tgid, task->pid, 0,
-			   local_pid(task));
+		push_event(ctx, task, EVENT_INHERIT_MISS,
+			   .fork = { task->tgid, task->pid, .local_pid = local_pid(task) });
 	}
 	ring = storage_find(&change_rings, task);
 	if (ring)
 		ring->nr = 0;
 	bpf_task_storage_delete(&handlers, task);
 	if (!matches_filter(task))
-		return 0;
-	push_event(ctx, task, EVENT_EXEC, 0, 0, 0, local_pid(task));
-	sample_address(&s->sample, task);
-	push_modules(ctx, s, 0, USER_ADDR_LIMIT, 0);
+		return;
+	push_event(ctx, task, EVENT_EXEC, .exec = { .local_pid = local_pid(task) });
+	s = scratch_claim(SCRATCH_EXEC);
+	if (!s) {
+		count_loss(LOST_EVENT, 1);
+		return;
+	}
+	sample_address(&s->out.sample, task);
+	walk_begin(&s->walk, 0, USER_ADDR_LIMIT);
+	push_modules(ctx, &s->out, &s->walk, &s->path, 0);
 	throttle_this_cpu();
-	return 0;
 }
 
-SEC("tp_btf/sched_process_exit")
-int on_exit(u64 *ctx)
+static __always_inline void note_exit(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process;
 	struct handler_state *state;
 	bool last;
 
-	if (!shared.enabled)
-		return 0;
 	last = !task->signal->live.counter;
 	if (!last && !config.stream)
-		return 0;
+		return;
 	/* Not is_target(): the recorder must forget one that has ceased to match, too. */
 	process = storage_find(&processes, task->group_leader);
 	if (!process || (process->flags & PROCESS_IGNORED))
-		return 0;
+		return;
 	/* The thread that a crash was handed to had left already. */
 	if (last && process->handed_off && !process->reported && !process->handoff_tid) {
 		process->reported = 1;
 		count_loss(LOST_CRASH, 1);
 	}
 	state = storage_find(&handlers, task);
-	push_event(ctx, task, EVENT_EXIT, task->exit_code, last, state && state->depth && task->mm,
-		   0);
-	return 0;
+	push_event(ctx, task, EVENT_EXIT,
+		   .exit = { .wait_status = task->exit_code,
+			     .process_ended = last,
+			     .capture_may_follow = state && state->depth && task->mm });
 }
 
 #endif

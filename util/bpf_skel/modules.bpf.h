@@ -3,8 +3,7 @@
 #ifndef SEGVMON_MODULES_BPF_H
 #define SEGVMON_MODULES_BPF_H
 
-#include "tasks.bpf.h"
-#include "vma.bpf.h"
+#include "scratch.bpf.h"
 
 #define MAX_MODULE_STEPS 256
 /* Less than the time for which the recorder keeps an unused file open. */
@@ -18,90 +17,95 @@ struct {
 	__type(value, u64[2]);
 } seen_files SEC(".maps");
 
-/* Turns the mapping just glanced at into a module sample. Returns its size. */
-__noinline u32 write_module(struct scratch *s, u64 task_address)
+/* Writes a task's mapping as out->module, going away at @removed unless 0. Returns the size. */
+__noinline u32 write_module(struct outbox *out, struct path_walk *path, struct vma_view *view,
+			    u64 task_address, u64 removed)
 {
-	struct task_struct *task = (void *)task_address;
 	u32 size;
 
-	if (!s)
+	if (!out || !path || !view)
 		return 0;
-	size = write_path(s, (u64)BPF_CORE_READ(task, fs), sizeof(s->module));
-	s->module.root = s->path.root_mount ^ s->path.root_dentry << 16;
-	s->module.removed = s->walk.removed;
-	s->module.local_pid = local_pid(task);
-	s->module.old = 0;
-	s->module.mapping = s->mapping;
+	size = write_path(out, sizeof(out->module), path, view->file, task_address);
+	out->module.root = path->root_mount ^ path->root_dentry << 16;
+	out->module.removed = removed;
+	out->module.local_pid = local_pid((void *)task_address);
+	out->module.old = 0;
+	out->module.mapping = view->mapping;
+	if (!path->done)
+		out->module.mapping.flags |= MAPPING_PATH_CUT;
 	return size;
 }
 
-__noinline int is_new_file(struct scratch *s)
+__noinline int is_new_file(struct module_sample *module, u64 now)
 {
 	u64 hash, *seen;
 	u32 slot;
 
-	if (!s)
+	if (!module)
 		return 0;
-	hash = (s->mapping.file.ino ^ s->mapping.file.mtime ^ s->module.root) * GOLDEN_RATIO;
+	hash = (module->mapping.file.ino ^ module->mapping.file.mtime ^ module->root) *
+	       GOLDEN_RATIO;
 	slot = hash >> 54;
 	seen = bpf_map_lookup_elem(&seen_files, &slot);
-	if (!seen || (seen[0] == hash && s->sample.tai - seen[1] < DOORBELL_PERIOD))
+	if (!seen || (seen[0] == hash && now - seen[1] < DOORBELL_PERIOD))
 		return 0;
 	seen[0] = hash;
-	seen[1] = s->sample.tai;
+	seen[1] = now;
 	return 1;
 }
 
 /* A short-lived process may be gone in a millisecond, and its file with it: hence the hurry. */
-static __always_inline void push_module(void *ctx, struct scratch *s)
+static __always_inline void push_module(void *ctx, struct outbox *out, struct path_walk *path,
+					struct vma_view *view, u64 removed)
 {
-	push_scratch(ctx, s, SAMPLE_MODULE, write_module(s, bpf_get_current_task()));
-	if (is_new_file(s))
+	push_outbox(ctx, out, SAMPLE_MODULE,
+		    write_module(out, path, view, bpf_get_current_task(), removed));
+	if (is_new_file(&out->module, out->sample.tai))
 		ring_doorbell(ctx);
 }
 
-static __always_inline bool is_module(const struct mapping *mapping)
-{
-	return (mapping->flags & (MAPPING_EXEC | MAPPING_FILE)) == (MAPPING_EXEC | MAPPING_FILE);
-}
+struct module_loop {
+	void *ctx;
+	struct outbox *out;
+	struct walk *walk;
+	struct path_walk *path;
+	u64 start, removed;
+};
 
-static long module_step(u32 i, struct loop *loop)
+static long module_step(u32 i, struct module_loop *loop)
 {
-	struct scratch *s = loop->s;
-	int found = walk_step(s);
+	struct vma_view *view = &loop->walk->found;
+	int found = walk_step(loop->walk);
 
 	if (found < 0)
 		return 1;
 	/* Only modules that begin in the range: the loader trims the ends of others. */
-	if (found && is_module(&s->mapping) && s->mapping.start >= s->walk.previous_end) {
-		describe_vma(s, current_mm());
-		push_module(loop->ctx, s);
-		s->walk.nr_pushed++;
+	if (found && is_module(&view->mapping) && view->mapping.start >= loop->start) {
+		walk_take(loop->walk);
+		push_module(loop->ctx, loop->out, loop->path, view, loop->removed);
 	}
 	return 0;
 }
 
-/* Pushes the modules in a range, as going away at @removed if that is not 0. Returns how many. */
-static __always_inline u32 push_modules(void *ctx, struct scratch *s, u64 start, u64 end,
-					u64 removed)
+/* Pushes the modules that @walk finds, as going away at @removed unless 0. Returns how many. */
+static __always_inline u32 push_modules(void *ctx, struct outbox *out, struct walk *walk,
+					struct path_walk *path, u64 removed)
 {
-	struct loop loop = { ctx, s };
+	struct module_loop loop = { ctx, out, walk, path, walk->at, removed };
 
-	s->walk.at = s->walk.previous_end = start;
-	s->walk.end = end;
-	s->walk.removed = removed;
-	s->walk.nr_pushed = 0;
 	bpf_loop(MAX_MODULE_STEPS, module_step, &loop, 0);
-	return s->walk.nr_pushed;
+	return walk->nr_taken;
 }
 
 /* Read once at the start, for the modules of the targets that are already running. */
 SEC("iter/task_vma")
 int survey_modules(struct bpf_iter__task_vma *ctx)
 {
-	struct scratch *s = scratch_get(SCRATCH_SURVEY);
+	struct scratch *s __scratch = scratch_claim(SCRATCH_SURVEY);
 	struct vm_area_struct *vma = ctx->vma;
 	struct task_struct *task = ctx->task;
+	struct vma_view *view;
+	struct outbox *out;
 	u64 size;
 
 	if (!s || !task || !vma || !(vma->vm_flags & VM_EXEC) || !vma->vm_file)
@@ -109,20 +113,20 @@ int survey_modules(struct bpf_iter__task_vma *ctx)
 	/* The iterator skips the other threads, and its task's pointers are not trusted. */
 	if (!is_target_in(task, task))
 		return 0;
-	s->vma = address_of(vma);
-	s->walk.removed = 0;
-	glance_at_vma(s);
-	describe_vma(s, (u64)BPF_CORE_READ(task, mm));
-	size = write_module(s, address_of(task));
+	view = &s->walk.found;
+	out = &s->out;
+	glance_at_vma(view, address_of(vma));
+	describe_vma(view, (u64)BPF_CORE_READ(task, mm));
+	size = write_module(out, &s->path, view, address_of(task), 0);
 	opaque(size);
-	if (size > sizeof(s->bytes))
+	if (size > sizeof(out->bytes))
 		return 0;
-	sample_address(&s->sample, task);
-	s->sample.tai = bpf_ktime_get_tai_ns();
-	s->sample.type = SAMPLE_MODULE;
-	s->sample.size = size;
-	s->module.old = 1;
-	bpf_seq_write(ctx->meta->seq, &s->sample, sizeof(s->sample) + size);
+	sample_address(&out->sample, task);
+	out->sample.tai = bpf_ktime_get_tai_ns();
+	out->sample.type = SAMPLE_MODULE;
+	out->sample.size = size;
+	out->module.old = 1;
+	bpf_seq_write(ctx->meta->seq, &out->sample, sizeof(out->sample) + size);
 	return 0;
 }
 

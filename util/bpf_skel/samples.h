@@ -11,6 +11,7 @@
 
 #ifndef __bpf__
 #include <linux/types.h>
+#include <stdbool.h>
 #endif
 
 #define COMM_LEN	 16
@@ -82,6 +83,7 @@ enum victim_flag {
 	VICTIM_COMPAT = 1 << 7, /* a 32-bit process */
 	VICTIM_CERTAIN = 1 << 8, /* a crash, whatever the open handlers turn out to be */
 	VICTIM_HUNG = 1 << 9, /* killed after a long stay in a handler */
+	VICTIM_RUNS_SKIPPED = 1 << 10, /* the kernel skipped a hook, perhaps for this process */
 };
 
 struct victim {
@@ -109,6 +111,7 @@ enum signal_flag {
 	SIGNAL_BLOCKS_ITSELF = 1 << 2, /* no SA_NODEFER */
 	SIGNAL_FROM_SELF = 1 << 3, /* this thread sent it */
 	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
+	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
 };
 
 /* The last signal of any number that went to a handler. */
@@ -201,6 +204,23 @@ enum call {
 	CALL_PIDFD_SEND,
 };
 
+/* Whether the sender supplies the whole siginfo, and so can forge its code. */
+static inline bool call_queues_siginfo(enum call call)
+{
+	return call == CALL_SIGQUEUE || call == CALL_TGSIGQUEUE || call == CALL_PIDFD_SEND;
+}
+
+static inline bool call_sends_signal(enum call call)
+{
+	return call == CALL_KILL || call == CALL_TKILL || call == CALL_TGKILL ||
+	       call_queues_siginfo(call);
+}
+
+static inline bool call_unmaps(enum call call)
+{
+	return call == CALL_MUNMAP || call == CALL_MREMAP || call == CALL_BRK || call == CALL_SHMDT;
+}
+
 /* Packed so that the ring fits in 8 KiB, the most that task storage can hold. */
 struct change {
 	__u64 tai, start, ip;
@@ -235,23 +255,23 @@ struct sender {
 	char comm[COMM_LEN];
 };
 
-/* Events: the stream that `script` prints. The comments give arg[]. */
+/* Events: the stream that `script` prints. struct event_sample has their arguments. */
 
 enum event_type {
-	EVENT_FAULT = 1, /* address, ip, error code, seq */
-	EVENT_SIGNAL, /* signo, code, address, ip */
-	EVENT_MAP, /* start, length, prot, call */
-	EVENT_UNMAP, /* start, length, -, call */
-	EVENT_PROTECT, /* start, length, prot, call */
-	EVENT_FORK, /* parent's pid, tid and start time; local pid */
-	EVENT_EXEC, /* -, -, -, local pid */
-	EVENT_EXIT, /* wait status, whether the process has ended, whether a capture may follow */
-	EVENT_OFF_CPU, /* duration, whether preempted, the CPU it left, whether exiting */
-	EVENT_TRACEPOINT, /* id, -, -, whether exiting; the raw record follows */
-	EVENT_LOST, /* crashes, faults, other */
-	EVENT_INHERIT_MISS, /* parent's pid and tid, -, local pid */
-	EVENT_CLOCK, /* TAI before the step, TAI after */
-	EVENT_MODULE, /* a module section's payload follows */
+	EVENT_FAULT = 1,
+	EVENT_SIGNAL,
+	EVENT_MAP,
+	EVENT_UNMAP,
+	EVENT_PROTECT,
+	EVENT_FORK,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_OFF_CPU,
+	EVENT_TRACEPOINT, /* the raw record follows */
+	EVENT_LOST,
+	EVENT_INHERIT_MISS,
+	EVENT_CLOCK,
+	EVENT_MODULE, /* no arguments; a module section's payload follows */
 	NR_EVENT_TYPES,
 };
 
@@ -293,7 +313,39 @@ struct module_sample {
 };
 
 struct event_sample {
-	__u64 arg[EVENT_ARGS];
+	union {
+		__u64 arg[EVENT_ARGS];
+		struct {
+			__u64 address, ip, err, seq;
+		} fault;
+		struct {
+			__u64 signo, code, address, ip;
+		} signal;
+		struct {
+			__u64 start, length, prot, call;
+		} change; /* EVENT_MAP, EVENT_UNMAP and EVENT_PROTECT */
+		struct {
+			__u64 parent_pid, parent_tid, parent_start_time, local_pid;
+		} fork; /* EVENT_INHERIT_MISS too, with no start time */
+		struct {
+			__u64 unused[3], local_pid;
+		} exec;
+		struct {
+			__u64 wait_status, process_ended, capture_may_follow, unused;
+		} exit;
+		struct {
+			__u64 duration, preempted, from_cpu, exiting;
+		} off_cpu;
+		struct {
+			__u64 id, unused[2], exiting;
+		} tracepoint;
+		struct {
+			__u64 crashes, faults, other, unused;
+		} lost;
+		struct {
+			__u64 tai_before, tai_after, unused[2];
+		} clock;
+	};
 	char comm[COMM_LEN];
 	__u32 type;
 	__u32 reserved;

@@ -3,10 +3,11 @@
 #ifndef SEGVMON_TASKS_BPF_H
 #define SEGVMON_TASKS_BPF_H
 
-#include "common.bpf.h"
+#include "rings.bpf.h"
 
 #define MAX_CGROUP_DEPTH 32
 #define MAX_PIDNS_DEPTH	 32
+#define MAX_OPEN	 3 /* handlers that a thread is followed into */
 
 struct thread_state {
 	u32 nr_faults;
@@ -145,11 +146,15 @@ static __always_inline u32 ns_id(struct task_struct *task)
 __noinline u32 local_id(u64 pid_address)
 {
 	struct pid *pid = (void *)pid_address;
-	u32 level = BPF_CORE_READ(pid, level);
+	u64 level = BPF_CORE_READ(pid, level);
 
-	for (u32 i = 0; i <= level && i < MAX_PIDNS_DEPTH; i++) {
+	for (u32 i = 0; i < MAX_PIDNS_DEPTH; i++) {
 		struct upid *upid = upid_at(pid, i);
 
+		/* Or clang folds the two bounds into one that the verifier cannot follow. */
+		opaque(level);
+		if (i > level)
+			break;
 		if (BPF_CORE_READ(upid, ns, ns.inum) == config.pidns_inum)
 			return BPF_CORE_READ(upid, nr);
 	}

@@ -3,12 +3,24 @@
 #ifndef SEGVMON_TIMELINE_BPF_H
 #define SEGVMON_TIMELINE_BPF_H
 
-#include "tasks.bpf.h"
+#include "scratch.bpf.h"
 
 #define TASK_RUNNING  0
 #define MAX_RAW_SIZE  4096
 #define COMMON_FIELDS 8
 
+/* Read once at the start, to give storage to the threads that are already there. */
+SEC("iter/task")
+int survey_threads(struct bpf_iter__task *ctx)
+{
+	struct task_struct *task = ctx->task;
+
+	if (task && is_target(task))
+		thread_get(task);
+	return 0;
+}
+
+/* It must not allocate: that can wake kswapd, which takes the run queue's lock that is held. */
 SEC("tp_btf/sched_switch")
 int on_switch(u64 *ctx)
 {
@@ -19,8 +31,8 @@ int on_switch(u64 *ctx)
 	if (!shared.enabled)
 		return 0;
 	/* Spans are measured on the monotonic clock, which no step can stretch. */
-	thread = prev->pid && !(prev->flags & PF_EXITING) ? thread_get(prev) : NULL;
-	if (thread) {
+	thread = storage_find(&threads, prev);
+	if (thread && !(prev->flags & PF_EXITING) && matches_filter(prev)) {
 		thread->off_since = bpf_ktime_get_ns();
 		thread->off_cpu = bpf_get_smp_processor_id();
 		thread->preempted = (u8)ctx[0] || (u32)ctx[3] == TASK_RUNNING;
@@ -31,8 +43,9 @@ int on_switch(u64 *ctx)
 	away = bpf_ktime_get_ns() - thread->off_since;
 	thread->off_since = 0;
 	if (away >= config.off_cpu_ns)
-		push_event(ctx, next, EVENT_OFF_CPU, away, thread->preempted, thread->off_cpu,
-			   !!(next->flags & PF_EXITING));
+		push_event(ctx, next, EVENT_OFF_CPU,
+			   .off_cpu = { away, thread->preempted, thread->off_cpu,
+					.exiting = !!(next->flags & PF_EXITING) });
 	return 0;
 }
 
@@ -60,14 +73,22 @@ SEC("tracepoint")
 int on_tracepoint(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct scratch *s = scratch_get(SCRATCH_TRACEPOINT);
+	struct scratch *s __scratch = NULL;
 	u64 index = bpf_get_attach_cookie(ctx), size;
+	struct outbox *out;
 	u8 *raw;
 
 	opaque(index);
-	if (!shared.enabled || !s || index >= MAX_TRACEPOINTS || !is_target(task))
+	if (!shared.enabled || index >= MAX_TRACEPOINTS || !is_target(task))
 		return 1;
-	raw = s->bytes + sizeof(s->event);
+	/* On 7.x a run for a system call can be interrupted by one for another tracepoint. */
+	s = scratch_claim(SCRATCH_TRACEPOINT) ?: scratch_claim(SCRATCH_NESTED_TRACEPOINT);
+	if (!s) {
+		count_loss(LOST_EVENT, 1);
+		return 1;
+	}
+	out = &s->out;
+	raw = out->bytes + sizeof(out->event);
 	size = raw_size((void *)address_of(ctx), index);
 	opaque(size);
 	if (size > MAX_RAW_SIZE)
@@ -76,13 +97,14 @@ int on_tracepoint(void *ctx)
 	/* For BPF, the kernel puts a pointer of its own where the common fields go. */
 	*(u32 *)raw = 0;
 	*(u32 *)(raw + COMMON_FIELDS / 2) = task->pid;
-	s->event = (struct event_sample){
+	out->event = (struct event_sample){
 		.type = EVENT_TRACEPOINT,
-		.arg = { config.tracepoints[index].id, 0, 0, !!(task->flags & PF_EXITING) },
+		.tracepoint = { .id = config.tracepoints[index].id,
+				.exiting = !!(task->flags & PF_EXITING) },
 	};
-	copy_comm(s->event.comm, task);
-	sample_address(&s->sample, task);
-	push_scratch(ctx, s, SAMPLE_EVENT, sizeof(s->event) + size);
+	copy_comm(out->event.comm, task);
+	sample_address(&out->sample, task);
+	push_outbox(ctx, out, SAMPLE_EVENT, sizeof(out->event) + size);
 	throttle_this_cpu();
 	return 1;
 }

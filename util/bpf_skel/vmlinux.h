@@ -33,11 +33,18 @@ typedef __s64 s64;
 
 #define SIGNAL_UNKILLABLE 0x40
 
+#define SIGQUIT	 3
+#define SIGILL	 4
 #define SIGTRAP	 5
 #define SIGABRT	 6
+#define SIGBUS	 7
+#define SIGFPE	 8
 #define SIGKILL	 9
+#define SIGSEGV	 11
 #define SIGCHLD	 17
 #define SIGURG	 23
+#define SIGXCPU	 24
+#define SIGXFSZ	 25
 #define SIGWINCH 28
 #define SIGSYS	 31
 
@@ -269,9 +276,35 @@ struct bpf_iter__task_vma {
 	struct vm_area_struct *vma;
 };
 
-/* Only a marker: the kernel that added this field dropped the tracepoints' path argument. */
+struct bpf_iter__task {
+	struct task_struct *task;
+};
+
 struct trace_event_raw_mmap_lock_acquire_returned {
-	u64 memcg_id;
+	u64 memcg_id; /* a marker: the kernel that added it dropped the tracepoints' path argument
+		       */
+	bool write, success;
+};
+
+struct trace_event_raw_mmap_lock {
+	bool write;
+};
+
+struct trace_event_raw_vm_unmapped_area {
+	unsigned long addr;
+};
+
+struct trace_event_raw_sched_process_fork {
+	s32 child_pid;
+};
+
+struct perf_branch_stack {
+	u64 nr;
+};
+
+struct cpu_hw_events {
+	int lbr_users, lbr_pebs_users;
+	struct perf_branch_stack lbr_stack;
 };
 
 #pragma clang attribute pop

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/log.h"
+#include "capture/features.h"
 #include "capture/requirements.h"
 
 /* Processes can fork while we look for them, but not for ever unseen. */
@@ -43,12 +44,45 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		config->tracepoints[i] = options->tracepoints.list.at[i].layout;
 }
 
+const char *capture__why_preemptible(void)
+{
+	if (!kernel_features()->preempts_hooks)
+		return NULL;
+	if (kernel_features()->realtime)
+		return "this real-time kernel can preempt any of them";
+	if (!skeleton__can_use_classic())
+		return "this kernel can preempt them unless tracefs is in reach; run it as root";
+	return NULL;
+}
+
+static int load_programs(struct capture *capture, size_t bulk_size)
+{
+	const struct capture_options *options = capture->options;
+	struct skeleton_plan plan = {
+		.with_tracepoints = options->tracepoints.list.nr,
+		.with_survey = !options->is_command,
+		.direct_loads = kernel_features()->direct_loads,
+		.classic = kernel_features()->preempts_hooks && !capture__why_preemptible(),
+	};
+
+	configure(&plan.config, capture, bulk_size);
+	skeleton__delete(capture->skeleton);
+	return skeleton__load(&capture->skeleton, &plan);
+}
+
+static bool lbr_follows_target(const struct capture *capture)
+{
+	return !capture->no_lbr && target__kind(&capture->options->target) == TARGET_TASKS;
+}
+
 /* Without CAP_IPC_LOCK, the default sizes may be more than we may lock. */
 static int open_rings(struct capture *capture, size_t sizes[NR_RINGS])
 {
-	enum lbr_mode lbr = capture->no_lbr ? LBR_OFF : capture->options->lbr;
+	enum lbr_mode lbr = capture->options->lbr;
 	int err;
 
+	if (capture->no_lbr || lbr_follows_target(capture))
+		lbr = LBR_OFF;
 	while ((err = rings__open(&capture->rings, capture->skeleton, sizes, lbr)) == -ENOMEM &&
 	       !capture->options->ring_size && !capture->options->block &&
 	       sizes[RING_CRASH] > 32 * KiB) {
@@ -68,19 +102,19 @@ int capture__open(struct capture *capture, const struct capture_options *options
 		.busy = capture_options__stream(options),
 		.crash_size = options->block ? CRASH_BYTES(options->stack_size) : 0,
 	};
-	struct skeleton_plan load = {
-		.with_tracepoints = options->tracepoints.list.nr,
-		.with_survey = !options->is_command,
-		.direct_loads = kernel_is_at_least(6, 2),
-	};
 	size_t sizes[NR_RINGS];
 	int err;
 
 	*capture = (struct capture){ .options = options,
 				     .no_lbr = lbr__probe(options->lbr, sched_getcpu()) };
 	rings__choose_sizes(&plan, (int)sysconf(_SC_NPROCESSORS_ONLN), sizes);
-	configure(&load.config, capture, sizes[RING_BULK]);
-	err = skeleton__load(&capture->skeleton, &load) ?: skeleton__attach(capture->skeleton);
+	err = load_programs(capture, sizes[RING_BULK]);
+	if (err && !capture->no_lbr) {
+		capture->no_lbr =
+			"this kernel does not let BPF tell fresh branches from stale ones";
+		err = load_programs(capture, sizes[RING_BULK]);
+	}
+	err = err ?: skeleton__attach(capture->skeleton);
 	if (err) {
 		explain_load_error(err);
 		return err;
@@ -93,6 +127,7 @@ int capture__open(struct capture *capture, const struct capture_options *options
 
 void capture__close(struct capture *capture)
 {
+	lbr_followers__exit(&capture->lbr_followers);
 	rings__close(&capture->rings);
 	skeleton__delete(capture->skeleton);
 	capture->skeleton = NULL;
@@ -105,6 +140,8 @@ static int adopt(struct capture *capture, u32 pid)
 
 	if (err && err != -EEXIST && err != -ESRCH && err != -ENOENT)
 		return fail(err, "cannot watch process %u: %s", pid, strerror(-err));
+	if (!err && lbr_follows_target(capture))
+		lbr_followers__add(&capture->lbr_followers, capture->options->lbr, pid);
 	if (capture->options->block)
 		seized = block__seize(pid, capture->options->is_command);
 	return seized < 0 ? seized : !err || seized;
@@ -181,15 +218,17 @@ void capture__describe_host(const struct capture *capture, struct host *host)
 struct counters capture__losses(struct capture *capture, bool thorough)
 {
 	const struct skeleton *skeleton = capture->skeleton;
+	struct skips *skips = &capture->rings.skips;
 
 	if (thorough)
-		capture->missed_runs = skeleton__missed_runs(skeleton);
+		skips__update(skips, skeleton);
 	return (struct counters){
 		.lost_crashes = skeleton__lost(skeleton, LOST_CRASH),
 		.lost_faults = skeleton__lost(skeleton, LOST_FAULT),
 		.lost_other = skeleton__lost(skeleton, LOST_EVIDENCE) +
 			      skeleton__lost(skeleton, LOST_EVENT) +
-			      skeleton__lost(skeleton, LOST_STORAGE) + capture->missed_runs,
+			      skeleton__lost(skeleton, LOST_STORAGE) + skips->runs.of_hooks +
+			      skips->runs.of_tracepoints,
 	};
 }
 

@@ -35,13 +35,16 @@ struct capture {
 	struct rings rings;
 	struct block block;
 	const char *no_lbr; /* why, or NULL */
-	u64 missed_runs;
+	struct lbr_followers lbr_followers;
 };
 
 static inline bool capture_options__stream(const struct capture_options *options)
 {
 	return options->faults == FAULTS_ALL || options->off_cpu_ns || options->tracepoints.list.nr;
 }
+
+/* Whether the kernel can preempt the hooks as we would attach them; if so, why. */
+const char *capture__why_preemptible(void);
 
 /* Loads and attaches, but leaves it disabled. Whatever it returns, call capture__close(). */
 int capture__open(struct capture *capture, const struct capture_options *options);

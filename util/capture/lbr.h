@@ -3,6 +3,7 @@
 #ifndef SEGVMON_CAPTURE_LBR_H
 #define SEGVMON_CAPTURE_LBR_H
 
+#include "base/vec.h"
 #include "capture/ring.h"
 
 enum lbr_mode {
@@ -11,11 +12,20 @@ enum lbr_mode {
 	LBR_OFF,
 };
 
-/* Returns 0 or a negative errno. */
+/* Events that follow threads and their descendants, so that no other task pays for the LBR. */
+struct lbr_followers {
+	VEC(int) fds;
+};
+
+/* For every task on @cpu. Returns 0 or a negative errno. */
 int lbr__open(struct ring **event, enum lbr_mode mode, int cpu);
 /* NULL if the LBR can be used on @cpu; else why not, in a few words. */
 const char *lbr__probe(enum lbr_mode mode, int cpu);
 /* False once another user of the PMU has pushed the event out: its branches are stale then. */
 bool lbr__is_active(const struct ring *event);
+
+/* A thread that cannot be followed has no branches, and its crash says so. */
+void lbr_followers__add(struct lbr_followers *followers, enum lbr_mode mode, u32 pid);
+void lbr_followers__exit(struct lbr_followers *followers);
 
 #endif

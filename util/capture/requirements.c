@@ -8,9 +8,9 @@
 #include <sys/utsname.h>
 #include "base/files.h"
 #include "base/log.h"
+#include "capture/features.h"
 #include "capture/skeleton.h"
 
-#define BTF_PATH	"/sys/kernel/btf/vmlinux"
 #define INITIAL_USER_NS 0xEFFFFFFDU
 #define LOCKDOWN_REMEDY                                                                         \
 	"kernel lockdown is in confidentiality mode, which forbids BPF to read kernel memory; " \
@@ -63,35 +63,31 @@ static bool check_privilege(struct buffer *finding)
 	return find(finding, true, "may load BPF programs and open perf events");
 }
 
-bool kernel_is_at_least(unsigned long major, unsigned long minor)
-{
-	struct utsname name;
-	unsigned long own;
-	char *rest;
-
-	uname(&name);
-	own = strtoul(name.release, &rest, 10);
-	return own != major ? own > major : strtoul(rest + !!*rest, NULL, 10) >= minor;
-}
-
 static bool check_kernel(struct buffer *finding)
 {
+	const struct kernel_features *features = kernel_features();
 	struct utsname name;
 
 	uname(&name);
-	if (!kernel_is_at_least(6, 1))
+	if (features->lacks)
 		return find(finding, false,
-			    "kernel %s is too old: recording needs Linux 6.1 or later; upgrade the "
-			    "kernel",
-			    name.release);
+			    "kernel %s is too old: it lacks %s, which came with Linux 6.1; upgrade "
+			    "the kernel",
+			    name.release, features->lacks);
+	/* The hooks create task storage with preemption off. */
+	if (features->realtime && !features->lockless_storage)
+		return find(
+			finding, false,
+			"kernel %s has PREEMPT_RT, and an allocator that sleeps where the hooks "
+			"must not, which could panic the machine; boot a real-time kernel from "
+			"6.12 on, or one without PREEMPT_RT",
+			name.release);
 	return find(finding, true, "Linux %s", name.release);
 }
 
 static bool check_btf(struct buffer *finding)
 {
-	struct stat st;
-
-	if (stat(BTF_PATH, &st) || !st.st_size)
+	if (!kernel_features()->has_btf)
 		return find(finding, false,
 			    "there is no BTF at " BTF_PATH
 			    "; mount /sys, or boot a kernel built with CONFIG_DEBUG_INFO_BTF=y");

@@ -20,7 +20,6 @@ bool requirements__are_met(void);
 void explain_load_error(int err);
 void explain_ring_error(int err);
 
-bool kernel_is_at_least(unsigned long major, unsigned long minor);
 bool has_capability(int capability);
 /* For good: what follows reads files that the targets made. */
 void drop_capabilities(void);

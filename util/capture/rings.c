@@ -131,10 +131,27 @@ void rings__close(struct rings *rings)
 static void take_raw(void *arg, size_t size)
 {
 	struct rings *rings = arg;
-	const struct sample *sample = rings->sample;
+	struct sample *sample = rings->sample;
 
-	if (size >= sizeof(*sample) && size - sizeof(*sample) >= sample->size)
-		rings->take(rings->take_arg, sample);
+	if (size < sizeof(*sample) || size - sizeof(*sample) < sample->size)
+		return;
+	if (sample->type == SAMPLE_CRASH) {
+		if (!rings->skips_are_current)
+			skips__update(&rings->skips, rings->skeleton);
+		rings->skips_are_current = true;
+		skips__mark_crash(&rings->skips, sample);
+	}
+	rings->take(rings->take_arg, sample);
+}
+
+static void take_copy(void *arg, const struct sample *sample)
+{
+	struct rings *rings = arg;
+	size_t size = min(sizeof(*sample) + sample->size, MAX_SAMPLE_SIZE);
+
+	rings->skips_are_current = false;
+	memcpy(rings->sample, sample, size);
+	take_raw(rings, size);
 }
 
 static void take_spare(void *arg, const struct sample *sample)
@@ -142,7 +159,7 @@ static void take_spare(void *arg, const struct sample *sample)
 	struct rings *rings = arg;
 
 	rings->cpus[sample->cpu].stale = true;
-	rings->take(rings->take_arg, sample);
+	take_copy(rings, sample);
 }
 
 static void flush_batch(struct rings *rings, int cpu)
@@ -161,6 +178,7 @@ static void flush_batch(struct rings *rings, int cpu)
 
 static void drain_ring(struct rings *rings, int cpu, enum ring_kind kind)
 {
+	rings->skips_are_current = false;
 	if (rings->cpus[cpu].rings[kind])
 		ring__drain(rings->cpus[cpu].rings[kind], rings->sample, take_raw, rings);
 }
@@ -210,13 +228,13 @@ void rings__drain(struct rings *rings, sample_fn *take, void *arg)
 			continue;
 		renew(rings, cpu);
 		/* What it pushed meanwhile is no reason to renew it again. */
-		skeleton__drain_spare(rings->skeleton, take, arg);
+		skeleton__drain_spare(rings->skeleton, take_copy, rings);
 	}
 }
 
 bool rings__lbr_is_active(const struct rings *rings)
 {
-	for (int cpu = 0; cpu < rings->nr_cpus; cpu++) {
+	for (int cpu = 0; rings->lbr != LBR_OFF && cpu < rings->nr_cpus; cpu++) {
 		const struct cpu_rings *own = &rings->cpus[cpu];
 
 		if (own->rings[RING_CRASH] && !(own->lbr && lbr__is_active(own->lbr)))

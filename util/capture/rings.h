@@ -4,7 +4,7 @@
 #define SEGVMON_CAPTURE_RINGS_H
 
 #include "capture/lbr.h"
-#include "capture/skeleton.h"
+#include "capture/skips.h"
 
 struct cpu_rings {
 	struct ring *rings[NR_RINGS]; /* all NULL if it has never been online */
@@ -18,7 +18,9 @@ struct rings {
 	int nr_cpus;
 	int epoll; /* readable when there is something urgent to drain */
 	size_t sizes[NR_RINGS];
-	enum lbr_mode lbr;
+	enum lbr_mode lbr; /* of the CPUs' own events */
+	struct skips skips;
+	bool skips_are_current;
 	void *sample;
 	sample_fn *take;
 	void *take_arg;
@@ -39,6 +41,7 @@ int rings__open(struct rings *rings, struct skeleton *skeleton, const size_t siz
 void rings__close(struct rings *rings);
 /* Passes on all that was pushed, or batched, before the call. */
 void rings__drain(struct rings *rings, sample_fn *take, void *arg);
+/* False if the CPUs have LBR events, and one of them has been pushed out. */
 bool rings__lbr_is_active(const struct rings *rings);
 
 #endif

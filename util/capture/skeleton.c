@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/vec.h"
+#include "capture/closer.h"
+#include "capture/tracefs.h"
 #include "segvmon-6.1.skel.h"
 #include "segvmon.skel.h"
 
@@ -19,7 +21,19 @@ struct skeleton {
 	struct ring_buffer *spare;
 	sample_fn *take; /* while the spare ring is drained */
 	void *take_arg;
-	VEC(struct bpf_link *) tracepoints;
+	VEC(struct bpf_link *) classic_links;
+};
+
+/* The hooks that have a classic twin. */
+static const struct twin {
+	const char *tracepoint, *fast, *classic;
+} twins[] = {
+	{ "mmap_lock/mmap_lock_acquire_returned", "on_mmap_lock", "classic_mmap_lock" },
+	{ "mmap_lock/mmap_lock_released", "on_mmap_unlock", "classic_mmap_unlock" },
+	{ "mmap/vm_unmapped_area", "on_area_found", "classic_area_found" },
+	{ "sched/sched_process_fork", "on_fork", "classic_fork" },
+	{ "sched/sched_process_exec", "on_exec", "classic_exec" },
+	{ "sched/sched_process_exit", "on_exit", "classic_exit" },
 };
 
 /* The verifier's log helps nobody but us. */
@@ -58,12 +72,32 @@ static int take_spare(void *arg, void *data, size_t size __maybe_unused)
 	return 0;
 }
 
+bool skeleton__can_use_classic(void)
+{
+	int tracefs __close = tracefs__open();
+
+	return tracefs >= 0 && tracefs__find_id(tracefs, twins[0].tracepoint) > 0;
+}
+
+static void choose_twin(struct bpf_object *object, const struct twin *twin, bool classic)
+{
+	struct bpf_program *fast = bpf_object__find_program_by_name(object, twin->fast);
+	bool wanted = bpf_program__autoload(fast);
+
+	bpf_program__set_autoload(fast, wanted && !classic);
+	bpf_program__set_autoload(bpf_object__find_program_by_name(object, twin->classic),
+				  wanted && classic);
+}
+
 /* What is not loaded costs nothing. */
 static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan *plan)
 {
 	const struct bpf_config *config = &plan->config;
 
 	bpf_program__set_autoload(bpf->progs.survey_modules, plan->with_survey);
+	bpf_program__set_autoload(bpf->progs.survey_threads,
+				  plan->with_survey && config->off_cpu_ns);
+	bpf_program__set_autoload(bpf->progs.snapshot_branches, config->lbr);
 	bpf_program__set_autoload(bpf->progs.on_page_fault, config->faults);
 	bpf_program__set_autoload(bpf->progs.flush_faults, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_area_found, config->all_faults);
@@ -71,6 +105,9 @@ static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan 
 	bpf_program__set_autoload(bpf->progs.on_switch, config->off_cpu_ns);
 	bpf_program__set_autoload(bpf->progs.on_tracepoint, plan->with_tracepoints);
 	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
+	bpf_program__set_autoattach(bpf->progs.survey_threads, false);
+	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
+		choose_twin(bpf->obj, &twins[i], plan->classic);
 }
 
 static size_t size_of_array(const struct bpf_map *map)
@@ -127,13 +164,26 @@ int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)
 	return skeleton->spare ? 0 : -errno;
 }
 
+static void detach_classic(struct skeleton *skeleton)
+{
+	VEC(int) fds = {};
+	int closer;
+
+	vec__for_each(link, &skeleton->classic_links)
+		vec__push(&fds, bpf_link__fd(*link));
+	closer = closer__start(fds.at, fds.nr);
+	vec__for_each(link, &skeleton->classic_links)
+		bpf_link__destroy(*link);
+	close_at(&closer);
+	vec__exit(&skeleton->classic_links);
+	vec__exit(&fds);
+}
+
 void skeleton__delete(struct skeleton *skeleton)
 {
 	if (!skeleton)
 		return;
-	vec__for_each(link, &skeleton->tracepoints)
-		bpf_link__destroy(*link);
-	vec__exit(&skeleton->tracepoints);
+	detach_classic(skeleton);
 	ring_buffer__free(skeleton->spare);
 	if (skeleton->cpus)
 		munmap(skeleton->cpus, size_of_array(skeleton->bpf->maps.cpu_states));
@@ -143,23 +193,49 @@ void skeleton__delete(struct skeleton *skeleton)
 	free(skeleton);
 }
 
+/* Takes over @perf_fd. */
+static int attach_classic(struct skeleton *skeleton, struct bpf_program *program, int perf_fd,
+			  u64 cookie)
+{
+	LIBBPF_OPTS(bpf_perf_event_opts, opts, .bpf_cookie = cookie);
+	int fd __close = perf_fd;
+	struct bpf_link *link = bpf_program__attach_perf_event_opts(program, fd, &opts);
+
+	if (!link)
+		return -errno;
+	take_fd(&fd);
+	vec__push(&skeleton->classic_links, link);
+	return 0;
+}
+
+static int attach_twin(struct skeleton *skeleton, const struct twin *twin, int *tracefs)
+{
+	struct bpf_program *program = bpf_object__find_program_by_name(skeleton->bpf->obj,
+								       twin->classic);
+	int id, fd;
+
+	if (!bpf_program__autoload(program))
+		return 0;
+	if (*tracefs < 0)
+		*tracefs = tracefs__open();
+	id = tracefs__find_id(*tracefs, twin->tracepoint);
+	fd = id < 0 ? id : tracefs__open_anchor(id);
+	return fd < 0 ? fd : attach_classic(skeleton, program, fd, 0);
+}
+
 int skeleton__attach(struct skeleton *skeleton)
 {
-	return segvmon_bpf__attach(skeleton->bpf);
+	int err = segvmon_bpf__attach(skeleton->bpf);
+	int tracefs __close = -1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(twins) && !err; i++)
+		err = attach_twin(skeleton, &twins[i], &tracefs);
+	return err;
 }
 
 int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 index)
 {
-	LIBBPF_OPTS(bpf_perf_event_opts, opts, .bpf_cookie = index);
-	int fd __close = perf_fd;
-	struct bpf_link *link;
-
-	link = bpf_program__attach_perf_event_opts(skeleton->bpf->progs.on_tracepoint, fd, &opts);
-	if (!link)
-		return -errno;
-	take_fd(&fd);
-	vec__push(&skeleton->tracepoints, link);
-	return 0;
+	return attach_classic(skeleton, skeleton->bpf->progs.on_tracepoint, perf_fd, index);
 }
 
 int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd)
@@ -203,9 +279,9 @@ static void take_samples(struct buffer *stream, sample_fn *take, void *arg)
 	buffer__consume(stream, done);
 }
 
-int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)
+static int run_iterator(struct bpf_program *program, sample_fn *take, void *arg)
 {
-	struct bpf_link *link = bpf_program__attach_iter(skeleton->bpf->progs.survey_modules, NULL);
+	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
 	struct buffer stream __buffer = {};
 	int fd __close = link ? bpf_iter_create(bpf_link__fd(link)) : -errno;
 	ssize_t got;
@@ -221,6 +297,14 @@ int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)
 		take_samples(&stream, take, arg);
 	}
 	return 0;
+}
+
+int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)
+{
+	struct bpf_program *threads = skeleton->bpf->progs.survey_threads;
+	int err = bpf_program__autoload(threads) ? run_iterator(threads, take, arg) : 0;
+
+	return err ?: run_iterator(skeleton->bpf->progs.survey_modules, take, arg);
 }
 
 void skeleton__enable(struct skeleton *skeleton, bool enabled)
@@ -263,20 +347,24 @@ u64 skeleton__lost(const struct skeleton *skeleton, enum loss what)
 	return __atomic_load_n(&skeleton->bpf->bss->shared.lost[what], __ATOMIC_RELAXED);
 }
 
-u64 skeleton__missed_runs(const struct skeleton *skeleton)
+struct skipped_runs skeleton__skipped_runs(const struct skeleton *skeleton)
 {
+	struct skipped_runs skipped = {};
 	struct bpf_program *program;
-	u64 missed = 0;
 
 	bpf_object__for_each_program(program, skeleton->bpf->obj) {
 		struct bpf_prog_info info = {};
 		u32 size = sizeof(info);
 
-		if (bpf_program__autoload(program) &&
-		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
-			missed += info.recursion_misses;
+		if (!bpf_program__autoload(program) ||
+		    bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			continue;
+		if (program == skeleton->bpf->progs.on_tracepoint)
+			skipped.of_tracepoints += info.recursion_misses;
+		else
+			skipped.of_hooks += info.recursion_misses;
 	}
-	return missed;
+	return skipped;
 }
 
 u64 skeleton__deliveries(const struct skeleton *skeleton)

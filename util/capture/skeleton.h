@@ -15,8 +15,18 @@ typedef bool site_fn(void *arg, u32 nr, const struct site_slot *slot);
 struct skeleton_plan {
 	struct bpf_config config;
 	bool with_tracepoints, with_survey;
-	bool direct_loads; /* the faster build, for kernels from 6.2 on */
+	bool direct_loads; /* the faster build */
+	bool classic; /* the twins that cannot be preempted; see segvmon.bpf.c */
 };
+
+/* Runs that the kernel skipped because another was unfinished on that CPU. */
+struct skipped_runs {
+	u64 of_hooks; /* these may have cost a crash, or its evidence */
+	u64 of_tracepoints; /* those of -e */
+};
+
+/* Whether this process can attach the classic twins, which takes tracefs. */
+bool skeleton__can_use_classic(void);
 
 /* These return 0 or a negative errno, and leave the talking to the caller. */
 int skeleton__load(struct skeleton **skeleton, const struct skeleton_plan *plan);
@@ -26,7 +36,7 @@ int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 inde
 int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd);
 /* Gives a process its storage, which with TARGET_TASKS makes it a target. */
 int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags);
-/* Passes on the modules of the targets that exist. */
+/* Passes on the modules of the targets that exist, and readies their threads for --off-cpu. */
 int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg);
 /* Takes NULL. */
 void skeleton__delete(struct skeleton *skeleton);
@@ -40,8 +50,7 @@ int skeleton__spare_fd(const struct skeleton *skeleton);
 void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg);
 
 u64 skeleton__lost(const struct skeleton *skeleton, enum loss what);
-/* Runs that the kernel skipped because the program was already running on that CPU. */
-u64 skeleton__missed_runs(const struct skeleton *skeleton);
+struct skipped_runs skeleton__skipped_runs(const struct skeleton *skeleton);
 u64 skeleton__deliveries(const struct skeleton *skeleton);
 /* Whether any count has changed since the last call. */
 bool skeleton__sites_changed(struct skeleton *skeleton);

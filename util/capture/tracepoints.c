@@ -3,12 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <linux/magic.h>
-#include <linux/perf_event.h>
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/syscall.h>
-#include <sys/vfs.h>
 #include "base/files.h"
 #include "base/hashmap.h"
 #include "base/log.h"
@@ -16,23 +10,6 @@
 #include "model/section.h"
 
 #define MAX_FORMAT_SIZE (64 * KiB)
-
-int tracefs__open(void)
-{
-	int fd __close = open("/sys/kernel/tracing", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	int context __close = -1;
-	struct statfs fs;
-	int mounted;
-
-	if (fd >= 0 && !fstatfs(fd, &fs) && fs.f_type == TRACEFS_MAGIC)
-		return take_fd(&fd);
-	/* A mount that is attached nowhere is in no namespace but its own. */
-	context = fsopen("tracefs", FSOPEN_CLOEXEC);
-	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
-		return -errno;
-	mounted = fsmount(context, FSMOUNT_CLOEXEC, 0);
-	return mounted < 0 ? -errno : mounted;
-}
 
 static u64 number_after(const char *text, const char *key)
 {
@@ -123,14 +100,8 @@ void tracepoints__exit(struct tracepoints *tracepoints)
 int tracepoints__attach(const struct tracepoints *tracepoints, struct skeleton *skeleton)
 {
 	vec__for_each(tracepoint, &tracepoints->list) {
-		struct perf_event_attr attr = {
-			.type = PERF_TYPE_TRACEPOINT,
-			.size = sizeof(attr),
-			.config = tracepoint->kernel_id,
-		};
-		/* The event only anchors the program, which then runs on every CPU. */
-		int fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-		int err = fd < 0 ? -errno :
+		int fd = tracefs__open_anchor(tracepoint->kernel_id);
+		int err = fd < 0 ? fd :
 				   skeleton__attach_tracepoint(skeleton, fd,
 							       tracepoint - tracepoints->list.at);
 

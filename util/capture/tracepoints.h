@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "capture/skeleton.h"
+#include "capture/tracefs.h"
 
 struct tracepoint {
 	char *name; /* SUBSYSTEM:NAME */
@@ -17,9 +18,6 @@ struct tracepoint {
 struct tracepoints {
 	VEC(struct tracepoint) list;
 };
-
-/* The root of tracefs: the machine's, or else a mount that only we can see. Says nothing. */
-int tracefs__open(void);
 
 /* Adds what @pattern names. It may have * and ? in it. */
 int tracepoints__add(struct tracepoints *tracepoints, const char *pattern);

@@ -47,13 +47,16 @@ static bool try_capture(void)
 static void check_optional(struct page *page)
 {
 	const char *no_lbr = lbr__probe(LBR_USER, sched_getcpu());
+	const char *preemptible = capture__why_preemptible();
 	char *cgroups __free = cgroup2_mount();
 	int tracefs __close = tracefs__open();
 
+	put_optional(page, "unbroken hooks", !preemptible, "they run with preemption off",
+		     preemptible);
 	put_optional(page, "LBR", !no_lbr, "the last branches will be recorded", no_lbr);
 	put_optional(page, "cgroup v2", cgroups, cgroups, "not mounted; only -G needs it");
 	put_optional(page, "tracefs", tracefs >= 0, "-e can be used",
-		     "out of reach; only -e needs it, and root can mount it");
+		     "out of reach; -e needs it, and root can mount it");
 	put_optional(page, "targets' files",
 		     has_capability(CAP_SYS_PTRACE) && (has_capability(CAP_DAC_READ_SEARCH) ||
 							has_capability(CAP_DAC_OVERRIDE)),

@@ -64,9 +64,9 @@ static const char *decode_branches(struct decoder *d, struct cursor *from)
 	if (!d->crash->deliveries.nr)
 		return malformed;
 	delivery = vec__last(&d->crash->deliveries);
-	/* The hardware pads the tail with zeros. */
+	/* No branch comes from 0: what follows one that seems to is padding, or stale. */
 	while (from->left && delivery->branches.nr < MAX_BRANCHES && cursor__read(from, &branch) &&
-	       (branch.from || branch.to))
+	       branch.from)
 		vec__push(&delivery->branches, branch);
 	return NULL;
 }

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Pushes the mappings of the current process, as evidence. */
+#ifndef SEGVMON_MAPPINGS_BPF_H
+#define SEGVMON_MAPPINGS_BPF_H
+
+#include "memory.bpf.h"
+
+/* The default vm.max_map_count, with a gap after each. */
+#define MAX_WALK_STEPS (2 * 65536 + 16)
+#define ALL_MAPPINGS   512 /* up to this many in a process, each is looked at and pushed */
+#define MAX_MAPPINGS   4096
+#define NEARBY	       (64 * 1024ULL)
+#define MAX_IN_USE     32
+
+/* The starts of the mappings that it takes to unwind one stack, in no order. */
+struct in_use {
+	u64 starts[MAX_IN_USE];
+	u64 nr;
+};
+
+static __always_inline bool has_many_mappings(void)
+{
+	struct mm_struct *mm = (void *)current_mm();
+
+	return BPF_CORE_READ(mm, map_count) > ALL_MAPPINGS;
+}
+
+/* Writes the mapping that @walk has found as out->payload. Returns its size. */
+__noinline int write_mapping(struct outbox *out, struct walk *walk, struct path_walk *path)
+{
+	u32 end = sizeof(out->section) + sizeof(struct mapping);
+
+	if (!out || !walk || !path)
+		return 0;
+	if (walk_take(walk) && !out->shed) {
+		walk->found.mapping.flags |= MAPPING_SAME_PATH;
+	} else if (walk->found.file) {
+		end = write_path(out, end, path, walk->found.file, bpf_get_current_task());
+		if (!path->done)
+			walk->found.mapping.flags |= MAPPING_PATH_CUT;
+	}
+	*(struct mapping *)out->payload = walk->found.mapping;
+	return (int)(end - sizeof(out->section));
+}
+
+/* Whether the mapping found is code, is near one of the plan's points, or is the first above one.
+ */
+__noinline int is_worth_having(struct walk *walk, struct plan *plan)
+{
+	const struct mapping *mapping;
+
+	if (!walk || !plan)
+		return false;
+	mapping = &walk->found.mapping;
+	for (int i = 0; i < MAX_POINTS; i++) {
+		u64 point = plan->points[i];
+
+		if (point && point < mapping->end + NEARBY &&
+		    (point + NEARBY >= mapping->start || point >= walk->previous_end))
+			return true;
+	}
+	return is_module(mapping) ||
+	       ((mapping->flags & MAPPING_EXEC) && walk->nr_taken < MAX_MAPPINGS / 2);
+}
+
+struct mapping_loop {
+	void *ctx;
+	struct outbox *out;
+	struct walk *walk;
+	struct path_walk *path;
+	struct plan *plan;
+	u64 thin;
+};
+
+static long mapping_step(u32 i, struct mapping_loop *loop)
+{
+	int found = walk_step(loop->walk);
+
+	if (found < 0)
+		return 1;
+	if (!found || (loop->thin && !is_worth_having(loop->walk, loop->plan)))
+		return 0;
+	if (loop->walk->nr_taken >= MAX_MAPPINGS) {
+		loop->out->shed++;
+		return 1;
+	}
+	push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
+		      write_mapping(loop->out, loop->walk, loop->path));
+	return 0;
+}
+
+/* Pushes every mapping, or if @thin those worth having. Returns whether none of them is missing. */
+static __always_inline bool push_mappings(void *ctx, struct outbox *out, struct walk *walk,
+					  struct path_walk *path, struct plan *plan, bool thin)
+{
+	struct mapping_loop loop = { ctx, out, walk, path, plan, thin };
+
+	walk_begin(walk, 0, USER_ADDR_LIMIT);
+	bpf_loop(MAX_WALK_STEPS, mapping_step, &loop, 0);
+	return walk->at >= walk->end && !out->shed;
+}
+
+/* Adds the mapping at @address, if it has all of @flags. */
+__noinline int note_in_use(struct in_use *used, struct walk *walk, u64 address, u32 flags)
+{
+	u64 nr;
+
+	if (!used || !walk || address < PAGE_BYTES || address >= USER_ADDR_LIMIT)
+		return 0;
+	walk_begin(walk, address, USER_ADDR_LIMIT);
+	if (walk_step(walk) <= 0 || (walk->found.mapping.flags & flags) != flags)
+		return 0;
+	for (u32 i = 0; i < MAX_IN_USE; i++) {
+		if (used->starts[i] == walk->found.mapping.start)
+			return 0;
+	}
+	nr = used->nr++;
+	opaque(nr);
+	if (nr < MAX_IN_USE)
+		used->starts[nr] = walk->found.mapping.start;
+	return 0;
+}
+
+struct stack_scan {
+	struct in_use *used;
+	struct walk *walk;
+	const u64 *stack;
+};
+
+static long stack_scan_step(u32 i, struct stack_scan *scan)
+{
+	u64 word;
+
+	if (bpf_probe_read_user(&word, sizeof(word), scan->stack + i))
+		return 1;
+	note_in_use(scan->used, scan->walk, word, MAPPING_EXEC);
+	return 0;
+}
+
+/* Finds a stack, and the code that @regs or its first @stack_size bytes point into. */
+static __always_inline void find_in_use(struct in_use *used, struct walk *walk,
+					const struct pt_regs *regs, u32 stack_size)
+{
+	struct stack_scan scan = { used, walk, (void *)(regs->sp & -sizeof(u64)) };
+
+	__builtin_memset(used, 0, sizeof(*used));
+	note_in_use(used, walk, regs->ip, 0);
+	note_in_use(used, walk, regs->sp, 0);
+	bpf_loop(stack_size / sizeof(u64), stack_scan_step, &scan, 0);
+}
+
+/* Moves @walk up to the next mapping of @used. Returns as walk_step() does. */
+__noinline int walk_to_next_in_use(struct walk *walk, struct in_use *used)
+{
+	u64 nearest = -1ULL;
+
+	if (!walk || !used)
+		return -1;
+	/* The distance to one that is behind wraps, and is huge. */
+	for (u32 i = 0; i < MAX_IN_USE; i++) {
+		u64 distance = used->starts[i] - walk->at;
+
+		if (distance < nearest)
+			nearest = distance;
+	}
+	if (nearest >= USER_ADDR_LIMIT)
+		return -1;
+	walk->at += nearest;
+	return walk_step(walk);
+}
+
+struct in_use_loop {
+	void *ctx;
+	struct outbox *out;
+	struct walk *walk;
+	struct path_walk *path;
+	struct in_use *used;
+};
+
+static long in_use_step(u32 i, struct in_use_loop *loop)
+{
+	int found = walk_to_next_in_use(loop->walk, loop->used);
+
+	if (found > 0)
+		push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
+			      write_mapping(loop->out, loop->walk, loop->path));
+	return found < 0 ? 1 : 0;
+}
+
+/* Unlike push_mappings(), this costs the same however many mappings there are. */
+static __always_inline void push_mappings_in_use(void *ctx, struct outbox *out, struct walk *walk,
+						 struct path_walk *path, struct in_use *used)
+{
+	struct in_use_loop loop = { ctx, out, walk, path, used };
+
+	walk_begin(walk, PAGE_BYTES, USER_ADDR_LIMIT);
+	bpf_loop(2 * MAX_IN_USE, in_use_step, &loop, 0);
+}
+
+#endif

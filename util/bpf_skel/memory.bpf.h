@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Plans which of the current task's memory to copy, and pushes it. */
+#ifndef SEGVMON_MEMORY_BPF_H
+#define SEGVMON_MEMORY_BPF_H
+
+#include "vma.bpf.h"
+
+#define MAX_RANGES   32
+#define MAX_POINTS   8
+#define STACK_SEARCH 16
+
+struct range {
+	u64 start, end;
+	u64 budget; /* bytes to copy; unreadable pages are free */
+};
+
+/* What is worth having of an address space. */
+struct plan {
+	struct range ranges[MAX_RANGES];
+	u32 nr_ranges, next;
+	u64 points[MAX_POINTS]; /* the mappings around these matter; 0 is none */
+};
+
+static __always_inline void plan_begin(struct plan *plan)
+{
+	plan->nr_ranges = plan->next = 0;
+	__builtin_memset(plan->points, 0, sizeof(plan->points));
+}
+
+/* Asks for a copy of up to @budget bytes between @start and @end. */
+__noinline int plan_range(struct plan *plan, u64 start, u64 end, u64 budget)
+{
+	u64 nr;
+
+	if (!plan || start >= end || start < PAGE_BYTES || end > USER_ADDR_LIMIT)
+		return 0;
+	nr = plan->nr_ranges;
+	opaque(nr);
+	if (nr >= MAX_RANGES)
+		return 0;
+	plan->ranges[nr] = (struct range){ start, end, budget };
+	plan->nr_ranges = nr + 1;
+	return 0;
+}
+
+/*
+ * Asks for the stack above @sp. After an overflow @sp is in a gap or a guard, and
+ * the stack is the first writable mapping above it.
+ */
+__noinline int plan_stack(struct plan *plan, struct walk *walk, u64 sp, u64 below, u64 budget)
+{
+	const struct mapping *mapping;
+	u64 start = sp - below;
+
+	if (!walk)
+		return 0;
+	mapping = &walk->found.mapping;
+	walk_begin(walk, sp, USER_ADDR_LIMIT);
+	for (int i = 0; i < STACK_SEARCH; i++) {
+		int found = walk_step(walk);
+
+		if (found < 0)
+			return 0;
+		if (found && (mapping->flags & MAPPING_WRITE))
+			return plan_range(plan, start > mapping->start ? start : mapping->start,
+					  mapping->end, budget + below);
+	}
+	return plan_range(plan, start, sp + budget, budget + below);
+}
+
+/* Asks for @size bytes at @start, unless the beginning of an earlier range has them. */
+__noinline int plan_window(struct plan *plan, u64 start, u64 size)
+{
+	if (!plan)
+		return 0;
+	for (u32 i = 0; i < MAX_RANGES; i++) {
+		const struct range *range = &plan->ranges[i];
+
+		if (i >= READ_ONCE(plan->nr_ranges))
+			break;
+		if (start >= range->start && start < range->end &&
+		    start + size / 2 <= range->start + range->budget)
+			return 0;
+	}
+	return plan_range(plan, start, start + size, size);
+}
+
+/* Copies the next piece of the plan. Returns its size, 0 if unreadable, -1 at the end. */
+__noinline int copy_next_piece(struct outbox *out, struct plan *plan)
+{
+	struct range *range;
+	u64 nr, at, size;
+
+	if (!out || !plan)
+		return -1;
+	nr = plan->next;
+	opaque(nr);
+	if (nr >= MAX_RANGES || nr >= plan->nr_ranges)
+		return -1;
+	range = &plan->ranges[nr];
+	at = range->start;
+	if (at >= range->end || !range->budget) {
+		plan->next++;
+		return 0;
+	}
+	size = PAGE_BYTES - at % PAGE_BYTES;
+	size = size < range->end - at ? size : range->end - at;
+	size = size < range->budget ? size : range->budget;
+	range->start += size;
+	opaque(size);
+	if (size > PAGE_BYTES ||
+	    bpf_probe_read_user(out->payload + sizeof(struct memory), size, (void *)at))
+		return 0;
+	range->budget -= size;
+	((struct memory *)out->payload)->address = at;
+	return (int)size;
+}
+
+struct memory_loop {
+	void *ctx;
+	struct outbox *out;
+	struct plan *plan;
+};
+
+static long memory_step(u32 i, struct memory_loop *loop)
+{
+	int size = copy_next_piece(loop->out, loop->plan);
+
+	if (size > 0)
+		push_evidence(loop->ctx, loop->out, SECTION_MEMORY, sizeof(struct memory) + size);
+	return size < 0 ? 1 : 0;
+}
+
+/* Tries at most @max_pages: one that is unreadable costs a kernel fault, with interrupts off. */
+static __always_inline void push_planned_memory(void *ctx, struct outbox *out, struct plan *plan,
+						u32 max_pages)
+{
+	struct memory_loop loop = { ctx, out, plan };
+
+	if (config.stack_size)
+		bpf_loop(max_pages, memory_step, &loop, 0);
+}
+
+#endif

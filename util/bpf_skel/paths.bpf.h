@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes the paths of files and cgroups: their components, last first, each ending in NUL. */
+#ifndef SEGVMON_PATHS_BPF_H
+#define SEGVMON_PATHS_BPF_H
+
+#include "tasks.bpf.h"
+
+#define NAME_BYTES     256
+#define PATH_END       4096 /* the last offset in an outbox at which a name may start */
+#define MAX_PATH_STEPS 128
+
+/* Goes up a tree of names. */
+struct path_walk {
+	u64 node; /* a dentry, or a cgroup's kernfs_node */
+	u64 mount, root_dentry, root_mount;
+	u32 end; /* in the outbox's bytes, of what has been written */
+	u32 done; /* it has reached the root */
+};
+
+struct path_loop {
+	struct outbox *out;
+	struct path_walk *path;
+};
+
+/* Overlayfs maps the file of a layer, and since 6.7 keeps the user's path behind it. */
+static __always_inline struct path *user_path(struct file *file)
+{
+	struct path *behind = (void *)file + bpf_core_type_size(struct file);
+
+	if (BPF_CORE_READ(behind, dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
+		return behind;
+	return &file->f_path;
+}
+
+/* Returns 1 if the name cannot be read or has no room, which ends a bpf_loop(). */
+static __always_inline long append_name(struct outbox *out, struct path_walk *path,
+					const void *name)
+{
+	u64 end = path->end;
+	long len;
+
+	opaque(end);
+	if (end > PATH_END)
+		return 1;
+	len = bpf_probe_read_kernel_str(out->bytes + end, NAME_BYTES, name);
+	if (len <= 0)
+		return 1;
+	path->end = end + len;
+	return 0;
+}
+
+static __always_inline u64 mount_of(struct vfsmount *mnt)
+{
+	return (u64)mnt - bpf_core_field_offset(struct mount, mnt);
+}
+
+static long path_step(u32 i, struct path_loop *loop)
+{
+	struct path_walk *path = loop->path;
+	struct dentry *dentry = (void *)path->node, *parent;
+	struct mount *mount = (void *)path->mount, *above;
+
+	path->done = 1;
+	if (path->node == path->root_dentry && path->mount == path->root_mount)
+		return 1;
+	if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
+		above = BPF_CORE_READ(mount, mnt_parent);
+		if (above == mount)
+			return 1;
+		path->node = (u64)BPF_CORE_READ(mount, mnt_mountpoint);
+		path->mount = (u64)above;
+		path->done = 0;
+		return 0;
+	}
+	parent = BPF_CORE_READ(dentry, d_parent);
+	path->node = (u64)parent;
+	path->done = 0;
+	if (append_name(loop->out, path, BPF_CORE_READ(dentry, d_name.name)))
+		return 1;
+	/* A memfd or a System V segment is its own parent. */
+	path->done = parent == dentry;
+	return path->done ? 1 : 0;
+}
+
+/* Writes a file's path, as a task sees it, at @offset of out->bytes. Returns where it ends. */
+__noinline u32 write_path(struct outbox *out, u32 offset, struct path_walk *path, u64 file_address,
+			  u64 task_address)
+{
+	struct task_struct *task = (void *)task_address;
+	struct path_loop loop = { out, path };
+	struct fs_struct *fs;
+	struct path *from;
+
+	if (!out || !path)
+		return 0;
+	fs = BPF_CORE_READ(task, fs);
+	from = user_path((void *)file_address);
+	path->node = (u64)BPF_CORE_READ(from, dentry);
+	path->mount = mount_of(BPF_CORE_READ(from, mnt));
+	path->root_dentry = (u64)BPF_CORE_READ(fs, root.dentry);
+	path->root_mount = mount_of(BPF_CORE_READ(fs, root.mnt));
+	path->end = offset;
+	bpf_loop(MAX_PATH_STEPS, path_step, &loop, 0);
+	return path->end;
+}
+
+static long cgroup_step(u32 i, struct path_loop *loop)
+{
+	struct kernfs_node *node = (void *)loop->path->node, *parent;
+	struct kernfs_node___6_15 *renamed = (void *)node;
+
+	if (bpf_core_field_exists(renamed->__parent))
+		parent = BPF_CORE_READ(renamed, __parent);
+	else
+		parent = BPF_CORE_READ(node, parent);
+	loop->path->node = (u64)parent;
+	return parent ? append_name(loop->out, loop->path, BPF_CORE_READ(node, name)) : 1;
+}
+
+/* Writes the current task's cgroup as out->payload. Returns its size. */
+__noinline int write_cgroup(struct outbox *out, struct path_walk *path)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct path_loop loop = { out, path };
+
+	if (!out || !path)
+		return 0;
+	path->node = (u64)BPF_CORE_READ(task, cgroups, dfl_cgrp, kn);
+	path->end = sizeof(out->section);
+	bpf_loop(MAX_CGROUP_DEPTH, cgroup_step, &loop, 0);
+	return (int)(path->end - sizeof(out->section));
+}
+
+#endif

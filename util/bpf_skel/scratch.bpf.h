@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The programs' working memory. A program claims a scratch and hands its parts to the
+ * functions that need them; nothing in it outlives the run. Loop state lives here
+ * and not on the stack, where the verifier would follow every value of it.
+ */
+#ifndef SEGVMON_SCRATCH_BPF_H
+#define SEGVMON_SCRATCH_BPF_H
+
+#include "mappings.bpf.h"
+
+struct scratch {
+	u64 claimed;
+	struct walk walk;
+	struct path_walk path;
+	struct plan plan;
+	struct in_use used;
+	struct outbox out;
+};
+
+/* Programs interrupt and preempt one another, so each has its own on each CPU. */
+enum scratch_user {
+	SCRATCH_DELIVER,
+	SCRATCH_LOCK,
+	SCRATCH_GENERATE,
+	SCRATCH_UNLOCK,
+	SCRATCH_EXEC,
+	SCRATCH_SURVEY,
+	SCRATCH_TRACEPOINT,
+	SCRATCH_NESTED_TRACEPOINT,
+	NR_SCRATCHES,
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, NR_SCRATCHES);
+	__type(key, u32);
+	__type(value, struct scratch);
+} scratches SEC(".maps");
+
+/* NULL if an unfinished run on this CPU has it, which the caller counts as a loss. */
+static __always_inline struct scratch *scratch_claim(u32 user)
+{
+	struct scratch *s = bpf_map_lookup_elem(&scratches, &user);
+
+	return s && !__sync_lock_test_and_set(&s->claimed, 1) ? s : NULL;
+}
+
+static __always_inline void scratch_release(struct scratch **s)
+{
+	asm volatile("" : : : "memory");
+	if (*s)
+		(*s)->claimed = 0;
+}
+
+#define __scratch __attribute__((cleanup(scratch_release)))
+
+#endif

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Notes who sends a signal, and pushes the evidence about them. */
+#ifndef SEGVMON_SENDERS_BPF_H
+#define SEGVMON_SENDERS_BPF_H
+
+#include "handlers.bpf.h"
+#include "scratch.bpf.h"
+
+#define SIGNAL_QUEUED 0 /* signal_generate's result */
+#define SENDER_STACK  (8 * 1024U)
+#define SENDER_PAGES  8 /* to try for that stack */
+#define SENDER_PERIOD (10 * NSEC_PER_MSEC)
+
+/* The current thread signals its own process, perhaps from a crash handler. */
+static __always_inline void note_raise(struct task_struct *task, struct process_state *process,
+				       int signo, enum call call)
+{
+	struct handler_state *state = storage_find(&handlers, task);
+	struct thread_state *thread = thread_get(task);
+
+	if (!thread)
+		return;
+	thread->raised = signo;
+	thread->raise_call = call;
+	/* Another thread may take it. The crash is still this thread's: see claim_crash(). */
+	if (state && close_contexts(state, user_regs(task)->sp, user_regs(task)->ip)) {
+		process->handoff_tid = task->pid;
+		process->handoff_signo = signo;
+	}
+}
+
+__noinline int describe_sender(struct sender *sender, u64 tai, int signo, u32 call)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (!sender)
+		return 0;
+	sender->tai = tai;
+	sender->pid = task->tgid;
+	sender->tid = task->pid;
+	sender->ns_tid = ns_id(task);
+	sender->uid = task->cred->uid.val;
+	sender->signo = signo;
+	sender->call = call;
+	copy_comm(sender->comm, task);
+	arch_copy_regs(&sender->regs, user_regs(task));
+	return 0;
+}
+
+static __always_inline void push_sender(void *ctx, struct task_struct *victim,
+					struct process_state *process, int signo, enum call call)
+{
+	u32 stack_size = config.stack_size < SENDER_STACK ? config.stack_size : SENDER_STACK;
+	struct task_struct *task = bpf_get_current_task_btf();
+	bool fatal = handler_of(victim, signo) == SIG_DFL;
+	bool outsider = task->tgid != victim->tgid;
+	struct scratch *s __scratch = NULL;
+	u64 now = bpf_ktime_get_tai_ns();
+	struct outbox *out;
+
+	/* A flood of handled signals gets few of these, and none in the crashes' ring. */
+	if (!fatal && now - process->last_sender < SENDER_PERIOD)
+		return;
+	process->last_sender = now;
+	s = scratch_claim(SCRATCH_GENERATE);
+	if (!s) {
+		count_loss(LOST_EVIDENCE, 1);
+		return;
+	}
+	out = &s->out;
+	begin_evidence(out, victim, outsider ? SCOPE_OUTSIDER : SCOPE_SIBLING, !fatal);
+	out->sample.tid = task->pid;
+	describe_sender((void *)out->payload, now, signo, call);
+	push_evidence(ctx, out, SECTION_SENDER, sizeof(struct sender));
+	/* The sender lives on, and must not pay for the size of its address space. */
+	if (outsider) {
+		find_in_use(&s->used, &s->walk, user_regs(task), stack_size);
+		push_mappings_in_use(ctx, out, &s->walk, &s->path, &s->used);
+	}
+	plan_begin(&s->plan);
+	plan_stack(&s->plan, &s->walk, user_regs(task)->sp, 0, stack_size);
+	push_planned_memory(ctx, out, &s->plan, SENDER_PAGES);
+}
+
+SEC("tp_btf/signal_generate")
+int on_signal_generate(u64 *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf(), *victim = (void *)ctx[2];
+	const struct siginfo_head *info = (void *)ctx[1];
+	struct process_state *process;
+	int signo = (int)ctx[0];
+	struct syscall call;
+	enum call kind;
+
+	if (!shared.enabled)
+		return 0;
+	/* A sender's code is 0 or less. Where info is 0 or 1 and no pointer, it reads as 0. */
+	if ((s32)word_at(&info->code) > 0 || (victim->tgid != task->tgid && !is_watched(signo)))
+		return 0;
+	arch_read_syscall(&call, user_regs(task));
+	kind = arch_classify_call(&call);
+	if (!call_sends_signal(kind) || (int)ctx[4] != SIGNAL_QUEUED)
+		return 0;
+	process = address_of(info) == SEND_SIG_PRIV ? NULL : process_get(victim);
+	if (!process)
+		return 0;
+	if (victim->tgid == task->tgid && (victim == task || (int)ctx[3]))
+		note_raise(task, process, signo, kind);
+	if (victim != task && is_watched(signo))
+		push_sender(ctx, victim, process, signo, kind);
+	return 0;
+}
+
+#endif
