@@ -155,6 +155,11 @@ test_30000_mappings() {
 	the_crash '.cause.kind == "use_after_unmap" and (functions | index("main")) and .gaps == []'
 }
 
+test_sender_with_60000_mappings() {
+	record 0 -- "$WORKLOADS/big_sender"
+	the_crash '.cause | .kind == "sent_by_process" and (.culprit | functions | index("end_child") and index("main"))'
+}
+
 test_pid_reuse() {
 	record 0 -- unshare -pf --mount-proc "$SCENARIOS" reuse_pid
 	crashes 'map(.process.ns_pid) == [501, 501] and map(.cause.kind) == ["use_after_unmap", "wild_pointer"]
@@ -171,6 +176,25 @@ test_off_cpu_and_tracepoint() {
 	record 139 --off-cpu --off-cpu-thresh 300 -e sched:sched_process_exec -- "$SCENARIOS" sleep_then_crash
 	segvmon script --json | holds 'any(.type == "off_cpu" and .duration_ns >= 399e6)
 		and any(.name == "sched:sched_process_exec" and (.fields.filename | endswith("scenarios-gcc")))'
+}
+
+test_every_program_loads() {
+	local lbr=()
+
+	need_root
+	# The LBR's program needs this symbol, which takes CONFIG_KALLSYMS_ALL.
+	! grep -qw cpu_hw_events /proc/kallsyms || lbr=(--lbr)
+	"${LOADER:-$BUILD/tests/load-everything}" "${lbr[@]}"
+}
+
+test_features_count_and_not_the_version() {
+	need_root
+	exits 139 setarch --uname-2.6 "$SEGVMON" record -- "$SCENARIOS" made_up_address
+	the_crash 'functions[0] == "peek"'
+	# The same kernel, but for one name in its BTF.
+	LC_ALL=C sed 's/\x00mm_mt\x00/\x00mm_rb\x00/' /sys/kernel/btf/vmlinux >btf
+	exits 125 unshare -m sh -c "mount --bind btf /sys/kernel/btf/vmlinux && exec $SEGVMON record true"
+	has err 'too old.*maple tree.*6\.1'
 }
 
 test_lbr_or_the_reason() {
