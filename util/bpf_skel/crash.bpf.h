@@ -283,6 +283,7 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	struct task_struct *task = bpf_get_current_task_btf(), *leader = task->group_leader;
 	struct process_state *process = storage_find(&processes, leader);
 	struct change_ring *ring = storage_find(&change_rings, leader);
+	struct handler_state *state = storage_find(&handlers, task);
 	struct thread_state *thread = storage_find(&threads, task);
 
 	if (!victim)
@@ -304,6 +305,10 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	};
 	victim->ns_pid = ns_id(leader);
 	victim->ns_tid = ns_id(task);
+	if (state && (flags & VICTIM_EXECED)) {
+		victim->tid = state->tid;
+		victim->ns_tid = state->ns_tid;
+	}
 	victim->local_pid = local_pid(task);
 	copy_comm(victim->process_comm, leader);
 	copy_comm(victim->comm, task);
@@ -348,6 +353,7 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	/* In order of worth, for when the ring fills on the way. */
 	out = &s->out;
 	begin_evidence(out, task, SCOPE_VICTIM, false);
+	out->sample.tid = crash->victim.tid;
 	if (push_mappings(ctx, out, &s->walk, &s->path, &s->plan, thin))
 		crash->victim.flags |= VICTIM_MAPS_WALKED;
 	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));

@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Captures a thread that ends, perhaps inside a handler, with no fatal signal of its own. */
+/*
+ * A thread can end with no fatal signal of its own: it exits, runs exec, goes down with its
+ * process, or is killed alone by seccomp. If it may be in a handler then, it is captured, and
+ * the reader settles that by unwinding.
+ *
+ * Each judge_*() fills in how the current thread ends, and returns the victim flags with
+ * which to capture it, or NO_CAPTURE.
+ */
 #ifndef SEGVMON_ENDINGS_BPF_H
 #define SEGVMON_ENDINGS_BPF_H
 
 #include "crash.bpf.h"
 
+#define NO_CAPTURE	(-1)
+#define NO_REPEAT	(-1ULL) /* as the ip for close_contexts() */
 #define HUNG_IN_HANDLER NSEC_PER_SEC
+#define MAX_BYSTANDERS	16 /* captures in one process of threads that another has ended */
 
 __noinline int is_hung_in_handler(struct handler_state *state, u64 now)
 {
@@ -20,57 +30,203 @@ __noinline int is_hung_in_handler(struct handler_state *state, u64 now)
 	       now - signal->tai > HUNG_IN_HANDLER;
 }
 
-/*
- * The thread is dying with its process, of no signal that it will see delivered.
- * Returns the victim flags with which to capture it, or -1 if it is a bystander.
- */
+/* Whether @signal's frame is still there, and a thread at @sp has not come back up past it. */
+__noinline int is_under_frame(struct signal *signal, u64 sp)
+{
+	u64 frame = signal ? find_frame(signal) : 0;
+
+	if (!frame || (sp > frame && sp <= frame_top(signal)))
+		return false;
+	/* A JVM's handler returns into a stub, whose large frame leaves the old one intact. */
+	return !((signal->flags & SIGNAL_SITE_SEEN) && arch_frame_is_redirected(frame, signal));
+}
+
+/* By rsp alone, any thread that has gone deeper since a handler returned looks to be in it. */
+__noinline int is_under_any_frame(struct handler_state *state, u64 sp)
+{
+	if (!state)
+		return false;
+	for (u32 level = 0; level < MAX_OPEN; level++) {
+		if (level < READ_ONCE(state->depth) &&
+		    is_under_frame(&state->slots[slot_of(state, level)].signal, sp))
+			return true;
+	}
+	return false;
+}
+
+static __always_inline void describe_ending(struct prior_signal *at, int signo)
+{
+	at->tai = bpf_ktime_get_tai_ns();
+	at->signo = signo;
+	at->flags = SIGNAL_AT_DEATH;
+}
+
+/* After a thread's ending has been judged. It passes more hooks, which must find nothing. */
+static __always_inline void forget_contexts(struct task_struct *task)
+{
+	struct handler_state *state = storage_find(&handlers, task);
+
+	if (state)
+		state->depth = 0;
+}
+
+/* Whether every thread must go: for an exit, a fatal signal, or another thread's exec. */
+static __always_inline bool group_is_ending(struct task_struct *task)
+{
+	return (task->signal->flags & SIGNAL_GROUP_EXIT) || task->signal->group_exec_task;
+}
+
+static __always_inline int group_fatal_signal(struct task_struct *task)
+{
+	return task->signal->flags & SIGNAL_GROUP_EXIT ? task->signal->group_exit_code & 0x7f : 0;
+}
+
+static __always_inline int judge_bystander(struct handler_state *state,
+					   struct process_state *process,
+					   const struct prior_signal *at, u64 sp)
+{
+	bool hung;
+
+	if (!close_contexts(state, sp, NO_REPEAT))
+		return NO_CAPTURE;
+	hung = at->signo && is_hung_in_handler(state, at->tai);
+	if (!hung && !is_under_any_frame(state, sp))
+		return NO_CAPTURE;
+	if (process->nr_bystanders++ >= MAX_BYSTANDERS) {
+		count_loss(LOST_EVIDENCE, 1);
+		return NO_CAPTURE;
+	}
+	return VICTIM_ENDED_BY_OTHER | (hung ? VICTIM_HUNG : 0);
+}
+
+/* The thread is exiting, or has been told to with SIGKILL. */
 __noinline int judge_exit(struct prior_signal *at)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct handler_state *state = storage_find(&handlers, task);
-	struct process_state *process = storage_find(&processes, task->group_leader);
-	struct pt_regs *regs = user_regs(task);
-	int signo = task->signal->group_exit_code & 0x7f;
-	bool mine;
+	struct process_state *process;
+	bool raised, by_itself;
+	struct pt_regs *regs;
+	int signo;
 
-	if (!at || !state || !process || process->reported || !matches_filter(task))
-		return -1;
-	mine = process->handoff_tid == task->pid;
-	if (mine)
+	if (!at || !state || !matches_filter(task))
+		return NO_CAPTURE;
+	process = storage_find(&processes, task->group_leader);
+	if (!process)
+		return NO_CAPTURE;
+	regs = user_regs(task);
+	signo = group_fatal_signal(task);
+	describe_ending(at, signo);
+	raised = !process->reported && process->handoff_tid == task->pid;
+	if (raised)
 		process->handoff_tid = 0;
-	at->tai = bpf_ktime_get_tai_ns();
-	at->signo = signo;
-	at->flags = SIGNAL_AT_DEATH;
-	if (mine && process->handed_off) {
+	if (raised && process->handed_off) {
 		at->signo = process->handoff_signo;
 		close_contexts(state, regs->sp, regs->ip);
 		process->reported = 1;
 		return VICTIM_CERTAIN;
 	}
-	if (process->handed_off || !close_contexts(state, regs->sp, signo ? regs->ip : -1ULL))
-		return -1;
-	if (arch_in_exit_call(regs, !task->signal->live.counter) ||
-	    (mine && signo == process->handoff_signo))
-		return 0;
-	return signo && is_hung_in_handler(state, at->tai) ? VICTIM_HUNG : -1;
+	by_itself = arch_in_exit_call(regs, !task->signal->live.counter) ||
+		    (raised && signo == process->handoff_signo);
+	if (by_itself && !process->reported && !process->handed_off)
+		return close_contexts(state, regs->sp, signo ? regs->ip : NO_REPEAT) ? 0 :
+										       NO_CAPTURE;
+	return group_is_ending(task) ? judge_bystander(state, process, at, regs->sp) : NO_CAPTURE;
 }
 
-/* From exit_mm(), the last place on every kernel where the memory is still there. */
-static __always_inline void note_exit_mm(void *ctx)
+/* When seccomp kills a whole process it sends a signal. For one thread, it only makes it exit. */
+static __always_inline bool is_killed_alone(struct task_struct *task)
+{
+	return task->exit_code == SIGSYS && !(task->flags & PF_SIGNALED) &&
+	       bpf_core_field_exists(task->seccomp) && task->seccomp.mode == SECCOMP_MODE_DEAD;
+}
+
+/* Makes up the siginfo that the last thread of a process would have got. */
+__noinline int judge_killed_alone(struct prior_signal *at, struct siginfo_head *info)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct siginfo_head info = {};
-	struct handler_state *state;
-	struct prior_signal at = {};
-	int flags = judge_exit(&at);
+	struct thread_state *thread;
 
-	if (flags < 0)
+	if (!at || !info || !is_target(task))
+		return NO_CAPTURE;
+	/* The mark keeps it from being captured at each lock that it takes. */
+	thread = thread_get(task);
+	if (!thread) {
+		count_loss(LOST_CRASH, 1);
+		return NO_CAPTURE;
+	}
+	if (thread->captured)
+		return NO_CAPTURE;
+	thread->captured = 1;
+	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	describe_ending(at, SIGSYS);
+	info->code = SYS_SECCOMP;
+	arch_describe_refused_call(info, user_regs(task));
+	return VICTIM_CERTAIN | VICTIM_THREAD_ALONE;
+}
+
+/* An exec takes this lock once it can no longer fail, just before it lets go of the old memory. */
+static __always_inline bool is_committed_to_exec(struct task_struct *task)
+{
+	struct rw_semaphore *lock;
+	u64 owner;
+
+	/* NOLINTNEXTLINE: the analyzer cannot know that the size is one of four */
+	if (!BPF_CORE_READ_BITFIELD(task, in_execve))
+		return false;
+	lock = &BPF_CORE_READ(task, signal)->exec_update_lock;
+	if (bpf_core_field_exists(lock->owner))
+		owner = BPF_CORE_READ(lock, owner.counter);
+	else
+		owner = (u64)BPF_CORE_READ((struct rw_semaphore___rt *)lock, rwbase.rtmutex.owner);
+	return (owner & ~LOCK_OWNER_FLAGS) == bpf_get_current_task();
+}
+
+__noinline int judge_exec(struct prior_signal *at)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct handler_state *state = storage_find(&handlers, task);
+	u64 sp = user_regs(task)->sp;
+
+	if (!at || !state || !matches_filter(task) || !close_contexts(state, sp, NO_REPEAT) ||
+	    !is_under_any_frame(state, sp))
+		return NO_CAPTURE;
+	describe_ending(at, 0);
+	return VICTIM_EXECED;
+}
+
+/* Whether note_read_lock() may yet capture a thread that is exiting. */
+static __always_inline bool capture_may_follow(struct task_struct *task)
+{
+	struct handler_state *state = storage_find(&handlers, task);
+
+	return task->mm && ((state && state->depth) || is_killed_alone(task));
+}
+
+/*
+ * The current task has got an mmap lock for reading. exit_mm() and exec_mmap() do, which are
+ * the last places on every kernel where the memory is still there.
+ */
+static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
+{
+	struct siginfo_head info = {};
+	struct prior_signal at = {};
+	int flags;
+
+	if (!task->mm)
 		return;
-	capture_crash(ctx, SCRATCH_LOCK, &at, &info, flags);
-	/* The teardown takes the lock again. */
-	state = storage_find(&handlers, task);
-	if (state)
-		state->depth = 0;
+	if (!(task->flags & PF_EXITING)) {
+		if (!is_committed_to_exec(task))
+			return;
+		flags = judge_exec(&at);
+	} else if (is_killed_alone(task) && is_watched(SIGSYS)) {
+		flags = judge_killed_alone(&at, &info);
+	} else {
+		flags = judge_exit(&at);
+	}
+	if (flags != NO_CAPTURE)
+		capture_crash(ctx, SCRATCH_LOCK, &at, &info, flags);
+	forget_contexts(task);
 }
 
 #endif

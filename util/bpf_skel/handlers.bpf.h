@@ -11,6 +11,7 @@
 #include "x86.bpf.h"
 
 #define SITE_PROBES 8
+#define NO_REPEAT   (-1ULL) /* an ip for close_contexts() that keeps none */
 /* A handler may overflow its alternate stack by this much and still count as on it. */
 #define ALTSTACK_SLACK (64 * 1024ULL)
 
@@ -20,6 +21,7 @@ struct context {
 };
 
 struct handler_state {
+	u32 tid, ns_tid; /* kept here, because an exec gives the thread its leader's */
 	u32 depth;
 	u8 order[4]; /* each level's slot, xor the level: all zeros to begin with */
 	struct context slots[MAX_OPEN];
@@ -69,6 +71,14 @@ static __always_inline bool may_be_inside(const struct signal *signal, u64 sp)
 	return below || on_altstack(signal, sp);
 }
 
+/* An address that @signal's handler runs below, or 0 if its frame has been overwritten. */
+static __always_inline u64 find_frame(const struct signal *signal)
+{
+	if (arch_is_compat(&signal->regs))
+		return frame_top(signal) - MIN_SIGFRAME;
+	return arch_find_frame(frame_top(signal), signal->regs.r[REG_SP]);
+}
+
 /*
  * Drops the contexts that a thread at @sp has left, and returns how many remain.
  * One at @ip and @sp stays: its handler returned, and the signal has come again.
@@ -94,7 +104,6 @@ __noinline int close_contexts(struct handler_state *state, u64 sp, u64 ip)
  */
 __noinline int evict_context(struct handler_state *state)
 {
-	const struct signal *outermost;
 	u64 first, second, third;
 
 	if (!state)
@@ -102,9 +111,7 @@ __noinline int evict_context(struct handler_state *state)
 	first = slot_of(state, 0);
 	second = slot_of(state, 1);
 	third = slot_of(state, 2);
-	outermost = &state->slots[first].signal;
-	if (!arch_is_compat(&outermost->regs) &&
-	    arch_frame_is_gone(frame_top(outermost), outermost->regs.r[REG_SP])) {
+	if (!find_frame(&state->slots[first].signal)) {
 		state->order[0] = second;
 		second = first;
 	}
@@ -135,10 +142,14 @@ static __always_inline struct context *open_context(struct task_struct *task,
 		count_loss(LOST_STORAGE, 1);
 		return NULL;
 	}
+	if (!state->tid) {
+		state->tid = task->pid;
+		state->ns_tid = ns_id(task);
+	}
 	/* A flood from one place only replaces its own context. */
 	if (state->depth == 1 && state->slots[slot_of(state, 0)].signal.regs.r[REG_SP] == sp)
 		state->depth = 0;
-	if (!state->depth || close_contexts(state, sp, -1ULL) < MAX_OPEN)
+	if (!state->depth || close_contexts(state, sp, NO_REPEAT) < MAX_OPEN)
 		state->depth++;
 	else
 		evict_context(state);
@@ -186,17 +197,20 @@ __noinline u32 find_site(u64 tag, struct prior_signal *at, int code)
 	return probe;
 }
 
-static __always_inline void count_handled(struct task_struct *task, struct prior_signal *at,
+/* Returns whether the process has had that signal at that place before. */
+static __always_inline bool count_handled(struct task_struct *task, struct prior_signal *at,
 					  int code)
 {
 	u64 tag = (task->group_leader->start_time + ((u64)task->tgid << 40)) * GOLDEN_RATIO;
 	struct site_slot *site;
+	bool seen = false;
 
 	tag = (tag ^ tag >> 32 ^ at->ip ^ (u64)at->signo << 56) * GOLDEN_RATIO | 2;
 	site = site_at(tag, 0);
 	if (site && site->tag != tag)
 		site = site_at(tag, find_site(tag, at, code));
 	if (site && site->tag == tag) {
+		seen = site->count.count;
 		site->count.last_tai = at->tai;
 		__sync_fetch_and_add(&site->count.count, 1);
 	} else {
@@ -204,6 +218,7 @@ static __always_inline void count_handled(struct task_struct *task, struct prior
 	}
 	if (!shared.sites_dirty)
 		shared.sites_dirty = 1;
+	return seen;
 }
 
 #endif

@@ -4,7 +4,7 @@
 #define SEGVMON_LIFETIME_BPF_H
 
 #include "changes.bpf.h"
-#include "handlers.bpf.h"
+#include "endings.bpf.h"
 
 static __always_inline bool start_thread(struct task_struct *task, u64 now)
 {
@@ -103,7 +103,6 @@ static __always_inline void note_exit(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process;
-	struct handler_state *state;
 	bool last;
 
 	last = !task->signal->live.counter;
@@ -118,11 +117,10 @@ static __always_inline void note_exit(void *ctx)
 		process->reported = 1;
 		count_loss(LOST_CRASH, 1);
 	}
-	state = storage_find(&handlers, task);
 	push_event(ctx, task, EVENT_EXIT,
 		   .exit = { .wait_status = task->exit_code,
 			     .process_ended = last,
-			     .capture_may_follow = state && state->depth && task->mm });
+			     .capture_may_follow = capture_may_follow(task) });
 }
 
 #endif

@@ -84,6 +84,10 @@ enum victim_flag {
 	VICTIM_CERTAIN = 1 << 8, /* a crash, whatever the open handlers turn out to be */
 	VICTIM_HUNG = 1 << 9, /* killed after a long stay in a handler */
 	VICTIM_RUNS_SKIPPED = 1 << 10, /* the kernel skipped a hook, perhaps for this process */
+	VICTIM_EXECED = 1 << 11, /* it ran exec; the last signal has signo 0 */
+	VICTIM_ENDED_BY_OTHER =
+		1 << 12, /* it went down with its process; signo 0 if of no signal */
+	VICTIM_THREAD_ALONE = 1 << 13, /* seccomp killed it, and its process lives on */
 };
 
 struct victim {
@@ -112,6 +116,7 @@ enum signal_flag {
 	SIGNAL_FROM_SELF = 1 << 3, /* this thread sent it */
 	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
 	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
+	SIGNAL_SITE_SEEN = 1 << 6, /* a handler of this process has had it from this ip before */
 };
 
 /* The last signal of any number that went to a handler. */
@@ -120,7 +125,7 @@ struct prior_signal {
 	__u32 signo, flags;
 };
 
-/* A delivery, or with signo 0 the thread's call of exit. */
+/* A delivery, or with signo 0 the thread's exit or exec. */
 struct signal {
 	__u64 tai;
 	__u64 info[2]; /* siginfo's union: an address, or a pid and a uid */
@@ -173,6 +178,7 @@ enum mapping_flag {
 	MAPPING_WRITTEN = 1 << 11, /* it has, or had, private pages */
 	MAPPING_SAME_PATH = 1 << 12, /* no path follows: see the mapping before */
 	MAPPING_PATH_CUT = 1 << 13,
+	MAPPING_MAY_HAVE_GUARDS = 1 << 14, /* MADV_GUARD_INSTALL; only some kernels say so */
 };
 #define MAPPING_PROT (MAPPING_READ | MAPPING_WRITE | MAPPING_EXEC)
 
@@ -415,6 +421,7 @@ struct process_state {
 	__u32 handoff_tid, handed_off;
 	__s32 handoff_signo;
 	__u32 parent_pid;
+	__u32 nr_bystanders; /* threads that were ended by another, and may be in a handler */
 };
 
 enum target_kind {
@@ -447,6 +454,7 @@ struct bpf_config {
 	__u64 cgroup_id;
 	__u64 block_above; /* bulk bytes in a ring at which to hold the target; 0 is never */
 	__u64 off_cpu_ns;
+	__u64 vm_maybe_guard; /* this kernel's VM_MAYBE_GUARD, or 0 */
 	__u32 target, uid;
 	__u32 pidns_inum;
 	__u32 stack_size, sigframe_size;

@@ -33,12 +33,10 @@ static __always_inline void note_lock(void *ctx, bool write)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
-	if (!(task->flags & PF_EXITING)) {
-		if (write)
-			note_write_lock(ctx, task);
-	} else if (!write && task->mm) {
-		note_exit_mm(ctx);
-	}
+	if (!write)
+		note_read_lock(ctx, task);
+	else if (!(task->flags & PF_EXITING))
+		note_write_lock(ctx, task);
 }
 
 SEC("tp_btf/mmap_lock_acquire_returned")

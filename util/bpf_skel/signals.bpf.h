@@ -10,6 +10,8 @@
 	(SIGBIT(SIGQUIT) | SIGBIT(SIGILL) | SIGBIT(SIGTRAP) | SIGBIT(SIGABRT) | SIGBIT(SIGBUS) | \
 	 SIGBIT(SIGFPE) | SIGBIT(SIGSEGV) | SIGBIT(SIGXCPU) | SIGBIT(SIGXFSZ) | SIGBIT(SIGSYS))
 
+#define MAY_END_IN_CRASH (DUMPS_CORE | SIGBIT(SIGKILL))
+
 static __always_inline void read_siginfo(struct siginfo_head *info, const struct siginfo_head *from)
 {
 	info->code = (s32)word_at(&from->code);
@@ -35,7 +37,7 @@ static __always_inline bool claim_crash(struct task_struct *task, struct process
 	return true;
 }
 
-/* Returns the victim flags with which to capture a signal that kills, or -1 not to. */
+/* Returns the victim flags with which to capture a signal that kills, or NO_CAPTURE. */
 __noinline int judge_fatal(int signo, struct siginfo_head *info)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -44,10 +46,23 @@ __noinline int judge_fatal(int signo, struct siginfo_head *info)
 	int depth = close_contexts(state, regs->sp, regs->ip);
 
 	if (!info || (task->signal->flags & SIGNAL_UNKILLABLE) || !(is_watched(signo) || depth))
-		return -1;
+		return NO_CAPTURE;
 	if (!claim_crash(task, process_get(task), signo, info))
-		return -1;
+		return NO_CAPTURE;
 	return is_watched(signo) ? VICTIM_CERTAIN : 0;
+}
+
+/* SIGKILL is how the other threads of a process learn that it ends, even while it dumps core. */
+static __always_inline void note_deadly(void *ctx, struct task_struct *task,
+					struct prior_signal *at, struct siginfo_head *info)
+{
+	bool killed = at->signo == SIGKILL;
+	int flags = killed ? judge_exit(at) : judge_fatal((int)at->signo, info);
+
+	if (flags != NO_CAPTURE)
+		capture_crash(ctx, SCRATCH_DELIVER, at, info, flags);
+	if (flags != NO_CAPTURE || killed)
+		forget_contexts(task);
 }
 
 static __always_inline void note_handled(struct task_struct *task, const struct pt_regs *regs,
@@ -67,7 +82,8 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 	if (config.signals & ~ONLY_WHEN_FATAL & SIGBIT(at->signo)) {
 		if (!thread && !is_target(task))
 			return;
-		count_handled(task, at, info->code);
+		if (count_handled(task, at, info->code))
+			at->flags |= SIGNAL_SITE_SEEN;
 		context = thread ? open_context(task, thread, at->sp) : NULL;
 		if (context)
 			describe_signal(&context->signal, task, regs, thread, at, info);
@@ -90,9 +106,9 @@ int on_signal_deliver(u64 *ctx)
 	u64 handler = (u64)action->sa.sa_handler;
 	struct siginfo_head info;
 	struct pt_regs *regs;
-	int flags;
+	bool watched = is_watched((int)at.signo);
 
-	if (!shared.enabled || (handler <= SIG_IGN && !(DUMPS_CORE & SIGBIT(at.signo))))
+	if (!shared.enabled || (handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))))
 		return 0;
 	if ((handler <= SIG_IGN || config.all_faults || config.block_above) && !is_target(task))
 		return 0;
@@ -101,19 +117,16 @@ int on_signal_deliver(u64 *ctx)
 	at.ip = regs->ip;
 	at.sp = regs->sp;
 	read_siginfo(&info, (void *)ctx[1]);
-	if (config.all_faults && is_watched((int)at.signo)) {
+	if (config.all_faults && watched) {
 		push_event(ctx, task, EVENT_SIGNAL,
 			   .signal = { at.signo, info.code, info.code > 0 ? info.fields[0] : 0,
 				       at.ip });
 	}
-	if (handler > SIG_IGN) {
+	if (handler > SIG_IGN)
 		note_handled(task, regs, action, &at, &info);
-	} else if (handler == SIG_DFL) {
-		flags = judge_fatal((int)at.signo, &info);
-		if (flags >= 0)
-			capture_crash(ctx, SCRATCH_DELIVER, &at, &info, flags);
-	}
-	if (config.block_above && is_watched((int)at.signo))
+	else if (handler == SIG_DFL)
+		note_deadly(ctx, task, &at, &info);
+	if (config.block_above && watched)
 		__sync_fetch_and_add(&shared.deliveries, 1);
 	return 0;
 }

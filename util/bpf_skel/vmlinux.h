@@ -28,10 +28,17 @@ typedef __s64 s64;
 
 #define ENOSPC 28
 
-#define PF_EXITING 0x4
-#define PF_KTHREAD 0x200000
+#define PF_EXITING  0x4
+#define PF_SIGNALED 0x400
+#define PF_KTHREAD  0x200000
 
+#define SIGNAL_GROUP_EXIT 0x4
 #define SIGNAL_UNKILLABLE 0x40
+
+#define LOCK_OWNER_FLAGS 7ULL /* in the low bits of the task's address */
+
+#define SECCOMP_MODE_DEAD 3
+#define SYS_SECCOMP	  1 /* an si_code */
 
 #define SIGQUIT	 3
 #define SIGILL	 4
@@ -100,11 +107,37 @@ struct sighand_struct {
 	struct k_sigaction action[64];
 };
 
+typedef struct {
+	s64 counter;
+} atomic64_t;
+
+struct rw_semaphore {
+	atomic64_t owner;
+};
+
+struct rt_mutex_base {
+	struct task_struct *owner;
+};
+
+struct rwbase_rt {
+	struct rt_mutex_base rtmutex;
+};
+
+struct rw_semaphore___rt {
+	struct rwbase_rt rwbase;
+};
+
+struct seccomp {
+	int mode;
+};
+
 struct signal_struct {
 	atomic_t live;
 	int nr_threads;
 	int group_exit_code;
 	unsigned int flags;
+	struct task_struct *group_exec_task;
+	struct rw_semaphore exec_update_lock;
 };
 
 struct cred {
@@ -245,6 +278,7 @@ struct task_struct {
 	unsigned int flags;
 	struct mm_struct *mm;
 	int exit_code;
+	unsigned int in_execve : 1;
 	u32 pid, tgid;
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
@@ -256,6 +290,7 @@ struct task_struct {
 	struct sighand_struct *sighand;
 	sigset_t blocked;
 	unsigned long sas_ss_sp, sas_ss_size;
+	struct seccomp seccomp;
 	struct css_set *cgroups;
 	struct thread_struct thread;
 };

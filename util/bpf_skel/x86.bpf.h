@@ -4,6 +4,7 @@
 #define SEGVMON_X86_BPF_H
 
 #include <asm/unistd_64.h>
+#include <linux/audit.h>
 #include "common.bpf.h"
 
 enum { REG_BP = 4, NR_GPRS = 15, REG_SYSCALL = 15, REG_IP, REG_CS, REG_FLAGS, REG_SP };
@@ -109,6 +110,16 @@ static __always_inline enum call arch_classify_call(const struct syscall *call)
 	}
 }
 
+/* The fields of a SIGSYS: where the call was made, its number, and its ABI. */
+static __always_inline void arch_describe_refused_call(struct siginfo_head *info,
+						       const struct pt_regs *regs)
+{
+	u64 abi = (u16)regs->cs == USER32_CS ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64;
+
+	info->fields[0] = regs->ip;
+	info->fields[1] = abi << 32 | (u32)regs->orig_ax;
+}
+
 static __always_inline void arch_read_trap(struct signal *signal, struct task_struct *task)
 {
 	signal->trapno = task->thread.trap_nr;
@@ -125,23 +136,40 @@ struct frame_search {
 	u64 top, sp;
 };
 
+/* Where a frame below @top has the interrupted rsp, if its FPU state is of the @i-th size. */
+static __always_inline u64 saved_sp_address(u64 top, u64 i)
+{
+	return (top & ~(FPU_ALIGN - 1)) - i * FPU_ALIGN - SAVED_SP_BELOW_FPU;
+}
+
 static long frame_search_step(u32 i, struct frame_search *search)
 {
-	u64 fpu_state = (search->top & ~(FPU_ALIGN - 1)) - i * FPU_ALIGN, saved = search->sp;
+	u64 saved;
 
 	/* If it cannot be read, it may still be there. */
-	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)(fpu_state - SAVED_SP_BELOW_FPU)))
+	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)saved_sp_address(search->top, i)))
 		return 1;
 	return saved == search->sp ? 1 : 0;
 }
 
-/* Whether no signal frame below @top holds @sp any more. Only its FPU state's size is unknown. */
-__noinline int arch_frame_is_gone(u64 top, u64 sp)
+/* An address in the signal frame below @top that holds @sp, or 0 if that has been overwritten. */
+__noinline u64 arch_find_frame(u64 top, u64 sp)
 {
 	struct frame_search search = { top, sp };
 	u32 steps = config.sigframe_size / FPU_ALIGN + 1;
+	long tried = bpf_loop(steps, frame_search_step, &search, 0);
 
-	return bpf_loop(steps, frame_search_step, &search, 0) == steps;
+	return tried == steps ? 0 : saved_sp_address(top, tried - 1);
+}
+
+/* Whether the frame that arch_find_frame() gave would resume somewhere else than at the trap. */
+static __always_inline bool arch_frame_is_redirected(u64 frame, const struct signal *signal)
+{
+	u64 saved_ip;
+
+	return !arch_is_compat(&signal->regs) && signal->regs.r[REG_SYSCALL] == -1ULL &&
+	       !bpf_probe_read_user(&saved_ip, sizeof(saved_ip), (void *)(frame + sizeof(u64))) &&
+	       saved_ip != signal->regs.r[REG_IP];
 }
 
 /* The hlt with which abort() ends in a namespace's init, whose SIGABRT is ignored. */
