@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A bundle, past its checksum: decoding, every rule, and every way of writing it out. */
-#include "analysis/tally.h"
 #include "export/core.h"
+#include "format/format.h"
 #include "fuzz.h"
 #include "read/crash-events.h"
 #include "session/site-limit.h"
@@ -16,29 +16,42 @@ const char *__lsan_default_suppressions(void)
 	return "leak:libtraceevent";
 }
 
+static void write_out(struct incident *incident, bool verbose)
+{
+	struct formats formats = { .parse = layout__parse };
+	struct account account = { .formats = &formats };
+	struct streamed_faults streamed = {};
+	struct page page = { .verbose = verbose };
+
+	crash__location(&incident->crash);
+	incident__explain(incident, &streamed);
+	export_core(&page.text, incident);
+	page.text.size = 0;
+	account__init(&account, incident, &(struct precedent){}, 0);
+	account__to_json(&page.text, &account);
+	account__to_text(&page, &account, false);
+	check_output(&page.text);
+	account__exit(&account);
+	formats__exit(&formats);
+	page__exit(&page);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	static struct analyzer analyzer;
-	struct crash_events events = {};
-	struct incident incident;
-	struct page page = {};
+	static struct search_paths paths;
+	static struct symbols symbols = { .supplier = { find_file, &paths } };
 
-	if (!incident__open(&incident, &analyzer, data, size) &&
-	    incident.outcome != OUTCOME_HANDLED) {
-		crash__site(&incident.crash);
-		incident__explain(&incident, &analyzer);
-		export_core(&page.text, &incident, &analyzer.symbols);
-		page.text.size = 0;
-		incident__detail(&incident, &analyzer);
-		incident__to_json(&page.text, &incident, &analyzer.formats);
-		page.verbose = size % 16 == 0;
-		incident__to_text(&page, &incident, &analyzer.formats, false);
-		check_output(&page.text);
-		crash_events__list(&events, data, size);
+	for (u16 version = 1; version <= FORMAT_VERSION; version++) {
+		struct record record = { RECORD_CRASH, version, .data = data, .size = size };
+		struct crash_events events = {};
+		struct incident incident;
+
+		if (!incident__open(&incident, &symbols, &record) &&
+		    outcome__is_crash(incident__outcome(&incident)))
+			write_out(&incident, size % 16 == 0);
+		incident__exit(&incident);
+		crash_events__list(&events, &record);
 		crash_events__exit(&events);
 	}
-	incident__exit(&incident);
-	formats__exit(&analyzer.formats);
-	page__exit(&page);
 	return 0;
 }

@@ -9,7 +9,7 @@
 
 static bool take_word(const char *word, void *arg __maybe_unused)
 {
-	return signal__parse(word) + cause_kind__parse(word) != 3;
+	return signal__parse(word) + causes__of_kind(word) != 3;
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	parse_duration(text, NSEC_PER_MSEC, &value);
 	parse_list(text, take_word, NULL);
 	filter__parse_time(&filter, text);
-	free(path__decode(&names, size % 2));
+	free(path__from_reversed(&names, size % 2));
 	json__string(&page.text, NULL, text);
 	page__put_cut(&page, STYLE_PLAIN, text, 0);
 	page__wrap(&page, STYLE_PLAIN, text);

@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The other records, past their checksums: event blocks, handled sites and counters. */
 #include "analysis/tracker.h"
-#include "format/event-block.h"
 #include "export/perf.h"
 #include "export/trace.h"
+#include "format/decode.h"
+#include "format/event-block.h"
+#include "format/format.h"
 #include "fuzz.h"
 #include "ui/event-format.h"
 #include "ui/summary.h"
 
-static void read_events(const struct record *record, struct analyzer *analyzer, struct buffer *out)
+static void leave_unnamed(void *arg __maybe_unused, struct frame *frame __maybe_unused)
 {
-	struct tracker *tracker = tracker__new(&analyzer->symbols);
+}
+
+static const struct namer namer = { leave_unnamed };
+
+static void read_events(const struct record *record, struct buffer *out)
+{
+	struct tracker *tracker = tracker__new(namer);
 	struct trace_export trace = {};
 	struct perf_export perf = {};
+	struct formats formats = {};
 	struct block_reader reader;
 	struct event event;
 
@@ -23,10 +32,10 @@ static void read_events(const struct record *record, struct analyzer *analyzer, 
 		out->size = 0;
 		if (!event_type__name(event.type))
 			continue;
-		event__to_text(out, &event, &analyzer->formats,
+		event__to_text(out, &event, &formats,
 			       tracker__name(tracker, 0, event.pid, event__ip(&event)));
-		event__to_json(out, &event, &analyzer->formats, NULL);
-		trace_export__add(&trace, out, &event, &analyzer->formats, NULL);
+		event__to_json(out, &event, &formats, NULL);
+		trace_export__add(&trace, out, &event, &formats, NULL);
 		check_output(out);
 	}
 	block_reader__exit(&reader);
@@ -35,25 +44,35 @@ static void read_events(const struct record *record, struct analyzer *analyzer, 
 	tracker__delete(tracker);
 }
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+static void read_bulletins(struct record *record, struct page *page)
 {
-	struct record record = { .type = RECORD_HANDLED, .data = data, .size = size };
-	struct analyzer analyzer = {};
 	struct site_totals sites;
 	struct tally tally = {};
-	struct page page = {};
 
-	tally__add(&tally, &record);
-	record.type = RECORD_COUNTERS;
-	tally__add(&tally, &record);
+	for (record->type = RECORD_HEADER; record->type <= RECORD_RATES; record->type++) {
+		struct bulletin bulletin;
+
+		if (!bulletin__decode(&bulletin, record))
+			tally__add(&tally, &bulletin);
+		bulletin__exit(&bulletin);
+	}
 	sites = tally__sites(&tally, &(struct filter){});
-	sites__to_text(&page, &sites, &analyzer.symbols);
-	sites__to_json(&page.text, &sites, &analyzer.symbols);
-	check_output(&page.text);
-	read_events(&record, &analyzer, &page.text);
+	sites__to_text(page, &sites, &tally, namer);
+	sites__to_json(&page->text, &sites, &tally, namer);
+	check_output(&page->text);
 	vec__exit(&sites.list);
 	tally__exit(&tally);
-	page__exit(&page);
-	analyzer__exit(&analyzer);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	for (u16 version = 1; version <= FORMAT_VERSION; version++) {
+		struct record record = { RECORD_EVENTS, version, .data = data, .size = size };
+		struct page page = {};
+
+		read_events(&record, &page.text);
+		read_bulletins(&record, &page);
+		page__exit(&page);
+	}
 	return 0;
 }

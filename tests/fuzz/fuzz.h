@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include "../unit/synthetic.h"
 #include "base/files.h"
+#include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

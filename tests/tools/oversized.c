@@ -11,16 +11,14 @@ int main(int argc, char **argv)
 	struct buffer frame __buffer = {};
 	struct frame_header header;
 	struct codec codec = {};
+	struct record record;
 	struct synthetic s;
 
 	synthetic__init(&s, "\x90", 1, 0);
 	for (u64 i = 1; !strcmp(what, "mappings") && i <= 200000; i++)
-		synthetic__map(&s, SYNTHETIC_STACK + i * MiB, PAGE_BYTES, MAPPING_READ);
-	synthetic__bundle(&s);
-	codec__pack(&codec,
-		    &(struct record){
-			    .type = RECORD_CRASH, .data = s.bundle.data, .size = s.bundle.size },
-		    &frame);
+		synthetic__map(&s, SYNTHETIC_STACK + i * MiB, SYNTHETIC_PAGE, MAPPING_READ);
+	record = synthetic__record(&s);
+	codec__pack(&codec, &record, &frame);
 	memcpy(&header, frame.data, sizeof(header));
 	if (!strcmp(what, "record"))
 		header.size = ~0U;

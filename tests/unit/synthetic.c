@@ -1,93 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "synthetic.h"
+#include <elf.h>
 #include <signal.h>
 #include "base/log.h"
+#include "format/encode.h"
+#include "format/format.h"
 
 void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 address)
 {
+	u64 regs[X86_NR_REGS] = { [ORIG_RAX] = ~0ULL,
+				  [RIP] = SYNTHETIC_CODE,
+				  [RSP] = SYNTHETIC_STACK + 8 * SYNTHETIC_PAGE };
+
 	*s = (struct synthetic){
-		.host = { .name = "host", .stack_size = 32 * KiB, .lbr_status = "none" },
-		.victim = { .pid = 100,
-			    .tid = 100,
-			    .ns_pid = 100,
-			    .ns_tid = 100,
-			    .nr_threads = 1,
-			    .comm = "victim",
-			    .process_comm = "victim",
-			    .flags = VICTIM_CERTAIN | VICTIM_MAPS_WALKED },
-		.signal = { .tai = SYNTHETIC_TAI,
-			    .signo = SIGSEGV,
-			    .code = SEGV_MAPERR,
-			    .trapno = TRAP_PAGE_FAULT,
-			    .err = FAULT_USER,
-			    .cr2 = address,
-			    .code_len = size },
+		.crash.host = { arch__find(EM_X86_64), SYNTHETIC_PAGE, .name = "host",
+				.stack_size = 32 * KiB, .lbr_status = "none" },
+		.crash.process = { .pid = 100,
+				   .ns_pid = 100,
+				   .nr_threads = 1,
+				   .comm = "victim",
+				   .flags = PROCESS_MAPS_WALKED },
+		.symbols.supplier = { find_file, &s->paths },
+		.formats.parse = layout__parse,
 	};
-	memcpy(s->signal.code_bytes, code, size);
-	s->signal.regs.r[ORIG_RAX] = ~0ULL;
-	s->signal.regs.r[RIP] = SYNTHETIC_CODE;
-	s->signal.regs.r[RSP] = SYNTHETIC_STACK + 8 * PAGE_BYTES;
-	synthetic__map(s, SYNTHETIC_CODE, PAGE_BYTES, MAPPING_READ | MAPPING_EXEC);
-	synthetic__map(s, SYNTHETIC_DATA, 16 * PAGE_BYTES, MAPPING_READ | MAPPING_WRITE);
-	synthetic__map(s, SYNTHETIC_STACK, 16 * PAGE_BYTES,
+	s->thread = vec__push(
+		&s->crash.threads,
+		(struct crashed_thread){
+			.tid = 100, .ns_tid = 100, .comm = "victim", .flags = THREAD_CRASHED });
+	s->signal = vec__push(
+		&s->thread->deliveries,
+		(struct delivery){ SYNTHETIC_TAI, SIGSEGV, SEGV_MAPERR,
+				   .trap_details = { X86_TRAP_PAGE_FAULT, X86_FAULT_USER, address },
+				   .regs = registers__of(regs, X86_NR_REGS), .code_len = size });
+	memcpy(s->signal->code_bytes, code, size);
+	synthetic__map(s, SYNTHETIC_CODE, SYNTHETIC_PAGE, MAPPING_READ | MAPPING_EXEC);
+	synthetic__map(s, SYNTHETIC_DATA, 16 * SYNTHETIC_PAGE, MAPPING_READ | MAPPING_WRITE);
+	synthetic__map(s, SYNTHETIC_STACK, 16 * SYNTHETIC_PAGE,
 		       MAPPING_READ | MAPPING_WRITE | MAPPING_STACK);
+}
+
+static void forget_analysis(struct synthetic *s)
+{
+	account__exit(&s->account);
+	incident__exit(&s->incident);
+	s->account = (struct account){};
+	s->incident = (struct incident){};
 }
 
 void synthetic__exit(struct synthetic *s)
 {
-	incident__exit(&s->incident);
-	analyzer__exit(&s->analyzer);
-	buffer__exit(&s->after_signal);
-	buffer__exit(&s->sections);
-	buffer__exit(&s->bundle);
-}
-
-void synthetic__add(struct synthetic *s, enum section_type type, const void *payload, size_t size)
-{
-	bool follows_signal = type == SECTION_FAULTS || type == SECTION_BRANCHES;
-
-	section__add(follows_signal ? &s->after_signal : &s->sections, type, SCOPE_VICTIM, payload,
-		     size, NULL, 0);
+	forget_analysis(s);
+	symbols__exit(&s->symbols);
+	formats__exit(&s->formats);
+	streamed_faults__exit(&s->streamed);
+	crash__exit(&s->crash);
+	vec__for_each(bytes, &s->kept)
+		free(*bytes);
+	vec__exit(&s->kept);
+	buffer__exit(&s->encoded);
 }
 
 void synthetic__map(struct synthetic *s, u64 start, u64 size, u32 flags)
 {
-	synthetic__add(s, SECTION_MAPPING,
-		       &(struct mapping){ .start = start, .end = start + size, .flags = flags },
-		       sizeof(struct mapping));
+	struct vma added = { start, start + size, .flags = flags };
+	struct vma *at = vec__push(&s->crash.space.vmas, added);
+
+	for (; at > s->crash.space.vmas.at && at[-1].start > start; at--)
+		at[0] = at[-1];
+	*at = added;
 }
 
 void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size_t size)
 {
-	section__add(&s->sections, SECTION_MEMORY, SCOPE_VICTIM, &address, sizeof(address), bytes,
-		     size);
+	void *copy = *vec__push(&s->kept, xclone(bytes, size));
+
+	space__add_memory(&s->crash.space, address, cursor__of(copy, size));
+	space__sort_memory(&s->crash.space);
 }
 
-const struct buffer *synthetic__bundle(struct synthetic *s)
+struct record synthetic__record(struct synthetic *s)
 {
-	struct buffer *to = &s->bundle;
-
-	to->size = 0;
-	section__add(to, SECTION_HOST, SCOPE_VICTIM, &s->host, sizeof(s->host), NULL, 0);
-	section__add(to, SECTION_VICTIM, SCOPE_VICTIM, &s->victim, sizeof(s->victim), NULL, 0);
-	section__add(to, SECTION_SIGNAL, SCOPE_VICTIM, &s->signal, sizeof(s->signal), NULL, 0);
-	sections__append(to, s->after_signal.data, s->after_signal.size);
-	sections__append(to, s->sections.data, s->sections.size);
-	return to;
+	s->encoded.size = 0;
+	crash__encode(&s->crash, &s->encoded);
+	return (struct record){ RECORD_CRASH, FORMAT_VERSION, .data = s->encoded.data,
+				.size = s->encoded.size };
 }
 
-const struct incident *synthetic__analyze(struct synthetic *s)
+const struct account *synthetic__analyze(struct synthetic *s)
 {
+	struct record record;
 	const char *problem;
 
-	incident__exit(&s->incident);
-	synthetic__bundle(s);
-	problem = incident__open(&s->incident, &s->analyzer, s->bundle.data, s->bundle.size);
+	forget_analysis(s);
+	record = synthetic__record(s);
+	problem = incident__open(&s->incident, &s->symbols, &record);
 	if (problem)
 		die("%s", problem);
-	incident__explain(&s->incident, &s->analyzer);
-	incident__detail(&s->incident, &s->analyzer);
-	return &s->incident;
+	incident__explain(&s->incident, &s->streamed);
+	s->account.formats = &s->formats;
+	account__init(&s->account, &s->incident, &(struct precedent){}, 0);
+	return &s->account;
 }
 
 u64 next_random(u64 *state)

@@ -1,37 +1,47 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Builds bundles by hand, for hardware that is not here and for faults that cannot be provoked. */
+/* Builds crashes by hand, for hardware that is not here and for faults that cannot be provoked. */
 #ifndef SEGVMON_TESTS_UNIT_SYNTHETIC_H
 #define SEGVMON_TESTS_UNIT_SYNTHETIC_H
 
-#include "analysis/incident.h"
+#include "arch/x86/regs.h"
+#include "symbols/finder.h"
+#include "ui/account.h"
 
+#define SYNTHETIC_PAGE	4096ULL
 #define SYNTHETIC_CODE	0x400000ULL
 #define SYNTHETIC_DATA	0x7f0000000000ULL
 #define SYNTHETIC_STACK 0x7ffc00000000ULL
 #define SYNTHETIC_TAI	1800000000000000000ULL
 
+/* It points into itself, so it must not be moved. */
 struct synthetic {
-	struct host host;
-	struct victim victim;
-	struct signal signal;
-	struct buffer after_signal, sections;
-	struct buffer bundle;
-	struct analyzer analyzer;
+	struct crash crash; /* for the test to alter */
+	struct crashed_thread *thread;
+	struct delivery *signal;
+	struct streamed_faults streamed;
+	VEC(void *) kept;
+
+	struct buffer encoded;
+	struct search_paths paths;
+	struct symbols symbols;
+	struct formats formats;
 	struct incident incident;
+	struct account account;
 };
 
 /* A single thread, with a page of code, 16 of data and a stack, dies of a read at @address. */
 void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 address);
 void synthetic__exit(struct synthetic *s);
 
-/* In order of address, above the stack. */
+/* In any order, where nothing is mapped yet. */
 void synthetic__map(struct synthetic *s, u64 start, u64 size, u32 flags);
+/* Takes a copy of the bytes. */
 void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size_t size);
-void synthetic__add(struct synthetic *s, enum section_type type, const void *payload, size_t size);
 
-const struct buffer *synthetic__bundle(struct synthetic *s);
-/* All three steps. */
-const struct incident *synthetic__analyze(struct synthetic *s);
+/* The crash in the current format. Valid until the next call. */
+struct record synthetic__record(struct synthetic *s);
+/* Encodes it, and reads it back as `report` does. */
+const struct account *synthetic__analyze(struct synthetic *s);
 
 /* xorshift64*: the same on every machine. */
 u64 next_random(u64 *state);

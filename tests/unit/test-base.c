@@ -2,9 +2,9 @@
 /* Containers, parsers, and the escaping of untrusted text. */
 #include <signal.h>
 #include "base/parse.h"
+#include "base/text.h"
 #include "capture/rings.h"
 #include "symbols/demangle.h"
-#include "symbols/guard.h"
 #include "ui/json.h"
 #include "unit.h"
 
@@ -129,18 +129,6 @@ TEST(a_symbol_that_expands_for_ever_is_left_alone)
 	assert_string_equal(name, buffer__string(&bomb));
 }
 
-static void raise_if(void *wanted)
-{
-	if (wanted)
-		raise(SIGBUS);
-}
-
-TEST(the_guard_survives_a_fault)
-{
-	assert_false(guard__run(raise_if, state));
-	assert_true(guard__run(raise_if, NULL));
-}
-
 TEST(default_rings_suit_256_cpus)
 {
 	size_t sizes[NR_RINGS];
@@ -162,7 +150,6 @@ int main(void)
 		cmocka_unit_test(dates),
 		cmocka_unit_test(escaping),
 		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),
-		cmocka_unit_test(the_guard_survives_a_fault),
 		cmocka_unit_test(default_rings_suit_256_cpus),
 	};
 

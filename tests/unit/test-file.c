@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The file format: cuts and damage at every byte, and the packing of events. */
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include "base/files.h"
+#include "format/decode.h"
+#include "format/encode.h"
 #include "format/event-block.h"
 #include "store/reader.h"
 #include "unit.h"
@@ -23,18 +26,15 @@ struct outcome_of_reading {
 static void make_recording(struct recording *recording)
 {
 	struct codec codec = {};
+	struct record record;
 	struct synthetic s;
 
 	*recording = (struct recording){};
 	for (u64 i = 0; i < NR_RECORDS; i++) {
 		synthetic__init(&s, "\x8a\x07", 2, i);
-		synthetic__bundle(&s);
-		codec__pack(&codec,
-			    &(struct record){ .type = RECORD_CRASH,
-					      .tai = i,
-					      .data = s.bundle.data,
-					      .size = s.bundle.size },
-			    &recording->bytes);
+		record = synthetic__record(&s);
+		record.tai = i;
+		codec__pack(&codec, &record, &recording->bytes);
 		recording->ends[i] = recording->bytes.size;
 		synthetic__exit(&s);
 	}
@@ -128,14 +128,24 @@ static struct event random_event(u64 *random, u64 tai)
 			       .pid = next_random(random) % 3,
 			       .tid = next_random(random) % 5,
 			       .cpu = next_random(random) % 300 };
+	struct event_words words = { .data = cursor__of("payload", next_random(random) % 8) };
 
-	event.type = next_random(random) % 2 ? EVENT_FAULT : 1 + next_random(random) % 20;
+	event.type = next_random(random) % 2 ? EVENT_FAULT : 1 + next_random(random) % EVENT_CLOCK;
 	event.comm[0] = (char)('a' + next_random(random) % 2);
-	for (int i = 0; i < EVENT_ARGS; i++)
-		event.arg[i] = next_random(random) << next_random(random) % 64;
-	event.size = event.type == EVENT_FAULT ? 0 : next_random(random) % 8;
-	event.data = "payload";
+	for (int i = 0; i < EVENT_WORDS; i++)
+		words.at[i] = next_random(random) << next_random(random) % 64;
+	event__from_words(&event, &words);
 	return event;
+}
+
+static void assert_events_equal(const struct event *got, const struct event *wanted)
+{
+	struct event_words a = event__to_words(got), b = event__to_words(wanted);
+
+	assert_memory_equal(got, wanted, offsetof(struct event, fault));
+	assert_memory_equal(a.at, b.at, sizeof(a.at));
+	assert_int_equal(a.data.left, b.data.left);
+	assert_memory_equal(a.data.at, b.data.at, b.data.left);
 }
 
 TEST(events_survive_packing)
@@ -154,7 +164,7 @@ TEST(events_survive_packing)
 
 			block_writer__add(&writer, &event);
 		}
-		record = block_writer__finish(&writer);
+		record = block_writer__finish(&writer, &(struct host){ arch__find(EM_X86_64) });
 		block_reader__init(&reader, &record);
 		random = seed;
 		tai = 0;
@@ -163,8 +173,7 @@ TEST(events_survive_packing)
 							   tai += next_random(&random) % 100000);
 
 			assert_true(block_reader__next(&reader, &got));
-			assert_memory_equal(&got, &wanted, offsetof(struct event, data));
-			assert_memory_equal(got.data, wanted.data, wanted.size);
+			assert_events_equal(&got, &wanted);
 		}
 		assert_false(block_reader__next(&reader, &got));
 		assert_false(block_reader__is_malformed(&reader));
@@ -175,12 +184,23 @@ TEST(events_survive_packing)
 
 TEST(unknown_sections_are_skipped)
 {
+	struct buffer bytes __buffer = {};
+	struct record record;
 	struct synthetic s;
+	struct crash crash;
 
 	synthetic__init(&s, "\x8a\x07", 2, 0);
-	synthetic__add(&s, 999, "from the future", 15);
-	synthetic__add(&s, SECTION_EXE, "/bin/x", 7);
-	assert_string_equal(synthetic__analyze(&s)->crash.exe, "/bin/x");
+	s.crash.process.exe = "/bin/x";
+	buffer__add(&bytes,
+		    "\x7f\x64\x06"
+		    "future",
+		    9); /* a type, a thread and a size */
+	crash__encode(&s.crash, &bytes);
+	record = (struct record){ RECORD_CRASH, FORMAT_VERSION, .data = bytes.data,
+				  .size = bytes.size };
+	assert_null(crash__decode(&crash, &record));
+	assert_string_equal(crash.process.exe, "/bin/x");
+	crash__exit(&crash);
 	synthetic__exit(&s);
 }
 

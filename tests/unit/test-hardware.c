@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "ui/crash-json.h"
 #include "ui/crash-text.h"
+#include "ui/gap-text.h"
 #include "unit.h"
 
 #define LOAD	 "\x48\x8b\x07" /* mov rax, [rdi] */
@@ -15,18 +16,18 @@
 static void start(struct synthetic *s, const char *code, u64 rdi, u64 cr2)
 {
 	synthetic__init(s, code, strlen(code), cr2);
-	s->signal.regs.r[RDI] = rdi;
+	s->signal->regs.value[RDI] = rdi;
 }
 
 /* Ends the test's use of @s. */
-static void expect(struct synthetic *s, enum cause_kind kind, const char *words)
+static void expect(struct synthetic *s, const char *kind, const char *words)
 {
-	const struct cause *cause = &synthetic__analyze(s)->cause;
+	const struct words *said = &synthetic__analyze(s)->words;
 	struct buffer all __buffer = {};
 
-	assert_string_equal(cause_kind__name(cause->kind), cause_kind__name(kind));
-	buffer__puts(&all, cause->summary);
-	vec__for_each(line, &cause->evidence.list)
+	assert_string_equal(cause__kind(s->incident.diagnosis.cause.id), kind);
+	buffer__puts(&all, said->summary);
+	vec__for_each(line, &said->evidence.list)
 		buffer__puts(&all, *line);
 	assert_contains(buffer__string(&all), words);
 	synthetic__exit(s);
@@ -37,11 +38,11 @@ TEST(the_address_does_not_fit_the_operand)
 	struct synthetic s;
 
 	start(&s, LOAD, SYNTHETIC_DATA, UNMAPPED);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "uses 0x7f0000000000");
+	expect(&s, "impossible_fault", "uses 0x7f0000000000");
 	start(&s, LOAD, SYNTHETIC_DATA, 0);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "Also true: Null pointer");
+	expect(&s, "impossible_fault", "Also true: Null pointer");
 	start(&s, ADD, 0, UNMAPPED);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "uses no memory");
+	expect(&s, "impossible_fault", "uses no memory");
 }
 
 TEST(the_access_does_not_fit_the_operand)
@@ -49,13 +50,13 @@ TEST(the_access_does_not_fit_the_operand)
 	struct synthetic s;
 
 	start(&s, LOAD, UNMAPPED, UNMAPPED);
-	s.signal.err |= FAULT_WRITE;
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "only reads");
+	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
+	expect(&s, "impossible_fault", "only reads");
 	start(&s, STORE, UNMAPPED, UNMAPPED);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "only writes");
+	expect(&s, "impossible_fault", "only writes");
 	start(&s, LOAD, 0, UNMAPPED);
-	s.signal.err |= FAULT_EXEC;
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "fetching code");
+	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_EXEC;
+	expect(&s, "impossible_fault", "fetching code");
 }
 
 TEST(the_mapping_allows_the_access)
@@ -63,52 +64,55 @@ TEST(the_mapping_allows_the_access)
 	struct synthetic s;
 
 	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "allows it");
+	expect(&s, "impossible_fault", "allows it");
 	/* Another thread may have mapped it since. */
 	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
-	s.victim.nr_threads = 2;
-	assert_int_not_equal(synthetic__analyze(&s)->cause.kind, CAUSE_IMPOSSIBLE_FAULT);
+	s.crash.process.nr_threads = 2;
+	assert_int_not_equal(synthetic__analyze(&s)->incident->diagnosis.cause.id,
+			     CAUSE_impossible);
 	synthetic__exit(&s);
 }
 
 TEST(awkward_instructions_are_possible)
 {
-	const u64 end = SYNTHETIC_DATA + 16 * PAGE_BYTES;
+	const u64 end = SYNTHETIC_DATA + 16 * SYNTHETIC_PAGE;
 	struct synthetic s;
 
 	start(&s, LOAD, end - 4, end);
-	expect(&s, CAUSE_MAPPING_OVERRUN, "first byte after");
+	expect(&s, "mapping_overrun", "first byte after");
 	start(&s, "\xf3\xa4", UNMAPPED, UNMAPPED); /* rep movsb */
-	s.signal.regs.r[RSI] = SYNTHETIC_DATA;
-	s.signal.err |= FAULT_WRITE;
-	expect(&s, CAUSE_WILD_POINTER, "write to");
+	s.signal->regs.value[RSI] = SYNTHETIC_DATA;
+	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
+	expect(&s, "wild_pointer", "write to");
 	start(&s, "\x48\x0f\xa3\x07", SYNTHETIC_DATA, UNMAPPED); /* bt [rdi], rax */
-	expect(&s, CAUSE_WILD_POINTER, "read of");
+	expect(&s, "wild_pointer", "read of");
 	start(&s, "\xc4\xe2\x75\x90\x04\x97", SYNTHETIC_DATA, UNMAPPED); /* vpgatherdd */
-	expect(&s, CAUSE_WILD_POINTER, "read of");
+	expect(&s, "wild_pointer", "read of");
 	start(&s, "\x50", 0, SYNTHETIC_STACK - 8); /* push rax */
-	s.signal.regs.r[RSP] = SYNTHETIC_STACK;
-	s.signal.err |= FAULT_WRITE;
-	expect(&s, CAUSE_STACK_OVERFLOW, "used up");
+	s.signal->regs.value[RSP] = SYNTHETIC_STACK;
+	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
+	expect(&s, "stack_overflow", "used up");
 }
 
 TEST(hints_of_bad_hardware_are_noted)
 {
 	const u64 flipped = SYNTHETIC_DATA ^ 1ULL << 42;
-	const struct fault faults[] = {
-		{ SYNTHETIC_TAI - 9000, SYNTHETIC_DATA, SYNTHETIC_CODE, 0, .cpu = 2 },
-		{ SYNTHETIC_TAI - 1000, flipped, SYNTHETIC_CODE, 1, .cpu = 5 },
+	const struct page_fault faults[] = {
+		{ SYNTHETIC_TAI - 9000, SYNTHETIC_DATA, SYNTHETIC_CODE, .cpu = 2 },
+		{ SYNTHETIC_TAI - 1000, flipped, SYNTHETIC_CODE, .seq = 1, .cpu = 5 },
 	};
 	struct synthetic s;
 
 	start(&s, LOAD, SYNTHETIC_DATA, flipped);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "one bit (42) away from the instruction's");
+	expect(&s, "impossible_fault", "from the instruction's in bit 42 alone");
 	start(&s, LOAD, flipped, flipped);
-	expect(&s, CAUSE_WILD_POINTER, "one bit (42) away from the valid 0x7f0000000000");
+	s.signal->regs.value[RBX] = SYNTHETIC_DATA;
+	expect(&s, "wild_pointer", "in bit 42 alone from 0x7f0000000000");
 	start(&s, LOAD, SYNTHETIC_DATA, flipped);
-	synthetic__add(&s, SECTION_FAULTS, faults, sizeof(faults));
-	assert_int_equal(incident__cpu(synthetic__analyze(&s)), 5);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "from CPU 2 to CPU 5");
+	vec__push(&s.signal->faults, faults[0]);
+	vec__push(&s.signal->faults, faults[1]);
+	assert_int_equal(incident__cpu(synthetic__analyze(&s)->incident), 5);
+	expect(&s, "impossible_fault", "from CPU 2 to CPU 5");
 }
 
 /* This very program, as if it had been the victim's. */
@@ -116,7 +120,6 @@ static void add_own_module(struct synthetic *s, u64 inside)
 {
 	struct module module = { .path = "/proc/self/exe" };
 	struct buffer maps __buffer = {};
-	struct buffer payload __buffer = {};
 	struct stat st;
 	int fd __close = open_regular(module.path, &st);
 	char *line;
@@ -129,8 +132,7 @@ static void add_own_module(struct synthetic *s, u64 inside)
 		module.info.end = strtoull(line + 1, &line, 16);
 		module.info.offset = strtoull(line + strlen(" r-xp"), &line, 16);
 	}
-	module__encode_payload(&module, &payload);
-	synthetic__add(s, SECTION_MODULE, payload.data, payload.size);
+	vec__push(&s->crash.space.modules.list, module);
 }
 
 TEST(code_that_differs_from_the_file_is_noted)
@@ -138,38 +140,35 @@ TEST(code_that_differs_from_the_file_is_noted)
 	struct synthetic s;
 
 	start(&s, "\x48\x8b\x47\x01", SYNTHETIC_DATA, UNMAPPED);
-	s.signal.regs.r[RIP] = (u64)next_random;
+	s.signal->regs.value[RIP] = (u64)next_random;
 	add_own_module(&s, (u64)next_random);
-	expect(&s, CAUSE_IMPOSSIBLE_FAULT, "differ from the file");
+	expect(&s, "impossible_fault", "differ from the file");
 }
 
 TEST(branches_are_named_newest_first)
 {
-	const struct branch branches[4] = { { (u64)start + 1, (u64)next_random },
-					    { 0x1111, (u64)start },
-					    { 0, 0x2222 }, /* what follows this is stale */
-					    { 0x3333, 0x4444 } };
 	struct buffer json __buffer = {};
 	struct page page = {};
 	struct synthetic s;
 
 	start(&s, LOAD, 0, 0);
-	s.host.flags = HOST_LBR;
+	s.crash.host.flags = HOST_LBR;
 	add_own_module(&s, (u64)next_random);
-	synthetic__add(&s, SECTION_BRANCHES, branches, sizeof(branches));
-	assert_int_equal(synthetic__analyze(&s)->branches.nr, 2);
-	incident__to_json(&json, &s.incident, &s.analyzer.formats);
+	vec__push(&s.signal->branches, (struct last_branch){ (u64)start + 1, (u64)next_random });
+	vec__push(&s.signal->branches, (struct last_branch){ 0x1111, (u64)start });
+	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 2);
+	account__to_json(&json, &s.account);
 	assert_contains(buffer__string(&json), "\"from_function\":\"start\",\"to_function\":\"next_"
 					       "random\"},{\"from\":\"0x1111\"");
 	assert_contains(buffer__string(&json), "\"lbr_status\":\"ok\"");
-	incident__to_text(&page, &s.incident, &s.analyzer.formats, false);
+	account__to_text(&page, &s.account, false);
 	assert_contains(buffer__string(&page.text), "Last branches start -> next_random");
 	page__exit(&page);
 
 	/* They are stale once another program has taken the LBR. */
-	s.host.flags = 0;
-	assert_int_equal(synthetic__analyze(&s)->branches.nr, 0);
-	assert_string_equal(s.incident.lbr_status, "none");
+	s.crash.host.flags = 0;
+	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 0);
+	assert_string_equal(lbr_status(&s.account.details), "none");
 	synthetic__exit(&s);
 }
 
@@ -178,13 +177,13 @@ TEST(missing_branches_get_a_reason)
 	struct synthetic s;
 
 	start(&s, LOAD, 0, 0);
-	s.host.flags = HOST_LBR;
-	assert_contains(synthetic__analyze(&s)->lbr_status, "no snapshot");
-	s.signal.flags = SIGNAL_BRANCHES_WIPED;
-	assert_contains(synthetic__analyze(&s)->lbr_status, "context switch");
-	s.signal.flags = 0;
-	s.signal.code = SI_USER;
-	assert_contains(synthetic__analyze(&s)->lbr_status, "sender's");
+	s.crash.host.flags = HOST_LBR;
+	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "no snapshot");
+	s.signal->flags = SIGNAL_BRANCHES_WIPED;
+	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "context switch");
+	s.signal->flags = 0;
+	s.signal->code = SI_USER;
+	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "sender's");
 	synthetic__exit(&s);
 }
 
@@ -193,9 +192,9 @@ TEST(a_memory_error_is_not_blamed_on_the_program)
 	struct synthetic s;
 
 	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
-	s.signal.signo = SIGBUS;
-	s.signal.code = BUS_MCEERR_AR;
-	expect(&s, CAUSE_UNKNOWN, "hardware reported a memory error");
+	s.signal->signo = SIGBUS;
+	s.signal->code = BUS_MCEERR_AR;
+	expect(&s, "unknown", "hardware reported a memory error");
 }
 
 TEST(missing_evidence_gives_unknown)
@@ -203,11 +202,12 @@ TEST(missing_evidence_gives_unknown)
 	struct synthetic s;
 
 	start(&s, LOAD, UNMAPPED, UNMAPPED);
-	s.victim.flags = VICTIM_CERTAIN | VICTIM_NO_HISTORY;
-	s.victim.shed = 3;
+	s.crash.process.flags = 0;
+	s.crash.process.nr_shed = 3;
+	s.thread->flags |= THREAD_NO_HISTORY;
 	assert_contains(synthetic__analyze(&s)->gaps.list.at[0], "3 pieces");
-	assert_contains(s.incident.gaps.list.at[1], "history is missing");
-	expect(&s, CAUSE_UNKNOWN, "does not say why");
+	assert_contains(s.account.gaps.list.at[1], "history is missing");
+	expect(&s, "unknown", "does not say why");
 }
 
 int main(void)

@@ -2,17 +2,16 @@
 #include "analysis/facts.h"
 #include <signal.h>
 
-static void decode(struct facts *f, const struct view *view)
+static void decode(struct facts *f)
 {
-	const struct crash *crash = f->crash;
-	struct insn_context context = { &f->signal->regs, crash->victim.thread_pointer,
-					crash->victim.flags & VICTIM_COMPAT };
-	const struct module *module = modules__find(&f->space->modules, f->ip, view->tai);
+	struct insn_context context = { &f->signal->regs, f->thread->thread_pointer,
+					f->crash->process.flags & PROCESS_COMPAT };
+	const struct module *module = modules__find(&f->space->modules, f->ip, f->view.tai);
 	struct placed_image placed;
 	u8 filed[CODE_BYTES];
 	size_t nr_filed = 0;
 
-	if (symbols__place(view->symbols, module, &placed))
+	if (symbols__place(f->view.symbols, module, &placed))
 		nr_filed = image__read(placed.image, f->ip - placed.bias, filed, sizeof(filed));
 	f->code_len = f->signal->code_len;
 	memcpy(f->code, f->signal->code_bytes, f->code_len);
@@ -21,7 +20,7 @@ static void decode(struct facts *f, const struct view *view)
 		memcpy(f->code, filed, nr_filed);
 		f->code_len = nr_filed;
 	}
-	insn__decode(&f->insn, f->code, f->code_len, &context);
+	f->arch->decode(&f->insn, f->code, f->code_len, &context);
 	if (f->insn.valid)
 		f->code_len = f->insn.length;
 	f->code_differs = memcmp(f->code, filed, min(f->code_len, nr_filed)) != 0;
@@ -42,14 +41,30 @@ u64 facts__pointer(const struct facts *f)
 {
 	const struct operand *operand = f->operand;
 
-	if (!operand || operand->base == NO_REG || operand->base == RIP)
+	if (!operand || operand->base == NO_REG)
 		return f->address;
 	/* With a scale of 1, the compiler may put the pointer in either register. */
 	if (operand->index != NO_REG && operand->scale == 1 &&
-	    min(operand->index_value, -operand->index_value) >
-		    min(operand->base_value, -operand->base_value))
+	    magnitude(operand->index_value) > magnitude(operand->base_value))
 		return operand->index_value;
 	return operand->base_value;
+}
+
+bool facts__find_held(const struct facts *f, u64 depth,
+		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
+		      u64 *found)
+{
+	register_list__for_each(reg, &f->arch->general)
+	{
+		*found = f->signal->regs.value[*reg];
+		if (test(f, *found, wanted))
+			return true;
+	}
+	for (u64 at = f->sp - f->arch->red_zone; at != f->sp + depth; at += WORD_SIZE) {
+		if (space__read_word(f->space, at, found) && test(f, *found, wanted))
+			return true;
+	}
+	return false;
 }
 
 static void set_address(struct facts *f, u64 address, u32 access)
@@ -67,7 +82,7 @@ static void use_operand(struct facts *f, const struct operand *operand)
 
 static void locate_page_fault(struct facts *f)
 {
-	set_address(f, f->signal->cr2, fault_error__access(f->signal->err));
+	set_address(f, f->signal->trap.address, f->signal->trap.fault.access);
 	for (size_t i = 0; i < f->insn.nr_operands && f->access != MAPPING_EXEC; i++) {
 		const struct operand *operand = &f->insn.operands[i];
 
@@ -77,11 +92,13 @@ static void locate_page_fault(struct facts *f)
 	}
 }
 
-static bool is_misaligned(const struct facts *f, const struct operand *operand)
+static bool is_refusable(const struct facts *f, const struct operand *operand)
 {
-	u32 alignment = f->signal->trapno == TRAP_ALIGNMENT ? operand->size : f->insn.alignment;
+	u32 alignment = f->signal->trap.kind == TRAP_ALIGNMENT ? operand->size : f->insn.alignment;
+	u64 last = operand->address + operand->size - 1;
 
-	return alignment && operand->address % alignment;
+	return !f->arch->is_canonical(operand->address) || !f->arch->is_canonical(last) ||
+	       last < operand->address || (alignment && operand->address % alignment);
 }
 
 /* The CPU gives no address for these, so it must come from the instruction. */
@@ -90,17 +107,14 @@ static void locate_protection_fault(struct facts *f)
 	u64 target;
 
 	/* Some CPUs, and emulators, take the branch first. */
-	if (!is_canonical(f->ip)) {
+	if (!f->arch->is_canonical(f->ip)) {
 		set_address(f, f->ip, MAPPING_EXEC);
 		return;
 	}
 	for (size_t i = 0; i < f->insn.nr_operands; i++) {
 		const struct operand *operand = &f->insn.operands[i];
 
-		if (operand->known && (!is_canonical(operand->address) ||
-				       !is_canonical(operand->address + operand->size - 1) ||
-				       operand->address + operand->size - 1 < operand->address ||
-				       is_misaligned(f, operand))) {
+		if (operand->known && is_refusable(f, operand)) {
 			use_operand(f, operand);
 			return;
 		}
@@ -110,47 +124,128 @@ static void locate_protection_fault(struct facts *f)
 		if (space__read_word(f->space, f->sp, &target))
 			set_address(f, target, MAPPING_EXEC);
 	} else if ((f->insn.kind == INSN_CALL || f->insn.kind == INSN_JUMP) &&
-		   facts__source_value(f, &target) && !is_canonical(target)) {
+		   facts__source_value(f, &target) && !f->arch->is_canonical(target)) {
 		f->arrival = ARRIVED_BY_CALL;
 		set_address(f, target, MAPPING_EXEC);
 	}
 }
 
-/* A return leaves its address just below rsp, which it leaves aligned; a call does neither. */
+/* A return leaves its address just below the stack pointer, which it leaves aligned; a call does
+ * neither. */
 static enum arrival find_arrival(const struct facts *f)
 {
 	const struct stack *stack = f->stack;
-	bool called = stack->frames.nr > 1 && stack->frames.at[1].sp == f->sp + WORD_SIZE;
+	bool called = stack->frames.nr > 1 && stack->frames.at[1].sp == f->sp + f->arch->call_push;
 	u64 popped;
 
 	if (space__read_word(f->space, f->sp - WORD_SIZE, &popped) && popped == f->ip &&
-	    (f->sp % 16 == 0 || (!called && f->ip)))
+	    (f->sp % f->arch->stack_alignment == 0 || (!called && f->ip)))
 		return ARRIVED_BY_RETURN;
 	return called ? ARRIVED_BY_CALL : ARRIVED_UNKNOWN;
 }
 
+/* MADV_GUARD_INSTALL came with Linux 6.13. Only later kernels mark the mapping, or show the call.
+ */
+static bool may_have_guards(const struct facts *f, const struct vma *vma)
+{
+	char *rest;
+	unsigned long major = strtoul(f->crash->host.kernel, &rest, 10);
+
+	vec__for_each(change, &f->crash->changes) {
+		if (change->call == CALL_GUARD && change__covers(change, f->address))
+			return true;
+	}
+	return (vma->flags & MAPPING_MAY_HAVE_GUARDS) || major > 6 ||
+	       (major == 6 && *rest && strtoul(rest + 1, NULL, 10) >= 13);
+}
+
+/* The hole was real if the thread's handler, or a racing thread, has had time to fill it. */
+static bool was_just_unmapped(const struct facts *f)
+{
+	vec__for_each_reverse(change, &f->crash->changes) {
+		if (!change__covers(change, f->address))
+			continue;
+		return call__unmaps(change->call) && change->call != CALL_MMAP &&
+		       (f->crash->process.nr_threads > 1 ||
+			f->signal != crashed_thread__end(f->thread)) &&
+		       magnitude(f->address - f->sp) > f->page_size;
+	}
+	return false;
+}
+
 static void find_mappings(struct facts *f)
 {
-	const struct victim *victim = &f->crash->victim;
+	bool is_main = f->thread->tid == f->crash->process.pid;
+	const struct vma *vma = space__vma_at(f->space, f->address);
 
-	f->maps_known = victim->flags & VICTIM_MAPS_WALKED;
+	f->maps_known = f->crash->process.flags & PROCESS_MAPS_WALKED;
 	/* pthreads keep the thread's control block at the top of its stack. */
-	if (victim->tid != victim->pid)
-		f->own_stack = space__vma_at(f->space, victim->thread_pointer);
-	vec__for_each(vma, &f->space->vmas) {
-		if (victim->tid == victim->pid && (vma->map.flags & MAPPING_STACK))
-			f->own_stack = vma;
+	if (!is_main)
+		f->own_stack = space__vma_at(f->space, f->thread->thread_pointer);
+	vec__for_each(stack, &f->space->vmas) {
+		if (is_main && (stack->flags & MAPPING_STACK))
+			f->own_stack = stack;
 	}
 	if (!f->has_address)
 		return;
 	f->below = space__vma_below(f->space, f->address);
 	f->above = space__vma_above(f->space, f->address);
 	/* The mappings are from the death. The kernel's code says how it was at the fault. */
-	if (!(f->is_page_fault && f->signal->signo == SIGSEGV && f->signal->code == SEGV_MAPERR))
-		f->vma = space__vma_at(f->space, f->address);
+	if (!f->is_page_fault || f->signal->signo != SIGSEGV || f->signal->code != SEGV_MAPERR)
+		f->vma = vma;
+	else if (vma && prot__permits(vma->flags, f->access) && may_have_guards(f, vma) &&
+		 !was_just_unmapped(f))
+		f->guarded = vma;
 }
 
-static bool try_module(struct facts *f, const struct view *view, const struct module *module)
+static bool try_indexing(struct facts *f, u64 pointer, struct term index)
+{
+	const struct vma *vma = space__vma_at(f->space, pointer);
+
+	if (!vma || !prot__permits(vma->flags, f->access) || vma == f->guarded)
+		return false;
+	f->indexing = (struct indexing){ vma, pointer, (s64)index.value, max(index.scale, 1U) };
+	return true;
+}
+
+static bool try_either(struct facts *f, struct term first, struct term second)
+{
+	return (first.scale == 1 && try_indexing(f, first.value, second)) ||
+	       (second.scale == 1 && try_indexing(f, second.value, first));
+}
+
+static struct term term_of(const struct facts *f, int reg, u64 value, u32 scale)
+{
+	bool may_be_scaled = reg != NO_REG && value && !space__vma_at(f->space, value);
+
+	return (struct term){
+		value * scale, scale * (may_be_scaled ? origin__scale(&f->view, f->stack, reg) : 1)
+	};
+}
+
+/* Looks for a good pointer in the operand, or in the code that computed its base. */
+static void take_address_apart(struct facts *f)
+{
+	const struct operand *operand = f->operand;
+	struct term base = { operand->base == NO_REG ? 0 : operand->base_value, 1 },
+		    index = { 0, 1 };
+
+	if (operand->index != NO_REG) {
+		base = term_of(f, operand->base, base.value, 1);
+		index = term_of(f, operand->index, operand->index_value, max(operand->scale, 1));
+	}
+	/* Code that is not PIE has a global array's address as the displacement. */
+	if (try_either(f, base, index) ||
+	    try_indexing(f, operand->displacement,
+			 (struct term){ base.value + index.value, index.scale }) ||
+	    !base.value)
+		return;
+	f->origin = origin__trace(&f->view, f->stack, operand->base);
+	if (f->origin.kind == ORIGIN_SUM && !index.value)
+		try_either(f, f->origin.terms[0], f->origin.terms[1]);
+}
+
+static bool try_module(struct facts *f, const struct module *module)
 {
 	const struct image_layout *layout;
 	struct image_symbol symbol;
@@ -158,15 +253,16 @@ static bool try_module(struct facts *f, const struct view *view, const struct mo
 	u64 address;
 
 	/* No need to open every library for a null pointer. */
-	if (min(f->address - module->info.start, module->info.start - f->address) > GiB ||
-	    !symbols__place(view->symbols, module, &placed))
+	if (magnitude(f->address - module->info.start) > GiB ||
+	    !symbols__place(f->view.symbols, module, &placed))
 		return false;
 	layout = image__layout(placed.image);
 	address = f->address - placed.bias;
 	if (address < layout->start || address >= layout->end)
 		return false;
 	f->module = module;
-	f->in_relro = address >= layout->relro_start && address < layout->relro_end;
+	f->in_relro = address >= facts__page_of(f, layout->relro_start) &&
+		      address < facts__page_of(f, layout->relro_end);
 	if (image__symbol(placed.image, address, &symbol)) {
 		f->symbol = symbol.name;
 		f->symbol_offset = symbol.offset;
@@ -176,68 +272,74 @@ static bool try_module(struct facts *f, const struct view *view, const struct mo
 
 static bool was_unmapped_with(const struct facts *f, const struct module *module)
 {
-	vec__for_each_reverse(entry, &f->crash->changes) {
-		if (entry->change.tai <= f->signal->tai && call__unmaps(entry->change.call) &&
-		    change__covers(&entry->change, f->address))
-			return entry->change.tai == module->info.removed;
+	vec__for_each_reverse(change, &f->crash->changes) {
+		if (change->tai <= f->signal->tai && call__unmaps(change->call) &&
+		    change__covers(change, f->address))
+			return change->tai == module->info.removed;
 	}
 	return false;
 }
 
-static void find_symbol(struct facts *f, const struct view *view)
+static void find_symbol(struct facts *f)
 {
 	const struct vma *vma = f->vma;
 
 	vec__for_each(module, &f->space->modules.list) {
-		bool is_mapped = !module->info.removed || module->info.removed > view->tai;
-		bool is_its_file = vma && vma->map.file.ino == module->info.file.ino;
+		bool is_mapped = !module->info.removed || module->info.removed > f->view.tai;
+		bool is_its_file = vma && vma->file.ino == module->info.file.ino;
 
 		/* Its .bss is anonymous, and follows it closely. */
 		if (is_mapped && vma &&
-		    (is_its_file || (!(vma->map.flags & MAPPING_FILE) && f->below &&
-				     f->below->map.file.ino == module->info.file.ino)) &&
-		    try_module(f, view, module))
+		    (is_its_file || (!(vma->flags & MAPPING_FILE) && f->below &&
+				     f->below->file.ino == module->info.file.ino)) &&
+		    try_module(f, module))
 			return;
 	}
 	vec__for_each(module, &f->space->modules.list) {
 		if (module->info.removed && was_unmapped_with(f, module) &&
 		    (!vma || f->access == MAPPING_EXEC)) {
-			if (try_module(f, view, module))
+			if (try_module(f, module))
 				return;
 			f->module = module;
 		}
 	}
 }
 
-void facts__gather(struct facts *f, const struct view *view, const struct delivery *delivery,
-		   const struct stack *stack)
+void facts__gather(struct facts *f)
 {
-	const struct signal *signal = &delivery->signal;
+	const struct delivery *signal = f->signal;
+	enum trap_kind trap = signal->trap.kind;
+	bool compat = f->view.crash->process.flags & PROCESS_COMPAT;
 
-	*f = (struct facts){
-		.crash = view->crash,
-		.space = view->space,
-		.delivery = delivery,
-		.signal = signal,
-		.stack = stack,
-		.ip = regs__ip(&signal->regs),
-		.sp = regs__sp(&signal->regs),
-		.is_trap = signal__is_trap(signal),
-		.is_page_fault = signal__is_page_fault(signal),
-	};
-	f->is_protection_fault =
-		f->is_trap && (signal->signo == SIGSEGV || signal->signo == SIGBUS) &&
-		(signal->trapno == TRAP_PROTECTION || signal->trapno == TRAP_STACK_SEGMENT ||
-		 signal->trapno == TRAP_ALIGNMENT);
-	decode(f, view);
+	f->crash = f->view.crash;
+	f->arch = f->crash->host.arch;
+	f->space = f->view.space;
+	f->page_size = f->crash->host.page_size;
+	f->ip = signal->ip;
+	f->sp = signal->sp;
+	f->is_trap = trap != TRAP_NONE;
+	f->is_page_fault = trap == TRAP_PAGE_FAULT;
+	f->is_protection_fault = trap == TRAP_PROTECTION || trap == TRAP_ALIGNMENT;
+	decode(f);
 	if (f->is_page_fault)
 		locate_page_fault(f);
 	else if (f->is_protection_fault)
 		locate_protection_fault(f);
-	if (f->access == MAPPING_EXEC && f->address == f->ip &&
-	    !(f->crash->victim.flags & VICTIM_COMPAT))
+	if (f->access == MAPPING_EXEC && f->address == f->ip && !compat)
 		f->arrival = find_arrival(f);
 	find_mappings(f);
 	if (f->has_address)
-		find_symbol(f, view);
+		find_symbol(f);
+	if (f->operand && !compat)
+		take_address_apart(f);
+	if (signal->signo == SIGABRT || f->insn.kind == INSN_HALT) {
+		f->aborter = glibc__aborter(f->stack);
+		f->abort_message = glibc__abort_message(f->crash, f->aborter);
+	}
+}
+
+void facts__exit(struct facts *f)
+{
+	free(f->abort_message);
+	f->abort_message = NULL;
 }

@@ -3,9 +3,12 @@
 #ifndef SEGVMON_ANALYSIS_FACTS_H
 #define SEGVMON_ANALYSIS_FACTS_H
 
-#include "arch/x86/insn.h"
-#include "model/frame.h"
-#include "symbols/symbols.h"
+#include "analysis/origin.h"
+#include "model/streamed.h"
+#include "runtimes/glibc.h"
+
+/* No mapping lies below this, unless the machine is set up for it. */
+#define NULL_REACH (64 * KiB)
 
 /* How the thread came to a bad instruction address. */
 enum arrival {
@@ -14,13 +17,24 @@ enum arrival {
 	ARRIVED_BY_RETURN,
 };
 
+/* An address as a pointer into live memory and an offset from it. */
+struct indexing {
+	const struct vma *vma; /* that the pointer is in; NULL if the address is no such sum */
+	u64 pointer;
+	s64 offset; /* in bytes; 0 if the instruction adds only a constant */
+	u32 scale; /* the size of an element, as far as the code shows it */
+};
+
 struct facts {
+	struct view view;
 	const struct crash *crash;
+	const struct arch *arch;
 	const struct space *space;
-	const struct delivery *delivery;
-	const struct signal *signal;
+	const struct crashed_thread *thread;
+	const struct delivery *signal;
 	const struct stack *stack;
-	u64 ip, sp;
+	const struct streamed_faults *streamed;
+	u64 ip, sp, page_size;
 	bool is_trap, is_page_fault, is_protection_fault;
 
 	u8 code[CODE_BYTES];
@@ -33,9 +47,13 @@ struct facts {
 	u64 address;
 	u32 access; /* one of MAPPING_READ, MAPPING_WRITE and MAPPING_EXEC; or 0 */
 	enum arrival arrival; /* with MAPPING_EXEC */
+	struct origin origin; /* of the operand's base register, if that points nowhere */
+	struct indexing indexing;
 
 	bool maps_known; /* a NULL below means that there is none */
 	const struct vma *vma, *below, *above;
+	const struct vma
+		*guarded; /* the mapping around the address, if that is in a guard region */
 	const struct vma *own_stack; /* where the thread was started, or NULL */
 
 	/* The module whose code or data is, or last was, at the address. */
@@ -43,21 +61,34 @@ struct facts {
 	bool in_relro;
 	const char *symbol;
 	u64 symbol_offset;
+
+	/* For a signal that abort() may have raised. */
+	enum aborter aborter;
+	char *abort_message; /* libc's, or NULL */
 };
 
-/* @facts points into itself, and to all the arguments. */
-void facts__gather(struct facts *facts, const struct view *view, const struct delivery *delivery,
-		   const struct stack *stack);
+/* The caller has set view, thread, signal, stack and streamed. @facts then points into itself. */
+void facts__gather(struct facts *facts);
+void facts__exit(struct facts *facts);
 
 /* The instruction's divisor or branch target. */
 bool facts__source_value(const struct facts *facts, u64 *value);
 /* The pointer that the address was computed from, as far as can be told. */
 u64 facts__pointer(const struct facts *facts);
+/* Whether @test holds for a general register, or a word in the @depth bytes above the stack
+ * pointer. */
+bool facts__find_held(const struct facts *facts, u64 depth,
+		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
+		      u64 *found);
 
-/* Whether @prot lets the CPU do @access. */
-static inline bool prot__permits(u32 prot, u32 access)
+static inline u64 facts__page_of(const struct facts *facts, u64 address)
 {
-	return prot & (access == MAPPING_READ ? MAPPING_READ | MAPPING_WRITE : access);
+	return host__page_of(&facts->crash->host, address);
+}
+
+static inline u64 magnitude(u64 number)
+{
+	return min(number, -number);
 }
 
 #endif

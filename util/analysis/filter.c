@@ -11,7 +11,7 @@ void filter__exit(struct filter *filter)
 {
 	vec__exit(&filter->pids.list);
 	vec__exit(&filter->tids.list);
-	sentences__exit(&filter->comms);
+	strings__exit(&filter->comms);
 }
 
 /* Such as 2026, 202612, 202612251004, or milliseconds since 1970: as TAI, all are in 1970. */
@@ -93,19 +93,22 @@ bool filter__has_task(const struct filter *filter, u32 pid, u32 tid, const char 
 	return has_id(&filter->pids, pid) && has_id(&filter->tids, tid) && has_comm(filter, comm);
 }
 
-bool filter__has_victim(const struct filter *filter, const struct incident *incident)
+bool filter__has_victim(const struct filter *filter, const struct digest *digest)
 {
-	const struct victim *victim = &incident->crash.victim;
-	const struct signal *signal = incident__signal(incident);
-
-	return (has_id(&filter->pids, victim->pid) || has_id(&filter->pids, victim->local_pid)) &&
-	       has_id(&filter->tids, victim->tid) &&
-	       (has_comm(filter, victim->comm) || has_comm(filter, victim->process_comm)) &&
-	       filter__has_signal(filter, signal->signo) &&
-	       filter__has_time(filter, signal->tai, incident->crash.host.tai_offset);
+	return (has_id(&filter->pids, digest->pid) || has_id(&filter->pids, digest->local_pid)) &&
+	       has_id(&filter->tids, digest->tid) &&
+	       (has_comm(filter, digest->comm) || has_comm(filter, digest->process_comm)) &&
+	       filter__has_signal(filter, digest->signo) &&
+	       filter__has_time(filter, digest->tai, digest->tai_offset);
 }
 
-bool filter__has_cause(const struct filter *filter, enum cause_kind kind)
+bool filter__has_cause(const struct filter *filter, enum cause_id cause)
 {
-	return !filter->causes || (filter->causes >> kind & 1);
+	return !filter->causes || (filter->causes >> cause & 1);
+}
+
+bool filter__chooses_victims(const struct filter *filter)
+{
+	return filter->pids.list.nr || filter->tids.list.nr || filter->comms.list.nr ||
+	       filter->signals || filter->from.ns || filter->to.ns;
 }

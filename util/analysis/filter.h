@@ -3,8 +3,9 @@
 #ifndef SEGVMON_ANALYSIS_FILTER_H
 #define SEGVMON_ANALYSIS_FILTER_H
 
-#include "analysis/incident.h"
+#include "analysis/digest.h"
 #include "base/proc.h"
+#include "base/strings.h"
 
 struct time_bound {
 	u64 ns; /* 0 for none */
@@ -13,7 +14,7 @@ struct time_bound {
 
 struct filter {
 	struct pids pids, tids;
-	struct sentences comms;
+	struct strings comms;
 	u64 signals, causes; /* a bit for each */
 	struct time_bound from, to;
 };
@@ -29,8 +30,10 @@ bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);
 bool filter__has_signal(const struct filter *filter, int signo);
 /* An id of 0, or a NULL name, is not known and matches nothing. */
 bool filter__has_task(const struct filter *filter, u32 pid, u32 tid, const char *comm);
-/* All but the cause, which needs incident__explain(). */
-bool filter__has_victim(const struct filter *filter, const struct incident *incident);
-bool filter__has_cause(const struct filter *filter, enum cause_kind kind);
+/* All but the cause. */
+bool filter__has_victim(const struct filter *filter, const struct digest *digest);
+bool filter__has_cause(const struct filter *filter, enum cause_id cause);
+/* Whether it asks anything that filter__has_victim() checks. */
+bool filter__chooses_victims(const struct filter *filter);
 
 #endif

@@ -1,23 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Decodes tracepoint records by the formats that the recording holds. The only user of
- * libtraceevent. */
+/* Decodes tracepoint records by the formats that the recording holds. */
 #ifndef SEGVMON_ANALYSIS_FORMATS_H
 #define SEGVMON_ANALYSIS_FORMATS_H
 
+#include "analysis/layout.h"
 #include "base/hashmap.h"
+#include "model/bulletin.h"
 #include "model/event.h"
 
-/* All zeros is empty. */
+/* The caller sets parse and arg, and zeroes the rest. */
 struct formats {
 	struct hashmap by_id;
-};
-
-enum field_kind {
-	FIELD_SIGNED,
-	FIELD_UNSIGNED,
-	FIELD_ADDRESS, /* or anything else best read in hex */
-	FIELD_STRING,
-	FIELD_BYTES,
+	layout_parser *parse;
+	void *arg;
 };
 
 struct field {
@@ -28,8 +23,8 @@ struct field {
 };
 
 void formats__exit(struct formats *formats);
-/* Takes a tracepoint section's payload. A format that makes no sense leaves only the name. */
-void formats__add(struct formats *formats, struct cursor section);
+/* A format that makes no sense leaves only its name. */
+void formats__add_all(struct formats *formats, const struct tracepoint_formats *more);
 /* SUBSYSTEM:NAME, or NULL. */
 const char *formats__name(const struct formats *formats, const struct event *event);
 /* The field at @index of a tracepoint event. False if there is none. */

@@ -1,125 +1,128 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Says what evidence a record lacks, so that a missing history is never taken for an empty one. */
-#include "analysis/incident.h"
+#include "analysis/gaps.h"
 
-#define gap(...) sentences__add(&incident->gaps, __VA_ARGS__)
+#define add_gap(name, ...) vec__push(&gaps->list, (struct gap){ GAP_##name, __VA_ARGS__ })
 
-static void list_history_gaps(struct incident *incident)
+static void list_fault_gaps(struct gaps *gaps, const struct facts *f)
 {
-	const struct victim *victim = &incident->crash.victim;
-	const struct delivery *delivery = incident->signals[0];
-	bool unexplained = incident->facts.is_page_fault && !incident->cause.culprit.call &&
-			   incident->cause.kind != CAUSE_NULL_DEREF &&
-			   incident->cause.kind != CAUSE_NULL_CALL &&
-			   incident->cause.kind != CAUSE_STACK_OVERFLOW;
+	const struct delivery *signal = f->signal;
 
-	if (incident->crash.host.flags & HOST_NO_FAULTS)
-		gap("No page faults were recorded: --faults=none.");
-	else if (victim->flags & VICTIM_NO_HISTORY)
-		gap("The page-fault history is missing: the thread got no storage, or had not been "
-		    "seen before.");
-	else if ((victim->flags & VICTIM_THREAD_OLD) && delivery->signal.nr_faults < FAULT_RING)
-		gap("The thread is older than the recording: its earlier page faults are unknown.");
-	for (size_t i = 1; i < delivery->faults.nr; i++) {
-		if (delivery->faults.at[i].seq != delivery->faults.at[i - 1].seq + 1) {
-			gap("Some of the page faults between those shown were lost.");
+	if (f->crash->host.flags & HOST_NO_FAULTS)
+		add_gap(faults_off);
+	else if (f->thread->flags & THREAD_NO_HISTORY)
+		add_gap(faults_missing);
+	else if ((f->thread->flags & THREAD_OLD) && signal->nr_faults == signal->faults.nr)
+		add_gap(faults_before_recording);
+	for (size_t i = 1; i < signal->faults.nr; i++) {
+		if (signal->faults.at[i].seq != signal->faults.at[i - 1].seq + 1) {
+			add_gap(faults_lost);
 			break;
 		}
 	}
-	if (victim->flags & VICTIM_NO_CHANGES)
-		gap("Unmaps and protection changes are missing: the process got no storage for "
-		    "them.");
-	else if (unexplained && victim->nr_changes > CHANGE_RING)
-		gap("Only the last %d of %u unmaps and protection changes are known.", CHANGE_RING,
-		    victim->nr_changes);
-	else if (unexplained && (victim->flags & VICTIM_PROCESS_OLD))
-		gap("The process is older than the recording: its earlier unmaps and protection "
-		    "changes are unknown.");
-	if (incident->cause.culprit.change && !incident->cause.culprit.change->has_stack)
-		gap("The culprit's stack is gone: later changes have taken its place.");
-	if (incident->crash.clock_stepped)
-		gap("The clock was stepped during this history; earlier times are shifted onto the "
-		    "new clock.");
 }
 
-static void list_stack_gaps(struct incident *incident)
+static void list_change_gaps(struct gaps *gaps, const struct facts *f, const struct finding *cause)
 {
-	const struct stack *stack = &incident->stack;
+	u32 flags = f->crash->process.flags;
+	bool could_matter = f->is_page_fault && !cause->culprit.call &&
+			    !cause__has_trait(cause->id, NEEDS_NO_HISTORY);
 
-	if (incident->crash.victim.flags & VICTIM_COMPAT)
-		gap("This is a 32-bit process: its stack is not unwound, and its unmaps and signal "
-		    "senders are not recorded.");
-	else if (!incident->crash.host.stack_size)
-		gap("No stack or other memory was copied: --stack-size 0.");
-	else if (stack->end == STACK_OUT_OF_MEMORY &&
-		 !space__vma_at(incident->facts.space, vec__last(&stack->frames)->sp))
-		gap("The stack ends early: its memory is gone.");
-	else if (stack->end == STACK_OUT_OF_MEMORY)
-		gap("The stack goes on beyond the %s that were copied (--stack-size).",
-		    size_text(incident->crash.host.stack_size).s);
-	else if (stack->end == STACK_NO_RULE)
-		gap("The stack ends early: the last frame has neither an unwind table nor a frame "
-		    "pointer.");
-	else if (stack->end == STACK_BAD_RETURN)
-		gap("The stack ends early: the next return address is not in code.");
-	else if (stack->end == STACK_TOO_DEEP)
-		gap("Only the innermost %d frames are listed.", MAX_FRAMES);
+	if (flags & PROCESS_CHANGES_MISSING)
+		add_gap(changes_missing);
+	else if (could_matter && (flags & PROCESS_CHANGES_DROPPED))
+		add_gap(changes_dropped, f->crash->process.nr_changes);
+	else if (could_matter && (flags & PROCESS_OLD))
+		add_gap(changes_before_recording);
+	if (cause->culprit.change && !change__has_stack(cause->culprit.change))
+		add_gap(culprit_stack_gone);
+	if (flags & PROCESS_CLOCK_STEPPED)
+		add_gap(clock_stepped);
 }
 
-static void list_module_gaps(struct incident *incident, struct analyzer *analyzer,
-			     const struct stack *stack)
+static void list_stack_gaps(struct gaps *gaps, const struct facts *f)
+{
+	const struct stack *stack = f->stack;
+	bool is_unmapped = f->maps_known && !space__vma_at(f->space, vec__last(&stack->frames)->sp);
+
+	if (f->crash->process.flags & PROCESS_COMPAT)
+		add_gap(compat_process);
+	else if (!f->crash->host.stack_size)
+		add_gap(memory_off);
+	else if (stack->end == STACK_OUT_OF_MEMORY && is_unmapped)
+		add_gap(stack_unmapped);
+	else if (stack->end == STACK_OUT_OF_MEMORY)
+		add_gap(stack_not_copied, f->crash->host.stack_size);
+	else if (stack->end == STACK_NO_RULE)
+		add_gap(stack_without_rule);
+	else if (stack->end == STACK_BAD_RETURN)
+		add_gap(stack_bad_return);
+	else if (stack->end == STACK_TOO_DEEP)
+		add_gap(stack_too_deep, stack->frames.nr);
+}
+
+static bool has_gap_for(const struct gaps *gaps, const struct module *module)
+{
+	vec__for_each(gap, &gaps->list) {
+		if (gap->module == module)
+			return true;
+	}
+	return false;
+}
+
+static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const struct stack *stack)
 {
 	struct placed_image placed;
 
 	vec__for_each(frame, &stack->frames) {
-		const struct module *module = frame->module;
-		const struct frame *first = stack->frames.at;
-
-		while (first->module != module)
-			first++;
-		if (!module || first != frame)
+		if (!frame->module || has_gap_for(gaps, frame->module))
 			continue;
-		if (!symbols__place(&analyzer->symbols, module, &placed))
-			gap("No names for %s: no sound copy of that build%s%s was found; see "
-			    "--buildid-dir, --symfs and DEBUGINFOD_URLS.",
-			    module->path, module->info.build_id.size ? ", " : "",
-			    build_id__text(&module->info.build_id).s);
-		else if (module->info.flags & MODULE_READ_LATE)
-			gap("%s was rewritten before the recorder had read it; its names are from "
-			    "the new file, which has the same size.",
-			    module->path);
+		if (!symbols__place(symbols, frame->module, &placed))
+			add_gap(binary_missing, .module = frame->module);
+		else if (frame->module->info.flags & MODULE_READ_LATE)
+			add_gap(binary_read_late, .module = frame->module);
 	}
 }
 
-void incident__list_gaps(struct incident *incident, struct analyzer *analyzer)
+static void list_handler_gaps(struct gaps *gaps, const struct chain *chain)
 {
-	const struct victim *victim = &incident->crash.victim;
+	if (chain->inferred)
+		add_gap(handler_inferred);
+	if (chain->may_have_begun_earlier)
+		add_gap(handler_possible);
+	if (chain->thread->flags & THREAD_ENDED_BY_OTHER)
+		add_gap(handler_unfinished);
+}
 
-	if (victim->flags & VICTIM_RUNS_SKIPPED)
-		gap("The kernel skipped runs of the BPF programs, perhaps for this process: a map "
-		    "change, a signal or a library may be missing.");
-	if (incident->crash.site.brief) {
-		gap("This site was over its --site-limit, so only the signals and registers were "
-		    "kept.");
-		return;
+void gaps__list(struct gaps *gaps, const struct incident *incident)
+{
+	const struct crashed_process *process = &incident->crash.process;
+	const struct facts *f = &incident->facts;
+	bool abridged = process->flags & PROCESS_ABRIDGED;
+
+	if (process->flags & PROCESS_RUNS_SKIPPED)
+		add_gap(runs_skipped);
+	if (abridged)
+		add_gap(abridged, f->space->regions.nr);
+	if (process->nr_shed)
+		add_gap(evidence_shed, process->nr_shed);
+	else if (!abridged && !f->maps_known)
+		add_gap(mappings_incomplete);
+	list_handler_gaps(gaps, &incident->ending.lead);
+	if (f->is_trap && !f->code_len && f->access != MAPPING_EXEC)
+		add_gap(instruction_unread);
+	if (!abridged) {
+		list_fault_gaps(gaps, f);
+		list_change_gaps(gaps, f, &incident->diagnosis.cause);
+		list_stack_gaps(gaps, f);
 	}
-	if (victim->shed)
-		gap("The ring was full: %s of stack, mappings or history %s shed (-m).",
-		    count_text(victim->shed, "piece", "pieces").s,
-		    victim->shed == 1 ? "was" : "were");
-	else if (!(victim->flags & VICTIM_MAPS_WALKED))
-		gap("The list of mappings is incomplete.");
-	if (incident->outcome_guessed)
-		gap("The unwind did not reach the signal frame, so that the thread was still in "
-		    "its handler is inferred.");
-	if (victim->flags & VICTIM_HUNG)
-		gap("The handler never finished: the process was killed from elsewhere while in "
-		    "it.");
-	if (incident->facts.is_trap && !incident->facts.code_len &&
-	    incident->facts.access != MAPPING_EXEC)
-		gap("The instruction could not be read.");
-	list_history_gaps(incident);
-	list_stack_gaps(incident);
-	list_module_gaps(incident, analyzer, &incident->stack);
-	list_module_gaps(incident, analyzer, &incident->cause.culprit.stack);
+	list_module_gaps(gaps, incident->symbols, &incident->stack);
+	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack);
+}
+
+const char *gap_code__name(enum gap_code code)
+{
+#define AS_NAME(name) #name,
+	static const char *const names[NR_GAP_CODES] = { GAPS(AS_NAME) };
+
+	return names[code];
 }

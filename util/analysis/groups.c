@@ -34,42 +34,42 @@ void groups__exit(struct groups *groups)
 	groups->total = 0;
 }
 
-static char *key_of(enum group_key by, const struct incident *incident)
+static char *key_of(enum group_key by, const struct digest *digest)
 {
 	switch (by) {
 	case GROUP_COMM:
-		return xstrdup(incident->crash.victim.process_comm);
+		return xstrdup(digest->process_comm);
 	case GROUP_CPU:
 		/* One machine's CPU 3 is not another's. */
-		return xasprintf("%s cpu%u", incident->crash.host.name, incident__cpu(incident));
+		return xasprintf("%s cpu%u", digest->host, digest->cpu);
 	case GROUP_HOST:
-		return xstrdup(incident->crash.host.name);
+		return xstrdup(digest->host);
 	case GROUP_CAUSE:
-		return xstrdup(cause_kind__name(incident->cause.kind));
+		return xstrdup(cause__kind(digest->cause));
 	default:
-		return xasprintf("%016llx", incident->signature);
+		return xasprintf("%016llx", digest->signature);
 	}
 }
 
-static void set_example(struct group *group, const struct incident *incident)
+static void set_example(struct group *group, const struct digest *digest, u64 id)
 {
 	forget_example(group);
-	group->signature = incident->signature;
-	group->kind = incident->cause.kind;
-	group->cpu = incident__cpu(incident);
-	group->first_id = incident->id;
-	group->comm = xstrdup(incident->crash.victim.process_comm);
-	group->host = xstrdup(incident->crash.host.name);
-	group->place = frame__label(incident__place(incident));
-	group->summary = xstrdup(incident->cause.summary);
-	group->is_brief = incident->crash.site.brief;
+	group->signature = digest->signature;
+	group->cause = digest->cause;
+	group->cpu = digest->cpu;
+	group->first_id = id;
+	group->comm = xstrdup(digest->process_comm);
+	group->host = xstrdup(digest->host);
+	group->place = xstrdup(digest->place);
+	group->summary = xstrdup(digest->summary);
+	group->is_abridged = digest__is_abridged(digest);
 }
 
-struct group *groups__add(struct groups *groups, const struct incident *incident)
+struct group *groups__add(struct groups *groups, const struct digest *digest, u64 id)
 {
-	char *key __free = key_of(groups->by, incident);
+	char *key __free = key_of(groups->by, digest);
 	struct group *group = hashmap__get(&groups->by_key, hash_string(0, key));
-	u64 tai = incident__signal(incident)->tai, utc = host__utc(&incident->crash.host, tai);
+	u64 tai = digest->tai, utc = tai - (u64)digest->tai_offset * NSEC_PER_SEC;
 
 	if (!group) {
 		group = xclone(&(struct group){ .key = xstrdup(key),
@@ -79,9 +79,9 @@ struct group *groups__add(struct groups *groups, const struct incident *incident
 		hashmap__put(&groups->by_key, hash_string(0, key), group);
 		vec__push(&groups->list, group);
 	}
-	group->mixed |= group->count && group->signature != incident->signature;
-	if (!group->count++ || (group->is_brief && !incident->crash.site.brief))
-		set_example(group, incident);
+	group->mixed |= group->count && group->signature != digest->signature;
+	if (!group->count++ || (group->is_abridged && !digest__is_abridged(digest)))
+		set_example(group, digest, id);
 	group->first_tai = min(group->first_tai, tai);
 	group->first_utc = min(group->first_utc, utc);
 	group->last_tai = max(group->last_tai, tai);

@@ -3,7 +3,8 @@
 #ifndef SEGVMON_ANALYSIS_GROUPS_H
 #define SEGVMON_ANALYSIS_GROUPS_H
 
-#include "analysis/incident.h"
+#include "analysis/digest.h"
+#include "base/buffer.h"
 
 enum group_key {
 	GROUP_SIGNATURE,
@@ -22,10 +23,10 @@ struct group {
 	bool mixed; /* its crashes have more than one signature */
 	/* Of its first crash with a full record. */
 	u64 signature;
-	enum cause_kind kind;
+	enum cause_id cause;
 	u32 cpu;
 	char *comm, *host, *place, *summary;
-	bool is_brief;
+	bool is_abridged;
 	/* For the caller to keep one of its crashes in. */
 	struct buffer bundle;
 	u64 bundle_id;
@@ -39,8 +40,8 @@ struct groups {
 };
 
 void groups__exit(struct groups *groups);
-/* @incident has been explained. */
-struct group *groups__add(struct groups *groups, const struct incident *incident);
+/* @digest has its explanation, and is of the crash with the number @id. */
+struct group *groups__add(struct groups *groups, const struct digest *digest, u64 id);
 /* Most frequent first. */
 void groups__sort(struct groups *groups);
 const char *group_key__name(enum group_key key);

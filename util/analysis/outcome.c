@@ -1,115 +1,168 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Settles which of the handlers that BPF thought might be open the thread really died in. */
-#include "analysis/incident.h"
-#include "model/signals.h"
+#include "analysis/outcome.h"
+
+#include "analysis/handlers.h"
 #include "symbols/unwind.h"
 
-/* How far below the interrupted rsp, or the alternate stack's top, a signal frame can begin. */
-#define FRAME_REACH (16 * KiB)
+/* Longer than a handler that only mends something and goes on would take. */
+#define LINGERING (10 * NSEC_PER_MSEC)
 
-/* The handler returned, and the same instruction was interrupted again with nothing done between.
- */
-static bool is_repeat(const struct signal *later, const struct signal *earlier)
+/* A thread's end, and the handlers that it was or may have been in, innermost first. */
+struct links {
+	const struct delivery *at[MAX_SIGNALS];
+	size_t nr;
+	const struct delivery *doubtful[MAX_SIGNALS];
+	size_t nr_doubtful;
+	bool inferred;
+};
+
+static void find_links(struct links *links, const struct crash *crash,
+		       const struct crashed_thread *thread, struct symbols *symbols)
 {
-	if (regs__ip(&later->regs) != regs__ip(&earlier->regs) ||
-	    regs__sp(&later->regs) != regs__sp(&earlier->regs))
-		return signal__follows_failed_frame(later) && later->prior.tai == earlier->tai;
-	for (int nr = 0; nr < NR_GENERAL_REGS && signal__is_trap(earlier); nr++) {
-		if (later->regs.r[general_reg(nr)] != earlier->regs.r[general_reg(nr)])
-			return false;
-	}
-	return true;
-}
-
-static bool reaches(const struct stack *stack, const struct signal *signal)
-{
-	vec__for_each(frame, &stack->frames) {
-		if (frame->found_by == FOUND_BY_SIGNAL_FRAME &&
-		    frame->sp == regs__sp(&signal->regs))
-			return true;
-	}
-	return false;
-}
-
-/* Returns 1 if the signal's frame is still in memory, 0 if not, and -1 if we lack that memory. */
-static int find_frame(const struct space *space, const struct signal *signal)
-{
-	u64 sp = regs__sp(&signal->regs), words[2];
-	u64 top = signal->flags & SIGNAL_TO_ALTSTACK ? signal->altstack + signal->altstack_size :
-						       sp - RED_ZONE;
-	size_t seen = 0;
-
-	for (u64 back = 2 * WORD_SIZE; back < FRAME_REACH; back += WORD_SIZE) {
-		if (space__read(space, (top & ~(WORD_SIZE - 1)) - back, words, sizeof(words)) !=
-		    sizeof(words))
-			continue;
-		if (words[0] == sp && words[1] == regs__ip(&signal->regs))
-			return 1;
-		seen += WORD_SIZE;
-	}
-	return seen >= KiB ? 0 : -1;
-}
-
-/* @stack is unwound from @later. */
-static bool is_inside(struct incident *incident, const struct stack *stack,
-		      const struct signal *later, const struct signal *earlier)
-{
-	const struct victim *victim = &incident->crash.victim;
-	bool blocked = victim->blocked & signal_bit(earlier->signo),
-	     raised = later->flags & SIGNAL_FROM_SELF;
-	int found;
-
-	if (is_repeat(later, earlier) || reaches(stack, earlier))
-		return true;
-	if (stack->end == STACK_OUTERMOST)
-		return false;
-	/* Frames beyond the interrupted one, on its stack, show that the unwinder went past it. */
-	vec__for_each(frame, &stack->frames) {
-		if (frame->found_by == FOUND_BY_CFI &&
-		    frame->sp - regs__sp(&earlier->regs) < FRAME_REACH)
-			return false;
-	}
-	found = victim->flags & VICTIM_COMPAT ? -1 :
-						find_frame(crash__space(&incident->crash), earlier);
-	if (!found)
-		return false;
-	/* A frame can outlive its handler; a signal that is still blocked, or is raised again,
-	 * hardly. */
-	if (found < 0 && !(blocked && (earlier->flags & SIGNAL_BLOCKS_ITSELF)) &&
-	    !(raised && later->signo == earlier->signo))
-		return false;
-	if (found > 0 && !later->signo && !blocked && (earlier->flags & SIGNAL_BLOCKS_ITSELF) &&
-	    !(earlier->flags & SIGNAL_TO_ALTSTACK))
-		return false;
-	incident->outcome_guessed = true;
-	return true;
-}
-
-void incident__settle_outcome(struct incident *incident, struct analyzer *analyzer)
-{
-	const struct crash *crash = &incident->crash;
-	const struct delivery *death = crash__death(crash), *chain[MAX_SIGNALS] = { death };
 	struct stack stack = {};
-	size_t nr = 1;
+	struct handler_question question = { crash, thread, .stack = &stack };
 
-	for (const struct delivery *earlier = death; earlier-- > crash->deliveries.at;) {
-		const struct signal *later = &chain[nr - 1]->signal;
-		struct view view = incident__view(incident, analyzer, later->tai);
+	links->at[links->nr++] = crashed_thread__end(thread);
+	for (size_t i = thread->deliveries.nr - 1; i--;) {
+		enum whereabouts answer;
 
-		stack.end = stack.frames.nr ? stack.end : STACK_NO_RULE;
-		if (!stack.frames.nr && !(crash->victim.flags & VICTIM_COMPAT))
-			unwind(&view, view.space, &later->regs, &stack);
-		if (is_inside(incident, &stack, later, &earlier->signal)) {
-			chain[nr++] = earlier;
+		question.earlier = &thread->deliveries.at[i];
+		question.later = links->at[links->nr - 1];
+		if (!stack.frames.nr)
+			unwind_delivery(&(struct view){ symbols, crash, &crash->space,
+							question.later->tai },
+					question.later, &stack);
+		answer = handler_question__answer(&question);
+		if (answer == WHEREABOUTS_UNKNOWN) {
+			links->doubtful[links->nr_doubtful++] = question.earlier;
+		} else if (answer != OUTSIDE) {
+			links->at[links->nr++] = question.earlier;
+			links->inferred |= answer == INSIDE_INFERRED;
 			stack.frames.nr = 0;
 		}
 	}
 	vec__exit(&stack.frames);
-	if (nr == 1 && (!(crash->victim.flags & VICTIM_CERTAIN) || !death->signal.signo))
-		return;
-	incident->outcome = death->signal.signo ? OUTCOME_KILLED : OUTCOME_EXITED;
-	while (nr--) {
-		if (chain[nr]->signal.signo || nr)
-			incident->signals[incident->nr_signals++] = chain[nr];
+}
+
+/* A signal that the process had survived before is routine, if its handler is what faults. */
+static const struct delivery *drop_routine(struct links *links, const struct arch *arch)
+{
+	const struct delivery *routine = NULL;
+
+	for (; links->nr > 1; links->nr--) {
+		const struct delivery *first = links->at[links->nr - 1],
+				      *next = links->at[links->nr - 2];
+
+		if (!(first->flags & SIGNAL_SITE_SEEN) || !next->trap.kind ||
+		    delivery__repeats(next, first, arch))
+			break;
+		routine = first;
 	}
+	return routine;
+}
+
+/* Any thread may happen to be passing through a routine handler when its process ends. */
+static enum outcome judge_bystander(const struct delivery *signal, const struct delivery *end,
+				    enum outcome as_crash)
+{
+	bool lingered = end->syscall >= 0 || end->tai - signal->tai > LINGERING;
+
+	if (signal->flags & SIGNAL_SITE_SEEN)
+		return lingered ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
+	return lingered ? as_crash : OUTCOME_UNDECIDED;
+}
+
+static enum outcome judge(const struct links *links, const struct crashed_thread *thread)
+{
+	const struct delivery *end = crashed_thread__end(thread);
+	enum outcome as_crash = end->signo ? OUTCOME_KILLED : OUTCOME_EXITED;
+
+	if ((thread->flags & THREAD_CRASHED) && end->signo)
+		return as_crash;
+	if (links->nr == 1)
+		return links->nr_doubtful ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
+	if (thread->flags & THREAD_ENDED_BY_OTHER)
+		return judge_bystander(links->at[links->nr - 1], end, as_crash);
+	return as_crash;
+}
+
+static void note_unhandled(struct ending *ending, const struct crash *crash,
+			   const struct delivery *const *signals, size_t nr)
+{
+	for (size_t i = 0; i < nr && ending->nr_unhandled < MAX_UNHANDLED; i++) {
+		if (signals[i]->flags & SIGNAL_HAS_HANDLER)
+			ending->unhandled[ending->nr_unhandled++] =
+				(struct signal_site){ crash->process.start_time, signals[i]->ip,
+						      crash->process.pid, signals[i]->signo };
+	}
+}
+
+static struct chain follow_thread(struct ending *ending, const struct crash *crash,
+				  const struct crashed_thread *thread, struct symbols *symbols)
+{
+	struct chain chain = { thread };
+	struct links links = {};
+
+	find_links(&links, crash, thread, symbols);
+	chain.routine = drop_routine(&links, crash->host.arch);
+	chain.outcome = judge(&links, thread);
+	if (chain.outcome == OUTCOME_HANDLED)
+		return chain;
+	note_unhandled(ending, crash, links.at, links.nr);
+	note_unhandled(ending, crash, links.doubtful, links.nr_doubtful);
+	chain.inferred = links.inferred;
+	chain.may_have_begun_earlier = links.nr_doubtful;
+	if (chain.outcome == OUTCOME_UNDECIDED && links.nr == 1)
+		chain.signals[chain.nr_signals++] = links.doubtful[0];
+	for (size_t i = links.nr; i--;) {
+		if (links.at[i]->signo || i)
+			chain.signals[chain.nr_signals++] = links.at[i];
+	}
+	return chain;
+}
+
+/* A crash leads over a doubt, and the first crash over those that followed. */
+static bool leads(const struct chain *chain, const struct chain *other)
+{
+	if (chain->outcome == OUTCOME_HANDLED || other->outcome == OUTCOME_HANDLED)
+		return chain->outcome != OUTCOME_HANDLED;
+	if (outcome__is_crash(chain->outcome) != outcome__is_crash(other->outcome))
+		return outcome__is_crash(chain->outcome);
+	return chain->signals[0]->tai < other->signals[0]->tai;
+}
+
+void ending__settle(struct ending *ending, const struct crash *crash, struct symbols *symbols)
+{
+	bool has_doubt = false;
+
+	*ending = (struct ending){ .lead.thread = crash->threads.at };
+	vec__for_each(thread, &crash->threads) {
+		struct chain chain = follow_thread(ending, crash, thread, symbols), loser = chain;
+
+		if (leads(&chain, &ending->lead)) {
+			loser = ending->lead;
+			ending->lead = chain;
+		}
+		has_doubt |= loser.outcome == OUTCOME_UNDECIDED;
+		if (outcome__is_crash(loser.outcome))
+			vec__push(&ending->others, loser);
+	}
+	ending->lead.may_have_begun_earlier |= has_doubt;
+}
+
+void ending__exit(struct ending *ending)
+{
+	vec__exit(&ending->others);
+}
+
+const char *outcome__name(enum outcome outcome)
+{
+	static const char *const names[] = {
+		[OUTCOME_HANDLED] = "handled",
+		[OUTCOME_UNDECIDED] = "undecided",
+		[OUTCOME_KILLED] = "killed",
+		[OUTCOME_EXITED] = "exited",
+	};
+
+	return names[outcome];
 }

@@ -1,50 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A number that is the same for one bug wherever and however deep it strikes. It
- * uses nothing that depends on addresses, paths, the CPU or the debug files at hand.
- */
+#include "analysis/signature.h"
+
 #include <ctype.h>
-#include "analysis/incident.h"
+
+#include "base/text.h"
+#include "runtimes/frames.h"
 
 #define SIGNATURE_FRAMES 3
 #define CYCLE_REPEATS	 3
 #define CYCLE_SEARCH	 64
 
-/* Every abort passes through these, and they pick their code by CPU. */
-static bool is_runtime(const struct frame *frame)
-{
-	static const char *const libraries[] = { "libc.so", "libc-",	 "libpthread", "libm.so",
-						 "ld-",	    "libstdc++", "libc++",     "libgcc_s",
-						 "libasan", "libubsan",	 "[vdso]" };
-	static const char *const functions[] = {
-		"__",	    "std::",	       "core::",    "rust_",	   "<std::",	  "<core::",
-		"<alloc::", "malloc_printerr", "_int_free", "_int_malloc", "pthread_kill"
-	};
-
-	/* A bad jump has no code of its own: its caller is where the bug shows. */
-	if (!frame->module)
-		return !frame->function;
-	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++) {
-		if (starts_with(path__base(frame->module->path), libraries[i]))
-			return true;
-	}
-	/* The same, linked statically. */
-	for (size_t i = 0; frame->own_name && i < ARRAY_SIZE(functions); i++) {
-		if (starts_with(frame->function, functions[i]))
-			return true;
-	}
-	return frame->own_name && (frame__is(frame, "raise") || frame__is(frame, "gsignal") ||
-				   frame__is(frame, "abort"));
-}
-
-const struct frame *incident__place(const struct incident *incident)
-{
-	vec__for_each(frame, &incident->stack.frames) {
-		if (!is_runtime(frame))
-			return frame;
-	}
-	return incident->stack.frames.at;
-}
+/* What stands for an abort in its signature. They read like sentences, but may never change. */
+#define ABORT_WITH_MESSAGE "Abort: libc said \"%s\"."
+#define ABORT_BY_EXCEPTION \
+	"Abort: a C++ exception was not caught; the stack shows where it was thrown."
+#define ABORT_OTHERWISE                                                                      \
+	"Abort: the program gave up by itself, and libc has no message; look at the caller " \
+	"of abort and at its stderr."
 
 static u64 hash_frame(const struct frame *frame, bool exact)
 {
@@ -68,7 +40,7 @@ static u64 hash_stack(u64 hash, const struct stack *stack, int nr_exact)
 	for (size_t i = 0; i < stack->frames.nr && used < SIGNATURE_FRAMES; i++) {
 		u64 function;
 
-		if (is_runtime(&stack->frames.at[i]))
+		if (frame__is_runtime(&stack->frames.at[i]))
 			continue;
 		hash = hash_mix(hash, hash_frame(&stack->frames.at[i], used++ < nr_exact));
 		function = hash_frame(&stack->frames.at[i], false);
@@ -91,7 +63,7 @@ static u64 hash_cycle(const struct stack *stack)
 	u64 sum = 0;
 
 	for (size_t i = 0; i < nr; i++)
-		functions[i] = is_runtime(&stack->frames.at[i]) ?
+		functions[i] = frame__is_runtime(&stack->frames.at[i]) ?
 				       0 :
 				       hash_frame(&stack->frames.at[i], false);
 	for (size_t i = 0; i < min(nr, CYCLE_SEARCH); i++) {
@@ -108,42 +80,51 @@ static u64 hash_cycle(const struct stack *stack)
 }
 
 /* libc's message, less the numbers in it and the program's name before an assertion's. */
-static u64 hash_message(u64 hash, const char *summary)
+static u64 hash_abort(u64 hash, const struct facts *f, const struct finding *cause)
 {
-	for (const char *at = strstr(summary, "Assertion") ?: summary; *at; at++)
-		hash = isxdigit((u8)*at) ? hash : hash_mix(hash, *at);
+	char *text __free = f->abort_message ? xasprintf(ABORT_WITH_MESSAGE, f->abort_message) :
+					       xstrdup(cause->is_exception ? ABORT_BY_EXCEPTION :
+									     ABORT_OTHERWISE);
+
+	for (const char *at = strstr(text, "Assertion") ?: text; *at; at++)
+		hash = isxdigit((u8)*at) ? hash : hash_mix(hash, (signed char)*at);
 	return hash;
 }
 
-u64 incident__signature(const struct incident *incident)
+/* Two programs' main() are not one function, but a library's bug is the same in any program. */
+static bool is_of_program(const struct facts *f, const struct finding *cause)
 {
-	const struct cause *cause = &incident->cause;
-	const struct stack *stack = &incident->stack;
-	const struct frame *place = incident__place(incident);
-	enum cause_kind kind = cause->kind;
-	u64 hash, cycle;
+	const struct frame *place = stack__place(f->stack);
 
-	/* What a bad pointer hits depends on the layout of the day. */
-	if (kind == CAUSE_NONCANONICAL_POINTER || kind == CAUSE_TRUNCATED_POINTER ||
-	    kind == CAUSE_MAPPING_OVERRUN || kind == CAUSE_WRITE_READONLY ||
-	    kind == CAUSE_EXEC_NONEXEC || kind == CAUSE_NULL_DEREF || kind == CAUSE_NULL_CALL)
-		kind = CAUSE_WILD_POINTER;
-	hash = hash_string(0, cause_kind__name(kind));
-	/* Two programs' main() are not one function. */
-	if (is_runtime(place) || (place->module && (place->module->info.flags & MODULE_EXE)) ||
-	    kind == CAUSE_SENT_BY_PROCESS)
-		hash = hash_string(hash, incident->crash.exe ? path__base(incident->crash.exe) :
-							       incident->crash.victim.process_comm);
-	if (kind == CAUSE_SENT_BY_PROCESS)
-		return hash_stack(hash_mix(hash, incident__signal(incident)->signo),
-				  &cause->culprit.stack, 1);
-	if (kind == CAUSE_STACK_OVERFLOW) {
-		cycle = hash_cycle(stack);
-		return cycle ? hash_mix(hash, cycle) : hash_stack(hash, stack, 0);
+	return cause->id == CAUSE_sent || frame__is_runtime(place) ||
+	       (place->module && (place->module->info.flags & MODULE_EXE));
+}
+
+u64 signature__of(const struct facts *f, const struct finding *cause,
+		  const struct stack *culprit_stack)
+{
+	const struct crashed_process *process = &f->crash->process;
+	u64 hash = hash_string(0, cause__signature_kind(cause->id)), cycle;
+
+	if (is_of_program(f, cause))
+		hash = hash_string(hash, process->exe ? path__base(process->exe) : process->comm);
+	switch (cause->id) {
+	case CAUSE_sent:
+		return hash_stack(hash_mix(hash, f->signal->signo), culprit_stack, 1);
+	case CAUSE_stack_overflow:
+		cycle = hash_cycle(f->stack);
+		return cycle ? hash_mix(hash, cycle) : hash_stack(hash, f->stack, 0);
+	case CAUSE_abort:
+		/* Many checks may fail through one die(), so its caller counts too. */
+		return hash_stack(hash_abort(hash, f, cause), f->stack, 2);
+	case CAUSE_trap:
+		return hash_stack(hash, f->stack, 2);
+	default:
+		return hash_stack(hash, f->stack, 1);
 	}
-	/* Many checks may fail through one die(). */
-	if (kind == CAUSE_ABORT || kind == CAUSE_TRAP_INSTRUCTION)
-		return hash_stack(kind == CAUSE_ABORT ? hash_message(hash, cause->summary) : hash,
-				  stack, 2);
-	return hash_stack(hash, stack, 1);
+}
+
+u64 signature__of_stack(const struct stack *stack)
+{
+	return hash_stack(0, stack, 2);
 }

@@ -5,91 +5,78 @@ static void site_total__delete(void *value)
 {
 	struct site_total *total = value;
 
-	free((char *)total->module.path);
+	free((char *)total->site.module.path);
 	free(total);
 }
 
 void tally__exit(struct tally *tally)
 {
 	hashmap__exit(&tally->sites, site_total__delete);
+	vec__exit(&tally->undecided);
 }
 
-static struct site_total *total_of(struct tally *tally, const struct site_key *key)
+static u64 hash_of(const struct signal_site *site)
 {
-	struct site_total *total = hashmap__get(&tally->sites, site_key__hash(key));
+	return hash_mix(hash_mix(hash_mix(site->start_time, site->ip), site->pid), site->signo);
+}
+
+static struct site_total *total_of(struct tally *tally, const struct signal_site *site)
+{
+	struct site_total *total = hashmap__get(&tally->sites, hash_of(site));
 
 	if (!total)
-		hashmap__put(&tally->sites, site_key__hash(key), total = xzalloc(sizeof(*total)));
+		hashmap__put(&tally->sites, hash_of(site), total = xzalloc(sizeof(*total)));
 	return total;
 }
 
-static struct site_total *add_site(struct tally *tally, struct cursor *from)
+static void add_site(struct site_total *total, struct handled_site site)
 {
-	struct site_total *total;
-	struct handled_site site;
-
-	if (!cursor__read(from, &site))
-		return NULL;
-	total = total_of(tally, &site.key);
-	site.comm[COMM_LEN - 1] = '\0';
 	if (total->site.count) {
 		site.first_tai = min(site.first_tai, total->site.first_tai);
 		site.last_tai = max(site.last_tai, total->site.last_tai);
 	}
+	if (total->site.module.path || !site.module.path)
+		site.module = total->site.module;
+	else
+		site.module.path = xstrdup(site.module.path);
 	site.count += total->site.count;
 	total->site = site;
-	return total;
 }
 
-static bool add_sites(struct tally *tally, struct cursor from)
+void tally__add(struct tally *tally, const struct bulletin *bulletin)
 {
-	struct site_total *last = NULL;
-	struct section section;
-	struct cursor payload;
-	struct module module;
-	struct host host = {};
+	counters__add(&tally->losses, &bulletin->counters);
+	vec__for_each(site, &bulletin->sites) {
+		struct site_total *total = total_of(tally, &site->key);
 
-	while (section__next(&from, &section, &payload)) {
-		if (section.type == SECTION_HOST) {
-			host__decode(&host, &payload);
-		} else if (section.type == SECTION_HANDLED && (last = add_site(tally, &payload))) {
-			last->tai_offset = host.tai_offset;
-		} else if (section.type == SECTION_MODULE && last && !last->module.path &&
-			   module__decode(&module, &payload)) {
-			last->module = (struct module){ module.info, xstrdup(module.path) };
-		}
-		if (payload.overrun)
-			return false;
+		add_site(total, *site);
+		total->tai_offset = bulletin->host.tai_offset;
 	}
-	return !from.overrun;
 }
 
-bool tally__add(struct tally *tally, const struct record *record)
+void tally__discount(struct tally *tally, const struct digest *digest)
 {
-	struct cursor from = cursor__of(record->data, record->size);
-	struct counters more;
-
-	if (record->type == RECORD_HANDLED)
-		return add_sites(tally, from);
-	if (record->type != RECORD_COUNTERS)
-		return true;
-	cursor__read(&from, &more);
-	counters__add(&tally->losses, &more);
-	return !from.overrun;
+	for (size_t i = 0; i < digest->nr_unhandled; i++)
+		total_of(tally, &digest->unhandled[i])->unhandled++;
 }
 
-void tally__discount(struct tally *tally, const struct incident *incident)
+void tally__add_undecided(struct tally *tally, const struct digest *digest)
 {
-	const struct victim *victim = &incident->crash.victim;
+	struct handled_site site = { { digest->start_time, digest->ip, digest->pid, digest->signo },
+				     1,
+				     digest->tai,
+				     digest->tai,
+				     digest->code };
 
-	for (size_t i = 0; i < incident->nr_signals; i++) {
-		const struct signal *signal = &incident->signals[i]->signal;
-		struct site_key key = { victim->start_time, regs__ip(&signal->regs), victim->pid,
-					signal->signo };
+	memcpy(site.comm, digest->process_comm, COMM_LEN);
+	vec__push(&tally->undecided, site);
+}
 
-		if (signal->flags & SIGNAL_HAS_HANDLER)
-			total_of(tally, &key)->fatal++;
-	}
+const struct module *tally__module_of(const struct tally *tally, const struct signal_site *site)
+{
+	const struct site_total *total = hashmap__get(&tally->sites, hash_of(site));
+
+	return total && total->site.module.path ? &total->site.module : NULL;
 }
 
 static int by_count(const void *a, const void *b)

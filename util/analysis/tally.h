@@ -4,13 +4,10 @@
 #define SEGVMON_ANALYSIS_TALLY_H
 
 #include "analysis/filter.h"
-#include "model/handled.h"
-#include "model/record.h"
 
 struct site_total {
-	struct handled_site site; /* count is the sum of its records */
-	u64 fatal; /* those of them that turned out to be part of a crash */
-	struct module module; /* path is owned, and NULL if there is none */
+	struct handled_site site; /* count is the sum of its records; the module's path is owned */
+	u64 unhandled; /* those of them that were part of a crash, or may have been */
 	s32 tai_offset;
 };
 
@@ -19,13 +16,17 @@ struct tally {
 	u64 crashes, faults, damaged;
 	struct counters losses;
 	struct hashmap sites;
+	VEC(struct handled_site) undecided; /* each with a count of 1, and no module */
 };
 
 void tally__exit(struct tally *tally);
-/* Takes a record of counters or of handled signals, and ignores others. False if malformed. */
-bool tally__add(struct tally *tally, const struct record *record);
-/* Takes a crash's own signals off the handled counts. */
-void tally__discount(struct tally *tally, const struct incident *incident);
+void tally__add(struct tally *tally, const struct bulletin *bulletin);
+/* Takes the signals that a bundle's process is not known to have survived off the handled counts.
+ */
+void tally__discount(struct tally *tally, const struct digest *digest);
+void tally__add_undecided(struct tally *tally, const struct digest *digest);
+/* The module of a site, or NULL. */
+const struct module *tally__module_of(const struct tally *tally, const struct signal_site *site);
 
 struct site_totals {
 	VEC(const struct site_total *) list; /* most frequent first */
@@ -37,7 +38,7 @@ struct site_totals tally__sites(const struct tally *tally, const struct filter *
 
 static inline u64 site_total__handled(const struct site_total *total)
 {
-	return total->site.count - min(total->fatal, total->site.count);
+	return total->site.count - min(total->unhandled, total->site.count);
 }
 
 #endif

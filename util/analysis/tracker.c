@@ -15,11 +15,11 @@ static void modules__delete(void *value)
 	free(modules);
 }
 
-struct tracker *tracker__new(struct symbols *symbols)
+struct tracker *tracker__new(struct namer namer)
 {
 	struct tracker *tracker = xzalloc(sizeof(*tracker));
 
-	tracker->symbols = symbols;
+	tracker->namer = namer;
 	tracker->generation = 1;
 	return tracker;
 }
@@ -54,31 +54,24 @@ static void add_module(struct tracker *tracker, u64 key, const struct module *mo
 			->info.loaded = 0;
 }
 
-void tracker__forget_names(struct tracker *tracker)
-{
-	tracker->generation++;
-}
-
 void tracker__follow(struct tracker *tracker, u32 run, const struct event *event)
 {
 	bool forks = event->type == EVENT_FORK && event->pid == event->tid &&
-		     event->pid != (u32)event->arg[0];
-	struct cursor from = cursor__of(event->data, event->size);
+		     event->pid != (u32)event->parent.pid;
 	u64 key = key_of(run, event->pid);
 	const struct modules *parent;
-	struct module module;
 
-	if (event->type == EVENT_MODULE && module__decode(&module, &from))
-		add_module(tracker, key, &module);
-	else if (forks || event->type == EVENT_EXEC || (event->type == EVENT_EXIT && event->arg[1]))
+	if (event->type == EVENT_MODULE)
+		add_module(tracker, key, event->module);
+	else if (forks || event->type == EVENT_EXEC ||
+		 (event->type == EVENT_EXIT && event->exit.ends_process))
 		modules__delete(hashmap__remove(&tracker->processes, key));
 	else
 		return;
-	parent = forks ? hashmap__get(&tracker->processes, key_of(run, event->arg[0])) : NULL;
+	parent = forks ? hashmap__get(&tracker->processes, key_of(run, event->parent.pid)) : NULL;
 	for (size_t i = 0; parent && i < parent->list.nr; i++)
 		add_module(tracker, key, &parent->list.at[i]);
-	tracker__forget_names(tracker);
-	symbols__trim(tracker->symbols);
+	tracker->generation++;
 }
 
 const struct frame *tracker__name(struct tracker *tracker, u32 run, u32 pid, u64 ip)
@@ -92,6 +85,6 @@ const struct frame *tracker__name(struct tracker *tracker, u32 run, u32 pid, u64
 	*name = (struct tracked_name){ key_of(run, pid), ip, tracker->generation, { .ip = ip } };
 	modules = hashmap__get(&tracker->processes, name->process);
 	name->frame.module = modules ? modules__find(modules, ip, 0) : NULL;
-	symbols__name(tracker->symbols, &name->frame);
+	tracker->namer.name(tracker->namer.arg, &name->frame);
 	return &name->frame;
 }

@@ -3,7 +3,9 @@
 #ifndef SEGVMON_ANALYSIS_TRACKER_H
 #define SEGVMON_ANALYSIS_TRACKER_H
 
-#include "symbols/symbols.h"
+#include "base/hashmap.h"
+#include "model/event.h"
+#include "model/frame.h"
 
 #define TRACKER_CACHE 1024
 
@@ -13,19 +15,16 @@ struct tracked_name {
 };
 
 struct tracker {
-	struct symbols *symbols;
+	struct namer namer;
 	struct hashmap processes;
 	u64 generation; /* moves on with each change, which outdates the cache */
 	struct tracked_name cache[TRACKER_CACHE];
 };
 
-/* @symbols must outlive it. */
-struct tracker *tracker__new(struct symbols *symbols);
+struct tracker *tracker__new(struct namer namer);
 void tracker__delete(struct tracker *tracker);
 /* @run tells apart the pids of different recordings. */
 void tracker__follow(struct tracker *tracker, u32 run, const struct event *event);
-/* For when the symbols have been closed. */
-void tracker__forget_names(struct tracker *tracker);
 /* Valid until the tracker's next call. */
 const struct frame *tracker__name(struct tracker *tracker, u32 run, u32 pid, u64 ip);
 

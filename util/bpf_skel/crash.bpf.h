@@ -99,7 +99,7 @@ __noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *
 	read_code(signal);
 	sp = signal->regs.r[REG_SP];
 	plan->points[2 * level % MAX_POINTS] = sp;
-	plan->points[(2 * level + 1) % MAX_POINTS] = signal->cr2;
+	plan->points[(2 * level + 1) % MAX_POINTS] = signal->trap_details[DETAIL_ADDRESS];
 	if (signal->flags & SIGNAL_TO_ALTSTACK) {
 		top = frame_top(signal);
 		plan_window(plan, top - config.sigframe_size, config.sigframe_size);
@@ -107,7 +107,7 @@ __noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *
 		below += config.sigframe_size;
 	}
 	/* After a return to nowhere, what is left of the frame tells who returned. */
-	if (!signal->code_len || signal->cr2 == signal->regs.r[REG_IP])
+	if (!signal->code_len || signal->trap_details[DETAIL_ADDRESS] == signal->regs.r[REG_IP])
 		below += DEAD_FRAME;
 	plan_stack(plan, walk, sp, below, config.stack_size);
 	/* A huge frame puts its callers out of reach, but it has a frame pointer as a rule. */
@@ -325,6 +325,13 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	       process->parent_start_time == leader->real_parent->group_leader->start_time;
 }
 
+static __always_inline void count_lost_crash(void)
+{
+	count_loss(LOST_CRASH, 1);
+	for (u32 level = 0; level < MAX_OPEN; level++)
+		uncount_context(level);
+}
+
 /* @flags are victim flags. The current thread is dying as @at and @info say. */
 static __always_inline void capture_crash(void *ctx, u32 user, const struct prior_signal *at,
 					  const struct siginfo_head *info, u32 flags)
@@ -337,7 +344,7 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	struct outbox *out;
 
 	if (!crash || !s) {
-		count_loss(LOST_CRASH, 1);
+		count_lost_crash();
 		return;
 	}
 	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
@@ -367,7 +374,7 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	crash->sample = out->sample;
 	if (push(ctx, &crash_rings, &crash->sample, SAMPLE_CRASH, head + crash->end,
 		 head + sizeof(crash->sections)))
-		count_loss(LOST_CRASH, 1);
+		count_lost_crash();
 }
 
 #endif

@@ -197,16 +197,21 @@ __noinline u32 find_site(u64 tag, struct prior_signal *at, int code)
 	return probe;
 }
 
+static __always_inline u64 site_tag(struct task_struct *task, u64 ip, u32 signo)
+{
+	u64 tag = (task->group_leader->start_time + ((u64)task->tgid << 40)) * GOLDEN_RATIO;
+
+	return (tag ^ tag >> 32 ^ ip ^ (u64)signo << 56) * GOLDEN_RATIO | 2;
+}
+
 /* Returns whether the process has had that signal at that place before. */
 static __always_inline bool count_handled(struct task_struct *task, struct prior_signal *at,
 					  int code)
 {
-	u64 tag = (task->group_leader->start_time + ((u64)task->tgid << 40)) * GOLDEN_RATIO;
-	struct site_slot *site;
+	u64 tag = site_tag(task, at->ip, at->signo);
+	struct site_slot *site = site_at(tag, 0);
 	bool seen = false;
 
-	tag = (tag ^ tag >> 32 ^ at->ip ^ (u64)at->signo << 56) * GOLDEN_RATIO | 2;
-	site = site_at(tag, 0);
 	if (site && site->tag != tag)
 		site = site_at(tag, find_site(tag, at, code));
 	if (site && site->tag == tag) {
@@ -219,6 +224,29 @@ static __always_inline bool count_handled(struct task_struct *task, struct prior
 	if (!shared.sites_dirty)
 		shared.sites_dirty = 1;
 	return seen;
+}
+
+/* Takes the open context at @level off its count. Its crash is lost, so no reader can. */
+__noinline int uncount_context(u32 level)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct handler_state *state = storage_find(&handlers, task);
+	const struct signal *signal;
+	u64 tag;
+
+	if (!state || level >= state->depth)
+		return 0;
+	signal = &state->slots[slot_of(state, level)].signal;
+	tag = site_tag(task, signal->regs.r[REG_IP], signal->signo);
+	for (u32 probe = 0; probe < SITE_PROBES; probe++) {
+		struct site_slot *site = site_at(tag, probe);
+
+		if (site && site->tag == tag && site->count.count) {
+			__sync_fetch_and_add(&site->count.count, -1);
+			break;
+		}
+	}
+	return 0;
 }
 
 #endif

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The one header shared by the BPF programs and the user side.
- *
- * The section structs are also the file format (segvmon-file-format(5)): the
- * recorder stores them as BPF wrote them. They may never change; new evidence
- * goes into a new section type.
+ * The wire: what the BPF programs send to the recorder, and the state that the two share.
+ * None of it reaches a file, so it can change freely. session/wire.c reads it.
  */
 #ifndef SEGVMON_SAMPLES_H
 #define SEGVMON_SAMPLES_H
@@ -14,9 +11,9 @@
 #include <stdbool.h>
 #endif
 
-#define COMM_LEN	 16
-#define PAGE_BYTES	 4096ULL
-#define NR_REGS		 21
+#include "../arch/wire.h"
+#include "../model/codes.h"
+
 #define CODE_BYTES	 16
 #define FAULT_RING	 64
 #define CHANGE_RING	 128
@@ -40,16 +37,6 @@ enum section_type {
 	SECTION_CALL_STACK,
 	SECTION_CGROUP,
 	SECTION_SENDER,
-	/* The rest are added by the recorder. */
-	SECTION_MODULE,
-	SECTION_HOST,
-	SECTION_EVENTS,
-	SECTION_JIT_SYMBOLS,
-	SECTION_CLOCK_STEPS,
-	SECTION_EXE,
-	SECTION_SITE,
-	SECTION_TRACEPOINT,
-	SECTION_HANDLED,
 };
 
 /* Whose evidence a section is. */
@@ -109,16 +96,6 @@ struct victim {
 	char comm[COMM_LEN];
 };
 
-enum signal_flag {
-	SIGNAL_HAS_HANDLER = 1 << 0,
-	SIGNAL_TO_ALTSTACK = 1 << 1, /* the handler switches to the alternate stack */
-	SIGNAL_BLOCKS_ITSELF = 1 << 2, /* no SA_NODEFER */
-	SIGNAL_FROM_SELF = 1 << 3, /* this thread sent it */
-	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
-	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
-	SIGNAL_SITE_SEEN = 1 << 6, /* a handler of this process has had it from this ip before */
-};
-
 /* The last signal of any number that went to a handler. */
 struct prior_signal {
 	__u64 tai, ip, sp;
@@ -129,7 +106,7 @@ struct prior_signal {
 struct signal {
 	__u64 tai;
 	__u64 info[2]; /* siginfo's union: an address, or a pid and a uid */
-	__u64 trapno, err, cr2; /* raw, and often stale */
+	__u64 trap_details[NR_WIRE_TRAP_DETAILS]; /* raw, and often stale */
 	__u64 altstack, altstack_size;
 	struct regs regs;
 	struct prior_signal prior;
@@ -157,57 +134,12 @@ struct memory {
 	/* the bytes follow */
 };
 
-struct file_id {
-	__u64 ino, size, mtime;
-	__u32 dev;
-	__u32 fs_magic;
-};
-
-enum mapping_flag {
-	MAPPING_READ = 1 << 0, /* these three are PROT_* */
-	MAPPING_WRITE = 1 << 1,
-	MAPPING_EXEC = 1 << 2,
-	MAPPING_SHARED = 1 << 3,
-	MAPPING_FILE = 1 << 4,
-	MAPPING_DELETED = 1 << 5,
-	MAPPING_EXE = 1 << 6,
-	MAPPING_STACK = 1 << 7,
-	MAPPING_HEAP = 1 << 8,
-	MAPPING_VDSO = 1 << 9,
-	MAPPING_SPECIAL = 1 << 10, /* device memory, userfaultfd and the like */
-	MAPPING_WRITTEN = 1 << 11, /* it has, or had, private pages */
-	MAPPING_SAME_PATH = 1 << 12, /* no path follows: see the mapping before */
-	MAPPING_PATH_CUT = 1 << 13,
-	MAPPING_MAY_HAVE_GUARDS = 1 << 14, /* MADV_GUARD_INSTALL; only some kernels say so */
-};
-#define MAPPING_PROT (MAPPING_READ | MAPPING_WRITE | MAPPING_EXEC)
-
 struct mapping {
 	__u64 start, end, offset;
 	struct file_id file;
 	__u32 flags;
 	__u32 reserved;
 	/* the path follows: its components, last first, each ending in NUL */
-};
-
-enum call {
-	CALL_NONE,
-	CALL_MMAP,
-	CALL_MUNMAP,
-	CALL_MREMAP,
-	CALL_BRK,
-	CALL_SHMDT,
-	CALL_MPROTECT,
-	CALL_PKEY_MPROTECT,
-	CALL_DONTFORK,
-	CALL_DOFORK,
-	CALL_GUARD,
-	CALL_KILL = 16,
-	CALL_TKILL,
-	CALL_TGKILL,
-	CALL_SIGQUEUE,
-	CALL_TGSIGQUEUE,
-	CALL_PIDFD_SEND,
 };
 
 /* Whether the sender supplies the whole siginfo, and so can forge its code. */
@@ -261,29 +193,7 @@ struct sender {
 	char comm[COMM_LEN];
 };
 
-/* Events: the stream that `script` prints. struct event_sample has their arguments. */
-
-enum event_type {
-	EVENT_FAULT = 1,
-	EVENT_SIGNAL,
-	EVENT_MAP,
-	EVENT_UNMAP,
-	EVENT_PROTECT,
-	EVENT_FORK,
-	EVENT_EXEC,
-	EVENT_EXIT,
-	EVENT_OFF_CPU,
-	EVENT_TRACEPOINT, /* the raw record follows */
-	EVENT_LOST,
-	EVENT_INHERIT_MISS,
-	EVENT_CLOCK,
-	EVENT_MODULE, /* no arguments; a module section's payload follows */
-	NR_EVENT_TYPES,
-};
-
-#define EVENT_ARGS 4
-
-/* Samples: what travels through the rings. None of this reaches the file. */
+/* Samples: what travels through the rings. */
 
 enum ring_kind {
 	RING_CRASH, /* each sample wakes the reader */
@@ -318,9 +228,9 @@ struct module_sample {
 	struct mapping mapping;
 };
 
+/* One of the stream that `script` prints. */
 struct event_sample {
 	union {
-		__u64 arg[EVENT_ARGS];
 		struct {
 			__u64 address, ip, err, seq;
 		} fault;

@@ -9,6 +9,8 @@
 
 enum { REG_BP = 4, NR_GPRS = 15, REG_SYSCALL = 15, REG_IP, REG_CS, REG_FLAGS, REG_SP };
 
+enum { DETAIL_TRAP, DETAIL_ERROR, DETAIL_ADDRESS };
+
 #define RED_ZONE	128
 #define MIN_SIGFRAME	512
 #define USER32_CS	0x23
@@ -122,9 +124,9 @@ static __always_inline void arch_describe_refused_call(struct siginfo_head *info
 
 static __always_inline void arch_read_trap(struct signal *signal, struct task_struct *task)
 {
-	signal->trapno = task->thread.trap_nr;
-	signal->err = task->thread.error_code;
-	signal->cr2 = task->thread.cr2;
+	signal->trap_details[DETAIL_TRAP] = task->thread.trap_nr;
+	signal->trap_details[DETAIL_ERROR] = task->thread.error_code;
+	signal->trap_details[DETAIL_ADDRESS] = task->thread.cr2;
 }
 
 static __always_inline u64 arch_thread_pointer(struct task_struct *task)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include "arch/x86/cpu.h"
+#include "arch/native.h"
 #include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/log.h"
@@ -35,7 +35,7 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		.uid = options->target.uid,
 		.pidns_inum = pid_ns.st_ino,
 		.stack_size = options->stack_size,
-		.sigframe_size = cpu__sigframe_size(),
+		.sigframe_size = native__signal_frame_size(),
 		.faults = options->faults != FAULTS_NONE,
 		.all_faults = options->faults == FAULTS_ALL,
 		.stream = capture_options__stream(options),
@@ -213,7 +213,7 @@ void capture__describe_host(const struct capture *capture, struct host *host)
 	snprintf(host->name, sizeof(host->name), "%s", name.nodename);
 	snprintf(host->kernel, sizeof(host->kernel), "%s", name.release);
 	snprintf(host->lbr_status, sizeof(host->lbr_status), "%s", capture->no_lbr ?: "");
-	cpu__describe(host);
+	native__describe(host);
 }
 
 struct counters capture__losses(struct capture *capture, bool thorough)

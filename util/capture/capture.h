@@ -7,7 +7,7 @@
 #include "capture/rings.h"
 #include "capture/target.h"
 #include "capture/tracepoints.h"
-#include "model/host.h"
+#include "model/bulletin.h"
 
 #define DEFAULT_STACK_SIZE (32 * KiB)
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/requirements.h"
 #include <errno.h>
-#include <linux/capability.h>
 #include <linux/perf_event.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include "base/files.h"
@@ -15,27 +13,6 @@
 #define LOCKDOWN_REMEDY                                                                         \
 	"kernel lockdown is in confidentiality mode, which forbids BPF to read kernel memory; " \
 	"boot with lockdown=integrity"
-
-struct capabilities {
-	struct __user_cap_header_struct header;
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-};
-
-bool has_capability(int capability)
-{
-	struct capabilities caps = { .header.version = _LINUX_CAPABILITY_VERSION_3 };
-
-	return !syscall(SYS_capget, &caps.header, caps.sets) &&
-	       (caps.sets[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability));
-}
-
-void drop_capabilities(void)
-{
-	struct capabilities none = { .header.version = _LINUX_CAPABILITY_VERSION_3 };
-
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	syscall(SYS_capset, &none.header, none.sets);
-}
 
 static __printf(3, 4) bool find(struct buffer *finding, bool met, const char *format, ...)
 {

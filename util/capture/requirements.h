@@ -4,6 +4,7 @@
 #define SEGVMON_CAPTURE_REQUIREMENTS_H
 
 #include "base/buffer.h"
+#include "base/capabilities.h"
 
 struct requirement {
 	const char *name;
@@ -19,9 +20,5 @@ bool requirements__are_met(void);
 /* For a failure that the checks did not foresee. */
 void explain_load_error(int err);
 void explain_ring_error(int err);
-
-bool has_capability(int capability);
-/* For good: what follows reads files that the targets made. */
-void drop_capabilities(void);
 
 #endif

@@ -7,7 +7,6 @@
 #include "base/hashmap.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "model/section.h"
 
 #define MAX_FORMAT_SIZE (64 * KiB)
 
@@ -112,14 +111,10 @@ int tracepoints__attach(const struct tracepoints *tracepoints, struct skeleton *
 	return 0;
 }
 
-void tracepoints__encode(const struct tracepoints *tracepoints, struct buffer *to)
+void tracepoints__list(const struct tracepoints *tracepoints, struct tracepoint_formats *to)
 {
-	vec__for_each(tracepoint, &tracepoints->list) {
-		struct buffer text __buffer = {};
-
-		buffer__add(&text, tracepoint->name, strlen(tracepoint->name) + 1);
-		buffer__add(&text, tracepoint->format, strlen(tracepoint->format) + 1);
-		section__add(to, SECTION_TRACEPOINT, SCOPE_VICTIM, &tracepoint->layout.id,
-			     sizeof(tracepoint->layout.id), text.data, text.size);
-	}
+	vec__for_each(tracepoint, &tracepoints->list)
+		vec__push(&to->list,
+			  (struct tracepoint_format){ tracepoint->layout.id, tracepoint->name,
+						      tracepoint->format });
 }

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "capture/skeleton.h"
+#include "model/bulletin.h"
 #include "capture/tracefs.h"
 
 struct tracepoint {
@@ -23,7 +24,7 @@ struct tracepoints {
 int tracepoints__add(struct tracepoints *tracepoints, const char *pattern);
 void tracepoints__exit(struct tracepoints *tracepoints);
 int tracepoints__attach(const struct tracepoints *tracepoints, struct skeleton *skeleton);
-/* Appends a section for each. */
-void tracepoints__encode(const struct tracepoints *tracepoints, struct buffer *to);
+/* Appends their formats, which point into @tracepoints. */
+void tracepoints__list(const struct tracepoints *tracepoints, struct tracepoint_formats *to);
 
 #endif

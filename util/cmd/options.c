@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include "base/log.h"
 #include "base/parse.h"
-#include "model/cause.h"
+#include "base/strings.h"
 #include "model/signals.h"
 
 struct list_option {
@@ -121,7 +121,7 @@ int parse_count_option(const struct option *option, const char *value, int unset
 
 static bool add_word(const char *word, void *words)
 {
-	sentences__add(words, "%s", word);
+	strings__add(words, "%s", word);
 	return true;
 }
 

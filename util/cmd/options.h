@@ -31,7 +31,7 @@ int choose(const struct option *option, const char *value, const char *const nam
 int parse_pids_option(const struct option *option, const char *value, int unset);
 int parse_size_option(const struct option *option, const char *value, int unset);
 int parse_count_option(const struct option *option, const char *value, int unset);
-/* Adds each word of a list to a struct sentences. */
+/* Adds each word of a list to a struct strings. */
 int parse_words_option(const struct option *option, const char *value, int unset);
 /* Adds to a u64 mask. */
 int parse_signals_option(const struct option *option, const char *value, int unset);

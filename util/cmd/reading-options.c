@@ -8,20 +8,20 @@
 
 static int parse_input(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	sentences__add(option->value, "%s", value);
+	strings__add(option->value, "%s", value);
 	return 0;
 }
 
 static bool add_cause(const char *word, void *arg)
 {
 	const struct option *option = *(const struct option **)arg;
-	int kind = cause_kind__parse(word);
+	u64 causes = causes__of_kind(word);
 
-	if (kind < 0)
+	if (!causes)
 		bad_value(option, word,
 			  "causes such as null_deref or use_after_unmap; segvmon-causes(7) lists "
 			  "them");
-	*(u64 *)option->value |= 1ULL << kind;
+	*(u64 *)option->value |= causes;
 	return true;
 }
 
@@ -42,7 +42,7 @@ static int parse_time(const struct option *option, const char *value, int unset 
 void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
 		    const char *const usage[])
 {
-	struct search_paths *paths = &reading->analyzer.symbols.paths;
+	struct search_paths *paths = &reading->examiner.broker.paths;
 	struct filter *filter = &reading->filter;
 	const struct option shared[] = {
 		OPT_VALUE('i', "input", &reading->paths, "file",
@@ -71,7 +71,7 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 		bad_usage("unexpected argument '%s'; name a recording with -i", argv[0]);
 	/* As from -i segvmon.data* */
 	for (int i = 0; i < argc; i++)
-		sentences__add(&reading->paths, "%s", argv[i]);
+		strings__add(&reading->paths, "%s", argv[i]);
 	if (paths->symfs && (stat(paths->symfs, &st) || !S_ISDIR(st.st_mode)))
 		bad_usage("bad value '%s' for --symfs: expected a directory", paths->symfs);
 	paths->cache = cache_directory(paths->cache);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include "base/log.h"
 #include "base/parse.h"
+#include "base/strings.h"
 #include "capture/requirements.h"
-#include "model/cause.h"
 #include "model/limits.h"
 #include "model/signals.h"
 
@@ -17,7 +17,7 @@
 struct pending {
 	bool all, off_cpu, verbose;
 	u64 max_files;
-	struct sentences tracepoints;
+	struct strings tracepoints;
 };
 
 static int parse_faults(const struct option *option, const char *value, int unset __maybe_unused)
@@ -48,7 +48,7 @@ static int parse_ring_size(const struct option *option, const char *value, int u
 	u64 *size = option->value;
 
 	if (parse_number(value, size))
-		*size = min(*size, MAX_RING_SIZE) * PAGE_BYTES;
+		*size = min(*size, MAX_RING_SIZE) * getpagesize();
 	else
 		parse_size_option(option, value, unset);
 	if (!*size || *size > MAX_RING_SIZE)
@@ -222,7 +222,7 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 	if (parse_command(argc, argv, shared, usage, PARSE_OPT_STOP_AT_NON_OPTION))
 		options->command = argv;
 	status = finish(options, &pending);
-	sentences__exit(&pending.tracepoints);
+	strings__exit(&pending.tracepoints);
 	return status;
 }
 

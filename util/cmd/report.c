@@ -8,6 +8,8 @@
 
 /* From this many crashes on, a table comes first. */
 #define MANY_CRASHES 3
+/* To list more, the input must be searched, and so cannot be taken as it comes. */
+#define FAULTS_IN_BUNDLE 64
 
 struct report {
 	struct reading reading;
@@ -28,19 +30,18 @@ static int parse_group(const struct option *option, const char *value, int unset
 	return 0;
 }
 
-static int add_to_group(void *groups, struct incident *incident)
+static int add_to_group(void *groups, struct examination *crash, u64 id)
 {
-	groups__add(groups, incident);
+	groups__add(groups, &crash->digest, id);
 	return 0;
 }
 
-static int print_crash(void *arg, struct incident *incident)
+static int print_crash(void *arg, struct examination *crash, u64 id)
 {
 	struct report *report = arg;
-	enum rendering text = report->reading.history ? RENDER_LONG_TEXT : RENDER_TEXT;
 
-	render_crash(&report->page, incident, &report->reading.analyzer,
-		     report->json ? RENDER_JSON : text);
+	reading__render(&report->reading, crash, rendering_for(&report->page, report->json, id),
+			&report->page.text);
 	return page__flush(&report->page);
 }
 
@@ -77,33 +78,37 @@ static int print_crashes(struct report *report)
 	if (!isatty(STDOUT_FILENO))
 		progress__start(&reading->progress);
 	start_pager(report);
-	return reading__for_each_crash(reading, DEPTH_HISTORY, print_crash, report);
+	return reading__for_each_crash(reading, DEPTH_RENDERING, print_crash, report);
 }
 
 /* Standard output has nothing but what was asked for. */
-static void warn_of_losses(const struct counters *losses)
+static void warn_of_losses(const struct tally *tally)
 {
+	const struct counters *losses = &tally->losses;
 	struct buffer text __buffer = {};
 
-	describe_losses(&text, losses);
+	describe_losses(&text, losses, tally->undecided.nr);
 	if (losses->lost_crashes || losses->lost_faults || losses->lost_other)
 		say("warning: %s while recording", buffer__string(&text));
+	else if (tally->undecided.nr)
+		say("warning: %s", buffer__string(&text));
 }
 
 static void print_totals(struct report *report)
 {
 	struct reading *reading = &report->reading;
 	struct site_totals sites = tally__sites(&reading->tally, &reading->filter);
+	struct namer namer = examiner__namer(&reading->examiner);
 	struct page *page = &report->page;
 
 	if (report->handled && !report->stats)
-		report->json ? sites__to_json(&page->text, &sites, &reading->analyzer.symbols) :
-			       sites__to_text(page, &sites, &reading->analyzer.symbols);
+		report->json ? sites__to_json(&page->text, &sites, &reading->tally, namer) :
+			       sites__to_text(page, &sites, &reading->tally, namer);
 	if (report->stats)
 		report->json ? tally__to_json(&page->text, &reading->tally, sites.count) :
 			       tally__to_text(page, &reading->tally, sites.count);
 	else if (report->json)
-		warn_of_losses(&reading->tally.losses);
+		warn_of_losses(&reading->tally);
 	else
 		tally__to_footer(page, &reading->tally, sites.count);
 	vec__exit(&sites.list);
@@ -150,7 +155,7 @@ int cmd_report(int argc, const char **argv)
 		  .callback = parse_group,
 		  .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG },
 		OPT_BOOLEAN(0, "handled", &report.handled,
-			    "also list the signals that were handled, by site"),
+			    "also list the signals that were handled or undecided"),
 		OPT_BOOLEAN(0, "stats", &report.stats, "print only the totals"),
 		OPT_VALUE(0, "crash", &reading->only_crash, "n", "show only this crash",
 			  parse_count_option),
@@ -164,7 +169,7 @@ int cmd_report(int argc, const char **argv)
 	if (report.stats && report.grouped)
 		bad_usage("choose one of --stats and --group");
 	page__init_for_stdout(&report.page, reading->verbose);
-	status = reading__open(reading, reading->history <= FAULT_RING) ? run(&report) : 1;
+	status = reading__open(reading, reading->history <= FAULTS_IN_BUNDLE) ? run(&report) : 1;
 	groups__exit(&report.groups);
 	page__exit(&report.page);
 	return reading__close(reading, status);

@@ -24,7 +24,7 @@ int cmd_script(int argc, const char **argv)
 {
 	static const char *const usage[] = { "segvmon script [<options>]", NULL };
 	struct reading reading = {};
-	struct event_walk walk = { .arg = &reading.analyzer.formats,
+	struct event_walk walk = { .arg = &reading.formats,
 				   .with_names = true,
 				   .fd = STDOUT_FILENO };
 	bool json = false;

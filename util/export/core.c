@@ -4,7 +4,7 @@
 #include <link.h>
 #include <signal.h>
 #include <sys/procfs.h>
-#include "base/files.h"
+#include "base/buffer.h"
 
 /* The made-up list of libraries goes where no process has anything. */
 #define LINK_MAP_ADDRESS 0x7ffffffff000ULL
@@ -21,39 +21,46 @@ struct core {
 	VEC(struct piece) pieces;
 };
 
-static void align4(struct buffer *buffer)
+static void align(struct buffer *buffer, size_t to)
 {
-	buffer__add(buffer, "\0\0\0", -buffer->size % 4);
+	buffer__add(buffer, &(u64){ 0 }, -buffer->size % to);
 }
 
 static void add_note(struct core *core, u32 type, const void *data, size_t size)
 {
 	buffer__add(&core->notes, &(Elf64_Nhdr){ sizeof("CORE"), size, type }, sizeof(Elf64_Nhdr));
 	buffer__add(&core->notes, "CORE", sizeof("CORE"));
-	align4(&core->notes);
+	align(&core->notes, 4);
 	buffer__add(&core->notes, data, size);
-	align4(&core->notes);
+	align(&core->notes, 4);
 }
 
 static void add_thread_notes(struct core *core)
 {
 	const struct crash *crash = &core->incident->crash;
-	const struct signal *signal = incident__signal(core->incident);
+	const struct delivery *signal = incident__signal(core->incident);
+	const struct crashed_thread *thread = incident__thread(core->incident);
 	struct elf_prstatus status = { .pr_info.si_signo = signal->signo,
 				       .pr_cursig = (short)signal->signo,
-				       .pr_pid = (pid_t)crash->victim.ns_tid };
-	struct elf_prpsinfo process = { .pr_uid = crash->victim.uid,
-					.pr_pid = (pid_t)crash->victim.ns_pid,
+				       .pr_pid = (pid_t)thread->ns_tid };
+	struct elf_prpsinfo process = { .pr_uid = crash->process.uid,
+					.pr_pid = (pid_t)crash->process.ns_pid,
 					.pr_sname = 'R' };
 	siginfo_t info = { .si_signo = signal->signo, .si_code = signal->code };
+	struct buffer note __buffer = {};
+	u64 words[MAX_REGS + 1];
+	size_t nr_words;
 
-	/* A core's registers begin as pt_regs does, and the thread pointer comes next. */
-	memcpy(status.pr_reg, &signal->regs, sizeof(signal->regs));
-	status.pr_reg[NR_REGS] = crash->victim.thread_pointer;
-	memcpy(process.pr_fname, crash->victim.process_comm, sizeof(process.pr_fname));
-	strncpy(process.pr_psargs, crash->exe ?: "", sizeof(process.pr_psargs) - 1);
+	/* Only the registers differ between CPUs. A last word says that no others follow. */
+	nr_words = crash->host.arch->fill_core_registers(words, &signal->regs,
+							 thread->thread_pointer);
+	words[nr_words++] = 0;
+	buffer__add(&note, &status, offsetof(struct elf_prstatus, pr_reg));
+	buffer__add(&note, words, nr_words * sizeof(*words));
+	memcpy(process.pr_fname, crash->process.comm, sizeof(process.pr_fname));
+	strncpy(process.pr_psargs, crash->process.exe ?: "", sizeof(process.pr_psargs) - 1);
 	memcpy(&info._sifields, signal->info, sizeof(signal->info));
-	add_note(core, NT_PRSTATUS, &status, sizeof(status));
+	add_note(core, NT_PRSTATUS, note.data, note.size);
 	add_note(core, NT_PRPSINFO, &process, sizeof(process));
 	add_note(core, NT_SIGINFO, &info, sizeof(info));
 }
@@ -64,18 +71,6 @@ static struct buffer *add_piece(struct core *core, u64 address, const void *byte
 
 	buffer__add(&piece->bytes, bytes, size);
 	return &piece->bytes;
-}
-
-/* Its own path while that still holds the same build; else the copy that we found. */
-static const char *path_for_debugger(const struct module *module, const struct image *image)
-{
-	struct build_id id;
-	struct stat st;
-	int fd __close = open_regular(module->path, &st);
-
-	return fd >= 0 && build_id__read(fd, &id) && build_id__equal(&id, &module->info.build_id) ?
-		       module->path :
-		       image__path(image);
 }
 
 /* Appends an entry of the loader's list, and its name after it. Returns the entry's address. */
@@ -92,7 +87,8 @@ static u64 add_link(struct buffer *list, u64 previous, const struct placed_image
 			       offsetof(struct link_map, l_next),
 		       &address, sizeof(address));
 	buffer__add(list, entry, sizeof(entry));
-	sections__append(list, name, strlen(name) + 1);
+	buffer__add(list, name, strlen(name) + 1);
+	align(list, WORD_SIZE);
 	return address;
 }
 
@@ -103,7 +99,7 @@ static u64 add_link(struct buffer *list, u64 previous, const struct placed_image
 static void add_link_map(struct core *core, const struct module *exe,
 			 const struct placed_image *program)
 {
-	const struct space *space = crash__space(&core->incident->crash);
+	const struct space *space = &core->incident->crash.space;
 	u64 debug[] = { 1, LINK_MAP_ADDRESS + sizeof(struct r_debug), 0, RT_CONSISTENT, 0 };
 	u64 slot = image__layout(program->image)->debug_slot, last;
 	const struct image *previous = NULL;
@@ -122,7 +118,7 @@ static void add_link_map(struct core *core, const struct module *exe,
 		    placed.image == program->image)
 			continue;
 		previous = placed.image;
-		last = add_link(list, last, &placed, path_for_debugger(module, placed.image));
+		last = add_link(list, last, &placed, image__path(placed.image));
 	}
 }
 
@@ -130,11 +126,11 @@ static void add_program(struct core *core)
 {
 	struct placed_image placed;
 
-	vec__for_each(module, &crash__space(&core->incident->crash)->modules.list) {
+	vec__for_each(module, &core->incident->crash.space.modules.list) {
 		if ((module->info.flags & MODULE_EXE) &&
 		    symbols__place(core->symbols, module, &placed)) {
 			const struct image_layout *layout = image__layout(placed.image);
-			const u64 auxv[] = { AT_PAGESZ, PAGE_BYTES,
+			const u64 auxv[] = { AT_PAGESZ, core->incident->crash.host.page_size,
 					     AT_PHDR,	layout->headers + placed.bias,
 					     AT_PHENT,	sizeof(Elf64_Phdr),
 					     AT_PHNUM,	layout->nr_headers,
@@ -183,7 +179,7 @@ static void write_core(struct buffer *out, const struct core *core)
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
 			     EV_CURRENT },
 		.e_type = ET_CORE,
-		.e_machine = EM_X86_64,
+		.e_machine = core->incident->crash.host.arch->machine,
 		.e_version = EV_CURRENT,
 		.e_phoff = sizeof(header),
 		.e_ehsize = sizeof(header),
@@ -210,16 +206,16 @@ static void write_core(struct buffer *out, const struct core *core)
 		buffer__add(out, piece->bytes.data, piece->bytes.size);
 }
 
-void export_core(struct buffer *out, const struct incident *incident, struct symbols *symbols)
+void export_core(struct buffer *out, const struct incident *incident)
 {
-	const struct signal *signal = incident__signal(incident);
-	struct core core = { .incident = incident, .symbols = symbols };
+	const struct delivery *signal = incident__signal(incident);
+	struct core core = { .incident = incident, .symbols = incident->symbols };
 
 	add_thread_notes(&core);
 	add_program(&core);
-	vec__for_each(region, &crash__space(&incident->crash)->regions)
+	vec__for_each(region, &incident->crash.space.regions)
 		add_memory(&core, region->address, region->bytes, region->size);
-	add_memory(&core, regs__ip(&signal->regs), signal->code_bytes, signal->code_len);
+	add_memory(&core, signal->ip, signal->code_bytes, signal->code_len);
 	vec__sort(&core.pieces, by_address);
 	write_core(out, &core);
 	vec__for_each(piece, &core.pieces)

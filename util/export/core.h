@@ -4,8 +4,9 @@
 #define SEGVMON_EXPORT_CORE_H
 
 #include "analysis/incident.h"
+#include "base/buffer.h"
 
 /* @incident has been explained, and is of a 64-bit process. */
-void export_core(struct buffer *out, const struct incident *incident, struct symbols *symbols);
+void export_core(struct buffer *out, const struct incident *incident);
 
 #endif

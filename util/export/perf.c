@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "export/perf.h"
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
 #include "model/module.h"
@@ -54,7 +55,7 @@ static void add_record(struct buffer *out, u32 type, u16 misc, const void *body,
 		       const char *name)
 {
 	static const char zeros[sizeof(u64)];
-	size_t length = name ? strnlen(name, PAGE_BYTES - 1) : 0,
+	size_t length = name ? strnlen(name, PATH_MAX - 1) : 0,
 	       padding = name ? sizeof(u64) - length % sizeof(u64) : 0;
 	struct perf_event_header header = { type, misc | PERF_RECORD_MISC_USER,
 					    sizeof(header) + size + length + padding };
@@ -81,24 +82,23 @@ static void add_comm(struct perf_export *export, struct buffer *out, const struc
 
 static void add_mapping(struct buffer *out, const struct event *event)
 {
-	struct cursor from = cursor__of(event->data, event->size);
 	struct {
 		u32 pid, tid;
 		u64 start, size, offset;
 		u8 build_id_size, reserved[3], build_id[PERF_BUILD_ID_SIZE];
 		u32 prot, flags;
 	} body = { event->pid, event->pid, .prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE };
-	struct module module;
+	const struct module *module = event->module;
 
-	if (!module__decode(&module, &from) || module.info.removed)
+	if (module->info.removed)
 		return;
-	body.start = module.info.start;
-	body.size = module.info.end - module.info.start;
-	body.offset = module.info.offset;
-	body.build_id_size = min(module.info.build_id.size, PERF_BUILD_ID_SIZE);
-	memcpy(body.build_id, module.info.build_id.bytes, body.build_id_size);
+	body.start = module->info.start;
+	body.size = module->info.end - module->info.start;
+	body.offset = module->info.offset;
+	body.build_id_size = min(module->info.build_id.size, PERF_BUILD_ID_SIZE);
+	memcpy(body.build_id, module->info.build_id.bytes, body.build_id_size);
 	add_record(out, PERF_RECORD_MMAP2, body.build_id_size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0,
-		   &body, sizeof(body), module.path);
+		   &body, sizeof(body), module->path);
 }
 
 void perf_export__add(struct perf_export *export, struct buffer *out, const struct event *event)
@@ -106,19 +106,19 @@ void perf_export__add(struct perf_export *export, struct buffer *out, const stru
 	const u64 ids = (u64)event->tid << 32 | event->pid;
 
 	if (event->type == EVENT_FAULT) {
-		const u64 sample[] = {
-			event->arg[1], ids, event->tai, event->arg[0], event->cpu, 1
-		};
+		const u64 sample[] = { event->fault.ip,	     ids,	 event->tai,
+				       event->fault.address, event->cpu, 1 };
 
 		add_comm(export, out, event);
 		add_record(out, PERF_RECORD_SAMPLE, 0, sample, sizeof(sample), NULL);
 	} else if (event->type == EVENT_FORK) {
-		const u64 fork[] = { event->arg[0] << 32 | event->pid,
-				     event->arg[1] << 32 | event->tid, event->tai };
+		const u64 fork[] = { event->parent.pid << 32 | event->pid,
+				     event->parent.tid << 32 | event->tid, event->tai };
 
 		add_record(out, PERF_RECORD_FORK, 0, fork, sizeof(fork), NULL);
-	} else if (event->type == EVENT_LOST && event->arg[1]) {
-		add_record(out, PERF_RECORD_LOST_SAMPLES, 0, &event->arg[1], sizeof(u64), NULL);
+	} else if (event->type == EVENT_LOST && event->lost.faults) {
+		add_record(out, PERF_RECORD_LOST_SAMPLES, 0, &event->lost.faults, sizeof(u64),
+			   NULL);
 	} else if (event->type == EVENT_EXEC) {
 		add_comm(export, out, event);
 	} else if (event->type == EVENT_MODULE) {

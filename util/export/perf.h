@@ -3,6 +3,7 @@
 #ifndef SEGVMON_EXPORT_PERF_H
 #define SEGVMON_EXPORT_PERF_H
 
+#include "base/buffer.h"
 #include "base/hashmap.h"
 #include "model/event.h"
 

@@ -55,9 +55,9 @@ static void put_microseconds(struct buffer *out, const char *key, u64 ns)
 void trace_export__add(struct trace_export *export, struct buffer *out, const struct event *event,
 		       const struct formats *formats, const struct frame *site)
 {
-	u64 span = event->type == EVENT_OFF_CPU ? event->arg[0] : 0;
+	u64 span = event->type == EVENT_OFF_CPU ? event->off_cpu.duration : 0;
 	const char *name = event_type__name(event->type);
-	struct text signal = signal_text((int)event->arg[0]);
+	struct text signal = signal_text((int)event->signal.signo);
 
 	export->origin = export->origin ?: event->tai - span;
 	/* A span may have begun before the first event. */

@@ -1,23 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/event-block.h"
 
+#include <elf.h>
+
+#include "arch/arch.h"
+#include "format/format.h"
+#include "format/sections.h"
+#include "format/versions.h"
+
 #define BLOCK_BYTES MiB
-
-/* Small differences of either sign become small numbers. */
-static u64 zigzag(u64 difference)
-{
-	return difference << 1 ^ -(difference >> 63);
-}
-
-static u64 unzigzag(u64 value)
-{
-	return value >> 1 ^ -(value & 1);
-}
 
 void block_writer__exit(struct block_writer *writer)
 {
 	buffer__exit(&writer->times);
 	buffer__exit(&writer->rest);
+	buffer__exit(&writer->module);
 	buffer__exit(&writer->packed);
 	vec__exit(&writer->threads);
 	hashmap__exit(&writer->by_tid, NULL);
@@ -61,6 +58,7 @@ static struct block_thread *add_thread(struct block_writer *writer, const struct
 void block_writer__add(struct block_writer *writer, const struct event *event)
 {
 	struct block_thread *thread = add_thread(writer, event);
+	struct event_words words = event__to_words(event);
 
 	if (!writer->nr++)
 		writer->first_tai = writer->last_tai = event->tai;
@@ -69,18 +67,22 @@ void block_writer__add(struct block_writer *writer, const struct event *event)
 	buffer__add_varint(&writer->rest, event->type);
 	buffer__add_varint(&writer->rest, event->cpu);
 	if (event->type == EVENT_FAULT) {
-		for (int i = 0; i < EVENT_ARGS; i++) {
+		for (int i = 0; i < EVENT_WORDS; i++) {
 			buffer__add_varint(&writer->rest,
-					   zigzag(event->arg[i] - thread->last_fault[i]));
-			thread->last_fault[i] = event->arg[i];
+					   zigzag(words.at[i] - thread->last_fault[i]));
+			thread->last_fault[i] = words.at[i];
 		}
 		writer->nr_faults++;
 		return;
 	}
-	for (int i = 0; i < EVENT_ARGS; i++)
-		buffer__add_varint(&writer->rest, event->arg[i]);
-	buffer__add_varint(&writer->rest, event->size);
-	buffer__add(&writer->rest, event->data, event->size);
+	if (event->type == EVENT_MODULE) {
+		writer->module.size = 0;
+		fields__module(&(struct fields){ .to = &writer->module }, (void *)event->module);
+		words.data = cursor__of(writer->module.data, writer->module.size);
+	}
+	for (int i = 0; i < EVENT_WORDS; i++)
+		buffer__add_varint(&writer->rest, words.at[i]);
+	fields__bytes(&(struct fields){ .to = &writer->rest }, &words.data);
 }
 
 bool block_writer__is_full(const struct block_writer *writer)
@@ -88,16 +90,18 @@ bool block_writer__is_full(const struct block_writer *writer)
 	return writer->nr >= BLOCK_EVENTS || writer->rest.size >= BLOCK_BYTES;
 }
 
-struct record block_writer__finish(struct block_writer *writer)
+struct record block_writer__finish(struct block_writer *writer, const struct host *host)
 {
 	struct record record = {
 		.type = RECORD_EVENTS,
+		.version = FORMAT_VERSION,
 		.nr_faults = writer->nr_faults,
 		.first_tai = writer->first_tai,
 		.tai = writer->last_tai,
 	};
 
 	writer->packed.size = 0;
+	buffer__add_varint(&writer->packed, host->arch->machine);
 	buffer__add_varint(&writer->packed, writer->times.size);
 	buffer__add(&writer->packed, writer->times.data, writer->times.size);
 	buffer__add(&writer->packed, writer->rest.data, writer->rest.size);
@@ -113,10 +117,15 @@ struct record block_writer__finish(struct block_writer *writer)
 void block_reader__init(struct block_reader *reader, const struct record *record)
 {
 	*reader = (struct block_reader){
+		.version = record->version,
 		.rest = cursor__of(record->data, record->size),
 		.tai = record->first_tai,
 	};
-	reader->times = cursor__slice(&reader->rest, cursor__varint(&reader->rest));
+	reader->arch = arch__find(record->version == 1 ? EM_X86_64 : cursor__varint(&reader->rest));
+	if (reader->arch)
+		reader->times = cursor__slice(&reader->rest, cursor__varint(&reader->rest));
+	else
+		reader->rest.overrun = true;
 }
 
 void block_reader__exit(struct block_reader *reader)
@@ -140,10 +149,21 @@ static struct block_thread *read_thread(struct block_reader *reader)
 	return vec__push(&reader->threads, thread);
 }
 
+static void read_module(struct block_reader *reader, struct event *event, struct cursor data)
+{
+	if (reader->version == 1)
+		module__decode_1(&reader->module, &data);
+	else
+		fields__module(&(struct fields){ .from = &data }, &reader->module);
+	reader->rest.overrun |= data.overrun;
+	event->module = &reader->module;
+}
+
 bool block_reader__next(struct block_reader *reader, struct event *event)
 {
 	struct block_thread *thread = reader->times.left ? read_thread(reader) : NULL;
 	struct cursor *rest = &reader->rest;
+	struct event_words words = {};
 
 	if (!thread)
 		return false;
@@ -154,15 +174,18 @@ bool block_reader__next(struct block_reader *reader, struct event *event)
 	memcpy(event->comm, thread->comm, COMM_LEN);
 	event->type = cursor__varint(rest);
 	event->cpu = cursor__varint(rest);
-	event->size = 0;
-	for (int i = 0; i < EVENT_ARGS; i++) {
-		event->arg[i] = cursor__varint(rest);
+	for (int i = 0; i < EVENT_WORDS; i++) {
+		words.at[i] = cursor__varint(rest);
 		if (event->type == EVENT_FAULT)
-			event->arg[i] = thread->last_fault[i] += unzigzag(event->arg[i]);
+			words.at[i] = thread->last_fault[i] += unzigzag(words.at[i]);
 	}
 	if (event->type != EVENT_FAULT)
-		event->size = cursor__varint(rest);
-	event->data = cursor__take(rest, event->size);
+		words.data = cursor__slice(rest, cursor__varint(rest));
+	event__from_words(event, &words);
+	if (event->type == EVENT_FAULT)
+		event->fault.kind = reader->arch->describe_fault(event->fault.code);
+	else if (event->type == EVENT_MODULE)
+		read_module(reader, event, words.data);
 	return !block_reader__is_malformed(reader);
 }
 

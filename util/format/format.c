@@ -3,31 +3,12 @@
 #include <zlib.h>
 #include <zstd.h>
 #include "base/log.h"
-#include "bpf_skel/samples.h"
-#include "model/crash.h"
-#include "model/handled.h"
 #include "model/limits.h"
 
 #define ZSTD_LEVEL    1
 #define WORTH_PACKING 128
 
-/* A change to any of these is a new format. */
-#define PIN(type, size) _Static_assert(sizeof(struct type) == (size), "struct " #type " is stored")
-PIN(frame_header, 48);
-PIN(section, 8);
-PIN(host, 448);
-PIN(victim, 120);
-PIN(signal, 304);
-PIN(fault, 32);
-PIN(branch, 24);
-PIN(mapping, 64);
-PIN(change, 56);
-PIN(call_stack, 184 + CALL_STACK_SIZE);
-PIN(sender, 216);
-PIN(module_info, 112);
-PIN(event, 72 + sizeof(void *));
-PIN(handled_site, 72);
-PIN(counters, 32);
+_Static_assert(sizeof(struct frame_header) == 48, "every format has this frame");
 
 void codec__exit(struct codec *codec)
 {
@@ -105,6 +86,7 @@ const char *codec__unpack(struct codec *codec, const struct frame_header *header
 	}
 	*record = (struct record){
 		.type = header->type,
+		.version = header->version,
 		.flags = header->flags,
 		.nr_faults = header->nr_faults,
 		.first_tai = header->first_tai,

@@ -8,7 +8,7 @@
 
 #define FORMAT_MAGIC	  "\x89SEGVMON"
 #define FORMAT_MAGIC_SIZE 8
-#define FORMAT_VERSION	  1
+#define FORMAT_VERSION	  2
 
 #define DEFAULT_FILE "segvmon.data"
 

@@ -2,7 +2,7 @@
 #include "model/clock-steps.h"
 
 struct timescale {
-	struct clock_step steps[MAX_CLOCK_STEPS];
+	const struct clock_step *steps;
 	size_t nr;
 	u64 death;
 	bool moved;
@@ -33,32 +33,44 @@ static void rebase(struct timescale *scale, u64 *tai)
 	scale->moved |= shift != 0;
 }
 
-void crash__undo_clock_steps(struct crash *crash, struct cursor steps)
+static void rebase_thread(struct timescale *scale, struct crashed_thread *thread)
 {
-	struct timescale scale = { .death = crash__death(crash)->signal.tai };
-
-	while (steps.left && scale.nr < MAX_CLOCK_STEPS)
-		scale.nr += cursor__read(&steps, &scale.steps[scale.nr]);
-	if (!scale.nr)
-		return;
-	rebase(&scale, &crash->victim.thread_since);
-	rebase(&scale, &crash->victim.process_since);
-	vec__for_each(delivery, &crash->deliveries) {
-		rebase(&scale, &delivery->signal.tai);
-		rebase(&scale, &delivery->signal.prior.tai);
+	rebase(scale, &thread->since);
+	vec__for_each(delivery, &thread->deliveries) {
+		rebase(scale, &delivery->tai);
+		rebase(scale, &delivery->prior.tai);
 		vec__for_each(fault, &delivery->faults)
-			rebase(&scale, &fault->tai);
+			rebase(scale, &fault->tai);
 	}
-	vec__for_each(entry, &crash->changes)
-		rebase(&scale, &entry->change.tai);
-	vec__for_each(event, &crash->events)
-		rebase(&scale, &event->tai);
-	for (int scope = 0; scope < NR_SCOPES; scope++) {
-		rebase(&scale, &crash->senders[scope].tai);
-		vec__for_each(module, &crash->spaces[scope].modules.list) {
-			rebase(&scale, &module->info.loaded);
-			rebase(&scale, &module->info.removed);
-		}
+	vec__for_each(event, &thread->events)
+		rebase(scale, &event->tai);
+}
+
+static void rebase_modules(struct timescale *scale, struct space *space)
+{
+	vec__for_each(module, &space->modules.list) {
+		rebase(scale, &module->info.loaded);
+		rebase(scale, &module->info.removed);
 	}
-	crash->clock_stepped = scale.moved;
+}
+
+void crash__undo_clock_steps(struct crash *crash, const struct clock_step *steps, size_t nr)
+{
+	struct timescale scale = { steps, nr,
+				   crashed_thread__end(vec__last(&crash->threads))->tai };
+
+	if (!nr)
+		return;
+	rebase(&scale, &crash->process.since);
+	rebase_modules(&scale, &crash->space);
+	vec__for_each(thread, &crash->threads)
+		rebase_thread(&scale, thread);
+	vec__for_each(change, &crash->changes)
+		rebase(&scale, &change->tai);
+	vec__for_each(sender, &crash->senders) {
+		rebase(&scale, &sender->tai);
+		rebase_modules(&scale, &sender->space);
+	}
+	if (scale.moved)
+		crash->process.flags |= PROCESS_CLOCK_STEPPED;
 }

@@ -8,6 +8,6 @@
 #define MAX_CLOCK_STEPS 8
 
 /* Moves the times from before each of @steps onto the clock that the crash was stamped by. */
-void crash__undo_clock_steps(struct crash *crash, struct cursor steps);
+void crash__undo_clock_steps(struct crash *crash, const struct clock_step *steps, size_t nr);
 
 #endif

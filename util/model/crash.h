@@ -1,25 +1,72 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A bundle, decoded: the evidence about one death, with no verdict in it. */
+/* The evidence about one death, with no verdict in it, whatever format or CPU it came from. */
 #ifndef SEGVMON_MODEL_CRASH_H
 #define SEGVMON_MODEL_CRASH_H
 
+#include "model/bulletin.h"
 #include "model/event.h"
-#include "model/host.h"
-#include "model/space.h"
 
-struct delivery {
-	struct signal signal;
-	VEC(struct fault) faults; /* oldest first */
-	VEC(struct branch) branches; /* newest first, as the CPU gave them */
+enum crashed_process_flag {
+	PROCESS_OLD = 1 << 0, /* it ran before it was watched */
+	PROCESS_IS_FORK = 1 << 1, /* and has not run exec since */
+	PROCESS_COMPAT = 1 << 2, /* a 32-bit process */
+	PROCESS_CHANGES_MISSING = 1 << 3, /* it got no storage for them */
+	PROCESS_CHANGES_DROPPED = 1 << 4, /* it made more than are kept */
+	PROCESS_MAPS_WALKED = 1 << 5, /* the walk reached the end and nothing was shed */
+	PROCESS_MAPS_THINNED = 1 << 6, /* far-off data mappings were left out */
+	PROCESS_CLOCK_STEPPED = 1 << 7, /* earlier times have been moved onto the new clock */
+	PROCESS_ABRIDGED = 1 << 8, /* past --site-limit: most evidence was left out */
+	PROCESS_RUNS_SKIPPED = 1 << 9, /* the kernel skipped a hook, perhaps for this process */
 };
 
-struct map_change {
-	struct change change;
-	bool inherited; /* made by an ancestor before the fork */
-	bool has_stack;
-	u32 pid;
-	struct regs regs;
-	struct region stack;
+struct crashed_process {
+	u64 start_time; /* with pid, a handle that is never reused */
+	u64 since; /* where its history of changes begins */
+	u64 location; /* equal for crashes that look alike without unwinding */
+	u32 pid, ns_pid;
+	u32 local_pid; /* in the recorder's pid namespace, or 0 */
+	u32 parent_pid; /* with PROCESS_IS_FORK, who forked it */
+	u32 uid;
+	u32 nr_threads;
+	u32 nr_changes; /* in its history; only the last ones are listed */
+	u32 nr_shed; /* pieces of evidence that found no room */
+	u32 flags;
+	int wait_status;
+	char comm[COMM_LEN];
+	const char *exe; /* or NULL */
+	char *cgroup; /* owned, or NULL */
+};
+
+enum crashed_thread_flag {
+	THREAD_OLD = 1 << 0, /* it ran before it was watched */
+	THREAD_NO_HISTORY = 1 << 1, /* it got no storage */
+	THREAD_CRASHED = 1 << 2, /* for certain, whatever its open handlers turn out to be */
+	THREAD_ENDED_BY_OTHER = 1 << 3, /* another thread or process ended it */
+	THREAD_EXECED = 1 << 4,
+	THREAD_DIED_ALONE = 1 << 5, /* its process went on */
+};
+
+struct crashed_thread {
+	u64 since; /* where its history of faults begins */
+	u64 thread_pointer;
+	u64 blocked; /* the signal mask at its end */
+	u32 tid, ns_tid;
+	u32 flags;
+	char comm[COMM_LEN];
+	/* The handlers that may be open, outermost first; then the signal or exit that ended it. */
+	VEC(struct delivery) deliveries;
+	VEC(struct event) events; /* off-CPU spans and tracepoints */
+};
+
+/* Another thread or process that sent the process a watched signal. */
+struct signal_sender {
+	u64 tai;
+	u32 pid, tid, ns_tid, uid;
+	int signo;
+	enum call call;
+	char comm[COMM_LEN];
+	struct registers regs;
+	struct space space; /* its stack; and if it is another process, its code */
 };
 
 struct jit_symbol {
@@ -27,56 +74,37 @@ struct jit_symbol {
 	const char *name;
 };
 
-/* Where a crash happened, as far as the recorder can tell without unwinding. */
-struct crash_site {
-	u64 id;
-	u32 brief; /* past the site's rate: most evidence was left out */
-	u32 reserved;
-};
-
+/* It points into the bytes that it was decoded from, which must outlive it. */
 struct crash {
 	struct host host;
-	struct victim victim;
-	/* The handlers that may be open, outermost first; then the signal or exit that ended it. */
-	VEC(struct delivery) deliveries;
-	struct space spaces[NR_SCOPES];
-	struct sender senders[NR_SCOPES]; /* signo is 0 where there is none */
+	struct crashed_process process;
+	VEC(struct crashed_thread) threads; /* those that crashed, or may have */
+	struct space space;
+	VEC(struct signal_sender) senders;
 	VEC(struct map_change) changes; /* oldest first */
-	VEC(struct event) events; /* off-CPU spans and tracepoints */
 	VEC(struct jit_symbol) jit_symbols;
-	VEC(struct cursor) tracepoint_formats;
-	struct crash_site site;
-	const char *exe;
-	char *cgroup;
-	bool clock_stepped; /* earlier times have been moved onto the new clock */
+	struct tracepoint_formats formats;
 };
 
-/*
- * Points into @data, which must outlive @crash. Returns NULL, or in words what is
- * wrong with the bundle. Either way, call crash__exit().
- */
-const char *crash__decode(struct crash *crash, const void *data, size_t size);
+void crashed_thread__exit(struct crashed_thread *thread);
 void crash__exit(struct crash *crash);
 
-static inline const struct delivery *crash__death(const struct crash *crash)
+static inline const struct delivery *crashed_thread__end(const struct crashed_thread *thread)
 {
-	return vec__last(&crash->deliveries);
+	return vec__last(&thread->deliveries);
 }
 
-static inline const struct space *crash__space(const struct crash *crash)
-{
-	return &crash->spaces[SCOPE_VICTIM];
-}
-
+/* Whether it is a crash for certain. */
+bool crash__is_certain(const struct crash *crash);
 /* Whether it takes an unwinder to tell if this is a crash, or which signal began it. */
-static inline bool crash__is_undecided(const struct crash *crash)
-{
-	return crash->deliveries.nr > 1 || !(crash->victim.flags & VICTIM_CERTAIN);
-}
-
-/* How many different faults the deliveries hold. */
+bool crash__needs_unwinding(const struct crash *crash);
+/* How many different faults its deliveries hold. */
 size_t crash__count_faults(const struct crash *crash);
 /* The time of the earliest thing in it. */
 u64 crash__first_tai(const struct crash *crash);
+/* Gives the pid, registers and stack of @stack to the changes that were made at its time. */
+void crash__join_stack(struct crash *crash, const struct map_change *stack);
+/* Sorts the changes as the kernel gave them, less repeats and what a parent did after the fork. */
+void crash__settle_changes(struct crash *crash);
 
 #endif

@@ -1,58 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/event.h"
 
-#define STORED_SIZE offsetof(struct event, data)
-
-void event__encode(const struct event *event, struct buffer *to)
-{
-	buffer__add(to, event, STORED_SIZE);
-	sections__append(to, event->data, event->size);
-}
-
-bool event__decode(struct event *event, struct cursor *from)
-{
-	cursor__copy(from, event, STORED_SIZE);
-	event->comm[COMM_LEN - 1] = '\0';
-	event->data = cursor__take(from, round_up((size_t)event->size, sizeof(u64)));
-	return !from->overrun;
-}
-
-struct event event__of_fault(const struct fault *fault, u32 pid, u32 tid, const char *comm)
+struct event event__of_fault(const struct page_fault *fault, u32 pid, u32 tid, const char *comm)
 {
 	struct event event = {
 		.tai = fault->tai,
-		.arg = { fault->address, fault->ip, fault->err, fault->seq },
 		.pid = pid,
 		.tid = tid,
-		.type = EVENT_FAULT,
 		.cpu = fault->cpu,
+		.type = EVENT_FAULT,
+		.fault = { fault->address, fault->ip, fault->code, fault->seq, fault->kind },
 	};
 
 	memcpy(event.comm, comm, COMM_LEN - 1);
 	return event;
 }
 
-struct fault event__to_fault(const struct event *event)
+struct page_fault event__to_fault(const struct event *event)
 {
-	return (struct fault){
+	return (struct page_fault){
 		.tai = event->tai,
-		.address = event->arg[0],
-		.ip = event->arg[1],
-		.err = event->arg[2],
-		.seq = event->arg[3],
+		.address = event->fault.address,
+		.ip = event->fault.ip,
+		.code = event->fault.code,
+		.kind = event->fault.kind,
+		.seq = event->fault.seq,
 		.cpu = event->cpu,
 	};
 }
 
-struct event event__of_change(const struct change *change, u32 pid)
+struct event event__of_change(const struct map_change *change)
 {
 	struct event event = {
 		.tai = change->tai,
-		.arg = { change->start, change->pages * PAGE_BYTES, change->prot, change->call },
-		.pid = pid,
+		.pid = change->pid,
 		.tid = change->tid,
-		.type = call__unmaps(change->call) ? EVENT_UNMAP : EVENT_PROTECT,
 		.cpu = change->cpu,
+		.type = call__unmaps(change->call) ? EVENT_UNMAP : EVENT_PROTECT,
+		.change = { change->start, change->end - change->start, change->prot,
+			    change->call },
 	};
 
 	if (change->call == CALL_MMAP)
@@ -61,7 +47,7 @@ struct event event__of_change(const struct change *change, u32 pid)
 	return event;
 }
 
-const char *event_type__name(u16 type)
+const char *event_type__name(u32 type)
 {
 	static const char *const names[NR_EVENT_TYPES] = {
 		[EVENT_FAULT] = "fault",     [EVENT_SIGNAL] = "signal",
@@ -74,35 +60,4 @@ const char *event_type__name(u16 type)
 	};
 
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;
-}
-
-const char *call__name(u64 call)
-{
-	static const char *const names[] = {
-		[CALL_MMAP] = "mmap",
-		[CALL_MUNMAP] = "munmap",
-		[CALL_MREMAP] = "mremap",
-		[CALL_BRK] = "brk",
-		[CALL_SHMDT] = "shmdt",
-		[CALL_MPROTECT] = "mprotect",
-		[CALL_PKEY_MPROTECT] = "pkey_mprotect",
-		[CALL_DONTFORK] = "madvise",
-		[CALL_DOFORK] = "madvise",
-		[CALL_GUARD] = "madvise",
-		[CALL_KILL] = "kill",
-		[CALL_TKILL] = "tkill",
-		[CALL_TGKILL] = "tgkill",
-		[CALL_SIGQUEUE] = "rt_sigqueueinfo",
-		[CALL_TGSIGQUEUE] = "rt_tgsigqueueinfo",
-		[CALL_PIDFD_SEND] = "pidfd_send_signal",
-	};
-
-	return call < ARRAY_SIZE(names) && names[call] ? names[call] : "unknown";
-}
-
-struct prot_text prot_text(u64 prot)
-{
-	return (struct prot_text){ { prot & MAPPING_READ ? 'r' : '-',
-				     prot & MAPPING_WRITE ? 'w' : '-',
-				     prot & MAPPING_EXEC ? 'x' : '-' } };
 }

@@ -1,66 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One entry of the timeline. bpf_skel/samples.h lists the types and their arguments. */
+/* One entry of the timeline. Its type says which member of the union holds. */
 #ifndef SEGVMON_MODEL_EVENT_H
 #define SEGVMON_MODEL_EVENT_H
 
-#include "model/section.h"
+#include "base/cursor.h"
+#include "model/change.h"
+#include "model/delivery.h"
 
 struct event {
 	u64 tai;
-	u64 arg[EVENT_ARGS];
 	u32 pid, tid;
-	u16 type, cpu;
-	u32 size; /* of data */
+	u32 cpu;
+	enum event_type type;
 	char comm[COMM_LEN];
-	const void *data; /* not owned */
+	union {
+		struct {
+			u64 address, ip, code, seq;
+			struct fault_kind kind;
+		} fault;
+		struct {
+			u64 signo, code, address, ip;
+		} signal;
+		struct { /* a map, an unmap or a protect */
+			u64 start, length, prot, call;
+		} change;
+		struct { /* of a fork or a miss, whose own ids are the child's */
+			u64 pid, tid;
+		} parent;
+		struct {
+			u64 wait_status, ends_process;
+		} exit;
+		struct {
+			u64 duration, preempted, from_cpu;
+		} off_cpu;
+		struct {
+			u64 id;
+			struct cursor raw;
+		} tracepoint;
+		struct {
+			u64 crashes, faults, other;
+		} lost;
+		struct {
+			u64 before, after;
+		} clock;
+		const struct module *module;
+	};
 };
 
-/* In a section, an event is its fields before `data`, then the data, padded to 8 bytes. */
-void event__encode(const struct event *event, struct buffer *to);
-bool event__decode(struct event *event, struct cursor *from);
-
-struct event event__of_fault(const struct fault *fault, u32 pid, u32 tid, const char *comm);
-struct fault event__to_fault(const struct event *event);
-struct event event__of_change(const struct change *change, u32 pid);
+struct event event__of_fault(const struct page_fault *fault, u32 pid, u32 tid, const char *comm);
+struct page_fault event__to_fault(const struct event *event);
+struct event event__of_change(const struct map_change *change);
 
 /* Of a fault or a signal; else 0. */
 static inline u64 event__ip(const struct event *event)
 {
-	return event->type == EVENT_FAULT  ? event->arg[1] :
-	       event->type == EVENT_SIGNAL ? event->arg[3] :
-					     0;
+	if (event->type == EVENT_FAULT)
+		return event->fault.ip;
+	return event->type == EVENT_SIGNAL ? event->signal.ip : 0;
 }
 
 /* As `script` prints it; NULL for a type that it does not. */
-const char *event_type__name(u16 type);
-/* The system call's name. */
-const char *call__name(u64 call);
-
-static inline bool call__unmaps(u64 call)
-{
-	return call >= CALL_MMAP && call <= CALL_SHMDT;
-}
-
-static inline u64 change__end(const struct change *change)
-{
-	return change->start + change->pages * PAGE_BYTES;
-}
-
-static inline bool change__covers(const struct change *change, u64 address)
-{
-	return address >= change->start && address < change__end(change);
-}
-
-static inline u64 page_of(u64 address)
-{
-	return address & ~(PAGE_BYTES - 1);
-}
-
-struct prot_text {
-	char s[4];
-};
-
-/* r-x */
-struct prot_text prot_text(u64 prot);
+const char *event_type__name(u32 type);
 
 #endif

@@ -4,6 +4,7 @@
 #define SEGVMON_MODEL_FRAME_H
 
 #include "model/module.h"
+#include "model/registers.h"
 
 enum found_by {
 	FOUND_BY_REGISTERS,
@@ -16,6 +17,7 @@ enum found_by {
 
 struct frame {
 	u64 ip, sp;
+	struct registers regs; /* as far as unwinding has recovered them */
 	const struct module *module; /* or NULL */
 	u64 offset; /* the address in the ELF file; if that is not at hand, the file offset */
 	const char *function; /* or NULL */
@@ -39,6 +41,12 @@ enum stack_end {
 struct stack {
 	VEC(struct frame) frames; /* innermost first */
 	enum stack_end end;
+};
+
+/* Fills in the offset and function of a frame whose ip, module and after_call are set. */
+struct namer {
+	void (*name)(void *arg, struct frame *frame);
+	void *arg;
 };
 
 /* A function, or module+offset, or an address. For the caller to free. */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The recording machine and the options in force. Stored as is: see segvmon-file-format(5). */
+/* The recording machine, and the options in force. */
 #ifndef SEGVMON_MODEL_HOST_H
 #define SEGVMON_MODEL_HOST_H
 
-#include "base/cursor.h"
+#include "base/types.h"
 
 #define CPU_FEATURE_WORDS 12
 
@@ -15,13 +15,14 @@ enum host_flag {
 };
 
 struct host {
+	const struct arch *arch;
+	u32 page_size;
 	u64 recording; /* equal in all the files of one run */
 	u64 stepped_back; /* the sum of the clock's backward steps in that run */
 	s32 tai_offset; /* TAI less UTC, in seconds */
 	u32 flags;
 	u32 stack_size;
-	u32 reserved;
-	u32 cpu_features[CPU_FEATURE_WORDS];
+	u32 cpu_features[CPU_FEATURE_WORDS]; /* the architecture's own */
 	char name[72];
 	char kernel[72];
 	char cpu[56];
@@ -29,35 +30,18 @@ struct host {
 	char lbr_status[128]; /* why there is no LBR */
 };
 
-bool host__decode(struct host *host, struct cursor *from);
-
 static inline u64 host__utc(const struct host *host, u64 tai)
 {
 	return tai - (u64)host->tai_offset * NSEC_PER_SEC;
 }
 
-struct clock_step {
-	u64 before, after;
-};
-
-/* What was not kept. A recording holds increments, so that files add up. */
-struct counters {
-	u64 lost_crashes, lost_faults, lost_other, late;
-};
-
-static inline void counters__add(struct counters *sum, const struct counters *more)
+static inline u64 host__page_of(const struct host *host, u64 address)
 {
-	sum->lost_crashes += more->lost_crashes;
-	sum->lost_faults += more->lost_faults;
-	sum->lost_other += more->lost_other;
-	sum->late += more->late;
+	return address & ~(u64)(host->page_size - 1);
 }
 
-/* A process's recent activity, for `top`. Never written to a file. */
-struct process_rate {
-	u64 faults, handled; /* a second */
-	u32 pid, reserved;
-	char comm[16];
+struct clock_step {
+	u64 before, after;
 };
 
 #endif

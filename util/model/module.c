@@ -1,23 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/module.h"
 
-bool module__decode(struct module *module, struct cursor *from)
+#include "base/hashmap.h"
+
+u64 module__identity(const struct module *module)
 {
-	cursor__read(from, &module->info);
-	module->path = cursor__string(from);
-	return !from->overrun && module->info.build_id.size <= BUILD_ID_MAX;
+	const struct module_info *info = &module->info;
+	u64 hash = hash_bytes(info->owner, &info->file, sizeof(info->file));
+
+	return hash_bytes(hash, info->build_id.bytes, info->build_id.size) ?: 1;
 }
 
-void module__encode_payload(const struct module *module, struct buffer *to)
+static u64 end_of_life(const struct module *module)
 {
-	buffer__add(to, &module->info, sizeof(module->info));
-	buffer__add(to, module->path, strlen(module->path) + 1);
-}
-
-void module__encode(const struct module *module, enum scope scope, struct buffer *to)
-{
-	section__add(to, SECTION_MODULE, scope, &module->info, sizeof(module->info), module->path,
-		     strlen(module->path) + 1);
+	return module->info.removed ?: ~0ULL;
 }
 
 const struct module *modules__find(const struct modules *modules, u64 address, u64 tai)
@@ -26,12 +22,10 @@ const struct module *modules__find(const struct modules *modules, u64 address, u
 
 	/* Of those that were there then or since, the first to go. */
 	vec__for_each(module, &modules->list) {
-		const struct module_info *info = &module->info;
-
-		if (address < info->start || address >= info->end || tai < info->loaded ||
-		    (info->removed && info->removed < tai))
+		if (!module__contains(module, address) || tai < module->info.loaded ||
+		    end_of_life(module) < tai)
 			continue;
-		if (!best || info->removed - 1 < best->info.removed - 1)
+		if (!best || end_of_life(module) < end_of_life(best))
 			best = module;
 	}
 	return best;

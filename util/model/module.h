@@ -5,7 +5,7 @@
 
 #include "base/build-id.h"
 #include "base/vec.h"
-#include "model/section.h"
+#include "model/codes.h"
 
 enum module_flag {
 	MODULE_EXE = 1 << 0,
@@ -15,7 +15,6 @@ enum module_flag {
 	MODULE_REPLACED = 1 << 4, /* at the crash, the file held another build */
 };
 
-/* Stored as is, followed by the path and a NUL. */
 struct module_info {
 	u64 start, end, offset;
 	u64 loaded; /* 0 if unknown */
@@ -35,12 +34,13 @@ struct modules {
 	VEC(struct module) list;
 };
 
-/* The path points into @from. */
-bool module__decode(struct module *module, struct cursor *from);
-void module__encode_payload(const struct module *module, struct buffer *to);
-/* As a whole section. */
-void module__encode(const struct module *module, enum scope scope, struct buffer *to);
+static inline bool module__contains(const struct module *module, u64 address)
+{
+	return address >= module->info.start && address < module->info.end;
+}
 
+/* Equal for modules of the very same file, wherever it is mapped. Never 0. */
+u64 module__identity(const struct module *module);
 /* The module that was at @address at time @tai, or NULL. */
 const struct module *modules__find(const struct modules *modules, u64 address, u64 tai);
 
@@ -49,7 +49,6 @@ const struct module *modules__find(const struct modules *modules, u64 address, u
  * id, so the name also has the owner and the inode. For the caller to free.
  */
 char *module__cache_entry(const struct module_info *info);
-
 #define CACHE_SUBDIR "segvmon"
 
 #endif

@@ -6,17 +6,17 @@
 #include "base/types.h"
 
 enum record_type {
-	RECORD_HEADER = 1, /* sections: the host and the tracepoints' formats */
-	RECORD_CRASH, /* sections: a bundle */
-	RECORD_COUNTERS, /* struct counters */
-	RECORD_HANDLED, /* sections: sites, each followed by its module */
+	RECORD_HEADER = 1, /* a bulletin: the host and the tracepoints' formats */
+	RECORD_CRASH, /* a bundle of evidence, which may turn out to be no crash */
+	RECORD_COUNTERS, /* a bulletin */
+	RECORD_HANDLED, /* a bulletin: the host and sites */
 	RECORD_EVENTS, /* an event block */
-	RECORD_RATES, /* struct process_rate[] */
+	RECORD_RATES, /* a bulletin */
 };
 
 enum record_flag {
 	RECORD_ZSTD = 1 << 0,
-	RECORD_UNDECIDED = 1 << 1, /* a bundle of which crash__is_undecided() holds */
+	RECORD_NEEDS_UNWINDING = 1 << 1, /* a bundle of which crash__needs_unwinding() holds */
 	RECORD_STREAMED = 1 << 2, /* a bundle whose events are in event blocks too */
 	RECORD_CERTAIN = 1 << 3, /* a bundle that is a crash for sure */
 	RECORD_RARE = 1 << 4, /* a bundle from a site that had not crashed before */
@@ -24,6 +24,7 @@ enum record_flag {
 
 struct record {
 	enum record_type type;
+	u16 version; /* of the format that its data is in */
 	u8 flags;
 	u32 nr_faults;
 	u64 first_tai, tai; /* of the earliest and the latest thing in it */

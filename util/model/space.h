@@ -3,10 +3,14 @@
 #ifndef SEGVMON_MODEL_SPACE_H
 #define SEGVMON_MODEL_SPACE_H
 
+#include "base/cursor.h"
+#include "model/codes.h"
 #include "model/module.h"
 
 struct vma {
-	struct mapping map;
+	u64 start, end, offset;
+	struct file_id file;
+	u32 flags; /* enum mapping_flag */
 	char *path; /* owned; NULL if anonymous or unknown */
 };
 
@@ -18,11 +22,19 @@ struct region {
 
 struct space {
 	VEC(struct vma) vmas; /* by address */
-	VEC(struct region) regions;
+	VEC(struct region) regions; /* by address and apart, once sorted */
 	struct modules modules;
 };
 
 void space__exit(struct space *space);
+/*
+ * Appends what of @vma lies above the last one, and takes over its path. With
+ * MAPPING_SAME_PATH it gets a copy of the last one's.
+ */
+void space__add_vma(struct space *space, struct vma vma);
+/* The bytes must outlive @space. Call space__sort_memory() after the last. */
+void space__add_memory(struct space *space, u64 address, struct cursor bytes);
+void space__sort_memory(struct space *space);
 
 /* Each returns NULL if there is none. */
 const struct vma *space__vma_at(const struct space *space, u64 address);
@@ -35,20 +47,33 @@ bool space__read_word(const struct space *space, u64 address, u64 *word);
 
 static inline bool vma__allows(const struct vma *vma, u32 prot)
 {
-	return vma && (vma->map.flags & prot) == prot;
+	return vma && (vma->flags & prot) == prot;
 }
 
 static inline bool vma__is_accessible(const struct vma *vma)
 {
-	return vma && (vma->map.flags & MAPPING_PROT);
+	return vma && (vma->flags & MAPPING_PROT);
 }
 
 static inline bool vma__contains(const struct vma *vma, u64 address)
 {
-	return vma && address >= vma->map.start && address < vma->map.end;
+	return vma && address >= vma->start && address < vma->end;
+}
+
+static inline u64 vma__file_offset(const struct vma *vma, u64 address)
+{
+	return address - vma->start + vma->offset;
+}
+
+/* Whether @prot lets the CPU do @access. */
+static inline bool prot__permits(u32 prot, u32 access)
+{
+	return prot & (access == MAPPING_READ ? MAPPING_READ | MAPPING_WRITE : access);
 }
 
 /* Its path, or [heap], [stack], [vdso] or [anon]. */
 const char *vma__name(const struct vma *vma);
+/* Makes a path of its components, last first and each ending in NUL. For the caller to free. */
+char *path__from_reversed(struct cursor *names, bool cut);
 
 #endif

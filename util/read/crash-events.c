@@ -1,71 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/crash-events.h"
-#include "arch/x86/regs.h"
+#include "format/decode.h"
 
-static struct event *add(struct crash_events *events, const struct victim *victim, u16 type,
-			 u64 tai)
+static struct event *add(struct crash_events *events, const struct crash *crash,
+			 const struct crashed_thread *thread, enum event_type type, u64 tai)
 {
-	struct event *event = vec__push(
-		&events->list,
-		(struct event){ .tai = tai, .pid = victim->pid, .tid = victim->tid, .type = type });
+	struct event *event = vec__push(&events->list, (struct event){ tai, crash->process.pid,
+								       thread->tid, .type = type });
 
-	memcpy(event->comm, victim->comm, COMM_LEN);
+	memcpy(event->comm, thread->comm, COMM_LEN);
 	return event;
 }
 
-static void add_module(struct crash_events *events, const struct victim *victim,
-		       struct module module, u64 tai)
+static void add_module(struct crash_events *events, const struct crash *crash, struct module module,
+		       u64 tai)
 {
-	struct event *event = add(events, victim, EVENT_MODULE, tai);
-	struct buffer data = {};
+	size_t size = strlen(module.path) + 1;
+	struct module *copy = *vec__push(&events->modules, xzalloc(sizeof(module) + size));
 
-	module__encode_payload(&module, &data);
-	event->data = *vec__push(&events->owned, data.data);
-	event->size = data.size;
+	*copy = (struct module){ module.info, memcpy(copy + 1, module.path, size) };
+	add(events, crash, crash->threads.at, EVENT_MODULE, tai)->module = copy;
 }
 
 static void add_modules(struct crash_events *events, const struct crash *crash)
 {
-	const struct delivery *first = crash->deliveries.at;
-	u64 start = first->faults.nr ? first->faults.at[0].tai : first->signal.tai;
+	u64 start = ~0ULL;
 
-	vec__for_each(module, &crash__space(crash)->modules.list) {
+	vec__for_each(thread, &crash->threads) {
+		const struct delivery *first = thread->deliveries.at;
+
+		start = min(start, first->faults.nr ? first->faults.at[0].tai : first->tai);
+	}
+	vec__for_each(module, &crash->space.modules.list) {
 		struct module loaded = *module;
 
 		if (module->info.removed && module->info.removed < start)
 			continue;
 		loaded.info.removed = 0;
-		add_module(events, &crash->victim, loaded, max(start, module->info.loaded));
+		add_module(events, crash, loaded, max(start, module->info.loaded));
 		if (module->info.removed)
-			add_module(events, &crash->victim, *module, module->info.removed);
+			add_module(events, crash, *module, module->info.removed);
 	}
 }
 
-static void add_deliveries(struct crash_events *events, const struct crash *crash)
+static void add_deliveries(struct crash_events *events, const struct crash *crash,
+			   const struct crashed_thread *thread)
 {
-	const struct victim *victim = &crash->victim;
-	const struct fault *last = NULL;
+	const struct page_fault *last = NULL;
 	struct event *event;
 
-	vec__for_each(delivery, &crash->deliveries) {
-		const struct signal *signal = &delivery->signal;
-
+	vec__for_each(delivery, &thread->deliveries) {
 		vec__for_each(fault, &delivery->faults) {
 			if (last && (s32)(fault->seq - last->seq) <= 0)
 				continue;
-			vec__push(&events->list,
-				  event__of_fault(fault, victim->pid, victim->tid, victim->comm));
+			vec__push(&events->list, event__of_fault(fault, crash->process.pid,
+								 thread->tid, thread->comm));
 			last = fault;
 		}
-		if (!signal->signo)
+		if (!delivery->signo)
 			continue;
-		event = add(events, victim, EVENT_SIGNAL, signal->tai);
-		event->cpu = signal->cpu;
-		memcpy(event->arg,
-		       (u64[]){ signal->signo, signal->code, signal->code > 0 ? signal->info[0] : 0,
-				regs__ip(&signal->regs) },
-		       sizeof(event->arg));
+		event = add(events, crash, thread, EVENT_SIGNAL, delivery->tai);
+		event->cpu = delivery->cpu;
+		event->signal = (typeof(event->signal)){ delivery->signo, delivery->code,
+							 delivery__address(delivery),
+							 delivery->ip };
 	}
+}
+
+static void add_end(struct crash_events *events, const struct crash *crash,
+		    const struct crashed_thread *thread)
+{
+	const struct delivery *end = crashed_thread__end(thread);
+	struct event *event = add(events, crash, thread,
+				  thread->flags & THREAD_EXECED ? EVENT_EXEC : EVENT_EXIT,
+				  end->tai);
+
+	event->cpu = end->cpu;
+	event->exit.wait_status = end->signo ?: crash->process.wait_status;
+	event->exit.ends_process = thread == vec__last(&crash->threads);
 }
 
 static int by_time(const void *a, const void *b)
@@ -77,27 +89,22 @@ static int by_time(const void *a, const void *b)
 		       compare(x->type, y->type);
 }
 
-const char *crash_events__list(struct crash_events *events, const void *data, size_t size)
+const char *crash_events__list(struct crash_events *events, const struct record *record)
 {
 	struct crash crash __cleanup(crash__exit) = {};
-	const char *problem = crash__decode(&crash, data, size);
-	const struct signal *death;
-	struct event *exit;
+	const char *problem = crash__decode(&crash, record);
 
 	if (problem)
 		return problem;
 	add_modules(events, &crash);
-	add_deliveries(events, &crash);
-	vec__for_each(entry, &crash.changes) {
-		if (!entry->inherited)
-			vec__push(&events->list, event__of_change(&entry->change, entry->pid));
+	vec__for_each(thread, &crash.threads) {
+		add_deliveries(events, &crash, thread);
+		if (!(crash.host.flags & HOST_STREAM))
+			add_end(events, &crash, thread);
 	}
-	death = &crash__death(&crash)->signal;
-	if (!(crash.host.flags & HOST_STREAM)) {
-		exit = add(events, &crash.victim, EVENT_EXIT, death->tai);
-		exit->cpu = death->cpu;
-		exit->arg[0] = death->signo ?: crash.victim.exit_status;
-		exit->arg[1] = true;
+	vec__for_each(change, &crash.changes) {
+		if (!(change->flags & CHANGE_INHERITED))
+			vec__push(&events->list, event__of_change(change));
 	}
 	vec__sort(&events->list, by_time);
 	return NULL;
@@ -105,8 +112,8 @@ const char *crash_events__list(struct crash_events *events, const void *data, si
 
 void crash_events__exit(struct crash_events *events)
 {
-	vec__for_each(data, &events->owned)
-		free(*data);
-	vec__exit(&events->owned);
+	vec__for_each(module, &events->modules)
+		free(*module);
+	vec__exit(&events->modules);
 	vec__exit(&events->list);
 }

@@ -4,14 +4,15 @@
 #define SEGVMON_READ_CRASH_EVENTS_H
 
 #include "model/crash.h"
+#include "model/record.h"
 
 struct crash_events {
 	VEC(struct event) list; /* by time */
-	VEC(void *) owned;
+	VEC(struct module *) modules; /* of the events; each has its path after it */
 };
 
 /* Returns NULL or what is wrong with the bundle. Either way, call crash_events__exit(). */
-const char *crash_events__list(struct crash_events *events, const void *data, size_t size);
+const char *crash_events__list(struct crash_events *events, const struct record *record);
 void crash_events__exit(struct crash_events *events);
 
 #endif

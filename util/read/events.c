@@ -30,18 +30,18 @@ static u64 victim_key(u32 run, u32 pid)
 	return (u64)run << 32 | pid;
 }
 
-static int add_victim(void *victims, struct incident *incident)
+static int add_victim(void *victims, struct examination *crash, u64 id __maybe_unused)
 {
-	u64 key = victim_key(incident->crash.host.recording, incident->crash.victim.pid);
+	u64 key = victim_key(crash->digest.recording, crash->digest.pid);
 
 	if (!hashmap__get(victims, key))
 		hashmap__put(victims, key, victims);
 	return 0;
 }
 
-static void add_format(void *arg, struct cursor section)
+static void add_formats(void *arg, const struct tracepoint_formats *formats)
 {
-	formats__add(&((struct walker *)arg)->reading->analyzer.formats, section);
+	formats__add_all(&((struct walker *)arg)->reading->formats, formats);
 }
 
 static void before_wait(void *arg)
@@ -63,7 +63,7 @@ static bool is_wanted(const struct walker *w, const struct merge *merge, u32 run
 	/* What was lost may have been anyone's. */
 	if (event->type == EVENT_LOST || event->type == EVENT_CLOCK)
 		return true;
-	if (event->type == EVENT_SIGNAL && !filter__has_signal(filter, (int)event->arg[0]))
+	if (event->type == EVENT_SIGNAL && !filter__has_signal(filter, (int)event->signal.signo))
 		return false;
 	return filter__has_task(filter, event->pid, event->tid, event->comm) &&
 	       (!events__need_crashes(w->reading) ||
@@ -72,7 +72,7 @@ static bool is_wanted(const struct walker *w, const struct merge *merge, u32 run
 
 int events__walk(struct reading *reading, struct event_walk *walk)
 {
-	struct tracker *tracker = tracker__new(&reading->analyzer.symbols);
+	struct tracker *tracker = tracker__new(examiner__namer(&reading->examiner));
 	struct walker w = { .reading = reading, .walk = walk };
 	const struct event *event;
 	struct merge merge;
@@ -81,17 +81,14 @@ int events__walk(struct reading *reading, struct event_walk *walk)
 	if (events__need_crashes(reading))
 		reading__for_each_crash(reading, DEPTH_OUTCOME, add_victim, &w.victims);
 	merge__init(&merge, &reading->input);
-	merge.add_format = add_format;
+	merge.add_formats = add_formats;
 	merge.before_wait = before_wait;
 	merge.arg = &w;
 	while (!walk->err && (event = merge__next(&merge, &run))) {
 		const struct frame *site = NULL;
 
-		if (walk->with_names && event->type != EVENT_FAULT) {
-			if (reading__spare_descriptors(reading))
-				tracker__forget_names(tracker);
+		if (walk->with_names && event->type != EVENT_FAULT)
 			tracker__follow(tracker, run, event);
-		}
 		if (!is_wanted(&w, &merge, run, event))
 			continue;
 		if (walk->with_names && event__ip(event))

@@ -6,12 +6,9 @@
 #define MAX_BLOCKS 512 /* to search for those */
 
 struct search {
-	struct crash *crash;
-	struct delivery *delivery;
-	struct hashmap pages;
-	u64 page; /* of the last fault */
-	VEC(struct fault) older; /* newest first */
-	size_t nr_wanted, nr_on_page, nr_elsewhere;
+	const struct stream_query *query;
+	struct streamed_faults *found;
+	size_t nr_wanted, nr_on_page, nr_elsewhere, nr_blocks;
 };
 
 void history__exit(struct history *history)
@@ -36,91 +33,76 @@ static void list_blocks(struct history *history, const struct input *input)
 	history->listed = true;
 }
 
+static bool is_among_pages(const struct stream_query *query, u64 page)
+{
+	for (size_t i = 0; i < query->nr_pages; i++) {
+		if (query->pages[i] == page)
+			return true;
+	}
+	return false;
+}
+
+/* What is nearby is evidence, so it must not depend on how many faults are to be listed. */
+static bool wants_nearby(const struct search *search)
+{
+	return search->nr_blocks < MAX_BLOCKS && search->nr_on_page < MAX_OTHERS;
+}
+
 static void take(struct search *search, const struct event *event)
 {
-	const struct victim *victim = &search->crash->victim;
-	bool on_page = page_of(event->arg[0]) == search->page;
+	const struct stream_query *query = search->query;
+	u64 page = event->fault.address & ~(query->page_size - 1);
+	bool is_own = event->tid == query->tid, on_page = page == query->pages[0];
 	size_t *count = on_page ? &search->nr_on_page : &search->nr_elsewhere;
 
-	if (event->tid == victim->tid) {
-		if (event->tai < victim->thread_since ||
-		    event->tai >= search->delivery->faults.at[0].tai)
-			return;
-		if (search->older.nr < search->nr_wanted) {
-			vec__push(&search->older, event__to_fault(event));
-			return;
-		}
-	}
-	if (*count < MAX_OTHERS &&
-	    (on_page ||
-	     (event->tid != victim->tid && hashmap__get(&search->pages, page_of(event->arg[0]))))) {
-		vec__push(&search->crash->events, *event)->data = NULL;
+	if (is_own && (event->tai < query->thread_since || event->tai >= query->first_listed))
+		return;
+	if (is_own && search->found->older.nr < search->nr_wanted)
+		vec__push(&search->found->older, event__to_fault(event));
+	if (wants_nearby(search) && *count < MAX_OTHERS &&
+	    (on_page || (!is_own && is_among_pages(query, page)))) {
+		vec__push(&search->found->nearby, *event);
 		++*count;
 	}
 }
 
 static void search_block(struct search *search, const struct record *record)
 {
-	const struct victim *victim = &search->crash->victim;
-	VEC(struct event) found = {};
+	const struct stream_query *query = search->query;
+	VEC(struct event) faults = {};
 	struct block_reader reader;
 	struct event event;
 
 	block_reader__init(&reader, record);
-	while (block_reader__next(&reader, &event) && event.tai <= search->delivery->signal.tai) {
-		if (event.type == EVENT_FAULT && event.pid == victim->pid &&
-		    event.tai >= victim->process_since)
-			vec__push(&found, event);
+	while (block_reader__next(&reader, &event) && event.tai <= query->signal) {
+		if (event.type == EVENT_FAULT && event.pid == query->pid &&
+		    event.tai >= query->process_since)
+			vec__push(&faults, event);
 	}
-	vec__for_each_reverse(fault, &found)
+	vec__for_each_reverse(fault, &faults)
 		take(search, fault);
 	block_reader__exit(&reader);
-	vec__exit(&found);
+	vec__exit(&faults);
 }
 
-static void prepend_older(struct search *search)
+void history__search(struct history *history, struct input *input, const struct stream_query *query,
+		     size_t nr, struct streamed_faults *found)
 {
-	typeof(search->delivery->faults) all = {};
-
-	vec__for_each_reverse(fault, &search->older)
-		vec__push(&all, *fault);
-	vec__for_each(fault, &search->delivery->faults)
-		vec__push(&all, *fault);
-	vec__exit(&search->delivery->faults);
-	search->delivery->faults = all;
-}
-
-void history__extend(struct history *history, struct input *input, struct crash *crash,
-		     struct delivery *delivery, size_t nr)
-{
-	struct search search = { .crash = crash, .delivery = delivery };
+	struct search search = { query, found };
 	struct record record;
-	size_t searched = 0;
 
-	if (!(crash->host.flags & HOST_ALL_FAULTS) || !delivery->faults.nr)
-		return;
 	if (!history->listed)
 		list_blocks(history, input);
-	nr = min(nr, delivery->signal.nr_faults);
-	search.nr_wanted = nr - min(nr, delivery->faults.nr);
-	search.page = page_of(vec__last(&delivery->faults)->address);
-	vec__for_each(fault, &delivery->faults) {
-		if (!hashmap__get(&search.pages, page_of(fault->address)))
-			hashmap__put(&search.pages, page_of(fault->address), &search);
-	}
+	nr = min(nr, query->nr_faults);
+	search.nr_wanted = nr - min(nr, query->nr_listed);
 	vec__for_each_reverse(entry, &history->blocks) {
-		if (entry->run != (u32)crash->host.recording ||
-		    entry->first_tai > delivery->signal.tai ||
-		    entry->tai < crash->victim.process_since)
+		if (entry->run != query->recording || entry->first_tai > query->signal ||
+		    entry->tai < query->process_since)
 			continue;
-		if (search.older.nr == search.nr_wanted &&
-		    (searched >= MAX_BLOCKS || search.nr_on_page == MAX_OTHERS))
+		if (found->older.nr == search.nr_wanted && !wants_nearby(&search))
 			break;
-		searched++;
 		if (input__load(input, entry, &history->data, &record))
 			search_block(&search, &record);
+		search.nr_blocks++;
 	}
-	prepend_older(&search);
-	hashmap__exit(&search.pages, NULL);
-	vec__exit(&search.older);
 }

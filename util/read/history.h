@@ -4,7 +4,7 @@
 #define SEGVMON_READ_HISTORY_H
 
 #include "store/input.h"
-#include "model/crash.h"
+#include "model/streamed.h"
 
 /* All zeros to begin with. */
 struct history {
@@ -14,11 +14,8 @@ struct history {
 };
 
 void history__exit(struct history *history);
-/*
- * Extends the faults of @delivery, which is one of @crash's, back to @nr. Adds to the
- * crash's events the latest of other threads' faults on the same pages.
- */
-void history__extend(struct history *history, struct input *input, struct crash *crash,
-		     struct delivery *delivery, size_t nr);
+/* Fills in @found, with enough of the thread's older faults to list @nr in all. */
+void history__search(struct history *history, struct input *input, const struct stream_query *query,
+		     size_t nr, struct streamed_faults *found);
 
 #endif

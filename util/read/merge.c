@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/merge.h"
+#include "format/decode.h"
 #include "format/event-block.h"
 #include "read/crash-events.h"
 
@@ -46,7 +47,7 @@ static bool list_crash(struct merge *merge, struct source *source, const struct 
 		source__unlist(*slot);
 	*slot = source;
 	source->slot = slot;
-	problem = crash_events__list(&source->crash, record->data, record->size);
+	problem = crash_events__list(&source->crash, record);
 	buffer__exit(&source->data);
 	if (problem)
 		input__reject(merge->input, problem);
@@ -97,15 +98,13 @@ void merge__exit(struct merge *merge)
 
 static void read_header(struct merge *merge, const struct record *record)
 {
-	struct cursor from = cursor__of(record->data, record->size), payload;
-	struct section section;
+	struct bulletin header __cleanup(bulletin__exit);
 
-	while (section__next(&from, &section, &payload)) {
-		if (section.type == SECTION_HOST)
-			host__decode(&merge->host, &payload);
-		else if (section.type == SECTION_TRACEPOINT && merge->add_format)
-			merge->add_format(merge->arg, payload);
-	}
+	if (bulletin__decode(&header, record))
+		return;
+	merge->host = header.host;
+	if (merge->add_formats)
+		merge->add_formats(merge->arg, &header.formats);
 }
 
 /* Takes over @source, whose data is the record's. */

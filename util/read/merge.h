@@ -10,7 +10,7 @@
 #include "base/heap.h"
 #include "store/input.h"
 #include "model/event.h"
-#include "model/host.h"
+#include "model/bulletin.h"
 
 #define MERGE_LISTED_CRASHES 512
 
@@ -22,8 +22,8 @@ struct merge {
 	size_t nr_listings;
 	bool advance; /* the top source's event has been handed out */
 	struct host host; /* from the last header */
-	/* Gets each tracepoint section. May be NULL. */
-	void (*add_format)(void *arg, struct cursor section);
+	/* Gets the formats of each header. May be NULL. */
+	void (*add_formats)(void *arg, const struct tracepoint_formats *formats);
 	/* Called before waiting for a pipe. May be NULL. */
 	void (*before_wait)(void *arg);
 	void *arg;

@@ -2,41 +2,40 @@
 #include "read/reading.h"
 #include <errno.h>
 #include <signal.h>
+#include "base/files.h"
 #include "base/log.h"
-#include "ui/crash-json.h"
-#include "ui/crash-text.h"
+#include "format/decode.h"
+
+#define MIN_FILE_LIMIT 32
 
 bool reading__open(struct reading *reading, bool may_stream)
 {
 	if (!reading->paths.list.nr)
-		sentences__add(&reading->paths, DEFAULT_FILE);
+		strings__add(&reading->paths, DEFAULT_FILE);
 	signal(SIGPIPE, SIG_IGN);
-	if (!descriptors__init(&reading->descriptors))
-		return false;
+	if (raise_file_limit() < MIN_FILE_LIMIT)
+		return fail(false,
+			    "a limit of %llu open files is too low; raise it to %d or more with "
+			    "ulimit -n",
+			    raise_file_limit(), MIN_FILE_LIMIT);
+	reading->formats = (struct formats){ .parse = examiner__parse_layout,
+					     .arg = &reading->examiner };
 	return input__open(&reading->input, (const char *const *)reading->paths.list.at,
 			   reading->paths.list.nr, may_stream);
 }
 
-bool reading__spare_descriptors(struct reading *reading)
-{
-	if (!descriptors__are_scarce(&reading->descriptors))
-		return false;
-	symbols__exit(&reading->analyzer.symbols);
-	return true;
-}
-
 int reading__close(struct reading *reading, int status)
 {
-	if (!status) {
-		reading__spare_descriptors(reading);
-		status = input__exit_status(&reading->input) || reading->descriptors.ran_out;
-	}
+	status = status ?:
+			  input__exit_status(&reading->input) ||
+				 reading->examiner.broker.short_of_files;
 	input__close(&reading->input);
-	analyzer__exit(&reading->analyzer);
-	history__exit(&reading->extender);
+	examiner__exit(&reading->examiner);
+	formats__exit(&reading->formats);
+	history__exit(&reading->stream);
 	tally__exit(&reading->tally);
 	filter__exit(&reading->filter);
-	sentences__exit(&reading->paths);
+	strings__exit(&reading->paths);
 	return status;
 }
 
@@ -44,84 +43,86 @@ int reading__close(struct reading *reading, int status)
 static void redate_crashes(struct reading *reading)
 {
 	struct input *input = &reading->input;
-	struct incident incident;
 	struct record record;
 
 	vec__for_each(entry, &input->entries) {
-		if (entry->type != RECORD_CRASH || !(entry->flags & RECORD_UNDECIDED))
+		struct examination crash = { &record };
+
+		if (entry->type != RECORD_CRASH || !(entry->flags & RECORD_NEEDS_UNWINDING))
 			continue;
-		entry->flags &= ~RECORD_UNDECIDED;
-		if (!input__load(input, entry, &input->unpacked, &record)) {
+		entry->flags &= ~RECORD_NEEDS_UNWINDING;
+		if (!input__load(input, entry, &input->unpacked, &record))
 			entry->type = 0;
-			continue;
-		}
-		if (!incident__open(&incident, &reading->analyzer, record.data, record.size) &&
-		    incident.outcome != OUTCOME_HANDLED)
-			entry->tai = incident__signal(&incident)->tai;
-		incident__exit(&incident);
-		reading__spare_descriptors(reading);
+		else if (!examiner__examine(&reading->examiner, &crash, DEPTH_OUTCOME) &&
+			 crash.digest.outcome != OUTCOME_HANDLED)
+			entry->tai = crash.digest.tai;
 	}
 }
 
-static bool has_change_at(const struct crash *crash, u64 address)
+/* @reached is how far it has been examined. Returns NULL or what is wrong with it. */
+static const char *explain(struct reading *reading, struct examination *crash, enum depth reached,
+			   enum depth depth)
 {
-	vec__for_each(entry, &crash->changes) {
-		if (change__covers(&entry->change, address))
-			return true;
+	const struct stream_query *query = &crash->digest.stream;
+	bool to_show = depth == DEPTH_RENDERING;
+
+	if (query->possible && (to_show || query->bears_on_cause)) {
+		history__search(&reading->stream, &reading->input, query,
+				to_show ? reading->history : 0, &crash->streamed);
+		examination__restart(crash);
+	} else if (reached != DEPTH_OUTCOME) {
+		return NULL;
 	}
-	return false;
+	return examiner__examine(&reading->examiner, crash, DEPTH_CAUSE);
 }
 
-static void explain(struct reading *reading, struct incident *incident, enum depth depth)
+/* Returns whether the bundle is a crash that passes the filter, all but its cause. */
+static bool count_outcome(struct reading *reading, const struct digest *digest)
 {
-	struct delivery *first = (struct delivery *)incident->signals[0];
-	size_t excess;
+	if (digest->outcome == OUTCOME_HANDLED)
+		return false;
+	tally__discount(&reading->tally, digest);
+	if (!filter__has_victim(&reading->filter, digest))
+		return false;
+	if (digest->outcome == OUTCOME_UNDECIDED && !reading->filter.causes)
+		tally__add_undecided(&reading->tally, digest);
+	return outcome__is_crash(digest->outcome);
+}
 
-	/* The stream can settle a cause only by showing that an unmapped page had been in use. */
-	if (depth == DEPTH_HISTORY || has_change_at(&incident->crash, first->signal.cr2))
-		history__extend(&reading->extender, &reading->input, &incident->crash, first,
-				depth == DEPTH_HISTORY ? reading->history : 0);
-	incident__explain(incident, &reading->analyzer);
-	if (depth == DEPTH_HISTORY &&
-	    first->faults.nr < min(reading->history, first->signal.nr_faults))
-		sentences__add(&incident->gaps,
-			       "Only %zu of the thread's %u page faults are in this input; "
-			       "--faults=all records them all.",
-			       first->faults.nr, first->signal.nr_faults);
-	if (!reading->history || first->faults.nr <= reading->history)
-		return;
-	excess = first->faults.nr - reading->history;
-	first->faults.nr -= excess;
-	memmove(first->faults.at, first->faults.at + excess,
-		first->faults.nr * sizeof(*first->faults.at));
+static bool reject(struct reading *reading, const char *problem)
+{
+	if (problem)
+		input__reject(&reading->input, problem);
+	return problem;
 }
 
 static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
 		      crash_fn *visit, void *arg)
 {
-	struct incident incident __cleanup(incident__exit);
-	const char *problem = incident__open(&incident, &reading->analyzer, record->data,
-					     record->size);
-	bool explained = reading->filter.causes;
+	struct examination crash __cleanup(examination__exit) = { record };
+	bool is_chosen = !reading->only_crash || reading->only_crash == reading->tally.crashes + 1;
+	bool needs_cause = reading->filter.causes || (is_chosen && depth != DEPTH_OUTCOME);
+	/* One question saves a round trip, where the second is sure to follow. */
+	enum depth first = needs_cause && !filter__chooses_victims(&reading->filter) ?
+				   DEPTH_CAUSE :
+				   DEPTH_OUTCOME;
 
-	if (problem)
-		input__reject(&reading->input, problem);
-	if (problem || incident.outcome == OUTCOME_HANDLED)
+	if (reject(reading, examiner__examine(&reading->examiner, &crash, first)) ||
+	    !count_outcome(reading, &crash.digest))
 		return 0;
-	tally__discount(&reading->tally, &incident);
-	if (!filter__has_victim(&reading->filter, &incident))
+	if (needs_cause && (reject(reading, explain(reading, &crash, first, depth)) ||
+			    !filter__has_cause(&reading->filter, crash.digest.cause)))
 		return 0;
-	if (explained) {
-		explain(reading, &incident, depth);
-		if (!filter__has_cause(&reading->filter, incident.cause.kind))
-			return 0;
-	}
-	incident.id = ++reading->tally.crashes;
-	if (!visit || (reading->only_crash && incident.id != reading->only_crash))
-		return 0;
-	if (!explained && depth != DEPTH_OUTCOME)
-		explain(reading, &incident, depth);
-	return visit(arg, &incident);
+	reading->tally.crashes++;
+	return visit && is_chosen ? visit(arg, &crash, reading->tally.crashes) : 0;
+}
+
+static void take_bulletin(struct reading *reading, const struct record *record)
+{
+	struct bulletin bulletin __cleanup(bulletin__exit);
+
+	if (!reject(reading, bulletin__decode(&bulletin, record)))
+		tally__add(&reading->tally, &bulletin);
 }
 
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg)
@@ -141,9 +142,8 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 		progress__update(&reading->progress, input->next, input->entries.nr);
 		if (record.type == RECORD_CRASH)
 			stop = take_crash(reading, &record, depth, visit, arg);
-		else if (!tally__add(tally, &record))
-			input__reject(input, "its counters are malformed");
-		reading__spare_descriptors(reading);
+		else
+			take_bulletin(reading, &record);
 	}
 	progress__finish(&reading->progress);
 	tally->faults = input->nr_faults;
@@ -159,14 +159,17 @@ int reading__check_crash_found(const struct reading *reading)
 		    count_text(reading->tally.crashes, "crash", "crashes").s);
 }
 
-void render_crash(struct page *page, struct incident *incident, struct analyzer *analyzer,
-		  enum rendering how)
+struct rendering rendering_for(const struct page *page, bool json, u64 id)
 {
-	incident__detail(incident, analyzer);
-	if (how == RENDER_JSON)
-		incident__to_json(&page->text, incident, &analyzer->formats);
-	else
-		incident__to_text(page, incident, &analyzer->formats, how == RENDER_LONG_TEXT);
+	return (struct rendering){ json ? RENDER_JSON : RENDER_TEXT, id, .width = page->width,
+				   .colour = page->colour, .verbose = page->verbose };
+}
+
+void reading__render(struct reading *reading, struct examination *crash, struct rendering how,
+		     struct buffer *to)
+{
+	how.history = reading->history;
+	reject(reading, examiner__render(&reading->examiner, crash, &how, to));
 }
 
 int output_status(int err)

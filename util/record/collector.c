@@ -41,7 +41,8 @@ void collector__init(struct collector *collector, struct capture *capture, struc
 	capture__describe_host(capture, &host);
 	snprintf(host.version, sizeof(host.version), "%s", version_rev);
 	session__init(&collector->session, &host, options, &source, &sink);
-	tracepoints__encode(&capture->options->tracepoints, &collector->session.formats);
+	output->host = &collector->session.host;
+	tracepoints__list(&capture->options->tracepoints, &collector->session.formats);
 	clock_watch__init(&collector->clock);
 }
 
@@ -84,10 +85,10 @@ static void note_losses(struct collector *collector, bool thorough)
 	now.late = collector->session.queue.nr_late;
 	if (now.lost_crashes != old->lost_crashes || now.lost_faults != old->lost_faults ||
 	    now.lost_other != old->lost_other) {
-		session__queue_note(&collector->session, EVENT_LOST,
-				    now.lost_crashes - old->lost_crashes,
-				    now.lost_faults - old->lost_faults,
-				    now.lost_other - old->lost_other);
+		session__queue_losses(&collector->session,
+				      &(struct counters){ now.lost_crashes - old->lost_crashes,
+							  now.lost_faults - old->lost_faults,
+							  now.lost_other - old->lost_other });
 		collector->may_have_leaks = true;
 	}
 	*old = now;

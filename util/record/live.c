@@ -7,6 +7,8 @@
 #include <sys/prctl.h>
 #include "base/clock.h"
 #include "base/log.h"
+#include "format/decode.h"
+#include "format/format.h"
 #include "read/reading.h"
 #include "ui/summary.h"
 #include "ui/tui.h"
@@ -17,9 +19,8 @@
 
 struct live {
 	struct input input;
-	struct analyzer analyzer;
+	struct examiner examiner;
 	struct viewer_tally *shared;
-	struct tally tally;
 	struct dashboard dashboard;
 	u64 files_opened; /* monotonic; 0 while no binary is open */
 	bool has_rates;
@@ -30,7 +31,9 @@ static volatile sig_atomic_t told_to_quit;
 static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
 		       const struct viewer_options *options)
 {
-	*live = (struct live){ .shared = shared, .analyzer.symbols.paths = { .cache = options->cache, .symfs = options->symfs, .debuginfod = true, }, };
+	*live = (struct live){ .shared = shared, .examiner.retry_missing = true };
+	live->examiner.broker.paths = (struct search_paths){ options->symfs, options->cache,
+							     .debuginfod = true };
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
 	input__open_own(&live->input, pipe);
 }
@@ -39,27 +42,35 @@ static void live__exit(struct live *live)
 {
 	groups__exit(&live->dashboard.groups);
 	vec__exit(&live->dashboard.rates);
-	tally__exit(&live->tally);
-	analyzer__exit(&live->analyzer);
+	examiner__exit(&live->examiner);
 	input__close(&live->input);
 }
 
-/* Whether the record is a crash, which is then explained. Either way, call incident__exit(). */
-static bool open_crash(struct live *live, const struct record *record, struct incident *incident)
+/* A crash is explained. One that cannot be read is undecided, with a warning. */
+static enum outcome examine(struct live *live, struct examination *crash)
 {
-	symbols__retry_missing(&live->analyzer.symbols);
-	if (incident__open(incident, &live->analyzer, record->data, record->size) ||
-	    incident->outcome == OUTCOME_HANDLED)
-		return false;
-	incident->id = live->shared->last_id + 1;
-	incident__explain(incident, &live->analyzer);
-	return true;
+	const char *problem = examiner__examine(&live->examiner, crash, DEPTH_CAUSE);
+
+	if (problem)
+		say("warning: a record could not be shown: %s", problem);
+	return problem ? OUTCOME_UNDECIDED : crash->digest.outcome;
 }
 
-static void close_crash(struct live *live, const struct record *record, bool is_crash)
+static void render(struct live *live, struct examination *crash, struct page *page, bool json,
+		   u64 id)
 {
-	live->shared->last_id += is_crash;
-	viewer_tally__advance(live->shared, is_crash && !(record->flags & RECORD_CERTAIN));
+	struct rendering how = rendering_for(page, json, id);
+	const char *problem = examiner__render(&live->examiner, crash, &how, &page->text);
+
+	if (problem)
+		say("warning: crash %llu could not be shown: %s", id, problem);
+}
+
+static void close_crash(struct live *live, const struct record *record, enum outcome outcome)
+{
+	live->shared->last_id += outcome__is_crash(outcome);
+	live->dashboard.undecided += outcome == OUTCOME_UNDECIDED;
+	viewer_tally__advance(live->shared, record->flags & RECORD_CERTAIN, outcome);
 	live->files_opened = live->files_opened ?: monotonic_ns();
 }
 
@@ -68,7 +79,7 @@ static void let_go_of_files(struct live *live)
 {
 	if (!live->files_opened || monotonic_ns() - live->files_opened < KEEP_FILES_FOR)
 		return;
-	symbols__exit(&live->analyzer.symbols);
+	examiner__close_files(&live->examiner);
 	live->files_opened = 0;
 }
 
@@ -85,18 +96,17 @@ static bool await_record(struct live *live)
 
 static int print_crash(struct live *live, const struct record *record, struct page *page, bool json)
 {
-	struct incident incident;
-	bool is_crash = open_crash(live, record, &incident);
+	struct examination crash = { record };
+	enum outcome outcome = examine(live, &crash);
 	int err;
 
-	if (is_crash)
-		render_crash(page, &incident, &live->analyzer, json ? RENDER_JSON : RENDER_TEXT);
-	incident__exit(&incident);
+	if (outcome__is_crash(outcome))
+		render(live, &crash, page, json, live->shared->last_id + 1);
 	live->shared->mid_line = true;
 	err = page__flush(page);
 	live->shared->mid_line = false;
 	if (!err)
-		close_crash(live, record, is_crash);
+		close_crash(live, record, outcome);
 	return err;
 }
 
@@ -125,17 +135,14 @@ int live__stream(int pipe, struct viewer_tally *shared, const struct viewer_opti
 
 static void report_group(void *arg, const struct group *group, size_t width, struct buffer *to)
 {
+	struct record record = { RECORD_CRASH, FORMAT_VERSION, .data = group->bundle.data,
+				 .size = group->bundle.size };
+	struct examination crash = { &record };
 	struct page page = { .width = width };
-	struct incident incident;
 	struct live *live = arg;
 
-	if (!incident__open(&incident, &live->analyzer, group->bundle.data, group->bundle.size) &&
-	    incident.outcome != OUTCOME_HANDLED) {
-		incident.id = group->bundle_id;
-		incident__explain(&incident, &live->analyzer);
-		render_crash(&page, &incident, &live->analyzer, RENDER_TEXT);
-	}
-	incident__exit(&incident);
+	if (record.size && outcome__is_crash(examine(live, &crash)))
+		render(live, &crash, &page, false, group->bundle_id);
 	live->files_opened = live->files_opened ?: monotonic_ns();
 	*to = page.text;
 }
@@ -143,38 +150,39 @@ static void report_group(void *arg, const struct group *group, size_t width, str
 static void take_crash(struct live *live, const struct record *record)
 {
 	struct groups *groups = &live->dashboard.groups;
-	struct incident incident;
-	bool is_crash = open_crash(live, record, &incident);
+	struct examination crash = { record };
+	enum outcome outcome = examine(live, &crash);
+	u64 id = live->shared->last_id + 1;
 	struct group *group;
 
-	if (is_crash) {
-		group = groups__add(groups, &incident);
-		if (!group->bundle.size || !incident.crash.site.brief) {
-			group->bundle_id = incident.id;
+	if (outcome__is_crash(outcome)) {
+		group = groups__add(groups, &crash.digest, id);
+		if (!group->bundle.size || !digest__is_abridged(&crash.digest)) {
+			group->bundle_id = id;
 			group->bundle.size = 0;
 			buffer__add(&group->bundle, record->data,
 				    groups->list.nr <= MAX_GROUPS ? record->size : 0);
 		}
 	}
-	incident__exit(&incident);
-	close_crash(live, record, is_crash);
+	close_crash(live, record, outcome);
 }
 
 static void take_record(struct live *live, const struct record *record)
 {
-	struct cursor from = cursor__of(record->data, record->size);
-	struct process_rate rate;
+	struct bulletin bulletin __cleanup(bulletin__exit) = {};
 
 	if (record->type == RECORD_CRASH) {
 		take_crash(live, record);
-	} else if (record->type == RECORD_RATES) {
-		live->has_rates = true;
-		for (live->dashboard.rates.nr = 0; cursor__read(&from, &rate);)
-			vec__push(&live->dashboard.rates, rate);
-	} else {
-		tally__add(&live->tally, record);
-		live->dashboard.losses = live->tally.losses;
+		return;
 	}
+	bulletin__decode(&bulletin, record);
+	counters__add(&live->dashboard.losses, &bulletin.counters);
+	if (record->type != RECORD_RATES)
+		return;
+	live->has_rates = true;
+	live->dashboard.rates.nr = 0;
+	vec__for_each(rate, &bulletin.rates)
+		vec__push(&live->dashboard.rates, *rate);
 }
 
 /* Takes records for a while. Returns whether more are waiting. */

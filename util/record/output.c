@@ -2,6 +2,7 @@
 #include "record/output.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "format/encode.h"
 
 static void pack(struct output *output, const struct record *record)
 {
@@ -30,7 +31,7 @@ static void flush_events(struct output *output)
 
 	if (!output->events.nr)
 		return;
-	record = block_writer__finish(&output->events);
+	record = block_writer__finish(&output->events, output->host);
 	pack(output, &record);
 	write_frame(output, &record);
 }
@@ -107,20 +108,23 @@ void output__exit(struct output *output)
 	buffer__exit(&output->frame);
 }
 
-static struct record counters_record(const struct counters *counters, u64 tai)
+/* The record's data are in @data. */
+static struct record counters_record(const struct counters *counters, u64 tai, struct buffer *data)
 {
+	bulletin__encode(&(struct bulletin){ .counters = *counters }, data);
 	return (struct record){
 		.type = RECORD_COUNTERS,
 		.first_tai = tai,
 		.tai = tai,
-		.data = counters,
-		.size = sizeof(*counters),
+		.data = data->data,
+		.size = data->size,
 	};
 }
 
 void output__add_counters(struct output *output, const struct counters *counters, u64 tai)
 {
-	struct record record = counters_record(counters, tai);
+	struct buffer data __buffer = {};
+	struct record record = counters_record(counters, tai, &data);
 
 	take_record(output, &record);
 }
@@ -130,10 +134,12 @@ static void tell_of_unshown(struct output *output)
 	const struct viewer_queue *queue = &output->viewer->queue;
 	u64 nr = queue->dropped_crashes + queue->dropped_maybe_crashes;
 	struct counters unshown = { .lost_crashes = nr - output->nr_unshown_told };
-	struct record record = counters_record(&unshown, tai_ns());
+	struct buffer data __buffer = {};
+	struct record record;
 
 	if (!unshown.lost_crashes)
 		return;
+	record = counters_record(&unshown, tai_ns(), &data);
 	pack(output, &record);
 	if (show_other(output, &record))
 		output->nr_unshown_told = nr;

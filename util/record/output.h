@@ -11,6 +11,7 @@
 #include "session/session.h"
 
 struct output {
+	const struct host *host;
 	struct writer *writer; /* NULL if there is no file */
 	struct viewer *viewer;
 	struct buildid_cache *cache;

@@ -63,9 +63,7 @@ void say_totals(const struct output *output, struct counters losses)
 		crashes -= unshown;
 	}
 	buffer__printf(&text, "%s, ", count_text(crashes, "crash", "crashes").s);
-	if (output->writer && unsure)
-		buffer__printf(&text, "perhaps %llu more (segvmon report will tell), ", unsure);
-	describe_losses(&text, &losses);
+	describe_losses(&text, &losses, viewer->nr_undecided + (output->writer ? unsure : 0));
 	if (output->writer && unshown && viewer__is_live(viewer))
 		buffer__printf(&text, ", %llu recorded but not shown", unshown);
 	if (output->writer)

@@ -5,9 +5,9 @@
 #include <sys/prctl.h>
 #include "base/clock.h"
 #include "base/log.h"
-#include "capture/requirements.h"
 #include "record/announce.h"
 #include "record/live.h"
+#include "sandbox/sandbox.h"
 
 #define ANNOUNCE_BURST	10
 #define ANNOUNCE_PERIOD (6 * NSEC_PER_SEC)
@@ -38,12 +38,13 @@ bool announcement__is_due(struct announcements *announcements)
 	return false;
 }
 
-void viewer_tally__advance(struct viewer_tally *tally, bool confirmed)
+void viewer_tally__advance(struct viewer_tally *tally, bool was_certain, enum outcome outcome)
 {
 	struct viewer_progress progress = tally->progress;
 
 	progress.taken++;
-	progress.confirmed += confirmed;
+	progress.confirmed += !was_certain && outcome__is_crash(outcome);
+	progress.undecided += !was_certain && outcome == OUTCOME_UNDECIDED;
 	tally->progress = progress;
 }
 
@@ -93,7 +94,7 @@ int viewer_child__run(const char **argv)
 	};
 
 	close_range(VIEWER_TALLY_FD, ~0U, 0);
-	drop_capabilities();
+	keep_only_capabilities(SANDBOX_PARENT_CAPABILITIES);
 	while (options.kind < NR_VIEWER_KINDS &&
 	       strcmp(kinds[options.kind].name, argv[ARG_KIND]) != 0)
 		options.kind++;

@@ -7,7 +7,7 @@
 #define SEGVMON_RECORD_VIEWER_CHILD_H
 
 #include <stdatomic.h>
-#include "base/types.h"
+#include "analysis/outcome.h"
 
 #define VIEWER_ARGUMENT	 "--viewer"
 #define VIEWER_NR_ARGS	 7
@@ -36,7 +36,8 @@ struct announcements {
 /* These wrap. They change in one store, so that a viewer may die at any moment. */
 struct viewer_progress {
 	u32 taken; /* crash records that it has dealt with */
-	u32 confirmed; /* those that the recorder was unsure of, and that are crashes */
+	u16 confirmed; /* those that the recorder was unsure of, and that are crashes */
+	u16 undecided; /* and those of which it is no surer */
 };
 
 /* Shared with the recorder, and passed on from one viewer to the next. */
@@ -49,7 +50,7 @@ struct viewer_tally {
 
 bool announcement__is_due(struct announcements *announcements);
 /* To be called once for each crash record, when all about it has been printed. */
-void viewer_tally__advance(struct viewer_tally *tally, bool confirmed);
+void viewer_tally__advance(struct viewer_tally *tally, bool was_certain, enum outcome outcome);
 
 /* Fills in the command line that viewer_child__run() reads, and a NULL. */
 void viewer_options__to_args(const struct viewer_options *options,

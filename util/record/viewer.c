@@ -143,7 +143,8 @@ static void note_progress(struct viewer *viewer)
 
 	viewer_queue__release(&viewer->queue, taken);
 	viewer->nr_taken += taken;
-	viewer->nr_confirmed += min(now.confirmed - viewer->seen.confirmed, taken);
+	viewer->nr_confirmed += min((u16)(now.confirmed - viewer->seen.confirmed), taken);
+	viewer->nr_undecided += min((u16)(now.undecided - viewer->seen.undecided), taken);
 	viewer->seen = now;
 	if (taken)
 		viewer->deaths_in_a_row = viewer->deaths_on_first_crash = 0;

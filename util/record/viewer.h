@@ -26,7 +26,7 @@ struct viewer {
 	int niceness;
 	u64 started; /* monotonic */
 	u32 nr_deaths, deaths_in_a_row, deaths_on_first_crash;
-	u64 nr_taken, nr_confirmed;
+	u64 nr_taken, nr_confirmed, nr_undecided;
 	bool closing; /* no more frames will come */
 	bool over; /* it has ended, and no other will follow */
 	bool failed, was_killed; /* of the last one */

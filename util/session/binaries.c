@@ -123,7 +123,7 @@ static bool adopt(struct binary *binary, int opened, const struct stat *st)
 	return true;
 }
 
-static bool open_binary(struct binaries *binaries, struct binary *binary, const struct mapping *map,
+static bool open_binary(struct binaries *binaries, struct binary *binary, const struct vma *map,
 			const char *path, const struct root *root, u32 pid)
 {
 	bool has_root = root && root->dir >= 0;
@@ -147,7 +147,7 @@ static bool open_binary(struct binaries *binaries, struct binary *binary, const 
 	return adopt(binary, open_regular(link.s, &st), &st);
 }
 
-struct binary *binaries__get(struct binaries *binaries, const struct mapping *map, const char *path,
+struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
 			     const struct root *root, u32 local_pid)
 {
 	u64 key = hash_bytes(0, &map->file, sizeof(map->file));

@@ -8,7 +8,7 @@
 #define SEGVMON_SESSION_BINARIES_H
 
 #include "base/hashmap.h"
-#include "model/module.h"
+#include "model/space.h"
 
 struct pin {
 	u32 refs;
@@ -49,7 +49,7 @@ void binaries__exit(struct binaries *binaries);
 /* These two return entries that last until the next sweep, or as long as they have refs. */
 struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid);
 /* Opens the very file that @map maps, if it can. @root may be NULL, and @local_pid 0. */
-struct binary *binaries__get(struct binaries *binaries, const struct mapping *map, const char *path,
+struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
 			     const struct root *root, u32 local_pid);
 
 typedef void last_look_fn(void *arg, const struct binary *binary);

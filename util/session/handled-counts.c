@@ -13,27 +13,20 @@ struct progress {
 void handled_counts__exit(struct handled_counts *counts)
 {
 	hashmap__exit(&counts->written, free);
-	buffer__exit(&counts->sections);
+	bulletin__exit(&counts->bulletin);
 }
 
-static void add_count(struct handled_counts *counts, const struct session *session,
-		      const struct handled_site *handled, const struct process *process)
+static void add_count(struct handled_counts *counts, const struct handled_site *handled,
+		      const struct process *process)
 {
 	const struct loaded_module *loaded = process ?
 						     process__module_at(process, handled->key.ip) :
 						     NULL;
-	struct module module;
+	struct handled_site *added = vec__push(&counts->bulletin.sites, *handled);
 
-	if (!counts->sections.size)
-		section__add(&counts->sections, SECTION_HOST, SCOPE_VICTIM, &session->host,
-			     sizeof(session->host), NULL, 0);
-	section__add(&counts->sections, SECTION_HANDLED, SCOPE_VICTIM, handled, sizeof(*handled),
-		     NULL, 0);
 	counts->total += handled->count;
-	if (!loaded)
-		return;
-	module = loaded_module__describe(loaded);
-	module__encode(&module, SCOPE_VICTIM, &counts->sections);
+	if (loaded)
+		added->module = loaded_module__describe(loaded);
 }
 
 bool handled_counts__update(struct handled_counts *counts, struct session *session, u32 nr,
@@ -44,7 +37,7 @@ bool handled_counts__update(struct handled_counts *counts, struct session *sessi
 	struct process *process = processes__get(&session->processes, key->pid, key->start_time);
 	struct progress *progress = hashmap__get(&counts->written, nr);
 	struct handled_site handled = {
-		.key = *key,
+		.key = { key->start_time, key->ip, key->pid, key->signo },
 		.first_tai = count->first_tai,
 		.last_tai = count->last_tai,
 		.code = count->code,
@@ -58,12 +51,13 @@ bool handled_counts__update(struct handled_counts *counts, struct session *sessi
 		hashmap__put(&counts->written, nr, progress);
 	}
 	process->local_pid = count->local_pid;
-	process->handled += count->count - progress->seen;
+	process->handled += count->count - min(progress->seen, count->count);
 	progress->seen = count->count;
-	handled.count = count->count - progress->written;
+	/* A count goes down when a crash is lost. */
+	handled.count = count->count - min(progress->written, count->count);
 	memcpy(handled.comm, count->comm, COMM_LEN - 1);
 	if (handled.count && (force || process->ended || now >= progress->due)) {
-		add_count(counts, session, &handled, process);
+		add_count(counts, &handled, process);
 		progress->written = count->count;
 		progress->due = now + progress->period;
 		progress->period = min(2 * progress->period, LAST_PERIOD);
@@ -75,9 +69,6 @@ bool handled_counts__update(struct handled_counts *counts, struct session *sessi
 
 void handled_counts__emit(struct handled_counts *counts, struct session *session, u64 unplaced)
 {
-	struct record record = { .type = RECORD_HANDLED,
-				 .first_tai = session->now,
-				 .tai = session->now };
 	struct handled_site rest = {
 		.count = unplaced - counts->unplaced,
 		.first_tai = session->now,
@@ -85,12 +76,10 @@ void handled_counts__emit(struct handled_counts *counts, struct session *session
 	};
 
 	if (rest.count)
-		add_count(counts, session, &rest, NULL);
+		add_count(counts, &rest, NULL);
 	counts->unplaced = unplaced;
-	if (!counts->sections.size)
-		return;
-	record.data = counts->sections.data;
-	record.size = counts->sections.size;
-	session->sink.record(session->sink.arg, &record);
-	counts->sections.size = 0;
+	counts->bulletin.host = session->host;
+	if (counts->bulletin.sites.nr)
+		session__emit_bulletin(session, RECORD_HANDLED, &counts->bulletin);
+	counts->bulletin.sites.nr = 0;
 }

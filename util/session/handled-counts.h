@@ -6,12 +6,11 @@
 #ifndef SEGVMON_SESSION_HANDLED_COUNTS_H
 #define SEGVMON_SESSION_HANDLED_COUNTS_H
 
-#include "model/handled.h"
 #include "session/session.h"
 
 struct handled_counts {
 	struct hashmap written; /* by slot: how much of its count the recording has */
-	struct buffer sections;
+	struct bulletin bulletin; /* of the collection in progress */
 	u64 unplaced;
 	u64 total;
 };

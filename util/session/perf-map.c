@@ -23,13 +23,13 @@ struct wanted_list {
 
 static bool is_jit_code(const struct vma *vma)
 {
-	return vma__allows(vma, MAPPING_EXEC) && !(vma->map.flags & MAPPING_VDSO) &&
-	       (!(vma->map.flags & MAPPING_FILE) || (vma->map.flags & MAPPING_DELETED));
+	return vma__allows(vma, MAPPING_EXEC) && !(vma->flags & MAPPING_VDSO) &&
+	       (!(vma->flags & MAPPING_FILE) || (vma->flags & MAPPING_DELETED));
 }
 
 static void want(struct wanted_list *wanted, const struct crash *crash, u64 address)
 {
-	if (is_jit_code(space__vma_at(crash__space(crash), address)))
+	if (is_jit_code(space__vma_at(&crash->space, address)))
 		vec__push(&wanted->list, (struct wanted){ .address = address });
 }
 
@@ -48,16 +48,23 @@ static int by_address(const void *a, const void *b)
 	return compare(((const struct wanted *)a)->address, ((const struct wanted *)b)->address);
 }
 
+static void want_of_delivery(struct wanted_list *wanted, const struct crash *crash,
+			     const struct delivery *delivery)
+{
+	want_words(wanted, crash, delivery->regs.value, sizeof(delivery->regs.value));
+	vec__for_each(fault, &delivery->faults)
+		want(wanted, crash, fault->ip);
+	vec__for_each(branch, &delivery->branches)
+		want_words(wanted, crash, branch, sizeof(*branch));
+}
+
 static void collect(struct wanted_list *wanted, const struct crash *crash)
 {
-	vec__for_each(delivery, &crash->deliveries) {
-		want_words(wanted, crash, &delivery->signal.regs, sizeof(struct regs));
-		vec__for_each(fault, &delivery->faults)
-			want(wanted, crash, fault->ip);
-		vec__for_each(branch, &delivery->branches)
-			want_words(wanted, crash, branch, sizeof(*branch));
+	vec__for_each(thread, &crash->threads) {
+		vec__for_each(delivery, &thread->deliveries)
+			want_of_delivery(wanted, crash, delivery);
 	}
-	vec__for_each(region, &crash__space(crash)->regions)
+	vec__for_each(region, &crash->space.regions)
 		want_words(wanted, crash, region->bytes, region->size);
 	vec__for_each(change, &crash->changes)
 		want_words(wanted, crash, change->stack.bytes, change->stack.size);
@@ -109,9 +116,8 @@ static void match_line(struct wanted_list *wanted, struct cursor line, size_t *b
 	}
 }
 
-void perf_map__select(struct cursor text, const struct crash *crash, struct buffer *to)
+void perf_map__select(struct cursor text, struct crash *crash, struct strings *names)
 {
-	struct buffer symbols __buffer = {};
 	size_t budget = MAX_MAP_BYTES, nr = 0;
 	struct wanted_list wanted = {};
 	const u8 *newline, *last = NULL;
@@ -126,20 +132,16 @@ void perf_map__select(struct cursor text, const struct crash *crash, struct buff
 		if (!entry->name.left || entry->name.at == last || nr++ >= MAX_SYMBOLS)
 			continue;
 		last = entry->name.at;
-		buffer__add(&symbols, &entry->start, sizeof(entry->start));
-		buffer__add(&symbols, &entry->size, sizeof(entry->size));
-		buffer__add(&symbols, last,
-			    strnlen((const char *)last, min(entry->name.left, MAX_NAME)));
-		buffer__putc(&symbols, '\0');
+		strings__add(names, "%.*s", (int)min(entry->name.left, MAX_NAME),
+			     (const char *)last);
+		vec__push(&crash->jit_symbols, (struct jit_symbol){ entry->start, entry->size,
+								    *vec__last(&names->list) });
 	}
-	if (symbols.size)
-		section__add(to, SECTION_JIT_SYMBOLS, SCOPE_VICTIM, symbols.data, symbols.size,
-			     NULL, 0);
 	vec__exit(&wanted.list);
 }
 
 /* Not one left by an earlier process with this pid, nor planted by another user. */
-static bool is_victims(const struct stat *st, const struct victim *victim)
+static bool is_victims(const struct stat *st, const struct crashed_process *victim)
 {
 	u64 started = clock_ns(CLOCK_REALTIME) - (monotonic_ns() - victim->start_time);
 
@@ -147,7 +149,7 @@ static bool is_victims(const struct stat *st, const struct victim *victim)
 	       stat__mtime(st) + TIME_SLACK >= started;
 }
 
-void perf_map__add(int root, const struct crash *crash, struct buffer *to)
+void perf_map__add(int root, struct crash *crash, struct strings *names)
 {
 	struct buffer text __buffer = {};
 	bool has_jit = false;
@@ -156,16 +158,16 @@ void perf_map__add(int root, const struct crash *crash, struct buffer *to)
 	struct stat st;
 	size_t size;
 
-	vec__for_each(vma, &crash__space(crash)->vmas)
+	vec__for_each(vma, &crash->space.vmas)
 		has_jit |= is_jit_code(vma);
 	if (has_jit)
-		fd = open_plain_in(root, textf("/tmp/perf-%u.map", crash->victim.ns_pid).s, &st);
-	if (fd < 0 || !is_victims(&st, &crash->victim))
+		fd = open_plain_in(root, textf("/tmp/perf-%u.map", crash->process.ns_pid).s, &st);
+	if (fd < 0 || !is_victims(&st, &crash->process))
 		return;
 	size = min((u64)st.st_size, MAX_MAP_BYTES);
 	if (read_at(fd, buffer__reserve(&text, size), size, st.st_size - size))
 		return;
 	first = size < (u64)st.st_size ? memchr(text.data, '\n', size) : text.data;
 	if (first)
-		perf_map__select(cursor__of(first, size - (first - text.data)), crash, to);
+		perf_map__select(cursor__of(first, size - (first - text.data)), crash, names);
 }

@@ -3,11 +3,13 @@
 #ifndef SEGVMON_SESSION_PERF_MAP_H
 #define SEGVMON_SESSION_PERF_MAP_H
 
+#include "base/strings.h"
 #include "model/crash.h"
 
-/* Appends a section for the symbols in @text that cover an address that @crash mentions. */
-void perf_map__select(struct cursor text, const struct crash *crash, struct buffer *to);
+/* Adds the symbols in @text that cover an address that @crash mentions. @names keeps their names.
+ */
+void perf_map__select(struct cursor text, struct crash *crash, struct strings *names);
 /* The same from the victim's own file under @root, if it has one. */
-void perf_map__add(int root, const struct crash *crash, struct buffer *to);
+void perf_map__add(int root, struct crash *crash, struct strings *names);
 
 #endif

@@ -56,6 +56,13 @@ static struct mm_history *unshare_history(struct process *process)
 	return own;
 }
 
+void process__drop_captured(struct process *process)
+{
+	vec__for_each(thread, &process->captured)
+		thread__delete(*thread);
+	vec__exit(&process->captured);
+}
+
 static void process__delete(void *value)
 {
 	struct process *process = value;
@@ -63,6 +70,7 @@ static void process__delete(void *value)
 	for (int scope = 0; process->senders && scope < NR_SCOPES; scope++)
 		buffer__exit(&process->senders[scope].sections);
 	free(process->senders);
+	process__drop_captured(process);
 	process__set_root(process, NULL);
 	mm_history__put(process->history);
 	free(process);
@@ -221,6 +229,17 @@ void process__add_sender(struct process *process, u32 tid, const struct section 
 	}
 	if (sender->tid == tid && sender->sections.size < MAX_SENDER_BYTES)
 		sections__append(&sender->sections, section, size);
+}
+
+void process__add_past(const struct process *process, struct buffer *to)
+{
+	vec__for_each(sections, &process->history->kept_changes)
+		sections__append(to, sections->data, sections->size);
+	for (int scope = 0; process->senders && scope < NR_SCOPES; scope++) {
+		const struct buffer *sections = &process->senders[scope].sections;
+
+		sections__append(to, sections->data, sections->size);
+	}
 }
 
 const struct loaded_module *process__module_at(const struct process *process, u64 address)

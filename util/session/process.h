@@ -5,9 +5,10 @@
 
 #include "base/proc.h"
 #include "session/binaries.h"
+#include "session/thread.h"
 
 struct loaded_module {
-	struct mapping map;
+	struct vma map; /* without its path */
 	u64 loaded, removed; /* as in struct module_info */
 	struct binary *binary;
 };
@@ -30,6 +31,8 @@ struct process {
 	u64 ended; /* monotonic; 0 while it lives */
 	struct root *root;
 	struct mm_history *history;
+	VEC(struct thread *) captured; /* those whose bundle has not been made yet */
+	u64 bundle_due; /* monotonic */
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */
 };
@@ -52,6 +55,7 @@ void processes__list_alive(const struct processes *processes, struct pids *pids)
 void processes__sweep(struct processes *processes, u64 before);
 
 void process__inherit(struct process *child, const struct process *parent);
+void process__drop_captured(struct process *process);
 void process__exec(struct process *process);
 void process__set_root(struct process *process, struct root *root);
 /* Adds a module or, if module->removed is set, marks it as gone. */
@@ -60,6 +64,9 @@ void process__keep_change(struct process *process, const void *sections, size_t 
 /* A sender section starts afresh; the others follow it. */
 void process__add_sender(struct process *process, u32 tid, const struct section *section,
 			 size_t size);
+
+/* Appends the sections of its kept changes, and of those who have sent it signals. */
+void process__add_past(const struct process *process, struct buffer *to);
 
 /* The latest module at @address, or NULL. */
 const struct loaded_module *process__module_at(const struct process *process, u64 address);

@@ -18,10 +18,7 @@ static u64 per_second(u64 count, u64 elapsed)
 
 void session__emit_rates(struct session *session, u64 elapsed)
 {
-	struct record record = { .type = RECORD_RATES,
-				 .first_tai = session->now,
-				 .tai = session->now };
-	VEC(struct process_rate) rates = {};
+	struct bulletin bulletin __cleanup(bulletin__exit) = {};
 	struct process *process;
 	struct proc_stat stat;
 
@@ -38,11 +35,9 @@ void session__emit_rates(struct session *session, u64 elapsed)
 		memcpy(rate.comm, stat.comm, sizeof(rate.comm));
 		process->faults = stat.faults;
 		process->handled_before = process->handled;
-		vec__push(&rates, rate);
+		vec__push(&bulletin.rates, rate);
 	}
-	vec__sort(&rates, by_activity);
-	record.data = rates.at;
-	record.size = min(rates.nr, MAX_RATES) * sizeof(*rates.at);
-	session->sink.record(session->sink.arg, &record);
-	vec__exit(&rates);
+	vec__sort(&bulletin.rates, by_activity);
+	bulletin.rates.nr = min(bulletin.rates.nr, MAX_RATES);
+	session__emit_bulletin(session, RECORD_RATES, &bulletin);
 }

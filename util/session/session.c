@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/session.h"
 #include "base/clock.h"
+#include "base/log.h"
+#include "format/encode.h"
 #include "session/bundle.h"
 
 /* The longest that a sample is expected to take from its stamp to its ring. */
 #define ORDER_WINDOW (20 * NSEC_PER_MSEC)
+
+/* How long a crash waits for the other threads of its process: in all, and once that has ended. */
+#define AWAIT_THREADS	NSEC_PER_SEC
+#define AWAIT_LAST_EXIT (10 * NSEC_PER_MSEC)
+#define MAX_CAPTURED	16
 
 static void emit_event(struct session *session, const struct event *event)
 {
@@ -15,17 +22,14 @@ static void emit_module(struct session *session, const struct process *process,
 			const struct loaded_module *loaded, u64 tai)
 {
 	struct module module = loaded_module__describe(loaded);
-	struct buffer data __buffer = {};
 
 	if (!(session->host.flags & HOST_ALL_FAULTS))
 		return;
-	module__encode_payload(&module, &data);
 	emit_event(session, &(struct event){ .tai = tai,
 					     .pid = process->pid,
 					     .tid = process->pid,
 					     .type = EVENT_MODULE,
-					     .data = data.data,
-					     .size = data.size });
+					     .module = &module });
 }
 
 /* Opens the module's file and root, or finds them open. */
@@ -34,10 +38,11 @@ static struct binary *pin_module(struct session *session, const struct sample *s
 {
 	const struct module_sample *module = (const void *)(sample + 1);
 	struct cursor names = cursor__of(module + 1, sample->size - sizeof(*module));
-	char *path __free = path__decode(&names, module->mapping.flags & MAPPING_PATH_CUT);
+	char *path __free = path__from_reversed(&names, module->mapping.flags & MAPPING_PATH_CUT);
+	struct vma map = wire__vma(&module->mapping);
 
 	*root = binaries__get_root(&session->binaries, module->root, module->local_pid);
-	return binaries__get(&session->binaries, &module->mapping, path, *root, module->local_pid);
+	return binaries__get(&session->binaries, &map, path, *root, module->local_pid);
 }
 
 static void deliver_module(struct session *session, struct process *process,
@@ -45,7 +50,7 @@ static void deliver_module(struct session *session, struct process *process,
 {
 	const struct module_sample *module = (const void *)(sample + 1);
 	struct loaded_module loaded = {
-		.map = module->mapping,
+		.map = wire__vma(&module->mapping),
 		.loaded = module->old || module->removed ? 0 : sample->tai,
 		.removed = module->removed,
 	};
@@ -58,70 +63,136 @@ static void deliver_module(struct session *session, struct process *process,
 	emit_module(session, process, &loaded, sample->tai);
 }
 
-static void follow_lifetime(struct session *session, const struct sample *sample,
-			    const struct event *event)
+/* Makes the bundle of a process that is waiting. The caller takes it off the list. */
+static void emit_bundle(struct session *session, struct process *process)
+{
+	struct bundler bundler = {
+		&session->host,	    &session->formats, session->steps.at,	  session->steps.nr,
+		&session->binaries, &session->limit,   session->sink.keep_binary, session->sink.arg
+	};
+	struct record record;
+
+	if (bundler__make(&bundler, process, &session->encoded, &record)) {
+		session->sink.record(session->sink.arg, &record);
+		/* The reader takes the crash's own signals off their counts, so those must not lag.
+		 */
+		if (record.flags & RECORD_NEEDS_UNWINDING)
+			session->source.want_handled_counts(session->source.arg);
+	} else {
+		say("warning: the crash of process %u could not be put together", process->pid);
+		session->lost_crashes++;
+	}
+	process__drop_captured(process);
+}
+
+static void emit_due_bundles(struct session *session, u64 now)
+{
+	size_t kept = 0;
+
+	vec__for_each(process, &session->waiting) {
+		if ((*process)->bundle_due <= now)
+			emit_bundle(session, *process);
+		else
+			session->waiting.at[kept++] = *process;
+	}
+	session->waiting.nr = kept;
+}
+
+static void emit_bundle_now(struct session *session, struct process *process)
+{
+	process->bundle_due = 0;
+	if (process->captured.nr)
+		emit_due_bundles(session, 0);
+}
+
+/* A process crashes once, however many of its threads are captured on the way. */
+static void deliver_crash(struct session *session, const struct sample *sample)
+{
+	const struct victim *victim = (const void *)((const struct section *)(sample + 1) + 1);
+	struct process *process = processes__get(&session->processes, sample->pid,
+						 sample->start_time);
+	struct thread *thread = threads__take(&session->threads, sample);
+
+	if (!process->captured.nr) {
+		process__add_past(process, &thread->evidence);
+		process->bundle_due = monotonic_ns() +
+				      (process->ended ? AWAIT_LAST_EXIT : AWAIT_THREADS);
+		vec__push(&session->waiting, process);
+	}
+	/* The first tell what began it. The rest's signals stay counted as handled. */
+	if (process->captured.nr < MAX_CAPTURED || (victim->flags & VICTIM_CERTAIN))
+		vec__push(&process->captured, thread);
+	else
+		thread__delete(thread);
+	if (victim->nr_threads == 1 || (victim->flags & (VICTIM_THREAD_ALONE | VICTIM_EXECED)))
+		emit_bundle_now(session, process);
+}
+
+static void follow_exit(struct session *session, struct process *process, u32 tid,
+			const struct event_sample *event)
+{
+	const struct thread *thread = hashmap__get(&session->threads.by_tid, tid);
+
+	/* On new kernels this comes just before an exit from a handler is captured. */
+	if (thread && !thread->evidence.size && !event->exit.capture_may_follow)
+		threads__remove(&session->threads, tid);
+	if (!event->exit.process_ended)
+		return;
+	processes__end(&session->processes, process);
+	process->bundle_due = min(process->bundle_due, monotonic_ns() + AWAIT_LAST_EXIT);
+}
+
+static void follow_lifetime(struct session *session, const struct sample *sample)
 {
 	struct process *process = processes__get(&session->processes, sample->pid,
 						 sample->start_time);
+	const struct event_sample *event = (const void *)(sample + 1);
 	const struct process *parent;
 
 	if (event->type == EVENT_EXIT) {
-		const struct thread *thread = hashmap__get(&session->threads.by_tid, event->tid);
-
-		/* On new kernels this comes just before an exit from a handler is captured. */
-		if (thread && !thread->evidence.size && !event->arg[2])
-			threads__remove(&session->threads, event->tid);
-		if (event->arg[1])
-			processes__end(&session->processes, process);
+		follow_exit(session, process, sample->tid, event);
 		return;
 	}
-	threads__remove(&session->threads, event->tid);
-	process->local_pid = event->arg[3];
+	threads__remove(&session->threads, sample->tid);
 	if (event->type == EVENT_EXEC) {
+		emit_bundle_now(session, process);
+		process->local_pid = event->exec.local_pid;
 		process__exec(process);
-	} else if (event->pid == event->tid) {
-		parent = processes__find(&session->processes, event->arg[0], event->arg[2]);
-		if (parent)
-			process__inherit(process, parent);
+		return;
 	}
+	process->local_pid = event->fork.local_pid;
+	parent = processes__find(&session->processes, event->fork.parent_pid,
+				 event->fork.parent_start_time);
+	if (parent && sample->pid == sample->tid)
+		process__inherit(process, parent);
 }
 
 static void deliver_event(struct session *session, const struct sample *sample)
 {
 	const struct event_sample *from = (const void *)(sample + 1);
-	struct event event = {
-		.tai = sample->tai,
-		.pid = sample->pid,
-		.tid = sample->tid,
-		.type = from->type,
-		.cpu = sample->cpu,
-		.size = sample->size - sizeof(*from),
-		.data = from + 1,
-	};
-	bool always = event.type == EVENT_LOST || event.type == EVENT_CLOCK;
+	struct event event = wire__event(sample);
 
-	memcpy(event.arg, from->arg, sizeof(event.arg));
-	memcpy(event.comm, from->comm, COMM_LEN - 1);
 	switch (event.type) {
 	case EVENT_FORK:
 	case EVENT_EXEC:
 	case EVENT_EXIT:
-		follow_lifetime(session, sample, &event);
+		follow_lifetime(session, sample);
 		break;
 	case EVENT_OFF_CPU:
 	case EVENT_TRACEPOINT:
 		/* What a thread does on its way out must not bring its queue back. */
-		if (!event.arg[3])
+		if (!(event.type == EVENT_OFF_CPU ? from->off_cpu.exiting :
+						    from->tracepoint.exiting))
 			thread__add_event(threads__get(&session->threads, sample), &event);
 		break;
 	case EVENT_INHERIT_MISS:
-		session->source.watch_process(session->source.arg, event.arg[3]);
-		always = true;
+		session->source.watch_process(session->source.arg, from->fork.local_pid);
 		break;
 	default:
 		break;
 	}
-	if ((session->host.flags & HOST_STREAM) || always)
+	if ((session->host.flags & HOST_STREAM) || event.type == EVENT_LOST ||
+	    event.type == EVENT_INHERIT_MISS)
 		emit_event(session, &event);
 }
 
@@ -133,7 +204,7 @@ static void deliver_sample(struct session *session, const struct sample *sample)
 	if (sample->type == SAMPLE_EVENT) {
 		deliver_event(session, sample);
 	} else if (sample->type == SAMPLE_CRASH) {
-		session__emit_bundle(session, sample);
+		deliver_crash(session, sample);
 	} else if (sample->type == SAMPLE_EVIDENCE && section->scope < SCOPE_SIBLING) {
 		thread__add_evidence(threads__get(&session->threads, sample), section,
 				     sample->size);
@@ -151,13 +222,16 @@ static void deliver_sample(struct session *session, const struct sample *sample)
 static void deliver(void *arg, const void *head, const void *record)
 {
 	const union batch_entry *owner = head;
+	struct session *session = arg;
+	struct page_fault fault;
 	struct event event;
 
 	if (!owner) {
 		deliver_sample(arg, record);
 		return;
 	}
-	event = event__of_fault(record, owner->thread.pid, owner->thread.tid, owner->thread.comm);
+	fault = wire__fault(record, session->host.arch);
+	event = event__of_fault(&fault, owner->thread.pid, owner->thread.tid, owner->thread.comm);
 	emit_event(arg, &event);
 }
 
@@ -184,9 +258,9 @@ void session__exit(struct session *session)
 	binaries__exit(&session->binaries);
 	site_limit__exit(&session->limit);
 	vec__exit(&session->steps);
-	buffer__exit(&session->formats);
-	buffer__exit(&session->bundle);
-	buffer__exit(&session->added);
+	vec__exit(&session->formats.list);
+	vec__exit(&session->waiting);
+	buffer__exit(&session->encoded);
 }
 
 static u64 distance(u64 a, u64 b)
@@ -257,15 +331,15 @@ void session__queue(struct session *session, const struct sample *sample)
 		ordered_events__queue(&session->queue, epoch_of(session, sample->tai), &run);
 }
 
-void session__queue_note(struct session *session, enum event_type type, u64 arg0, u64 arg1,
-			 u64 arg2)
+void session__queue_losses(struct session *session, const struct counters *more)
 {
 	struct {
 		struct sample sample;
 		struct event_sample event;
 	} note = {
 		{ .tai = session->now, .type = SAMPLE_EVENT, .size = sizeof(note.event) },
-		{ .type = type, .arg = { arg0, arg1, arg2 } },
+		{ .type = EVENT_LOST,
+		  .lost = { more->lost_crashes, more->lost_faults, more->lost_other } },
 	};
 
 	session__queue(session, &note.sample);
@@ -288,35 +362,43 @@ void session__flush(struct session *session, bool all)
 				   .tai = min(ordered_events__next_tai(&session->queue) - 1,
 					      step->after),
 				   .type = EVENT_CLOCK,
-				   .arg = { step->before, step->after },
+				   .clock = { step->before, step->after },
 			   });
 		session->now_before_step = 0;
 	}
 	ordered_events__flush(&session->queue, session->epoch,
 			      all ? ~0ULL : session->now - ORDER_WINDOW);
+	emit_due_bundles(session, all ? ~0ULL : monotonic_ns());
 }
 
 u64 session__time_to_flush(const struct session *session)
 {
-	u64 next = ordered_events__next_tai(&session->queue), now = tai_ns();
+	u64 next = ordered_events__next_tai(&session->queue), now = tai_ns(), wait = ~0ULL;
 
-	if (!next)
-		return ~0ULL;
-	return next + ORDER_WINDOW > now ? next + ORDER_WINDOW - now : 0;
+	if (next)
+		wait = next + ORDER_WINDOW - min(next + ORDER_WINDOW, now);
+	now = monotonic_ns();
+	vec__for_each(process, &session->waiting)
+		wait = min(wait, (*process)->bundle_due - min((*process)->bundle_due, now));
+	return wait;
+}
+
+void session__emit_bulletin(struct session *session, enum record_type type,
+			    const struct bulletin *bulletin)
+{
+	u64 now = type == RECORD_HEADER ? tai_ns() : session->now;
+	struct buffer data __buffer = {};
+
+	bulletin__encode(bulletin, &data);
+	session->sink.record(session->sink.arg,
+			     &(struct record){ type, .first_tai = now, .tai = now,
+					       .data = data.data, .size = data.size });
 }
 
 void session__emit_header(struct session *session)
 {
-	struct buffer sections __buffer = {};
-	struct record record = { .type = RECORD_HEADER };
-
-	section__add(&sections, SECTION_HOST, SCOPE_VICTIM, &session->host, sizeof(session->host),
-		     NULL, 0);
-	sections__append(&sections, session->formats.data, session->formats.size);
-	record.first_tai = record.tai = tai_ns();
-	record.data = sections.data;
-	record.size = sections.size;
-	session->sink.record(session->sink.arg, &record);
+	session__emit_bulletin(session, RECORD_HEADER,
+			       &(struct bulletin){ session->host, session->formats });
 }
 
 void session__replay_modules(struct session *session)
@@ -344,6 +426,12 @@ static void keep_spare(void *arg, const struct binary *binary)
 
 void session__sweep(struct session *session)
 {
+	/* One that is about to be forgotten can wait no longer. */
+	vec__for_each(process, &session->waiting) {
+		if ((*process)->ended && (*process)->ended < session->last_sweep)
+			(*process)->bundle_due = 0;
+	}
+	emit_due_bundles(session, 0);
 	/* By the last sweep and not by the clock: we may have been stopped for long. */
 	processes__sweep(&session->processes, session->last_sweep);
 	threads__sweep(&session->threads, session->last_sweep);

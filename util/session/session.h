@@ -40,7 +40,7 @@ struct session_options {
 
 struct session {
 	struct host host;
-	struct buffer formats; /* tracepoint sections */
+	struct tracepoint_formats formats;
 	struct session_source source;
 	struct session_sink sink;
 	struct ordered_events queue;
@@ -53,7 +53,8 @@ struct session {
 	struct site_limit limit;
 	u64 lost_crashes;
 	u64 last_sweep; /* monotonic */
-	struct buffer bundle, added;
+	VEC(struct process *) waiting; /* those with captured threads, for the rest to come */
+	struct buffer encoded;
 };
 
 void session__init(struct session *session, const struct host *host,
@@ -65,15 +66,17 @@ void session__exit(struct session *session);
 void session__begin_round(struct session *session, u64 now, const struct clock_step *step);
 /* @sample, with its payload after it, is aligned and is copied. */
 void session__queue(struct session *session, const struct sample *sample);
-/* Queues one of the recorder's own events, at the time of this round. */
-void session__queue_note(struct session *session, enum event_type type, u64 arg0, u64 arg1,
-			 u64 arg2);
+/* Marks the place of new losses among the events, at the time of this round. */
+void session__queue_losses(struct session *session, const struct counters *more);
 /* Delivers what is old enough to have no stragglers, or with @all everything. */
 void session__flush(struct session *session, bool all);
 /* Nanoseconds until a flush would deliver something; ~0 if nothing is queued. */
 u64 session__time_to_flush(const struct session *session);
 
 void session__emit_header(struct session *session);
+/* As a record of @type, dated now. */
+void session__emit_bulletin(struct session *session, enum record_type type,
+			    const struct bulletin *bulletin);
 /* Passes on every module again, so that a new file can name its faults. */
 void session__replay_modules(struct session *session);
 /* Forgets what has been unused for a while. Call it about twice a second. */

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/site-limit.h"
-#include "arch/x86/regs.h"
-
-#define MAX_WINDOWS  65536
-#define STACK_SEARCH 2048
-#define CALLERS	     3
+#define MAX_WINDOWS 65536
+/* Enough to get past the helpers through which different checks fail. */
+#define CALLERS 16
 /* A program that crashes somewhere new each time is in a loop too. */
 #define NEW_SITES_FACTOR 20
 
@@ -19,48 +17,44 @@ void site_limit__exit(struct site_limit *limit)
 
 static const struct vma *code_at(const struct crash *crash, u64 address)
 {
-	const struct vma *vma = space__vma_at(crash__space(crash), address);
+	const struct vma *vma = space__vma_at(&crash->space, address);
 
 	return vma__allows(vma, MAPPING_EXEC | MAPPING_FILE) ? vma : NULL;
 }
 
 static u64 hash_code(u64 hash, const struct vma *vma, u64 address)
 {
-	return vma ? hash_mix(hash_string(hash, vma->path),
-			      address - vma->map.start + vma->map.offset) :
-		     hash;
+	return vma ? hash_mix(hash_string(hash, vma->path), vma__file_offset(vma, address)) : hash;
 }
 
-static u64 hash_signal(u64 hash, const struct crash *crash, const struct signal *signal)
+static u64 hash_signal(u64 hash, const struct crash *crash, const struct delivery *signal)
 {
-	const struct vma *top = code_at(crash, regs__ip(&signal->regs));
-	u64 words[STACK_SEARCH / sizeof(u64)];
-	size_t nr = space__read(crash__space(crash), regs__sp(&signal->regs), words, sizeof(words));
+	const struct vma *top = code_at(crash, signal->ip);
 	int found = 0;
+	u64 word;
 
-	hash = hash_code(hash_mix(hash, signal->signo), top, regs__ip(&signal->regs));
-	for (size_t i = 0; i < nr / sizeof(u64) && found < CALLERS; i++) {
-		const struct vma *vma = code_at(crash, words[i]);
+	hash = hash_code(hash_mix(hash, signal->signo), top, signal->ip);
+	for (u64 at = signal->sp; found < CALLERS && space__read_word(&crash->space, at, &word);
+	     at += WORD_SIZE) {
+		const struct vma *vma = code_at(crash, word);
 
 		/* All aborts pass through the same functions of libc. */
-		if (vma && (vma != top || (vma->map.flags & MAPPING_EXE))) {
-			hash = hash_code(hash, vma, words[i]);
+		if (vma && (vma != top || (vma->flags & MAPPING_EXE))) {
+			hash = hash_code(hash, vma, word);
 			found++;
 		}
 	}
 	return hash;
 }
 
-u64 crash__site(const struct crash *crash)
+u64 crash__location(const struct crash *crash)
 {
-	u64 hash = 0;
+	u64 hash = hash_string(0, crash->process.exe);
 
-	vec__for_each(vma, &crash__space(crash)->vmas) {
-		if (vma->map.flags & MAPPING_EXE)
-			hash = hash_string(0, vma->path);
+	vec__for_each(thread, &crash->threads) {
+		vec__for_each(delivery, &thread->deliveries)
+			hash = hash_signal(hash, crash, delivery);
 	}
-	vec__for_each(delivery, &crash->deliveries)
-		hash = hash_signal(hash, crash, &delivery->signal);
 	return hash;
 }
 

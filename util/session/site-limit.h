@@ -19,8 +19,8 @@ enum site_verdict {
 };
 
 void site_limit__exit(struct site_limit *limit);
-/* Equal for crashes at one instruction with the same code addresses near the top of the stack. */
-u64 crash__site(const struct crash *crash);
+/* Equal for crashes at one instruction with the same code addresses on their stacks. */
+u64 crash__location(const struct crash *crash);
 /* Counts a crash of @program at @site. @now is monotonic. */
 enum site_verdict site_limit__admit(struct site_limit *limit, u64 site, const char *program,
 				    u64 now);

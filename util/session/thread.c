@@ -5,14 +5,20 @@
 
 #define MAX_THREAD_EVENTS 64
 
-static void thread__delete(void *value)
+static void release_event(struct event *event)
+{
+	if (event->type == EVENT_TRACEPOINT)
+		free((void *)event->tracepoint.raw.at);
+}
+
+void thread__delete(void *value)
 {
 	struct thread *thread = value;
 
 	if (!thread)
 		return;
 	vec__for_each(event, &thread->events)
-		buffer__exit(event);
+		release_event(event);
 	vec__exit(&thread->events);
 	buffer__exit(&thread->evidence);
 	free(thread);
@@ -34,6 +40,18 @@ struct thread *threads__get(struct threads *threads, const struct sample *sample
 	thread->start_time = sample->start_time;
 	hashmap__put(&threads->by_tid, sample->tid, thread);
 	return thread;
+}
+
+struct thread *threads__take(struct threads *threads, const struct sample *crash)
+{
+	struct thread *thread = threads__get(threads, crash);
+	struct buffer all = {};
+
+	sections__append(&all, crash + 1, crash->size);
+	sections__append(&all, thread->evidence.data, thread->evidence.size);
+	buffer__exit(&thread->evidence);
+	thread->evidence = all;
+	return hashmap__remove(&threads->by_tid, crash->tid);
 }
 
 void threads__remove(struct threads *threads, u32 tid)
@@ -66,13 +84,13 @@ void thread__add_evidence(struct thread *thread, const void *section, size_t siz
 
 void thread__add_event(struct thread *thread, const struct event *event)
 {
-	struct buffer encoded = {};
+	struct cursor *raw;
 
 	if (thread->events.nr == MAX_THREAD_EVENTS) {
-		encoded = thread->events.at[0];
-		encoded.size = 0;
+		release_event(thread->events.at);
 		vec__remove(&thread->events, 0);
 	}
-	event__encode(event, &encoded);
-	vec__push(&thread->events, encoded);
+	raw = &vec__push(&thread->events, *event)->tracepoint.raw;
+	if (event->type == EVENT_TRACEPOINT)
+		raw->at = xclone(raw->at, raw->left);
 }

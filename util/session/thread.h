@@ -5,13 +5,13 @@
 
 #include "base/hashmap.h"
 #include "base/vec.h"
-#include "model/event.h"
+#include "session/wire.h"
 
 struct thread {
 	u64 start_time; /* of its process */
 	u64 last_evidence; /* monotonic */
 	struct buffer evidence; /* the sections of a crash in progress */
-	VEC(struct buffer) events; /* the last few, each encoded */
+	VEC(struct event) events; /* the last few; a tracepoint owns its raw record */
 };
 
 struct threads {
@@ -21,6 +21,11 @@ struct threads {
 void threads__exit(struct threads *threads);
 /* The queue of the sample's thread. One left by an earlier owner of the tid is dropped. */
 struct thread *threads__get(struct threads *threads, const struct sample *sample);
+/* Takes the queue out, with the sections of @crash before its evidence, for the caller to delete.
+ */
+struct thread *threads__take(struct threads *threads, const struct sample *crash);
+/* Takes NULL. */
+void thread__delete(void *thread);
 void threads__remove(struct threads *threads, u32 tid);
 /* Drops evidence that arrived before @before: its crash found no room. */
 void threads__sweep(struct threads *threads, u64 before);

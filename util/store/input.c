@@ -6,9 +6,8 @@
 #include <sys/resource.h>
 #include "base/files.h"
 #include "base/log.h"
-#include "model/host.h"
+#include "format/decode.h"
 #include "model/limits.h"
-#include "model/section.h"
 #include "store/sniff.h"
 
 #define MAX_OPEN_FILES 256
@@ -36,19 +35,17 @@ static int spool(int from)
 static u64 read_shift(struct indexer *indexer, const struct stored_record *frame)
 {
 	struct input *input = indexer->input;
-	struct cursor from, payload;
-	struct section section;
+	struct bulletin header __cleanup(bulletin__exit) = {};
 	struct record record;
-	struct host host;
 
 	if (codec__unpack(&input->codec, &frame->header, frame->payload, &input->unpacked, &record))
 		return 0;
-	from = cursor__of(record.data, record.size);
-	if (!section__next(&from, &section, &payload) || !host__decode(&host, &payload))
+	if (bulletin__decode(&header, &record))
 		return 0;
-	indexer->several_recordings |= indexer->recording && indexer->recording != host.recording;
-	indexer->recording = host.recording;
-	return host.stepped_back;
+	indexer->several_recordings |= indexer->recording &&
+				       indexer->recording != header.host.recording;
+	indexer->recording = header.host.recording;
+	return header.host.stepped_back;
 }
 
 static void index_file(struct indexer *indexer, const char *path, int fd, bool pinned)

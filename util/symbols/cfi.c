@@ -1,145 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/cfi.h"
-#include <dwarf.h>
 
-#define STACK_DEPTH 16
-
-struct machine {
-	u64 stack[STACK_DEPTH];
-	size_t depth;
-	bool failed;
-};
-
-static void push(struct machine *m, u64 value)
+static void keep_if_known(const struct registers *regs, int reg, struct registers *caller)
 {
-	m->failed |= m->depth == STACK_DEPTH;
-	if (!m->failed)
-		m->stack[m->depth++] = value;
-}
-
-static u64 pop(struct machine *m)
-{
-	m->failed |= !m->depth;
-	return m->failed ? 0 : m->stack[--m->depth];
-}
-
-static void push_register(struct machine *m, const struct unwind_regs *regs, u64 nr, u64 offset)
-{
-	m->failed |= !unwind_regs__has(regs, nr);
-	if (!m->failed)
-		push(m, regs->value[nr] + offset);
-}
-
-/* What unwind tables use: the PLT's arithmetic, and hand-written assembly's. */
-static void binary(struct machine *m, u8 atom)
-{
-	u64 b = pop(m), a = pop(m);
-
-	switch (atom) {
-	case DW_OP_plus:
-		return push(m, a + b);
-	case DW_OP_minus:
-		return push(m, a - b);
-	case DW_OP_mul:
-		return push(m, a * b);
-	case DW_OP_and:
-		return push(m, a & b);
-	case DW_OP_or:
-		return push(m, a | b);
-	case DW_OP_shl:
-		return push(m, b < 64 ? a << b : 0);
-	case DW_OP_shr:
-		return push(m, b < 64 ? a >> b : 0);
-	case DW_OP_ge:
-		return push(m, (s64)a >= (s64)b);
-	case DW_OP_lt:
-		return push(m, (s64)a < (s64)b);
-	default:
-		m->failed = true;
-	}
-}
-
-bool cfi__evaluate(const Dwarf_Op *ops, size_t nr, const struct space *memory,
-		   const struct unwind_regs *regs, u64 cfa, u64 *result)
-{
-	struct machine m = {};
-	u64 word = 0;
-
-	for (size_t i = 0; i < nr && !m.failed; i++) {
-		const Dwarf_Op *op = &ops[i];
-
-		if (op->atom >= DW_OP_lit0 && op->atom <= DW_OP_lit31) {
-			push(&m, op->atom - DW_OP_lit0);
-		} else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts) {
-			push(&m, op->number);
-		} else if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31) {
-			push_register(&m, regs, op->atom - DW_OP_breg0, op->number);
-		} else if (op->atom == DW_OP_bregx || op->atom == DW_OP_regx) {
-			push_register(&m, regs, op->number,
-				      op->atom == DW_OP_bregx ? op->number2 : 0);
-		} else if (op->atom == DW_OP_call_frame_cfa) {
-			push(&m, cfa);
-		} else if (op->atom == DW_OP_plus_uconst) {
-			push(&m, pop(&m) + op->number);
-		} else if (op->atom == DW_OP_drop) {
-			pop(&m);
-		} else if (op->atom == DW_OP_deref) {
-			m.failed |= !space__read_word(memory, pop(&m), &word);
-			push(&m, word);
-		} else if (op->atom != DW_OP_stack_value) {
-			binary(&m, op->atom);
-		}
-	}
-	*result = pop(&m);
-	return !m.failed;
+	if (registers__has(regs, reg))
+		registers__set(caller, reg, regs->value[reg]);
 }
 
 /* Returns false if the table says that the register has no value in the caller. */
-static bool restore(Dwarf_Frame *row, int nr, u64 cfa, const struct space *memory,
-		    const struct unwind_regs *regs, struct unwind_regs *caller)
+static bool restore(Dwarf_Frame *row, int column, int reg, const struct expression_context *callee,
+		    struct registers *caller)
 {
+	struct location location;
 	Dwarf_Op room[3], *ops;
 	size_t nr_ops;
 	u64 value;
 
-	if (dwarf_frame_register(row, nr, room, &ops, &nr_ops))
+	if (dwarf_frame_register(row, column, room, &ops, &nr_ops))
 		return true;
-	/* libdw's defaults leave out rbx, so go by the ABI. */
+	/* libdw's defaults leave out a register that calls preserve, so go by the ABI. */
 	if (!nr_ops) {
-		if (dwarf_reg__is_preserved(nr) && unwind_regs__has(regs, nr))
-			unwind_regs__set(caller, nr, regs->value[nr]);
+		if (callee->arch->preserved >> reg & 1)
+			keep_if_known(callee->regs, reg, caller);
 		return !ops;
 	}
-	if (cfi__evaluate(ops, nr_ops, memory, regs, cfa, &value) &&
-	    (ops[nr_ops - 1].atom == DW_OP_stack_value || ops[nr_ops - 1].atom == DW_OP_regx ||
-	     space__read_word(memory, value, &value)))
-		unwind_regs__set(caller, nr, value);
+	if (expression__locate(ops, nr_ops, callee, &location) &&
+	    location_piece__read(location.pieces, callee, &value))
+		registers__set(caller, reg, value);
 	return true;
 }
 
-enum cfi_result cfi__step(Dwarf_Frame *row, const struct space *memory,
-			  const struct unwind_regs *regs, struct unwind_regs *caller)
+enum cfi_result cfi__step(Dwarf_Frame *row, const struct expression_context *callee,
+			  struct registers *caller)
 {
+	struct expression_context context = *callee;
+	const struct arch *arch = callee->arch;
 	bool is_signal = false;
+	int return_column = dwarf_frame_info(row, NULL, NULL, &is_signal);
+	struct location location;
 	size_t nr_ops;
 	Dwarf_Op *ops;
-	u64 cfa;
 
-	*caller = (struct unwind_regs){};
-	if (dwarf_frame_info(row, NULL, NULL, &is_signal) != DWARF_IP ||
-	    dwarf_frame_cfa(row, &ops, &nr_ops) || !nr_ops)
+	*caller = (struct registers){};
+	if (return_column < 0 || dwarf_frame_cfa(row, &ops, &nr_ops) || !nr_ops ||
+	    !expression__locate(ops, nr_ops, &context, &location))
 		return CFI_NO_RULE;
-	if (!cfi__evaluate(ops, nr_ops, memory, regs, 0, &cfa))
+	if (location.pieces[0].kind != LOCATION_MEMORY)
 		return CFI_OUT_OF_MEMORY;
-	if (!restore(row, DWARF_IP, cfa, memory, regs, caller))
+	context.cfa = (struct optional){ location.pieces[0].number, true };
+	if (!restore(row, return_column, arch->ip, &context, caller))
 		return CFI_OUTERMOST;
-	if (!unwind_regs__has(caller, DWARF_IP))
+	if (!registers__has(caller, arch->ip))
 		return CFI_OUT_OF_MEMORY;
-	for (int nr = 0; nr < DWARF_IP; nr++) {
-		if (is_signal || nr == DWARF_SP || dwarf_reg__is_preserved(nr))
-			restore(row, nr, cfa, memory, regs, caller);
+	for (int column = 0; column < (int)arch->dwarf.nr; column++) {
+		int reg = arch->dwarf.at[column];
+
+		if (reg != arch->ip &&
+		    (is_signal || reg == arch->sp || (arch->preserved >> reg & 1)))
+			restore(row, column, reg, &context, caller);
 	}
-	if (!unwind_regs__has(caller, DWARF_SP))
-		unwind_regs__set(caller, DWARF_SP, cfa);
+	if (!registers__has(caller, arch->sp))
+		registers__set(caller, arch->sp, context.cfa.value);
 	return is_signal ? CFI_SIGNAL_FRAME : CFI_STEPPED;
 }

@@ -4,28 +4,22 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "symbols/debuginfod.h"
+#include "symbols/source-file.h"
 
 #define DEBUG_DIR "/usr/lib/debug"
 
 struct search {
 	const struct build_id *id;
 	const struct file_id *file; /* what must match if there is no build id; NULL for anything */
-	bool (*is_useful)(int fd);
+	u32 nr_to_pass; /* of the files that match */
 	struct found_file found;
 };
-
-void found_file__exit(struct found_file *file)
-{
-	close_at(&file->fd);
-	free(file->path);
-	file->path = NULL;
-}
 
 static bool matches(const struct search *search, int fd, const struct stat *st)
 {
 	struct build_id id;
 
-	if (!build_id__read(fd, &id) || (search->is_useful && !search->is_useful(fd)))
+	if (!build_id__read(fd, &id))
 		return false;
 	if (search->id->size)
 		return build_id__equal(&id, search->id);
@@ -49,6 +43,10 @@ static __printf(3, 4) bool try(struct search *search, const char *root, const ch
 		    open_regular(buffer__string(&path), &st);
 	if (fd < 0 || !matches(search, fd, &st))
 		return false;
+	if (search->nr_to_pass) {
+		search->nr_to_pass--;
+		return false;
+	}
 	search->found.fd = take_fd(&fd);
 	search->found.path = xasprintf("%s%s", root ?: "", buffer__string(&path));
 	return true;
@@ -82,7 +80,19 @@ static bool try_by_id(struct search *search, const struct search_paths *paths, c
 	       try(search, NULL, "%s/.build-id/%.2s/%s/%s", paths->cache, id.s, id.s + 2, name);
 }
 
-struct found_file find_binary(const struct search_paths *paths, const struct module *module)
+/* A debugger is better off with the module's own path, while that still holds the same build. */
+static void prefer_own_path(struct found_file *found, const struct module *module)
+{
+	struct search own = { .id = &module->info.build_id, .file = &module->info.file };
+
+	if (found->fd < 0 || module->path[0] != '/' || !try(&own, NULL, "%s", module->path))
+		return;
+	close(own.found.fd);
+	free(found->path);
+	found->path = own.found.path;
+}
+
+static struct found_file find_binary(const struct search_paths *paths, const struct module *module)
 {
 	struct search search = { .id = &module->info.build_id,
 				 .file = &module->info.file,
@@ -96,6 +106,7 @@ struct found_file find_binary(const struct search_paths *paths, const struct mod
 	       try_by_id(&search, paths, "elf") ||
 	       (paths->debuginfod && search.id->size &&
 		try_server(&search, DEBUGINFOD_EXECUTABLE)));
+	prefer_own_path(&search.found, module);
 	return search.found;
 }
 
@@ -119,10 +130,12 @@ static bool try_debug_places(struct search *search, const char *root, const char
 	       try(search, root, DEBUG_DIR "%s.debug", beside) || try(search, root, "%s", beside);
 }
 
-struct found_file find_debug_file(const struct search_paths *paths, const struct build_id *id,
-				  const char *beside, const char *link, bool (*is_useful)(int fd))
+static struct found_file find_debug_file(const struct search_paths *paths,
+					 const struct file_request *request)
 {
-	struct search search = { .id = id, .is_useful = is_useful, .found.fd = -1 };
+	const char *beside = request->beside, *link = request->name;
+	const struct build_id *id = &request->id;
+	struct search search = { .id = id, .nr_to_pass = request->nr_rejected, .found.fd = -1 };
 
 	if (id->size > 1) {
 		(void)((paths->symfs && try_debug_places(&search, paths->symfs, beside, link)) ||
@@ -131,4 +144,16 @@ struct found_file find_debug_file(const struct search_paths *paths, const struct
 		       (paths->debuginfod && try_server(&search, DEBUGINFOD_DEBUG)));
 	}
 	return search.found;
+}
+
+struct found_file find_file(void *paths, const struct file_request *request)
+{
+	const char *symfs = ((const struct search_paths *)paths)->symfs;
+
+	if (request->kind == FILE_BINARY)
+		return find_binary(paths, request->module);
+	if (request->kind == FILE_DEBUG)
+		return find_debug_file(paths, request);
+	return (struct found_file){ source_file__open(symfs, request->name ?: "",
+						      &request->module->info) };
 }

@@ -3,12 +3,12 @@
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include "base/files.h"
-#include "model/event.h"
-#include "symbols/guard.h"
+#include "base/text.h"
 #include "symbols/symtab.h"
 
 #define MAX_SEGMENTS	128
 #define MAX_DYNAMIC	512
+#define MAX_CANDIDATES	16
 #define MAX_DEBUG_BYTES (4 * GiB)
 
 struct elf_file {
@@ -18,9 +18,9 @@ struct elf_file {
 };
 
 struct image {
-	const struct search_paths *paths;
-	char *module_path;
-	struct build_id build_id;
+	const struct supplier *supplier;
+	struct module module; /* the first that it was opened for; the path is owned */
+	u64 identity;
 	struct elf_file main, debug, alt;
 	Elf *mini;
 	void *mini_memory;
@@ -31,25 +31,18 @@ struct image {
 	Dwarf_CFI *eh_frame;
 	struct hashmap rows; /* by address; the image itself stands for "none" */
 	Dwarf *dwarf;
-	bool broken, has_own_symbols, has_debug_file, has_debug_symbols, has_dwarf;
+	bool has_own_symbols, has_debug_file, has_debug_symbols, has_dwarf;
 };
 
-/* The arguments and results of a guarded call. */
-struct query {
-	struct image *image;
-	u64 address;
-	struct image_symbol *symbol;
-	const struct source_places *places;
-	const struct space *memory;
-	const struct unwind_regs *regs;
-	struct unwind_regs *caller;
-	enum cfi_result result;
-};
-
-static bool ask(void (*work)(void *query), struct query *query)
+/* These go around each use of libelf or libdw, which trust a file more than we do. */
+static bool enter(const struct image *image)
 {
-	query->image->broken = query->image->broken || !guard__run(work, query);
-	return !query->image->broken;
+	return quarantine__enter(image->supplier->quarantine, image->identity);
+}
+
+static void leave(const struct image *image)
+{
+	quarantine__leave(image->supplier->quarantine);
 }
 
 static void elf_file__open(struct elf_file *file, struct found_file found)
@@ -72,9 +65,8 @@ static void find_debug_slot(struct image *image)
 	}
 }
 
-static void read_layout(void *arg)
+static void read_layout(struct image *image)
 {
-	struct image *image = ((struct query *)arg)->image;
 	struct image_layout *layout = &image->layout;
 	GElf_Ehdr header;
 	GElf_Phdr segment;
@@ -87,15 +79,15 @@ static void read_layout(void *arg)
 	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(image->main.elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD) {
 			if (!image->loads.nr) {
-				layout->start = page_of(segment.p_vaddr);
+				layout->start = segment.p_vaddr;
 				layout->headers = segment.p_vaddr - segment.p_offset +
 						  header.e_phoff;
 			}
 			layout->end = segment.p_vaddr + segment.p_memsz;
 			vec__push(&image->loads, segment);
 		} else if (segment.p_type == PT_GNU_RELRO) {
-			layout->relro_start = page_of(segment.p_vaddr);
-			layout->relro_end = page_of(segment.p_vaddr + segment.p_memsz);
+			layout->relro_start = segment.p_vaddr;
+			layout->relro_end = segment.p_vaddr + segment.p_memsz;
 		} else if (segment.p_type == PT_DYNAMIC) {
 			layout->dynamic = segment.p_vaddr;
 		}
@@ -104,30 +96,30 @@ static void read_layout(void *arg)
 	image->eh_frame = dwarf_getcfi_elf(image->main.elf);
 }
 
-struct image *image__open(const struct search_paths *paths, const struct module *module)
+struct image *image__open(const struct supplier *supplier, const struct module *module)
 {
-	struct found_file found = find_binary(paths, module);
-	struct image *image;
+	struct file_request request = { FILE_BINARY, module };
+	struct image *image = xzalloc(sizeof(*image));
 	struct stat st;
 
-	if (found.fd < 0)
-		return NULL;
-	elf_version(EV_CURRENT);
-	image = xzalloc(sizeof(*image));
-	image->paths = paths;
-	image->module_path = xstrdup(module->path);
-	image->build_id = module->info.build_id;
-	image->main.file = found;
+	image->supplier = supplier;
+	image->module = (struct module){ module->info, xstrdup(module->path) };
+	image->identity = module__identity(module);
+	image->main.file = supplier->open(supplier->arg, &request);
 	image->debug.file.fd = image->alt.file.fd = -1;
-	image->layout.file_size = fstat(found.fd, &st) ? 0 : st.st_size;
-	ask(read_layout, &(struct query){ .image = image });
-	image->broken |= !image->loads.nr;
+	if (image->main.file.fd < 0 || fstat(image->main.file.fd, &st) || !enter(image)) {
+		image__delete(image);
+		return NULL;
+	}
+	image->layout.file_size = st.st_size;
+	elf_version(EV_CURRENT);
+	read_layout(image);
+	leave(image);
 	return image;
 }
 
-static void release_libraries(void *arg)
+static void release_libraries(struct image *image)
 {
-	struct image *image = arg;
 	struct elf_file *files[] = { &image->main, &image->debug, &image->alt };
 
 	dwarf_cfi_end(image->eh_frame);
@@ -150,13 +142,15 @@ void image__delete(struct image *image)
 	lines__exit(&image->lines);
 	symtab__exit(&image->own_symbols);
 	symtab__exit(&image->debug_symbols);
-	guard__run(release_libraries, image);
+	if (enter(image))
+		release_libraries(image);
+	leave(image);
 	found_file__exit(&image->main.file);
 	found_file__exit(&image->debug.file);
 	found_file__exit(&image->alt.file);
 	vec__exit(&image->loads);
 	free(image->mini_memory);
-	free(image->module_path);
+	free((char *)image->module.path);
 	free(image);
 }
 
@@ -167,7 +161,7 @@ const char *image__path(const struct image *image)
 
 bool image__is_broken(const struct image *image)
 {
-	return image->broken;
+	return !image->loads.nr;
 }
 
 const struct image_layout *image__layout(const struct image *image)
@@ -175,19 +169,28 @@ const struct image_layout *image__layout(const struct image *image)
 	return &image->layout;
 }
 
+/* How well a segment fits a module. Two can share a page of the file. */
+static u64 fit_of(const GElf_Phdr *load, const struct module_info *module)
+{
+	u64 start = max(module->offset, load->p_offset);
+	u64 end = min(module->offset + module->end - module->start,
+		      load->p_offset + load->p_filesz);
+
+	if (start >= end)
+		return 0;
+	return (end - start) | (load->p_flags & PF_X ? 1ULL << 63 : 0);
+}
+
 bool image__bias(const struct image *image, const struct module_info *module, u64 *bias)
 {
-	const GElf_Phdr *best = NULL;
+	u64 best = 0;
 
-	/* Two segments can share a page of the file, and then it is the executable one. */
 	vec__for_each(load, &image->loads) {
-		if (module->offset >= page_of(load->p_offset) &&
-		    module->offset < load->p_offset + load->p_filesz &&
-		    (!best || (load->p_flags & PF_X)))
-			best = load;
+		if (fit_of(load, module) <= best)
+			continue;
+		best = fit_of(load, module);
+		*bias = module->start - module->offset + load->p_offset - load->p_vaddr;
 	}
-	if (best)
-		*bias = module->start - module->offset + best->p_offset - best->p_vaddr;
 	return best;
 }
 
@@ -209,13 +212,21 @@ static bool elf_has_dwarf(Elf *elf)
 	return elf__section(elf, ".debug_info") || elf__section(elf, ".zdebug_info");
 }
 
-static bool is_debug_file(int fd)
+/* Opens the first file with the build id @id that has debug information. */
+static void open_debug_file(struct image *image, struct elf_file *file, const struct build_id *id,
+			    const char *beside, const char *link)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	bool useful = elf_has_dwarf(elf) || elf__section(elf, ".debug_str");
+	struct file_request request = { FILE_DEBUG, &image->module, link, *id, beside };
 
-	elf_end(elf);
-	return useful;
+	for (; request.nr_rejected < MAX_CANDIDATES; request.nr_rejected++) {
+		elf_file__open(file, image->supplier->open(image->supplier->arg, &request));
+		if (file->file.fd < 0 || elf_has_dwarf(file->elf) ||
+		    elf__section(file->elf, ".debug_str"))
+			return;
+		elf_end(file->elf);
+		file->elf = NULL;
+		found_file__exit(&file->file);
+	}
 }
 
 static Elf *debug_elf(struct image *image)
@@ -225,9 +236,8 @@ static Elf *debug_elf(struct image *image)
 	if (!image->has_debug_file && !elf_has_dwarf(image->main.elf)) {
 		const char *link = dwelf_elf_gnu_debuglink(image->main.elf, &crc);
 
-		elf_file__open(&image->debug,
-			       find_debug_file(image->paths, &image->build_id, image->module_path,
-					       link ? path__base(link) : NULL, is_debug_file));
+		open_debug_file(image, &image->debug, &image->module.info.build_id,
+				image->module.path, link ? path__base(link) : NULL);
 	}
 	image->has_debug_file = true;
 	return image->debug.elf;
@@ -269,11 +279,9 @@ static Dwarf *dwarf_of(struct image *image)
 		return NULL;
 	size = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &link, &bytes);
 	if (size > 0) {
-		/* Left to itself, libdw would open whatever the link names, even a FIFO. */
 		id.size = min(size, BUILD_ID_MAX);
 		memcpy(id.bytes, bytes, id.size);
-		elf_file__open(&image->alt, find_debug_file(image->paths, &id, file->file.path,
-							    link, is_debug_file));
+		open_debug_file(image, &image->alt, &id, file->file.path, link);
 		if (!begin_dwarf(&image->alt))
 			return NULL;
 		dwarf_setalt(file->dwarf, image->alt.dwarf);
@@ -281,10 +289,8 @@ static Dwarf *dwarf_of(struct image *image)
 	return image->dwarf = file->dwarf;
 }
 
-static void find_symbol(void *arg)
+static void find_symbol(struct image *image, u64 address, struct image_symbol *symbol)
 {
-	struct query *query = arg;
-	struct image *image = query->image;
 	const struct symbol *own, *found;
 
 	if (!image->has_own_symbols) {
@@ -294,39 +300,35 @@ static void find_symbol(void *arg)
 		symtab__add(&image->own_symbols, image->mini);
 		symtab__finish(&image->own_symbols);
 	}
-	own = symtab__find(&image->own_symbols, query->address);
+	own = symtab__find(&image->own_symbols, address);
 	if (!own && !image->has_debug_symbols) {
 		image->has_debug_symbols = true;
 		symtab__add(&image->debug_symbols, debug_elf(image));
 		symtab__finish(&image->debug_symbols);
 	}
-	found = own ?: symtab__find(&image->debug_symbols, query->address);
+	found = own ?: symtab__find(&image->debug_symbols, address);
 	if (found)
-		*query->symbol = (struct image_symbol){ found->name, query->address - found->start,
-							own };
+		*symbol = (struct image_symbol){ found->name, address - found->start, found->size,
+						 own };
 }
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol)
 {
 	*symbol = (struct image_symbol){};
-	return ask(find_symbol, &(struct query){ image, address, .symbol = symbol }) &&
-	       symbol->name;
-}
-
-static void find_source(void *arg)
-{
-	struct query *query = arg;
-
-	if (dwarf_of(query->image))
-		query->places = lines__find(&query->image->lines, query->image->dwarf,
-					    query->address);
+	if (enter(image))
+		find_symbol(image, address, symbol);
+	leave(image);
+	return symbol->name;
 }
 
 const struct source_places *image__source(struct image *image, u64 address)
 {
-	struct query query = { .image = image, .address = address };
+	const struct source_places *places = NULL;
 
-	return ask(find_source, &query) ? query.places : NULL;
+	if (enter(image) && dwarf_of(image))
+		places = lines__find(&image->lines, image->dwarf, address);
+	leave(image);
+	return places;
 }
 
 static Dwarf_Frame *find_row(struct image *image, u64 address)
@@ -343,24 +345,35 @@ static Dwarf_Frame *find_row(struct image *image, u64 address)
 	return cfi && !dwarf_cfi_addrframe(cfi, address, &row) ? row : NULL;
 }
 
-static void unwind(void *arg)
+static Dwarf_Frame *row_at(struct image *image, u64 address)
 {
-	struct query *query = arg;
-	struct image *image = query->image;
-	void *row = hashmap__get(&image->rows, query->address);
+	void *row = hashmap__get(&image->rows, address);
 
 	if (!row) {
-		row = (void *)find_row(image, query->address) ?: image;
-		hashmap__put(&image->rows, query->address, row);
+		row = (void *)find_row(image, address) ?: image;
+		hashmap__put(&image->rows, address, row);
 	}
-	if (row != image)
-		query->result = cfi__step(row, query->memory, query->regs, query->caller);
+	return row == image ? NULL : row;
 }
 
-enum cfi_result image__unwind(struct image *image, u64 address, const struct space *memory,
-			      const struct unwind_regs *regs, struct unwind_regs *caller)
+enum cfi_result image__unwind(struct image *image, u64 address,
+			      const struct expression_context *callee, struct registers *caller)
 {
-	struct query query = { image, address, .memory = memory, .regs = regs, .caller = caller };
+	Dwarf_Frame *row = enter(image) ? row_at(image, address) : NULL;
+	enum cfi_result result = row ? cfi__step(row, callee, caller) : CFI_NO_RULE;
 
-	return ask(unwind, &query) ? query.result : CFI_NO_RULE;
+	leave(image);
+	return result;
+}
+
+bool image__unwind_row(struct image *image, u64 address, struct code_range *range)
+{
+	Dwarf_Frame *row = enter(image) ? row_at(image, address) : NULL;
+	Dwarf_Addr start, end;
+	bool found = row && dwarf_frame_info(row, &start, &end, NULL) >= 0;
+
+	leave(image);
+	if (found)
+		*range = (struct code_range){ start, end };
+	return found;
 }

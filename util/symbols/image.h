@@ -7,14 +7,14 @@
 #define SEGVMON_SYMBOLS_IMAGE_H
 
 #include "symbols/cfi.h"
-#include "symbols/finder.h"
 #include "symbols/lines.h"
+#include "symbols/supplier.h"
 
 struct image;
 
 struct image_layout {
 	u64 start, end; /* of all its segments */
-	u64 relro_start, relro_end;
+	u64 relro_start, relro_end; /* the loader rounds both down to a page */
 	u64 entry, headers, nr_headers;
 	u64 dynamic, debug_slot; /* the latter is where DT_DEBUG's value goes; 0 if none */
 	u64 file_size;
@@ -22,12 +22,16 @@ struct image_layout {
 
 struct image_symbol {
 	const char *name;
-	u64 offset;
+	u64 offset, size;
 	bool own; /* not from a debug file */
 };
 
-/* NULL if the binary is not to be found. @paths must outlive it. */
-struct image *image__open(const struct search_paths *paths, const struct module *module);
+struct code_range {
+	u64 start, end;
+};
+
+/* NULL if the binary is not to be found, or is in quarantine. @supplier must outlive it. */
+struct image *image__open(const struct supplier *supplier, const struct module *module);
 void image__delete(struct image *image);
 
 const char *image__path(const struct image *image);
@@ -41,7 +45,9 @@ size_t image__read(const struct image *image, u64 address, void *to, size_t size
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol);
 /* NULL or empty if there is no debug information for @address. */
 const struct source_places *image__source(struct image *image, u64 address);
-enum cfi_result image__unwind(struct image *image, u64 address, const struct space *memory,
-			      const struct unwind_regs *regs, struct unwind_regs *caller);
+enum cfi_result image__unwind(struct image *image, u64 address,
+			      const struct expression_context *callee, struct registers *caller);
+/* The code that shares a row of the unwind table with @address. */
+bool image__unwind_row(struct image *image, u64 address, struct code_range *range);
 
 #endif

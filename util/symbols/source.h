@@ -4,12 +4,9 @@
 #define SEGVMON_SYMBOLS_SOURCE_H
 
 #include "model/frame.h"
-#include "symbols/finder.h"
+#include "symbols/supplier.h"
 
-/*
- * For the caller to free. NULL if the file is missing, or has changed since the
- * binary was built; or if the binary's owner could not have read it.
- */
-char *source__line(const struct search_paths *paths, const struct frame *frame);
+/* For the caller to free. NULL if @supplier withholds the file. */
+char *source__line(const struct supplier *supplier, const struct frame *frame);
 
 #endif

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/symbols.h"
-#include "arch/x86/insn.h"
-
-/* Each holds up to three descriptors. */
-#define MAX_IMAGES 256
+#define MAX_IMAGES	256
+#define FILES_PER_IMAGE 3
 
 static void drop_images(struct symbols *symbols)
 {
@@ -23,7 +21,11 @@ void symbols__exit(struct symbols *symbols)
 
 void symbols__trim(struct symbols *symbols)
 {
-	if (symbols->images.nr > MAX_IMAGES)
+	static long open_max;
+
+	/* Half of them stay free, for the next crash. */
+	open_max = open_max ?: sysconf(_SC_OPEN_MAX);
+	if (symbols->images.nr > (size_t)min(open_max / 2 / FILES_PER_IMAGE, MAX_IMAGES))
 		drop_images(symbols);
 }
 
@@ -46,10 +48,10 @@ bool symbols__place(struct symbols *symbols, const struct module *module,
 
 	if (!info)
 		return false;
-	key = hash_bytes(info->owner, &info->file, sizeof(info->file) + sizeof(info->build_id));
+	key = module__identity(module);
 	image = hashmap__get(&symbols->images, key);
 	if (!image) {
-		image = (void *)image__open(&symbols->paths, module) ?: symbols;
+		image = (void *)image__open(&symbols->supplier, module) ?: symbols;
 		hashmap__put(&symbols->images, key, image);
 	}
 	placed->image = image;
@@ -79,22 +81,22 @@ void symbols__name(struct symbols *symbols, struct frame *frame)
 	frame->own_name = symbol.own;
 }
 
-void symbols__add_source(struct symbols *symbols, struct stack *stack)
+void symbols__add_source(struct symbols *symbols, const struct stack *stack, struct stack *full)
 {
-	struct stack full = { .end = stack->end };
 	struct placed_image placed;
 
+	*full = (struct stack){ .end = stack->end };
 	vec__for_each(frame, &stack->frames) {
 		const struct source_places *places = NULL;
 
 		if (symbols__place(symbols, frame->module, &placed))
 			places = image__source(placed.image, frame->offset - frame->after_call);
 		if (!places || !places->list.nr) {
-			vec__push(&full.frames, *frame);
+			vec__push(&full->frames, *frame);
 			continue;
 		}
 		vec__for_each(place, &places->list) {
-			struct frame *added = vec__push(&full.frames, *frame);
+			struct frame *added = vec__push(&full->frames, *frame);
 
 			added->inlined = place != vec__last(&places->list);
 			added->function = added->inlined  ? place->function :
@@ -104,8 +106,6 @@ void symbols__add_source(struct symbols *symbols, struct stack *stack)
 			added->line = place->line;
 		}
 	}
-	vec__exit(&stack->frames);
-	*stack = full;
 }
 
 const struct module *view__module(const struct view *view, u64 address)
@@ -115,12 +115,18 @@ const struct module *view__module(const struct view *view, u64 address)
 	if (found || vma__allows(space__vma_at(view->space, address), MAPPING_EXEC))
 		return found;
 	vec__for_each(module, &view->space->modules.list) {
-		if (address >= module->info.start && address < module->info.end &&
-		    module->info.removed && module->info.removed <= view->tai &&
+		if (module__contains(module, address) && module->info.removed &&
+		    module->info.removed <= view->tai &&
 		    (!found || module->info.removed > found->info.removed))
 			found = module;
 	}
 	return found;
+}
+
+bool view__is_code(const struct view *view, u64 address)
+{
+	return view__module(view, address) ||
+	       vma__allows(space__vma_at(view->space, address), MAPPING_EXEC);
 }
 
 void view__name(const struct view *view, struct frame *frame)
@@ -129,7 +135,7 @@ void view__name(const struct view *view, struct frame *frame)
 
 	frame->module = view__module(view, address);
 	symbols__name(view->symbols, frame);
-	if (frame->function || !view->crash)
+	if (frame->function || view->space != &view->crash->space)
 		return;
 	vec__for_each(symbol, &view->crash->jit_symbols) {
 		if (address - symbol->start < symbol->size) {
@@ -154,10 +160,9 @@ bool view__follows_call(const struct view *view, u64 address)
 {
 	u8 before[MAX_CALL_LENGTH];
 
-	if (!view__module(view, address) &&
-	    !vma__allows(space__vma_at(view->space, address), MAPPING_EXEC))
+	if (!view__is_code(view, address))
 		return false;
 	return view__read_code(view, address - sizeof(before), before, sizeof(before)) ==
 		       sizeof(before) &&
-	       insn__ends_with_call(before);
+	       view->crash->host.arch->ends_with_call(before);
 }

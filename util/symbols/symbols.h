@@ -8,9 +8,8 @@
 #include "symbols/image.h"
 
 struct symbols {
-	struct search_paths paths;
-	struct hashmap
-		images; /* by the module's identity; the table itself stands for "not found" */
+	struct supplier supplier;
+	struct hashmap images; /* by identity; the table itself stands for "not found" */
 };
 
 /* A module's binary, and where it lay. */
@@ -22,13 +21,14 @@ struct placed_image {
 /* A process as it was at one moment. */
 struct view {
 	struct symbols *symbols;
-	const struct space *space;
-	const struct crash *crash; /* for its JIT symbols; may be NULL */
+	const struct crash *crash;
+	const struct space *space; /* the crash's own, or that of a process that sent it a signal */
 	u64 tai;
 };
 
 void symbols__exit(struct symbols *symbols);
-/* Closes everything if very many are open. All names given so far become invalid. */
+/* Closes everything if many are open, for the limit on descriptors. All names given so far become
+ * invalid. */
 void symbols__trim(struct symbols *symbols);
 /* Looks again for what was missing: the recorder may have copied it since. */
 void symbols__retry_missing(struct symbols *symbols);
@@ -37,11 +37,12 @@ bool symbols__place(struct symbols *symbols, const struct module *module,
 		    struct placed_image *placed);
 /* Fills in the offset and function of a frame whose ip, module and after_call are set. */
 void symbols__name(struct symbols *symbols, struct frame *frame);
-/* Adds files and lines to a named stack, and a frame for each inlined call. */
-void symbols__add_source(struct symbols *symbols, struct stack *stack);
+/* Copies a named stack to @full, with files and lines, and a frame for each inlined call. */
+void symbols__add_source(struct symbols *symbols, const struct stack *stack, struct stack *full);
 
 /* The module at @address; or if nothing is mapped there, the last that was. Or NULL. */
 const struct module *view__module(const struct view *view, u64 address);
+bool view__is_code(const struct view *view, u64 address);
 /* Sets the module too. */
 void view__name(const struct view *view, struct frame *frame);
 /* Reads code, from copied memory or from its binary. Returns how many bytes it got. */

@@ -1,154 +1,221 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/unwind.h"
+
 #include "model/limits.h"
 
 #define DEAD_FRAME_SEARCH 2048
 
 struct walker {
 	const struct view *view;
+	const struct arch *arch;
 	const struct space *memory;
-	struct unwind_regs regs;
 };
 
-static bool is_code(const struct view *view, u64 address)
-{
-	return view__module(view, address) ||
-	       vma__allows(space__vma_at(view->space, address), MAPPING_EXEC);
-}
-
-static enum cfi_result step_by_table(const struct view *view, const struct space *memory,
-				     const struct frame *frame, const struct unwind_regs *regs,
-				     struct unwind_regs *caller)
+static bool has_binary_at(const struct view *view, u64 address)
 {
 	struct placed_image placed;
 
-	if (!symbols__place(view->symbols, frame->module, &placed))
+	return symbols__place(view->symbols, view__module(view, address), &placed);
+}
+
+static enum cfi_result step_by_table(const struct walker *w, const struct frame *frame,
+				     struct registers *caller)
+{
+	struct expression_context context = { w->arch, w->memory, &frame->regs };
+	struct placed_image placed;
+
+	if (!symbols__place(w->view->symbols, frame->module, &placed))
 		return CFI_NO_RULE;
-	return image__unwind(placed.image, frame->offset - frame->after_call, memory, regs, caller);
+	context.bias = placed.bias;
+	return image__unwind(placed.image, frame->offset - frame->after_call, &context, caller);
 }
 
-/* A call to where there is no code, or a leaf with no table, has only pushed its return address. */
-static bool step_by_return_address(const struct walker *w, const struct frame *frame,
-				   struct unwind_regs *caller)
+/* Not every libc gives its trampoline a table. */
+static bool step_out_of_signal(const struct walker *w, const struct frame *frame,
+			       struct registers *caller)
 {
-	struct placed_image placed;
+	u8 code[MAX_SIGRETURN_LENGTH];
+
+	return frame->after_call &&
+	       view__read_code(w->view, frame->ip, code, sizeof(code)) == sizeof(code) &&
+	       w->arch->is_sigreturn(code) &&
+	       w->arch->step_out_of_signal(w->memory, frame->sp, caller);
+}
+
+/* A call to where there is no code, or a leaf with no table, has only left its return address. */
+static bool step_by_return_address(const struct walker *w, const struct frame *frame,
+				   struct registers *caller)
+{
 	u64 address;
 
-	if (frame->after_call || !space__read_word(w->memory, frame->sp, &address))
+	if (frame->after_call || !w->arch->step_out_of_leaf(w->memory, &frame->regs, caller))
 		return false;
-	/* Without its binary we cannot check for the call; but where no code ran, it is the best
-	 * bet. */
-	if (!view__follows_call(w->view, address) &&
-	    (is_code(w->view, frame->ip) || !is_code(w->view, address) ||
-	     frame->sp % 16 != WORD_SIZE ||
-	     symbols__place(w->view->symbols, view__module(w->view, address), &placed)))
-		return false;
-	*caller = w->regs;
-	unwind_regs__set(caller, DWARF_IP, address);
-	unwind_regs__set(caller, DWARF_SP, frame->sp + WORD_SIZE);
-	return true;
+	address = caller->value[w->arch->ip];
+	if (view__follows_call(w->view, address))
+		return true;
+	/* Without its binary the call cannot be checked; but where no code ran, it is the best bet.
+	 */
+	return !view__is_code(w->view, frame->ip) && view__is_code(w->view, address) &&
+	       caller->value[w->arch->sp] % w->arch->stack_alignment == 0 &&
+	       !has_binary_at(w->view, address);
 }
 
 static bool step_by_frame_pointer(const struct walker *w, const struct frame *frame,
-				  struct unwind_regs *caller)
+				  struct registers *caller)
 {
-	u64 fp = w->regs.value[DWARF_FP], saved, address;
-	struct placed_image placed;
+	u64 fp = frame->regs.value[w->arch->fp], saved, address;
 
-	if (!unwind_regs__has(&w->regs, DWARF_FP) || fp < frame->sp || fp % WORD_SIZE ||
+	if (!registers__has(&frame->regs, w->arch->fp) || fp < frame->sp || fp % WORD_SIZE ||
 	    !space__read_word(w->memory, fp, &saved) ||
 	    !space__read_word(w->memory, fp + WORD_SIZE, &address) ||
-	    !is_code(w->view, address - 1))
+	    !view__is_code(w->view, address - 1))
 		return false;
-	/* Where the code is at hand, it must agree: rbp is often just a number. */
-	if (symbols__place(w->view->symbols, view__module(w->view, address - 1), &placed) &&
-	    !view__follows_call(w->view, address))
+	/* Where the code is at hand, it must agree: the register is often just a number. */
+	if (has_binary_at(w->view, address - 1) && !view__follows_call(w->view, address))
 		return false;
-	*caller = (struct unwind_regs){};
-	unwind_regs__set(caller, DWARF_FP, saved);
-	unwind_regs__set(caller, DWARF_IP, address);
-	unwind_regs__set(caller, DWARF_SP, fp + 2 * WORD_SIZE);
+	*caller = (struct registers){};
+	registers__set(caller, w->arch->fp, saved);
+	registers__set(caller, w->arch->ip, address);
+	registers__set(caller, w->arch->sp, fp + 2 * WORD_SIZE);
 	return true;
 }
 
-/* Moves to the caller of @frame and says how in @next; or returns false, and says why in @end. */
-static bool step(struct walker *w, struct frame *frame, struct frame *next, enum stack_end *end)
+static struct frame frame_of(const struct arch *arch, const struct registers *regs,
+			     enum found_by found_by)
 {
-	struct unwind_regs caller;
-	enum cfi_result result = step_by_table(w->view, w->memory, frame, &w->regs, &caller);
+	return (struct frame){
+		.ip = regs->value[arch->ip],
+		.sp = regs->value[arch->sp],
+		.regs = *regs,
+		.found_by = found_by,
+		.after_call = found_by != FOUND_BY_REGISTERS && found_by != FOUND_BY_SIGNAL_FRAME,
+	};
+}
 
-	*next = (struct frame){ .found_by = FOUND_BY_CFI, .after_call = true };
+/* makecontext() and its kin put a function's entry where a call would have left its return address.
+ */
+static bool is_base_of_fiber(const struct walker *w, const struct frame *frame)
+{
+	struct placed_image placed;
+	struct code_range row;
+
+	return frame->found_by == FOUND_BY_CFI &&
+	       symbols__place(w->view->symbols, view__module(w->view, frame->ip), &placed) &&
+	       image__unwind_row(placed.image, frame->ip - placed.bias, &row) &&
+	       row.start == frame->ip - placed.bias && !view__follows_call(w->view, frame->ip);
+}
+
+/* Only a leaf that keeps its return address in a register has a frame of no size. */
+static bool may_be_caller(const struct walker *w, const struct frame *next,
+			  const struct frame *frame)
+{
+	return (next->sp > frame->sp || (next->sp == frame->sp && !frame->after_call)) &&
+	       view__is_code(w->view, next->ip - 1);
+}
+
+/* Finds the caller of @frame; or returns false, and says why in @end. */
+static bool step(const struct walker *w, struct frame *frame, struct frame *next,
+		 enum stack_end *end)
+{
+	struct registers caller;
+	enum cfi_result result = step_by_table(w, frame, &caller);
+	enum found_by found_by = FOUND_BY_CFI;
+
 	*end = result == CFI_OUT_OF_MEMORY ? STACK_OUT_OF_MEMORY : STACK_OUTERMOST;
 	if (result == CFI_OUTERMOST || result == CFI_OUT_OF_MEMORY)
 		return false;
-	if (result == CFI_SIGNAL_FRAME) {
+	if (result == CFI_SIGNAL_FRAME ||
+	    (result == CFI_NO_RULE && step_out_of_signal(w, frame, &caller))) {
 		/* The kernel, and no call, put the trampoline's address there. */
 		frame->function = "<signal handler called>";
 		frame->after_call = false;
-		*next = (struct frame){ .found_by = FOUND_BY_SIGNAL_FRAME };
+		found_by = FOUND_BY_SIGNAL_FRAME;
 	} else if (result == CFI_NO_RULE && step_by_return_address(w, frame, &caller)) {
-		next->found_by = FOUND_BY_RETURN_ADDRESS;
+		found_by = FOUND_BY_RETURN_ADDRESS;
 	} else if (result == CFI_NO_RULE && step_by_frame_pointer(w, frame, &caller)) {
-		next->found_by = FOUND_BY_FRAME_POINTER;
+		found_by = FOUND_BY_FRAME_POINTER;
 	} else if (result == CFI_NO_RULE) {
 		*end = STACK_NO_RULE;
 		return false;
 	}
-	next->ip = caller.value[DWARF_IP];
-	next->sp = caller.value[DWARF_SP];
-	w->regs = caller;
-	if (!next->after_call)
-		return true;
+	*next = frame_of(w->arch, &caller, found_by);
 	*end = STACK_BAD_RETURN;
-	/* Only a leaf that keeps its return address in a register has a frame of no size. */
-	return (next->sp > frame->sp || (next->sp == frame->sp && !frame->after_call)) &&
-	       is_code(w->view, next->ip - 1);
+	return !next->after_call || may_be_caller(w, next, frame);
 }
 
-void unwind(const struct view *view, const struct space *memory, const struct regs *regs,
+void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
 	    struct stack *stack)
 {
-	struct frame next = { .ip = regs__ip(regs),
-			      .sp = regs__sp(regs),
-			      .found_by = FOUND_BY_REGISTERS };
-	struct walker w = { view, memory, {} };
-	struct frame *frame;
+	struct walker w = { view, view->crash->host.arch, memory };
+	struct frame next = frame_of(w.arch, regs, FOUND_BY_REGISTERS), *frame;
+	bool is_base;
 
-	for (int nr = 0; nr < NR_DWARF_REGS; nr++)
-		unwind_regs__set(&w.regs, nr, regs->r[dwarf_reg(nr)]);
 	do {
 		if (stack->frames.nr == MAX_FRAMES) {
 			stack->end = STACK_TOO_DEEP;
 			return;
 		}
 		frame = vec__push(&stack->frames, next);
+		is_base = is_base_of_fiber(&w, frame);
+		frame->after_call &= !is_base;
 		view__name(view, frame);
-	} while (step(&w, frame, &next, &stack->end));
+		stack->end = STACK_OUTERMOST;
+	} while (!is_base && step(&w, frame, &next, &stack->end));
+}
+
+static void add_lone_frame(const struct view *view, u64 ip, struct stack *stack)
+{
+	view__name(view, vec__push(&stack->frames, (struct frame){ .ip = ip }));
+	stack->end = STACK_OUT_OF_MEMORY;
+}
+
+void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack)
+{
+	if (view->crash->process.flags & PROCESS_COMPAT)
+		add_lone_frame(view, delivery->ip, stack);
+	else
+		unwind(view, view->space, &delivery->regs, stack);
+}
+
+void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack)
+{
+	struct view then = *view;
+	struct space memory = {};
+
+	then.tai = change->tai;
+	if (!change__has_stack(change)) {
+		add_lone_frame(&then, change->ip, stack);
+		return;
+	}
+	space__add_memory(&memory, change->stack.address,
+			  cursor__of(change->stack.bytes, change->stack.size));
+	unwind(&then, &memory, &change->regs, stack);
+	space__exit(&memory);
 }
 
 bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
 {
+	struct walker w = { view, view->crash->host.arch, view->space };
 	u64 fp = sp - 2 * WORD_SIZE;
 
 	for (u64 slot = fp; sp - slot < DEAD_FRAME_SEARCH; slot -= WORD_SIZE) {
-		struct unwind_regs regs = {}, caller;
-		u64 below = 0;
+		struct registers regs = {}, caller;
+		u64 ip, below = 0;
 
-		*frame = (struct frame){ .sp = slot + WORD_SIZE,
-					 .found_by = FOUND_BY_DEAD_FRAME,
-					 .after_call = true };
-		if (!space__read_word(view->space, slot, &frame->ip))
+		if (!space__read_word(view->space, slot, &ip))
 			return false;
-		if (!view__follows_call(view, frame->ip))
+		if (!view__follows_call(view, ip))
 			continue;
-		view__name(view, frame);
-		unwind_regs__set(&regs, DWARF_SP, frame->sp);
+		registers__set(&regs, w.arch->ip, ip);
+		registers__set(&regs, w.arch->sp, slot + WORD_SIZE);
 		/* If it used a frame pointer, its callee saved that just here. */
 		if (space__read_word(view->space, slot - WORD_SIZE, &below) && below == fp)
-			unwind_regs__set(&regs, DWARF_FP, fp);
+			registers__set(&regs, w.arch->fp, fp);
+		*frame = frame_of(w.arch, &regs, FOUND_BY_DEAD_FRAME);
+		view__name(view, frame);
 		/* It is the one if its frame, by its own table, ends exactly at sp. */
-		if (step_by_table(view, view->space, frame, &regs, &caller) == CFI_STEPPED &&
-		    caller.value[DWARF_SP] == sp)
+		if (step_by_table(&w, frame, &caller) == CFI_STEPPED &&
+		    caller.value[w.arch->sp] == sp)
 			return true;
 	}
 	return false;

@@ -6,8 +6,13 @@
 #include "symbols/symbols.h"
 
 /* Fills @stack, which must be empty, with named frames. The stack's bytes are in @memory. */
-void unwind(const struct view *view, const struct space *memory, const struct regs *regs,
+void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
 	    struct stack *stack);
+/* The same from @delivery, in the view's own memory. A 32-bit process gets one frame. */
+void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack);
+/* The same from where @change was made. */
+void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack);
+
 /*
  * For a thread that has just returned to an address with no code: finds the function
  * that did so by a return address into it that its last callee left below @sp.

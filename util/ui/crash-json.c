@@ -3,14 +3,18 @@
 #include "base/version.h"
 #include "model/signals.h"
 #include "ui/event-format.h"
+#include "ui/gap-text.h"
 #include "ui/json.h"
+#include "ui/terms.h"
 
 #define SCHEMA 1
 
-static void put_identity(struct buffer *out, const struct incident *incident)
+static void put_identity(struct buffer *out, const struct account *account)
 {
+	const struct incident *incident = account->incident;
 	const struct crash *crash = &incident->crash;
-	const struct victim *victim = &crash->victim;
+	const struct crashed_process *process = &crash->process;
+	const struct crashed_thread *thread = incident__thread(incident);
 	u64 tai = incident__signal(incident)->tai;
 
 	json__uint(out, "schema", SCHEMA);
@@ -19,42 +23,47 @@ static void put_identity(struct buffer *out, const struct incident *incident)
 	json__string(out, "date", version_date);
 	json__end(out, '}');
 	json__string(out, "host", crash->host.name);
-	json__uint(out, "id", incident->id);
+	json__uint(out, "id", account->id);
 	json__uint(out, "tai", tai);
 	json__string(out, "time", rfc3339_text(host__utc(&crash->host, tai)).s);
 	json__uint(out, "cpu", incident__cpu(incident));
 	json__begin(out, "process", '{');
-	json__uint(out, "rootns_pid", victim->pid);
-	json__uint(out, "ns_pid", victim->ns_pid);
-	json__string(out, "comm", victim->process_comm);
-	json__string(out, "exe", crash->exe);
-	json__uint(out, "uid", victim->uid);
-	json__string(out, "cgroup", crash->cgroup);
+	json__uint(out, "rootns_pid", process->pid);
+	json__uint(out, "ns_pid", process->ns_pid);
+	json__string(out, "comm", process->comm);
+	json__string(out, "exe", process->exe);
+	json__uint(out, "uid", process->uid);
+	json__string(out, "cgroup", process->cgroup);
 	json__end(out, '}');
 	json__begin(out, "thread", '{');
-	json__uint(out, "rootns_tid", victim->tid);
-	json__uint(out, "ns_tid", victim->ns_tid);
-	json__string(out, "comm", victim->comm);
+	json__uint(out, "rootns_tid", thread->tid);
+	json__uint(out, "ns_tid", thread->ns_tid);
+	json__string(out, "comm", thread->comm);
 	json__end(out, '}');
+}
+
+static void put_si_code(struct buffer *out, const struct delivery *signal)
+{
+	if (signal->flags & SIGNAL_AT_DEATH)
+		json__null(out, "si_code");
+	else
+		json__int(out, "si_code", signal->code);
 }
 
 static void put_signals(struct buffer *out, const struct incident *incident)
 {
 	json__string(out, "signal", signal_text(incident__signal(incident)->signo).s);
-	json__int(out, "si_code", incident__signal(incident)->code);
-	json__string(out, "outcome", outcome__name(incident->outcome));
+	put_si_code(out, incident__signal(incident));
+	json__string(out, "outcome", outcome__name(incident__outcome(incident)));
 	json__begin(out, "signals", '[');
-	for (size_t i = 0; i < incident->nr_signals; i++) {
-		const struct signal *signal = &incident->signals[i]->signal;
+	for (size_t i = 0; i < incident->ending.lead.nr_signals; i++) {
+		const struct delivery *signal = incident->ending.lead.signals[i];
 
 		json__begin(out, NULL, '{');
 		json__uint(out, "tai", signal->tai);
 		json__string(out, "signal", signal_text(signal->signo).s);
-		if (signal->flags & SIGNAL_AT_DEATH)
-			json__null(out, "si_code");
-		else
-			json__int(out, "si_code", signal->code);
-		json__hex(out, "rip", regs__ip(&signal->regs));
+		put_si_code(out, signal);
+		json__hex(out, "rip", signal->ip);
 		json__end(out, '}');
 	}
 	json__end(out, ']');
@@ -68,38 +77,36 @@ static void put_register(struct buffer *out, const char *name, u64 value)
 
 static void put_registers(struct buffer *out, const struct facts *f)
 {
-	const struct signal *signal = f->signal;
+	struct named_value details[NR_TRAP_DETAILS];
 
 	json__begin(out, "registers", '{');
-	for (int nr = 0; nr < NR_GENERAL_REGS; nr++)
-		put_register(out, reg__name(general_reg(nr)), signal->regs.r[general_reg(nr)]);
-	put_register(out, reg__name(RIP), signal->regs.r[RIP]);
-	put_register(out, reg__name(RFLAGS), signal->regs.r[RFLAGS]);
-	put_register(out, "trapno", f->is_trap ? signal->trapno : 0);
-	put_register(out, "err", f->is_trap ? signal->err : 0);
-	put_register(out, "cr2", f->is_page_fault ? signal->cr2 : 0);
+	register_list__for_each(reg, &f->arch->shown)
+		put_register(out, f->arch->register_names[*reg], f->signal->regs.value[*reg]);
+	f->arch->list_trap_details(f->signal, details);
+	for (int i = 0; i < NR_TRAP_DETAILS; i++)
+		put_register(out, details[i].name, details[i].value);
 	json__end(out, '}');
 }
 
-static void put_history(struct buffer *out, const struct incident *incident)
+static void put_history(struct buffer *out, const struct details *details)
 {
 	json__begin(out, "page_faults", '[');
-	for (size_t i = 0; i < incident->faults.nr; i++) {
-		const struct fault *fault = &incident->signals[0]->faults.at[i];
+	vec__for_each(named, &details->faults) {
+		const struct page_fault *fault = &named->fault;
 
 		json__begin(out, NULL, '{');
 		json__uint(out, "tai", fault->tai);
 		json__uint(out, "cpu", fault->cpu);
 		json__hex(out, "ip", fault->ip);
 		json__hex(out, "cr2", fault->address);
-		json__hex(out, "err", fault->err);
-		json__string(out, "function", incident->faults.at[i].site.function);
-		json__string(out, "mapping", incident->faults.at[i].mapping);
+		json__hex(out, "err", fault->code);
+		json__string(out, "function", named->site.function);
+		json__string(out, "mapping", named->mapping);
 		json__end(out, '}');
 	}
 	json__end(out, ']');
 	json__begin(out, "lbr", '[');
-	vec__for_each(branch, &incident->branches) {
+	vec__for_each(branch, &details->branches) {
 		json__begin(out, NULL, '{');
 		json__hex(out, "from", branch->from.ip);
 		json__hex(out, "to", branch->to.ip);
@@ -108,7 +115,7 @@ static void put_history(struct buffer *out, const struct incident *incident)
 		json__end(out, '}');
 	}
 	json__end(out, ']');
-	json__string(out, "lbr_status", incident->lbr_status);
+	json__string(out, "lbr_status", lbr_status(details));
 }
 
 static void put_frames(struct buffer *out, const struct stack *stack)
@@ -147,7 +154,7 @@ static void put_frames(struct buffer *out, const struct stack *stack)
 	json__end(out, ']');
 }
 
-static void put_sentences(struct buffer *out, const char *key, const struct sentences *sentences)
+static void put_sentences(struct buffer *out, const char *key, const struct strings *sentences)
 {
 	json__begin(out, key, '[');
 	vec__for_each(sentence, &sentences->list)
@@ -155,15 +162,16 @@ static void put_sentences(struct buffer *out, const char *key, const struct sent
 	json__end(out, ']');
 }
 
-static void put_cause(struct buffer *out, const struct cause *cause)
+static void put_cause(struct buffer *out, const struct account *account)
 {
+	const struct finding *cause = &account->incident->diagnosis.cause;
 	const struct culprit *culprit = &cause->culprit;
 
 	json__begin(out, "cause", '{');
-	json__string(out, "kind", cause_kind__name(cause->kind));
-	json__string(out, "summary", cause->summary);
-	put_sentences(out, "evidence", &cause->evidence);
-	json__string(out, "target", cause->target);
+	json__string(out, "kind", cause__kind(cause->id));
+	json__string(out, "summary", account->words.summary);
+	put_sentences(out, "evidence", &account->words.evidence);
+	json__string(out, "target", account->words.target);
 	if (culprit->call) {
 		json__begin(out, "culprit", '{');
 		json__string(out, "call", call__name(culprit->call));
@@ -172,26 +180,48 @@ static void put_cause(struct buffer *out, const struct cause *cause)
 		json__uint(out, "ns_tid", culprit->ns_tid);
 		json__string(out, "comm", culprit->comm);
 		json__uint(out, "tai", culprit->tai);
-		put_frames(out, &culprit->stack);
+		put_frames(out, &account->details.culprit_stack);
 		json__end(out, '}');
 	} else {
 		json__null(out, "culprit");
 	}
+	json__string(out, "confidence", account->words.confidence);
 	json__end(out, '}');
 }
 
-void incident__to_json(struct buffer *out, const struct incident *incident,
-		       const struct formats *formats)
+static void put_related(struct buffer *out, const struct details *details)
 {
+	static const char *const roles[] = { [RELATED_ROUTINE] = "routine",
+					     [RELATED_IN_HANDLER] = "in_handler",
+					     [RELATED_OTHER_THREAD] = "other_thread" };
+
+	json__begin(out, "related", '[');
+	vec__for_each(related, &details->related) {
+		json__begin(out, NULL, '{');
+		json__string(out, "role", roles[related->role]);
+		json__uint(out, "ns_tid", related->thread->ns_tid);
+		json__uint(out, "tai", related->signal->tai);
+		json__string(out, "signal", signal_text(related->signal->signo).s);
+		put_si_code(out, related->signal);
+		put_frames(out, &related->stack);
+		json__end(out, '}');
+	}
+	json__end(out, ']');
+}
+
+void account__to_json(struct buffer *out, const struct account *account)
+{
+	const struct incident *incident = account->incident;
+	const struct details *details = &account->details;
 	const struct facts *f = &incident->facts;
 
 	json__begin(out, NULL, '{');
-	put_identity(out, incident);
+	put_identity(out, account);
 	put_signals(out, incident);
 	json__string(out, "address", f->has_address ? textf("0x%llx", f->address).s : NULL);
 	json__string(out, "access", access__name(f->access));
 	put_registers(out, f);
-	put_history(out, incident);
+	put_history(out, details);
 	json__begin(out, "instruction", '{');
 	if (f->code_len)
 		json__bytes(out, "bytes", f->code, f->code_len);
@@ -199,13 +229,19 @@ void incident__to_json(struct buffer *out, const struct incident *incident,
 		json__null(out, "bytes");
 	json__string(out, "text", f->insn.valid ? f->insn.text : NULL);
 	json__end(out, '}');
-	put_frames(out, &incident->stack);
-	put_cause(out, &incident->cause);
+	put_frames(out, &details->stack);
+	put_cause(out, account);
 	json__begin(out, "timeline", '[');
-	vec__for_each(event, &incident->timeline)
-		event__to_json(out, event, formats, NULL);
+	vec__for_each(event, &details->timeline)
+		event__to_json(out, event, account->formats, NULL);
 	json__end(out, ']');
-	json__string(out, "signature", textf("%016llx", incident->signature).s);
-	put_sentences(out, "gaps", &incident->gaps);
+	json__string(out, "signature", textf("%016llx", account->words.signature).s);
+	put_sentences(out, "gaps", &account->gaps);
+	json__begin(out, "gap_codes", '[');
+	vec__for_each(gap, &details->gaps.list)
+		json__string(out, NULL, gap_code__name(gap->code));
+	json__end(out, ']');
+	put_related(out, details);
+	json__string(out, "arch", f->arch->name);
 	json__end_line(out);
 }

@@ -3,10 +3,8 @@
 #ifndef SEGVMON_UI_CRASH_JSON_H
 #define SEGVMON_UI_CRASH_JSON_H
 
-#include "analysis/incident.h"
+#include "ui/account.h"
 
-/* @incident has been detailed. */
-void incident__to_json(struct buffer *out, const struct incident *incident,
-		       const struct formats *formats);
+void account__to_json(struct buffer *out, const struct account *account);
 
 #endif

@@ -2,6 +2,10 @@
 #include "ui/crash-text.h"
 #include <sys/wait.h>
 #include "model/signals.h"
+#include "runtimes/frames.h"
+#include "ui/stack-text.h"
+#include "ui/terms.h"
+#include "ui/timeline-text.h"
 
 #define REGISTER_WIDTH 21
 #define FEW_BRANCHES   8
@@ -12,26 +16,41 @@ static void label(struct page *page, const char *text)
 	page__put(page, STYLE_STRONG, "%s", text);
 }
 
-static void put_heading(struct page *page, const struct incident *incident)
+static void describe_ending(struct buffer *to, const struct incident *incident)
 {
-	const struct victim *victim = &incident->crash.victim;
-	const struct signal *signal = incident__signal(incident);
+	const struct delivery *signal = incident__signal(incident);
+	int status = WEXITSTATUS(incident->crash.process.wait_status);
+	u32 flags = incident__thread(incident)->flags;
+
+	if (incident__outcome(incident) == OUTCOME_KILLED)
+		buffer__puts(to, flags & THREAD_DIED_ALONE ? "the thread alone killed by " :
+							     "killed by ");
+	else if (flags & THREAD_EXECED)
+		buffer__puts(to, "ran another program from its handler for ");
+	else if (flags & THREAD_ENDED_BY_OTHER)
+		buffer__printf(to, "exited with %d while in its handler for ", status);
+	else
+		buffer__printf(to, "exited with %d from its handler for ", status);
+	buffer__puts(to, signal_text(signal->signo).s);
+	if (!(signal->flags & SIGNAL_AT_DEATH))
+		buffer__printf(to, " (%s)", si_code_text(signal->signo, signal->code).s);
+}
+
+static void put_heading(struct page *page, const struct account *account)
+{
+	const struct incident *incident = account->incident;
+	const struct crashed_process *process = &incident->crash.process;
+	const struct crashed_thread *thread = incident__thread(incident);
 	struct buffer ending __buffer = {};
 
-	page__put(page, STYLE_STRONG, "Crash %llu  %s[%u]", incident->id, victim->process_comm,
-		  victim->pid);
-	if (victim->tid != victim->pid)
-		page__put(page, STYLE_STRONG, " thread %s[%u]", victim->comm, victim->tid);
+	page__put(page, STYLE_STRONG, "Crash %llu  %s[%u]", account->id, process->comm,
+		  process->pid);
+	if (thread->tid != process->pid)
+		page__put(page, STYLE_STRONG, " thread %s[%u]", thread->comm, thread->tid);
 	page__put(page, STYLE_PLAIN, "  %s  CPU %u",
-		  date_text(host__utc(&incident->crash.host, signal->tai)).s,
+		  date_text(host__utc(&incident->crash.host, incident__signal(incident)->tai)).s,
 		  incident__cpu(incident));
-	if (incident->outcome == OUTCOME_EXITED)
-		buffer__printf(&ending, "exited with %d from its handler for ",
-			       WEXITSTATUS(victim->exit_status));
-	else
-		buffer__puts(&ending, "killed by ");
-	buffer__printf(&ending, "%s (%s)", signal_text(signal->signo).s,
-		       si_code_text(signal->signo, signal->code).s);
+	describe_ending(&ending, incident);
 	if (page->column + 2 + ending.size > page__width(page))
 		page__newline(page);
 	page__put(page, STYLE_PLAIN, "  %s", buffer__string(&ending));
@@ -40,7 +59,7 @@ static void put_heading(struct page *page, const struct incident *incident)
 
 static const char *culprit_label(enum call call)
 {
-	if (call >= CALL_KILL)
+	if (call__sends_signal(call))
 		return "Sent from";
 	if (call == CALL_DONTFORK)
 		return "Marked in";
@@ -54,20 +73,20 @@ static void put_line(struct page *page, const char *name, const char *text)
 	page__wrap(page, STYLE_PLAIN, text);
 }
 
-static void put_sentences(struct page *page, const char *name, const struct sentences *sentences)
+static void put_sentences(struct page *page, const char *name, const struct strings *sentences)
 {
 	vec__for_each(sentence, &sentences->list)
 		put_line(page, sentence == sentences->list.at ? name : "", *sentence);
 }
 
-static void put_source(struct page *page, const struct incident *incident)
+static void put_source(struct page *page, const struct details *details)
 {
-	const struct frame *place = incident__place(incident);
+	const struct frame *place = stack__place(&details->stack);
 	char *text __free = NULL;
 
-	if (!incident->source_line)
+	if (!details->source_line)
 		return;
-	text = xasprintf("%s:%u:  %s", path__base(place->file), place->line, incident->source_line);
+	text = xasprintf("%s:%u:  %s", path__base(place->file), place->line, details->source_line);
 	for (char *tab = text; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
 	put_line(page, "Source", text);
@@ -75,8 +94,8 @@ static void put_source(struct page *page, const struct incident *incident)
 
 static void put_later_signals(struct page *page, const struct incident *incident)
 {
-	for (size_t i = 1; i < incident->nr_signals; i++) {
-		const struct signal *signal = &incident->signals[i]->signal;
+	for (size_t i = 1; i < incident->ending.lead.nr_signals; i++) {
+		const struct delivery *signal = incident->ending.lead.signals[i];
 
 		label(page, i == 1 ? "Followed by" : "");
 		page__tab(page, BODY_COLUMN);
@@ -90,14 +109,32 @@ static void put_later_signals(struct page *page, const struct incident *incident
 	}
 }
 
-static void put_branches(struct page *page, const struct incident *incident)
+static void put_related(struct page *page, const struct related_signal *related)
 {
-	size_t nr = page->verbose ? incident->branches.nr :
-				    min(incident->branches.nr, FEW_BRANCHES);
+	const struct delivery *signal = related->signal;
+	struct text name = signal_text(signal->signo),
+		    code = si_code_text(signal->signo, signal->code);
+	char *text __free = NULL;
+
+	if (related->role == RELATED_ROUTINE)
+		text = xasprintf("%s (%s), which the process had survived at this place before:",
+				 name.s, code.s);
+	else if (related->role == RELATED_IN_HANDLER)
+		text = xasprintf("the handler itself failed, with %s (%s):", name.s, code.s);
+	else
+		text = xasprintf("thread %s[%u] crashed too, with %s (%s):", related->thread->comm,
+				 related->thread->tid, name.s, code.s);
+	put_line(page, related->role == RELATED_ROUTINE ? "Handling" : "Then", text);
+	stack__to_text(page, &related->stack, NULL);
+}
+
+static void put_branches(struct page *page, const struct details *details)
+{
+	size_t nr = page->verbose ? details->branches.nr : min(details->branches.nr, FEW_BRANCHES);
 
 	for (size_t i = 0; i < nr; i++) {
-		char *from __free = frame__label(&incident->branches.at[i].from);
-		char *to __free = frame__label(&incident->branches.at[i].to);
+		char *from __free = frame__label(&details->branches.at[i].from);
+		char *to __free = frame__label(&details->branches.at[i].to);
 		char *text __free = xasprintf("%s -> %s", from, to);
 
 		label(page, i ? "" : "Last branches");
@@ -107,40 +144,41 @@ static void put_branches(struct page *page, const struct incident *incident)
 	}
 }
 
-static void put_registers(struct page *page, const struct regs *regs)
+static void put_registers(struct page *page, const struct arch *arch, const struct registers *regs)
 {
 	size_t per_line = max(
 		(page__width(page) + 1 - min(page__width(page), BODY_COLUMN)) / REGISTER_WIDTH, 1);
 
 	label(page, "Registers");
-	for (size_t nr = 0; nr < NR_GENERAL_REGS + 2; nr++) {
-		enum reg reg = nr < NR_GENERAL_REGS  ? general_reg((int)nr) :
-			       nr == NR_GENERAL_REGS ? RIP :
-						       RFLAGS;
+	for (size_t nr = 0; nr < arch->shown.nr; nr++) {
+		const char *name = arch->register_names[arch->shown.at[nr]];
 
 		if (nr && nr % per_line == 0)
 			page__newline(page);
 		page__tab(page, BODY_COLUMN + nr % per_line * REGISTER_WIDTH);
-		page__put(page, STYLE_FAINT, "%-3s", reg__name(reg));
-		page__put(page, STYLE_PLAIN, " %0*llx", reg == RFLAGS ? 8 : 16, regs->r[reg]);
+		page__put(page, STYLE_FAINT, "%-3s", name);
+		/* A long name is that of the flags, which need fewer digits. */
+		page__put(page, STYLE_PLAIN, " %0*llx", strlen(name) > 3 ? 8 : 16,
+			  regs->value[arch->shown.at[nr]]);
 	}
 	page__newline(page);
 }
 
-static void put_process(struct page *page, const struct incident *incident)
+static void put_process(struct page *page, const struct account *account)
 {
-	const struct crash *crash = &incident->crash;
+	const struct crash *crash = &account->incident->crash;
 	struct buffer text __buffer = {};
 
-	buffer__printf(&text, "%s, uid %u", crash->exe ?: "unknown", crash->victim.uid);
-	if (crash->victim.ns_pid != crash->victim.pid)
-		buffer__printf(&text, ", pid %u in its namespace", crash->victim.ns_pid);
-	if (crash->cgroup && strcmp(crash->cgroup, "/") != 0)
-		buffer__printf(&text, ", cgroup %s", crash->cgroup);
+	buffer__printf(&text, "%s, uid %u", crash->process.exe ?: "unknown", crash->process.uid);
+	if (crash->process.ns_pid != crash->process.pid)
+		buffer__printf(&text, ", pid %u in its namespace", crash->process.ns_pid);
+	if (crash->process.cgroup && strcmp(crash->process.cgroup, "/") != 0)
+		buffer__printf(&text, ", cgroup %s", crash->process.cgroup);
 	buffer__printf(&text, ", on %s (Linux %s)", crash->host.name, crash->host.kernel);
 	put_line(page, "Program", buffer__string(&text));
 	put_line(page, "Signature",
-		 textf("%016llx (%s)", incident->signature, cause_kind__name(incident->cause.kind))
+		 textf("%016llx (%s)", account->words.signature,
+		       cause__kind(account->incident->diagnosis.cause.id))
 			 .s);
 }
 
@@ -149,43 +187,46 @@ static void put_mappings(struct page *page, const struct space *space)
 	vec__for_each(vma, &space->vmas) {
 		label(page, vma == space->vmas.at ? "Mappings" : "");
 		page__tab(page, BODY_COLUMN);
-		page__put(page, STYLE_PLAIN, "%012llx-%012llx %s %08llx %s%s", vma->map.start,
-			  vma->map.end, prot_text(vma->map.flags).s, vma->map.offset,
-			  vma__name(vma), vma->map.flags & MAPPING_DELETED ? " (deleted)" : "");
+		page__put(page, STYLE_PLAIN, "%012llx-%012llx %s %08llx %s%s", vma->start, vma->end,
+			  prot_text(vma->flags).s, vma->offset, vma__name(vma),
+			  vma->flags & MAPPING_DELETED ? " (deleted)" : "");
 		page__newline(page);
 	}
 }
 
-void incident__to_text(struct page *page, const struct incident *incident,
-		       const struct formats *formats, bool all_faults)
+void account__to_text(struct page *page, const struct account *account, bool all_faults)
 {
-	const struct cause *cause = &incident->cause;
+	const struct incident *incident = account->incident;
+	const struct culprit *culprit = &incident->diagnosis.cause.culprit;
+	const struct details *details = &account->details;
 	const struct facts *f = &incident->facts;
+	bool is_at_fault = f->is_trap && f->insn.valid && f->signal->trap.kind != TRAP_BREAKPOINT;
 
-	put_heading(page, incident);
+	put_heading(page, account);
 	page__newline(page);
 	page__tab(page, LABEL_COLUMN);
-	page__wrap(page, STYLE_ALARM, cause->summary);
+	page__wrap(page, STYLE_ALARM, account->words.summary);
 	page__newline(page);
+
 	label(page, "Crashed in");
-	stack__to_text(page, &incident->stack,
-		       f->is_trap && f->insn.valid && f->signal->trapno != TRAP_BREAKPOINT ?
-			       f->insn.text :
-			       NULL);
-	put_source(page, incident);
-	if (cause->culprit.call) {
-		label(page, culprit_label(cause->culprit.call));
-		stack__to_text(page, &cause->culprit.stack, NULL);
+	stack__to_text(page, &details->stack, is_at_fault ? f->insn.text : NULL);
+	put_source(page, details);
+	if (culprit->call) {
+		label(page, culprit_label(culprit->call));
+		stack__to_text(page, &details->culprit_stack, NULL);
 	}
 	put_later_signals(page, incident);
+	vec__for_each(related, &details->related)
+		put_related(page, related);
 	page__newline(page);
-	put_sentences(page, "Evidence", &cause->evidence);
-	timeline__to_text(page, incident, formats, all_faults);
-	put_branches(page, incident);
-	put_registers(page, &f->signal->regs);
-	put_process(page, incident);
+
+	put_sentences(page, "Evidence", &account->words.evidence);
+	timeline__to_text(page, account, all_faults);
+	put_branches(page, details);
+	put_registers(page, f->arch, &f->signal->regs);
+	put_process(page, account);
 	if (page->verbose)
 		put_mappings(page, f->space);
-	put_sentences(page, "Gaps", &incident->gaps);
+	put_sentences(page, "Gaps", &account->gaps);
 	page__newline(page);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/event-format.h"
 #include <sys/wait.h>
-#include "arch/x86/regs.h"
 #include "model/signals.h"
 #include "ui/json.h"
+#include "ui/terms.h"
 
 static const char *advice_of(u64 call)
 {
@@ -52,56 +52,61 @@ static void put_fields(struct buffer *out, const struct event *event, const stru
 void event__put_details(struct buffer *out, const struct event *event,
 			const struct formats *formats)
 {
-	const u64 *arg = event->arg;
-
 	switch (event->type) {
 	case EVENT_FAULT:
-		buffer__puts(out, access__name(fault_error__access(arg[2])));
-		put_hex(out, " 0x", arg[0]);
+		buffer__puts(out, access__name(event->fault.kind.access));
+		put_hex(out, " 0x", event->fault.address);
 		buffer__putc(out, ' ');
-		buffer__puts(out, fault_error__reason(arg[2]));
+		buffer__puts(out, fault_reason__name(event->fault.kind.reason));
 		break;
 	case EVENT_SIGNAL:
-		buffer__printf(out, "%s (%s)", signal_text((int)arg[0]).s,
-			       si_code_text((int)arg[0], (int)arg[1]).s);
-		if (arg[2])
-			put_hex(out, " 0x", arg[2]);
+		buffer__printf(out, "%s (%s)", signal_text((int)event->signal.signo).s,
+			       si_code_text((int)event->signal.signo, (int)event->signal.code).s);
+		if (event->signal.address)
+			put_hex(out, " 0x", event->signal.address);
 		break;
 	case EVENT_MAP:
 	case EVENT_UNMAP:
 	case EVENT_PROTECT:
-		buffer__printf(out, "%s 0x%llx +%s", call__name(arg[3]), arg[0],
-			       size_text(arg[1]).s);
+		buffer__printf(out, "%s 0x%llx +%s", call__name(event->change.call),
+			       event->change.start, size_text(event->change.length).s);
 		if (event->type != EVENT_UNMAP)
-			buffer__printf(out, " %s", advice_of(arg[3]) ?: prot_text(arg[2]).s);
+			buffer__printf(out, " %s",
+				       advice_of(event->change.call) ?:
+					       prot_text(event->change.prot).s);
 		break;
 	case EVENT_FORK:
 	case EVENT_INHERIT_MISS:
 		buffer__printf(out, "%s of %llu/%llu",
-			       event->pid == event->tid ? "child" : "thread", arg[0], arg[1]);
+			       event->pid == event->tid ? "child" : "thread", event->parent.pid,
+			       event->parent.tid);
 		break;
 	case EVENT_EXIT:
-		if (WTERMSIG(arg[0]))
-			buffer__printf(out, "killed by %s", signal_text(WTERMSIG((int)arg[0])).s);
+		if (WTERMSIG(event->exit.wait_status))
+			buffer__printf(out, "killed by %s",
+				       signal_text(WTERMSIG((int)event->exit.wait_status)).s);
 		else
-			buffer__printf(out, "status %llu", WEXITSTATUS(arg[0]));
+			buffer__printf(out, "status %llu", WEXITSTATUS(event->exit.wait_status));
 		break;
 	case EVENT_OFF_CPU:
-		buffer__printf(out, "%s for %s", arg[1] ? "preempted" : "blocked",
-			       duration_text(arg[0]).s);
-		if (arg[2] != event->cpu)
-			buffer__printf(out, ", moved from cpu%llu", arg[2]);
+		buffer__printf(out, "%s for %s", event->off_cpu.preempted ? "preempted" : "blocked",
+			       duration_text(event->off_cpu.duration).s);
+		if (event->off_cpu.from_cpu != event->cpu)
+			buffer__printf(out, ", moved from cpu%llu", event->off_cpu.from_cpu);
 		break;
 	case EVENT_TRACEPOINT:
 		put_fields(out, event, formats);
 		break;
 	case EVENT_LOST:
-		buffer__printf(out, "%llu crashes, %llu faults, %llu other", arg[0], arg[1],
-			       arg[2]);
+		buffer__printf(out, "%llu crashes, %llu faults, %llu other", event->lost.crashes,
+			       event->lost.faults, event->lost.other);
 		break;
 	case EVENT_CLOCK:
-		buffer__printf(out, "stepped %s by %s", arg[1] < arg[0] ? "back" : "forward",
-			       duration_text(min(arg[1] - arg[0], arg[0] - arg[1])).s);
+		buffer__printf(out, "stepped %s by %s",
+			       event->clock.after < event->clock.before ? "back" : "forward",
+			       duration_text(min(event->clock.after - event->clock.before,
+						 event->clock.before - event->clock.after))
+				       .s);
 		break;
 	default:
 		break;
@@ -172,57 +177,58 @@ static void put_json_fields(struct buffer *out, const struct event *event,
 void event__put_json_details(struct buffer *out, const struct event *event,
 			     const struct formats *formats)
 {
-	const u64 *arg = event->arg;
-
 	switch (event->type) {
 	case EVENT_FAULT:
-		json__hex(out, "cr2", arg[0]);
-		json__hex(out, "err", arg[2]);
-		json__hex(out, "ip", arg[1]);
-		json__uint(out, "seq", arg[3]);
+		json__hex(out, "cr2", event->fault.address);
+		json__hex(out, "err", event->fault.code);
+		json__hex(out, "ip", event->fault.ip);
+		json__uint(out, "seq", event->fault.seq);
 		break;
 	case EVENT_SIGNAL:
-		json__string(out, "signal", signal_text((int)arg[0]).s);
-		json__int(out, "si_code", (int)arg[1]);
-		json__hex(out, "si_addr", arg[2]);
-		json__hex(out, "ip", arg[3]);
+		json__string(out, "signal", signal_text((int)event->signal.signo).s);
+		json__int(out, "si_code", (int)event->signal.code);
+		json__hex(out, "si_addr", event->signal.address);
+		json__hex(out, "ip", event->signal.ip);
 		break;
 	case EVENT_MAP:
 	case EVENT_UNMAP:
 	case EVENT_PROTECT:
-		json__string(out, "call", call__name(arg[3]));
-		json__hex(out, "address", arg[0]);
-		json__uint(out, "length", arg[1]);
+		json__string(out, "call", call__name(event->change.call));
+		json__hex(out, "address", event->change.start);
+		json__uint(out, "length", event->change.length);
 		if (event->type != EVENT_UNMAP)
-			json__string(out, advice_of(arg[3]) ? "advice" : "prot",
-				     advice_of(arg[3]) ?: prot_text(arg[2]).s);
+			json__string(out, advice_of(event->change.call) ? "advice" : "prot",
+				     advice_of(event->change.call) ?:
+								     prot_text(event->change.prot).s);
 		break;
 	case EVENT_FORK:
 	case EVENT_INHERIT_MISS:
-		json__uint(out, "parent_pid", arg[0]);
-		json__uint(out, "parent_tid", arg[1]);
+		json__uint(out, "parent_pid", event->parent.pid);
+		json__uint(out, "parent_tid", event->parent.tid);
 		break;
 	case EVENT_EXIT:
-		json__uint(out, "status", WEXITSTATUS(arg[0]));
+		json__uint(out, "status", WEXITSTATUS(event->exit.wait_status));
 		json__string(out, "signal",
-			     WTERMSIG(arg[0]) ? signal_text(WTERMSIG((int)arg[0])).s : NULL);
+			     WTERMSIG(event->exit.wait_status) ?
+				     signal_text(WTERMSIG((int)event->exit.wait_status)).s :
+				     NULL);
 		break;
 	case EVENT_OFF_CPU:
-		json__uint(out, "duration_ns", arg[0]);
-		json__string(out, "state", arg[1] ? "preempted" : "blocked");
-		json__uint(out, "from_cpu", arg[2]);
-		json__bool(out, "migrated", arg[2] != event->cpu);
+		json__uint(out, "duration_ns", event->off_cpu.duration);
+		json__string(out, "state", event->off_cpu.preempted ? "preempted" : "blocked");
+		json__uint(out, "from_cpu", event->off_cpu.from_cpu);
+		json__bool(out, "migrated", event->off_cpu.from_cpu != event->cpu);
 		break;
 	case EVENT_TRACEPOINT:
 		put_json_fields(out, event, formats);
 		break;
 	case EVENT_LOST:
-		json__uint(out, "crashes", arg[0]);
-		json__uint(out, "faults", arg[1]);
-		json__uint(out, "other", arg[2]);
+		json__uint(out, "crashes", event->lost.crashes);
+		json__uint(out, "faults", event->lost.faults);
+		json__uint(out, "other", event->lost.other);
 		break;
 	case EVENT_CLOCK:
-		json__int(out, "step_ns", (s64)(arg[1] - arg[0]));
+		json__int(out, "step_ns", (s64)(event->clock.after - event->clock.before));
 		break;
 	default:
 		break;

@@ -6,6 +6,9 @@
 #include "base/text.h"
 
 #define PAGE_WIDTH 100
+/* Where the parts of a crash have their labels, and their contents. */
+#define LABEL_COLUMN 2
+#define BODY_COLUMN  16
 
 enum style {
 	STYLE_PLAIN,

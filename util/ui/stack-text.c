@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A stack, with recursion folded. */
-#include "ui/crash-text.h"
+#include "ui/stack-text.h"
 
 #define MAX_NAME_WIDTH 52
 #define MAX_PERIOD     32

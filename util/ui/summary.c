@@ -5,7 +5,7 @@
 
 #define BRIEF_GROUPS 20
 
-void describe_losses(struct buffer *out, const struct counters *losses)
+void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided)
 {
 	const struct text parts[] = {
 		count_text(losses->lost_crashes, "crash", "crashes"),
@@ -14,6 +14,8 @@ void describe_losses(struct buffer *out, const struct counters *losses)
 	};
 	size_t start = out->size;
 
+	if (undecided)
+		buffer__printf(out, "%llu undecided (report --handled)", undecided);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		if (parts[i].s[0] != '0')
 			buffer__printf(out, "%s%s lost", out->size > start ? ", " : "", parts[i].s);
@@ -37,7 +39,7 @@ static void put_group(struct page *page, const struct groups *groups, const stru
 			  100.0 * (double)group->count / (double)groups->total);
 	} else {
 		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
-			  group ? cause_kind__name(group->kind) : "cause");
+			  group ? cause__kind(group->cause) : "cause");
 		page__tab(page, PROGRAM);
 		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
 			  group ? group->comm : "program");
@@ -95,7 +97,7 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	json__uint(out, "first_id", group->first_id);
 	json__string(out, "by", group_key__name(by));
 	json__string(out, "key", group->key);
-	json__string(out, "cause", one || by == GROUP_CAUSE ? cause_kind__name(group->kind) : NULL);
+	json__string(out, "cause", one || by == GROUP_CAUSE ? cause__kind(group->cause) : NULL);
 	json__string(out, "comm", one || by == GROUP_COMM ? group->comm : NULL);
 	json__string(out, "function", one ? group->place : NULL);
 	json__string(out, "summary", one ? group->summary : NULL);
@@ -119,6 +121,7 @@ void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
 		u64 count;
 	} rows[] = {
 		{ "crashes", tally->crashes },
+		{ "undecided", tally->undecided.nr },
 		{ "handled signals", handled },
 		{ "page faults kept", tally->faults },
 		{ "lost crashes", tally->losses.lost_crashes },
@@ -147,6 +150,7 @@ void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
 	json__end(out, '}');
 	json__uint(out, "late", tally->losses.late);
 	json__uint(out, "damaged", tally->damaged);
+	json__uint(out, "undecided", tally->undecided.nr);
 	json__end_line(out);
 }
 
@@ -161,78 +165,111 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 	if (tally->damaged)
 		buffer__printf(&text, "%s skipped, ",
 			       count_text(tally->damaged, "damaged record", "damaged records").s);
-	describe_losses(&text, &tally->losses);
+	describe_losses(&text, &tally->losses, tally->undecided.nr);
 	buffer__puts(&text, tally->damaged ? " while recording." : ".");
-	page__wrap(page, tally->losses.lost_crashes || tally->damaged ? STYLE_ALARM : STYLE_PLAIN,
+	page__wrap(page,
+		   tally->losses.lost_crashes || tally->damaged || tally->undecided.nr ?
+			   STYLE_ALARM :
+			   STYLE_PLAIN,
 		   buffer__string(&text));
 }
 
-static struct frame name_site(const struct site_total *total, struct symbols *symbols)
+static struct frame name_site(const struct handled_site *site, const struct tally *tally,
+			      struct namer namer)
 {
-	struct frame frame = { .ip = total->site.key.ip,
-			       .module = total->module.path ? &total->module : NULL };
+	struct frame frame = { .ip = site->key.ip, .module = tally__module_of(tally, &site->key) };
 
-	symbols__trim(symbols);
-	symbols__name(symbols, &frame);
+	namer.name(namer.arg, &frame);
 	return frame;
 }
 
-void sites__to_text(struct page *page, const struct site_totals *sites, struct symbols *symbols)
+static void put_site_heading(struct page *page, enum outcome outcome)
 {
-	enum { PROCESS = 36, SITE = 62 };
-
-	if (!sites->list.nr)
-		return;
-	page__put(page, STYLE_STRONG, "%10s  %-23s %-25s %s", "handled", "signal", "process", "in");
-	page__newline(page);
-	vec__for_each(total, &sites->list) {
-		const struct handled_site *site = &(*total)->site;
-		struct frame frame = name_site(*total, symbols);
-		char *name __free = frame__label(&frame);
-
-		page__put(page, STYLE_PLAIN, "%10llu  ", site_total__handled(*total));
-		if (site->key.pid) {
-			page__put(page, STYLE_PLAIN, "%s (%s)", signal_text(site->key.signo).s,
-				  si_code_text(site->key.signo, site->code).s);
-			page__tab(page, PROCESS);
-			page__put(page, STYLE_PLAIN, "%s[%u]", site->comm, site->key.pid);
-			page__tab(page, SITE);
-		}
-		page__put_cut(page, STYLE_PLAIN,
-			      site->key.pid ? name :
-					      "at sites that the kernel's table had no room for",
-			      0);
-		page__newline(page);
-	}
+	page__put(page, STYLE_STRONG, "%10s  %-23s %-25s %s", outcome__name(outcome), "signal",
+		  "process", "in");
 	page__newline(page);
 }
 
-static void put_site_process(struct buffer *out, const struct handled_site *site)
+static void put_site(struct page *page, const struct handled_site *site, u64 count,
+		     const struct frame *frame)
 {
+	enum { PROCESS = 36, SITE = 62 };
+	char *name __free = frame__label(frame);
+
+	page__put(page, STYLE_PLAIN, "%10llu  ", count);
+	if (site->key.pid) {
+		page__put(page, STYLE_PLAIN, "%s (%s)", signal_text(site->key.signo).s,
+			  si_code_text(site->key.signo, site->code).s);
+		page__tab(page, PROCESS);
+		page__put(page, STYLE_PLAIN, "%s[%u]", site->comm, site->key.pid);
+		page__tab(page, SITE);
+	}
+	page__put_cut(page, STYLE_PLAIN,
+		      site->key.pid ? name : "at sites that the kernel's table had no room for", 0);
+	page__newline(page);
+}
+
+void sites__to_text(struct page *page, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer)
+{
+	struct frame frame;
+
+	if (sites->list.nr) {
+		put_site_heading(page, OUTCOME_HANDLED);
+		vec__for_each(total, &sites->list) {
+			frame = name_site(&(*total)->site, tally, namer);
+			put_site(page, &(*total)->site, site_total__handled(*total), &frame);
+		}
+		page__newline(page);
+	}
+	if (!tally->undecided.nr)
+		return;
+	put_site_heading(page, OUTCOME_UNDECIDED);
+	vec__for_each(site, &tally->undecided) {
+		frame = name_site(site, tally, namer);
+		put_site(page, site, site->count, &frame);
+	}
+	page__wrap(
+		page, STYLE_FAINT,
+		"The evidence cannot tell whether each of these processes survived its signal, or "
+		"was still in the handler when it ended. Its binaries "
+		"(--buildid-dir, --symfs) or a copy of its stack (--stack-size) may settle that.");
+	page__newline(page);
+}
+
+static void site__to_json(struct buffer *out, const struct handled_site *site, enum outcome outcome,
+			  u64 count, const struct frame *frame)
+{
+	json__begin(out, NULL, '{');
+	json__string(out, "outcome", outcome__name(outcome));
+	json__uint(out, "count", count);
+	json__uint(out, "first_tai", site->first_tai);
+	json__uint(out, "last_tai", site->last_tai);
 	json__begin(out, "process", '{');
 	json__uint(out, "rootns_pid", site->key.pid);
 	json__string(out, "comm", site->comm);
 	json__end(out, '}');
+	json__string(out, "signal", site->key.pid ? signal_text(site->key.signo).s : NULL);
+	json__int(out, "si_code", site->code);
+	json__hex(out, "ip", site->key.ip);
+	json__string(out, "function", frame->function);
+	json__string(out, "module", frame->module ? frame->module->path : NULL);
+	json__string(out, "offset", frame->module ? textf("0x%llx", frame->offset).s : NULL);
+	json__end_line(out);
 }
 
-void sites__to_json(struct buffer *out, const struct site_totals *sites, struct symbols *symbols)
+void sites__to_json(struct buffer *out, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer)
 {
-	vec__for_each(total, &sites->list) {
-		const struct handled_site *site = &(*total)->site;
-		struct frame frame = name_site(*total, symbols);
+	struct frame frame;
 
-		json__begin(out, NULL, '{');
-		json__string(out, "outcome", outcome__name(OUTCOME_HANDLED));
-		json__uint(out, "count", site_total__handled(*total));
-		json__uint(out, "first_tai", site->first_tai);
-		json__uint(out, "last_tai", site->last_tai);
-		put_site_process(out, site);
-		json__string(out, "signal", site->key.pid ? signal_text(site->key.signo).s : NULL);
-		json__int(out, "si_code", site->code);
-		json__hex(out, "ip", site->key.ip);
-		json__string(out, "function", frame.function);
-		json__string(out, "module", frame.module ? frame.module->path : NULL);
-		json__string(out, "offset", frame.module ? textf("0x%llx", frame.offset).s : NULL);
-		json__end_line(out);
+	vec__for_each(total, &sites->list) {
+		frame = name_site(&(*total)->site, tally, namer);
+		site__to_json(out, &(*total)->site, OUTCOME_HANDLED, site_total__handled(*total),
+			      &frame);
+	}
+	vec__for_each(site, &tally->undecided) {
+		frame = name_site(site, tally, namer);
+		site__to_json(out, site, OUTCOME_UNDECIDED, site->count, &frame);
 	}
 }

@@ -7,8 +7,8 @@
 #include "analysis/tally.h"
 #include "ui/page.h"
 
-/* "nothing lost", or what was. */
-void describe_losses(struct buffer *out, const struct counters *losses);
+/* "nothing lost", or what was; and how many ends may or may not have been crashes. */
+void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided);
 
 /* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
 void groups__to_text(struct page *page, const struct groups *groups, bool brief);
@@ -19,7 +19,10 @@ void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);
 /* One line, to end a report. */
 void tally__to_footer(struct page *page, const struct tally *tally, u64 handled);
 
-void sites__to_text(struct page *page, const struct site_totals *sites, struct symbols *symbols);
-void sites__to_json(struct buffer *out, const struct site_totals *sites, struct symbols *symbols);
+/* The sites of handled signals, and then the undecided ones of @tally. */
+void sites__to_text(struct page *page, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer);
+void sites__to_json(struct buffer *out, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer);
 
 #endif

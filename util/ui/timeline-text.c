@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A crash's page faults and other events, in one list, with runs of like faults folded. */
+#include "ui/timeline-text.h"
+
 #include "model/signals.h"
-#include "ui/crash-text.h"
 #include "ui/event-format.h"
+#include "ui/terms.h"
 
 #define FAULT_ROWS  10
 #define CPU_COLUMN  (BODY_COLUMN + 9)
@@ -15,38 +16,39 @@ struct row {
 };
 
 struct timeline {
-	const struct incident *incident;
-	const struct fault *faults;
+	const struct details *details;
+	const struct facts *f;
+	const struct named_fault *faults;
 	VEC(struct row) rows;
 	size_t nr_fault_rows;
 };
 
 static bool is_fatal(const struct timeline *t, size_t index)
 {
-	return t->incident->facts.is_page_fault && index + 1 == t->incident->faults.nr;
+	return t->f->is_page_fault && index + 1 == t->details->faults.nr;
 }
 
 static bool continues(const struct timeline *t, size_t index)
 {
-	const struct named_fault *named = &t->incident->faults.at[index];
-	const struct fault *fault = &t->faults[index];
+	const struct named_fault *named = &t->faults[index];
 
-	return !is_fatal(t, index) && fault->err == fault[-1].err && fault->cpu == fault[-1].cpu &&
+	return !is_fatal(t, index) && named->fault.code == named[-1].fault.code &&
+	       named->fault.cpu == named[-1].fault.cpu &&
 	       frame__same_function(&named->site, &named[-1].site) &&
 	       !strcmp(named->mapping ?: "", named[-1].mapping ?: "");
 }
 
 static void list_rows(struct timeline *t, bool fold)
 {
-	const struct incident *incident = t->incident;
+	const struct details *details = t->details;
 	size_t fault = 0, event = 0;
 
-	while (fault < incident->faults.nr || event < incident->timeline.nr) {
-		if (fault == incident->faults.nr ||
-		    (event < incident->timeline.nr &&
-		     incident->timeline.at[event].tai < t->faults[fault].tai)) {
+	while (fault < details->faults.nr || event < details->timeline.nr) {
+		if (fault == details->faults.nr ||
+		    (event < details->timeline.nr &&
+		     details->timeline.at[event].tai < t->faults[fault].fault.tai)) {
 			vec__push(&t->rows,
-				  (struct row){ .event = &incident->timeline.at[event++] });
+				  (struct row){ .event = &details->timeline.at[event++] });
 		} else if (fold && t->rows.nr && vec__last(&t->rows)->nr && continues(t, fault)) {
 			vec__last(&t->rows)->nr++;
 			fault++;
@@ -59,10 +61,8 @@ static void list_rows(struct timeline *t, bool fold)
 
 static void put_when(struct page *page, const struct timeline *t, u64 tai, u32 cpu, bool is_end)
 {
-	const struct incident *incident = t->incident;
-	u64 end = incident->facts.is_page_fault && incident->faults.nr ?
-			  t->faults[incident->faults.nr - 1].tai :
-			  incident__signal(incident)->tai;
+	const struct page_fault *fatal = delivery__own_fault(t->f->signal);
+	u64 end = fatal ? fatal->tai : t->f->signal->tai;
 
 	page__tab(page, BODY_COLUMN);
 	page__put(page, STYLE_FAINT, "%8s",
@@ -77,19 +77,20 @@ static void put_when(struct page *page, const struct timeline *t, u64 tai, u32 c
 
 static void put_faults(struct page *page, const struct timeline *t, const struct row *row)
 {
-	const struct named_fault *named = &t->incident->faults.at[row->first];
-	const struct fault *fault = &t->faults[row->first];
-	struct text mark = textf(" <- %s", signal_text(incident__signal(t->incident)->signo).s);
+	const struct named_fault *named = &t->faults[row->first];
+	const struct page_fault *fault = &named->fault;
+	struct text mark = textf(" <- %s", signal_text(t->f->signal->signo).s);
 	char *function __free = frame__label(&named->site);
 	struct buffer text __buffer = {};
 	bool fatal = is_fatal(t, row->first);
 
-	buffer__printf(&text, "%-5s ", access__name(fault_error__access(fault->err)));
+	buffer__printf(&text, "%-5s ", access__name(fault->kind.access));
 	if (row->nr > 1)
 		buffer__printf(&text, "x%zu 0x%llx..0x%llx", row->nr, fault->address,
-			       fault[row->nr - 1].address);
+			       named[row->nr - 1].fault.address);
 	else
-		buffer__printf(&text, "0x%llx %s", fault->address, fault_error__reason(fault->err));
+		buffer__printf(&text, "0x%llx %s", fault->address,
+			       fault_reason__name(fault->kind.reason));
 	buffer__printf(&text, "  %s  %s", function,
 		       named->mapping ? path__base(named->mapping) : "");
 	put_when(page, t, fault->tai, fault->cpu, fatal);
@@ -103,11 +104,12 @@ static void put_faults(struct page *page, const struct timeline *t, const struct
 static void put_event(struct page *page, const struct timeline *t, const struct event *event,
 		      const struct formats *formats)
 {
-	const struct culprit *culprit = &t->incident->cause.culprit;
+	const struct culprit *culprit = &t->details->incident->diagnosis.cause.culprit;
 	struct buffer text __buffer = {};
 
 	event__put_details(&text, event, formats);
-	if (event->tid != t->incident->crash.victim.tid || event->type <= EVENT_PROTECT)
+	if (event->tid != t->f->thread->tid ||
+	    (event->type != EVENT_OFF_CPU && event->type != EVENT_TRACEPOINT))
 		buffer__printf(&text, "  by %s[%u]", event->comm, event->tid);
 	put_when(page, t, event->tai, event->cpu, false);
 	page__put_cut(page,
@@ -118,9 +120,9 @@ static void put_event(struct page *page, const struct timeline *t, const struct 
 
 static bool is_on_crash_page(const struct timeline *t, const struct row *row)
 {
-	for (size_t i = 0; i < row->nr && t->incident->facts.has_address; i++) {
-		if (page_of(t->faults[row->first + i].address) ==
-		    page_of(t->incident->facts.address))
+	for (size_t i = 0; i < row->nr && t->f->has_address; i++) {
+		if (facts__page_of(t->f, t->faults[row->first + i].fault.address) ==
+		    facts__page_of(t->f, t->f->address))
 			return true;
 	}
 	return false;
@@ -137,11 +139,11 @@ static void put_skipped(struct page *page, size_t *skipped)
 	*skipped = 0;
 }
 
-void timeline__to_text(struct page *page, const struct incident *incident,
-		       const struct formats *formats, bool all_faults)
+void timeline__to_text(struct page *page, const struct account *account, bool all_faults)
 {
-	struct timeline t = { .incident = incident, .faults = incident->signals[0]->faults.at };
-	const struct signal *signal = incident__signal(incident);
+	struct timeline t = { &account->details, &account->incident->facts,
+			      account->details.faults.at };
+	const struct delivery *signal = t.f->signal;
 	size_t skipped = 0;
 
 	list_rows(&t, !page->verbose);
@@ -155,11 +157,11 @@ void timeline__to_text(struct page *page, const struct incident *incident,
 		}
 		put_skipped(page, &skipped);
 		if (row->event)
-			put_event(page, &t, row->event, formats);
+			put_event(page, &t, row->event, account->formats);
 		else
 			put_faults(page, &t, row);
 	}
-	if (!incident->facts.is_page_fault || !incident->faults.nr) {
+	if (!delivery__own_fault(signal)) {
 		put_when(page, &t, signal->tai, signal->cpu, true);
 		page__put(page, STYLE_ALARM, "%s", signal_text(signal->signo).s);
 		page__newline(page);

@@ -44,7 +44,7 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 
 		page__put(&page, STYLE_PLAIN, "%6llu %s %s %s", group->count,
 			  when_text(group->first_utc).s, when_text(group->last_utc).s,
-			  cause_kind__name(group->kind));
+			  cause__kind(group->cause));
 		page__tab(&page, PROGRAM_COLUMN);
 		page__put_cut(&page, STYLE_PLAIN, group->comm, PLACE_COLUMN - 1);
 		page__tab(&page, PLACE_COLUMN);
@@ -60,12 +60,11 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 	}
 }
 
-void rate_lines__build(struct sentences *lines, const struct dashboard *dashboard,
-		       const char *filter)
+void rate_lines__build(struct strings *lines, const struct dashboard *dashboard, const char *filter)
 {
 	struct page page = {};
 
-	sentences__exit(lines);
+	strings__exit(lines);
 	vec__for_each(rate, &dashboard->rates) {
 		char *text __free = NULL;
 
@@ -74,7 +73,7 @@ void rate_lines__build(struct sentences *lines, const struct dashboard *dashboar
 		page__put(&page, STYLE_PLAIN, "%10llu %10llu", rate->faults, rate->handled);
 		text = take_line(&page);
 		if (strcasestr(text, filter))
-			sentences__add(lines, "%s", text);
+			strings__add(lines, "%s", text);
 	}
 }
 
@@ -82,8 +81,10 @@ char *totals_line(const struct dashboard *dashboard, bool frozen)
 {
 	const struct counters *losses = &dashboard->losses;
 
-	return xasprintf(" segvmon  %s  lost: %llu crashes, %llu faults, %llu other%s%s",
+	return xasprintf(" segvmon  %s%s  lost: %llu crashes, %llu faults, %llu other%s%s",
 			 count_text(dashboard->groups.total, "crash", "crashes").s,
+			 dashboard->undecided ? textf(", %llu undecided", dashboard->undecided).s :
+						"",
 			 losses->lost_crashes, losses->lost_faults, losses->lost_other,
 			 frozen ? "  [frozen]" : "", dashboard->ended ? "  [ended]" : "");
 }

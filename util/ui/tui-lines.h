@@ -18,7 +18,7 @@ extern const char group_heading[], rate_heading[];
 
 /* Each replaces what was there with the lines that contain @filter. */
 void group_lines__build(struct group_lines *lines, struct groups *groups, const char *filter);
-void rate_lines__build(struct sentences *lines, const struct dashboard *dashboard,
+void rate_lines__build(struct strings *lines, const struct dashboard *dashboard,
 		       const char *filter);
 void group_lines__exit(struct group_lines *lines);
 /* For the caller to free. */

@@ -4,6 +4,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include "base/clock.h"
+#include "base/text.h"
 #include "ui/tui-lines.h"
 
 #define KEY_ESCAPE    27
@@ -16,10 +17,10 @@ struct tui {
 	struct dashboard *dashboard;
 	SCREEN *screen;
 	struct group_lines groups; /* as shown */
-	struct sentences rates;
+	struct strings rates;
 	u64 selected; /* a signature, so that it survives sorting */
 	size_t top;
-	struct sentences document; /* the report or the help, if one is open */
+	struct strings document; /* the report or the help, if one is open */
 	size_t document_top;
 	struct buffer filter;
 	bool typing, frozen;
@@ -61,8 +62,8 @@ void tui__close(struct tui *tui)
 	endwin();
 	delscreen(tui->screen);
 	group_lines__exit(&tui->groups);
-	sentences__exit(&tui->rates);
-	sentences__exit(&tui->document);
+	strings__exit(&tui->rates);
+	strings__exit(&tui->document);
 	buffer__exit(&tui->filter);
 	free(tui);
 }
@@ -165,12 +166,12 @@ void tui__draw(struct tui *tui)
 
 static void open_document(struct tui *tui, const char *text)
 {
-	sentences__exit(&tui->document);
+	strings__exit(&tui->document);
 	tui->document_top = 0;
 	while (*text) {
 		int length = (int)strcspn(text, "\n");
 
-		sentences__add(&tui->document, "%.*s", length, text);
+		strings__add(&tui->document, "%.*s", length, text);
 		text += length + !!text[length];
 	}
 }
@@ -252,7 +253,7 @@ bool tui__handle_keys(struct tui *tui)
 			type_filter(tui, key);
 		else if (tui->document.list.nr &&
 			 (key == 'q' || key == KEY_ESCAPE || key == KEY_LEFT))
-			sentences__exit(&tui->document);
+			strings__exit(&tui->document);
 		else if (tui->document.list.nr)
 			tui->document_top = moved(key, tui->document_top, tui->document.list.nr,
 						  document_rows());

@@ -10,6 +10,7 @@
 struct dashboard {
 	struct groups groups;
 	struct counters losses;
+	u64 undecided;
 	VEC(struct process_rate) rates;
 	bool ended;
 	/* Writes the full report of a group's latest crash. */

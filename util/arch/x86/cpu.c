@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "arch/x86/cpu.h"
-#include <cpuid.h>
-#include <stdio.h>
-#include <sys/auxv.h>
 #include "base/text.h"
-
-#define BRAND_LEAF 0x80000002
-
-/* The order of struct host's cpu_features, and so part of the file format. */
-enum { L1_ECX, L1_EDX, L7_EBX, L7_ECX, L7_EDX, L71_EAX, EXT_ECX, EXT_EDX };
 
 static const struct {
 	const char *isa; /* a prefix; the first that matches counts */
@@ -64,27 +56,7 @@ static const struct {
 	{ "XOP", "xop", EXT_ECX, 11 },
 };
 
-void cpu__describe(struct host *host)
-{
-	u32 *words = host->cpu_features, brand[13] = {}, unused;
-	const char *name = (const char *)brand;
-
-	__get_cpuid(1, &unused, &unused, &words[L1_ECX], &words[L1_EDX]);
-	__get_cpuid_count(7, 0, &unused, &words[L7_EBX], &words[L7_ECX], &words[L7_EDX]);
-	__get_cpuid_count(7, 1, &words[L71_EAX], &unused, &unused, &unused);
-	__get_cpuid(0x80000001, &unused, &unused, &words[EXT_ECX], &words[EXT_EDX]);
-	for (size_t i = 0; i < 3; i++)
-		__get_cpuid(BRAND_LEAF + i, &brand[4 * i], &brand[4 * i + 1], &brand[4 * i + 2],
-			    &brand[4 * i + 3]);
-	snprintf(host->cpu, sizeof(host->cpu), "%s", name + strspn(name, " "));
-}
-
-u32 cpu__sigframe_size(void)
-{
-	return round_up(getauxval(AT_MINSIGSTKSZ) ?: 4 * KiB, 256);
-}
-
-enum feature_state cpu__has(const struct host *host, const char *isa, const char **feature)
+enum feature_state x86__has_feature(const struct host *host, const char *isa, const char **feature)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		if (!starts_with(isa, features[i].isa))

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/details.h"
+
+#include "analysis/handlers.h"
+#include "runtimes/frames.h"
+#include "symbols/source.h"
+#include "symbols/unwind.h"
+
+#define MAX_TIMELINE_CHANGES 16
+#define MAX_RELATED	     4
+
+/* What was mapped at the time of the fault, as far as the changes since allow us to say. */
+static const char *mapping_then(const struct facts *f, const struct page_fault *fault)
+{
+	const struct module *module = modules__find(&f->space->modules, fault->address, fault->tai);
+	const struct vma *vma = space__vma_at(f->space, fault->address);
+
+	if (module)
+		return module->path;
+	vec__for_each(change, &f->crash->changes) {
+		if (change->tai < fault->tai || !call__unmaps(change->call) ||
+		    !change__covers(change, fault->address))
+			continue;
+		if (change->call == CALL_BRK)
+			return "[heap]";
+		if (change->flags & CHANGE_SPANS)
+			return NULL;
+		return change->flags & CHANGE_WAS_FILE ? "[file]" : "[anon]";
+	}
+	if (fault == delivery__own_fault(f->signal))
+		vma = f->vma ?: f->guarded;
+	return vma ? vma__name(vma) : NULL;
+}
+
+static struct frame name_at(const struct incident *incident, u64 tai, u64 ip)
+{
+	struct view view = incident__view(incident, tai);
+	struct frame frame = { .ip = ip };
+
+	view__name(&view, &frame);
+	return frame;
+}
+
+static void list_faults(struct details *details, size_t wanted)
+{
+	const struct facts *f = &details->incident->facts;
+	size_t nr_own = f->signal->faults.nr;
+	size_t nr = wanted ? min(wanted, nr_own + f->streamed->older.nr) : nr_own;
+
+	for (size_t back = nr; back--;) {
+		const struct page_fault *fault = back < nr_own ?
+							 &f->signal->faults.at[nr_own - 1 - back] :
+							 &f->streamed->older.at[back - nr_own];
+
+		vec__push(&details->faults,
+			  (struct named_fault){ *fault,
+						name_at(details->incident, fault->tai, fault->ip),
+						mapping_then(f, fault) });
+	}
+	if (nr < min(wanted, f->signal->nr_faults))
+		vec__push(&details->gaps.list, (struct gap){ GAP_faults_not_kept, nr });
+}
+
+static enum lbr_state list_branches(struct details *details)
+{
+	const struct incident *incident = details->incident;
+	const struct delivery *signal = incident__signal(incident);
+
+	if (!(incident->crash.host.flags & HOST_LBR))
+		return LBR_UNAVAILABLE;
+	vec__for_each(branch, &signal->branches)
+		vec__push(&details->branches,
+			  (struct named_branch){ name_at(incident, signal->tai, branch->from),
+						 name_at(incident, signal->tai, branch->to) });
+	if (details->branches.nr)
+		return LBR_RECORDED;
+	if (signal->flags & SIGNAL_BRANCHES_WIPED)
+		return LBR_WIPED;
+	return signal->trap.kind || (signal->flags & SIGNAL_FROM_SELF) ? LBR_NO_SNAPSHOT :
+									 LBR_OF_SENDER;
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return compare(((const struct event *)a)->tai, ((const struct event *)b)->tai);
+}
+
+static bool is_listed(const struct details *details, const struct event *fault)
+{
+	return fault->tid == incident__thread(details->incident)->tid && details->faults.nr &&
+	       fault->tai >= details->faults.at[0].fault.tai;
+}
+
+static void build_timeline(struct details *details)
+{
+	const struct map_change *guilty = details->incident->diagnosis.cause.culprit.change;
+	const struct facts *f = &details->incident->facts;
+
+	vec__for_each_reverse(change, &f->crash->changes) {
+		bool bears = f->has_address && change__covers(change, f->address) &&
+			     change->tai <= f->signal->tai;
+
+		/* That was some earlier tenant of the address. */
+		if (bears && guilty && change < guilty && call__unmaps(change->call))
+			break;
+		if (change == guilty || (bears && details->timeline.nr < MAX_TIMELINE_CHANGES))
+			vec__push(&details->timeline, event__of_change(change));
+	}
+	vec__for_each(event, &f->thread->events) {
+		if (event->tai <= f->signal->tai && event_type__name(event->type))
+			vec__push(&details->timeline, *event);
+	}
+	vec__for_each(event, &f->streamed->nearby) {
+		if (!is_listed(details, event))
+			vec__push(&details->timeline, *event);
+	}
+	vec__sort(&details->timeline, by_time);
+}
+
+static void add_related(struct details *details, struct related_signal related)
+{
+	struct view view = incident__view(details->incident, related.signal->tai);
+	struct stack plain = {};
+
+	if (details->related.nr == MAX_RELATED)
+		return;
+	unwind_delivery(&view, related.signal, &plain);
+	symbols__add_source(view.symbols, &plain, &related.stack);
+	vec__exit(&plain.frames);
+	vec__push(&details->related, related);
+}
+
+static void list_related(struct details *details)
+{
+	const struct incident *incident = details->incident;
+	const struct chain *lead = &incident->ending.lead;
+
+	if (lead->routine)
+		add_related(details, (struct related_signal){ RELATED_ROUTINE, lead->thread,
+							      lead->routine });
+	for (size_t i = 1; i < lead->nr_signals; i++) {
+		if (!lead->signals[i]->trap.kind ||
+		    delivery__repeats(lead->signals[i], lead->signals[i - 1],
+				      incident->crash.host.arch))
+			continue;
+		add_related(details, (struct related_signal){ RELATED_IN_HANDLER, lead->thread,
+							      lead->signals[i] });
+		break;
+	}
+	/* A thread that only raised the signal again, for the first, has not crashed itself. */
+	vec__for_each(other, &incident->ending.others) {
+		if (other->signals[0]->trap.kind)
+			add_related(details,
+				    (struct related_signal){ RELATED_OTHER_THREAD, other->thread,
+							     other->signals[0] });
+	}
+}
+
+void details__init(struct details *details, const struct incident *incident, size_t nr_faults)
+{
+	struct symbols *symbols = incident->symbols;
+
+	*details = (struct details){ incident };
+	gaps__list(&details->gaps, incident);
+	list_faults(details, nr_faults);
+	details->lbr_state = list_branches(details);
+	build_timeline(details);
+	list_related(details);
+	symbols__add_source(symbols, &incident->stack, &details->stack);
+	symbols__add_source(symbols, &incident->culprit_stack, &details->culprit_stack);
+	details->source_line = source__line(&symbols->supplier, stack__place(&details->stack));
+}
+
+void details__exit(struct details *details)
+{
+	vec__exit(&details->stack.frames);
+	vec__exit(&details->culprit_stack.frames);
+	vec__for_each(related, &details->related)
+		vec__exit(&related->stack.frames);
+	vec__exit(&details->related);
+	vec__exit(&details->faults);
+	vec__exit(&details->branches);
+	vec__exit(&details->timeline);
+	vec__exit(&details->gaps.list);
+	free(details->source_line);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that is shown of a crash beyond its verdict, for which DWARF is read. It changes no verdict.
+ */
+#ifndef SEGVMON_ANALYSIS_DETAILS_H
+#define SEGVMON_ANALYSIS_DETAILS_H
+
+#include "analysis/gaps.h"
+
+struct named_fault {
+	struct page_fault fault;
+	struct frame site;
+	const char *mapping; /* or NULL */
+};
+
+struct named_branch {
+	struct frame from, to;
+};
+
+enum lbr_state {
+	LBR_RECORDED,
+	LBR_UNAVAILABLE, /* the host says why */
+	LBR_WIPED,
+	LBR_NO_SNAPSHOT,
+	LBR_OF_SENDER,
+};
+
+/* Another signal of the same crash that has a stack of its own. */
+struct related_signal {
+	enum { RELATED_ROUTINE, RELATED_IN_HANDLER, RELATED_OTHER_THREAD } role;
+	const struct crashed_thread *thread;
+	const struct delivery *signal;
+	struct stack stack;
+};
+
+struct details {
+	const struct incident *incident;
+	struct stack stack, culprit_stack; /* with their lines, and the calls that were inlined */
+	VEC(struct related_signal) related;
+	VEC(struct named_fault) faults; /* oldest first */
+	VEC(struct named_branch) branches;
+	enum lbr_state lbr_state;
+	VEC(struct event) timeline;
+	struct gaps gaps;
+	char *source_line;
+};
+
+/* @incident has been explained. @nr_faults is how many to list, or 0 for those in its record. */
+void details__init(struct details *details, const struct incident *incident, size_t nr_faults);
+void details__exit(struct details *details);
+
+#endif

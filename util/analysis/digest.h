@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What filtering, counting and grouping need of a bundle. It is plain data, to leave the sandbox.
+ */
+#ifndef SEGVMON_ANALYSIS_DIGEST_H
+#define SEGVMON_ANALYSIS_DIGEST_H
+
+#include "analysis/incident.h"
+
+struct digest {
+	char problem[96]; /* what is wrong with the bundle; if it is empty, the rest holds */
+	enum outcome outcome;
+	struct signal_site unhandled[MAX_UNHANDLED];
+	u32 nr_unhandled;
+
+	/* Unless it was handled. */
+	u32 recording, pid, local_pid, tid, cpu;
+	int signo, code;
+	u64 start_time, tai, ip;
+	s32 tai_offset;
+	char comm[COMM_LEN], process_comm[COMM_LEN], host[72];
+	u64 location;
+	u32 process_flags;
+	u32 has_memory;
+	struct stream_query stream;
+
+	/* Once a crash has been explained. */
+	enum cause_id cause;
+	u64 signature, stack_signature;
+	char place[256], summary[1280];
+};
+
+/* The verdict on the last full record from the same place, for a record that was abridged. */
+struct precedent {
+	u64 signature; /* to use in place of the record's own; or 0 */
+	enum cause_id cause;
+	bool has_cause;
+};
+
+/* Fills in all but the explanation. */
+void digest__init(struct digest *digest, const struct incident *incident);
+/* Adds the explanation, with the @summary that ui/ has worded. */
+void digest__explain(struct digest *digest, const struct incident *incident, const char *summary);
+/* Makes a digest of unknown origin safe to use. */
+void digest__sanitize(struct digest *digest);
+
+static inline bool digest__is_abridged(const struct digest *digest)
+{
+	return digest->process_flags & PROCESS_ABRIDGED;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What evidence a record lacks, so that a missing history is never taken for an empty one. */
+#ifndef SEGVMON_ANALYSIS_GAPS_H
+#define SEGVMON_ANALYSIS_GAPS_H
+
+#include "analysis/incident.h"
+
+/* Each name is also the gap's code in JSON. */
+#define GAPS(X)                     \
+	X(runs_skipped)             \
+	X(abridged)                 \
+	X(evidence_shed)            \
+	X(mappings_incomplete)      \
+	X(handler_inferred)         \
+	X(handler_possible)         \
+	X(handler_unfinished)       \
+	X(instruction_unread)       \
+	X(faults_off)               \
+	X(faults_missing)           \
+	X(faults_before_recording)  \
+	X(faults_lost)              \
+	X(faults_not_kept)          \
+	X(changes_missing)          \
+	X(changes_dropped)          \
+	X(changes_before_recording) \
+	X(culprit_stack_gone)       \
+	X(clock_stepped)            \
+	X(compat_process)           \
+	X(memory_off)               \
+	X(stack_unmapped)           \
+	X(stack_not_copied)         \
+	X(stack_without_rule)       \
+	X(stack_bad_return)         \
+	X(stack_too_deep)           \
+	X(binary_missing)           \
+	X(binary_read_late)
+
+#define AS_GAP_CODE(name) GAP_##name,
+enum gap_code { GAPS(AS_GAP_CODE) NR_GAP_CODES };
+
+struct gap {
+	enum gap_code code;
+	u64 count; /* of what there is, or was shed, where the code needs one */
+	const struct module *module; /* likewise */
+};
+
+struct gaps {
+	VEC(struct gap) list;
+};
+
+/* @incident has been explained, and its stacks have no inlined frames yet. */
+void gaps__list(struct gaps *gaps, const struct incident *incident);
+const char *gap_code__name(enum gap_code code);
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/handlers.h"
+
+#include "model/signals.h"
+
+/* With this much of the memory where a frame would be, not finding it means that it is gone. */
+#define ENOUGH_TO_SEARCH KiB
+
+enum frame_state { FRAME_GONE, FRAME_NOT_COPIED, FRAME_THERE };
+
+bool delivery__repeats(const struct delivery *later, const struct delivery *earlier,
+		       const struct arch *arch)
+{
+	if (later->ip != earlier->ip || later->sp != earlier->sp)
+		return later->failed_frame && later->prior.tai == earlier->tai;
+	register_list__for_each(reg, &arch->general)
+	{
+		if (earlier->trap.kind && later->regs.value[*reg] != earlier->regs.value[*reg])
+			return false;
+	}
+	return true;
+}
+
+static bool unwinds_to_signal(const struct handler_question *q)
+{
+	vec__for_each(frame, &q->stack->frames) {
+		if (frame->found_by == FOUND_BY_SIGNAL_FRAME && frame->sp == q->earlier->sp)
+			return true;
+	}
+	return false;
+}
+
+/* The unwinder went past the place of the signal, or to the stack's base, and met no handler. */
+static bool unwinds_past_signal(const struct handler_question *q)
+{
+	vec__for_each(frame, &q->stack->frames) {
+		if (frame->found_by == FOUND_BY_CFI &&
+		    frame->sp - q->earlier->sp < q->crash->host.arch->max_signal_frame)
+			return true;
+	}
+	return q->stack->end == STACK_OUTERMOST;
+}
+
+/* The address below which the kernel wrote the signal's frame. */
+static u64 frame_top(const struct handler_question *q)
+{
+	const struct delivery *signal = q->earlier;
+
+	if (signal->flags & SIGNAL_TO_ALTSTACK)
+		return signal->altstack + signal->altstack_size;
+	return signal->sp - q->crash->host.arch->red_zone;
+}
+
+static enum frame_state find_frame(const struct handler_question *q)
+{
+	const struct arch *arch = q->crash->host.arch;
+	u64 top = frame_top(q) & ~(WORD_SIZE - 1), word;
+	size_t seen = 0;
+
+	if (q->crash->process.flags & PROCESS_COMPAT)
+		return FRAME_NOT_COPIED;
+	for (u64 back = WORD_SIZE; back < arch->max_signal_frame; back += WORD_SIZE) {
+		if (!space__read_word(&q->crash->space, top - back, &word))
+			continue;
+		if (arch->is_saved_context(&q->crash->space, top - back, q->earlier))
+			return FRAME_THERE;
+		seen += WORD_SIZE;
+	}
+	/* With holes in the copy, the frame may be in one of them. */
+	if (q->crash->process.nr_shed || (q->crash->process.flags & PROCESS_ABRIDGED))
+		return FRAME_NOT_COPIED;
+	return seen >= ENOUGH_TO_SEARCH ? FRAME_GONE : FRAME_NOT_COPIED;
+}
+
+/* A handler returns or jumps off the alternate stack, and only another signal leads back on. */
+static bool is_still_on_altstack(const struct handler_question *q)
+{
+	return (q->earlier->flags & SIGNAL_TO_ALTSTACK) && q->later->prior.tai == q->earlier->tai &&
+	       delivery__is_on_altstack(q->earlier, q->later->sp);
+}
+
+/* As on a fiber. An overflowed stack pointer is in no writable mapping, and so on no stack. */
+static bool is_on_another_stack(const struct handler_question *q)
+{
+	const struct vma *then = space__vma_at(&q->crash->space, frame_top(q) - 1);
+	const struct vma *now = space__vma_at(&q->crash->space, q->later->sp);
+
+	return then && vma__allows(now, MAPPING_WRITE) && now != then &&
+	       !delivery__is_on_altstack(q->later, q->later->sp);
+}
+
+static bool is_still_blocked(const struct handler_question *q)
+{
+	return (q->earlier->flags & SIGNAL_BLOCKS_ITSELF) &&
+	       (q->thread->blocked & signal_bit(q->earlier->signo));
+}
+
+/* Returning from the handler does that, and so does siglongjmp(). */
+static bool was_unblocked(const struct handler_question *q)
+{
+	return (q->earlier->flags & SIGNAL_BLOCKS_ITSELF) && !is_still_blocked(q) &&
+	       q->later == crashed_thread__end(q->thread);
+}
+
+static bool was_raised_again(const struct handler_question *q)
+{
+	return (q->later->flags & SIGNAL_FROM_SELF) && q->later->signo == q->earlier->signo;
+}
+
+/* For when the unwinder got stuck on the way. */
+static enum whereabouts infer(const struct handler_question *q)
+{
+	bool ended_quietly = !q->later->signo || (q->later->flags & SIGNAL_AT_DEATH);
+	enum frame_state frame = find_frame(q);
+
+	if (frame == FRAME_GONE)
+		return OUTSIDE;
+	if (is_still_on_altstack(q) || was_raised_again(q))
+		return INSIDE_INFERRED;
+	if (is_on_another_stack(q))
+		return is_still_blocked(q) ? WHEREABOUTS_UNKNOWN : OUTSIDE;
+	/* A frame, and a blocked signal, both outlive a long jump: neither can make a crash. */
+	if (ended_quietly || !(q->thread->flags & THREAD_CRASHED))
+		return was_unblocked(q) && !(q->earlier->flags & SIGNAL_TO_ALTSTACK) ?
+			       OUTSIDE :
+			       WHEREABOUTS_UNKNOWN;
+	if (frame == FRAME_THERE || is_still_blocked(q))
+		return INSIDE_INFERRED;
+	return was_unblocked(q) ? OUTSIDE : WHEREABOUTS_UNKNOWN;
+}
+
+enum whereabouts handler_question__answer(const struct handler_question *q)
+{
+	if (delivery__repeats(q->later, q->earlier, q->crash->host.arch) || unwinds_to_signal(q))
+		return INSIDE;
+	return unwinds_past_signal(q) ? OUTSIDE : infer(q);
+}

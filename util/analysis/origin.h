@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Follows a register back through the instructions before a frame's. It keeps to the
+ * straight run of code that must have led there, and gives up where paths join.
+ */
+#ifndef SEGVMON_ANALYSIS_ORIGIN_H
+#define SEGVMON_ANALYSIS_ORIGIN_H
+
+#include "symbols/symbols.h"
+
+enum origin_kind {
+	ORIGIN_UNKNOWN,
+	ORIGIN_LOADED, /* a whole word of the program's data, as it is */
+	ORIGIN_NARROW, /* a number of fewer bytes than a pointer has */
+	ORIGIN_SUM,
+};
+
+/* One of the two registers that an address was added up from. */
+struct term {
+	u64 value; /* scaled */
+	u32 scale;
+};
+
+struct origin {
+	enum origin_kind kind;
+	u32 size; /* with ORIGIN_NARROW */
+	struct term terms[2]; /* with ORIGIN_SUM; a constant may have been added besides */
+};
+
+/* Where @reg got its value in the innermost frame of @stack, or if it is an argument, the next. */
+struct origin origin__trace(const struct view *view, const struct stack *stack, int reg);
+/* What @reg of the innermost frame had been multiplied by, if it is a scaled index; else 1. */
+u32 origin__scale(const struct view *view, const struct stack *stack, int reg);
+
+#endif

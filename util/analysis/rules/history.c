@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Somebody took the memory, or the right to use it, away. */
+#include <signal.h>
+
+#include "analysis/trail.h"
+#include "base/text.h"
+#include "runtimes/frames.h"
+#include "symbols/unwind.h"
+
+/* malloc keeps this much for itself at the start of a block that it has mapped. */
+#define CHUNK_HEADER (2 * WORD_SIZE)
+
+static bool is_hole(const struct facts *f)
+{
+	return f->signal->signo == SIGSEGV && f->signal->code == SEGV_MAPERR;
+}
+
+static bool is_by_loader(const struct facts *f, const struct map_change *change)
+{
+	const struct module *caller = modules__find(&f->space->modules, change->ip, change->tai);
+	const char *name = caller ? path__base(caller->path) : "";
+
+	/* musl's loader is also its libc. */
+	return (starts_with(name, "ld-") || starts_with(name, "ld.so")) && !module__is_libc(caller);
+}
+
+static bool adjoins(const struct vma *vma, const struct map_change *change)
+{
+	return vma && (vma->end == change->start || vma->start == change->end);
+}
+
+/* Whether the thread's history can show that nobody used the range before the change. */
+static bool was_never_used(const struct facts *f, const struct map_change *change)
+{
+	bool history_is_whole = f->signal->faults.nr == f->signal->nr_faults &&
+				f->crash->process.nr_threads == 1 &&
+				!(f->thread->flags & THREAD_OLD) &&
+				!(f->crash->process.flags & PROCESS_IS_FORK);
+
+	return !trail__touched(f, change->start, change->end, change->tai) &&
+	       trail__prior_use(f, change) == USE_UNKNOWN &&
+	       (history_is_whole || !(change->flags & CHANGE_WAS_WRITTEN));
+}
+
+/* Pages of any number that were fenced off before any use, next to those that the access ran out
+ * of. */
+static bool makes_guard(const struct facts *f, const struct map_change *change)
+{
+	return !change->prot && change->call != CALL_BRK && change->call != CALL_MREMAP &&
+	       adjoins(trail__edge(f, change->tai).vma, change) && was_never_used(f, change);
+}
+
+static bool is_by_free(const struct facts *f, const struct map_change *change)
+{
+	struct stack stack = {};
+	bool found = false;
+
+	unwind_change(&f->view, change, &stack);
+	for (size_t i = 1; i < min(stack.frames.nr, 3UL); i++)
+		found |= frame__is(&stack.frames.at[i], "free") ||
+			 frame__is(&stack.frames.at[i], "cfree");
+	vec__exit(&stack.frames);
+	return found;
+}
+
+/* No pointer that malloc gave out leads to a block's header, but running off its neighbour does. */
+static bool is_in_freed_header(const struct facts *f, const struct map_change *change)
+{
+	return f->address - change->start < CHUNK_HEADER && f->below &&
+	       f->below->end == change->start && !frame__is_runtime(f->stack->frames.at) &&
+	       is_by_free(f, change);
+}
+
+/* That the address lies in the range is not enough, if the pointer belongs somewhere else. */
+static enum objection object_to_unmap(const struct facts *f, const struct map_change *change)
+{
+	const struct indexing *indexing = &f->indexing;
+	struct edge edge = trail__edge(f, change->tai);
+
+	/* What mremap cuts off was part of the very block that is still there. */
+	if (change->call == CALL_MREMAP && adjoins(indexing->vma ?: edge.vma, change) &&
+	    !(change->flags & CHANGE_MAYBE))
+		return OBJECTION_NONE;
+	if (indexing->vma && indexing->offset && !change__covers(change, indexing->pointer))
+		return OBJECTION_BASE_IS_LIVE;
+	if (edge.sign == EDGE_SHOWN && !change__covers(change, edge.vma->start) &&
+	    !change__covers(change, edge.vma->end - 1))
+		return OBJECTION_RAN_IN;
+	return is_in_freed_header(f, change) ? OBJECTION_RAN_IN : OBJECTION_NONE;
+}
+
+/* Protecting part of a block is common, so a pointer to the rest of it is no objection. */
+static enum objection object_to_protection(const struct facts *f, const struct map_change *change)
+{
+	const struct indexing *indexing = &f->indexing;
+	bool same_block = indexing->offset >= 0 && adjoins(indexing->vma, change);
+
+	if (indexing->vma && indexing->offset && !same_block &&
+	    !change__covers(change, indexing->pointer))
+		return OBJECTION_BASE_IS_LIVE;
+	if (!change->prot && trail__edge(f, change->tai).sign == EDGE_SHOWN &&
+	    trail__prior_use(f, change) == USE_UNKNOWN)
+		return OBJECTION_RAN_IN;
+	return OBJECTION_NONE;
+}
+
+static enum support blame(const struct facts *f, const struct map_change *change,
+			  enum objection objection, struct finding *finding)
+{
+	finding->culprit = culprit__of_change(change);
+	finding->history.use = trail__prior_use(f, change);
+	finding->history.objection = objection;
+	return objection ? SUPPORT_OUTWEIGHED : SUPPORT_SHOWN;
+}
+
+static bool unloads_module(const struct facts *f, const struct map_change *change)
+{
+	return f->module && f->module->info.removed == change->tai;
+}
+
+/* The thread has written to what was mapped there since, or that has been usable and changed again.
+ */
+static bool knows_of_newer_mapping(const struct facts *f, const struct map_change *change)
+{
+	vec__for_each(fault, &f->signal->faults) {
+		if (fault->tai > change->tai && fault->kind.access == MAPPING_WRITE &&
+		    change__covers(change, fault->address) &&
+		    fault != delivery__own_fault(f->signal))
+			return true;
+	}
+	vec__for_each(later, &f->crash->changes) {
+		if (later > change && trail__bears_on(f, later, f->address) &&
+		    prot__permits(later->old_prot, f->access))
+			return true;
+	}
+	return false;
+}
+
+static bool grew_in_place(const struct facts *f, const struct map_change *change)
+{
+	return (change->flags & CHANGE_MAYBE) && f->vma && f->vma->start <= change->start &&
+	       f->vma->end > change->end;
+}
+
+/* As allocators give memory back, while keeping its addresses. */
+static bool decommits(const struct facts *f, const struct map_change *change)
+{
+	return change->call == CALL_MMAP && !change->prot && (change->flags & CHANGE_WAS_WRITTEN) &&
+	       prot__permits(change->old_prot, f->access);
+}
+
+enum support rule_unloaded(const struct facts *f, struct finding *finding)
+{
+	const struct map_change *change = f->is_page_fault ? trail__last_unmap(f, f->address) :
+							     NULL;
+
+	if (!change || !unloads_module(f, change))
+		return SUPPORT_NONE;
+	return blame(f, change, object_to_unmap(f, change), finding);
+}
+
+enum support rule_unmapped(const struct facts *f, struct finding *finding)
+{
+	const struct map_change *change = f->is_page_fault ? trail__last_unmap(f, f->address) :
+							     NULL;
+
+	if (!change || unloads_module(f, change) || is_by_loader(f, change) ||
+	    makes_guard(f, change))
+		return SUPPORT_NONE;
+	if (is_hole(f) && !f->guarded) {
+		if (change->call == CALL_MMAP)
+			return SUPPORT_NONE;
+	} else if (!decommits(f, change)) {
+		/* Something newer is there, and only an earlier use shows that the pointer is
+		 * stale. */
+		if (!trail__prior_use(f, change) || grew_in_place(f, change) ||
+		    knows_of_newer_mapping(f, change))
+			return SUPPORT_NONE;
+		finding->likely = true;
+	}
+	return blame(f, change, object_to_unmap(f, change), finding);
+}
+
+static bool took_access_away(const struct facts *f, const struct map_change *change)
+{
+	if (change->call == CALL_GUARD)
+		return is_hole(f);
+	if (change->call == CALL_PKEY_MPROTECT && f->signal->code == SEGV_PKUERR)
+		return true;
+	if (is_hole(f) || (change->call != CALL_MPROTECT && change->call != CALL_PKEY_MPROTECT))
+		return false;
+	return !prot__permits(change->prot, f->access) &&
+	       (prot__permits(change->old_prot, f->access) || (change->flags & CHANGE_SPANS));
+}
+
+enum support rule_protected(const struct facts *f, struct finding *finding)
+{
+	if (!f->is_page_fault || f->signal->signo != SIGSEGV)
+		return SUPPORT_NONE;
+	vec__for_each_reverse(change, &f->crash->changes) {
+		if (!trail__bears_on(f, change, f->address))
+			continue;
+		if (call__unmaps(change->call))
+			break;
+		if (!took_access_away(f, change))
+			continue;
+		if (is_by_loader(f, change) || makes_guard(f, change) ||
+		    (f->in_relro && change->prot == MAPPING_READ))
+			break;
+		return blame(f, change, object_to_protection(f, change), finding);
+	}
+	return SUPPORT_NONE;
+}
+
+enum support rule_not_inherited(const struct facts *f, struct finding *finding)
+{
+	if (!f->is_page_fault || !is_hole(f))
+		return SUPPORT_NONE;
+	vec__for_each_reverse(change, &f->crash->changes) {
+		if (!trail__bears_on(f, change, f->address))
+			continue;
+		if (call__unmaps(change->call) || change->call == CALL_DOFORK)
+			break;
+		if (change->call == CALL_DONTFORK && (change->flags & CHANGE_INHERITED))
+			return blame(f, change, object_to_protection(f, change), finding);
+	}
+	return SUPPORT_NONE;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The stack has run out, or a return address on it is bad. */
+#include "analysis/trail.h"
+
+/* How far below the stack pointer a probe may reach, and how far above its end that then is. */
+#define PROBE_REACH    (128 * KiB)
+#define MAX_FRAME_SIZE (64 * GiB)
+#define BIG_FRAME      (16 * KiB)
+#define MIN_REPEATS    5
+#define CYCLE_SEARCH   32UL
+
+/* The first writable mapping above @address: past the guard, if there is one. */
+static const struct vma *writable_above(const struct facts *f, u64 address)
+{
+	const struct vma *vma = space__vma_above(f->space, address);
+
+	while (vma && !vma__allows(vma, MAPPING_WRITE))
+		vma = space__vma_above(f->space, vma->start);
+	return vma;
+}
+
+static bool goes_through_frame(const struct facts *f)
+{
+	return !f->operand || f->operand->base == f->arch->sp || f->operand->base == f->arch->fp;
+}
+
+/* A push, a probe, or a use of the frame: not some other pointer that is bad. */
+static bool is_frame_access(const struct facts *f, const struct vma *stack)
+{
+	/* The frame is on the stack, and an index has led out of it. */
+	if (f->address >= stack->start || (f->indexing.vma && f->indexing.offset < 0))
+		return false;
+	if (f->address + f->arch->red_zone >= f->sp)
+		return true;
+	return f->sp - f->address <= PROBE_REACH &&
+	       (goes_through_frame(f) || stack->start - f->address <= f->page_size);
+}
+
+static bool has_caller_on(const struct facts *f, const struct vma *stack)
+{
+	for (size_t i = 1; i < f->stack->frames.nr; i++) {
+		if (vma__contains(stack, f->stack->frames.at[i].sp))
+			return true;
+	}
+	return false;
+}
+
+static bool has_left(const struct facts *f, const struct vma *stack)
+{
+	bool landed_in_data = vma__allows(space__vma_at(f->space, f->sp), MAPPING_WRITE);
+
+	if (!stack || !is_frame_access(f, stack))
+		return false;
+	if (f->sp + f->page_size >= stack->start)
+		return f->sp < stack->end;
+	if (stack->start - f->sp > MAX_FRAME_SIZE)
+		return false;
+	/* A big frame. If it landed in writable memory, the stack pointer may as well be a fiber's.
+	 */
+	if (vma__contains(stack, f->signal->regs.value[f->arch->fp]) &&
+	    (!landed_in_data || f->stack->frames.nr > 1))
+		return true;
+	return stack == f->own_stack && (!landed_in_data || has_caller_on(f, stack) ||
+					 stack->start - f->address <= f->page_size);
+}
+
+/* A guard region is part of its stack's mapping, and that of the stacks next to it. */
+static bool has_entered_guard_region(const struct facts *f)
+{
+	u64 distance = magnitude(f->address - f->sp);
+
+	return distance <= f->page_size || (distance <= PROBE_REACH && goes_through_frame(f));
+}
+
+/* A fiber's stack, freed while it runs on it, is no overflow. */
+static bool is_on_freed_stack(const struct facts *f)
+{
+	const struct map_change *unmap = trail__last_unmap(f, f->sp);
+	u64 page = facts__page_of(f, f->sp);
+
+	if (!unmap || !change__covers(unmap, f->address) || vma__is_accessible(f->vma) ||
+	    f->guarded)
+		return false;
+	return trail__touched(f, page, page + f->page_size, unmap->tai) ||
+	       (change__has_stack(unmap) && change__covers(unmap, unmap->regs.value[f->arch->sp]));
+}
+
+static const struct frame *find_recursion(const struct stack *stack)
+{
+	const struct frame *best = NULL;
+	size_t most = MIN_REPEATS - 1;
+
+	for (size_t i = 0; i < min(stack->frames.nr, CYCLE_SEARCH); i++) {
+		const struct frame *candidate = &stack->frames.at[i];
+		size_t repeats = 0;
+
+		vec__for_each(frame, &stack->frames)
+			repeats += frame__same_function(frame, candidate);
+		if ((candidate->function || candidate->module) && repeats > most) {
+			best = candidate;
+			most = repeats;
+		}
+	}
+	return best;
+}
+
+/* The stack begins at @start. Its mapping may hold much else, so only its owner tells its end. */
+static void measure(const struct facts *f, const struct vma *stack, u64 start,
+		    struct finding *finding)
+{
+	const struct delivery *signal = f->signal;
+	typeof(finding->overflow) *overflow = &finding->overflow;
+	u64 thread_top = facts__page_of(f, f->thread->thread_pointer + 2 * f->page_size - 1);
+	bool is_own = stack == f->own_stack;
+
+	*overflow = (typeof(*overflow)){ STACK_OF_FIBER, start };
+	if (delivery__is_on_altstack(signal, start)) {
+		overflow->kind = STACK_ALTERNATE;
+		overflow->end = signal->altstack + signal->altstack_size;
+	} else if (is_own && (stack->flags & MAPPING_STACK)) {
+		overflow->kind = STACK_OF_MAIN;
+		overflow->end = stack->end;
+	} else if (is_own && thread_top > start) {
+		overflow->kind = STACK_OF_THREAD;
+		overflow->end = min(stack->end, thread_top);
+	}
+	overflow->recursion = find_recursion(f->stack);
+	overflow->big_frame = f->sp + BIG_FRAME < start;
+}
+
+enum support rule_stack_overflow(const struct facts *f, struct finding *finding)
+{
+	const struct vma *stack = f->own_stack;
+
+	if (!f->is_page_fault || f->access == MAPPING_EXEC || !f->maps_known ||
+	    is_on_freed_stack(f))
+		return SUPPORT_NONE;
+	if (f->guarded && has_entered_guard_region(f)) {
+		measure(f, f->guarded, facts__page_of(f, f->address) + f->page_size, finding);
+		return SUPPORT_DECISIVE;
+	}
+	/* A fiber or a signal handler has a stack of its own. */
+	if (!has_left(f, stack))
+		stack = writable_above(f, f->address);
+	if (f->guarded || !has_left(f, stack))
+		return SUPPORT_NONE;
+	measure(f, stack, stack->start, finding);
+	return SUPPORT_DECISIVE;
+}
+
+/* The return address is sound if code was there: the code is what went away. */
+static bool had_code(const struct facts *f)
+{
+	const struct map_change *unmap = trail__last_unmap(f, f->address);
+
+	if ((f->module && f->module->info.removed) || (unmap && (unmap->old_prot & MAPPING_EXEC)))
+		return true;
+	vec__for_each(change, &f->crash->changes) {
+		if (change__covers(change, f->address) && (change->old_prot & MAPPING_EXEC) &&
+		    !(change->flags & CHANGE_WAS_FILE))
+			return true;
+	}
+	return false;
+}
+
+enum support rule_smashed_return(const struct facts *f, struct finding *finding __maybe_unused)
+{
+	if (f->arrival != ARRIVED_BY_RETURN || (f->has_address && had_code(f)))
+		return SUPPORT_NONE;
+	return SUPPORT_DECISIVE;
+}

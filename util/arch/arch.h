@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that differs between CPUs, as one table of operations. A recording names its
+ * architecture, so the table is chosen at run time, whatever machine reads it.
+ */
+#ifndef SEGVMON_ARCH_ARCH_H
+#define SEGVMON_ARCH_ARCH_H
+
+#include "arch/insn.h"
+#include "model/delivery.h"
+#include "model/host.h"
+#include "model/space.h"
+
+#define MAX_CALL_LENGTH	     7
+#define MAX_SIGRETURN_LENGTH 9
+#define MAX_COPY_GUESSES     2
+
+/* Some registers, in the order in which people list them. */
+struct register_list {
+	const u8 *at;
+	size_t nr;
+};
+
+struct named_value {
+	const char *name;
+	u64 value;
+};
+
+enum feature_state {
+	FEATURE_UNKNOWN,
+	FEATURE_MISSING,
+	FEATURE_PRESENT,
+};
+
+struct arch {
+	const char *name;
+	u16 machine; /* ELF's number for it, and the file format's */
+
+	/* Registers are numbered as the kernel saves them. */
+	int nr_regs, ip, sp, fp;
+	const char *const *register_names;
+	struct register_list general, shown;
+	struct register_list dwarf; /* by DWARF's numbers */
+	struct register_list arguments;
+	struct register_list string_starts; /* where libc's string functions keep their pointers */
+	u64 preserved; /* a bit for each that a call leaves as it was */
+
+	/* Traps. */
+	struct fault_kind (*describe_fault)(u64 code);
+	/* Fills in the fields that struct delivery leaves to it. */
+	void (*describe_delivery)(struct delivery *delivery);
+	/* The kernel's details of the trap, with zeros for those that are stale. */
+	void (*list_trap_details)(const struct delivery *delivery,
+				  struct named_value details[NR_TRAP_DETAILS]);
+	bool (*is_canonical)(u64 address);
+	const char *breakpoint; /* the instruction, which is reported with ip after it */
+
+	/* Instructions. @insn points into itself, so it must not be moved afterwards. */
+	u32 max_insn_length;
+	void (*decode)(struct insn *insn, const u8 *bytes, size_t size,
+		       const struct insn_context *context);
+	/* Returns false if the bytes, which are at @address, are no instruction. */
+	bool (*decode_effect)(struct effect *effect, const u8 *bytes, size_t size, u64 address);
+	bool (*ends_with_call)(const u8 before[MAX_CALL_LENGTH]);
+	/* Inside libc's copy or fill: what its length may be, best first. Returns how many. */
+	size_t (*guess_copy_length)(const struct insn *insn, const struct registers *regs,
+				    u64 lengths[MAX_COPY_GUESSES]);
+	/* Whether @host has what the instruction set @isa needs, named in *@feature if it is known.
+	 */
+	enum feature_state (*has_feature)(const struct host *host, const char *isa,
+					  const char **feature);
+
+	/* Stacks. */
+	u32 red_zone, stack_alignment;
+	u32 call_push; /* how far a call moves the stack pointer */
+	u32 max_signal_frame;
+	/* The caller of a function that has not touched its stack yet. */
+	bool (*step_out_of_leaf)(const struct space *memory, const struct registers *regs,
+				 struct registers *caller);
+	bool (*is_sigreturn)(const u8 code[MAX_SIGRETURN_LENGTH]);
+	/* What a signal interrupted, given the stack pointer of its trampoline. */
+	bool (*step_out_of_signal)(const struct space *memory, u64 sp, struct registers *caller);
+	/* Whether the words at @address are where a signal's frame keeps @delivery's place. */
+	bool (*is_saved_context)(const struct space *memory, u64 address,
+				 const struct delivery *delivery);
+
+	u32 audit_arch; /* names its system calls to seccomp */
+	u32 compat_audit_arch;
+	/* Fills in pr_reg of a core's NT_PRSTATUS. Returns how many words that is. */
+	size_t (*fill_core_registers)(u64 words[MAX_REGS], const struct registers *regs,
+				      u64 thread_pointer);
+};
+
+#define register_list__for_each(pos, list) \
+	for (const u8 *pos = (list)->at; pos < (list)->at + (list)->nr; pos++)
+
+/* NULL for one that this build does not know. */
+const struct arch *arch__find(u64 machine);
+/* The register with DWARF's number @nr, or NO_REG. */
+int arch__dwarf_register(const struct arch *arch, u64 nr);
+/* Works out what the delivery and its faults leave to the architecture. */
+void arch__complete(const struct arch *arch, struct delivery *delivery);
+/* For the caller to free; NULL if it is unknown. */
+char *syscall__name(u32 audit_arch, s64 nr);
+
+#endif

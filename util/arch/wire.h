@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sizes of the architecture's own parts in what the BPF programs send. */
+#ifndef SEGVMON_ARCH_WIRE_H
+#define SEGVMON_ARCH_WIRE_H
+
+#if defined(__x86_64__) || defined(__TARGET_ARCH_x86)
+#define PAGE_BYTES	     4096ULL
+#define NR_REGS		     21
+#define NR_WIRE_TRAP_DETAILS 3
+#else
+#error "segvmon records only on x86-64"
+#endif
+
+#endif

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table, with the registers and the stack's conventions. */
+#include "arch/x86/x86.h"
+
+#include <elf.h>
+#include <linux/audit.h>
+
+#include "arch/x86/cpu.h"
+#include "arch/x86/decode.h"
+#include "arch/x86/regs.h"
+#include "arch/x86/traps.h"
+
+#define LIST(array)                      \
+	{                                \
+		array, ARRAY_SIZE(array) \
+	}
+
+/* In a ucontext, the registers follow the flags, the link and the alternate stack. */
+#define UCONTEXT_REGISTERS (5 * WORD_SIZE)
+
+static const char *const names[X86_NR_REGS] = {
+	"r15", "r14", "r13", "r12", "rbp",	"rbx", "r11", "r10",   "r9",  "r8", "rax",
+	"rcx", "rdx", "rsi", "rdi", "orig_rax", "rip", "cs",  "flags", "rsp", "ss",
+};
+
+#define GENERAL RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15
+
+static const u8 general[] = { GENERAL };
+static const u8 shown[] = { GENERAL, RIP, RFLAGS };
+static const u8 dwarf[] = { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8,
+			    R9,	 R10, R11, R12, R13, R14, R15, RIP };
+static const u8 in_ucontext[] = { R8,  R9,  R10, R11, R12, R13, R14, R15, RDI,
+				  RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP };
+static const u8 arguments[] = { RDI, RSI, RDX, RCX, R8, R9 };
+static const u8 string_starts[] = { RDI, RSI, RAX, RDX };
+
+/* With 4-level paging. Linux hands out no higher address unless asked to. */
+static bool is_canonical(u64 address)
+{
+	return (u64)((s64)(address << 16) >> 16) == address;
+}
+
+static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
+{
+	struct effect effect;
+
+	for (int length = 2; length <= MAX_CALL_LENGTH; length++) {
+		if (x86__decode_effect(&effect, before + MAX_CALL_LENGTH - length, length, 0) &&
+		    effect.length == length && effect.kind == EFFECT_CALL)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The length arrives in rdx, which the loops either leave alone or turn into the end
+ * of the destination. They keep its start in rax, to return it; a fill's, in rdx.
+ */
+static size_t guess_copy_length(const struct insn *insn, const struct registers *regs,
+				u64 lengths[MAX_COPY_GUESSES])
+{
+	const u64 *value = regs->value;
+	u64 done;
+
+	if (insn->kind != INSN_BLOCK_MOVE) {
+		lengths[0] = value[RDX];
+		lengths[1] = value[RDX] - value[RAX];
+		return 2;
+	}
+	done = value[RDI] - value[insn->nr_operands > 1 ? RAX : RDX];
+	lengths[0] = insn->bytes_left + (done < 4 * GiB ? done : 0);
+	return 1;
+}
+
+static bool step_out_of_leaf(const struct space *memory, const struct registers *regs,
+			     struct registers *caller)
+{
+	u64 address;
+
+	if (!space__read_word(memory, regs->value[RSP], &address))
+		return false;
+	*caller = *regs;
+	registers__set(caller, RIP, address);
+	registers__set(caller, RSP, regs->value[RSP] + WORD_SIZE);
+	return true;
+}
+
+static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
+{
+	static const u8 wide[] = {
+		0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05
+	}; /* mov rax; syscall */
+	static const u8 narrow[] = { 0xb8, 15, 0, 0, 0, 0x0f, 0x05 };
+
+	return !memcmp(code, wide, sizeof(wide)) || !memcmp(code, narrow, sizeof(narrow));
+}
+
+static bool step_out_of_signal(const struct space *memory, u64 sp, struct registers *caller)
+{
+	u64 value;
+
+	*caller = (struct registers){};
+	for (size_t i = 0; i < ARRAY_SIZE(in_ucontext); i++) {
+		if (space__read_word(memory, sp + UCONTEXT_REGISTERS + i * WORD_SIZE, &value))
+			registers__set(caller, in_ucontext[i], value);
+	}
+	return registers__has(caller, RIP) && registers__has(caller, RSP);
+}
+
+static bool is_saved_context(const struct space *memory, u64 address,
+			     const struct delivery *delivery)
+{
+	u64 words[2];
+
+	return space__read(memory, address, words, sizeof(words)) == sizeof(words) &&
+	       words[0] == delivery->sp && words[1] == delivery->ip;
+}
+
+/* They begin as pt_regs does. The bases of fs and gs follow, and then four selectors. */
+static size_t fill_core_registers(u64 words[MAX_REGS], const struct registers *regs,
+				  u64 thread_pointer)
+{
+	memset(words, 0, MAX_REGS * sizeof(*words));
+	memcpy(words, regs->value, X86_NR_REGS * sizeof(*words));
+	words[X86_NR_REGS] = thread_pointer;
+	return X86_NR_REGS + 6;
+}
+
+const struct arch x86_arch = {
+	.name = "x86_64",
+	.machine = EM_X86_64,
+
+	.nr_regs = X86_NR_REGS,
+	.ip = RIP,
+	.sp = RSP,
+	.fp = RBP,
+	.register_names = names,
+	.general = LIST(general),
+	.shown = LIST(shown),
+	.dwarf = LIST(dwarf),
+	.arguments = LIST(arguments),
+	.string_starts = LIST(string_starts),
+	.preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
+
+	.describe_fault = x86__describe_fault,
+	.describe_delivery = x86__describe_delivery,
+	.list_trap_details = x86__list_trap_details,
+	.is_canonical = is_canonical,
+	.breakpoint = "int3",
+
+	.max_insn_length = 15,
+	.decode = x86__decode,
+	.decode_effect = x86__decode_effect,
+	.ends_with_call = ends_with_call,
+	.guess_copy_length = guess_copy_length,
+	.has_feature = x86__has_feature,
+
+	.red_zone = 128,
+	.stack_alignment = 16,
+	.call_push = WORD_SIZE,
+	.max_signal_frame = 16 * KiB,
+	.step_out_of_leaf = step_out_of_leaf,
+	.is_sigreturn = is_sigreturn,
+	.step_out_of_signal = step_out_of_signal,
+	.is_saved_context = is_saved_context,
+
+	.audit_arch = AUDIT_ARCH_X86_64,
+	.compat_audit_arch = AUDIT_ARCH_I386,
+	.fill_core_registers = fill_core_registers,
+};

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads format 2. */
+#include "format/limits.h"
+#include "format/sections.h"
+#include "format/versions.h"
+#include "model/limits.h"
+
+struct section_2 {
+	u64 type;
+	u32 tid;
+	struct cursor body;
+	struct fields fields;
+};
+
+/* False at the end, or with from->overrun set if it is cut short. */
+static bool next_section(struct cursor *from, struct section_2 *section)
+{
+	if (!from->left)
+		return false;
+	section->type = cursor__varint(from);
+	section->tid = cursor__varint(from);
+	section->body = cursor__slice(from, cursor__varint(from));
+	section->fields = (struct fields){ .from = &section->body };
+	return !from->overrun;
+}
+
+static const char *read_host(struct section_2 *section, struct host *host)
+{
+	fields__host(&section->fields, host);
+	return host->arch ? NULL : UNKNOWN_ARCHITECTURE;
+}
+
+static void read_format(struct section_2 *section, struct tracepoint_formats *formats)
+{
+	struct tracepoint_format format = {};
+
+	fields__format(&section->fields, &format);
+	if (format.name && format.text && formats->list.nr <= MAX_CRASH_FORMATS)
+		vec__push(&formats->list, format);
+}
+
+static const char *read_of_thread(struct crash *crash, struct section_2 *section)
+{
+	struct fields *fields = &section->fields;
+	struct crashed_thread *thread = NULL;
+	struct delivery *delivery;
+
+	vec__for_each(known, &crash->threads) {
+		if (known->tid == section->tid)
+			thread = known;
+	}
+	if (!thread)
+		return MALFORMED;
+	delivery = thread->deliveries.nr ? vec__last(&thread->deliveries) : NULL;
+	if (section->type == STORED_DELIVERY)
+		fields__delivery(fields, vec__push(&thread->deliveries, (struct delivery){}));
+	else if (section->type == STORED_EVENT)
+		fields__event(fields,
+			      vec__push(&thread->events, (struct event){ .pid = crash->process.pid,
+									 .tid = thread->tid }));
+	else if (!delivery)
+		return MALFORMED;
+	else if (section->type == STORED_FAULT)
+		fields__fault(fields, vec__push(&delivery->faults, (struct page_fault){}));
+	else
+		fields__branch(fields, vec__push(&delivery->branches, (struct last_branch){}));
+	return NULL;
+}
+
+static void read_of_space(struct space *space, struct section_2 *section)
+{
+	const struct region *last = space->regions.nr ? vec__last(&space->regions) : NULL;
+	struct region region = {};
+	struct vma vma = {};
+
+	if (section->type == STORED_MAPPING || section->type == STORED_SENDER_MAPPING) {
+		fields__vma(&section->fields, &vma);
+		space__add_vma(space, vma);
+	} else if (section->type == STORED_MODULE || section->type == STORED_SENDER_MODULE) {
+		fields__module(&section->fields,
+			       vec__push(&space->modules.list, (struct module){}));
+	} else {
+		fields__memory(&section->fields, &region, last ? last->address + last->size : 0);
+		space__add_memory(space, region.address, cursor__of(region.bytes, region.size));
+	}
+}
+
+static const char *read_of_sender(struct crash *crash, struct section_2 *section)
+{
+	vec__for_each_reverse(sender, &crash->senders) {
+		if (sender->tid == section->tid) {
+			read_of_space(&sender->space, section);
+			return NULL;
+		}
+	}
+	return MALFORMED;
+}
+
+static const char *read_of_crash(struct crash *crash, struct section_2 *section)
+{
+	struct fields *fields = &section->fields;
+	u32 tid = section->tid;
+
+	switch (section->type) {
+	case STORED_HOST:
+		return read_host(section, &crash->host);
+	case STORED_PROCESS:
+		fields__process(fields, &crash->process);
+		return NULL;
+	case STORED_THREAD:
+		fields__thread(fields,
+			       vec__push(&crash->threads, (struct crashed_thread){ .tid = tid }));
+		return NULL;
+	case STORED_DELIVERY:
+	case STORED_FAULT:
+	case STORED_BRANCH:
+	case STORED_EVENT:
+		return read_of_thread(crash, section);
+	case STORED_MAPPING:
+	case STORED_MODULE:
+	case STORED_MEMORY:
+		read_of_space(&crash->space, section);
+		return NULL;
+	case STORED_CHANGE:
+		fields__change(fields,
+			       vec__push(&crash->changes, (struct map_change){ .tid = tid }));
+		return NULL;
+	case STORED_SENDER:
+		fields__sender(fields,
+			       vec__push(&crash->senders, (struct signal_sender){ .tid = tid }));
+		return NULL;
+	case STORED_SENDER_MAPPING:
+	case STORED_SENDER_MODULE:
+	case STORED_SENDER_MEMORY:
+		return read_of_sender(crash, section);
+	case STORED_JIT_SYMBOL:
+		fields__jit_symbol(fields, vec__push(&crash->jit_symbols, (struct jit_symbol){}));
+		return NULL;
+	case STORED_TRACEPOINT_FORMAT:
+		read_format(section, &crash->formats);
+		return NULL;
+	default:
+		return NULL;
+	}
+}
+
+const char *crash__decode_2(struct crash *crash, struct cursor from)
+{
+	struct section_2 section;
+
+	while (next_section(&from, &section)) {
+		const char *problem = read_of_crash(crash, &section) ?:
+								       crash__exceeded_limit(crash);
+
+		if (problem || section.body.overrun)
+			return problem ?: MALFORMED;
+	}
+	return from.overrun ? MALFORMED : NULL;
+}
+
+static const char *read_of_bulletin(struct bulletin *bulletin, struct section_2 *section)
+{
+	struct fields *fields = &section->fields;
+
+	if (bulletin->sites.nr + bulletin->rates.nr > MAX_HANDLED_SITES)
+		return "it has more than 65536 sites";
+	if (section->type == STORED_HOST)
+		return read_host(section, &bulletin->host);
+	if (section->type == STORED_TRACEPOINT_FORMAT)
+		read_format(section, &bulletin->formats);
+	else if (section->type == STORED_COUNTERS)
+		fields__counters(fields, &bulletin->counters);
+	else if (section->type == STORED_HANDLED_SITE)
+		fields__handled_site(fields, vec__push(&bulletin->sites, (struct handled_site){}));
+	else if (section->type == STORED_RATE)
+		fields__rate(fields, vec__push(&bulletin->rates, (struct process_rate){}));
+	return NULL;
+}
+
+const char *bulletin__decode_2(struct bulletin *bulletin, struct cursor from)
+{
+	struct section_2 section;
+
+	while (next_section(&from, &section)) {
+		const char *problem = read_of_bulletin(bulletin, &section);
+
+		if (problem || section.body.overrun)
+			return problem ?: MALFORMED;
+	}
+	return from.overrun ? MALFORMED : NULL;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/encode.h"
+
+#include "format/sections.h"
+
+struct encoder {
+	struct buffer *to;
+	struct buffer body; /* of the section that is being written */
+	struct fields fields;
+};
+
+static void end_section(struct encoder *e, enum stored_section type, u32 tid)
+{
+	buffer__add_varint(e->to, type);
+	buffer__add_varint(e->to, tid);
+	buffer__add_varint(e->to, e->body.size);
+	buffer__add(e->to, e->body.data, e->body.size);
+	e->body.size = 0;
+}
+
+/* The functions that list fields also read, so they take nothing as const. */
+#define add(e, type, tid, list_fields, object) \
+	(list_fields(&(e)->fields, (void *)(object)), end_section(e, type, tid))
+
+static void add_thread(struct encoder *e, const struct crashed_thread *thread)
+{
+	add(e, STORED_THREAD, thread->tid, fields__thread, thread);
+	vec__for_each(delivery, &thread->deliveries) {
+		add(e, STORED_DELIVERY, thread->tid, fields__delivery, delivery);
+		vec__for_each(fault, &delivery->faults)
+			add(e, STORED_FAULT, thread->tid, fields__fault, fault);
+		vec__for_each(branch, &delivery->branches)
+			add(e, STORED_BRANCH, thread->tid, fields__branch, branch);
+	}
+	vec__for_each(event, &thread->events)
+		add(e, STORED_EVENT, thread->tid, fields__event, event);
+}
+
+/* @sender is 0 for the crashed process's own. */
+static void add_space(struct encoder *e, const struct space *space, u32 sender)
+{
+	u64 end = 0;
+
+	vec__for_each(vma, &space->vmas)
+		add(e, sender ? STORED_SENDER_MAPPING : STORED_MAPPING, sender, fields__vma, vma);
+	vec__for_each(module, &space->modules.list)
+		add(e, sender ? STORED_SENDER_MODULE : STORED_MODULE, sender, fields__module,
+		    module);
+	vec__for_each(region, &space->regions) {
+		fields__memory(&e->fields, region, end);
+		end_section(e, sender ? STORED_SENDER_MEMORY : STORED_MEMORY, sender);
+		end = region->address + region->size;
+	}
+}
+
+static void add_formats(struct encoder *e, const struct tracepoint_formats *formats)
+{
+	vec__for_each(format, &formats->list)
+		add(e, STORED_TRACEPOINT_FORMAT, 0, fields__format, format);
+}
+
+void crash__encode(const struct crash *crash, struct buffer *to)
+{
+	struct encoder e = { .to = to, .fields.to = &e.body };
+
+	add(&e, STORED_HOST, 0, fields__host, &crash->host);
+	add(&e, STORED_PROCESS, 0, fields__process, &crash->process);
+	vec__for_each(thread, &crash->threads)
+		add_thread(&e, thread);
+	add_space(&e, &crash->space, 0);
+	vec__for_each(change, &crash->changes)
+		add(&e, STORED_CHANGE, change->tid, fields__change, change);
+	vec__for_each(sender, &crash->senders) {
+		add(&e, STORED_SENDER, sender->tid, fields__sender, sender);
+		add_space(&e, &sender->space, sender->tid);
+	}
+	vec__for_each(symbol, &crash->jit_symbols)
+		add(&e, STORED_JIT_SYMBOL, 0, fields__jit_symbol, symbol);
+	add_formats(&e, &crash->formats);
+	buffer__exit(&e.body);
+}
+
+void bulletin__encode(const struct bulletin *bulletin, struct buffer *to)
+{
+	struct encoder e = { .to = to, .fields.to = &e.body };
+	const struct counters none = {};
+
+	if (bulletin->host.arch)
+		add(&e, STORED_HOST, 0, fields__host, &bulletin->host);
+	add_formats(&e, &bulletin->formats);
+	if (memcmp(&bulletin->counters, &none, sizeof(none)) != 0)
+		add(&e, STORED_COUNTERS, 0, fields__counters, &bulletin->counters);
+	vec__for_each(site, &bulletin->sites)
+		add(&e, STORED_HANDLED_SITE, 0, fields__handled_site, site);
+	vec__for_each(rate, &bulletin->rates)
+		add(&e, STORED_RATE, 0, fields__rate, rate);
+	buffer__exit(&e.body);
+}

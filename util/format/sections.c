@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "format/sections.h"
+
+#include "arch/arch.h"
+#include "format/event-words.h"
+
+#define number(field) fields__number(fields, field)
+#define name(array)   fields__name(fields, array, sizeof(array))
+
+void fields__host(struct fields *fields, struct host *host)
+{
+	u64 machine = host->arch ? host->arch->machine : 0;
+
+	number(machine);
+	if (fields->from)
+		host->arch = arch__find(machine);
+	number(host->page_size);
+	number(host->recording);
+	number(host->stepped_back);
+	fields__signed(fields, host->tai_offset);
+	number(host->flags);
+	number(host->stack_size);
+	for (int i = 0; i < CPU_FEATURE_WORDS; i++)
+		number(host->cpu_features[i]);
+	name(host->name);
+	name(host->kernel);
+	name(host->cpu);
+	name(host->version);
+	name(host->lbr_status);
+}
+
+void fields__process(struct fields *fields, struct crashed_process *process)
+{
+	number(process->pid);
+	number(process->ns_pid);
+	number(process->local_pid);
+	number(process->parent_pid);
+	number(process->uid);
+	number(process->start_time);
+	number(process->since);
+	number(process->location);
+	number(process->nr_threads);
+	number(process->nr_changes);
+	number(process->nr_shed);
+	number(process->flags);
+	fields__signed(fields, process->wait_status);
+	name(process->comm);
+	fields__string(fields, &process->exe);
+	fields__owned_string(fields, &process->cgroup);
+}
+
+void fields__thread(struct fields *fields, struct crashed_thread *thread)
+{
+	number(thread->ns_tid);
+	number(thread->flags);
+	number(thread->since);
+	number(thread->thread_pointer);
+	number(thread->blocked);
+	name(thread->comm);
+}
+
+void fields__delivery(struct fields *fields, struct delivery *delivery)
+{
+	size_t code_len;
+
+	number(delivery->tai);
+	fields__signed(fields, delivery->signo);
+	fields__signed(fields, delivery->code);
+	number(delivery->flags);
+	number(delivery->cpu);
+	for (size_t i = 0; i < ARRAY_SIZE(delivery->info); i++)
+		number(delivery->info[i]);
+	for (size_t i = 0; i < NR_TRAP_DETAILS; i++)
+		number(delivery->trap_details[i]);
+	number(delivery->altstack);
+	number(delivery->altstack_size);
+	number(delivery->send_call);
+	number(delivery->nr_faults);
+	number(delivery->prior.tai);
+	number(delivery->prior.ip);
+	number(delivery->prior.sp);
+	fields__signed(fields, delivery->prior.signo);
+	number(delivery->prior.flags);
+	fields__registers(fields, &delivery->regs);
+	code_len = fields__array(fields, delivery->code_bytes, delivery->code_len, CODE_BYTES);
+	if (fields->from)
+		delivery->code_len = code_len;
+}
+
+void fields__fault(struct fields *fields, struct page_fault *fault)
+{
+	number(fault->tai);
+	number(fault->address);
+	number(fault->ip);
+	number(fault->code);
+	number(fault->seq);
+	number(fault->cpu);
+}
+
+void fields__branch(struct fields *fields, struct last_branch *branch)
+{
+	number(branch->from);
+	number(branch->to);
+}
+
+void fields__event(struct fields *fields, struct event *event)
+{
+	struct event_words words = event__to_words(event);
+
+	number(event->type);
+	number(event->tai);
+	number(event->cpu);
+	name(event->comm);
+	for (int i = 0; i < EVENT_WORDS; i++)
+		number(words.at[i]);
+	fields__bytes(fields, &words.data);
+	if (fields->from)
+		event__from_words(event, &words);
+}
+
+static void file_fields(struct fields *fields, struct file_id *file)
+{
+	number(file->dev);
+	number(file->ino);
+	number(file->size);
+	number(file->mtime);
+	number(file->fs_magic);
+}
+
+void fields__vma(struct fields *fields, struct vma *vma)
+{
+	number(vma->start);
+	number(vma->end);
+	number(vma->flags);
+	number(vma->offset);
+	file_fields(fields, &vma->file);
+	fields__owned_string(fields, &vma->path);
+}
+
+void fields__module(struct fields *fields, struct module *module)
+{
+	struct module_info *info = &module->info;
+	size_t id_size;
+
+	number(info->start);
+	number(info->end);
+	number(info->flags);
+	number(info->offset);
+	file_fields(fields, &info->file);
+	number(info->owner);
+	number(info->loaded);
+	number(info->removed);
+	id_size = fields__array(fields, info->build_id.bytes, info->build_id.size, BUILD_ID_MAX);
+	fields__string(fields, &module->path);
+	if (fields->from) {
+		info->build_id.size = id_size;
+		module->path = module->path ?: "";
+	}
+}
+
+static void bytes_of_region(struct fields *fields, struct region *region)
+{
+	struct cursor bytes = cursor__of(region->bytes, region->size);
+
+	fields__bytes(fields, &bytes);
+	if (fields->from)
+		*region = (struct region){ region->address, bytes.at, bytes.left };
+}
+
+void fields__memory(struct fields *fields, struct region *region, u64 base)
+{
+	u64 distance = region->address - base;
+
+	number(distance);
+	if (fields->from)
+		region->address = base + distance;
+	bytes_of_region(fields, region);
+}
+
+void fields__change(struct fields *fields, struct map_change *change)
+{
+	number(change->tai);
+	number(change->call);
+	number(change->start);
+	number(change->end);
+	number(change->flags);
+	number(change->prot);
+	number(change->old_prot);
+	number(change->pid);
+	number(change->ns_tid);
+	number(change->cpu);
+	number(change->ip);
+	name(change->comm);
+	fields__registers(fields, &change->regs);
+	number(change->stack.address);
+	bytes_of_region(fields, &change->stack);
+}
+
+void fields__sender(struct fields *fields, struct signal_sender *sender)
+{
+	number(sender->tai);
+	fields__signed(fields, sender->signo);
+	number(sender->call);
+	number(sender->pid);
+	number(sender->ns_tid);
+	number(sender->uid);
+	name(sender->comm);
+	fields__registers(fields, &sender->regs);
+}
+
+void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol)
+{
+	number(symbol->start);
+	number(symbol->size);
+	fields__string(fields, &symbol->name);
+}
+
+void fields__format(struct fields *fields, struct tracepoint_format *format)
+{
+	number(format->id);
+	fields__string(fields, &format->name);
+	fields__string(fields, &format->text);
+}
+
+void fields__counters(struct fields *fields, struct counters *counters)
+{
+	number(counters->lost_crashes);
+	number(counters->lost_faults);
+	number(counters->lost_other);
+	number(counters->late);
+}
+
+void fields__handled_site(struct fields *fields, struct handled_site *site)
+{
+	bool has_module = site->module.path;
+
+	number(site->key.pid);
+	number(site->key.start_time);
+	number(site->key.ip);
+	fields__signed(fields, site->key.signo);
+	fields__signed(fields, site->code);
+	number(site->count);
+	number(site->first_tai);
+	number(site->last_tai);
+	name(site->comm);
+	number(has_module);
+	if (has_module)
+		fields__module(fields, &site->module);
+}
+
+void fields__rate(struct fields *fields, struct process_rate *rate)
+{
+	number(rate->pid);
+	number(rate->faults);
+	number(rate->handled);
+	name(rate->comm);
+}

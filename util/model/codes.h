@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The numbers that the BPF programs, the model and every file format agree on. They
+ * stand in recordings, so one may be added but none may change.
+ */
+#ifndef SEGVMON_MODEL_CODES_H
+#define SEGVMON_MODEL_CODES_H
+
+#include <linux/types.h>
+
+#define COMM_LEN 16
+
+/* What tells a file, as it is now, from any other. */
+struct file_id {
+	__u64 ino, size, mtime;
+	__u32 dev;
+	__u32 fs_magic;
+};
+
+enum mapping_flag {
+	MAPPING_READ = 1 << 0, /* these three are PROT_* */
+	MAPPING_WRITE = 1 << 1,
+	MAPPING_EXEC = 1 << 2,
+	MAPPING_SHARED = 1 << 3,
+	MAPPING_FILE = 1 << 4,
+	MAPPING_DELETED = 1 << 5,
+	MAPPING_EXE = 1 << 6,
+	MAPPING_STACK = 1 << 7,
+	MAPPING_HEAP = 1 << 8,
+	MAPPING_VDSO = 1 << 9,
+	MAPPING_SPECIAL = 1 << 10, /* device memory, userfaultfd and the like */
+	MAPPING_WRITTEN = 1 << 11, /* it has, or had, private pages */
+	MAPPING_SAME_PATH = 1 << 12, /* no path follows: see the mapping before */
+	MAPPING_PATH_CUT = 1 << 13,
+	MAPPING_MAY_HAVE_GUARDS = 1 << 14,
+};
+
+#define MAPPING_PROT (MAPPING_READ | MAPPING_WRITE | MAPPING_EXEC)
+
+enum signal_flag {
+	SIGNAL_HAS_HANDLER = 1 << 0,
+	SIGNAL_TO_ALTSTACK = 1 << 1, /* the handler switches to the alternate stack */
+	SIGNAL_BLOCKS_ITSELF = 1 << 2, /* no SA_NODEFER */
+	SIGNAL_FROM_SELF = 1 << 3, /* this thread sent it */
+	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
+	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
+	SIGNAL_SITE_SEEN = 1 << 6, /* the process had taken it at this instruction before */
+};
+
+enum call {
+	CALL_NONE,
+	CALL_MMAP,
+	CALL_MUNMAP,
+	CALL_MREMAP,
+	CALL_BRK,
+	CALL_SHMDT,
+	CALL_MPROTECT,
+	CALL_PKEY_MPROTECT,
+	CALL_DONTFORK,
+	CALL_DOFORK,
+	CALL_GUARD,
+	CALL_KILL = 16,
+	CALL_TKILL,
+	CALL_TGKILL,
+	CALL_SIGQUEUE,
+	CALL_TGSIGQUEUE,
+	CALL_PIDFD_SEND,
+};
+
+enum event_type {
+	EVENT_FAULT = 1,
+	EVENT_SIGNAL,
+	EVENT_MAP,
+	EVENT_UNMAP,
+	EVENT_PROTECT,
+	EVENT_FORK,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_OFF_CPU,
+	EVENT_TRACEPOINT,
+	EVENT_LOST,
+	EVENT_INHERIT_MISS,
+	EVENT_CLOCK,
+	EVENT_MODULE,
+	NR_EVENT_TYPES,
+};
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/convert.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "export/perf.h"
+#include "export/trace.h"
+#include "read/events.h"
+
+struct conversion {
+	struct reading *reading;
+	struct event_walk walk;
+	struct perf_export perf;
+	struct trace_export trace;
+};
+
+static int add_core(void *arg, struct examination *crash, u64 id)
+{
+	struct conversion *c = arg;
+
+	if (crash->digest.process_flags & PROCESS_COMPAT)
+		return fail(1,
+			    "crash %llu is of a 32-bit process, for which no core can be written",
+			    id);
+	if (!crash->digest.has_memory)
+		say("warning: crash %llu has no stack, so the core has only its registers", id);
+	reading__render(c->reading, crash, (struct rendering){ RENDER_CORE }, &c->walk.out);
+	return !c->walk.out.size;
+}
+
+/* These three return an exit status, and leave a write's error in the walk. */
+
+static int write_core(struct conversion *c)
+{
+	struct reading *reading = c->reading;
+	bool chosen = reading->only_crash;
+
+	reading->only_crash = reading->only_crash ?: 1;
+	if (reading__for_each_crash(reading, DEPTH_CAUSE, add_core, c))
+		return 1;
+	if (!chosen && reading->tally.crashes > 1)
+		say("this is crash 1 of %llu; --crash chooses another", reading->tally.crashes);
+	event_walk__flush(&c->walk);
+	return 0;
+}
+
+static void add_perf(void *c, struct buffer *out, const struct event *event,
+		     const struct frame *site __maybe_unused)
+{
+	perf_export__add(&((struct conversion *)c)->perf, out, event);
+}
+
+static int write_perf(struct conversion *c)
+{
+	struct event_walk *walk = &c->walk;
+	size_t header_size;
+
+	walk->visit = add_perf;
+	walk->with_context = true;
+	perf_export__header(&walk->out, 0);
+	header_size = walk->out.size;
+	events__walk(c->reading, walk);
+	perf_export__exit(&c->perf);
+	if (walk->written == header_size && !walk->err)
+		return fail(1, "the input has no events, and perf cannot read an empty file");
+	perf_export__header(&walk->out, walk->written - header_size);
+	lseek(walk->fd, 0, SEEK_SET);
+	event_walk__flush(walk);
+	return 0;
+}
+
+static void add_trace(void *arg, struct buffer *out, const struct event *event,
+		      const struct frame *site)
+{
+	struct conversion *c = arg;
+
+	trace_export__add(&c->trace, out, event, &c->reading->formats, site);
+}
+
+static int write_trace(struct conversion *c)
+{
+	struct event_walk *walk = &c->walk;
+
+	walk->visit = add_trace;
+	walk->with_names = true;
+	trace_export__begin(&walk->out);
+	events__walk(c->reading, walk);
+	trace_export__end(&c->trace, &walk->out);
+	event_walk__flush(walk);
+	return 0;
+}
+
+static bool is_input(const struct input *input, const struct stat *st)
+{
+	struct stat own;
+
+	vec__for_each(file, &input->files) {
+		if (!stat(file->path, &own) && own.st_dev == st->st_dev && own.st_ino == st->st_ino)
+			return true;
+	}
+	return false;
+}
+
+/* Into a temporary file first: a failure leaves what was there, and no link is written through. */
+static int write_file(struct conversion *c, enum conversion_format format, const char *path)
+{
+	static int (*const writers[])(struct conversion *) = { write_core, write_perf,
+							       write_trace };
+	bool to_stdout = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+	char *temporary __free = xasprintf("%s.new-XXXXXX", path);
+	int fd __close = -1, status, err;
+	struct stat st;
+
+	if (!to_stdout && !lstat(path, &st) &&
+	    (!S_ISREG(st.st_mode) || is_input(&c->reading->input, &st)))
+		return fail(1,
+			    "will not replace %s, which is %s; give -o another name, or - for "
+			    "standard output",
+			    path,
+			    S_ISREG(st.st_mode) ? "the recording itself" : "not a regular file");
+	fd = to_stdout ? open_temporary() : mkostemp(temporary, O_CLOEXEC);
+	if (fd < 0)
+		return fail(1, "cannot create %s: %m", to_stdout ? "a temporary file" : path);
+	c->walk.fd = fd;
+	status = writers[format](c) ?: reading__check_crash_found(c->reading);
+	err = c->walk.err;
+	if (!status && !err && to_stdout)
+		return output_status(lseek(fd, 0, SEEK_SET) ? -errno :
+							      copy_stream(fd, STDOUT_FILENO));
+	if (!status && !err && rename(temporary, path))
+		err = -errno;
+	if ((status || err) && !to_stdout)
+		unlink(temporary);
+	return err ? fail(1, "cannot write %s: %s", path, strerror(-err)) : status;
+}
+
+int reading__convert(struct reading *reading, enum conversion_format format, const char *path)
+{
+	struct conversion c = { reading, .walk.arg = &c };
+	int status = write_file(&c, format, path);
+
+	buffer__exit(&c.walk.out);
+	return status;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Explains bundles and names addresses. The work is done in the sandbox, so nothing that
+ * a traced program made is parsed with the caller's privileges. All zeros is ready.
+ */
+#ifndef SEGVMON_READ_EXAMINER_H
+#define SEGVMON_READ_EXAMINER_H
+
+#include "analysis/layout.h"
+#include "read/broker.h"
+
+struct examiner {
+	struct broker broker;
+	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
+	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
+	u64 last_serial;
+	struct hashmap precedents; /* by location */
+	struct hashmap places, functions; /* the names that have been given */
+};
+
+/* One bundle on its way through. The caller sets the record, and zeroes the rest. */
+struct examination {
+	const struct record *record;
+	struct streamed_faults streamed; /* call examination__restart() after changing them */
+	struct digest digest;
+	struct precedent precedent;
+	u64 serial;
+};
+
+void examiner__exit(struct examiner *examiner);
+/* Fills in the digest, as far as @depth. Returns NULL, or what is wrong with the bundle. */
+const char *examiner__examine(struct examiner *examiner, struct examination *examination,
+			      enum depth depth);
+/* Appends a crash that has been examined for its cause to @to. Returns NULL or what went wrong. */
+const char *examiner__render(struct examiner *examiner, struct examination *examination,
+			     const struct rendering *how, struct buffer *to);
+/* Lets go of every binary. */
+void examiner__close_files(struct examiner *examiner);
+
+/* The names that it gives last as long as the examiner. */
+struct namer examiner__namer(struct examiner *examiner);
+/* Its argument is the examiner. */
+layout_parser examiner__parse_layout;
+
+static inline void examination__restart(struct examination *examination)
+{
+	examination->serial = 0;
+}
+
+static inline void examination__exit(struct examination *examination)
+{
+	streamed_faults__exit(&examination->streamed);
+}
+
+#endif

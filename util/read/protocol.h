@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the examiner and its sandbox say to each other. They are one program, so structs
+ * go as they are. Each request gets one reply, before which the child may ask for files.
+ */
+#ifndef SEGVMON_READ_PROTOCOL_H
+#define SEGVMON_READ_PROTOCOL_H
+
+#include "analysis/digest.h"
+#include "symbols/supplier.h"
+
+enum message_type {
+	ASK_ABOUT_CRASH, /* struct crash_request; a digest, or the rendering */
+	ASK_FOR_NAME, /* struct name_request and a path; struct name_reply and the name, if any */
+	ASK_FOR_LAYOUT, /* a tracepoint's format; struct field_layout[] */
+	ASK_TO_CLOSE_FILES,
+	ASK_FOR_FILE, /* by the child: struct file_wish and two strings; a path and a descriptor */
+	REPLY,
+	REPLY_SHORT_OF_FILES, /* a reply that may be wrong: the child ran out of descriptors */
+};
+
+enum depth {
+	DEPTH_OUTCOME, /* only whether it is a crash, and whose */
+	DEPTH_CAUSE,
+	DEPTH_RENDERING,
+};
+
+enum rendering_kind { RENDER_TEXT, RENDER_JSON, RENDER_CORE };
+
+struct rendering {
+	enum rendering_kind kind;
+	u64 id;
+	u64 history; /* how many faults to list, or 0 for those in the bundle */
+	size_t width;
+	bool colour, verbose;
+};
+
+/* If it is about a new bundle, that and the two lists of streamed faults follow. */
+struct crash_request {
+	enum depth depth;
+	struct rendering rendering;
+	struct precedent precedent;
+	bool is_new, retry_missing;
+	u16 version;
+	size_t size, nr_nearby, nr_older;
+};
+
+struct name_request {
+	struct module_info module;
+	u64 ip;
+};
+
+struct name_reply {
+	u64 offset, function_offset;
+};
+
+/* The module is named by its identity, so the child can ask only for those of the request. */
+struct file_wish {
+	u32 kind, nr_rejected;
+	u64 module;
+	struct build_id id;
+};
+
+#endif

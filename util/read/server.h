@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sandbox's side of the examiner: here, and only here, binaries and target memory are parsed.
+ */
+#ifndef SEGVMON_READ_SERVER_H
+#define SEGVMON_READ_SERVER_H
+
+#include "sandbox/sandbox.h"
+
+sandbox_fn serve_examiner;
+
+#endif

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtimes/frames.h"
+
+#include "base/text.h"
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !starts_with(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+/* Every abort passes through these, and they pick their code by CPU. */
+bool frame__is_runtime(const struct frame *frame)
+{
+	static const char *const libraries[] = { "libc.so", "libc-",	 "libpthread", "libm.so",
+						 "ld-",	    "libstdc++", "libc++",     "libgcc_s",
+						 "libasan", "libubsan",	 "[vdso]",     NULL };
+	/* The same, linked statically. */
+	static const char *const functions[] = {
+		"__",	     "std::",	    "core::",	    "rust_",
+		"<std::",    "<core::",	    "<alloc::",	    "malloc_printerr",
+		"_int_free", "_int_malloc", "pthread_kill", NULL
+	};
+
+	/* A bad jump has no code of its own: its caller is where the bug shows. */
+	if (!frame->module)
+		return !frame->function;
+	if (starts_with_any(path__base(frame->module->path), libraries))
+		return true;
+	return frame->own_name &&
+	       (starts_with_any(frame->function, functions) || frame__is(frame, "raise") ||
+		frame__is(frame, "gsignal") || frame__is(frame, "abort"));
+}
+
+const struct frame *stack__place(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (!frame__is_runtime(frame))
+			return frame;
+	}
+	return stack->frames.at;
+}
+
+bool module__is_libc(const struct module *module)
+{
+	static const char *const names[] = { "libc.so", "libc-", "ld-musl", NULL };
+
+	return module && starts_with_any(path__base(module->path), names);
+}

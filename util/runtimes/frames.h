@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells the frames of the C, C++ and Rust runtimes from the program's own. */
+#ifndef SEGVMON_RUNTIMES_FRAMES_H
+#define SEGVMON_RUNTIMES_FRAMES_H
+
+#include "model/frame.h"
+
+/* Signatures rest on this, so its answer for a frame may never change. */
+bool frame__is_runtime(const struct frame *frame);
+/* The first frame outside the runtimes; else the innermost. */
+const struct frame *stack__place(const struct stack *stack);
+/* Whether the module is the C library, as a file of its own. Takes NULL. */
+bool module__is_libc(const struct module *module);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtimes/glibc.h"
+
+#include "base/text.h"
+#include "runtimes/frames.h"
+
+#define MAX_MESSAGE	  1020
+#define MAX_MESSAGE_PAGES 16
+
+static bool contains_any(const char *text, const char *const *parts)
+{
+	while (*parts && !strstr(text, *parts))
+		parts++;
+	return *parts;
+}
+
+static enum aborter judge_caller(const struct frame *callee, const struct frame *caller)
+{
+	static const char *const reporters[] = { "__libc_message", "__assert_fail_base", NULL };
+
+	if (module__is_libc(callee->module))
+		return module__is_libc(caller->module) ? ABORTER_LIBC : ABORTER_PROGRAM;
+	/* It is linked statically, so only a name can tell. */
+	if (!caller->function)
+		return ABORTER_UNKNOWN;
+	return contains_any(caller->function, reporters) ? ABORTER_LIBC : ABORTER_PROGRAM;
+}
+
+enum aborter glibc__aborter(const struct stack *stack)
+{
+	bool named = false;
+
+	for (size_t i = 0; i + 1 < stack->frames.nr; i++) {
+		const struct frame *frame = &stack->frames.at[i];
+
+		if (frame__is(frame, "abort"))
+			return judge_caller(frame, frame + 1);
+		named |= frame->function != NULL;
+		/* The program's own code, with no abort() on the way to it. */
+		if (named && frame[1].found_by == FOUND_BY_CFI && !frame__is_runtime(frame + 1))
+			return ABORTER_PROGRAM;
+	}
+	return ABORTER_UNKNOWN;
+}
+
+static bool sounds_like_libc(const char *text)
+{
+	static const char *const phrases[] = {
+		"Assertion `",	      "Unexpected error: ", "Fatal glibc error: ",
+		"Fatal error: glibc", " ***: terminated",   "double free or corruption",
+		"corrupted ",	      "free(): ",	    "alloc(): ",
+		"chunk(): ",	      "consolidate(): ",    NULL
+	};
+
+	return contains_any(text, phrases);
+}
+
+/* glibc maps just enough pages for the message, and starts them with their size. */
+static char *message_at(const struct crash *crash, u64 address)
+{
+	const struct vma *vma = space__vma_at(&crash->space, address);
+	u32 size, page_size = crash->host.page_size;
+	char text[MAX_MESSAGE + 1] = "";
+	size_t copied, length;
+
+	if ((vma && (vma->flags & (MAPPING_FILE | MAPPING_STACK | MAPPING_HEAP))) ||
+	    space__read(&crash->space, address, &size, sizeof(size)) != sizeof(size))
+		return NULL;
+	copied = space__read(&crash->space, address + sizeof(size), text, MAX_MESSAGE);
+	length = strlen(text);
+	if (!size || size % page_size ||
+	    size > (length < copied ? 1 : MAX_MESSAGE_PAGES) * page_size)
+		return NULL;
+	while (length && text[length - 1] == '\n')
+		length--;
+	return length ? xstrndup(text, length) : NULL;
+}
+
+char *glibc__abort_message(const struct crash *crash, enum aborter aborter)
+{
+	u64 page_size = crash->host.page_size;
+	char *only __free = NULL;
+	size_t nr_found = 0;
+
+	if (aborter == ABORTER_PROGRAM)
+		return NULL;
+	vec__for_each(region, &crash->space.regions) {
+		for (u64 skip = -region->address % page_size; skip < region->size;
+		     skip += page_size) {
+			char *text = message_at(crash, region->address + skip);
+
+			if (!text)
+				continue;
+			if (sounds_like_libc(text))
+				return text;
+			free(only);
+			only = text;
+			nr_found++;
+		}
+	}
+	/* Strange words are libc's only if it did speak, and nothing else could be its message. */
+	return aborter == ABORTER_LIBC && nr_found == 1 ? xstrdup(only) : NULL;
+}

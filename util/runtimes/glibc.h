@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What glibc leaves behind when it aborts. */
+#ifndef SEGVMON_RUNTIMES_GLIBC_H
+#define SEGVMON_RUNTIMES_GLIBC_H
+
+#include "model/crash.h"
+#include "model/frame.h"
+
+/* Who called abort(), by the stack. */
+enum aborter {
+	ABORTER_UNKNOWN,
+	ABORTER_PROGRAM, /* or any library but libc; also by raising the signal itself */
+	ABORTER_LIBC,
+};
+
+enum aborter glibc__aborter(const struct stack *stack);
+/* What libc said before it aborted, for the caller to free; NULL if that is not known. */
+char *glibc__abort_message(const struct crash *crash, enum aborter aborter);
+
+#endif

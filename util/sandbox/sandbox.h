@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A confined child that parses what the traced programs made: ELF, DWARF and their
+ * memory. It opens nothing, and is started afresh when an input has killed it.
+ */
+#ifndef SEGVMON_SANDBOX_SANDBOX_H
+#define SEGVMON_SANDBOX_SANDBOX_H
+
+#include <sys/types.h>
+
+#include "base/capabilities.h"
+#include "sandbox/quarantine.h"
+
+/* What a parent needs in order to confine it, to end it, and to open any user's files for it. */
+#define SANDBOX_PARENT_CAPABILITIES                                                           \
+	(CAPABILITY_BIT(CAP_SETUID) | CAPABILITY_BIT(CAP_SETGID) | CAPABILITY_BIT(CAP_KILL) | \
+	 CAPABILITY_BIT(CAP_DAC_READ_SEARCH))
+
+/* Runs in the child, and returns once @channel has ended. */
+typedef void sandbox_fn(int channel, struct quarantine *quarantine);
+
+/* All zeros has no child yet. */
+struct sandbox {
+	pid_t pid;
+	int channel;
+	struct quarantine quarantine;
+	bool warned;
+};
+
+/* Starts the child, unless it is running. The caller has no threads. Dies if it cannot fork. */
+void sandbox__start(struct sandbox *sandbox, sandbox_fn *serve);
+/* Ends a child that has failed, and bans what it was parsing. Returns whether it was at any. */
+bool sandbox__abandon(struct sandbox *sandbox);
+void sandbox__exit(struct sandbox *sandbox);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Cuts a crash down, for --site-limit, to what its outcome and its stack need. */
+#ifndef SEGVMON_SESSION_ABRIDGE_H
+#define SEGVMON_SESSION_ABRIDGE_H
+
+#include "model/crash.h"
+
+/* Keeps the signals, and of memory only the words that an unwinder follows. */
+void crash__abridge(struct crash *crash);
+
+#endif

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/account.h"
+
+#include "ui/gap-text.h"
+
+void account__init(struct account *account, const struct incident *incident,
+		   const struct precedent *precedent, size_t nr_faults)
+{
+	account->incident = incident;
+	account->gaps = (struct strings){};
+	formats__add_all(account->formats, &incident->crash.formats);
+	details__init(&account->details, incident, nr_faults);
+	words__init(&account->words, incident, precedent);
+	gaps__to_words(&account->gaps, &account->details);
+}
+
+void account__exit(struct account *account)
+{
+	details__exit(&account->details);
+	words__exit(&account->words);
+	strings__exit(&account->gaps);
+}

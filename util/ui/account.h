@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that there is to say about one crash, ready for the text or for JSON. */
+#ifndef SEGVMON_UI_ACCOUNT_H
+#define SEGVMON_UI_ACCOUNT_H
+
+#include "analysis/details.h"
+#include "analysis/formats.h"
+#include "ui/words.h"
+
+struct account {
+	u64 id; /* these two are the caller's to set */
+	struct formats *formats;
+	const struct incident *incident;
+	struct details details;
+	struct words words;
+	struct strings gaps;
+};
+
+/* @incident has been explained. @nr_faults is as for details__init(). */
+void account__init(struct account *account, const struct incident *incident,
+		   const struct precedent *precedent, size_t nr_faults);
+void account__exit(struct account *account);
+
+#endif

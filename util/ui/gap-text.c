@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/gap-text.h"
+
+#include "base/text.h"
+
+/* Those that need no number and no name. */
+static const char *const sentences[NR_GAP_CODES] = {
+	[GAP_runs_skipped] =
+		"The kernel skipped runs of the BPF programs, perhaps for this process: "
+		"a map change, a signal or a library may be missing.",
+	[GAP_mappings_incomplete] = "The list of mappings is incomplete.",
+	[GAP_handler_inferred] =
+		"The unwind did not reach the signal frame, so that the thread was "
+		"still in its handler is inferred.",
+	[GAP_handler_possible] =
+		"The handler of an earlier signal may still have been running, and "
+		"the evidence cannot tell; if it was, that signal began the crash.",
+	[GAP_handler_unfinished] =
+		"The handler never finished: the process was ended from elsewhere "
+		"while the thread was in it.",
+	[GAP_instruction_unread] = "The instruction could not be read.",
+	[GAP_faults_off] = "No page faults were recorded: --faults=none.",
+	[GAP_faults_missing] =
+		"The page-fault history is missing: the thread got no storage, or had "
+		"not been seen before.",
+	[GAP_faults_before_recording] =
+		"The thread is older than the recording: its earlier page faults are unknown.",
+	[GAP_faults_lost] = "Some of the page faults between those shown were lost.",
+	[GAP_changes_missing] =
+		"Unmaps and protection changes are missing: the process got no storage for them.",
+	[GAP_changes_before_recording] =
+		"The process is older than the recording: its earlier unmaps "
+		"and protection changes are unknown.",
+	[GAP_culprit_stack_gone] =
+		"The culprit's stack is gone: later changes have taken its place.",
+	[GAP_clock_stepped] =
+		"The clock was stepped during this history; earlier times are shifted "
+		"onto the new clock.",
+	[GAP_compat_process] =
+		"This is a 32-bit process: its stack is not unwound, and its unmaps and "
+		"signal senders are not recorded.",
+	[GAP_memory_off] = "No stack or other memory was copied: --stack-size 0.",
+	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
+	[GAP_stack_without_rule] = "The stack ends early: the last frame has neither an unwind "
+				   "table nor a frame pointer.",
+	[GAP_stack_bad_return] = "The stack ends early: the next return address is not in code.",
+};
+
+static void add_gap(struct strings *to, const struct gap *gap, const struct delivery *signal)
+{
+	const struct module *module = gap->module;
+
+	switch (gap->code) {
+	case GAP_abridged:
+		strings__add(
+			to, "This site was over its --site-limit, so only the signals%s were kept.",
+			gap->count ? ", the registers and the stack's return addresses" :
+				     " and registers");
+		break;
+	case GAP_evidence_shed:
+		strings__add(to,
+			     "The ring was full: %s of stack, mappings or history %s shed (-m).",
+			     count_text(gap->count, "piece", "pieces").s,
+			     gap->count == 1 ? "was" : "were");
+		break;
+	case GAP_faults_not_kept:
+		strings__add(to,
+			     "Only %llu of the thread's %u page faults are in this input; "
+			     "--faults=all records them all.",
+			     gap->count, signal->nr_faults);
+		break;
+	case GAP_changes_dropped:
+		strings__add(to, "Only the last of %llu unmaps and protection changes are known.",
+			     gap->count);
+		break;
+	case GAP_stack_not_copied:
+		strings__add(to, "The stack goes on beyond the %s that were copied (--stack-size).",
+			     size_text(gap->count).s);
+		break;
+	case GAP_stack_too_deep:
+		strings__add(to, "Only the innermost %llu frames are listed.", gap->count);
+		break;
+	case GAP_binary_missing:
+		strings__add(to,
+			     "No names for %s: no sound copy of that build%s%s was found; see "
+			     "--buildid-dir, --symfs and DEBUGINFOD_URLS.",
+			     module->path, module->info.build_id.size ? ", " : "",
+			     build_id__text(&module->info.build_id).s);
+		break;
+	case GAP_binary_read_late:
+		strings__add(to,
+			     "%s was rewritten before the recorder had read it; its names are from "
+			     "the new file, which has the same size.",
+			     module->path);
+		break;
+	default:
+		strings__add(to, "%s", sentences[gap->code]);
+	}
+}
+
+void gaps__to_words(struct strings *to, const struct details *details)
+{
+	vec__for_each(gap, &details->gaps.list)
+		add_gap(to, gap, incident__signal(details->incident));
+}
+
+const char *lbr_status(const struct details *details)
+{
+	static const char *const statuses[] = {
+		[LBR_RECORDED] = "ok",
+		[LBR_WIPED] = "a context switch wiped the LBR just before the signal",
+		[LBR_NO_SNAPSHOT] = "the kernel gave no snapshot of this CPU's LBR",
+		[LBR_OF_SENDER] =
+			"the signal came from elsewhere, so the branches would be the sender's",
+	};
+
+	return statuses[details->lbr_state] ?: details->incident->crash.host.lbr_status;
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Words for an instruction that the CPU objected to. */
+#include <signal.h>
+
+#include "model/signals.h"
+#include "ui/wording/phrases.h"
+
+void word_misaligned(struct wording *w)
+{
+	const struct facts *f = w->f;
+	u32 alignment = w->finding->alignment;
+
+	if (f->operand->base == f->arch->sp || f->operand->base == f->arch->fp)
+		add_evidence(
+			w,
+			"The operand is on the stack: a caller may have broken the ABI's %u-byte "
+			"alignment of %s.",
+			f->arch->stack_alignment, register_name(f, f->arch->sp));
+	conclude(w, "Misaligned access: `%s` needs %u-byte alignment, and 0x%llx is %s off.",
+		 f->insn.text, alignment, f->address, size_text(f->address % alignment).s);
+}
+
+void word_trap(struct wording *w)
+{
+	const struct facts *f = w->f;
+
+	conclude(w,
+		 "Trap instruction: the program ran `%s`, which is put there on purpose: by a "
+		 "failed "
+		 "check, __builtin_trap, or a path that the compiler took for unreachable.",
+		 f->signal->trap.kind == TRAP_BREAKPOINT ? f->arch->breakpoint : f->insn.text);
+}
+
+void word_unsupported(struct wording *w)
+{
+	const struct insn *insn = &w->f->insn;
+	const char *feature = w->finding->feature.name;
+
+	add_evidence(w, "The instruction belongs to %s; the CPU is %s.", insn->isa,
+		     w->f->crash->host.cpu);
+	if (w->finding->feature.state == FEATURE_MISSING)
+		conclude(w,
+			 "Unsupported instruction: `%s` needs the CPU feature %s, which this CPU "
+			 "lacks; "
+			 "build for an older CPU, or test for it first.",
+			 insn->text, feature);
+	else if (w->finding->feature.state == FEATURE_PRESENT)
+		conclude(w,
+			 "Unsupported instruction: the CPU refused `%s`. It has %s, so a related "
+			 "feature "
+			 "may be missing, or the kernel may not have enabled it.",
+			 insn->text, feature);
+	else
+		conclude(
+			w,
+			"Unsupported instruction: the CPU refused `%s`, of the instruction set %s.",
+			insn->text, insn->isa);
+}
+
+static struct text divisor_text(const struct source *source)
+{
+	return source->memory ? textf("at 0x%llx", source->memory->address) :
+				textf("in %s", source->name);
+}
+
+void word_zero_divisor(struct wording *w)
+{
+	if (!w->finding->divisor.known)
+		add_evidence(w, "The divisor was not copied, but with this dividend no other value "
+				"traps.");
+	conclude(w, "Division by zero: the divisor of `%s`, %s, is 0.", w->f->insn.text,
+		 divisor_text(&w->f->insn.source).s);
+}
+
+void word_divide_overflow(struct wording *w)
+{
+	const struct insn *insn = &w->f->insn;
+	u32 unused = 64 - clamp(insn->source.size, 1U, 8U) * 8;
+	u64 divisor = w->finding->divisor.value;
+	struct text value = insn->kind == INSN_DIVIDE ?
+				    textf("%llu", divisor) :
+				    textf("%lld", (s64)(divisor << unused) >> unused);
+
+	add_evidence(w, "The dividend's high half is 0x%llx, and its low half 0x%llx.",
+		     insn->dividend_high, insn->dividend_low);
+	conclude(w,
+		 "Division overflow: the divisor of `%s`, %s, is %s, and the quotient does not fit "
+		 "in "
+		 "%u bits.",
+		 insn->text, divisor_text(&insn->source).s, value.s, 64 - unused);
+}
+
+void word_float_exception(struct wording *w)
+{
+	static const char *const what[] = {
+		[FPE_FLTDIV] = "a division by zero",   [FPE_FLTOVF] = "an overflow",
+		[FPE_FLTUND] = "an underflow",	       [FPE_FLTRES] = "an inexact result",
+		[FPE_FLTINV] = "an invalid operation",
+	};
+	size_t code = w->f->signal->code;
+
+	add_evidence(w, "The instruction that it is reported at is `%s`.", w->f->insn.text);
+	conclude(w,
+		 "Floating-point exception: %s, which traps only because something in the process "
+		 "has unmasked it, as feenableexcept does.",
+		 code < ARRAY_SIZE(what) && what[code] ? what[code] : "an exception");
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Words for a pointer, an index or a length whose value gives it away. */
+#include "ui/wording/phrases.h"
+
+static struct text offset_text(u64 offset)
+{
+	if (!offset)
+		return (struct text){};
+	return (s64)offset < 0 ? textf(" minus 0x%llx", -offset) : textf(" plus 0x%llx", offset);
+}
+
+void word_error_pointer(struct wording *w)
+{
+	const struct facts *f = w->f;
+	int reg = w->finding->reg;
+
+	if (reg == NO_REG)
+		conclude(w,
+			 "Error pointer: %s, which is -1, as a failed mmap returns; look for a "
+			 "result "
+			 "that is not checked.",
+			 access_text(f).s);
+	else
+		conclude(
+			w,
+			"Error pointer: %s, which is %s%s, and %s is -1, as a failed mmap returns; "
+			"look for a result that is not checked.",
+			access_text(f).s, register_name(f, reg), offset_text(f->address + 1).s,
+			register_name(f, reg));
+}
+
+void word_null_call(struct wording *w)
+{
+	if (w->f->arrival == ARRIVED_BY_CALL)
+		add_evidence(w, "The top of the stack holds the return address of the call.");
+	conclude(w, "Null call: %s, through a function pointer that is %s.", access_text(w->f).s,
+		 w->f->address ? "almost null" : "null");
+}
+
+void word_null(struct wording *w)
+{
+	const struct facts *f = w->f;
+	int reg = w->finding->reg;
+
+	if (reg != NO_REG) {
+		conclude(w, "Null pointer: %s, which is %s%s, and %s is null.", access_text(f).s,
+			 register_name(f, reg), offset_text(f->address).s, register_name(f, reg));
+		return;
+	}
+	add_operand_registers(w);
+	if (!w->finding->likely) {
+		conclude(w, "Null pointer: %s, which is null%s.", access_text(f).s,
+			 offset_text(f->address).s);
+		return;
+	}
+	add_evidence(w, "A small number that is used as a pointer would look the same.");
+	conclude(w, "Null pointer: %s, as for a field at that offset from null.", access_text(f).s);
+}
+
+void word_integer(struct wording *w)
+{
+	const struct facts *f = w->f;
+
+	add_operand_registers(w);
+	if (w->finding->integer.misaligned)
+		add_evidence(
+			w,
+			"The address is misaligned for its %s, so it is hardly null plus a field.",
+			size_text(f->operand->size).s);
+	else if (f->origin.kind == ORIGIN_NARROW)
+		add_evidence(w, "It was made from a number of %s, and not from null plus a field.",
+			     size_text(f->origin.size).s);
+	else
+		add_evidence(w,
+			     "It was loaded from memory as it is, with no field's offset added.");
+	conclude(w,
+		 "Integer as pointer: %s, through the number %llu; look for a wrong cast, union "
+		 "member or argument.",
+		 access_text(f).s, f->operand->base_value);
+}
+
+void word_noncanonical(struct wording *w)
+{
+	struct text pattern = pattern_text(facts__pointer(w->f));
+
+	add_operand_registers(w);
+	conclude(w, "Non-canonical pointer: %s, which cannot be an address; %s%s.",
+		 access_text(w->f).s,
+		 pattern.s[0] ? "the pointer is " :
+				"nothing recorded says where the value came from",
+		 pattern.s);
+}
+
+void word_truncated(struct wording *w)
+{
+	u64 whole = w->finding->truncated.whole;
+	char *where __free = describe_vma(space__vma_at(w->f->space, whole));
+
+	if (w->finding->truncated.still_held)
+		add_evidence(w, "The whole pointer is still in a register or on the stack.");
+	else
+		add_evidence(w, "So little is mapped that such a match is hardly chance.");
+	conclude(w,
+		 "Truncated pointer: %s, through the low 32 bits of 0x%llx in %s; look for a "
+		 "pointer "
+		 "kept in an int.",
+		 access_text(w->f).s, whole, where);
+}
+
+/* "4294967295, which is an unsigned -1". */
+static struct text number_text(s64 number)
+{
+	bool has_wrapped = number == (u32)number && (s32)number < 0;
+
+	return has_wrapped ? textf("%lld, which is an unsigned %d", number, (s32)number) :
+			     textf("%lld", number);
+}
+
+void word_bad_index(struct wording *w)
+{
+	const struct indexing *indexing = &w->f->indexing;
+	char *where __free = describe_vma(indexing->vma);
+	u32 scale = indexing->offset % indexing->scale ? 1 : indexing->scale;
+	bool in_bytes = scale == 1 && w->f->operand->size > 1;
+
+	add_evidence(w, "The base, 0x%llx, is in %s.", indexing->pointer, where);
+	if (scale > 1)
+		add_evidence(w, "The index is multiplied by %u.", scale);
+	conclude(w, "Bad index: %s, through a good pointer with %s of %s.", access_text(w->f).s,
+		 in_bytes ? "a byte offset" : "an index", number_text(indexing->offset / scale).s);
+}
+
+void word_bad_length(struct wording *w)
+{
+	const struct facts *f = w->f;
+	char *where __free = f->indexing.vma ? describe_vma(f->indexing.vma) : NULL;
+
+	if (where)
+		add_evidence(w, "Its pointer, 0x%llx, is in %s.", f->indexing.pointer, where);
+	else
+		add_evidence(w, "It ran over the edge of a mapping.");
+	conclude(w, "Bad length: %s, in a copy or fill with a length of %s%s.", access_text(f).s,
+		 w->finding->length.exact ? "" : "about ",
+		 number_text((s64)w->finding->length.value).s);
+}
