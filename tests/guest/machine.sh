@@ -51,6 +51,24 @@ test_user() {
 	the_crash '.process.uid == 65534 and functions[0] == "peek"'
 }
 
+test_off_cpu_of_old_threads_for_each_kind_of_target() {
+	local target sleepers waking=0
+
+	spawn "$WORKLOADS/sleepers" 10 >wakings
+	sleepers=$!
+	eventually grep -q asleep wakings
+	for target in -a -uroot -G/; do
+		start $target --off-cpu-thresh 100
+		for _ in 1 2; do
+			kill -USR1 $sleepers
+			eventually grep -q "woken $((++waking))" wakings
+			sleep 0.5
+		done
+		finish 0 INT
+		segvmon script --json | holds "map(select(.type == \"off_cpu\" and .pid == $sleepers).tid) | unique | length == 11"
+	done
+}
+
 test_clock_steps_lose_and_delay_nothing() {
 	local step nr=0
 

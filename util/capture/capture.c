@@ -49,10 +49,10 @@ const char *capture__why_preemptible(void)
 {
 	if (!kernel_features()->preempts_hooks)
 		return NULL;
-	if (kernel_features()->realtime)
-		return "this real-time kernel can preempt any of them";
 	if (!skeleton__can_use_classic())
 		return "this kernel can preempt them unless tracefs is in reach; run it as root";
+	if (kernel_features()->realtime)
+		return "this real-time kernel can preempt those for signals";
 	return NULL;
 }
 
@@ -63,7 +63,7 @@ static int load_programs(struct capture *capture, size_t bulk_size)
 		.with_tracepoints = options->tracepoints.list.nr,
 		.with_survey = !options->is_command,
 		.direct_loads = kernel_features()->direct_loads,
-		.classic = kernel_features()->preempts_hooks && !capture__why_preemptible(),
+		.classic = kernel_features()->preempts_hooks && skeleton__can_use_classic(),
 	};
 
 	configure(&plan.config, capture, bulk_size);
