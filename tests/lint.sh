@@ -52,25 +52,84 @@ test_python_types() {
 	sources '*' | xargs grep -l '^#!/usr/bin/env python3' | xargs -n 1 mypy --disallow-untyped-defs --cache-dir "$HOME/mypy"
 }
 
-test_includes_point_one_way() {
-	local layer allowed
-
-	cd "$TOP/util"
-	while read -r layer allowed; do
-		! grep -rE '^#include "[a-z_]+/' "$layer" | grep -Ev "\"(${layer}|${allowed// /|})/" || fail "$layer includes from above"
-	done <<-EOF
-		base base
-		model base bpf_skel
-		arch base bpf_skel model
-		capture base bpf_skel model arch
-		format base bpf_skel model arch
-		store base bpf_skel model arch format
-		session base bpf_skel model arch
-		symbols base bpf_skel model arch
-		analysis base bpf_skel model arch symbols
-		ui base bpf_skel model arch symbols analysis
-		export base bpf_skel model arch symbols analysis ui
+# Each directory of util/, and those that it may include. segvmon-design(7) says what they are.
+layers() {
+	cat <<-EOF
+		base
+		model base
+		arch base model
+		bpf_skel model arch
+		sandbox base
+		runtimes base model
+		format base model arch
+		store base model format
+		capture base model arch bpf_skel
+		session base model arch bpf_skel format
+		symbols base model arch sandbox
+		analysis base model arch sandbox runtimes format symbols
+		ui base model arch runtimes symbols analysis
+		export base model arch symbols analysis ui
+		read base model arch sandbox format store symbols analysis ui export
+		record base model arch sandbox format store capture session analysis ui read
+		cmd base model format store capture analysis ui export read record
 	EOF
+}
+
+# Prints "FROM TO" for each directory of util/ that includes another.
+includes() {
+	(cd "$TOP/util" && grep -roP '^#\s*include "(\.\./)*\K\w+(?=/)' .) |
+		sed -E 's|^\./([^/]+)/.*:|\1 |' | awk '$1 != $2' | sort -u
+}
+
+test_includes_point_one_way() {
+	local from to
+
+	same "$(layers | cut -d ' ' -f 1 | sort)" "$(find "$TOP/util" -mindepth 1 -maxdepth 1 -type d -printf '%P\n' | sort)"
+	includes >found
+	has found '^model base$'
+	while read -r from to; do
+		layers | grep -qE "^$from( .*)? $to( |$)" || fail "util/$from must not include $to/"
+	done <found
+}
+
+test_includes_make_no_circle() {
+	includes | tsort >order || fail "directories include one another"
+	layers | awk '{ for (i = 2; i <= NF; i++) print $1, $i }' | tsort >order || fail "the layers allow a circle"
+}
+
+# The compiler's list, so that an include by way of another header counts too.
+test_only_the_recorder_knows_the_wire() {
+	cd "$TOP"
+	# shellcheck disable=SC2046 # many flags
+	find util/{model,analysis,ui,format,symbols,export} -name '*.[ch]' -print0 |
+		xargs -0 gcc -MM $(make_variable PROJECT_CFLAGS) >"$HOME/headers"
+	has "$HOME/headers" 'util/model/crash\.h'
+	lacks "$HOME/headers" 'bpf_skel/'
+}
+
+# portable_code: "FILE:LINE" for all that must suit any CPU, without comments and strings.
+# Strings are let off because JSON's keys, such as "rip", cannot change.
+portable_code() {
+	cd "$TOP"
+	# shellcheck disable=SC2016 # for perl
+	find builtin-segvmon.c util -name '*.[ch]' ! -path 'util/arch/*' ! -name x86.bpf.h ! -name vmlinux.h \
+		! -name decode-1.c ! -name format-1.h -print0 |
+		xargs -0 perl -0777 -ne 's{^#include "(.*)"}{$1}gm; s{/\*.*?\*/|\x27(\\.|[^\x27])\x27|"(\\.|[^"\\])*"}{}gs;
+			print map { "$ARGV:$_\n" } split /\n/'
+}
+
+test_x86_stays_in_arch() {
+	local registers='(orig_)?r([a-d]x|[sd]i|[sbi]p|[89]|1[0-5])|orig_ax|[re]flags|cr2|fsbase'
+	local page='(4096|0x1000|4095|0xfff)U?L*'
+
+	(portable_code) >code
+	has code '^util/model/crash\.h:struct crash '
+	! grep -iE ":.*(\b($registers|x86_\w+)\b|arch/x86/)" code || fail "ask struct arch for registers"
+	! grep -E 'trap(\.|->|_)(number|nr) *[!=<>]=? *[0-9]|trap_details\[[0-9]|\btrapno\b' code ||
+		fail "use enum trap_kind, and no trap's number"
+	# A limit or a buffer may happen to be that large, if it has a name that says so.
+	! grep -E ":.*(\b($page)\b|(page|PAGE).*\b4 \* KiB|>> 12\b|[^1] << 12\b)" code | grep -vP ':#define (MAX_\w+|(?!\w*PAGE)\w+)\s' ||
+		fail "use the host's page_size, or PAGE_BYTES in BPF"
 }
 
 test_stored_recordings_are_read_sealed() {

@@ -64,7 +64,7 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 									    CALL_NONE;
 	} else {
 		/* A thread can queue itself any si_code, but gets it on its way out of the call. */
-		enum call call = arch_classify_call(&(struct syscall){ .nr = (long)regs->orig_ax });
+		enum call call = arch_classify_call(&(struct syscall){ .nr = arch_call_nr(regs) });
 
 		signal->send_call = call_queues_siginfo(call) && at->signo != SIGSYS ? call :
 										       CALL_NONE;

@@ -61,6 +61,11 @@ static __always_inline bool arch_in_exit_call(struct pt_regs *regs, bool last_th
 	       (last_thread && nr == (compat ? NR32_EXIT : __NR_exit));
 }
 
+static __always_inline long arch_call_nr(const struct pt_regs *regs)
+{
+	return (long)regs->orig_ax;
+}
+
 static __always_inline void arch_read_syscall(struct syscall *call, struct pt_regs *regs)
 {
 	call->nr = (u16)regs->cs == USER32_CS ? -1 : (long)regs->orig_ax;
