@@ -111,8 +111,9 @@ static void drop_history(struct crash *crash)
 	crash->process.flags |= PROCESS_ABRIDGED;
 }
 
-void crash__abridge(struct crash *crash)
+struct space crash__abridge(struct crash *crash)
 {
+	struct space former = crash->space;
 	struct abridger a = { crash };
 
 	vec__for_each(region, &crash->space.regions) {
@@ -132,7 +133,7 @@ void crash__abridge(struct crash *crash)
 		    (is_generated && is_referred_to(&a, vma->start, vma->end)))
 			vec__push(&a.kept.vmas, *vma)->path = NULL;
 	}
-	space__exit(&crash->space);
 	crash->space = a.kept;
 	drop_history(crash);
+	return former;
 }

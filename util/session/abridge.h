@@ -5,7 +5,10 @@
 
 #include "model/crash.h"
 
-/* Keeps the signals, and of memory only the words that an unwinder follows. */
-void crash__abridge(struct crash *crash);
+/*
+ * Keeps the signals, and of memory only the words that an unwinder follows.
+ * Returns the former space, for the caller to free after @crash: the modules' paths are in it.
+ */
+struct space crash__abridge(struct crash *crash);
 
 #endif

@@ -19,6 +19,7 @@ struct bundle {
 	const struct bundler *bundler;
 	struct process *process;
 	struct crash crash;
+	struct space unabridged;
 	VEC(struct needed_binary) needed;
 };
 
@@ -179,7 +180,7 @@ static enum site_verdict apply_limit(struct bundle *b)
 	verdict = site_limit__admit(b->bundler->limit, process->location, process->comm,
 				    monotonic_ns());
 	if (verdict == SITE_OVER_RATE)
-		crash__abridge(&b->crash);
+		b->unabridged = crash__abridge(&b->crash);
 	return verdict;
 }
 
@@ -229,6 +230,7 @@ bool bundler__make(const struct bundler *bundler, struct process *process, struc
 		record->size = to->size;
 	}
 	crash__exit(&b.crash);
+	space__exit(&b.unabridged);
 	vec__exit(&b.needed);
 	strings__exit(&jit_names);
 	return sound;
