@@ -7,6 +7,7 @@
 #define ENOUGH_TO_SEARCH KiB
 
 enum frame_state { FRAME_GONE, FRAME_NOT_COPIED, FRAME_THERE };
+enum mask_state { MASK_SAYS_NOTHING, STILL_BLOCKED, WAS_UNBLOCKED };
 
 bool delivery__repeats(const struct delivery *later, const struct delivery *earlier,
 		       const struct arch *arch)
@@ -30,7 +31,7 @@ static bool unwinds_to_signal(const struct handler_question *q)
 	return false;
 }
 
-/* The unwinder went past the place of the signal, or to the stack's base, and met no handler. */
+/* The unwinder went past the place of the signal, and met no handler. */
 static bool unwinds_past_signal(const struct handler_question *q)
 {
 	vec__for_each(frame, &q->stack->frames) {
@@ -38,7 +39,7 @@ static bool unwinds_past_signal(const struct handler_question *q)
 		    frame->sp - q->earlier->sp < q->crash->host.arch->max_signal_frame)
 			return true;
 	}
-	return q->stack->end == STACK_OUTERMOST;
+	return false;
 }
 
 /* The address below which the kernel wrote the signal's frame. */
@@ -89,17 +90,26 @@ static bool is_on_another_stack(const struct handler_question *q)
 	       !delivery__is_on_altstack(q->later, q->later->sp);
 }
 
-static bool is_still_blocked(const struct handler_question *q)
+/* Returning from the handler unblocks its signal, and so does siglongjmp(). */
+static enum mask_state read_mask(const struct handler_question *q)
 {
-	return (q->earlier->flags & SIGNAL_BLOCKS_ITSELF) &&
-	       (q->thread->blocked & signal_bit(q->earlier->signo));
-}
+	const struct delivery *end = crashed_thread__end(q->thread);
 
-/* Returning from the handler does that, and so does siglongjmp(). */
-static bool was_unblocked(const struct handler_question *q)
-{
-	return (q->earlier->flags & SIGNAL_BLOCKS_ITSELF) && !is_still_blocked(q) &&
-	       q->later == crashed_thread__end(q->thread);
+	if (!(q->earlier->flags & SIGNAL_BLOCKS_ITSELF))
+		return MASK_SAYS_NOTHING;
+	for (const struct delivery *next = q->earlier + 1; next <= end; next++) {
+		if (next->signo != q->earlier->signo)
+			continue;
+		/* The same signal came again, and from then on the mask is its doing. */
+		if (next->flags & SIGNAL_HAS_HANDLER)
+			return next <= q->later ? WAS_UNBLOCKED : MASK_SAYS_NOTHING;
+		/* To deliver a trap, the kernel unblocks its signal. */
+		if (next->trap.kind)
+			return MASK_SAYS_NOTHING;
+	}
+	if (q->thread->blocked & signal_bit(q->earlier->signo))
+		return STILL_BLOCKED;
+	return q->later == end ? WAS_UNBLOCKED : MASK_SAYS_NOTHING;
 }
 
 static bool was_raised_again(const struct handler_question *q)
@@ -107,31 +117,50 @@ static bool was_raised_again(const struct handler_question *q)
 	return (q->later->flags & SIGNAL_FROM_SELF) && q->later->signo == q->earlier->signo;
 }
 
+/* A handler may switch to a stack of its own, from which no unwinding leads back. */
+static enum whereabouts judge_other_stack(const struct handler_question *q)
+{
+	return read_mask(q) == STILL_BLOCKED && find_frame(q) != FRAME_GONE ? WHEREABOUTS_UNKNOWN :
+									      OUTSIDE;
+}
+
+static bool is_fatal_in_any_case(const struct handler_question *q)
+{
+	return (q->thread->flags & THREAD_CRASHED) && q->later->signo &&
+	       !(q->later->flags & SIGNAL_AT_DEATH);
+}
+
 /* For when the unwinder got stuck on the way. */
 static enum whereabouts infer(const struct handler_question *q)
 {
-	bool ended_quietly = !q->later->signo || (q->later->flags & SIGNAL_AT_DEATH);
+	bool is_routine = q->earlier->flags & SIGNAL_SITE_SEEN;
 	enum frame_state frame = find_frame(q);
+	enum mask_state mask = read_mask(q);
 
 	if (frame == FRAME_GONE)
 		return OUTSIDE;
 	if (is_still_on_altstack(q) || was_raised_again(q))
 		return INSIDE_INFERRED;
 	if (is_on_another_stack(q))
-		return is_still_blocked(q) ? WHEREABOUTS_UNKNOWN : OUTSIDE;
+		return judge_other_stack(q);
+	/* A crash handler may unblock its signal too, before it ends the process. */
+	if (mask == WAS_UNBLOCKED)
+		return is_routine || q->later->trap.kind ? OUTSIDE : WHEREABOUTS_UNKNOWN;
 	/* A frame, and a blocked signal, both outlive a long jump: neither can make a crash. */
-	if (ended_quietly || !(q->thread->flags & THREAD_CRASHED))
-		return was_unblocked(q) && !(q->earlier->flags & SIGNAL_TO_ALTSTACK) ?
-			       OUTSIDE :
-			       WHEREABOUTS_UNKNOWN;
-	if (frame == FRAME_THERE || is_still_blocked(q))
+	if (!is_fatal_in_any_case(q))
+		return WHEREABOUTS_UNKNOWN;
+	if (mask == STILL_BLOCKED || (frame == FRAME_THERE && !is_routine))
 		return INSIDE_INFERRED;
-	return was_unblocked(q) ? OUTSIDE : WHEREABOUTS_UNKNOWN;
+	return WHEREABOUTS_UNKNOWN;
 }
 
 enum whereabouts handler_question__answer(const struct handler_question *q)
 {
 	if (delivery__repeats(q->later, q->earlier, q->crash->host.arch) || unwinds_to_signal(q))
 		return INSIDE;
-	return unwinds_past_signal(q) ? OUTSIDE : infer(q);
+	if (unwinds_past_signal(q))
+		return OUTSIDE;
+	if (q->stack->end == STACK_OUTERMOST)
+		return is_on_another_stack(q) ? judge_other_stack(q) : OUTSIDE;
+	return infer(q);
 }

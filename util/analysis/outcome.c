@@ -44,8 +44,18 @@ static void find_links(struct links *links, const struct crash *crash,
 	vec__exit(&stack.frames);
 }
 
-/* A signal that the process had survived before is routine, if its handler is what faults. */
-static const struct delivery *drop_routine(struct links *links, const struct arch *arch)
+static bool is_from_outside(const struct delivery *signal, const struct crash *crash)
+{
+	return signal->signo && signal->code <= 0 &&
+	       !(signal->flags & (SIGNAL_FROM_SELF | SIGNAL_AT_DEATH)) &&
+	       delivery__sender_pid(signal) != crash->process.ns_pid;
+}
+
+/*
+ * A signal that the process had survived before is routine, if what follows is a fault of its
+ * handler, or another process's signal that happened to arrive then.
+ */
+static const struct delivery *drop_routine(struct links *links, const struct crash *crash)
 {
 	const struct delivery *routine = NULL;
 
@@ -53,26 +63,51 @@ static const struct delivery *drop_routine(struct links *links, const struct arc
 		const struct delivery *first = links->at[links->nr - 1],
 				      *next = links->at[links->nr - 2];
 
-		if (!(first->flags & SIGNAL_SITE_SEEN) || !next->trap.kind ||
-		    delivery__repeats(next, first, arch))
+		if (!(first->flags & SIGNAL_SITE_SEEN) ||
+		    !(next->trap.kind || is_from_outside(next, crash)) ||
+		    delivery__repeats(next, first, crash->host.arch))
 			break;
 		routine = first;
 	}
 	return routine;
 }
 
+/* Whether the thread is in one of the calls with which a handler mends a fault and goes on. */
+static bool is_mending(const struct delivery *end, const struct arch *arch)
+{
+	static const char *const calls[] = { "mprotect", "pkey_mprotect", "mmap",
+					     "munmap",	 "madvise",	  "rt_sigprocmask" };
+	char *name __free = end->syscall >= 0 ? syscall__name(arch->audit_arch, end->syscall) :
+						NULL;
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(calls); i++) {
+		if (!strcmp(name, calls[i]))
+			return true;
+	}
+	return false;
+}
+
 /* Any thread may happen to be passing through a routine handler when its process ends. */
 static enum outcome judge_bystander(const struct delivery *signal, const struct delivery *end,
-				    enum outcome as_crash)
+				    const struct arch *arch, enum outcome as_crash)
 {
-	bool lingered = end->syscall >= 0 || end->tai - signal->tai > LINGERING;
+	bool lingered = !is_mending(end, arch) &&
+			(end->syscall >= 0 || end->tai - signal->tai > LINGERING);
 
 	if (signal->flags & SIGNAL_SITE_SEEN)
 		return lingered ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
 	return lingered ? as_crash : OUTCOME_UNDECIDED;
 }
 
-static enum outcome judge(const struct links *links, const struct crashed_thread *thread)
+/* As by SIGTERM, whose own handler exits. */
+static bool is_routine_interrupted(const struct links *links)
+{
+	return (links->at[links->nr - 1]->flags & SIGNAL_SITE_SEEN) &&
+	       links->at[0]->prior.tai > links->at[1]->tai;
+}
+
+static enum outcome judge(const struct links *links, const struct crashed_thread *thread,
+			  const struct arch *arch)
 {
 	const struct delivery *end = crashed_thread__end(thread);
 	enum outcome as_crash = end->signo ? OUTCOME_KILLED : OUTCOME_EXITED;
@@ -82,8 +117,8 @@ static enum outcome judge(const struct links *links, const struct crashed_thread
 	if (links->nr == 1)
 		return links->nr_doubtful ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
 	if (thread->flags & THREAD_ENDED_BY_OTHER)
-		return judge_bystander(links->at[links->nr - 1], end, as_crash);
-	return as_crash;
+		return judge_bystander(links->at[links->nr - 1], end, arch, as_crash);
+	return is_routine_interrupted(links) ? OUTCOME_UNDECIDED : as_crash;
 }
 
 static void note_unhandled(struct ending *ending, const struct crash *crash,
@@ -104,12 +139,13 @@ static struct chain follow_thread(struct ending *ending, const struct crash *cra
 	struct links links = {};
 
 	find_links(&links, crash, thread, symbols);
-	chain.routine = drop_routine(&links, crash->host.arch);
-	chain.outcome = judge(&links, thread);
-	if (chain.outcome == OUTCOME_HANDLED)
-		return chain;
+	chain.routine = drop_routine(&links, crash);
+	chain.outcome = judge(&links, thread, crash->host.arch);
+	/* Of threads that crash at one place together, all but the first look routine. */
 	note_unhandled(ending, crash, links.at, links.nr);
 	note_unhandled(ending, crash, links.doubtful, links.nr_doubtful);
+	if (chain.outcome == OUTCOME_HANDLED)
+		return chain;
 	chain.inferred = links.inferred;
 	chain.may_have_begun_earlier = links.nr_doubtful;
 	if (chain.outcome == OUTCOME_UNDECIDED && links.nr == 1)

@@ -37,6 +37,15 @@ static __always_inline bool claim_crash(struct task_struct *task, struct process
 	return true;
 }
 
+/* Whether the innermost handler has returned, and the thread has got no further. */
+static __always_inline bool is_back_at_signal(const struct handler_state *state,
+					      const struct pt_regs *regs)
+{
+	const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
+
+	return top->regs.r[REG_IP] == regs->ip && top->regs.r[REG_SP] == regs->sp;
+}
+
 /* Returns the victim flags with which to capture a signal that kills, or NO_CAPTURE. */
 __noinline int judge_fatal(int signo, struct siginfo_head *info)
 {
@@ -47,9 +56,12 @@ __noinline int judge_fatal(int signo, struct siginfo_head *info)
 
 	if (!info || (task->signal->flags & SIGNAL_UNKILLABLE) || !(is_watched(signo) || depth))
 		return NO_CAPTURE;
-	if (!claim_crash(task, process_get(task), signo, info))
-		return NO_CAPTURE;
-	return is_watched(signo) ? VICTIM_CERTAIN : 0;
+	if (claim_crash(task, process_get(task), signo, info))
+		return is_watched(signo) ? VICTIM_CERTAIN : 0;
+	/* Another thread's crash came first, but this one did not survive its signal either. */
+	if (state && depth && is_back_at_signal(state, regs))
+		uncount_context(depth - 1);
+	return NO_CAPTURE;
 }
 
 /* SIGKILL is how the other threads of a process learn that it ends, even while it dumps core. */
