@@ -38,7 +38,8 @@ test_recorded_paths_are_out_of_sight() {
 test_json_has_every_key() {
 	crashes '.[0] | (keys_unsorted == ["schema", "version", "host", "id", "tai", "time", "cpu", "process", "thread", "signal", "si_code",
 		"outcome", "signals", "address", "access", "registers", "page_faults", "lbr", "lbr_status", "instruction", "frames", "cause",
-		"timeline", "signature", "gaps"])
+		"timeline", "signature", "gaps", "gap_codes", "related", "arch"])
+		and .cause.confidence == "certain"
 		and (.process | keys) == ["cgroup", "comm", "exe", "ns_pid", "rootns_pid", "uid"]
 		and (.page_faults[0] | keys) == ["cpu", "cr2", "err", "function", "ip", "mapping", "tai"]
 		and (.frames[0] | keys) == ["build_id", "file", "found_by", "function", "inlined", "ip", "line", "module", "offset"]
@@ -97,9 +98,9 @@ test_other_files_are_named() {
 	gzip <"$SAMPLE" >packed
 	echo 'just words' >words
 	cp "$SAMPLE" newer
-	patch_byte newer 8 2
+	patch_byte newer 8 3
 	for file in 'empty:is empty' 'perf.data:is a perf.data' 'core:core file' 'packed:gzip' 'words:not a segvmon recording' \
-		'newer:format version 2 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
+		'newer:format version 3 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
 		exits 1 segvmon report -i "${file%%:*}"
 		has err "${file#*:}"
 		exits 1 segvmon script -i "${file%%:*}"

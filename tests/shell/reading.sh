@@ -38,13 +38,16 @@ test_one_crash_with_too_many_binaries() {
 	local fd
 
 	record 139 -- "$SCENARIOS" made_up_address
-	# Inherited descriptors leave room for the recording and one binary.
+	segvmon report --json >whole
+	# Inherited descriptors leave ever less room. The report is whole until it says that it is not.
 	ulimit -n 64
-	for ((fd = 3; fd < 60; fd++)); do
+	for ((fd = 3; fd < 62; fd++)); do
 		eval "exec $fd</dev/null"
+		((fd > 50)) || continue
+		segvmon report --json >out 2>err || break
+		cmp whole out
 	done
-	exits 1 segvmon report --json
-	has err 'limit of 64 open files was reached'
+	has err 'ulimit .*-n'
 }
 
 test_compressed_in_a_directory() {

@@ -77,16 +77,16 @@ test_diagnoses() {
 		# shellcheck disable=SC2086 # a command and its argument
 		{
 			as_nobody ./segvmon-copy $command >unprivileged 2>&1 && fail "it ran without privilege"
-			setarch --uname-2.6 "$SEGVMON" $command >old 2>&1 && fail "it ran on Linux 2.6"
 			unshare -m sh -c "mount -t tmpfs none /sys/kernel/btf; $SEGVMON $command" >blind 2>&1 && fail "it ran without BTF"
 		}
 		has unprivileged 'needs privilege.*sudo'
-		has old 'too old.*6\.1'
 		has blind 'no BTF.*CONFIG_DEBUG_INFO_BTF'
 		lacks unprivileged watching
 	done
 	exits 125 as_nobody ./segvmon-copy record true
 	exits 0 segvmon check
+	# Features decide, and not the version.
+	exits 0 setarch --uname-2.6 "$SEGVMON" check
 }
 
 test_values_as_people_type_them() {

@@ -22,12 +22,19 @@ with_private_tmp() {
 	mkdir -p root/tmp
 	cp "$BUILD/tests/scenarios-static" root/prog
 	(cd root && eval "$1")
-	record 139 -- unshare -pf sh -c "chroot root /prog jit ${2:-}; exit \$?"
+	# It lives for a millisecond: --block holds it until the recorder has found its root.
+	record 139 --block -- unshare -pf sh -c "chroot root /prog jit ${2:-}; exit \$?"
+}
+
+# build_asserter FILE: a program whose failed assertion is its first argument.
+build_asserter() {
+	printf '#include <assert.h>\nint main(int n, char **args) { __assert_fail(args[1], "a.c", n, "main"); }\n' |
+		gcc -x c - -o "$1"
 }
 
 test_hostile_path_and_message() {
-	cp "$SCENARIOS" "./$nasty"
-	record 134 -- "./$nasty" abort_saying "$nasty and more"
+	build_asserter "./$nasty"
+	record 134 -- sh -c 'exec "$@" 2>/dev/null' sh "./$nasty" "$nasty and more"
 	all_output_is_clean
 	the_crash '.cause.summary | contains("\u001b[2J\"\\\n") and contains("and more")'
 }
@@ -145,13 +152,15 @@ test_stack_size_0_copies_no_memory() {
 	"$BUILD/tests/unpack" <segvmon.data >plain
 	has plain scenarios-gcc
 	lacks plain SECRET-SECRET
-	record 134 --stack-size 0 -- "$SCENARIOS" abort_saying SECRET-SECRET
+	build_asserter prog
+	record 134 --stack-size 0 -- ./prog SECRET-SECRET
 	the_crash '(.cause.summary | test("SECRET") | not) and any(.gaps[]; test("--stack-size 0"))'
 }
 
-test_viewer_has_no_capabilities() {
+test_viewer_keeps_only_what_its_sandbox_takes() {
 	start -- sleep 60
-	eventually grep -q '^CapEff:.0\{16\}$' "/proc/$(pgrep -P "$recorder" -f -- --viewer)/status"
+	# CAP_KILL, CAP_SETGID and CAP_SETUID
+	eventually grep -q '^CapPrm:.0*e0$' "/proc/$(pgrep -P "$recorder" -f -- --viewer)/status"
 }
 
 run_test "$@"

@@ -81,7 +81,7 @@ test_next_viewer_takes_up_the_crashes() {
 test_new_viewer_has_nothing_of_the_recorder() {
 	start -- sleep 600
 	kill_viewer
-	eventually grep -q '^CapEff:.0\{16\}$' "/proc/$(viewer)/status"
+	eventually grep -q '^CapPrm:.0*e0$' "/proc/$(viewer)/status"
 	find "/proc/$(viewer)/fd" -type l -printf '%l\n' >held
 	lacks held 'anon_inode|segvmon.data|socket|/log$'
 	lacks "/proc/$(viewer)/maps" 'perf_event|bpf-map'
@@ -97,7 +97,7 @@ test_stopped_viewer_is_given_up_on() {
 	eventually has_crashes 1
 	finish 0 TERM
 	has log 'warning: the last crashes were not shown'
-	has log '0 crashes, perhaps 1 more'
+	has log '0 crashes, 1 undecided'
 }
 
 test_top_numbers_on_after_a_restart() {

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include "base/capabilities.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "record/announce.h"
@@ -74,8 +75,7 @@ static void ignore_signals(enum viewer_kind kind)
 
 	for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
 		signal(ignored[i], SIG_IGN);
-	/* They have been blocked since before the exec. The screen takes SIGTERM when it is ready.
-	 */
+	/* They were blocked before the exec. The screen takes SIGTERM when it is ready. */
 	sigemptyset(&blocked);
 	if (kind == VIEWER_SCREEN)
 		sigaddset(&blocked, SIGTERM);
@@ -94,7 +94,7 @@ int viewer_child__run(const char **argv)
 	};
 
 	close_range(VIEWER_TALLY_FD, ~0U, 0);
-	keep_only_capabilities(SANDBOX_PARENT_CAPABILITIES);
+	keep_only_capabilities(sandbox__capabilities_needed());
 	while (options.kind < NR_VIEWER_KINDS &&
 	       strcmp(kinds[options.kind].name, argv[ARG_KIND]) != 0)
 		options.kind++;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/capabilities.h"
 #include "base/log.h"
 #include "sandbox/confine.h"
 
@@ -53,6 +54,14 @@ static void await_confinement(struct sandbox *sandbox)
 		say("warning: seccomp is not available, so binaries are parsed without a filter");
 	if (failures & STILL_ROOT)
 		say_verbose("the sandbox keeps uid 0: changing it needs CAP_SETUID and CAP_SETGID");
+}
+
+u64 sandbox__capabilities_needed(void)
+{
+	/* Only root's child becomes another user. */
+	if (geteuid())
+		return 0;
+	return CAPABILITY_BIT(CAP_SETUID) | CAPABILITY_BIT(CAP_SETGID) | CAPABILITY_BIT(CAP_KILL);
 }
 
 void sandbox__start(struct sandbox *sandbox, sandbox_fn *serve)

@@ -8,13 +8,7 @@
 
 #include <sys/types.h>
 
-#include "base/capabilities.h"
 #include "sandbox/quarantine.h"
-
-/* What a parent needs in order to confine it, to end it, and to open any user's files for it. */
-#define SANDBOX_PARENT_CAPABILITIES                                                           \
-	(CAPABILITY_BIT(CAP_SETUID) | CAPABILITY_BIT(CAP_SETGID) | CAPABILITY_BIT(CAP_KILL) | \
-	 CAPABILITY_BIT(CAP_DAC_READ_SEARCH))
 
 /* Runs in the child, and returns once @channel has ended. */
 typedef void sandbox_fn(int channel, struct quarantine *quarantine);
@@ -27,6 +21,8 @@ struct sandbox {
 	bool warned;
 };
 
+/* The capabilities that this process must keep in order to confine a child, and to end it. */
+u64 sandbox__capabilities_needed(void);
 /* Starts the child, unless it is running. The caller has no threads. Dies if it cannot fork. */
 void sandbox__start(struct sandbox *sandbox, sandbox_fn *serve);
 /* Ends a child that has failed, and bans what it was parsing. Returns whether it was at any. */

@@ -69,7 +69,7 @@ holds() {
 	cat >holds.json
 	jq -es "$defs $1" holds.json >/dev/null ||
 		fail "line ${BASH_LINENO[*]:0:2}: not true: $1
-of: $(jq -c 'del(.version, .registers, .page_faults) | (.frames, .cause.culprit.frames | arrays) |= map(.function)' holds.json 2>&1 | head -c 3000 | fold -w 250)"
+of: $(jq -c 'del(.version, .registers, .page_faults) | (.frames, .cause.culprit?.frames? | arrays) |= map(.function)' holds.json 2>&1 | head -c 3000 | fold -w 250)"
 }
 
 # crashes FILTER [REPORT ARGS...]
