@@ -84,8 +84,9 @@ test_address_sanitizer() {
 	gcc -g -fsanitize=address prog.c -o built 2>err || skip "gcc has no AddressSanitizer"
 	for options in '--site-limit 1/h' '--stack-size 0' '--buildid-size 0 --buildid-dir none --site-limit 1/h'; do
 		cp built prog
-		# shellcheck disable=SC2086 # options and their values
-		record 0 $options -- sh -c 'export ASAN_OPTIONS=symbolize=0; ./prog; ./prog; ./prog; ASAN_OPTIONS=$ASAN_OPTIONS:abort_on_error=1 ./prog; rm prog'
+		# shellcheck disable=SC2086,SC2016 # options and their values; for the inner shell
+		record 0 $options -- sh -c 'export ASAN_OPTIONS=symbolize=0; ./prog; ./prog; ./prog
+			ASAN_OPTIONS=$ASAN_OPTIONS:abort_on_error=1 ./prog; rm prog'
 		crashes 'map([.signal, .outcome]) == [range(3) | ["SIGSEGV", "exited"]] + [["SIGSEGV", "killed"]]'
 		stats '.handled == 0 and .undecided == 0'
 	done

@@ -84,6 +84,14 @@ static void ignore_signals(enum viewer_kind kind)
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
+/* The cache does for an announcement. Sources and debug files may be in a private directory. */
+static void drop_capabilities(enum viewer_kind kind)
+{
+	u64 to_read = kind == VIEWER_ANNOUNCE ? 0 : CAPABILITY_BIT(CAP_DAC_READ_SEARCH);
+
+	keep_only_capabilities(sandbox__capabilities_needed() | to_read);
+}
+
 int viewer_child__run(const char **argv)
 {
 	struct viewer_tally *tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -94,13 +102,13 @@ int viewer_child__run(const char **argv)
 	};
 
 	close_range(VIEWER_TALLY_FD, ~0U, 0);
-	keep_only_capabilities(sandbox__capabilities_needed());
 	while (options.kind < NR_VIEWER_KINDS &&
 	       strcmp(kinds[options.kind].name, argv[ARG_KIND]) != 0)
 		options.kind++;
 	if (tally == MAP_FAILED || options.kind == NR_VIEWER_KINDS)
 		return fail(1,
 			    VIEWER_ARGUMENT " is for segvmon's own use; see 'segvmon record -h'");
+	drop_capabilities(options.kind);
 	prctl(PR_SET_NAME, "segvmon");
 	ignore_signals(options.kind);
 	log__set_verbose(!strcmp(argv[ARG_VERBOSE], "verbose"));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A child process that reads the records through a pipe and explains them. Reading DWARF
- * there never holds up the rings, and it keeps only the capabilities that its sandbox takes. If
+ * there never holds up the rings, and it keeps only the capabilities that serve its sandbox. If
  * it dies, another takes up the crashes where it left off. No call here waits for it.
  */
 #ifndef SEGVMON_RECORD_VIEWER_H

@@ -407,6 +407,7 @@ static bool do_arithmetic(struct machine *m, const Dwarf_Op *op)
 static size_t jump(struct machine *m, const Dwarf_Op *ops, size_t nr, size_t from)
 {
 	u64 target = ops[from].offset + JUMP_LENGTH + (__s16)ops[from].number;
+	u64 last = ops[from].offset;
 	size_t found = nr;
 
 	/* To an unwind rule, libdw adds operations that have no offset of their own. */
@@ -415,8 +416,11 @@ static size_t jump(struct machine *m, const Dwarf_Op *ops, size_t nr, size_t fro
 			return i;
 		if (i > from && ops[i].offset == ~0ULL)
 			found = i;
+		else if (i > from)
+			last = max(last, ops[i].offset);
 	}
-	m->malformed |= (s64)target <= (s64)ops[from].offset;
+	/* Only the end is a target at which no operation begins. */
+	m->malformed |= (s64)target <= (s64)last;
 	return found;
 }
 
