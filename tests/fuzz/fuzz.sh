@@ -8,8 +8,8 @@ list_cases() { basename -s .c "$TOP"/tests/fuzz/fuzz-*.c; }
 
 seed_corpus() {
 	case $1 in
-	fuzz-file) cp "$SAMPLE" "$CACHED/segvmon.data" . ;;
-	fuzz-bundle | fuzz-records) "$BUILD/sanitized/tests/unpack" --split <"$SAMPLE" ;;
+	fuzz-file) cp "$SAMPLE" "$SAMPLE_2" "$CACHED/segvmon.data" . ;;
+	fuzz-bundle | fuzz-records) cat "$SAMPLE" "$SAMPLE_2" | "$BUILD/sanitized/tests/unpack" --split ;;
 	fuzz-target-files)
 		head -c 2048 /bin/true >elf
 		printf '400000 20 first\n0x400020 0x10 second one\n' >map

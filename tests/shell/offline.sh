@@ -25,6 +25,27 @@ test_format_1_with_its_cache() {
 	stats '.crashes == 10 and .damaged == 0' -i "$CACHED/segvmon.data" --buildid-dir "$CACHED/cache"
 }
 
+# It holds an exit from a handler, which only its binary can tell from a long jump.
+test_format_1_without_its_cache() {
+	stats '.crashes == 9 and .undecided == 1 and .handled == 0' -i "$CACHED/segvmon.data"
+}
+
+test_format_2_opens_whole() {
+	crashes 'map([.process.comm, .signal, .outcome, .cause.kind]) == [
+		["munmap_other_th", "SIGSEGV", "killed", "use_after_unmap"], ["double_free", "SIGABRT", "killed", "abort"],
+		["null_member", "SIGSEGV", "killed", "null_deref"], ["null_member", "SIGSEGV", "killed", "null_deref"],
+		["kill_from_outsi", "SIGSEGV", "killed", "sent_by_process"],
+		["endings", "SIGSYS", "killed", "seccomp"], ["endings", "SIGSEGV", "killed", "null_deref"],
+		["outcomes", "SIGSEGV", "exited", "null_deref"], ["outcomes", "SIGSEGV", "exited", "null_deref"]]
+		and (.[3].gap_codes | index("abridged")) and .[2].signature == .[3].signature
+		and all(.arch == "x86_64" and .host == "example")' -i "$SAMPLE_2"
+	stats '.handled == 20 and .undecided == 0 and .damaged == 0' -i "$SAMPLE_2"
+	segvmon script -i "$SAMPLE_2" --json | holds '["exec", "exit", "fault", "fork", "map", "protect", "signal", "tracepoint", "unmap"]
+		- map(.type) == []'
+	cat "$SAMPLE" "$SAMPLE_2" >both
+	stats '.crashes == 4 + 9 and .damaged == 0' -i both
+}
+
 # Or a stored recording could come to depend on the machine that made it.
 test_recorded_paths_are_out_of_sight() {
 	local path
@@ -53,7 +74,7 @@ test_every_reader_takes_it() {
 	for reader in report 'report -v' 'report --handled' 'report --group=cpu' 'report --history 500' script \
 		'export --to=trace -o -'; do
 		# shellcheck disable=SC2086 # a command and its options
-		exits 0 segvmon $reader -i "$SAMPLE"
+		exits 0 segvmon $reader -i "$SAMPLE" -i "$SAMPLE_2"
 		is_clean out
 		same "$(cat err)" ''
 	done

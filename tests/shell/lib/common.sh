@@ -33,6 +33,7 @@ need_root() { [ "$(id -u)" = 0 ] || skip "recording needs root"; }
 # The one way to the stored recordings. From here on, segvmon sees none of the machine's binaries.
 use_stored_recordings() {
 	export SAMPLE=$TOP/tests/data/format-1.data CACHED=$TOP/tests/data/format-1-cached
+	export SAMPLE_2=$TOP/tests/data/format-2.data
 	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
 }
 
