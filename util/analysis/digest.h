@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What filtering, counting and grouping need of a bundle. It is plain data, to leave the sandbox.
- */
+/* What filtering, counting and grouping need of a bundle, as plain data to leave the sandbox. */
 #ifndef SEGVMON_ANALYSIS_DIGEST_H
 #define SEGVMON_ANALYSIS_DIGEST_H
 

@@ -160,8 +160,8 @@ static struct chain follow_thread(struct ending *ending, const struct crash *cra
 /* A crash leads over a doubt, and the first crash over those that followed. */
 static bool leads(const struct chain *chain, const struct chain *other)
 {
-	if (chain->outcome == OUTCOME_HANDLED || other->outcome == OUTCOME_HANDLED)
-		return chain->outcome != OUTCOME_HANDLED;
+	if (!chain->nr_signals || !other->nr_signals)
+		return chain->nr_signals;
 	if (outcome__is_crash(chain->outcome) != outcome__is_crash(other->outcome))
 		return outcome__is_crash(chain->outcome);
 	return chain->signals[0]->tai < other->signals[0]->tai;

@@ -21,8 +21,7 @@ struct tally {
 
 void tally__exit(struct tally *tally);
 void tally__add(struct tally *tally, const struct bulletin *bulletin);
-/* Takes the signals that a bundle's process is not known to have survived off the handled counts.
- */
+/* Takes the signals that a process is not known to have survived off the handled counts. */
 void tally__discount(struct tally *tally, const struct digest *digest);
 void tally__add_undecided(struct tally *tally, const struct digest *digest);
 /* The module of a site, or NULL. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The subcommands. Each takes its own arguments, with its name first, and returns the exit status.
- */
+/* The subcommands. Each takes its arguments, with its name first, and returns the exit status. */
 #ifndef SEGVMON_CMD_BUILTIN_H
 #define SEGVMON_CMD_BUILTIN_H
 

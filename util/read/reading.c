@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/reading.h"
+
 #include <errno.h>
 #include <signal.h>
+
 #include "base/files.h"
 #include "base/log.h"
 #include "format/decode.h"
@@ -26,9 +28,9 @@ bool reading__open(struct reading *reading, bool may_stream)
 
 int reading__close(struct reading *reading, int status)
 {
-	status = status ?:
-			  input__exit_status(&reading->input) ||
-				 reading->examiner.broker.short_of_files;
+	if (!status)
+		status = input__exit_status(&reading->input) ||
+			 reading->examiner.broker.short_of_files;
 	input__close(&reading->input);
 	examiner__exit(&reading->examiner);
 	formats__exit(&reading->formats);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sandbox's side of the examiner: here, and only here, binaries and target memory are parsed.
- */
+/* The sandbox's side of the examiner: only here are binaries and target memory parsed. */
 #ifndef SEGVMON_READ_SERVER_H
 #define SEGVMON_READ_SERVER_H
 

@@ -26,24 +26,24 @@ static bool load_filter(void)
 		SCMP_SYS(rt_sigprocmask), SCMP_SYS(rt_sigreturn), SCMP_SYS(restart_syscall),
 		SCMP_SYS(exit),		  SCMP_SYS(exit_group),
 	};
+	const struct {
+		int call;
+		struct scmp_arg_cmp only;
+	} limited[] = {
+		{ SCMP_SYS(mmap), SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0) },
+		{ SCMP_SYS(mprotect), SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0) },
+		/* These two are how glibc's fstat() and libelf ask about a descriptor. */
+		{ SCMP_SYS(newfstatat), SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH) },
+		{ SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_GETFD) },
+	};
 	/* Refused and not killed: libdw looks for files by itself, and copes with finding none. */
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
-	struct scmp_arg_cmp not_executable = SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, 0);
 	int err = !filter;
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain) && !err; i++)
 		err = seccomp_rule_add(filter, SCMP_ACT_ALLOW, plain[i], 0);
-	err = err ?: seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mmap), 1, not_executable);
-	err = err   ?:
-		      seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(mprotect), 1,
-				       not_executable);
-	/* These two are how glibc's fstat() and libelf ask about a descriptor. */
-	err = err   ?:
-		      seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(newfstatat), 1,
-				       SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH));
-	err = err   ?:
-		      seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1,
-				       SCMP_A1(SCMP_CMP_EQ, F_GETFD));
+	for (size_t i = 0; i < ARRAY_SIZE(limited) && !err; i++)
+		err = seccomp_rule_add(filter, SCMP_ACT_ALLOW, limited[i].call, 1, limited[i].only);
 	err = err ?: seccomp_load(filter);
 	seccomp_release(filter);
 	return !err;

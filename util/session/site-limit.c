@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/site-limit.h"
+
 #define MAX_WINDOWS 65536
 /* Enough to get past the helpers through which different checks fail. */
 #define CALLERS 16

@@ -27,8 +27,7 @@ struct view {
 };
 
 void symbols__exit(struct symbols *symbols);
-/* Closes everything if many are open, for the limit on descriptors. All names given so far become
- * invalid. */
+/* Closes everything if many files are open. All names given so far then become invalid. */
 void symbols__trim(struct symbols *symbols);
 /* Looks again for what was missing: the recorder may have copied it since. */
 void symbols__retry_missing(struct symbols *symbols);

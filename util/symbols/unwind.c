@@ -53,8 +53,7 @@ static bool step_by_return_address(const struct walker *w, const struct frame *f
 	address = caller->value[w->arch->ip];
 	if (view__follows_call(w->view, address))
 		return true;
-	/* Without its binary the call cannot be checked; but where no code ran, it is the best bet.
-	 */
+	/* With no binary the call cannot be checked; but where no code ran, it is likely. */
 	return !view__is_code(w->view, frame->ip) && view__is_code(w->view, address) &&
 	       caller->value[w->arch->sp] % w->arch->stack_alignment == 0 &&
 	       !has_binary_at(w->view, address);
@@ -92,8 +91,7 @@ static struct frame frame_of(const struct arch *arch, const struct registers *re
 	};
 }
 
-/* makecontext() and its kin put a function's entry where a call would have left its return address.
- */
+/* makecontext() and its kin put a function's entry in the place of a return address. */
 static bool is_base_of_fiber(const struct walker *w, const struct frame *frame)
 {
 	struct placed_image placed;
