@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/facts.h"
+
 #include <signal.h>
+
+#include "analysis/address.h"
 
 static void decode(struct facts *f)
 {
@@ -44,8 +47,8 @@ u64 facts__pointer(const struct facts *f)
 	if (!operand || operand->base == NO_REG)
 		return f->address;
 	/* With a scale of 1, the compiler may put the pointer in either register. */
-	if (operand->index != NO_REG && operand->scale == 1 &&
-	    magnitude(operand->index_value) > magnitude(operand->base_value))
+	if (operand->index != NO_REG && f->index.scale == 1 &&
+	    (f->base.scale > 1 || magnitude(operand->index_value) > magnitude(operand->base_value)))
 		return operand->index_value;
 	return operand->base_value;
 }
@@ -54,8 +57,7 @@ bool facts__find_held(const struct facts *f, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
 		      u64 *found)
 {
-	register_list__for_each(reg, &f->arch->general)
-	{
+	register_list__for_each(reg, &f->arch->general) {
 		*found = f->signal->regs.value[*reg];
 		if (test(f, *found, wanted))
 			return true;
@@ -130,8 +132,7 @@ static void locate_protection_fault(struct facts *f)
 	}
 }
 
-/* A return leaves its address just below the stack pointer, which it leaves aligned; a call does
- * neither. */
+/* Unlike a call, a return leaves the stack pointer aligned, and its address just below it. */
 static enum arrival find_arrival(const struct facts *f)
 {
 	const struct stack *stack = f->stack;
@@ -144,8 +145,7 @@ static enum arrival find_arrival(const struct facts *f)
 	return called ? ARRIVED_BY_CALL : ARRIVED_UNKNOWN;
 }
 
-/* MADV_GUARD_INSTALL came with Linux 6.13. Only later kernels mark the mapping, or show the call.
- */
+/* MADV_GUARD_INSTALL came with Linux 6.13. Only later ones mark the mapping or show the call. */
 static bool may_have_guards(const struct facts *f, const struct vma *vma)
 {
 	char *rest;
@@ -198,53 +198,6 @@ static void find_mappings(struct facts *f)
 		f->guarded = vma;
 }
 
-static bool try_indexing(struct facts *f, u64 pointer, struct term index)
-{
-	const struct vma *vma = space__vma_at(f->space, pointer);
-
-	if (!vma || !prot__permits(vma->flags, f->access) || vma == f->guarded)
-		return false;
-	f->indexing = (struct indexing){ vma, pointer, (s64)index.value, max(index.scale, 1U) };
-	return true;
-}
-
-static bool try_either(struct facts *f, struct term first, struct term second)
-{
-	return (first.scale == 1 && try_indexing(f, first.value, second)) ||
-	       (second.scale == 1 && try_indexing(f, second.value, first));
-}
-
-static struct term term_of(const struct facts *f, int reg, u64 value, u32 scale)
-{
-	bool may_be_scaled = reg != NO_REG && value && !space__vma_at(f->space, value);
-
-	return (struct term){
-		value * scale, scale * (may_be_scaled ? origin__scale(&f->view, f->stack, reg) : 1)
-	};
-}
-
-/* Looks for a good pointer in the operand, or in the code that computed its base. */
-static void take_address_apart(struct facts *f)
-{
-	const struct operand *operand = f->operand;
-	struct term base = { operand->base == NO_REG ? 0 : operand->base_value, 1 },
-		    index = { 0, 1 };
-
-	if (operand->index != NO_REG) {
-		base = term_of(f, operand->base, base.value, 1);
-		index = term_of(f, operand->index, operand->index_value, max(operand->scale, 1));
-	}
-	/* Code that is not PIE has a global array's address as the displacement. */
-	if (try_either(f, base, index) ||
-	    try_indexing(f, operand->displacement,
-			 (struct term){ base.value + index.value, index.scale }) ||
-	    !base.value)
-		return;
-	f->origin = origin__trace(&f->view, f->stack, operand->base);
-	if (f->origin.kind == ORIGIN_SUM && !index.value)
-		try_either(f, f->origin.terms[0], f->origin.terms[1]);
-}
-
 static bool try_module(struct facts *f, const struct module *module)
 {
 	const struct image_layout *layout;
@@ -263,7 +216,8 @@ static bool try_module(struct facts *f, const struct module *module)
 	f->module = module;
 	f->in_relro = address >= facts__page_of(f, layout->relro_start) &&
 		      address < facts__page_of(f, layout->relro_end);
-	if (image__symbol(placed.image, address, &symbol)) {
+	/* Symbols of sections that are not loaded seem to lie at 0. */
+	if (image__symbol(placed.image, address, &symbol) && symbol.offset != address) {
 		f->symbol = symbol.name;
 		f->symbol_offset = symbol.offset;
 	}
@@ -330,8 +284,8 @@ void facts__gather(struct facts *f)
 	find_mappings(f);
 	if (f->has_address)
 		find_symbol(f);
-	if (f->operand && !compat)
-		take_address_apart(f);
+	if (f->operand)
+		address__take_apart(f);
 	if (signal->signo == SIGABRT || f->insn.kind == INSN_HALT) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->crash, f->aborter);

@@ -10,6 +10,9 @@
 /* No mapping lies below this, unless the machine is set up for it. */
 #define NULL_REACH (64 * KiB)
 
+/* String functions round their argument down by up to this much. */
+#define WIDEST_VECTOR 64ULL
+
 /* How the thread came to a bad instruction address. */
 enum arrival {
 	ARRIVED_UNKNOWN,
@@ -23,6 +26,7 @@ struct indexing {
 	u64 pointer;
 	s64 offset; /* in bytes; 0 if the instruction adds only a constant */
 	u32 scale; /* the size of an element, as far as the code shows it */
+	bool nested; /* the offset is made of two indexes */
 };
 
 struct facts {
@@ -47,13 +51,15 @@ struct facts {
 	u64 address;
 	u32 access; /* one of MAPPING_READ, MAPPING_WRITE and MAPPING_EXEC; or 0 */
 	enum arrival arrival; /* with MAPPING_EXEC */
+	struct term base, index; /* of the operand, each with what it had been multiplied by */
 	struct origin origin; /* of the operand's base register, if that points nowhere */
 	struct indexing indexing;
+	bool in_copy; /* in libc's copy or fill, or in an instruction that is one */
+	u32 passed_number; /* the pointer, if the program's last call passed it as a number; or 0 */
 
 	bool maps_known; /* a NULL below means that there is none */
 	const struct vma *vma, *below, *above;
-	const struct vma
-		*guarded; /* the mapping around the address, if that is in a guard region */
+	const struct vma *guarded; /* around the address, if that is in a guard region */
 	const struct vma *own_stack; /* where the thread was started, or NULL */
 
 	/* The module whose code or data is, or last was, at the address. */
@@ -75,8 +81,7 @@ void facts__exit(struct facts *facts);
 bool facts__source_value(const struct facts *facts, u64 *value);
 /* The pointer that the address was computed from, as far as can be told. */
 u64 facts__pointer(const struct facts *facts);
-/* Whether @test holds for a general register, or a word in the @depth bytes above the stack
- * pointer. */
+/* Whether @test holds for a general register, or a word in the stack's top @depth bytes. */
 bool facts__find_held(const struct facts *facts, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
 		      u64 *found);

@@ -41,6 +41,16 @@ enum objection {
 	OBJECTION_RAN_IN, /* the thread came over the edge of the next mapping */
 };
 
+/* What shows that a small pointer is a number, and not null plus a field. */
+enum number_sign {
+	NUMBER_NO_SIGN,
+	NUMBER_WAS_NARROW,
+	NUMBER_WAS_LOADED,
+	NUMBER_WAS_PASSED,
+	NUMBER_WAS_CALLED,
+	NUMBER_IS_MISALIGNED,
+};
+
 enum stack_kind { STACK_OF_MAIN, STACK_OF_THREAD, STACK_ALTERNATE, STACK_OF_FIBER };
 
 enum misfit {
@@ -61,6 +71,7 @@ struct finding {
 		struct {
 			enum prior_use use;
 			enum objection objection;
+			bool may_have_run_in;
 		} history;
 		struct {
 			const struct module *module;
@@ -71,7 +82,7 @@ struct finding {
 			enum stack_kind kind;
 			u64 start, end; /* of a fiber's, only the start is known */
 			const struct frame *recursion; /* or NULL */
-			bool big_frame;
+			u64 big_frame; /* its least size, or 0 */
 		} overflow;
 		struct {
 			bool alternate;
@@ -86,8 +97,13 @@ struct finding {
 			bool still_held;
 		} truncated;
 		struct {
-			bool misaligned; /* otherwise the facts' origin shows it */
+			enum number_sign sign;
+			u64 value;
 		} integer;
+		struct {
+			bool seen; /* and not only inferred from a small address */
+			int reg; /* that holds it; or NO_REG */
+		} null;
 		struct {
 			u64 value;
 			bool known;
@@ -100,7 +116,7 @@ struct finding {
 			u64 value;
 			bool exact;
 		} length;
-		int reg; /* that holds the null or the -1; or NO_REG */
+		int reg; /* that holds the -1; or NO_REG */
 		u32 alignment;
 		enum misfit misfit;
 		const struct vma *overrun;

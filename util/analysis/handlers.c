@@ -14,8 +14,7 @@ bool delivery__repeats(const struct delivery *later, const struct delivery *earl
 {
 	if (later->ip != earlier->ip || later->sp != earlier->sp)
 		return later->failed_frame && later->prior.tai == earlier->tai;
-	register_list__for_each(reg, &arch->general)
-	{
+	register_list__for_each(reg, &arch->general) {
 		if (earlier->trap.kind && later->regs.value[*reg] != earlier->regs.value[*reg])
 			return false;
 	}

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/origin.h"
 
+#include "runtimes/frames.h"
+
 #define MAX_FUNCTION_SIZE (256 * KiB)
 /* A frame pointer that is further than this above the stack pointer is just a register. */
 #define MAX_FRAME_SIZE MiB
+/* A compiler multiplies by a constant in no more instructions than this. */
+#define MAX_PRODUCT_STEPS 8
+#define MAX_ELEMENT_SIZE  (16 * MiB)
 
 /* The instructions that run one after the other up to a frame's. */
 struct run {
@@ -154,16 +159,39 @@ static bool follow_spill(const struct run *run, const struct effect *load, struc
 	return false;
 }
 
+/* A register as a constant times the value that @source had. */
+struct product {
+	struct place source;
+	u64 factor;
+};
+
+/* Compilers build a product from shifts and sums: 24 * x is (x + 2 * x) << 3. */
+static struct product as_product(const struct run *run, struct place place, int steps)
+{
+	const struct effect *effect = last_write(run, &place);
+	struct product itself = { { place.reg, effect ? place.at + 1 : 0 }, 1 }, base, index;
+
+	if (!effect || !steps)
+		return itself;
+	if (effect->kind == EFFECT_COPY && effect->size == WORD_SIZE)
+		return as_product(run, (struct place){ effect->base, place.at }, steps - 1);
+	if (effect->kind != EFFECT_SUM || effect->index == NO_REG || effect->displacement)
+		return itself;
+	index = as_product(run, (struct place){ effect->index, place.at }, steps - 1);
+	index.factor *= effect->scale;
+	if (effect->base == NO_REG)
+		return index;
+	base = as_product(run, (struct place){ effect->base, place.at }, steps - 1);
+	if (base.source.reg != index.source.reg || base.source.at != index.source.at)
+		return itself;
+	return (struct product){ base.source, base.factor + index.factor };
+}
+
 static u32 scale_of(const struct run *run, struct place place)
 {
-	const struct effect *effect;
+	u64 factor = place.reg == NO_REG ? 1 : as_product(run, place, MAX_PRODUCT_STEPS).factor;
 
-	while (place.reg != NO_REG && (effect = last_write(run, &place))) {
-		if (effect->kind == EFFECT_SUM && effect->base == NO_REG && effect->index != NO_REG)
-			return effect->scale;
-		place.reg = effect->kind == EFFECT_COPY ? effect->base : NO_REG;
-	}
-	return 1;
+	return factor && factor <= MAX_ELEMENT_SIZE ? factor : 1;
 }
 
 /* If one of the two registers is still as it was, the total gives the other. */
@@ -183,29 +211,32 @@ static struct origin undo_sum(const struct run *run, const struct effect *sum, s
 							 sum->scale * scale_of(run, index) } } };
 }
 
-/* Whether the memory that @load read is known to hold @value, or not to, or neither. */
-static struct optional holds(const struct run *run, const struct effect *load, size_t at, u64 value)
+/* What @load read, if its address is known and that memory was copied. */
+static struct optional loaded_by(const struct run *run, const struct effect *load, size_t at)
 {
 	struct optional base = value_at(run, (struct place){ load->base, at });
 	struct optional index = value_at(run, (struct place){ load->index, at });
-	u64 word;
+	u64 address = base.value + index.value * load->scale + load->displacement, value = 0;
+	bool known = base.known && index.known && load->size <= sizeof(value) &&
+		     space__read(run->view->space, address, &value, load->size) == load->size;
 
-	if (!base.known || !index.known ||
-	    !space__read_word(run->view->space,
-			      base.value + index.value * load->scale + load->displacement, &word))
-		return (struct optional){};
-	return (struct optional){ word == value, true };
+	return (struct optional){ value, known };
 }
 
 static struct origin judge_load(const struct run *run, const struct effect *load, size_t at,
 				u64 value)
 {
-	struct optional agrees = holds(run, load, at, value);
+	struct optional loaded = loaded_by(run, load, at);
 
 	/* A caller's argument may have passed through a tail call, which leaves no frame. */
-	if (agrees.known ? !agrees.value : run->frame->after_call)
+	if (loaded.known ? loaded.value != value : run->frame->after_call)
 		return (struct origin){};
 	return (struct origin){ ORIGIN_LOADED };
+}
+
+static bool adds_constant(const struct effect *effect)
+{
+	return effect->kind == EFFECT_SUM && effect->base != NO_REG && effect->index == NO_REG;
 }
 
 /* If the value was already in a register when the run began, @place ends at that register. */
@@ -229,16 +260,15 @@ static struct origin trace(const struct run *run, struct place *place, u64 value
 				continue;
 		} else if (effect->kind == EFFECT_LOAD) {
 			origin = judge_load(run, effect, place->at, value);
-		} else if (effect->kind == EFFECT_SUM && effect->base != NO_REG) {
-			value -= effect->index == NO_REG ? effect->displacement : 0;
-			if (effect->index == NO_REG && value) {
-				place->reg = effect->base;
+		} else if (adds_constant(effect)) {
+			value -= effect->displacement;
+			place->reg = effect->base;
+			if (value)
 				continue;
-			}
-			origin = effect->index == NO_REG ?
-					 (struct origin){ ORIGIN_SUM,
-							  .terms = { { 0, 1 }, { 0, 1 } } } :
-					 undo_sum(run, effect, place->at, value);
+			origin.kind = ORIGIN_NULL_FIELD;
+		} else if (effect->kind == EFFECT_SUM && effect->base != NO_REG &&
+			   effect->scale > 0) {
+			origin = undo_sum(run, effect, place->at, value);
 		}
 		place->reg = NO_REG;
 		break;
@@ -249,8 +279,7 @@ static struct origin trace(const struct run *run, struct place *place, u64 value
 /* The argument register that holds @value, or NO_REG. */
 static int argument_holding(const struct arch *arch, const struct frame *frame, u64 value)
 {
-	register_list__for_each(reg, &arch->arguments)
-	{
+	register_list__for_each(reg, &arch->arguments) {
 		if (frame->regs.value[*reg] == value)
 			return *reg;
 	}
@@ -270,14 +299,69 @@ struct origin origin__trace(const struct view *view, const struct stack *stack, 
 	origin = trace(&run, &place, value);
 	if (place.reg == NO_REG || stack->frames.nr < 2 || frame[1].found_by != FOUND_BY_CFI)
 		return origin;
-	/* It may be an argument. Only a load of that very value in the caller can show it. */
+	/* It may be an argument. Only what gives that very value in the caller can show it. */
 	place.reg = run.from_entry ? place.reg : argument_holding(run.arch, frame, value);
+	if (place.reg == NO_REG)
+		return origin;
 	run__exit(&run);
 	run__init(&run, view, frame + 1);
 	place.at = run.effects.nr;
-	if (place.reg != NO_REG && trace(&run, &place, value).kind == ORIGIN_LOADED)
-		origin.kind = ORIGIN_LOADED;
-	return origin;
+	origin = trace(&run, &place, value);
+	return origin.kind == ORIGIN_LOADED || origin.kind == ORIGIN_NULL_FIELD ? origin :
+										  (struct origin){};
+}
+
+/* Whether the register was set to @value as a constant, or as a number narrower than a pointer. */
+static bool is_set_to_number(const struct run *run, struct place place, u32 value)
+{
+	const struct effect *effect;
+	bool narrow = false;
+
+	while ((effect = last_write(run, &place))) {
+		struct optional source;
+
+		if (effect->kind == EFFECT_CONSTANT)
+			return effect->displacement == value;
+		if (effect->kind != EFFECT_COPY && effect->kind != EFFECT_LOAD)
+			return false;
+		narrow |= effect->size < WORD_SIZE;
+		place.reg = effect->base;
+		source = effect->kind == EFFECT_LOAD ? loaded_by(run, effect, place.at) :
+						       value_at(run, place);
+		if (source.known || effect->kind == EFFECT_LOAD)
+			return narrow && source.known && (u32)source.value == value;
+	}
+	return false;
+}
+
+static bool passes_number(const struct view *view, const struct frame *caller, u32 value)
+{
+	struct run run __cleanup(run__exit) = {};
+	bool found = false;
+
+	if (caller->found_by != FOUND_BY_CFI)
+		return false;
+	run__init(&run, view, caller);
+	/* The number may be a size that happens to equal the offset of a field of null. */
+	vec__for_each(effect, &run.effects) {
+		if (adds_constant(effect) && effect->base != run.arch->sp &&
+		    effect->displacement == value)
+			return false;
+	}
+	register_list__for_each(reg, &run.arch->arguments)
+		found |= is_set_to_number(&run, (struct place){ *reg, run.effects.nr }, value);
+	return found;
+}
+
+bool origin__is_number_passed(const struct view *view, const struct stack *stack, u32 value)
+{
+	const struct frame *place = stack__place(stack);
+	/* Linked statically, libc's printf and its like pass for the program's own functions. */
+	bool may_be_callee = place == stack->frames.at || place->module == place[-1].module;
+
+	return passes_number(view, place, value) ||
+	       (may_be_callee && place != vec__last(&stack->frames) &&
+		passes_number(view, place + 1, value));
 }
 
 u32 origin__scale(const struct view *view, const struct stack *stack, int reg)

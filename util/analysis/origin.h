@@ -12,6 +12,7 @@ enum origin_kind {
 	ORIGIN_UNKNOWN,
 	ORIGIN_LOADED, /* a whole word of the program's data, as it is */
 	ORIGIN_NARROW, /* a number of fewer bytes than a pointer has */
+	ORIGIN_NULL_FIELD, /* null plus a constant */
 	ORIGIN_SUM,
 };
 
@@ -29,6 +30,8 @@ struct origin {
 
 /* Where @reg got its value in the innermost frame of @stack, or if it is an argument, the next. */
 struct origin origin__trace(const struct view *view, const struct stack *stack, int reg);
+/* Whether the program's last call passed @value as a constant, or as an int. */
+bool origin__is_number_passed(const struct view *view, const struct stack *stack, u32 value);
 /* What @reg of the innermost frame had been multiplied by, if it is a scaled index; else 1. */
 u32 origin__scale(const struct view *view, const struct stack *stack, int reg);
 

@@ -13,6 +13,8 @@ const struct map_change *trail__last_unmap(const struct facts *f, u64 address);
 bool trail__touched(const struct facts *f, u64 start, u64 end, u64 before);
 /* What shows that the crash's page was in use before @change. */
 enum prior_use trail__prior_use(const struct facts *f, const struct map_change *change);
+/* Whether one loop went from the page on one side of @edge straight to the other. */
+bool trail__swept_across(const struct facts *f, u64 edge, u64 before);
 
 enum edge_sign {
 	EDGE_NO_SIGN,
@@ -21,7 +23,7 @@ enum edge_sign {
 };
 
 struct edge {
-	const struct vma *vma; /* within a page of the address; NULL with EDGE_NO_SIGN */
+	const struct vma *vma; /* within a page or a stride of the address; or NULL */
 	enum edge_sign sign;
 };
 

@@ -62,7 +62,9 @@ struct arch {
 	/* Returns false if the bytes, which are at @address, are no instruction. */
 	bool (*decode_effect)(struct effect *effect, const u8 *bytes, size_t size, u64 address);
 	bool (*ends_with_call)(const u8 before[MAX_CALL_LENGTH]);
-	/* Inside libc's copy or fill: what its length may be, best first. Returns how many. */
+	/* Inside libc's copy or fill: the register that has its destination as it was given, */
+	int (*copy_destination)(const struct insn *insn);
+	/* and what its length may be, best first. Returns how many. */
 	size_t (*guess_copy_length)(const struct insn *insn, const struct registers *regs,
 				    u64 lengths[MAX_COPY_GUESSES]);
 	/* Whether @host has what the instruction set @isa needs, named in *@feature if it is known.

@@ -12,8 +12,8 @@ struct operand {
 	u64 address;
 	u32 size; /* in bytes */
 	u32 access; /* MAPPING_READ, MAPPING_WRITE or both */
-	int base,
-		index; /* registers, or NO_REG; an address that the code itself gives has no base */
+	/* Registers, or NO_REG. An address that the code itself gives has no base. */
+	int base, index;
 	u64 base_value, index_value;
 	u8 scale;
 	s64 displacement;
@@ -67,6 +67,7 @@ struct insn_context {
 enum effect_kind {
 	EFFECT_OTHER,
 	EFFECT_COPY, /* to = base, cut to size bytes */
+	EFFECT_CONSTANT, /* to = displacement */
 	EFFECT_MASK, /* to = some of its own bits */
 	EFFECT_SUM, /* to = base + index * scale + displacement */
 	EFFECT_LOAD, /* to = the size bytes at that sum */
@@ -81,7 +82,7 @@ struct effect {
 	u64 address;
 	u8 length, size;
 	int to, from, base, index; /* registers, or NO_REG */
-	u32 scale;
+	s32 scale; /* -1 in a subtraction */
 	s64 displacement;
 	u64 target; /* 0 if it is not in the instruction */
 	u64 written; /* a bit for each register */

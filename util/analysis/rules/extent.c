@@ -17,30 +17,6 @@ static bool failed_for_address(const struct facts *f)
 	return f->is_protection_fault && f->operand && !f->arch->is_canonical(f->address);
 }
 
-static bool has_copy_name(const struct frame *frame)
-{
-	static const char *const names[] = { "memmove", "memcpy", "mempcpy", "memset", "bzero" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strstr(frame->function, names[i]))
-			return true;
-	}
-	return false;
-}
-
-/* Whether the thread is in libc's copy or fill. A stripped libc has no names for those. */
-static bool is_in_copy(const struct facts *f)
-{
-	const struct frame *frame = f->stack->frames.at;
-
-	if (f->insn.kind == INSN_BLOCK_MOVE)
-		return true;
-	if (frame->own_name)
-		return has_copy_name(frame) && frame__is_runtime(frame);
-	return module__is_libc(frame->module) && f->insn.kind == INSN_VECTOR_MOVE &&
-	       (!frame->function || has_copy_name(frame));
-}
-
 static bool is_absurd_length(const struct facts *f, u64 length, const struct vma *vma)
 {
 	bool is_negative = magnitude(length) < ABSURD_LENGTH && (s64)length < 0;
@@ -55,7 +31,7 @@ enum support rule_bad_length(const struct facts *f, struct finding *finding)
 	u64 lengths[MAX_COPY_GUESSES];
 	size_t nr;
 
-	if (!failed_for_address(f) || !is_in_copy(f))
+	if (!failed_for_address(f) || !f->in_copy)
 		return SUPPORT_NONE;
 	/* A copy may well begin at its far end. */
 	if (f->indexing.vma && f->indexing.offset && !edge.vma &&
@@ -65,6 +41,8 @@ enum support rule_bad_length(const struct facts *f, struct finding *finding)
 		finding->likely = !is_absurd_length(f, f->indexing.offset, f->indexing.vma);
 		return finding->likely ? SUPPORT_FITS : SUPPORT_SHOWN;
 	}
+	if (!edge.vma && f->below && f->address == f->below->end)
+		edge.vma = f->below;
 	nr = edge.vma ? f->arch->guess_copy_length(&f->insn, &f->signal->regs, lengths) : 0;
 	for (size_t i = 0; i < nr; i++) {
 		finding->length.value = lengths[i];
@@ -81,7 +59,7 @@ enum support rule_bad_index(const struct facts *f, struct finding *finding)
 	bool is_scaled = indexing->scale > 1;
 
 	if (!failed_for_address(f) || !indexing->vma || !indexing->offset ||
-	    vma__contains(indexing->vma, f->address) || is_in_copy(f))
+	    vma__contains(indexing->vma, f->address) || f->in_copy)
 		return SUPPORT_NONE;
 	/* An index that only just leaves its mapping has merely run out of it. */
 	if (trail__edge(f, 0).vma && (indexing->offset > 0 || trail__came_step_by_step(f)))
@@ -92,5 +70,7 @@ enum support rule_bad_index(const struct facts *f, struct finding *finding)
 		return SUPPORT_NONE;
 	/* With a plausible index, the block may as well have been too small, or partly gone. */
 	finding->likely = indexing->offset > 0 && (u64)indexing->offset / indexing->scale < 2 * GiB;
+	/* A wide access at an offset that was never scaled may step through two arrays at once. */
+	finding->likely |= !is_scaled && f->operand->size > 1;
 	return SUPPORT_FITS;
 }

@@ -42,8 +42,7 @@ static bool was_never_used(const struct facts *f, const struct map_change *chang
 	       (history_is_whole || !(change->flags & CHANGE_WAS_WRITTEN));
 }
 
-/* Pages of any number that were fenced off before any use, next to those that the access ran out
- * of. */
+/* Pages that were fenced off before any use, next to those that the access ran out of. */
 static bool makes_guard(const struct facts *f, const struct map_change *change)
 {
 	return !change->prot && change->call != CALL_BRK && change->call != CALL_MREMAP &&
@@ -63,12 +62,30 @@ static bool is_by_free(const struct facts *f, const struct map_change *change)
 	return found;
 }
 
-/* No pointer that malloc gave out leads to a block's header, but running off its neighbour does. */
+/* Not even free() uses the first word of a mapped block, but running off its neighbour does. */
 static bool is_in_freed_header(const struct facts *f, const struct map_change *change)
 {
-	return f->address - change->start < CHUNK_HEADER && f->below &&
-	       f->below->end == change->start && !frame__is_runtime(f->stack->frames.at) &&
-	       is_by_free(f, change);
+	return f->address - change->start < WORD_SIZE && f->below &&
+	       f->below->end == change->start && is_by_free(f, change);
+}
+
+/* Whether the change took away part of the very block that is still there as @vma. */
+static bool cut_short(const struct facts *f, const struct map_change *change, const struct vma *vma)
+{
+	if (!adjoins(vma, change))
+		return false;
+	if (change->call == CALL_MREMAP)
+		return !(change->flags & CHANGE_MAYBE);
+	return trail__swept_across(f, vma->end == change->start ? vma->end : vma->start,
+				   change->tai) &&
+	       change->call == CALL_MUNMAP && !is_by_free(f, change);
+}
+
+/* The heap's top may be trimmed from under the end of a freed block, and leave its start. */
+static bool may_have_trimmed_block(const struct facts *f, const struct map_change *change)
+{
+	return change->call == CALL_BRK && vma__allows(f->indexing.vma, MAPPING_HEAP) &&
+	       !trail__edge(f, change->tai).vma && trail__prior_use(f, change) != USE_UNKNOWN;
 }
 
 /* That the address lies in the range is not enough, if the pointer belongs somewhere else. */
@@ -77,9 +94,7 @@ static enum objection object_to_unmap(const struct facts *f, const struct map_ch
 	const struct indexing *indexing = &f->indexing;
 	struct edge edge = trail__edge(f, change->tai);
 
-	/* What mremap cuts off was part of the very block that is still there. */
-	if (change->call == CALL_MREMAP && adjoins(indexing->vma ?: edge.vma, change) &&
-	    !(change->flags & CHANGE_MAYBE))
+	if (cut_short(f, change, indexing->vma ?: edge.vma) || may_have_trimmed_block(f, change))
 		return OBJECTION_NONE;
 	if (indexing->vma && indexing->offset && !change__covers(change, indexing->pointer))
 		return OBJECTION_BASE_IS_LIVE;
@@ -118,8 +133,7 @@ static bool unloads_module(const struct facts *f, const struct map_change *chang
 	return f->module && f->module->info.removed == change->tai;
 }
 
-/* The thread has written to what was mapped there since, or that has been usable and changed again.
- */
+/* The thread has written to what was mapped there since, or that has been changed in its turn. */
 static bool knows_of_newer_mapping(const struct facts *f, const struct map_change *change)
 {
 	vec__for_each(fault, &f->signal->faults) {
@@ -147,6 +161,35 @@ static bool decommits(const struct facts *f, const struct map_change *change)
 {
 	return change->call == CALL_MMAP && !change->prot && (change->flags & CHANGE_WAS_WRITTEN) &&
 	       prot__permits(change->old_prot, f->access);
+}
+
+static bool is_by_edge_in_use(const struct facts *f, const struct map_change *change,
+			      const struct vma *vma)
+{
+	return adjoins(vma, change) && prot__permits(vma->flags, f->access) &&
+	       !(vma->flags & MAPPING_FILE) &&
+	       min(magnitude(f->address - vma->end), magnitude(vma->start - f->address)) <
+		       f->page_size &&
+	       trail__touched(f, vma->start, vma->end, f->signal->tai);
+}
+
+/* A walk through pages that were in use before takes no faults, and so leaves no trail. */
+static bool may_have_run_in(const struct facts *f, const struct map_change *change)
+{
+	bool is_as_malloc_gave_it = facts__pointer(f) == change->start + CHUNK_HEADER;
+
+	return !is_as_malloc_gave_it && change->call == CALL_MUNMAP &&
+	       ((is_by_edge_in_use(f, change, f->below) && !cut_short(f, change, f->below)) ||
+		(is_by_edge_in_use(f, change, f->above) && !cut_short(f, change, f->above)));
+}
+
+/* Only mremap says which block it works on. Two neighbours that are filled in turn look like one.
+ */
+static bool is_inferred_to_be_one_block(const struct facts *f, const struct map_change *change)
+{
+	return may_have_trimmed_block(f, change) ||
+	       (change->call == CALL_MUNMAP &&
+		cut_short(f, change, f->indexing.vma ?: trail__edge(f, change->tai).vma));
 }
 
 enum support rule_unloaded(const struct facts *f, struct finding *finding)
@@ -178,6 +221,9 @@ enum support rule_unmapped(const struct facts *f, struct finding *finding)
 			return SUPPORT_NONE;
 		finding->likely = true;
 	}
+	finding->history.may_have_run_in = may_have_run_in(f, change);
+	finding->likely |= finding->history.may_have_run_in ||
+			   is_inferred_to_be_one_block(f, change);
 	return blame(f, change, object_to_unmap(f, change), finding);
 }
 

@@ -4,8 +4,6 @@
 
 #include "analysis/trail.h"
 
-#define WIDEST_ACCESS 64
-
 static bool is_file_fault(const struct facts *f)
 {
 	return f->is_page_fault && f->signal->signo == SIGBUS && f->signal->code == BUS_ADRERR &&
@@ -31,20 +29,26 @@ enum support rule_file_unbacked(const struct facts *f, struct finding *finding)
 static bool is_just_past_end(const struct facts *f)
 {
 	return f->below && prot__permits(f->below->flags, f->access) &&
-	       f->address - f->below->end < WIDEST_ACCESS;
+	       f->address - f->below->end < WIDEST_VECTOR;
 }
 
-/* A write to read-only data is a bug of its own, unless it begins at the very edge. */
-static bool runs_into_data(const struct facts *f, const struct vma *from)
+/*
+ * A write to read-only data is a bug of its own, unless it comes over the very edge. A
+ * pointer to the start of a mapping is common, but not to the start of a library.
+ */
+static bool runs_into_data(const struct facts *f, struct edge edge)
 {
-	return from == f->below && is_just_past_end(f) && !f->symbol &&
-	       (f->address == from->end || vma__contains(from, facts__pointer(f)));
+	if (edge.vma != f->below || f->symbol || (edge.sign != EDGE_SHOWN && !f->module))
+		return false;
+	return trail__came_step_by_step(f) ||
+	       (is_just_past_end(f) &&
+		(f->address == edge.vma->end || vma__contains(edge.vma, facts__pointer(f))));
 }
 
 enum support rule_overrun(const struct facts *f, struct finding *finding)
 {
 	bool occupied = vma__is_accessible(f->vma);
-	struct edge edge = trail__edge(f, occupied ? f->signal->tai : 0);
+	struct edge edge = trail__edge(f, 0);
 
 	if (!f->is_page_fault || f->signal->signo != SIGSEGV || f->access == MAPPING_EXEC ||
 	    f->guarded)
@@ -52,10 +56,11 @@ enum support rule_overrun(const struct facts *f, struct finding *finding)
 	/* With nothing else there, the first bytes past the end are sign enough. */
 	if (!edge.vma && !occupied && is_just_past_end(f))
 		edge.vma = f->below;
-	if (!edge.vma || (occupied && !runs_into_data(f, edge.vma)))
+	if (!edge.vma || (occupied && !runs_into_data(f, edge)))
 		return SUPPORT_NONE;
 	finding->overrun = edge.vma;
-	finding->likely = edge.sign != EDGE_SHOWN && f->address != edge.vma->end;
+	/* If a mapping begins there, the pointer may as well be to that. */
+	finding->likely = edge.sign != EDGE_SHOWN && (f->address != edge.vma->end || f->vma);
 	return SUPPORT_FITS;
 }
 

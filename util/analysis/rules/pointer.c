@@ -7,49 +7,89 @@
 /* Up to this much mapped, a chance match of the low 32 bits is unlikely. */
 #define SPARSE_SPACE (256 * MiB)
 #define STACK_SEARCH (2 * KiB)
-/* A count, a size or an id. Above this, a stale pointer of a program that is not PIE is as likely.
- */
+/* A count, a size or an id. From here on, a program that is not PIE has its pointers. */
 #define SMALL_NUMBER (4 * MiB)
-/* String functions round their argument down by up to this much. */
-#define WIDEST_VECTOR 64ULL
 
-/* The register of the operand that holds @value and serves as its pointer, or NO_REG. */
-static int pointer_holding(const struct facts *f, u64 value)
+/* What the address was added up from: a register or not, and what was added to it. */
+struct addend {
+	bool found;
+	int reg; /* NO_REG if the code before the instruction did the adding */
+	struct term other;
+};
+
+/* Whether @term, which is @value, is the pointer and @other the offset, or may be. */
+static bool may_be_pointer(struct term term, struct term other, u64 value, u64 offset_limit)
+{
+	return term.value == value && term.scale == 1 &&
+	       (other.scale > 1 || magnitude(other.value) < offset_limit);
+}
+
+/* With no scale, either may be the pointer; but compilers mostly put it first. */
+static struct addend find_in_sum(struct term first, struct term second, int first_reg,
+				 int second_reg, u64 value)
+{
+	if (may_be_pointer(first, second, value, 4 * GiB))
+		return (struct addend){ true, first_reg, second };
+	if (may_be_pointer(second, first, value, NULL_REACH))
+		return (struct addend){ true, second_reg, first };
+	return (struct addend){ .reg = NO_REG };
+}
+
+/* Where @value, such as null, served as the pointer that the address was computed from. */
+static struct addend find_pointer(const struct facts *f, u64 value)
 {
 	const struct operand *operand = f->operand;
-	bool index_may_point;
+	struct addend addend;
 
-	/* The displacement may be the pointer, and with a scale of 1 either register. */
-	if (!operand || f->indexing.vma)
-		return NO_REG;
-	index_may_point = operand->index != NO_REG && operand->scale == 1;
-	if (operand->base != NO_REG && operand->base_value == value &&
-	    !(index_may_point && magnitude(operand->index_value) >= 4 * GiB) &&
-	    !space__vma_at(f->space, operand->displacement))
-		return operand->base;
-	if (index_may_point && operand->index_value == value && operand->base_value < NULL_REACH)
-		return operand->index;
-	return NO_REG;
+	/* A global array's address may be the displacement. */
+	if (!operand || f->indexing.vma || space__vma_at(f->space, operand->displacement))
+		return (struct addend){ .reg = NO_REG };
+	addend = find_in_sum(f->base, f->index, operand->base, operand->index, value);
+	if (addend.reg != NO_REG)
+		return addend;
+	if (f->origin.kind == ORIGIN_SUM)
+		return find_in_sum(f->origin.terms[0], f->origin.terms[1], NO_REG, NO_REG, value);
+	return (struct addend){ !value && f->origin.kind == ORIGIN_NULL_FIELD, NO_REG };
+}
+
+static bool may_be_the_other(struct addend addend)
+{
+	return addend.other.value && addend.other.scale == 1;
 }
 
 static int string_start_holding(const struct facts *f, u64 value)
 {
-	register_list__for_each(reg, &f->arch->string_starts)
-	{
+	register_list__for_each(reg, &f->arch->string_starts) {
 		if (f->signal->regs.value[*reg] == value)
 			return *reg;
 	}
 	return NO_REG;
 }
 
+/* A copy aligns its destination, which makes a null of -1. */
+static bool copies_to(const struct facts *f, u64 value)
+{
+	return f->in_copy && f->access == MAPPING_WRITE && frame__is_runtime(f->stack->frames.at) &&
+	       f->signal->regs.value[f->arch->copy_destination(&f->insn)] == value;
+}
+
 enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 {
+	struct addend addend = find_pointer(f, ~0ULL);
+
 	if (!f->has_address || f->vma)
 		return SUPPORT_NONE;
-	finding->reg = pointer_holding(f, ~0ULL);
-	if (finding->reg != NO_REG)
+	finding->reg = addend.reg;
+	if (addend.found) {
+		/* The byte before a null pointer is there too. */
+		finding->likely = f->address == ~0ULL && f->operand->size == 1;
 		return SUPPORT_SHOWN;
-	if (pointer_holding(f, 0) != NO_REG)
+	}
+	if (magnitude(f->address) < NULL_REACH && copies_to(f, ~0ULL)) {
+		finding->reg = f->arch->copy_destination(&f->insn);
+		return SUPPORT_SHOWN;
+	}
+	if (find_pointer(f, 0).found)
 		return SUPPORT_NONE;
 	if (f->address >= -WIDEST_VECTOR && f->insn.nr_operands && f->address % WORD_SIZE == 0)
 		finding->reg = string_start_holding(f, ~0ULL);
@@ -57,40 +97,31 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 	return finding->reg != NO_REG || f->address == ~0ULL ? SUPPORT_FITS : SUPPORT_NONE;
 }
 
-enum support rule_null_call(const struct facts *f, struct finding *finding)
+enum support rule_null_call(const struct facts *f, struct finding *finding __maybe_unused)
 {
-	if (f->access != MAPPING_EXEC || f->address >= NULL_REACH ||
-	    f->arrival == ARRIVED_BY_RETURN)
+	if (f->access != MAPPING_EXEC || f->address || f->arrival == ARRIVED_BY_RETURN)
 		return SUPPORT_NONE;
-	finding->likely = f->address != 0;
 	return SUPPORT_FITS;
-}
-
-/* The code before the instruction added something to a null. */
-static bool was_added_to_null(const struct facts *f)
-{
-	const struct term *terms = f->origin.terms;
-
-	if (f->origin.kind != ORIGIN_SUM || f->indexing.vma)
-		return false;
-	/* A zero that was scaled is an index; and a huge other term is the pointer itself. */
-	for (int i = 0; i < 2; i++) {
-		if (!terms[i].value && terms[i].scale == 1 &&
-		    magnitude(terms[!i].value) < 4 * GiB && (!i || terms[0].scale > 1))
-			return true;
-	}
-	return false;
 }
 
 enum support rule_null(const struct facts *f, struct finding *finding)
 {
-	if (!f->is_page_fault || f->access == MAPPING_EXEC || pointer_holding(f, ~0ULL) != NO_REG)
+	struct addend addend = find_pointer(f, 0);
+
+	if (!f->is_page_fault || f->access == MAPPING_EXEC || find_pointer(f, ~0ULL).found ||
+	    copies_to(f, ~0ULL))
 		return SUPPORT_NONE;
-	finding->reg = pointer_holding(f, 0);
-	if (finding->reg != NO_REG && (!f->vma || f->operand->index != NO_REG))
-		return SUPPORT_SHOWN;
-	finding->reg = NO_REG;
-	if (!f->address || (!f->vma && was_added_to_null(f)))
+	if (addend.found && (!f->vma || f->operand->index != NO_REG)) {
+		finding->null.reg = addend.reg;
+		finding->null.seen = true;
+		finding->likely = may_be_the_other(addend);
+		if (finding->likely)
+			return SUPPORT_SYMPTOM;
+		return addend.reg != NO_REG ? SUPPORT_SHOWN : SUPPORT_FITS;
+	}
+	finding->null.reg = NO_REG;
+	finding->null.seen = !f->address;
+	if (!f->address)
 		return SUPPORT_FITS;
 	/* A field's address may have been passed on; container_of(NULL) lies just below zero. */
 	finding->likely = true;
@@ -98,8 +129,7 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 									SUPPORT_NONE;
 }
 
-/* No compiler puts a field there. Vectors are left out: string functions load them from anywhere.
- */
+/* No compiler puts a field there. String functions load from anywhere, so they are left out. */
 static bool is_misaligned_scalar(const struct facts *f)
 {
 	const struct operand *operand = f->operand;
@@ -108,23 +138,37 @@ static bool is_misaligned_scalar(const struct facts *f)
 	       operand->address % operand->size && !frame__is_runtime(f->stack->frames.at);
 }
 
+/* What shows that the operand's base is a number, and not null plus a field. */
+static enum number_sign sign_of_number(const struct facts *f)
+{
+	u64 base = f->base.value;
+
+	if (!base || base >= SMALL_NUMBER || f->indexing.vma || facts__pointer(f) != base)
+		return NUMBER_NO_SIGN;
+	if (f->origin.kind == ORIGIN_NARROW)
+		return NUMBER_WAS_NARROW;
+	if (f->origin.kind == ORIGIN_LOADED)
+		return NUMBER_WAS_LOADED;
+	return base < NULL_REACH && !f->origin.kind && is_misaligned_scalar(f) ?
+		       NUMBER_IS_MISALIGNED :
+		       NUMBER_NO_SIGN;
+}
+
 enum support rule_integer(const struct facts *f, struct finding *finding)
 {
-	const struct operand *operand = f->operand;
-	bool was_number = f->origin.kind == ORIGIN_NARROW || f->origin.kind == ORIGIN_LOADED;
+	typeof(finding->integer) *integer = &finding->integer;
 
-	if (!f->is_page_fault || f->vma || !operand || operand->base == NO_REG || f->indexing.vma ||
-	    !operand->base_value || facts__pointer(f) != operand->base_value)
+	if (!f->is_page_fault || f->vma)
 		return SUPPORT_NONE;
+	if (f->access == MAPPING_EXEC && f->address && f->address < NULL_REACH)
+		*integer = (typeof(*integer)){ NUMBER_WAS_CALLED, f->address };
+	else if (f->passed_number && f->passed_number < SMALL_NUMBER)
+		*integer = (typeof(*integer)){ NUMBER_WAS_PASSED, f->passed_number };
+	else if (f->operand)
+		*integer = (typeof(*integer)){ sign_of_number(f), f->base.value };
 	/* A field's address, taken from a null pointer, can be stored and loaded too. */
-	finding->likely = f->origin.kind != ORIGIN_NARROW;
-	if (was_number)
-		return operand->base_value < SMALL_NUMBER ? SUPPORT_FITS : SUPPORT_NONE;
-	finding->integer.misaligned = true;
-	return operand->base_value < NULL_REACH && f->origin.kind != ORIGIN_SUM &&
-			       is_misaligned_scalar(f) ?
-		       SUPPORT_FITS :
-		       SUPPORT_NONE;
+	finding->likely = integer->sign != NUMBER_WAS_NARROW;
+	return integer->sign ? SUPPORT_FITS : SUPPORT_NONE;
 }
 
 enum support rule_noncanonical(const struct facts *f, struct finding *finding __maybe_unused)

@@ -19,9 +19,21 @@ static const struct vma *writable_above(const struct facts *f, u64 address)
 	return vma;
 }
 
+/* Code without frame pointers keeps any pointer in that register, but none below the stack's. */
 static bool goes_through_frame(const struct facts *f)
 {
-	return !f->operand || f->operand->base == f->arch->sp || f->operand->base == f->arch->fp;
+	const struct operand *operand = f->operand;
+
+	return !operand || operand->base == f->arch->sp ||
+	       (operand->base == f->arch->fp && operand->base_value >= f->sp);
+}
+
+/* A probe reaches further below the stack pointer than a stray pointer is believed to. */
+static bool is_near_stack_pointer(const struct facts *f)
+{
+	u64 distance = magnitude(f->address - f->sp);
+
+	return distance <= f->page_size || (distance <= PROBE_REACH && goes_through_frame(f));
 }
 
 /* A push, a probe, or a use of the frame: not some other pointer that is bad. */
@@ -30,10 +42,7 @@ static bool is_frame_access(const struct facts *f, const struct vma *stack)
 	/* The frame is on the stack, and an index has led out of it. */
 	if (f->address >= stack->start || (f->indexing.vma && f->indexing.offset < 0))
 		return false;
-	if (f->address + f->arch->red_zone >= f->sp)
-		return true;
-	return f->sp - f->address <= PROBE_REACH &&
-	       (goes_through_frame(f) || stack->start - f->address <= f->page_size);
+	return f->address >= f->sp || is_near_stack_pointer(f);
 }
 
 static bool has_caller_on(const struct facts *f, const struct vma *stack)
@@ -55,21 +64,12 @@ static bool has_left(const struct facts *f, const struct vma *stack)
 		return f->sp < stack->end;
 	if (stack->start - f->sp > MAX_FRAME_SIZE)
 		return false;
-	/* A big frame. If it landed in writable memory, the stack pointer may as well be a fiber's.
-	 */
+	/* A big frame; but in writable memory, the stack pointer may as well be a fiber's. */
 	if (vma__contains(stack, f->signal->regs.value[f->arch->fp]) &&
 	    (!landed_in_data || f->stack->frames.nr > 1))
 		return true;
 	return stack == f->own_stack && (!landed_in_data || has_caller_on(f, stack) ||
 					 stack->start - f->address <= f->page_size);
-}
-
-/* A guard region is part of its stack's mapping, and that of the stacks next to it. */
-static bool has_entered_guard_region(const struct facts *f)
-{
-	u64 distance = magnitude(f->address - f->sp);
-
-	return distance <= f->page_size || (distance <= PROBE_REACH && goes_through_frame(f));
 }
 
 /* A fiber's stack, freed while it runs on it, is no overflow. */
@@ -104,6 +104,34 @@ static const struct frame *find_recursion(const struct stack *stack)
 	return best;
 }
 
+static u64 largest_frame(const struct stack *stack)
+{
+	u64 largest = 0;
+
+	for (size_t i = 1; i < stack->frames.nr; i++) {
+		const struct frame *caller = &stack->frames.at[i];
+
+		if (caller->found_by != FOUND_BY_SIGNAL_FRAME && caller->sp > caller[-1].sp)
+			largest = max(largest, caller->sp - caller[-1].sp);
+	}
+	return largest;
+}
+
+/* If one frame has taken most of the stack, recursion above it is beside the point. */
+static void find_what_used_it(const struct facts *f, struct finding *finding)
+{
+	typeof(finding->overflow) *overflow = &finding->overflow;
+	u64 largest = largest_frame(f->stack);
+
+	if (overflow->end > f->sp && largest > (overflow->end - f->sp) / 2) {
+		overflow->big_frame = largest;
+		return;
+	}
+	overflow->recursion = find_recursion(f->stack);
+	if (f->sp + BIG_FRAME < overflow->start)
+		overflow->big_frame = overflow->start - f->sp;
+}
+
 /* The stack begins at @start. Its mapping may hold much else, so only its owner tells its end. */
 static void measure(const struct facts *f, const struct vma *stack, u64 start,
 		    struct finding *finding)
@@ -124,8 +152,7 @@ static void measure(const struct facts *f, const struct vma *stack, u64 start,
 		overflow->kind = STACK_OF_THREAD;
 		overflow->end = min(stack->end, thread_top);
 	}
-	overflow->recursion = find_recursion(f->stack);
-	overflow->big_frame = f->sp + BIG_FRAME < start;
+	find_what_used_it(f, finding);
 }
 
 enum support rule_stack_overflow(const struct facts *f, struct finding *finding)
@@ -135,7 +162,8 @@ enum support rule_stack_overflow(const struct facts *f, struct finding *finding)
 	if (!f->is_page_fault || f->access == MAPPING_EXEC || !f->maps_known ||
 	    is_on_freed_stack(f))
 		return SUPPORT_NONE;
-	if (f->guarded && has_entered_guard_region(f)) {
+	/* A guard region is part of its stack's mapping, and that of the stacks next to it. */
+	if (f->guarded && is_near_stack_pointer(f)) {
 		measure(f, f->guarded, facts__page_of(f, f->address) + f->page_size, finding);
 		return SUPPORT_DECISIVE;
 	}

@@ -36,6 +36,10 @@ static enum effect_kind describe_move(struct effect *effect, const ZydisDecodedO
 		return EFFECT_OTHER;
 	if (from->type == ZYDIS_OPERAND_TYPE_MEMORY)
 		return take_address(effect, from) ? EFFECT_LOAD : EFFECT_OTHER;
+	if (from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+		effect->displacement = to->size == 32 ? (u32)from->imm.value.u : from->imm.value.s;
+		return EFFECT_CONSTANT;
+	}
 	effect->base = register_of(from);
 	return effect->base != NO_REG ? EFFECT_COPY : EFFECT_OTHER;
 }
@@ -52,7 +56,7 @@ static enum effect_kind describe_sum(struct effect *effect, ZydisMnemonic mnemon
 		if (!is_number || from->imm.value.u > MAX_SHIFT)
 			return EFFECT_OTHER;
 		effect->index = effect->to;
-		effect->scale = 1U << from->imm.value.u;
+		effect->scale = 1 << from->imm.value.u;
 		return EFFECT_SUM;
 	}
 	effect->base = effect->to;
@@ -62,9 +66,21 @@ static enum effect_kind describe_sum(struct effect *effect, ZydisMnemonic mnemon
 		return EFFECT_SUM;
 	}
 	effect->index = register_of(from);
-	effect->scale = 1;
-	return mnemonic == ZYDIS_MNEMONIC_ADD && effect->index != NO_REG ? EFFECT_SUM :
-									   EFFECT_OTHER;
+	effect->scale = mnemonic == ZYDIS_MNEMONIC_ADD ? 1 : -1;
+	return effect->index != NO_REG ? EFFECT_SUM : EFFECT_OTHER;
+}
+
+/* A register times a constant, as for the size of an element. */
+static enum effect_kind describe_product(struct effect *effect, const struct decoded *decoded)
+{
+	const ZydisDecodedOperand *operands = decoded->operands;
+
+	if (decoded->insn.operand_count_visible != 3 || operands[0].size != 64)
+		return EFFECT_OTHER;
+	effect->to = register_of(&operands[0]);
+	effect->index = register_of(&operands[1]);
+	effect->scale = (s32)operands[2].imm.value.s;
+	return effect->index != NO_REG ? EFFECT_SUM : EFFECT_OTHER;
 }
 
 static enum effect_kind describe_flow(struct effect *effect, const struct decoded *decoded)
@@ -112,6 +128,8 @@ static enum effect_kind describe(struct effect *effect, const struct decoded *de
 		return effect->to != NO_REG && to->size == 64 ?
 			       describe_sum(effect, decoded->insn.mnemonic, from) :
 			       EFFECT_OTHER;
+	case ZYDIS_MNEMONIC_IMUL:
+		return describe_product(effect, decoded);
 	default:
 		return describe_flow(effect, decoded);
 	}

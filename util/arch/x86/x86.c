@@ -52,24 +52,27 @@ static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 	return false;
 }
 
-/*
- * The length arrives in rdx, which the loops either leave alone or turn into the end
- * of the destination. They keep its start in rax, to return it; a fill's, in rdx.
- */
+/* They return their destination, and so hold it in rax; but `rep stos` needs that for the fill. */
+static int copy_destination(const struct insn *insn)
+{
+	return insn->kind == INSN_BLOCK_MOVE && insn->nr_operands == 1 ? RDX : RAX;
+}
+
+/* glibc's vector loops keep in rdx either the length or the destination's end. */
 static size_t guess_copy_length(const struct insn *insn, const struct registers *regs,
 				u64 lengths[MAX_COPY_GUESSES])
 {
-	const u64 *value = regs->value;
-	u64 done;
+	u64 start = regs->value[copy_destination(insn)], rdx = regs->value[RDX];
+	u64 done = regs->value[RDI] - start;
 
-	if (insn->kind != INSN_BLOCK_MOVE) {
-		lengths[0] = value[RDX];
-		lengths[1] = value[RDX] - value[RAX];
-		return 2;
+	if (insn->kind == INSN_BLOCK_MOVE) {
+		lengths[0] = insn->bytes_left + (done < 4 * GiB ? done : 0);
+		return 1;
 	}
-	done = value[RDI] - value[insn->nr_operands > 1 ? RAX : RDX];
-	lengths[0] = insn->bytes_left + (done < 4 * GiB ? done : 0);
-	return 1;
+	lengths[0] = rdx;
+	lengths[1] = rdx - start;
+	/* An end is much nearer to its start than to zero. */
+	return min(rdx - start, start - rdx) < rdx / 16 ? 2 : 1;
 }
 
 static bool step_out_of_leaf(const struct space *memory, const struct registers *regs,
@@ -152,6 +155,7 @@ const struct arch x86_arch = {
 	.decode = x86__decode,
 	.decode_effect = x86__decode_effect,
 	.ends_with_call = ends_with_call,
+	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
 	.has_feature = x86__has_feature,
 

@@ -62,6 +62,9 @@ void word_unmapped(struct wording *w)
 	add_change(w);
 	if (f->vma)
 		add_evidence(w, "A newer mapping (%s) lies there now.", prot_text(f->vma->flags).s);
+	if (w->finding->history.may_have_run_in)
+		add_evidence(w, "The address is next to a mapping that is in use: "
+				"running off that would look the same.");
 	conclude(w, "Use after unmap: %s, in %s of %s that %s %s %s earlier.", access_text(f).s,
 		 size_text(change->end - change->start).s, memory_of(change),
 		 actor_text(f, change).s, deed_of(change), age_text(f, change).s);

@@ -26,8 +26,7 @@ void word_trap(struct wording *w)
 
 	conclude(w,
 		 "Trap instruction: the program ran `%s`, which is put there on purpose: by a "
-		 "failed "
-		 "check, __builtin_trap, or a path that the compiler took for unreachable.",
+		 "failed check, __builtin_trap, or a path that the compiler took for unreachable.",
 		 f->signal->trap.kind == TRAP_BREAKPOINT ? f->arch->breakpoint : f->insn.text);
 }
 
@@ -41,14 +40,12 @@ void word_unsupported(struct wording *w)
 	if (w->finding->feature.state == FEATURE_MISSING)
 		conclude(w,
 			 "Unsupported instruction: `%s` needs the CPU feature %s, which this CPU "
-			 "lacks; "
-			 "build for an older CPU, or test for it first.",
+			 "lacks; build for an older CPU, or test for it first.",
 			 insn->text, feature);
 	else if (w->finding->feature.state == FEATURE_PRESENT)
 		conclude(w,
 			 "Unsupported instruction: the CPU refused `%s`. It has %s, so a related "
-			 "feature "
-			 "may be missing, or the kernel may not have enabled it.",
+			 "feature may be missing, or the kernel may not have enabled it.",
 			 insn->text, feature);
 	else
 		conclude(
@@ -85,8 +82,7 @@ void word_divide_overflow(struct wording *w)
 		     insn->dividend_high, insn->dividend_low);
 	conclude(w,
 		 "Division overflow: the divisor of `%s`, %s, is %s, and the quotient does not fit "
-		 "in "
-		 "%u bits.",
+		 "in %u bits.",
 		 insn->text, divisor_text(&insn->source).s, value.s, 64 - unused);
 }
 

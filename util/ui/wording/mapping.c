@@ -11,8 +11,7 @@ void word_file_truncated(struct wording *w)
 		     vma__file_offset(vma, vma->end));
 	conclude(w,
 		 "File truncated: %s is offset %llu of %s, whose size is only %llu; it has shrunk, "
-		 "or "
-		 "was mapped beyond its end.",
+		 "or was mapped beyond its end.",
 		 access_text(w->f).s, vma__file_offset(vma, w->f->address), vma__name(vma),
 		 vma->file.size);
 }
@@ -36,7 +35,7 @@ static const char *what_lies_there(const struct facts *f)
 {
 	if (!f->vma)
 		return "nothing";
-	return vma__is_accessible(f->vma) ? "read-only memory" : "a guard page";
+	return vma__is_accessible(f->vma) ? "read-only memory" : "inaccessible memory";
 }
 
 void word_overrun(struct wording *w)
@@ -92,6 +91,9 @@ void word_wild(struct wording *w)
 	add_operand_registers(w);
 	if (pattern.s[0])
 		add_evidence(w, "The pointer is %s.", pattern.s);
+	if (f->operand && f->operand->base == f->arch->sp && !space__vma_at(f->space, f->sp))
+		add_evidence(w, "The stack pointer itself is bad, as after an alloca of a negative "
+				"size, or a switch to a context that was not valid.");
 	if (!what) {
 		conclude(w,
 			 "Wild pointer: %s, where %s; nothing recorded says where the pointer came "
@@ -103,9 +105,6 @@ void word_wild(struct wording *w)
 	add_evidence(
 		w, "The kernel found no mapping, where one is listed that allows the access (%s).",
 		prot_text(f->guarded->flags).s);
-	conclude(w,
-		 "Access to a guard region: %s, in a page of %s that madvise has fenced off, as "
-		 "glibc "
-		 "2.42 does below each thread's stack.",
+	conclude(w, "Access to a guard region: %s, in a page of %s that madvise has fenced off.",
 		 access_text(f).s, what);
 }

@@ -7,7 +7,11 @@ struct text access_text(const struct facts *f)
 {
 	const char *verb = f->access == MAPPING_WRITE ? "write to" : "read of";
 
-	if (f->access == MAPPING_EXEC && f->arrival == ARRIVED_UNKNOWN)
+	/* With no branch at all, the thread may have run off the end of the code. */
+	if (f->access == MAPPING_EXEC && vma__allows(f->below, MAPPING_EXEC) &&
+	    f->address == f->below->end)
+		verb = "fetch of code at";
+	else if (f->access == MAPPING_EXEC && f->arrival == ARRIVED_UNKNOWN)
 		verb = "jump to";
 	else if (f->access == MAPPING_EXEC)
 		verb = f->arrival == ARRIVED_BY_CALL ? "call to" : "return to";

@@ -13,70 +13,68 @@ void word_error_pointer(struct wording *w)
 {
 	const struct facts *f = w->f;
 	int reg = w->finding->reg;
+	struct text sum = textf("-1%s", offset_text(f->address + 1).s);
 
-	if (reg == NO_REG)
-		conclude(w,
-			 "Error pointer: %s, which is -1, as a failed mmap returns; look for a "
-			 "result "
-			 "that is not checked.",
-			 access_text(f).s);
-	else
-		conclude(
-			w,
-			"Error pointer: %s, which is %s%s, and %s is -1, as a failed mmap returns; "
-			"look for a result that is not checked.",
-			access_text(f).s, register_name(f, reg), offset_text(f->address + 1).s,
-			register_name(f, reg));
+	if (reg != NO_REG)
+		sum = textf("%s%s, and %s is -1", register_name(f, reg),
+			    offset_text(f->address + 1).s, register_name(f, reg));
+	if (w->finding->likely)
+		add_evidence(w, "The last byte of an empty array at null would look the same.");
+	conclude(w,
+		 "Error pointer: %s, which is %s, as a failed mmap returns; "
+		 "look for a result that is not checked.",
+		 access_text(f).s, sum.s);
 }
 
 void word_null_call(struct wording *w)
 {
 	if (w->f->arrival == ARRIVED_BY_CALL)
 		add_evidence(w, "The top of the stack holds the return address of the call.");
-	conclude(w, "Null call: %s, through a function pointer that is %s.", access_text(w->f).s,
-		 w->f->address ? "almost null" : "null");
+	conclude(w, "Null call: %s, through a function pointer that is null.", access_text(w->f).s);
 }
 
 void word_null(struct wording *w)
 {
 	const struct facts *f = w->f;
-	int reg = w->finding->reg;
+	int reg = w->finding->null.reg;
 
-	if (reg != NO_REG) {
+	if (reg == NO_REG || w->finding->likely)
+		add_operand_registers(w);
+	if (w->finding->likely && w->finding->null.seen)
+		add_evidence(w, "An index of 0, with the other number as the pointer, "
+				"would look the same.");
+	if (reg != NO_REG)
 		conclude(w, "Null pointer: %s, which is %s%s, and %s is null.", access_text(f).s,
 			 register_name(f, reg), offset_text(f->address).s, register_name(f, reg));
-		return;
-	}
-	add_operand_registers(w);
-	if (!w->finding->likely) {
+	else if (w->finding->null.seen)
 		conclude(w, "Null pointer: %s, which is null%s.", access_text(f).s,
 			 offset_text(f->address).s);
-		return;
-	}
-	add_evidence(w, "A small number that is used as a pointer would look the same.");
-	conclude(w, "Null pointer: %s, as for a field at that offset from null.", access_text(f).s);
+	else
+		conclude(w,
+			 "Null pointer: %s, as for a field or an element at that offset from null; "
+			 "or else a small number was used as a pointer.",
+			 access_text(f).s);
 }
 
 void word_integer(struct wording *w)
 {
-	const struct facts *f = w->f;
+	static const char *const signs[] = {
+		[NUMBER_WAS_NARROW] = "It was made from a number narrower than a pointer.",
+		[NUMBER_WAS_LOADED] = "It was loaded from memory as it is. A field's address that "
+				      "was taken from null and stored would look the same.",
+		[NUMBER_WAS_PASSED] = "The program's last call passed that number as a constant "
+				      "or an int.",
+		[NUMBER_WAS_CALLED] = "No function lies at so low an address.",
+		[NUMBER_IS_MISALIGNED] = "The address is misaligned for the access, "
+					 "so it is hardly null plus a field.",
+	};
 
 	add_operand_registers(w);
-	if (w->finding->integer.misaligned)
-		add_evidence(
-			w,
-			"The address is misaligned for its %s, so it is hardly null plus a field.",
-			size_text(f->operand->size).s);
-	else if (f->origin.kind == ORIGIN_NARROW)
-		add_evidence(w, "It was made from a number of %s, and not from null plus a field.",
-			     size_text(f->origin.size).s);
-	else
-		add_evidence(w,
-			     "It was loaded from memory as it is, with no field's offset added.");
+	add_evidence(w, "%s", signs[w->finding->integer.sign]);
 	conclude(w,
-		 "Integer as pointer: %s, through the number %llu; look for a wrong cast, union "
-		 "member or argument.",
-		 access_text(f).s, f->operand->base_value);
+		 "Integer as pointer: %s, through the number %llu; "
+		 "look for a wrong cast, union member or argument.",
+		 access_text(w->f).s, w->finding->integer.value);
 }
 
 void word_noncanonical(struct wording *w)
@@ -102,8 +100,7 @@ void word_truncated(struct wording *w)
 		add_evidence(w, "So little is mapped that such a match is hardly chance.");
 	conclude(w,
 		 "Truncated pointer: %s, through the low 32 bits of 0x%llx in %s; look for a "
-		 "pointer "
-		 "kept in an int.",
+		 "pointer kept in an int.",
 		 access_text(w->f).s, whole, where);
 }
 
@@ -120,14 +117,16 @@ void word_bad_index(struct wording *w)
 {
 	const struct indexing *indexing = &w->f->indexing;
 	char *where __free = describe_vma(indexing->vma);
-	u32 scale = indexing->offset % indexing->scale ? 1 : indexing->scale;
-	bool in_bytes = scale == 1 && w->f->operand->size > 1;
+	bool is_whole = !indexing->nested && indexing->offset % indexing->scale == 0;
+	u32 scale = is_whole ? indexing->scale : 1;
+	bool in_bytes = scale == 1 && (w->f->operand->size > 1 || !is_whole);
 
-	add_evidence(w, "The base, 0x%llx, is in %s.", indexing->pointer, where);
+	add_evidence(w, "The pointer is 0x%llx.", indexing->pointer);
 	if (scale > 1)
 		add_evidence(w, "The index is multiplied by %u.", scale);
-	conclude(w, "Bad index: %s, through a good pointer with %s of %s.", access_text(w->f).s,
-		 in_bytes ? "a byte offset" : "an index", number_text(indexing->offset / scale).s);
+	conclude(w, "Bad index: %s, through a pointer into %s with %s of %s.", access_text(w->f).s,
+		 where, in_bytes ? "a byte offset" : "an index",
+		 number_text(indexing->offset / scale).s);
 }
 
 void word_bad_length(struct wording *w)

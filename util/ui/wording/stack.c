@@ -30,9 +30,9 @@ void word_stack_overflow(struct wording *w)
 			 stack_text(w->finding).s);
 	else if (overflow->big_frame)
 		conclude(w,
-			 "Stack overflow: one big frame (a large local array, or alloca) put %s %s "
-			 "below the stack.",
-			 sp, size_text(overflow->start - f->sp).s);
+			 "Stack overflow: one big frame (a large local array, or alloca) "
+			 "takes %s or more.",
+			 size_text(overflow->big_frame).s);
 	else
 		conclude(w, "Stack overflow: %s is used up.", stack_text(w->finding).s);
 }
