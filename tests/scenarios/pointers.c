@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Bad pointers and bad instructions. */
 #include <assert.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
 #include <time.h>
+#include <xmmintrin.h>
 #include "scenario.h"
 
 SCENARIO(null_with_large_offset, "null_deref", "-")
@@ -122,6 +126,21 @@ SCENARIO(zero_divisor_in_low_half, "divide_by_zero", "-")
 SCENARIO(wide_dividend, "divide_overflow", "-")
 {
 	__asm__ volatile("mov $9, %%edx; divq %0" : : "c"(2L) : "rax", "rdx");
+}
+
+SCENARIO(unmasked_float_division, "float_exception", "-")
+{
+	_MM_SET_EXCEPTION_MASK(_MM_MASK_MASK & ~_MM_MASK_DIV_ZERO);
+	hide((long)(1.0 / zero));
+}
+
+SCENARIO(refused_by_seccomp, "seccomp", "-")
+{
+	struct sock_filter refuse = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &refuse });
+	hide(getppid());
 }
 
 SCENARIO(breakpoint, "trap_instruction", "-")

@@ -48,6 +48,19 @@ SCENARIO(big_frame, "stack_overflow", "-")
 	hide(use_big_frame(NULL));
 }
 
+static KEEP long descend_to_big_frame(long depth)
+{
+	char frame[16];
+
+	poke(frame);
+	return (depth ? descend_to_big_frame(depth - 1) : (long)use_big_frame(NULL)) + peek(frame);
+}
+
+SCENARIO(big_frame_below_recursion, "stack_overflow", "-")
+{
+	hide(descend_to_big_frame((long)hide(9)));
+}
+
 SCENARIO(big_frame_in_thread, "stack_overflow", "-")
 {
 	in_thread(use_big_frame, NULL);

@@ -3,20 +3,33 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
+# The figures that these must state, whatever code the compiler chose.
+declare -A says=(
+	[negative_index]='an index of -5000000'
+	[negative_fill]='an unsigned -'
+	[number_for_a_string]='the number 1500'
+	[big_frame_below_recursion]='one big frame'
+)
+
 list_cases() { "$SCENARIOS" --list | cut -d ' ' -f 1; }
 
 run_case() {
-	local build cause culprit builds=(gcc clang static)
+	local build cause culprit status builds=(gcc clang static)
 
 	need_root
 	[ -z "${GUEST:-}" ] || builds=(gcc)
 	for build in "${builds[@]}"; do
 		read -r _ cause culprit < <("$BUILD/tests/scenarios-$build" --list | grep "^$1 ") || continue
-		segvmon record -- "$BUILD/tests/scenarios-$build" "$1" || true
+		# The status is the scenario's, so only a new file shows that record has worked.
+		rm -f segvmon.data
+		status=0
+		segvmon record -- "$BUILD/tests/scenarios-$build" "$1" || status=$?
+		[ -s segvmon.data ] || fail "record left no file for the $build build (status $status)"
 		if [ "$cause" = none ]; then
 			stats '.crashes == 0'
 		else
 			the_crash ".cause.kind == \"$cause\" and (.cause.culprit.call // \"-\") == \"$culprit\""
+			the_crash ".cause.summary | contains(\"${says[$1]:-}\")"
 		fi
 	done
 }

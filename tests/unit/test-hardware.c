@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What needs hardware that is faulty, or that a virtual machine lacks: impossible faults and the
- * LBR. */
+/* What needs faulty hardware, or what a virtual machine lacks: impossible faults and the LBR. */
 #include <signal.h>
 #include "base/files.h"
 #include "ui/crash-json.h"
 #include "ui/crash-text.h"
 #include "ui/gap-text.h"
-#include "unit.h"
+#include "causes.h"
 
-#define LOAD	 "\x48\x8b\x07" /* mov rax, [rdi] */
-#define STORE	 "\x48\x89\x07" /* mov [rdi], rax */
-#define ADD	 "\x48\x01\xc8" /* add rax, rcx */
-#define UNMAPPED 0x500000000000ULL
-
-static void start(struct synthetic *s, const char *code, u64 rdi, u64 cr2)
-{
-	synthetic__init(s, code, strlen(code), cr2);
-	s->signal->regs.value[RDI] = rdi;
-}
+#define ADD "\x48\x01\xc8" /* add rax, rcx */
 
 /* Ends the test's use of @s. */
 static void expect(struct synthetic *s, const char *kind, const char *words)
@@ -37,11 +27,11 @@ TEST(the_address_does_not_fit_the_operand)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, SYNTHETIC_DATA, UNMAPPED);
+	start_read(&s, LOAD, SYNTHETIC_DATA, UNMAPPED);
 	expect(&s, "impossible_fault", "uses 0x7f0000000000");
-	start(&s, LOAD, SYNTHETIC_DATA, 0);
+	start_read(&s, LOAD, SYNTHETIC_DATA, 0);
 	expect(&s, "impossible_fault", "Also true: Null pointer");
-	start(&s, ADD, 0, UNMAPPED);
+	start_read(&s, ADD, 0, UNMAPPED);
 	expect(&s, "impossible_fault", "uses no memory");
 }
 
@@ -49,12 +39,12 @@ TEST(the_access_does_not_fit_the_operand)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, UNMAPPED, UNMAPPED);
+	start_read(&s, LOAD, UNMAPPED, UNMAPPED);
 	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
 	expect(&s, "impossible_fault", "only reads");
-	start(&s, STORE, UNMAPPED, UNMAPPED);
+	start_read(&s, STORE, UNMAPPED, UNMAPPED);
 	expect(&s, "impossible_fault", "only writes");
-	start(&s, LOAD, 0, UNMAPPED);
+	start_read(&s, LOAD, 0, UNMAPPED);
 	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_EXEC;
 	expect(&s, "impossible_fault", "fetching code");
 }
@@ -63,10 +53,10 @@ TEST(the_mapping_allows_the_access)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
+	start_read(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
 	expect(&s, "impossible_fault", "allows it");
 	/* Another thread may have mapped it since. */
-	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
+	start_read(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
 	s.crash.process.nr_threads = 2;
 	assert_int_not_equal(synthetic__analyze(&s)->incident->diagnosis.cause.id,
 			     CAUSE_impossible);
@@ -78,17 +68,17 @@ TEST(awkward_instructions_are_possible)
 	const u64 end = SYNTHETIC_DATA + 16 * SYNTHETIC_PAGE;
 	struct synthetic s;
 
-	start(&s, LOAD, end - 4, end);
+	start_read(&s, LOAD, end - 4, end);
 	expect(&s, "mapping_overrun", "first byte after");
-	start(&s, "\xf3\xa4", UNMAPPED, UNMAPPED); /* rep movsb */
+	start_read(&s, "\xf3\xa4", UNMAPPED, UNMAPPED); /* rep movsb */
 	s.signal->regs.value[RSI] = SYNTHETIC_DATA;
 	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
 	expect(&s, "wild_pointer", "write to");
-	start(&s, "\x48\x0f\xa3\x07", SYNTHETIC_DATA, UNMAPPED); /* bt [rdi], rax */
+	start_read(&s, "\x48\x0f\xa3\x07", SYNTHETIC_DATA, UNMAPPED); /* bt [rdi], rax */
 	expect(&s, "wild_pointer", "read of");
-	start(&s, "\xc4\xe2\x75\x90\x04\x97", SYNTHETIC_DATA, UNMAPPED); /* vpgatherdd */
+	start_read(&s, "\xc4\xe2\x75\x90\x04\x97", SYNTHETIC_DATA, UNMAPPED); /* vpgatherdd */
 	expect(&s, "wild_pointer", "read of");
-	start(&s, "\x50", 0, SYNTHETIC_STACK - 8); /* push rax */
+	start_read(&s, "\x50", 0, SYNTHETIC_STACK - 8); /* push rax */
 	s.signal->regs.value[RSP] = SYNTHETIC_STACK;
 	s.signal->trap_details[X86_ERROR_CODE] |= X86_FAULT_WRITE;
 	expect(&s, "stack_overflow", "used up");
@@ -103,12 +93,12 @@ TEST(hints_of_bad_hardware_are_noted)
 	};
 	struct synthetic s;
 
-	start(&s, LOAD, SYNTHETIC_DATA, flipped);
+	start_read(&s, LOAD, SYNTHETIC_DATA, flipped);
 	expect(&s, "impossible_fault", "from the instruction's in bit 42 alone");
-	start(&s, LOAD, flipped, flipped);
+	start_read(&s, LOAD, flipped, flipped);
 	s.signal->regs.value[RBX] = SYNTHETIC_DATA;
 	expect(&s, "wild_pointer", "in bit 42 alone from 0x7f0000000000");
-	start(&s, LOAD, SYNTHETIC_DATA, flipped);
+	start_read(&s, LOAD, SYNTHETIC_DATA, flipped);
 	vec__push(&s.signal->faults, faults[0]);
 	vec__push(&s.signal->faults, faults[1]);
 	assert_int_equal(incident__cpu(synthetic__analyze(&s)->incident), 5);
@@ -139,7 +129,7 @@ TEST(code_that_differs_from_the_file_is_noted)
 {
 	struct synthetic s;
 
-	start(&s, "\x48\x8b\x47\x01", SYNTHETIC_DATA, UNMAPPED);
+	start_read(&s, "\x48\x8b\x47\x01", SYNTHETIC_DATA, UNMAPPED);
 	s.signal->regs.value[RIP] = (u64)next_random;
 	add_own_module(&s, (u64)next_random);
 	expect(&s, "impossible_fault", "differ from the file");
@@ -151,18 +141,19 @@ TEST(branches_are_named_newest_first)
 	struct page page = {};
 	struct synthetic s;
 
-	start(&s, LOAD, 0, 0);
+	start_read(&s, LOAD, 0, 0);
 	s.crash.host.flags = HOST_LBR;
 	add_own_module(&s, (u64)next_random);
-	vec__push(&s.signal->branches, (struct last_branch){ (u64)start + 1, (u64)next_random });
-	vec__push(&s.signal->branches, (struct last_branch){ 0x1111, (u64)start });
+	vec__push(&s.signal->branches, (struct last_branch){ (u64)expect + 1, (u64)next_random });
+	vec__push(&s.signal->branches, (struct last_branch){ 0x1111, (u64)expect });
 	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 2);
 	account__to_json(&json, &s.account);
-	assert_contains(buffer__string(&json), "\"from_function\":\"start\",\"to_function\":\"next_"
-					       "random\"},{\"from\":\"0x1111\"");
+	assert_contains(buffer__string(&json),
+			"\"from_function\":\"expect\",\"to_function\":\"next_"
+			"random\"},{\"from\":\"0x1111\"");
 	assert_contains(buffer__string(&json), "\"lbr_status\":\"ok\"");
 	account__to_text(&page, &s.account, false);
-	assert_contains(buffer__string(&page.text), "Last branches start -> next_random");
+	assert_contains(buffer__string(&page.text), "Last branches expect -> next_random");
 	page__exit(&page);
 
 	/* They are stale once another program has taken the LBR. */
@@ -176,7 +167,7 @@ TEST(missing_branches_get_a_reason)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, 0, 0);
+	start_read(&s, LOAD, 0, 0);
 	s.crash.host.flags = HOST_LBR;
 	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "no snapshot");
 	s.signal->flags = SIGNAL_BRANCHES_WIPED;
@@ -191,7 +182,7 @@ TEST(a_memory_error_is_not_blamed_on_the_program)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
+	start_read(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
 	s.signal->signo = SIGBUS;
 	s.signal->code = BUS_MCEERR_AR;
 	expect(&s, "unknown", "hardware reported a memory error");
@@ -201,7 +192,7 @@ TEST(missing_evidence_gives_unknown)
 {
 	struct synthetic s;
 
-	start(&s, LOAD, UNMAPPED, UNMAPPED);
+	start_read(&s, LOAD, UNMAPPED, UNMAPPED);
 	s.crash.process.flags = 0;
 	s.crash.process.nr_shed = 3;
 	s.thread->flags |= THREAD_NO_HISTORY;
