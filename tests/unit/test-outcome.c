@@ -32,6 +32,7 @@ enum clue {
 	PARKED = 1 << 14,
 	MENDING = 1 << 15,
 	LONG_AFTER = 1 << 16,
+	TAKEN_ELSEWHERE = 1 << 17,
 };
 
 static void add_stack(struct synthetic *s, const struct delivery *signal, u32 clues)
@@ -81,6 +82,8 @@ static void build(struct synthetic *s, u32 clues)
 	signal = s->signal;
 	signal->flags = SIGNAL_HAS_HANDLER | (clues & NO_DEFER ? 0 : SIGNAL_BLOCKS_ITSELF) |
 			(clues & ROUTINE ? SIGNAL_SITE_SEEN : 0);
+	if (clues & TAKEN_ELSEWHERE)
+		signal->prior = (struct earlier_signal){ signal->tai - 1, .signo = SIGSEGV };
 	if (clues & ON_ALTSTACK) {
 		signal->flags |= SIGNAL_TO_ALTSTACK;
 		signal->altstack = SYNTHETIC_DATA;
@@ -191,7 +194,9 @@ TEST(a_thread_that_another_ends)
 
 	exits_in_handler(inside | PARKED);
 	exits_in_handler(inside | LONG_AFTER);
+	exits_in_handler(inside | PARKED | TAKEN_ELSEWHERE);
 	is_undecided(inside);
+	is_undecided(inside | LONG_AFTER | TAKEN_ELSEWHERE);
 	is_undecided(inside | MENDING | LONG_AFTER);
 	is_undecided(inside | ROUTINE | PARKED);
 	is_handled(inside | ROUTINE);

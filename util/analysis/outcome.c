@@ -96,6 +96,9 @@ static enum outcome judge_bystander(const struct delivery *signal, const struct 
 
 	if (signal->flags & SIGNAL_SITE_SEEN)
 		return lingered ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
+	/* Where the signal is common, a handler that is still running may have lacked a CPU. */
+	if (end->syscall < 0 && signal->prior.signo == signal->signo)
+		return OUTCOME_UNDECIDED;
 	return lingered ? as_crash : OUTCOME_UNDECIDED;
 }
 
