@@ -58,7 +58,7 @@ layers() {
 		base
 		model base
 		arch base model
-		bpf_skel model arch
+		bpf_skel model arch runtimes
 		sandbox base
 		runtimes base model
 		format base model arch

@@ -134,8 +134,9 @@ TEST(default_rings_suit_256_cpus)
 	size_t sizes[NR_RINGS];
 
 	rings__choose_sizes(&(struct ring_plan){}, 256, sizes);
-	assert_int_equal(256 * (sizes[RING_CRASH] + sizes[RING_EVIDENCE] + sizes[RING_BULK]),
-			 192 * MiB);
+	assert_int_equal(256 * (sizes[RING_CRASH] + sizes[RING_EVIDENCE] + sizes[RING_BULK] +
+				sizes[RING_CONTEXT]),
+			 256 * MiB);
 	rings__choose_sizes(&(struct ring_plan){ .size = 100 * KiB }, 3, sizes);
 	assert_int_equal(sizes[RING_BULK], 128 * KiB);
 }

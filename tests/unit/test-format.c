@@ -144,6 +144,32 @@ static void random_format(u64 *seed, struct tracepoint_formats *formats)
 	format->text = random_text(seed, SIZE_MAX);
 }
 
+static void random_memory(u64 *seed, struct space *space)
+{
+	clear(*space);
+	random_region(seed, random_item(seed, &space->regions));
+}
+
+static void random_context(u64 *seed, struct crash *crash)
+{
+	scramble(seed, &crash->context, sizeof(crash->context));
+	name(seed, crash->context.parent_comm);
+	crash->context.cwd = xstrdup(random_text(seed, SIZE_MAX));
+	clear(crash->context.arguments);
+	crash->context.arguments = cursor__of(TEXT, sizeof(TEXT));
+	scramble(seed, &crash->last_words, sizeof(crash->last_words));
+	crash->last_words.text = random_text(seed, SIZE_MAX);
+	random_memory(seed, &crash->deep_stack);
+	several(seed)
+	{
+		struct other_thread *thread = random_item(seed, &crash->others);
+
+		name(seed, thread->comm);
+		settle_registers(&thread->regs);
+		random_memory(seed, &thread->stack);
+	}
+}
+
 static void random_crash(u64 *seed, struct crash *crash)
 {
 	*crash = (struct crash){};
@@ -153,6 +179,7 @@ static void random_crash(u64 *seed, struct crash *crash)
 	crash->process.exe = random_text(seed, SIZE_MAX);
 	crash->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
 	random_space(seed, &crash->space);
+	random_context(seed, crash);
 	several(seed)
 	{
 		struct map_change *change = random_item(seed, &crash->changes);
@@ -226,6 +253,7 @@ static void random_bulletin(u64 *seed, struct bulletin *bulletin)
 #define same_name(x, y)	  same_string(x, y, name)
 #define same_site(x, y)	  same_string(x, y, module.path)
 #define same_change(x, y) same_region(&(x)->stack, &(y)->stack)
+#define same_other(x, y)  same_space(&(x)->stack, &(y)->stack)
 #define same_sender(x, y) same_space(&(x)->space, &(y)->space)
 
 static void same_region(const struct region *x, struct region *y)
@@ -279,6 +307,13 @@ static void same_crash(struct crash *x, struct crash y)
 	same_list(x, &y, changes, same_change);
 	same_list(x, &y, jit_symbols, same_name);
 	same_list(x, &y, formats.list, same_format);
+	same_list(x, &y, others, same_other);
+	same_space(&x->deep_stack, &y.deep_stack);
+	same_string(x, &y, context.cwd);
+	same_string(x, &y, last_words.text);
+	assert_memory_equal(x->context.arguments.at, y.context.arguments.at,
+			    x->context.arguments.left);
+	y.context.arguments.at = x->context.arguments.at;
 	same_bytes(x, &y);
 }
 

@@ -23,6 +23,7 @@ enum cause_trait {
 #define CAUSES(X) \
 	/* No instruction trapped. */ \
 	X(abort,		"abort",		 NULL,		0) \
+	X(out_of_memory,	"out_of_memory",	 NULL,		0) \
 	X(seccomp,		"seccomp",		 "unknown",	0) \
 	X(sent,			"sent_by_process",	 NULL,		0) \
 	X(failed_exec,		"unknown",		 NULL,		0) \

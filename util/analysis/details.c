@@ -156,19 +156,63 @@ static void list_related(struct details *details)
 	}
 }
 
+/* The crash's stack again, into @stack, if what was copied beyond --stack-size takes it further. */
+static bool unwind_deeper(const struct incident *incident, struct stack *stack)
+{
+	const struct crash *crash = &incident->crash;
+	struct space memory = {};
+
+	if (incident->stack.end != STACK_OUT_OF_MEMORY || !crash->deep_stack.regions.nr ||
+	    (crash->process.flags & PROCESS_COMPAT))
+		return false;
+	vec__for_each(region, &crash->space.regions)
+		vec__push(&memory.regions, *region);
+	vec__for_each(region, &crash->deep_stack.regions)
+		vec__push(&memory.regions, *region);
+	space__sort_memory(&memory);
+	unwind(&incident->facts.view, &memory, &incident__signal(incident)->regs, stack);
+	space__exit(&memory);
+	return true;
+}
+
+static void list_threads(struct details *details, const struct stack *first)
+{
+	const struct incident *incident = details->incident;
+
+	vec__for_each(peer, &incident->peers.list) {
+		bool is_first = peer == incident->peers.list.at;
+		struct stack plain = {};
+
+		if (!is_first)
+			peer__unwind(peer, &incident->facts.view, &plain);
+		symbols__add_source(incident->symbols, is_first ? first : &plain,
+				    vec__push(&details->threads, (struct stack){}));
+		vec__exit(&plain.frames);
+	}
+}
+
+const struct frame *details__place(const struct details *details)
+{
+	return stack__own_frame(&details->stack) ?: stack__place(&details->stack);
+}
+
 void details__init(struct details *details, const struct incident *incident, size_t nr_faults)
 {
 	struct symbols *symbols = incident->symbols;
+	struct stack deeper = {};
+	const struct stack *stack = unwind_deeper(incident, &deeper) ? &deeper : &incident->stack;
 
 	*details = (struct details){ incident };
-	gaps__list(&details->gaps, incident);
+	gaps__list(&details->gaps, incident, stack);
 	list_faults(details, nr_faults);
 	details->lbr_state = list_branches(details);
 	build_timeline(details);
 	list_related(details);
-	symbols__add_source(symbols, &incident->stack, &details->stack);
+	list_threads(details, stack);
+	symbols__add_source(symbols, stack, &details->stack);
 	symbols__add_source(symbols, &incident->culprit_stack, &details->culprit_stack);
-	details->source_line = source__line(&symbols->supplier, stack__place(&details->stack));
+	details->source_line = source__line(&symbols->supplier, details__place(details));
+	vec__exit(&deeper.frames);
 }
 
 void details__exit(struct details *details)
@@ -178,6 +222,9 @@ void details__exit(struct details *details)
 	vec__for_each(related, &details->related)
 		vec__exit(&related->stack.frames);
 	vec__exit(&details->related);
+	vec__for_each(stack, &details->threads)
+		vec__exit(&stack->frames);
+	vec__exit(&details->threads);
 	vec__exit(&details->faults);
 	vec__exit(&details->branches);
 	vec__exit(&details->timeline);

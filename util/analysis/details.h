@@ -35,6 +35,7 @@ struct related_signal {
 struct details {
 	const struct incident *incident;
 	struct stack stack, culprit_stack; /* with their lines, and the calls that were inlined */
+	VEC(struct stack) threads; /* likewise, one for each of the incident's peers */
 	VEC(struct related_signal) related;
 	VEC(struct named_fault) faults; /* oldest first */
 	VEC(struct named_branch) branches;
@@ -47,5 +48,7 @@ struct details {
 /* @incident has been explained. @nr_faults is how many to list, or 0 for those in its record. */
 void details__init(struct details *details, const struct incident *incident, size_t nr_faults);
 void details__exit(struct details *details);
+/* The frame whose source line is shown. */
+const struct frame *details__place(const struct details *details);
 
 #endif

@@ -4,7 +4,9 @@
 #define SEGVMON_ANALYSIS_FACTS_H
 
 #include "analysis/origin.h"
+#include "analysis/peers.h"
 #include "model/streamed.h"
+#include "runtimes/exception.h"
 #include "runtimes/glibc.h"
 
 /* No mapping lies below this, unless the machine is set up for it. */
@@ -38,6 +40,8 @@ struct facts {
 	const struct delivery *signal;
 	const struct stack *stack;
 	const struct streamed_faults *streamed;
+	const struct peers *peers;
+	const struct exception *exception;
 	u64 ip, sp, page_size;
 	bool is_trap, is_page_fault, is_protection_fault;
 
@@ -73,7 +77,8 @@ struct facts {
 	char *abort_message; /* libc's, or NULL */
 };
 
-/* The caller has set view, thread, signal, stack and streamed. @facts then points into itself. */
+/* The caller has set view, thread, signal, and all down to exception. @facts then points into
+ * itself. */
 void facts__gather(struct facts *facts);
 void facts__exit(struct facts *facts);
 

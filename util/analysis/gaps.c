@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/gaps.h"
 
+#define SURE_ROLL 8192 /* threads */
+
 #define add_gap(name, ...) vec__push(&gaps->list, (struct gap){ GAP_##name, __VA_ARGS__ })
 
 static void list_fault_gaps(struct gaps *gaps, const struct facts *f)
@@ -39,9 +41,8 @@ static void list_change_gaps(struct gaps *gaps, const struct facts *f, const str
 		add_gap(clock_stepped);
 }
 
-static void list_stack_gaps(struct gaps *gaps, const struct facts *f)
+static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const struct stack *stack)
 {
-	const struct stack *stack = f->stack;
 	bool is_unmapped = f->maps_known && !space__vma_at(f->space, vec__last(&stack->frames)->sp);
 
 	if (f->crash->process.flags & PROCESS_COMPAT)
@@ -51,7 +52,7 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f)
 	else if (stack->end == STACK_OUT_OF_MEMORY && is_unmapped)
 		add_gap(stack_unmapped);
 	else if (stack->end == STACK_OUT_OF_MEMORY)
-		add_gap(stack_not_copied, f->crash->host.stack_size);
+		add_gap(stack_not_copied, stack == f->stack ? f->crash->host.stack_size : 0);
 	else if (stack->end == STACK_NO_RULE)
 		add_gap(stack_without_rule);
 	else if (stack->end == STACK_BAD_RETURN)
@@ -93,7 +94,28 @@ static void list_handler_gaps(struct gaps *gaps, const struct chain *chain)
 		add_gap(handler_unfinished);
 }
 
-void gaps__list(struct gaps *gaps, const struct incident *incident)
+static void list_context_gaps(struct gaps *gaps, const struct crash *crash)
+{
+	size_t nr_listed = crash->threads.nr + crash->others.nr, nr_without_stack = 0;
+	const struct process_context *context = &crash->context;
+
+	vec__for_each(thread, &crash->others)
+		nr_without_stack += !thread->stack.regions.nr && thread->state != STATE_EXITING;
+	if (context->nr_shed)
+		add_gap(context_shed, context->nr_shed);
+	/* Otherwise the roll was whole, and only a thread that had just ended can be missing. */
+	if (nr_listed < crash->process.nr_threads &&
+	    (context->nr_shed || !context->uptime || nr_listed > SURE_ROLL))
+		add_gap(threads_unlisted, crash->process.nr_threads - nr_listed);
+	if (nr_without_stack && crash->host.stack_size)
+		add_gap(thread_stacks_left_out, nr_without_stack);
+	if (context->arguments_size > context->arguments.left)
+		add_gap(arguments_cut, context->arguments.left);
+	if (crash->last_words.flags & WORDS_UNREAD)
+		add_gap(last_words_unread);
+}
+
+void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack)
 {
 	const struct crashed_process *process = &incident->crash.process;
 	const struct facts *f = &incident->facts;
@@ -113,9 +135,10 @@ void gaps__list(struct gaps *gaps, const struct incident *incident)
 	if (!abridged) {
 		list_fault_gaps(gaps, f);
 		list_change_gaps(gaps, f, &incident->diagnosis.cause);
-		list_stack_gaps(gaps, f);
+		list_stack_gaps(gaps, f, stack);
+		list_context_gaps(gaps, f->crash);
 	}
-	list_module_gaps(gaps, incident->symbols, &incident->stack);
+	list_module_gaps(gaps, incident->symbols, stack);
 	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack);
 }
 

@@ -32,6 +32,11 @@
 	X(stack_without_rule)       \
 	X(stack_bad_return)         \
 	X(stack_too_deep)           \
+	X(context_shed)             \
+	X(threads_unlisted)         \
+	X(thread_stacks_left_out)   \
+	X(arguments_cut)            \
+	X(last_words_unread)        \
 	X(binary_missing)           \
 	X(binary_read_late)
 
@@ -48,8 +53,8 @@ struct gaps {
 	VEC(struct gap) list;
 };
 
-/* @incident has been explained, and its stacks have no inlined frames yet. */
-void gaps__list(struct gaps *gaps, const struct incident *incident);
+/* @incident has been explained. @stack is the one to be shown, with no inlined frames yet. */
+void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack);
 const char *gap_code__name(enum gap_code code);
 
 #endif

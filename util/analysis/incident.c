@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/incident.h"
 
+#include <signal.h>
+
 #include "analysis/signature.h"
 #include "format/decode.h"
+#include "symbols/demangle.h"
 #include "symbols/unwind.h"
 
 const char *incident__open(struct incident *incident, struct symbols *symbols,
@@ -24,6 +27,8 @@ void incident__exit(struct incident *incident)
 	ending__exit(&incident->ending);
 	vec__exit(&incident->stack.frames);
 	vec__exit(&incident->culprit_stack.frames);
+	peers__exit(&incident->peers);
+	exception__exit(&incident->exception);
 	facts__exit(&incident->facts);
 	diagnosis__exit(&incident->diagnosis);
 }
@@ -58,6 +63,20 @@ static void mend_smashed_stack(struct incident *incident)
 		vec__push(&incident->stack.frames, returner);
 }
 
+static void find_exception(struct incident *incident)
+{
+	const struct delivery *signal = incident__signal(incident);
+	struct exception *exception = &incident->exception;
+
+	/* abort() may also end in a trap, and Rust's does on some targets. */
+	rust__find_panic(exception, &incident->crash, &incident->stack);
+	if (!exception->kind &&
+	    (signal->signo == SIGABRT || frame__is(incident->stack.frames.at, "abort")))
+		cxx__find_exception(exception, &incident->crash,
+				    incident__thread(incident)->thread_pointer, &incident->stack,
+				    demangle_type);
+}
+
 void incident__explain(struct incident *incident, const struct streamed_faults *streamed)
 {
 	const struct delivery *signal = incident__signal(incident);
@@ -67,8 +86,12 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 				 .thread = incident__thread(incident),
 				 .signal = signal,
 				 .stack = &incident->stack,
-				 .streamed = streamed };
+				 .streamed = streamed,
+				 .peers = &incident->peers,
+				 .exception = &incident->exception };
 	unwind_delivery(&facts->view, signal, &incident->stack);
+	peers__init(&incident->peers, &facts->view, &incident->ending);
+	find_exception(incident);
 	facts__gather(facts);
 	diagnosis__init(&incident->diagnosis, facts);
 	if (incident->diagnosis.cause.id == CAUSE_smashed_return)

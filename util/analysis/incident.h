@@ -16,6 +16,8 @@ struct incident {
 
 	/* incident__explain() */
 	struct stack stack, culprit_stack;
+	struct peers peers;
+	struct exception exception;
 	struct facts facts;
 	struct diagnosis diagnosis;
 	u64 signature;

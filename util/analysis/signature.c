@@ -91,12 +91,23 @@ static u64 hash_abort(u64 hash, const struct facts *f, const struct finding *cau
 	return hash;
 }
 
+/* One watchdog ends many different hangs. */
+static u64 hash_deadlock(u64 hash, const struct peers *peers)
+{
+	u64 sum = 0;
+
+	vec__for_each(member, &peers->deadlock)
+		sum += hash_stack(0, &(*member)->stack, 1);
+	return peers->deadlock.nr ? hash_mix(hash, sum) : hash;
+}
+
 /* Two programs' main() are not one function, but a library's bug is the same in any program. */
 static bool is_of_program(const struct facts *f, const struct finding *cause)
 {
 	const struct frame *place = stack__place(f->stack);
 
-	return cause->id == CAUSE_sent || frame__is_runtime(place) ||
+	return cause->id == CAUSE_sent || cause->id == CAUSE_out_of_memory ||
+	       frame__is_runtime(place) ||
 	       (place->module && (place->module->info.flags & MODULE_EXE));
 }
 
@@ -108,7 +119,11 @@ u64 signature__of(const struct facts *f, const struct finding *cause,
 
 	if (is_of_program(f, cause))
 		hash = hash_string(hash, process->exe ? path__base(process->exe) : process->comm);
+	if (cause->id == CAUSE_sent || cause->id == CAUSE_abort)
+		hash = hash_deadlock(hash, f->peers);
 	switch (cause->id) {
+	case CAUSE_out_of_memory:
+		return hash;
 	case CAUSE_sent:
 		return hash_stack(hash_mix(hash, f->signal->signo), culprit_stack, 1);
 	case CAUSE_stack_overflow:

@@ -140,6 +140,15 @@ static __always_inline bool may_remove_modules(const struct change *change,
 	       (change->spans || is_module(old));
 }
 
+/* Inlined, its sample would be on the stack under every capture. */
+static __noinline void push_change_event(void *ctx, const struct change *change)
+{
+	push_event(ctx, bpf_get_current_task_btf(),
+		   call_unmaps(change->call) ? EVENT_UNMAP : EVENT_PROTECT,
+		   .change = { change->start, change->pages * PAGE_BYTES, change->prot,
+			       change->call });
+}
+
 static __always_inline void note_change(void *ctx, struct task_struct *task,
 					const struct pt_regs *regs, enum call kind,
 					const struct syscall *call)
@@ -186,8 +195,7 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 	if (lasting)
 		push_outbox(ctx, &s->out, SAMPLE_LASTING, write_lasting(&s->out, &change));
 	if (config.all_faults && kind != CALL_MMAP)
-		push_event(ctx, task, call_unmaps(kind) ? EVENT_UNMAP : EVENT_PROTECT,
-			   .change = { change.start, size, change.prot, kind });
+		push_change_event(ctx, &change);
 	throttle_this_cpu();
 }
 

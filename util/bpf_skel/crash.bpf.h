@@ -6,9 +6,8 @@
 #ifndef SEGVMON_CRASH_BPF_H
 #define SEGVMON_CRASH_BPF_H
 
-#include "handlers.bpf.h"
+#include "context.bpf.h"
 #include "history.bpf.h"
-#include "scratch.bpf.h"
 
 #define POINTER_WINDOW	     256
 #define POINTER_LOOKBACK     32
@@ -18,13 +17,16 @@
 #define DEAD_FRAME	     2048
 #define MAX_UNREADABLE_PAGES 4096
 
-#define SIGNAL_BYTES \
-	(3 * sizeof(struct section) + sizeof(struct context) + sizeof(struct branch_stack))
+#define SIGNAL_BYTES                                                                       \
+	(4 * sizeof(struct section) + sizeof(struct context) + sizeof(struct futex_wait) + \
+	 sizeof(struct branch_stack))
 
 struct crash_sample {
 	struct signal death; /* filled in by the caller, and not sent from here */
 	u32 end; /* of sections[] */
 	u32 aborted;
+	u64 abort_sp; /* of the first abort */
+	struct futex_wait wait;
 	struct sample sample;
 	struct section first;
 	struct victim victim;
@@ -109,6 +111,8 @@ __noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *
 	/* After a return to nowhere, what is left of the frame tells who returned. */
 	if (!signal->code_len || signal->trap_details[DETAIL_ADDRESS] == signal->regs.r[REG_IP])
 		below += DEAD_FRAME;
+	if (level == 0 || level == MAX_OPEN)
+		plan->deep = plan->nr_ranges;
 	plan_stack(plan, walk, sp, below, config.stack_size);
 	/* A huge frame puts its callers out of reach, but it has a frame pointer as a rule. */
 	if (signal->regs.r[REG_BP] > sp + config.stack_size / 2)
@@ -209,12 +213,16 @@ __noinline int add_signal(struct crash_sample *crash, struct plan *plan, struct 
 	if (!crash || !signal)
 		return 0;
 	if ((signal->signo == SIGABRT || arch_is_halt(signal)) && config.stack_size) {
+		if (!crash->aborted)
+			crash->abort_sp = signal->regs.r[REG_SP];
 		crash->aborted = 1;
 		plan_abort_message(plan, ring, signal->nr_faults);
 	}
 	if (branches && branches->wiped)
 		signal->flags |= SIGNAL_BRANCHES_WIPED;
 	add_section(crash, SECTION_SIGNAL, signal, sizeof(*signal), sizeof(*signal));
+	describe_wait(&crash->wait, &signal->regs);
+	add_section(crash, SECTION_WAIT, &crash->wait, sizeof(crash->wait), sizeof(crash->wait));
 	nr = signal->nr_faults < FAULT_RING ? signal->nr_faults : FAULT_RING;
 	if (ring)
 		add_section(crash, SECTION_FAULTS, ring, nr * sizeof(struct fault), sizeof(*ring));
@@ -293,6 +301,8 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 		.thread_since = thread ? thread->since : 0,
 		.process_since = process ? process->since : 0,
 		.thread_pointer = arch_thread_pointer(task),
+		.exit_futex = (u64)BPF_CORE_READ(task, clear_child_tid),
+		.environment = task->mm->env_start,
 		.blocked = task->blocked.sig[0],
 		.pid = task->tgid,
 		.tid = task->pid,
@@ -309,6 +319,8 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 		victim->tid = state->tid;
 		victim->ns_tid = state->ns_tid;
 	}
+	if (process && (flags & VICTIM_OOM_KILLED))
+		victim->limit = process->limit;
 	victim->local_pid = local_pid(task);
 	copy_comm(victim->process_comm, leader);
 	copy_comm(victim->comm, task);
@@ -323,6 +335,51 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	/* Whether the parent is still the one that forked it, and so has its history. */
 	return process && (process->flags & PROCESS_FORKED) &&
 	       process->parent_start_time == leader->real_parent->group_leader->start_time;
+}
+
+/* Returns the victim flags that it finds. */
+__noinline int describe_death(struct crash_sample *crash, const struct prior_signal *at,
+			      const struct siginfo_head *info)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	int flags = 0;
+
+	if (!crash || !at || !info)
+		return 0;
+	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
+			info);
+	if (arch_is_compat(&crash->death.regs))
+		flags |= VICTIM_COMPAT;
+	if (has_many_mappings())
+		flags |= VICTIM_MAPS_THINNED;
+	return flags;
+}
+
+/* In order of worth, for when the ring fills on the way. Not inlined: 6.1 has little stack. */
+static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct crash_sample *crash,
+					 bool with_parent)
+{
+	struct outbox *out = &s->out;
+
+	begin_evidence(out, bpf_get_current_task_btf(), SCOPE_VICTIM, RING_EVIDENCE);
+	out->sample.tid = crash->victim.tid;
+	if (push_mappings(ctx, out, &s->walk, &s->path, &s->plan,
+			  crash->victim.flags & VICTIM_MAPS_THINNED))
+		crash->victim.flags |= VICTIM_MAPS_WALKED;
+	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
+	push_planned_memory(ctx, out, &s->plan,
+			    MAX_UNREADABLE_PAGES +
+				    (MAX_OPEN + 1) * (config.stack_size / PAGE_BYTES));
+	push_history(ctx, out, with_parent);
+	crash->victim.shed = out->shed;
+}
+
+/* Returns whether this thread is the first to do so. */
+static __always_inline bool mark_as_dying(struct task_struct *task)
+{
+	struct process_state *process = storage_find(&processes, task->group_leader);
+
+	return !process || !__sync_lock_test_and_set(&process->dying, 1);
 }
 
 static __always_inline void count_lost_crash(void)
@@ -340,38 +397,31 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	struct task_struct *task = bpf_get_current_task_btf();
 	const u64 head = sizeof(crash->first) + sizeof(crash->victim);
 	struct scratch *s __scratch = scratch_claim(user);
-	bool with_parent, thin = has_many_mappings();
+	bool with_parent;
+	bool is_first = (flags & VICTIM_THREAD_ALONE) || mark_as_dying(task);
 	struct outbox *out;
 
 	if (!crash || !s) {
 		count_lost_crash();
 		return;
 	}
-	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
-			info);
-	if (arch_is_compat(&crash->death.regs))
-		flags |= VICTIM_COMPAT;
-	if (thin)
-		flags |= VICTIM_MAPS_THINNED;
+	flags |= describe_death(crash, at, info);
 	with_parent = describe_victim(&crash->victim, flags);
 	plan_begin(&s->plan);
 	add_signals(crash, &s->plan, &s->walk);
 
-	/* In order of worth, for when the ring fills on the way. */
-	out = &s->out;
-	begin_evidence(out, task, SCOPE_VICTIM, false);
-	out->sample.tid = crash->victim.tid;
-	if (push_mappings(ctx, out, &s->walk, &s->path, &s->plan, thin))
-		crash->victim.flags |= VICTIM_MAPS_WALKED;
-	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
-	push_planned_memory(ctx, out, &s->plan,
-			    MAX_UNREADABLE_PAGES +
-				    (MAX_OPEN + 1) * (config.stack_size / PAGE_BYTES));
-	push_history(ctx, out, with_parent);
+	push_own_evidence(ctx, s, crash, with_parent);
 
-	crash->victim.shed = out->shed;
+	out = &s->out;
+	begin_evidence(out, task, SCOPE_VICTIM, RING_CONTEXT);
+	if (is_first)
+		push_context(ctx, s, crash->aborted ? crash->abort_sp : 0,
+			     flags & VICTIM_THREAD_ALONE);
+	crash->victim.context_shed = out->shed;
+
 	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };
 	crash->sample = out->sample;
+	crash->sample.tid = crash->victim.tid;
 	if (push(ctx, &crash_rings, &crash->sample, SAMPLE_CRASH, head + crash->end,
 		 head + sizeof(crash->sections)))
 		count_lost_crash();

@@ -11,6 +11,7 @@
 #define SEGVMON_ENDINGS_BPF_H
 
 #include "crash.bpf.h"
+#include "oom.bpf.h"
 
 #define NO_CAPTURE	(-1)
 #define NO_REPEAT	(-1ULL) /* as the ip for close_contexts() */
@@ -28,17 +29,6 @@ __noinline int is_hung_in_handler(struct handler_state *state, u64 now)
 	return (signal->flags & SIGNAL_BLOCKS_ITSELF) &&
 	       (task->blocked.sig[0] & SIGBIT(signal->signo)) &&
 	       now - signal->tai > HUNG_IN_HANDLER;
-}
-
-/* Whether @signal's frame is still there, and a thread at @sp has not come back up past it. */
-__noinline int is_under_frame(struct signal *signal, u64 sp)
-{
-	u64 frame = signal ? find_frame(signal) : 0;
-
-	if (!frame || (sp > frame && sp <= frame_top(signal)))
-		return false;
-	/* A JVM's handler returns into a stub, whose large frame leaves the old one intact. */
-	return !((signal->flags & SIGNAL_SITE_SEEN) && arch_frame_is_redirected(frame, signal));
 }
 
 /* By rsp alone, any thread that has gone deeper since a handler returned looks to be in it. */
@@ -99,7 +89,6 @@ static __always_inline int judge_bystander(struct handler_state *state,
 	return VICTIM_ENDED_BY_OTHER | (hung ? VICTIM_HUNG : 0);
 }
 
-/* The thread is exiting, or has been told to with SIGKILL. */
 __noinline int judge_exit(struct prior_signal *at)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -132,6 +121,34 @@ __noinline int judge_exit(struct prior_signal *at)
 		return close_contexts(state, regs->sp, signo ? regs->ip : NO_REPEAT) ? 0 :
 										       NO_CAPTURE;
 	return group_is_ending(task) ? judge_bystander(state, process, at, regs->sp) : NO_CAPTURE;
+}
+
+/* The OOM killer's SIGKILL is a crash of one thread: the one that wanted memory, if it is ours. */
+__noinline int judge_out_of_memory(struct prior_signal *at, struct siginfo_head *info)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct process_state *process;
+
+	if (!at || !info || !is_oom_victim(task))
+		return NO_CAPTURE;
+	process = storage_find(&processes, task->group_leader);
+	if (!process || !process->killer_tid ||
+	    (process->killer_tid != KILLER_OUTSIDE && process->killer_tid != task->pid) ||
+	    __sync_lock_test_and_set(&process->reported, 1))
+		return NO_CAPTURE;
+	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	describe_ending(at, SIGKILL);
+	at->flags = 0;
+	*info = (struct siginfo_head){ .code = SI_KERNEL };
+	return VICTIM_CERTAIN | VICTIM_OOM_KILLED;
+}
+
+/* The thread is exiting, or has been told to with SIGKILL. */
+static __always_inline int judge_end(struct prior_signal *at, struct siginfo_head *info)
+{
+	int flags = judge_out_of_memory(at, info);
+
+	return flags == NO_CAPTURE ? judge_exit(at) : flags;
 }
 
 /* When seccomp kills a whole process it sends a signal. For one thread, it only makes it exit. */
@@ -222,10 +239,12 @@ static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
 	} else if (is_killed_alone(task) && is_watched(SIGSYS)) {
 		flags = judge_killed_alone(&at, &info);
 	} else {
-		flags = judge_exit(&at);
+		flags = judge_end(&at, &info);
 	}
 	if (flags != NO_CAPTURE)
 		capture_crash(ctx, SCRATCH_LOCK, &at, &info, flags);
+	else if ((task->flags & (PF_EXITING | PF_SIGNALED)) == PF_EXITING && group_is_ending(task))
+		report_own_end(ctx, SCRATCH_LOCK);
 	forget_contexts(task);
 }
 

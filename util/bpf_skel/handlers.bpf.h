@@ -29,6 +29,14 @@ struct handler_state {
 
 DEFINE_STORAGE(handlers, struct handler_state);
 
+/* The last signal that a process took at a new place: it may be a crash, in its handler now. */
+struct suspect {
+	u64 task, tid;
+	struct signal signal;
+};
+
+DEFINE_STORAGE(suspects, struct suspect);
+
 /* An open hash table in an array: a hash map's helper call costs a flood 120 ns a signal. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -77,6 +85,17 @@ static __always_inline u64 find_frame(const struct signal *signal)
 	if (arch_is_compat(&signal->regs))
 		return frame_top(signal) - MIN_SIGFRAME;
 	return arch_find_frame(frame_top(signal), signal->regs.r[REG_SP]);
+}
+
+/* Whether @signal's frame is still there, and a thread at @sp has not come back up past it. */
+__noinline int is_under_frame(struct signal *signal, u64 sp)
+{
+	u64 frame = signal ? find_frame(signal) : 0;
+
+	if (!frame || (sp > frame && sp <= frame_top(signal)))
+		return false;
+	/* A JVM's handler returns into a stub, whose large frame leaves the old one intact. */
+	return !((signal->flags & SIGNAL_SITE_SEEN) && arch_frame_is_redirected(frame, signal));
 }
 
 /*
@@ -224,6 +243,23 @@ static __always_inline bool count_handled(struct task_struct *task, struct prior
 	if (!shared.sites_dirty)
 		shared.sites_dirty = 1;
 	return seen;
+}
+
+/* Lets the other threads find @signal's handler, if they die before this one. */
+__noinline int note_suspect(struct signal *signal)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct suspect *suspect;
+
+	if (!signal || task->signal->nr_threads == 1)
+		return 0;
+	suspect = storage_create(&suspects, task->group_leader);
+	if (!suspect)
+		return 0;
+	suspect->task = bpf_get_current_task();
+	suspect->tid = task->pid;
+	suspect->signal = *signal;
+	return 0;
 }
 
 /* Takes the open context at @level off its count. Its crash is lost, so no reader can. */

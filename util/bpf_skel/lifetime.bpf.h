@@ -85,6 +85,7 @@ static __always_inline void note_exec(void *ctx)
 	if (ring)
 		ring->nr = 0;
 	bpf_task_storage_delete(&handlers, task);
+	bpf_task_storage_delete(&suspects, task);
 	if (!matches_filter(task))
 		return;
 	push_event(ctx, task, EVENT_EXEC, .exec = { .local_pid = local_pid(task) });
@@ -97,6 +98,12 @@ static __always_inline void note_exec(void *ctx)
 	walk_begin(&s->walk, 0, USER_ADDR_LIMIT);
 	push_modules(ctx, &s->out, &s->walk, &s->path, 0);
 	throttle_this_cpu();
+}
+
+static __always_inline bool is_missed_oom_kill(struct task_struct *task,
+					       const struct process_state *process)
+{
+	return process->killer_tid && !task->mm && is_oom_victim(task);
 }
 
 static __always_inline void note_exit(void *ctx)
@@ -112,8 +119,9 @@ static __always_inline void note_exit(void *ctx)
 	process = storage_find(&processes, task->group_leader);
 	if (!process || (process->flags & PROCESS_IGNORED))
 		return;
-	/* The thread that a crash was handed to had left already. */
-	if (last && process->handed_off && !process->reported && !process->handoff_tid) {
+	/* The thread that a crash was handed to had left already, or the OOM killer was late. */
+	if (last && !process->reported &&
+	    ((process->handed_off && !process->handoff_tid) || is_missed_oom_kill(task, process))) {
 		process->reported = 1;
 		count_loss(LOST_CRASH, 1);
 	}

@@ -35,7 +35,8 @@ __noinline int write_mapping(struct outbox *out, struct walk *walk, struct path_
 	if (walk_take(walk) && !out->shed) {
 		walk->found.mapping.flags |= MAPPING_SAME_PATH;
 	} else if (walk->found.file) {
-		end = write_path(out, end, path, walk->found.file, bpf_get_current_task());
+		end = write_path(out, end, path, (u64)user_path((void *)walk->found.file),
+				 bpf_get_current_task());
 		if (!path->done)
 			walk->found.mapping.flags |= MAPPING_PATH_CUT;
 	}

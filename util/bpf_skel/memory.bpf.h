@@ -18,6 +18,7 @@ struct range {
 struct plan {
 	struct range ranges[MAX_RANGES];
 	u32 nr_ranges, next;
+	u64 deep; /* the range of the stack on which the trouble began */
 	u64 points[MAX_POINTS]; /* the mappings around these matter; 0 is none */
 };
 
@@ -85,11 +86,22 @@ __noinline int plan_window(struct plan *plan, u64 start, u64 size)
 	return plan_range(plan, start, start + size, size);
 }
 
+/* Moves @range past the environment, if it is in it. Returns how far it may be copied in one go. */
+static __always_inline u64 avoid_environment(struct range *range)
+{
+	struct mm_struct *mm = bpf_get_current_task_btf()->mm;
+	u64 start = mm->env_start, end = mm->env_end;
+
+	if (range->start >= start && range->start < end)
+		range->start = end;
+	return range->start < start && start < range->end ? start : range->end;
+}
+
 /* Copies the next piece of the plan. Returns its size, 0 if unreadable, -1 at the end. */
 __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 {
 	struct range *range;
-	u64 nr, at, size;
+	u64 nr, at, end, size;
 
 	if (!out || !plan)
 		return -1;
@@ -98,13 +110,14 @@ __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 	if (nr >= MAX_RANGES || nr >= plan->nr_ranges)
 		return -1;
 	range = &plan->ranges[nr];
+	end = avoid_environment(range);
 	at = range->start;
-	if (at >= range->end || !range->budget) {
+	if (at >= end || !range->budget) {
 		plan->next++;
 		return 0;
 	}
 	size = PAGE_BYTES - at % PAGE_BYTES;
-	size = size < range->end - at ? size : range->end - at;
+	size = size < end - at ? size : end - at;
 	size = size < range->budget ? size : range->budget;
 	range->start += size;
 	opaque(size);
@@ -114,6 +127,21 @@ __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 	range->budget -= size;
 	((struct memory *)out->payload)->address = at;
 	return (int)size;
+}
+
+/* Once the plan has been copied, gives what is left of its deep range. */
+__noinline int take_rest_of_stack(struct plan *plan, struct range *rest)
+{
+	u64 nr;
+
+	if (!plan || !rest)
+		return 0;
+	nr = plan->deep;
+	opaque(nr);
+	*rest = (struct range){};
+	if (nr < MAX_RANGES && nr < plan->nr_ranges && !plan->ranges[nr].budget)
+		*rest = plan->ranges[nr];
+	return 0;
 }
 
 struct memory_loop {

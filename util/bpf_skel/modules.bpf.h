@@ -25,7 +25,8 @@ __noinline u32 write_module(struct outbox *out, struct path_walk *path, struct v
 
 	if (!out || !path || !view)
 		return 0;
-	size = write_path(out, sizeof(out->module), path, view->file, task_address);
+	size = write_path(out, sizeof(out->module), path, (u64)user_path((void *)view->file),
+			  task_address);
 	out->module.root = path->root_mount ^ path->root_dentry << 16;
 	out->module.removed = removed;
 	out->module.local_pid = local_pid((void *)task_address);

@@ -82,19 +82,18 @@ static long path_step(u32 i, struct path_loop *loop)
 	return path->done ? 1 : 0;
 }
 
-/* Writes a file's path, as a task sees it, at @offset of out->bytes. Returns where it ends. */
-__noinline u32 write_path(struct outbox *out, u32 offset, struct path_walk *path, u64 file_address,
+/* Writes a struct path, as a task sees it, at @offset of out->bytes. Returns where it ends. */
+__noinline u32 write_path(struct outbox *out, u32 offset, struct path_walk *path, u64 path_address,
 			  u64 task_address)
 {
 	struct task_struct *task = (void *)task_address;
 	struct path_loop loop = { out, path };
 	struct fs_struct *fs;
-	struct path *from;
+	struct path *from = (void *)path_address;
 
 	if (!out || !path)
 		return 0;
 	fs = BPF_CORE_READ(task, fs);
-	from = user_path((void *)file_address);
 	path->node = (u64)BPF_CORE_READ(from, dentry);
 	path->mount = mount_of(BPF_CORE_READ(from, mnt));
 	path->root_dentry = (u64)BPF_CORE_READ(fs, root.dentry);

@@ -15,6 +15,7 @@
 DEFINE_RING(crash_rings);
 DEFINE_RING(evidence_rings);
 DEFINE_RING(bulk_rings);
+DEFINE_RING(context_rings);
 
 /* For a CPU that has just come online, until the recorder has given it rings. */
 struct {
@@ -33,7 +34,7 @@ struct {
 
 /* Where samples that are too big for the stack are put together, one after another. */
 struct outbox {
-	u32 bulk; /* its evidence must not take room from a crash's */
+	u32 ring; /* enum ring_kind: where its evidence goes */
 	u32 shed; /* pieces of evidence that found no room */
 	struct sample sample;
 	union {
@@ -141,11 +142,11 @@ static __always_inline void push_outbox(void *ctx, struct outbox *out, u16 type,
 
 /* Readies @out for a run of push_evidence() about the process of @victim. */
 static __always_inline void begin_evidence(struct outbox *out, struct task_struct *victim,
-					   enum scope scope, bool bulk)
+					   enum scope scope, enum ring_kind ring)
 {
 	sample_address(&out->sample, victim);
 	out->section.scope = scope;
-	out->bulk = bulk;
+	out->ring = ring;
 	out->shed = 0;
 }
 
@@ -157,8 +158,11 @@ static __always_inline void push_evidence(void *ctx, struct outbox *out, u16 typ
 	out->section.type = type;
 	out->section.size = size;
 	size += sizeof(out->section);
-	if (out->bulk)
+	if (out->ring == RING_BULK)
 		err = push_bulk(ctx, &out->sample, SAMPLE_EVIDENCE, size, sizeof(out->bytes));
+	else if (out->ring == RING_CONTEXT)
+		err = push(ctx, &context_rings, &out->sample, SAMPLE_CONTEXT, size,
+			   sizeof(out->bytes));
 	else
 		err = push(ctx, &evidence_rings, &out->sample, SAMPLE_EVIDENCE, size,
 			   sizeof(out->bytes));

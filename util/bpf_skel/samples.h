@@ -37,6 +37,15 @@ enum section_type {
 	SECTION_CALL_STACK,
 	SECTION_CGROUP,
 	SECTION_SENDER,
+	SECTION_WAIT, /* of the signal before it */
+	/* The context: context-samples.h. */
+	SECTION_ROLL,
+	SECTION_SNAPSHOT,
+	SECTION_SURROUNDINGS,
+	SECTION_DIRECTORY,
+	SECTION_ARGUMENTS,
+	SECTION_ERROR_STREAM,
+	SECTION_OUTPUT,
 };
 
 /* Whose evidence a section is. */
@@ -45,6 +54,8 @@ enum scope {
 	SCOPE_PARENT, /* the process that the victim was forked from */
 	SCOPE_SIBLING, /* a thread of the victim that sent a signal */
 	SCOPE_OUTSIDER, /* another process that did */
+	SCOPE_OTHER_THREAD, /* a thread of the victim that did not crash */
+	SCOPE_DEEP_STACK, /* the victim, beyond --stack-size */
 	NR_SCOPES,
 };
 
@@ -75,6 +86,13 @@ enum victim_flag {
 	VICTIM_ENDED_BY_OTHER =
 		1 << 12, /* it went down with its process; signo 0 if of no signal */
 	VICTIM_THREAD_ALONE = 1 << 13, /* seccomp killed it, and its process lives on */
+	VICTIM_OOM_KILLED = 1 << 14,
+};
+
+/* The cgroup's limit that an OOM kill was for. All zeros if none was reached. */
+struct memory_limit {
+	__u64 bytes;
+	__u64 levels_up; /* from the victim's own cgroup */
 };
 
 struct victim {
@@ -82,14 +100,18 @@ struct victim {
 	__u64 thread_since; /* where the fault history begins */
 	__u64 process_since; /* where the map history begins */
 	__u64 thread_pointer;
+	__u64 exit_futex; /* where the kernel wakes those who join it */
 	__u64 blocked; /* the signal mask at death */
+	__u64 environment; /* where it begins, near the top of the first stack */
+	struct memory_limit limit; /* with VICTIM_OOM_KILLED */
 	__u32 pid, tid, ns_pid, ns_tid;
 	__u32 uid;
 	__u32 parent_pid; /* with VICTIM_FORKED, who forked it */
 	__u32 nr_threads;
 	__u32 nr_changes; /* since process_since; the ring holds the last ones */
 	__u32 flags;
-	__u32 shed; /* sections that found no room */
+	__u32 shed, context_shed; /* sections that found no room */
+	__u32 reserved;
 	__s32 exit_status; /* as wait() gives it */
 	__u32 local_pid; /* in the recorder's pid namespace, or 0 */
 	char process_comm[COMM_LEN];
@@ -199,6 +221,7 @@ enum ring_kind {
 	RING_CRASH, /* each sample wakes the reader */
 	RING_EVIDENCE, /* a crash's stacks and mappings, which must not crowd out the next */
 	RING_BULK,
+	RING_CONTEXT, /* the other threads, the last words and the like, which are worth least */
 	NR_RINGS,
 };
 
@@ -207,6 +230,7 @@ enum sample_type {
 	SAMPLE_CRASH, /* sections: the victim and its signals; comes last */
 	SAMPLE_EVIDENCE, /* one section */
 	SAMPLE_LASTING, /* one section that stays with the process */
+	SAMPLE_CONTEXT, /* one section, for the crash of its process */
 	SAMPLE_MODULE,
 	SAMPLE_EVENT,
 	SAMPLE_FAULTS, /* union batch_entry[] */
@@ -332,6 +356,10 @@ struct process_state {
 	__s32 handoff_signo;
 	__u32 parent_pid;
 	__u32 nr_bystanders; /* threads that were ended by another, and may be in a handler */
+	__u32 dying; /* one of its threads has been captured, and all are ending */
+	__u32 novel_stacks, repeated_stacks; /* the bytes that the others have pushed */
+	__u32 killer_tid; /* the kernel has sent SIGKILL, while this task ran */
+	struct memory_limit limit; /* that its cgroups were at, then */
 };
 
 enum target_kind {
@@ -367,7 +395,7 @@ struct bpf_config {
 	__u64 vm_maybe_guard; /* this kernel's VM_MAYBE_GUARD, or 0 */
 	__u32 target, uid;
 	__u32 pidns_inum;
-	__u32 stack_size, sigframe_size;
+	__u32 stack_size, deep_stack_size, sigframe_size;
 	__u8 faults, all_faults, stream, lbr;
 	struct tracepoint_layout tracepoints[MAX_TRACEPOINTS];
 };

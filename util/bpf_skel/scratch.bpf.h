@@ -9,12 +9,27 @@
 
 #include "mappings.bpf.h"
 
+#define MAX_ROLL 8192 /* threads; any beyond it still list themselves */
+#define MAX_DUE	 32
+
+/* Goes through the threads of the current process. */
+struct roll {
+	u64 head, node; /* of the kernel's list */
+	u64 nr_written; /* by those so far, to any file */
+	u64 due[MAX_DUE]; /* the tasks whose snapshots are to be pushed */
+	u64 shape; /* of the stack in hand */
+	u32 nr_batched, nr_due, nr_done;
+	u32 lives_on; /* the process does */
+};
+
 struct scratch {
 	u64 claimed;
 	struct walk walk;
 	struct path_walk path;
 	struct plan plan;
+	struct range rest_of_stack;
 	struct in_use used;
+	struct roll roll;
 	struct outbox out;
 };
 

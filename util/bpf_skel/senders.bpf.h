@@ -4,6 +4,7 @@
 #define SEGVMON_SENDERS_BPF_H
 
 #include "handlers.bpf.h"
+#include "oom.bpf.h"
 #include "scratch.bpf.h"
 
 #define SIGNAL_QUEUED 0 /* signal_generate's result */
@@ -68,7 +69,8 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 		return;
 	}
 	out = &s->out;
-	begin_evidence(out, victim, outsider ? SCOPE_OUTSIDER : SCOPE_SIBLING, !fatal);
+	begin_evidence(out, victim, outsider ? SCOPE_OUTSIDER : SCOPE_SIBLING,
+		       fatal ? RING_EVIDENCE : RING_BULK);
 	out->sample.tid = task->pid;
 	describe_sender((void *)out->payload, now, signo, call);
 	push_evidence(ctx, out, SECTION_SENDER, sizeof(struct sender));
@@ -94,6 +96,8 @@ int on_signal_generate(u64 *ctx)
 
 	if (!shared.enabled)
 		return 0;
+	if (signo == SIGKILL && address_of(info) == SEND_SIG_PRIV)
+		note_kill_by_kernel(task, victim);
 	/* A sender's code is 0 or less. Where info is 0 or 1 and no pointer, it reads as 0. */
 	if ((s32)word_at(&info->code) > 0 || (victim->tgid != task->tgid && !is_watched(signo)))
 		return 0;

@@ -69,10 +69,12 @@ static __always_inline void note_deadly(void *ctx, struct task_struct *task,
 					struct prior_signal *at, struct siginfo_head *info)
 {
 	bool killed = at->signo == SIGKILL;
-	int flags = killed ? judge_exit(at) : judge_fatal((int)at->signo, info);
+	int flags = killed ? judge_end(at, info) : judge_fatal((int)at->signo, info);
 
 	if (flags != NO_CAPTURE)
 		capture_crash(ctx, SCRATCH_DELIVER, at, info, flags);
+	else if (killed || !(task->signal->flags & SIGNAL_UNKILLABLE))
+		report_own_end(ctx, SCRATCH_DELIVER);
 	if (flags != NO_CAPTURE || killed)
 		forget_contexts(task);
 }
@@ -99,6 +101,8 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 		context = thread ? open_context(task, thread, at->sp) : NULL;
 		if (context)
 			describe_signal(&context->signal, task, regs, thread, at, info);
+		if (context && !(at->flags & SIGNAL_SITE_SEEN))
+			note_suspect(&context->signal);
 	}
 	if (!thread)
 		return;
@@ -107,6 +111,15 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 		thread->interrupted_sp = at->sp;
 	if (thread->raised == at->signo)
 		thread->raised = 0;
+}
+
+/* Inlined, its sample would be on the stack under every capture. */
+static __noinline void push_signal_event(void *ctx, const struct prior_signal *at,
+					 const struct siginfo_head *info)
+{
+	push_event(ctx, bpf_get_current_task_btf(), EVENT_SIGNAL,
+		   .signal = { at->signo, info->code, info->code > 0 ? info->fields[0] : 0,
+			       at->ip });
 }
 
 SEC("tp_btf/signal_deliver")
@@ -129,11 +142,8 @@ int on_signal_deliver(u64 *ctx)
 	at.ip = regs->ip;
 	at.sp = regs->sp;
 	read_siginfo(&info, (void *)ctx[1]);
-	if (config.all_faults && watched) {
-		push_event(ctx, task, EVENT_SIGNAL,
-			   .signal = { at.signo, info.code, info.code > 0 ? info.fields[0] : 0,
-				       at.ip });
-	}
+	if (config.all_faults && watched)
+		push_signal_event(ctx, &at, &info);
 	if (handler > SIG_IGN)
 		note_handled(task, regs, action, &at, &info);
 	else if (handler == SIG_DFL)

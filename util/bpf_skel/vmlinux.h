@@ -26,7 +26,39 @@ typedef __s64 s64;
 #define VM_UFFD_WP	0x1000
 #define VM_IO		0x4000
 
-#define ENOSPC 28
+#define EINTR		      4
+#define ENOSPC		      28
+#define ERESTARTSYS	      512
+#define ERESTART_RESTARTBLOCK 516
+
+#define TASK_INTERRUPTIBLE   0x1
+#define TASK_UNINTERRUPTIBLE 0x2
+#define TASK_STOPPED	     0x4
+#define TASK_TRACED	     0x8
+
+#define FUTEX_CMD_MASK	  0x7f
+#define FUTEX_WAIT	  0
+#define FUTEX_LOCK_PI	  6
+#define FUTEX_WAIT_BITSET 9
+#define FUTEX_LOCK_PI2	  13
+#define FUTEX_WAITING_COMMANDS \
+	(1 << FUTEX_WAIT | 1 << FUTEX_LOCK_PI | 1 << FUTEX_WAIT_BITSET | 1 << FUTEX_LOCK_PI2)
+
+#define MM_FILEPAGES  0
+#define MM_ANONPAGES  1
+#define MM_SHMEMPAGES 3
+
+#define S_IFMT	 0170000
+#define S_IFSOCK 0140000
+#define S_IFREG	 0100000
+#define S_IFCHR	 0020000
+#define S_IFIFO	 0010000
+
+#define FMODE_WRITE		0x2
+#define MINORBITS		20
+#define PTY_SLAVE_MAJOR		136
+#define N_TTY			0
+#define PIPE_BUF_FLAG_CAN_MERGE 0x10
 
 #define PF_EXITING  0x4
 #define PF_SIGNALED 0x400
@@ -39,6 +71,7 @@ typedef __s64 s64;
 
 #define SECCOMP_MODE_DEAD 3
 #define SYS_SECCOMP	  1 /* an si_code */
+#define SI_KERNEL	  0x80
 
 #define SIGQUIT	 3
 #define SIGILL	 4
@@ -78,6 +111,10 @@ enum maple_type {
 	maple_leaf_64 = 1,
 	maple_range_64,
 	maple_arange_64,
+};
+
+enum cgroup_subsys_id {
+	memory_cgrp_id,
 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -131,9 +168,20 @@ struct seccomp {
 	int mode;
 };
 
+struct list_head {
+	struct list_head *next;
+};
+
+struct task_io_accounting {
+	u64 wchar;
+};
+
 struct signal_struct {
 	atomic_t live;
 	int nr_threads;
+	struct list_head thread_head;
+	struct task_io_accounting ioac;
+	struct mm_struct *oom_mm;
 	int group_exit_code;
 	unsigned int flags;
 	struct task_struct *group_exec_task;
@@ -180,11 +228,24 @@ struct cgroup_subsys_state {
 
 struct cgroup {
 	struct cgroup_subsys_state self;
+	int level;
 	struct kernfs_node *kn;
+	struct cgroup_root *root;
 };
 
 struct css_set {
+	struct cgroup_subsys_state *subsys[1];
 	struct cgroup *dfl_cgrp;
+};
+
+struct page_counter {
+	atomic64_t usage;
+	unsigned long max;
+};
+
+struct mem_cgroup {
+	struct cgroup_subsys_state css;
+	struct page_counter memory;
 };
 
 struct super_block {
@@ -198,7 +259,9 @@ struct timespec64 {
 };
 
 struct inode {
+	unsigned short i_mode;
 	unsigned int i_nlink;
+	u32 i_rdev;
 	struct super_block *i_sb;
 	unsigned long i_ino;
 	s64 i_size;
@@ -242,10 +305,86 @@ struct path {
 struct file {
 	struct path f_path;
 	struct inode *f_inode;
+	unsigned int f_mode;
+	s64 f_pos;
+	void *private_data;
+};
+
+struct fdtable {
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+struct page {
+	unsigned long private;
+};
+
+struct pipe_buffer {
+	struct page *page;
+	unsigned int offset, flags; /* the length follows the offset */
+};
+
+struct pipe_inode_info {
+	unsigned int head, tail, ring_size;
+	struct page *tmp_page;
+	struct pipe_buffer *bufs;
+};
+
+struct pipe_inode_info___6_15 {
+	struct page *tmp_page[2];
+};
+
+struct anon_pipe_prealloc {
+	struct page *pages[8];
+	unsigned int count;
+};
+
+struct pipe_inode_info___7_3 {
+	struct anon_pipe_prealloc prealloc;
+};
+
+struct tty_buffer {
+	struct tty_buffer *next;
+	unsigned int used; /* the bytes follow the struct */
+};
+
+struct tty_bufhead {
+	struct tty_buffer *head, *tail;
+};
+
+struct tty_port {
+	struct tty_bufhead buf;
+};
+
+struct tty_ldisc_ops {
+	int num;
+};
+
+struct tty_ldisc {
+	struct tty_ldisc_ops *ops;
+};
+
+struct tty_struct {
+	struct tty_ldisc *ldisc;
+	struct tty_struct *link;
+	void *disc_data;
+	struct tty_port *port;
+};
+
+struct tty_file_private {
+	struct tty_struct *tty;
+};
+
+struct n_tty_data {
+	unsigned long read_head;
+	u8 read_buf[4096];
 };
 
 struct fs_struct {
-	struct path root;
+	struct path root, pwd;
 };
 
 struct maple_tree {
@@ -256,10 +395,25 @@ typedef struct {
 	void *vdso;
 } mm_context_t;
 
+struct percpu_counter {
+	s64 count;
+};
+
+struct mm_rss_stat {
+	atomic64_t count[4];
+};
+
+struct mm_struct___6_1 {
+	struct mm_rss_stat rss_stat;
+};
+
 struct mm_struct {
+	void *pgd;
 	struct maple_tree mm_mt;
 	int map_count;
-	unsigned long start_brk, brk, start_stack;
+	unsigned long start_code, end_code, start_brk, brk, start_stack;
+	unsigned long arg_start, arg_end, env_start, env_end;
+	struct percpu_counter rss_stat[4];
 	mm_context_t context;
 	struct file *exe_file;
 };
@@ -275,6 +429,8 @@ struct thread_struct {
 };
 
 struct task_struct {
+	unsigned int __state;
+	void *stack;
 	unsigned int flags;
 	struct mm_struct *mm;
 	int exit_code;
@@ -282,15 +438,19 @@ struct task_struct {
 	u32 pid, tgid;
 	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
-	u64 start_time;
+	struct list_head thread_node;
+	int *clear_child_tid;
+	u64 start_time, start_boottime;
 	const struct cred *cred;
 	char comm[16];
 	struct fs_struct *fs;
+	struct files_struct *files;
 	struct signal_struct *signal;
 	struct sighand_struct *sighand;
 	sigset_t blocked;
 	unsigned long sas_ss_sp, sas_ss_size;
 	struct seccomp seccomp;
+	struct task_io_accounting ioac;
 	struct css_set *cgroups;
 	struct thread_struct thread;
 };

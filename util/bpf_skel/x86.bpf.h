@@ -7,7 +7,20 @@
 #include <linux/audit.h>
 #include "common.bpf.h"
 
-enum { REG_BP = 4, NR_GPRS = 15, REG_SYSCALL = 15, REG_IP, REG_CS, REG_FLAGS, REG_SP };
+enum {
+	REG_BP = 4,
+	REG_R10 = 7,
+	REG_AX = 10,
+	REG_DX = 12,
+	REG_SI,
+	REG_DI,
+	NR_GPRS,
+	REG_SYSCALL = 15,
+	REG_IP,
+	REG_CS,
+	REG_FLAGS,
+	REG_SP
+};
 
 enum { DETAIL_TRAP, DETAIL_ERROR, DETAIL_ADDRESS };
 
@@ -77,6 +90,37 @@ static __always_inline void arch_read_syscall(struct syscall *call, struct pt_re
 	call->ip = regs->ip;
 }
 
+/* The same from a copy of the registers; only the first four arguments. */
+static __always_inline void arch_read_saved_syscall(struct syscall *call, const struct regs *regs)
+{
+	call->nr = arch_is_compat(regs) ? -1 : (long)regs->r[REG_SYSCALL];
+	call->arg[0] = regs->r[REG_DI];
+	call->arg[1] = regs->r[REG_SI];
+	call->arg[2] = regs->r[REG_DX];
+	call->arg[3] = regs->r[REG_R10];
+}
+
+/* These two take registers that the verifier knows nothing of. */
+static __always_inline s32 arch_syscall_of(const struct pt_regs *regs)
+{
+	return (s32)BPF_CORE_READ(regs, orig_ax);
+}
+
+static __always_inline void arch_read_regs(struct regs *to, const struct pt_regs *from)
+{
+	bpf_probe_read_kernel(to, sizeof(*to), from);
+	to->r[REG_CS] = (u16)to->r[REG_CS];
+}
+
+/* Whether a signal has cut short a system call that was waiting. */
+static __always_inline bool arch_was_waiting(const struct regs *regs)
+{
+	u64 error = -regs->r[REG_AX];
+
+	return regs->r[REG_SYSCALL] != -1ULL &&
+	       (error == EINTR || (error >= ERESTARTSYS && error <= ERESTART_RESTARTBLOCK));
+}
+
 static __always_inline enum call arch_classify_call(const struct syscall *call)
 {
 	switch (call->nr) {
@@ -136,7 +180,51 @@ static __always_inline void arch_read_trap(struct signal *signal, struct task_st
 
 static __always_inline u64 arch_thread_pointer(struct task_struct *task)
 {
-	return task->thread.fsbase;
+	return BPF_CORE_READ(task, thread.fsbase);
+}
+
+#define PAGE_STRUCT_BYTES 64ULL
+#define PAGE_SCALE	  (PAGE_BYTES / PAGE_STRUCT_BYTES)
+#define REGION_ALIGN	  (1ULL << 30) /* of the direct map, and of the array of struct pages */
+#define MAX_REGION_STEPS  2048
+
+/* What to add to a scaled struct page's address, to get its bytes; with bit 0 once it is known. */
+u64 direct_map_offset;
+
+struct page_search {
+	u64 guess, mm, pgd;
+};
+
+static long page_search_step(u32 i, struct page_search *search)
+{
+	u64 distance = (i + 1) / 2 * (REGION_ALIGN / PAGE_SCALE), word;
+	u64 page = search->guess + (i % 2 ? -distance : distance);
+
+	for (u64 at = 0; at < PAGE_STRUCT_BYTES; at += sizeof(word)) {
+		if (bpf_probe_read_kernel(&word, sizeof(word), (void *)(page + at)))
+			break;
+		if (word == search->mm) {
+			direct_map_offset = (search->pgd - page * PAGE_SCALE) | 1;
+			return 1;
+		}
+	}
+	return 0;
+}
+
+/*
+ * Where the kernel has the bytes of a struct page, or 0. Not every kernel names the two bases
+ * that this takes, but both are aligned, and the struct page of our page table points to our mm.
+ */
+__noinline u64 arch_page_address(u64 page)
+{
+	struct mm_struct *mm = BPF_CORE_READ(bpf_get_current_task_btf(), mm);
+	struct page_search search = { .mm = (u64)mm, .pgd = (u64)BPF_CORE_READ(mm, pgd) };
+
+	search.guess = (page & -(REGION_ALIGN / PAGE_SCALE)) +
+		       search.pgd % REGION_ALIGN / PAGE_SCALE;
+	if (!direct_map_offset && bpf_core_type_size(struct page) == PAGE_STRUCT_BYTES)
+		bpf_loop(MAX_REGION_STEPS, page_search_step, &search, 0);
+	return direct_map_offset ? page * PAGE_SCALE + direct_map_offset - 1 : 0;
 }
 
 struct frame_search {

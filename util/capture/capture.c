@@ -15,6 +15,7 @@
 /* Processes can fork while we look for them, but not for ever unseen. */
 #define MAX_SEARCHES 16
 /* Up to four stacks, and room for the mappings and the history. */
+#define DEEP_STACK_SIZE		(224 * KiB) /* beyond the default */
 #define CRASH_BYTES(stack_size) (6 * (stack_size) + MiB)
 /* For programs that were running when they were disabled. */
 #define SETTLE_USEC 2000
@@ -35,6 +36,7 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		.uid = options->target.uid,
 		.pidns_inum = pid_ns.st_ino,
 		.stack_size = options->stack_size,
+		.deep_stack_size = options->stack_size_is_given ? 0 : DEEP_STACK_SIZE,
 		.sigframe_size = native__signal_frame_size(),
 		.faults = options->faults != FAULTS_NONE,
 		.all_faults = options->faults == FAULTS_ALL,
@@ -237,6 +239,6 @@ size_t capture__ring_bytes(const struct capture *capture)
 {
 	const size_t *sizes = capture->rings.sizes;
 
-	return (sizes[RING_CRASH] + sizes[RING_EVIDENCE] + sizes[RING_BULK]) *
+	return (sizes[RING_CRASH] + sizes[RING_EVIDENCE] + sizes[RING_BULK] + sizes[RING_CONTEXT]) *
 	       sysconf(_SC_NPROCESSORS_ONLN);
 }

@@ -27,6 +27,7 @@ void rings__choose_sizes(const struct ring_plan *plan, int nr_cpus, size_t sizes
 	sizes[RING_EVIDENCE] = share(32 * MiB, nr_cpus, 512 * KiB, 4 * MiB);
 	sizes[RING_BULK] = plan->busy ? share(256 * MiB, nr_cpus, MiB, 16 * MiB) :
 					share(16 * MiB, nr_cpus, 128 * KiB, 2 * MiB);
+	sizes[RING_CONTEXT] = share(16 * MiB, nr_cpus, 256 * KiB, 4 * MiB);
 	for (int kind = 0; plan->size && kind < NR_RINGS; kind++)
 		sizes[kind] = round_up_pow2(max(plan->size, MIN_RING_SIZE));
 	if (!plan->crash_size)
@@ -35,6 +36,7 @@ void rings__choose_sizes(const struct ring_plan *plan, int nr_cpus, size_t sizes
 	sizes[RING_CRASH] = max(sizes[RING_CRASH], 64 * KiB);
 	sizes[RING_EVIDENCE] = max(sizes[RING_EVIDENCE], round_up_pow2(plan->crash_size));
 	sizes[RING_BULK] = max(sizes[RING_BULK], 128 * KiB);
+	sizes[RING_CONTEXT] = max(sizes[RING_CONTEXT], MiB);
 }
 
 static int watch(struct rings *rings, int fd)
@@ -221,6 +223,7 @@ void rings__drain(struct rings *rings, sample_fn *take, void *arg)
 	for (int cpu = 0; cpu < rings->nr_cpus; cpu++) {
 		drain_bulk(rings, cpu);
 		drain_ring(rings, cpu, RING_EVIDENCE);
+		drain_ring(rings, cpu, RING_CONTEXT);
 	}
 	skeleton__drain_spare(rings->skeleton, take_spare, rings);
 	for (int cpu = 0; cpu < rings->nr_cpus; cpu++) {

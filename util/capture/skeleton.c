@@ -244,6 +244,7 @@ int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, 
 		[RING_CRASH] = skeleton->bpf->maps.crash_rings,
 		[RING_EVIDENCE] = skeleton->bpf->maps.evidence_rings,
 		[RING_BULK] = skeleton->bpf->maps.bulk_rings,
+		[RING_CONTEXT] = skeleton->bpf->maps.context_rings,
 	};
 
 	return bpf_map_update_elem(bpf_map__fd(maps[kind]), &cpu, &perf_fd, BPF_ANY);

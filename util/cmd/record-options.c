@@ -36,9 +36,13 @@ static int parse_lbr(const struct option *option, const char *value, int unset _
 
 static int parse_stack_size(const struct option *option, const char *value, int unset)
 {
+	struct capture_options *capture = option->value -
+					  offsetof(struct capture_options, stack_size);
+
 	parse_size_option(option, value, unset);
-	if (*(u64 *)option->value > MAX_STACK_SIZE)
+	if (capture->stack_size > MAX_STACK_SIZE)
 		bad_value(option, value, "at most 1M");
+	capture->stack_size_is_given = true;
 	return 0;
 }
 

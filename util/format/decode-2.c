@@ -96,6 +96,27 @@ static const char *read_of_sender(struct crash *crash, struct section_2 *section
 	return MALFORMED;
 }
 
+static const char *read_of_context(struct crash *crash, struct section_2 *section)
+{
+	struct other_thread *last = crash->others.nr ? vec__last(&crash->others) : NULL;
+
+	if (section->type == STORED_OTHER_MEMORY && !(last && last->tid == section->tid))
+		return MALFORMED;
+	if (section->type == STORED_OTHER_MEMORY)
+		read_of_space(&last->stack, section);
+	else if (section->type == STORED_DEEP_MEMORY)
+		read_of_space(&crash->deep_stack, section);
+	else if (section->type == STORED_OTHER_THREAD)
+		fields__other_thread(&section->fields,
+				     vec__push(&crash->others,
+					       (struct other_thread){ section->tid }));
+	else if (section->type == STORED_CONTEXT)
+		fields__context(&section->fields, &crash->context);
+	else if (section->type == STORED_LAST_WORDS)
+		fields__last_words(&section->fields, &crash->last_words);
+	return NULL;
+}
+
 static const char *read_of_crash(struct crash *crash, struct section_2 *section)
 {
 	struct fields *fields = &section->fields;
@@ -140,7 +161,7 @@ static const char *read_of_crash(struct crash *crash, struct section_2 *section)
 		read_format(section, &crash->formats);
 		return NULL;
 	default:
-		return NULL;
+		return read_of_context(crash, section);
 	}
 }
 

@@ -30,6 +30,9 @@ static const char *complete(struct crash *crash)
 	space__sort_memory(&crash->space);
 	vec__for_each(sender, &crash->senders)
 		space__sort_memory(&sender->space);
+	vec__for_each(thread, &crash->others)
+		space__sort_memory(&thread->stack);
+	space__sort_memory(&crash->deep_stack);
 	return NULL;
 }
 

@@ -36,20 +36,37 @@ static void add_thread(struct encoder *e, const struct crashed_thread *thread)
 		add(e, STORED_EVENT, thread->tid, fields__event, event);
 }
 
-/* @sender is 0 for the crashed process's own. */
-static void add_space(struct encoder *e, const struct space *space, u32 sender)
+static void add_memory(struct encoder *e, enum stored_section type, u32 tid,
+		       const struct space *space)
 {
 	u64 end = 0;
 
+	vec__for_each(region, &space->regions) {
+		fields__memory(&e->fields, region, end);
+		end_section(e, type, tid);
+		end = region->address + region->size;
+	}
+}
+
+/* @sender is 0 for the crashed process's own. */
+static void add_space(struct encoder *e, const struct space *space, u32 sender)
+{
 	vec__for_each(vma, &space->vmas)
 		add(e, sender ? STORED_SENDER_MAPPING : STORED_MAPPING, sender, fields__vma, vma);
 	vec__for_each(module, &space->modules.list)
 		add(e, sender ? STORED_SENDER_MODULE : STORED_MODULE, sender, fields__module,
 		    module);
-	vec__for_each(region, &space->regions) {
-		fields__memory(&e->fields, region, end);
-		end_section(e, sender ? STORED_SENDER_MEMORY : STORED_MEMORY, sender);
-		end = region->address + region->size;
+	add_memory(e, sender ? STORED_SENDER_MEMORY : STORED_MEMORY, sender, space);
+}
+
+static void add_context(struct encoder *e, const struct crash *crash)
+{
+	add(e, STORED_CONTEXT, 0, fields__context, &crash->context);
+	add(e, STORED_LAST_WORDS, 0, fields__last_words, &crash->last_words);
+	add_memory(e, STORED_DEEP_MEMORY, 0, &crash->deep_stack);
+	vec__for_each(thread, &crash->others) {
+		add(e, STORED_OTHER_THREAD, thread->tid, fields__other_thread, thread);
+		add_memory(e, STORED_OTHER_MEMORY, thread->tid, &thread->stack);
 	}
 }
 
@@ -77,6 +94,7 @@ void crash__encode(const struct crash *crash, struct buffer *to)
 	vec__for_each(symbol, &crash->jit_symbols)
 		add(&e, STORED_JIT_SYMBOL, 0, fields__jit_symbol, symbol);
 	add_formats(&e, &crash->formats);
+	add_context(&e, crash);
 	buffer__exit(&e.body);
 }
 

@@ -28,10 +28,14 @@ static const char *thread_limit(const struct crashed_thread *thread)
 
 const char *crash__exceeded_limit(const struct crash *crash)
 {
-	const char *limit = space_limit(&crash->space);
+	const char *limit = space_limit(&crash->space) ?: space_limit(&crash->deep_stack);
 
 	if (crash->threads.nr > MAX_CRASH_THREADS)
 		return "it has more than 64 crashed threads";
+	if (crash->others.nr > MAX_OTHER_THREADS)
+		return "it has more than 32768 threads";
+	if (crash->others.nr && vec__last(&crash->others)->stack.regions.nr > MAX_THREAD_REGIONS)
+		return "a thread has more than 512 pieces of stack";
 	if (crash->senders.nr > MAX_CRASH_SENDERS)
 		return "it has more than 4 senders";
 	if (crash->changes.nr > MAX_CRASH_CHANGES)

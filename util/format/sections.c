@@ -57,6 +57,17 @@ void fields__thread(struct fields *fields, struct crashed_thread *thread)
 	number(thread->thread_pointer);
 	number(thread->blocked);
 	name(thread->comm);
+	number(thread->exit_futex);
+}
+
+static void wait_fields(struct fields *fields, struct futex_wait *wait)
+{
+	number(wait->address);
+	number(wait->command);
+	number(wait->value);
+	number(wait->flags);
+	for (int i = 0; i < WAIT_WORDS; i++)
+		number(wait->words[i]);
 }
 
 void fields__delivery(struct fields *fields, struct delivery *delivery)
@@ -85,6 +96,7 @@ void fields__delivery(struct fields *fields, struct delivery *delivery)
 	code_len = fields__array(fields, delivery->code_bytes, delivery->code_len, CODE_BYTES);
 	if (fields->from)
 		delivery->code_len = code_len;
+	wait_fields(fields, &delivery->wait);
 }
 
 void fields__fault(struct fields *fields, struct page_fault *fault)
@@ -206,6 +218,40 @@ void fields__sender(struct fields *fields, struct signal_sender *sender)
 	number(sender->uid);
 	name(sender->comm);
 	fields__registers(fields, &sender->regs);
+}
+
+void fields__other_thread(struct fields *fields, struct other_thread *thread)
+{
+	number(thread->ns_tid);
+	number(thread->state);
+	fields__signed(fields, thread->syscall);
+	number(thread->exit_futex);
+	name(thread->comm);
+	number(thread->thread_pointer);
+	fields__registers(fields, &thread->regs);
+	wait_fields(fields, &thread->wait);
+}
+
+void fields__context(struct fields *fields, struct process_context *context)
+{
+	number(context->uptime);
+	number(context->rss);
+	number(context->parent_pid);
+	number(context->parent_local_pid);
+	name(context->parent_comm);
+	fields__owned_string(fields, &context->cwd);
+	number(context->arguments_size);
+	fields__bytes(fields, &context->arguments);
+	number(context->nr_shed);
+	number(context->memory_limit);
+	number(context->limit_levels_up);
+}
+
+void fields__last_words(struct fields *fields, struct last_words *words)
+{
+	number(words->source);
+	number(words->flags);
+	fields__string(fields, &words->text);
 }
 
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol)

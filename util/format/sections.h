@@ -27,6 +27,11 @@ enum stored_section {
 	STORED_COUNTERS,
 	STORED_HANDLED_SITE,
 	STORED_RATE,
+	STORED_OTHER_THREAD,
+	STORED_OTHER_MEMORY,
+	STORED_DEEP_MEMORY,
+	STORED_CONTEXT,
+	STORED_LAST_WORDS,
 	NR_STORED_SECTIONS,
 };
 
@@ -44,6 +49,9 @@ void fields__module(struct fields *fields, struct module *module);
 void fields__memory(struct fields *fields, struct region *region, u64 base);
 void fields__change(struct fields *fields, struct map_change *change);
 void fields__sender(struct fields *fields, struct signal_sender *sender);
+void fields__other_thread(struct fields *fields, struct other_thread *thread);
+void fields__context(struct fields *fields, struct process_context *context);
+void fields__last_words(struct fields *fields, struct last_words *words);
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol);
 void fields__format(struct fields *fields, struct tracepoint_format *format);
 void fields__counters(struct fields *fields, struct counters *counters);

@@ -67,6 +67,39 @@ enum call {
 	CALL_PIDFD_SEND,
 };
 
+enum run_state {
+	STATE_RUNNING = 1,
+	STATE_SLEEPING,
+	STATE_UNINTERRUPTIBLE,
+	STATE_STOPPED,
+	STATE_EXITING,
+};
+
+#define WAIT_WORDS 5
+
+enum wait_flag {
+	WAIT_HAS_TIMEOUT = 1 << 0,
+	WAIT_HAS_WORDS = 1 << 1,
+};
+
+/* A futex call that can sleep. All zeros is none. */
+struct futex_wait {
+	__u64 address;
+	__u32 command, value, flags;
+	__u32 words[WAIT_WORDS]; /* what is at the address: all that matters of a mutex */
+};
+
+/* In place of how far above its own a cgroup is: the memory controller is on cgroup v1. */
+#define IN_OTHER_HIERARCHY 0xffffU
+
+enum stream_kind {
+	STREAM_OTHER = 1,
+	STREAM_FILE,
+	STREAM_TERMINAL,
+	STREAM_PIPE,
+	STREAM_SOCKET,
+};
+
 enum event_type {
 	EVENT_FAULT = 1,
 	EVENT_SIGNAL,

@@ -17,6 +17,12 @@ void crash__exit(struct crash *crash)
 		crashed_thread__exit(thread);
 	vec__for_each(sender, &crash->senders)
 		space__exit(&sender->space);
+	vec__for_each(thread, &crash->others)
+		space__exit(&thread->stack);
+	vec__exit(&crash->others);
+	space__exit(&crash->deep_stack);
+	free(crash->context.cwd);
+	crash->context.cwd = NULL;
 	vec__exit(&crash->threads);
 	vec__exit(&crash->senders);
 	space__exit(&crash->space);

@@ -4,6 +4,7 @@
 #define SEGVMON_MODEL_CRASH_H
 
 #include "model/bulletin.h"
+#include "model/context.h"
 #include "model/event.h"
 
 enum crashed_process_flag {
@@ -17,6 +18,7 @@ enum crashed_process_flag {
 	PROCESS_CLOCK_STEPPED = 1 << 7, /* earlier times have been moved onto the new clock */
 	PROCESS_ABRIDGED = 1 << 8, /* past --site-limit: most evidence was left out */
 	PROCESS_RUNS_SKIPPED = 1 << 9, /* the kernel skipped a hook, perhaps for this process */
+	PROCESS_OOM_KILLED = 1 << 10,
 };
 
 struct crashed_process {
@@ -53,6 +55,7 @@ struct crashed_thread {
 	u32 tid, ns_tid;
 	u32 flags;
 	char comm[COMM_LEN];
+	u64 exit_futex; /* where the kernel wakes those who join it */
 	/* The handlers that may be open, outermost first; then the signal or exit that ended it. */
 	VEC(struct delivery) deliveries;
 	VEC(struct event) events; /* off-CPU spans and tracepoints */
@@ -84,6 +87,12 @@ struct crash {
 	VEC(struct map_change) changes; /* oldest first */
 	VEC(struct jit_symbol) jit_symbols;
 	struct tracepoint_formats formats;
+	VEC(struct other_thread) others; /* by tid */
+	struct process_context context;
+	struct last_words last_words;
+	/* Only memory: the return addresses beyond --stack-size. It is shown, and changes no
+	 * verdict. */
+	struct space deep_stack;
 };
 
 void crashed_thread__exit(struct crashed_thread *thread);

@@ -81,6 +81,7 @@ struct delivery {
 	struct earlier_signal prior; /* the last before this one */
 	u8 code_bytes[CODE_BYTES];
 	u32 code_len;
+	struct futex_wait wait; /* that the signal interrupted */
 	u32 nr_faults; /* since the thread's history began; the list has the last ones */
 	VEC(struct page_fault) faults; /* oldest first */
 	VEC(struct last_branch) branches; /* newest first */

@@ -51,6 +51,8 @@ struct namer {
 
 /* A function, or module+offset, or an address. For the caller to free. */
 char *frame__label(const struct frame *frame);
+/* The same, but a module's name is cut so that its offset ends within @width. */
+char *frame__label_within(const struct frame *frame, size_t width);
 
 static inline u64 frame__file_offset(const struct frame *frame)
 {

@@ -42,6 +42,46 @@ const struct frame *stack__place(const struct stack *stack)
 	return stack->frames.at;
 }
 
+static bool is_source_of_runtime(const char *file)
+{
+	return starts_with(file, "/rustc/") || starts_with(file, "/rust/deps/") ||
+	       starts_with(file, "library/") || strstr(file, "/rustlib/src/") ||
+	       strstr(file, "/include/c++/");
+}
+
+bool frame__is_plumbing(const struct frame *frame)
+{
+	static const char *const functions[] = { "_start", "start_thread", "clone3", "clone",
+						 NULL };
+	static const char *const prefixes[] = { "panic_abort::", "panic_unwind::", "alloc::",
+						NULL };
+	struct frame nameless = { .module = frame->module };
+
+	if (!frame->module)
+		return !frame->function;
+	if (frame__is_runtime(&nameless) || starts_with(path__base(frame->module->path), "libstd-"))
+		return true;
+	/* A program may name its own functions as a runtime would. */
+	if (frame->file)
+		return is_source_of_runtime(frame->file) ||
+		       (frame->function && starts_with(frame->function, "std::"));
+	for (const char *const *name = functions; *name; name++) {
+		if (frame__is(frame, *name))
+			return true;
+	}
+	return frame__is_runtime(frame) ||
+	       (frame->function && starts_with_any(frame->function, prefixes));
+}
+
+const struct frame *stack__own_frame(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (!frame__is_plumbing(frame))
+			return frame;
+	}
+	return NULL;
+}
+
 bool module__is_libc(const struct module *module)
 {
 	static const char *const names[] = { "libc.so", "libc-", "ld-musl", NULL };

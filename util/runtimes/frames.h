@@ -9,6 +9,10 @@
 bool frame__is_runtime(const struct frame *frame);
 /* The first frame outside the runtimes; else the innermost. */
 const struct frame *stack__place(const struct stack *stack);
+/* The same with the help of its source, for what is shown and for fingerprints. */
+bool frame__is_plumbing(const struct frame *frame);
+/* The first frame that is not plumbing, or NULL. */
+const struct frame *stack__own_frame(const struct stack *stack);
 /* Whether the module is the C library, as a file of its own. Takes NULL. */
 bool module__is_libc(const struct module *module);
 

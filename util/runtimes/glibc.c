@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/glibc.h"
 
+#include <linux/futex.h>
+
 #include "base/text.h"
 #include "runtimes/frames.h"
 
@@ -100,4 +102,34 @@ char *glibc__abort_message(const struct crash *crash, enum aborter aborter)
 	}
 	/* Strange words are libc's only if it did speak, and nothing else could be its message. */
 	return aborter == ABORTER_LIBC && nr_found == 1 ? xstrdup(only) : NULL;
+}
+
+/* The words of a pthread_mutex_t. */
+enum { MUTEX_LOCK, MUTEX_COUNT, MUTEX_OWNER, MUTEX_USERS, MUTEX_KIND };
+
+#define MUTEX_CONTENDED	 2
+#define MUTEX_ROBUST	 0x10
+#define MUTEX_INHERITS	 0x20
+#define MUTEX_KNOWN_KIND 0x3b3 /* those two, the type, sharing and elision */
+
+/* Many other things wait on a futex, so all of the mutex must make sense. */
+u32 glibc__mutex_owner(const struct futex_wait *wait)
+{
+	const u32 *mutex = wait->words;
+	u32 kind = mutex[MUTEX_KIND], owner = mutex[MUTEX_OWNER];
+	bool inherits = wait->command == FUTEX_LOCK_PI || wait->command == FUTEX_LOCK_PI2;
+
+	if (!(wait->flags & WAIT_HAS_WORDS) || !mutex[MUTEX_USERS] || (kind & ~MUTEX_KNOWN_KIND) ||
+	    inherits != !!(kind & MUTEX_INHERITS))
+		return 0;
+	/* The kernel rewrites the lock word of these two as their owner dies, perhaps before the
+	 * copy. */
+	if (inherits)
+		return owner;
+	if (kind & MUTEX_ROBUST)
+		return (wait->value & FUTEX_TID_MASK) == owner ? owner : 0;
+	return wait->value == MUTEX_CONTENDED && mutex[MUTEX_LOCK] &&
+			       mutex[MUTEX_LOCK] <= MUTEX_CONTENDED ?
+		       owner :
+		       0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What glibc leaves behind when it aborts. */
+/* What glibc leaves behind when it aborts, and in its mutexes. */
 #ifndef SEGVMON_RUNTIMES_GLIBC_H
 #define SEGVMON_RUNTIMES_GLIBC_H
 
@@ -16,5 +16,8 @@ enum aborter {
 enum aborter glibc__aborter(const struct stack *stack);
 /* What libc said before it aborted, for the caller to free; NULL if that is not known. */
 char *glibc__abort_message(const struct crash *crash, enum aborter aborter);
+
+/* The id, in its own namespace, of the thread that holds the mutex being waited for; else 0. */
+u32 glibc__mutex_owner(const struct futex_wait *wait);
 
 #endif

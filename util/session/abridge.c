@@ -111,6 +111,26 @@ static void drop_history(struct crash *crash)
 	crash->process.flags |= PROCESS_ABRIDGED;
 }
 
+static void drop_context(struct crash *crash)
+{
+	vec__for_each(thread, &crash->others)
+		space__exit(&thread->stack);
+	crash->others.nr = crash->deep_stack.regions.nr = 0;
+	crash->context.arguments = (struct cursor){};
+	crash->context.arguments_size = 0;
+	crash->last_words = (struct last_words){};
+}
+
+void crash__thin_deep_stack(struct crash *crash)
+{
+	struct abridger a = { crash };
+
+	vec__for_each(region, &crash->deep_stack.regions)
+		keep_links(&a, region);
+	space__exit(&crash->deep_stack);
+	crash->deep_stack = a.kept;
+}
+
 struct space crash__abridge(struct crash *crash)
 {
 	struct space former = crash->space;
@@ -135,5 +155,6 @@ struct space crash__abridge(struct crash *crash)
 	}
 	crash->space = a.kept;
 	drop_history(crash);
+	drop_context(crash);
 	return former;
 }

@@ -10,5 +10,7 @@
  * Returns the former space, for the caller to free after @crash: the modules' paths are in it.
  */
 struct space crash__abridge(struct crash *crash);
+/* Keeps no more of its deep stack than those words. */
+void crash__thin_deep_stack(struct crash *crash);
 
 #endif

@@ -156,6 +156,9 @@ static bool assemble(struct bundle *b)
 		vec__push(&crash->formats.list, bundler->formats->list.at[i]);
 	b->process->local_pid = crash->process.local_pid;
 	add_modules(b);
+	wire__add_context(crash, cursor__of(b->process->context.data, b->process->context.size));
+	crash->last_words = error_output__last_words(&b->process->error_output);
+	crash__thin_deep_stack(crash);
 	space__sort_memory(&crash->space);
 	/* With many threads and large stacks, the reader must still accept it. */
 	if (crash->space.regions.nr > MAX_CRASH_REGIONS) {

@@ -4,10 +4,11 @@
 #include <signal.h>
 #include "base/clock.h"
 
-#define MAX_MODULES	 4096
-#define MAX_REMOVED	 64
-#define MAX_KEPT_CHANGES 64
-#define MAX_SENDER_BYTES (256 * KiB)
+#define MAX_MODULES	  4096
+#define MAX_REMOVED	  64
+#define MAX_KEPT_CHANGES  64
+#define MAX_CONTEXT_BYTES (6 * MiB)
+#define MAX_SENDER_BYTES  (256 * KiB)
 
 static void pin_binary(const struct loaded_module *module)
 {
@@ -61,6 +62,8 @@ void process__drop_captured(struct process *process)
 	vec__for_each(thread, &process->captured)
 		thread__delete(*thread);
 	vec__exit(&process->captured);
+	buffer__exit(&process->context);
+	error_output__exit(&process->error_output);
 }
 
 static void process__delete(void *value)
@@ -155,6 +158,7 @@ void process__inherit(struct process *child, const struct process *parent)
 
 void process__exec(struct process *process)
 {
+	process__drop_captured(process);
 	mm_history__put(process->history);
 	process->history = mm_history__new();
 }
@@ -229,6 +233,16 @@ void process__add_sender(struct process *process, u32 tid, const struct section 
 	}
 	if (sender->tid == tid && sender->sections.size < MAX_SENDER_BYTES)
 		sections__append(&sender->sections, section, size);
+}
+
+void process__add_context(struct process *process, const struct sample *sample)
+{
+	const struct section *section = (const void *)(sample + 1);
+
+	if (section->type == SECTION_ERROR_STREAM || section->type == SECTION_OUTPUT)
+		error_output__add(&process->error_output, section, process->root);
+	else if (process->context.size < MAX_CONTEXT_BYTES)
+		buffer__add(&process->context, sample, sizeof(*sample) + sample->size);
 }
 
 void process__add_past(const struct process *process, struct buffer *to)

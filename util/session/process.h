@@ -5,6 +5,7 @@
 
 #include "base/proc.h"
 #include "session/binaries.h"
+#include "session/error-output.h"
 #include "session/thread.h"
 
 struct loaded_module {
@@ -32,7 +33,10 @@ struct process {
 	struct root *root;
 	struct mm_history *history;
 	VEC(struct thread *) captured; /* those whose bundle has not been made yet */
-	u64 bundle_due; /* monotonic */
+	u64 bundle_due, bundle_deadline; /* monotonic */
+	struct buffer
+		context; /* samples for that bundle, some of which may come before any capture */
+	struct error_output error_output;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */
 };
@@ -64,6 +68,8 @@ void process__keep_change(struct process *process, const void *sections, size_t 
 /* A sender section starts afresh; the others follow it. */
 void process__add_sender(struct process *process, u32 tid, const struct section *section,
 			 size_t size);
+
+void process__add_context(struct process *process, const struct sample *sample);
 
 /* Appends the sections of its kept changes, and of those who have sent it signals. */
 void process__add_past(const struct process *process, struct buffer *to);

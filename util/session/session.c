@@ -9,8 +9,9 @@
 #define ORDER_WINDOW (20 * NSEC_PER_MSEC)
 
 /* How long a crash waits for the other threads of its process: in all, and once that has ended. */
-#define AWAIT_THREADS	NSEC_PER_SEC
+#define AWAIT_THREADS	(900 * NSEC_PER_MSEC)
 #define AWAIT_LAST_EXIT (10 * NSEC_PER_MSEC)
+#define JOURNAL_POLL	(20 * NSEC_PER_MSEC)
 #define MAX_CAPTURED	16
 
 static void emit_event(struct session *session, const struct event *event)
@@ -85,12 +86,26 @@ static void emit_bundle(struct session *session, struct process *process)
 	process__drop_captured(process);
 }
 
+/* Puts the bundle off, if the journal may yet give its last words. */
+static bool awaits_journal(struct session *session, struct process *process, bool give_up)
+{
+	u64 now = monotonic_ns();
+	u64 start = host__utc(&session->host, session->now) - (now - process->start_time);
+
+	if (!error_output__await(&process->error_output, &session->journal, process->local_pid,
+				 start, give_up || now >= process->bundle_deadline))
+		return false;
+	process->bundle_due = now + JOURNAL_POLL;
+	return true;
+}
+
+/* With @now 0, those that are due at 0 wait for nothing. */
 static void emit_due_bundles(struct session *session, u64 now)
 {
 	size_t kept = 0;
 
 	vec__for_each(process, &session->waiting) {
-		if ((*process)->bundle_due <= now)
+		if ((*process)->bundle_due <= now && !awaits_journal(session, *process, !now))
 			emit_bundle(session, *process);
 		else
 			session->waiting.at[kept++] = *process;
@@ -117,6 +132,8 @@ static void deliver_crash(struct session *session, const struct sample *sample)
 		process__add_past(process, &thread->evidence);
 		process->bundle_due = monotonic_ns() +
 				      (process->ended ? AWAIT_LAST_EXIT : AWAIT_THREADS);
+		process->bundle_deadline = monotonic_ns() + AWAIT_THREADS;
+		process->local_pid = victim->local_pid;
 		vec__push(&session->waiting, process);
 	}
 	/* The first tell what began it. The rest's signals stay counted as handled. */
@@ -124,8 +141,12 @@ static void deliver_crash(struct session *session, const struct sample *sample)
 		vec__push(&process->captured, thread);
 	else
 		thread__delete(thread);
-	if (victim->nr_threads == 1 || (victim->flags & (VICTIM_THREAD_ALONE | VICTIM_EXECED)))
+	if (victim->flags & (VICTIM_THREAD_ALONE | VICTIM_EXECED)) {
 		emit_bundle_now(session, process);
+	} else if (victim->nr_threads == 1) {
+		process->bundle_due = 1;
+		emit_due_bundles(session, 1);
+	}
 }
 
 static void follow_exit(struct session *session, struct process *process, u32 tid,
@@ -212,6 +233,8 @@ static void deliver_sample(struct session *session, const struct sample *sample)
 		process = processes__get(&session->processes, sample->pid, sample->start_time);
 		if (sample->type == SAMPLE_MODULE)
 			deliver_module(session, process, sample);
+		else if (sample->type == SAMPLE_CONTEXT)
+			process__add_context(process, sample);
 		else if (sample->type == SAMPLE_LASTING)
 			process__keep_change(process, section, sample->size);
 		else
@@ -369,6 +392,11 @@ void session__flush(struct session *session, bool all)
 	ordered_events__flush(&session->queue, session->epoch,
 			      all ? ~0ULL : session->now - ORDER_WINDOW);
 	emit_due_bundles(session, all ? ~0ULL : monotonic_ns());
+	/* Only as the recording ends, and no longer than their deadlines. */
+	while (all && session->waiting.nr) {
+		usleep(JOURNAL_POLL / NSEC_PER_USEC);
+		emit_due_bundles(session, ~0ULL);
+	}
 }
 
 u64 session__time_to_flush(const struct session *session)

@@ -51,6 +51,7 @@ struct session {
 	struct processes processes;
 	struct threads threads;
 	struct site_limit limit;
+	struct journal journal;
 	u64 lost_crashes;
 	u64 last_sweep; /* monotonic */
 	VEC(struct process *) waiting; /* those with captured threads, for the rest to come */

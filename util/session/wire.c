@@ -9,6 +9,7 @@ struct wire_reader {
 	struct crash *crash;
 	struct crashed_thread *thread;
 	bool is_first;
+	u64 environment; /* where it begins */
 	enum scope scope;
 	VEC(struct map_change) stacks; /* until they are joined to their changes */
 };
@@ -117,6 +118,13 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 	cursor__read(from, &victim);
 	if (r->is_first)
 		*process = process_of(&victim);
+	if (victim.flags & VICTIM_OOM_KILLED) {
+		process->flags |= PROCESS_OOM_KILLED;
+		r->crash->context.memory_limit = victim.limit.bytes;
+		r->crash->context.limit_levels_up = victim.limit.levels_up;
+	}
+	r->environment = victim.environment;
+	r->crash->context.nr_shed += victim.context_shed;
 	process->nr_shed += victim.shed;
 	process->wait_status = process->wait_status ?: victim.exit_status;
 	process->flags |= flag_if(victim.flags & VICTIM_RUNS_SKIPPED, PROCESS_RUNS_SKIPPED);
@@ -132,6 +140,7 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 			 flag_if(victim.flags & VICTIM_ENDED_BY_OTHER, THREAD_ENDED_BY_OTHER) |
 			 flag_if(victim.flags & VICTIM_EXECED, THREAD_EXECED) |
 			 flag_if(victim.flags & VICTIM_THREAD_ALONE, THREAD_DIED_ALONE),
+		.exit_futex = victim.exit_futex,
 	};
 	memcpy(r->thread->comm, victim.comm, COMM_LEN - 1);
 }
@@ -161,6 +170,11 @@ static void read_signal(struct wire_reader *r, struct cursor *from)
 	memcpy(delivery->trap_details, signal.trap_details, sizeof(signal.trap_details));
 	memcpy(delivery->code_bytes, signal.code_bytes, CODE_BYTES);
 	arch__complete(r->crash->host.arch, delivery);
+}
+
+static void read_wait(struct wire_reader *r, struct cursor *from)
+{
+	cursor__read(from, &vec__last(&r->thread->deliveries)->wait);
 }
 
 /* They come as their ring holds them. */
@@ -253,6 +267,8 @@ static void read_call_stack(struct wire_reader *r, struct cursor *from)
 	stack.stack = (struct region){
 		stack.regs.value[r->crash->host.arch->sp] & -CALL_STACK_ALIGN, from->at, from->left
 	};
+	/* BPF keeps the environment out of all else, but this copy is on a hot path. */
+	stack.stack.size = min(stack.stack.size, r->environment - stack.stack.address);
 	vec__push(&r->stacks, stack);
 }
 
@@ -279,17 +295,19 @@ static const struct {
 	void (*read)(struct wire_reader *r, struct cursor *from);
 	bool of_each_thread;
 } readers[] = {
-	[SECTION_VICTIM] = { read_victim, true }, [SECTION_SIGNAL] = { read_signal, true },
-	[SECTION_FAULTS] = { read_faults, true }, [SECTION_BRANCHES] = { read_branches, true },
-	[SECTION_MEMORY] = { read_memory, true }, [SECTION_MAPPING] = { read_mapping },
-	[SECTION_CHANGES] = { read_changes },	  [SECTION_CALL_STACK] = { read_call_stack },
-	[SECTION_CGROUP] = { read_cgroup },	  [SECTION_SENDER] = { read_sender },
+	[SECTION_VICTIM] = { read_victim, true },   [SECTION_SIGNAL] = { read_signal, true },
+	[SECTION_FAULTS] = { read_faults, true },   [SECTION_BRANCHES] = { read_branches, true },
+	[SECTION_WAIT] = { read_wait, true },	    [SECTION_MEMORY] = { read_memory, true },
+	[SECTION_MAPPING] = { read_mapping },	    [SECTION_CHANGES] = { read_changes },
+	[SECTION_CALL_STACK] = { read_call_stack }, [SECTION_CGROUP] = { read_cgroup },
+	[SECTION_SENDER] = { read_sender },
 };
 
 /* Whether what the section belongs to has come before it. */
 static bool has_owner(const struct wire_reader *r, const struct section *section)
 {
-	if (section->type == SECTION_FAULTS || section->type == SECTION_BRANCHES)
+	if (section->type == SECTION_FAULTS || section->type == SECTION_BRANCHES ||
+	    section->type == SECTION_WAIT)
 		return r->thread->deliveries.nr;
 	if (section->type == SECTION_MEMORY || section->type == SECTION_MAPPING)
 		return section->scope == SCOPE_VICTIM || r->crash->senders.nr;

@@ -16,6 +16,9 @@ void sections__append(struct buffer *to, const void *sections, size_t size);
  */
 bool wire__add_thread(struct crash *crash, struct cursor sections);
 
+/* Adds whole SAMPLE_CONTEXT samples to @crash, which has its threads and then points into them. */
+void wire__add_context(struct crash *crash, struct cursor samples);
+
 /* Without its path. */
 struct vma wire__vma(const struct mapping *mapping);
 struct page_fault wire__fault(const struct fault *fault, const struct arch *arch);

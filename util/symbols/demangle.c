@@ -61,3 +61,11 @@ char *demangle(const char *symbol)
 	free(name);
 	return xstrndup(to.text, to.size);
 }
+
+char *demangle_type(const char *mangled)
+{
+	static const char prefix[] = "typeinfo name for ";
+	char *symbol __free = xasprintf("_ZTS%s", mangled), *name __free = demangle(symbol);
+
+	return xstrdup(strncmp(name, prefix, strlen(prefix)) ? mangled : name + strlen(prefix));
+}

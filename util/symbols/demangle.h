@@ -5,5 +5,7 @@
 
 /* C++ or Rust, without parameters, version or a suffix like .cold. For the caller to free. */
 char *demangle(const char *symbol);
+/* The same for a type, as a type_info names it. */
+char *demangle_type(const char *mangled);
 
 #endif

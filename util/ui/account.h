@@ -14,6 +14,7 @@ struct account {
 	struct details details;
 	struct words words;
 	struct strings gaps;
+	u64 fingerprint; /* or 0 */
 };
 
 /* @incident has been explained. @nr_faults is as for details__init(). */

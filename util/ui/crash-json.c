@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/crash-json.h"
+#include "analysis/identity.h"
 #include "base/version.h"
 #include "model/signals.h"
 #include "ui/event-format.h"
 #include "ui/gap-text.h"
 #include "ui/json.h"
+#include "ui/process-json.h"
 #include "ui/terms.h"
 
 #define SCHEMA 1
@@ -34,6 +36,7 @@ static void put_identity(struct buffer *out, const struct account *account)
 	json__string(out, "exe", process->exe);
 	json__uint(out, "uid", process->uid);
 	json__string(out, "cgroup", process->cgroup);
+	context__to_json(out, crash);
 	json__end(out, '}');
 	json__begin(out, "thread", '{');
 	json__uint(out, "rootns_tid", thread->tid);
@@ -118,7 +121,7 @@ static void put_history(struct buffer *out, const struct details *details)
 	json__string(out, "lbr_status", lbr_status(details));
 }
 
-static void put_frames(struct buffer *out, const struct stack *stack)
+void stack__to_json(struct buffer *out, const struct stack *stack)
 {
 	static const char *const found_by[] = {
 		[FOUND_BY_REGISTERS] = "registers",
@@ -180,7 +183,7 @@ static void put_cause(struct buffer *out, const struct account *account)
 		json__uint(out, "ns_tid", culprit->ns_tid);
 		json__string(out, "comm", culprit->comm);
 		json__uint(out, "tai", culprit->tai);
-		put_frames(out, &account->details.culprit_stack);
+		stack__to_json(out, &account->details.culprit_stack);
 		json__end(out, '}');
 	} else {
 		json__null(out, "culprit");
@@ -203,7 +206,7 @@ static void put_related(struct buffer *out, const struct details *details)
 		json__uint(out, "tai", related->signal->tai);
 		json__string(out, "signal", signal_text(related->signal->signo).s);
 		put_si_code(out, related->signal);
-		put_frames(out, &related->stack);
+		stack__to_json(out, &related->stack);
 		json__end(out, '}');
 	}
 	json__end(out, ']');
@@ -229,7 +232,7 @@ void account__to_json(struct buffer *out, const struct account *account)
 		json__null(out, "bytes");
 	json__string(out, "text", f->insn.valid ? f->insn.text : NULL);
 	json__end(out, '}');
-	put_frames(out, &details->stack);
+	stack__to_json(out, &details->stack);
 	put_cause(out, account);
 	json__begin(out, "timeline", '[');
 	vec__for_each(event, &details->timeline)
@@ -243,5 +246,9 @@ void account__to_json(struct buffer *out, const struct account *account)
 	json__end(out, ']');
 	put_related(out, details);
 	json__string(out, "arch", f->arch->name);
+	json__string(out, "uuid", crash__uuid(&incident->crash).s);
+	json__string(out, "fingerprint",
+		     account->fingerprint ? textf("%016llx", account->fingerprint).s : NULL);
+	whole_process__to_json(out, details);
 	json__end_line(out);
 }

@@ -6,5 +6,7 @@
 #include "ui/account.h"
 
 void account__to_json(struct buffer *out, const struct account *account);
+/* Adds the key `frames` to an open object. */
+void stack__to_json(struct buffer *out, const struct stack *stack);
 
 #endif

@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "ui/crash-text.h"
 #include <sys/wait.h>
+#include "analysis/identity.h"
 #include "model/signals.h"
-#include "runtimes/frames.h"
+#include "ui/process-text.h"
 #include "ui/stack-text.h"
 #include "ui/terms.h"
+#include "ui/threads-text.h"
 #include "ui/timeline-text.h"
 
 #define REGISTER_WIDTH 21
 #define FEW_BRANCHES   8
-
-static void label(struct page *page, const char *text)
-{
-	page__tab(page, LABEL_COLUMN);
-	page__put(page, STYLE_STRONG, "%s", text);
-}
 
 static void describe_ending(struct buffer *to, const struct incident *incident)
 {
@@ -68,7 +64,7 @@ static const char *culprit_label(enum call call)
 
 static void put_line(struct page *page, const char *name, const char *text)
 {
-	label(page, name);
+	page__label(page, name);
 	page__tab(page, BODY_COLUMN);
 	page__wrap(page, STYLE_PLAIN, text);
 }
@@ -81,7 +77,7 @@ static void put_sentences(struct page *page, const char *name, const struct stri
 
 static void put_source(struct page *page, const struct details *details)
 {
-	const struct frame *place = stack__place(&details->stack);
+	const struct frame *place = details__place(details);
 	char *text __free = NULL;
 
 	if (!details->source_line)
@@ -97,7 +93,7 @@ static void put_later_signals(struct page *page, const struct incident *incident
 	for (size_t i = 1; i < incident->ending.lead.nr_signals; i++) {
 		const struct delivery *signal = incident->ending.lead.signals[i];
 
-		label(page, i == 1 ? "Followed by" : "");
+		page__label(page, i == 1 ? "Followed by" : "");
 		page__tab(page, BODY_COLUMN);
 		page__put(page, STYLE_PLAIN, "%s", signal_text(signal->signo).s);
 		if (!(signal->flags & SIGNAL_AT_DEATH))
@@ -137,7 +133,7 @@ static void put_branches(struct page *page, const struct details *details)
 		char *to __free = frame__label(&details->branches.at[i].to);
 		char *text __free = xasprintf("%s -> %s", from, to);
 
-		label(page, i ? "" : "Last branches");
+		page__label(page, i ? "" : "Last branches");
 		page__tab(page, BODY_COLUMN);
 		page__put_cut(page, STYLE_PLAIN, text, 0);
 		page__newline(page);
@@ -149,7 +145,7 @@ static void put_registers(struct page *page, const struct arch *arch, const stru
 	size_t per_line = max(
 		(page__width(page) + 1 - min(page__width(page), BODY_COLUMN)) / REGISTER_WIDTH, 1);
 
-	label(page, "Registers");
+	page__label(page, "Registers");
 	for (size_t nr = 0; nr < arch->shown.nr; nr++) {
 		const char *name = arch->register_names[arch->shown.at[nr]];
 
@@ -180,12 +176,16 @@ static void put_process(struct page *page, const struct account *account)
 		 textf("%016llx (%s)", account->words.signature,
 		       cause__kind(account->incident->diagnosis.cause.id))
 			 .s);
+	if (account->fingerprint)
+		put_line(page, "Fingerprint", textf("%016llx", account->fingerprint).s);
+	if (page->verbose)
+		put_line(page, "UUID", crash__uuid(crash).s);
 }
 
 static void put_mappings(struct page *page, const struct space *space)
 {
 	vec__for_each(vma, &space->vmas) {
-		label(page, vma == space->vmas.at ? "Mappings" : "");
+		page__label(page, vma == space->vmas.at ? "Mappings" : "");
 		page__tab(page, BODY_COLUMN);
 		page__put(page, STYLE_PLAIN, "%012llx-%012llx %s %08llx %s%s", vma->start, vma->end,
 			  prot_text(vma->flags).s, vma->offset, vma__name(vma),
@@ -208,16 +208,19 @@ void account__to_text(struct page *page, const struct account *account, bool all
 	page__wrap(page, STYLE_ALARM, account->words.summary);
 	page__newline(page);
 
-	label(page, "Crashed in");
+	page__label(page, "Crashed in");
 	stack__to_text(page, &details->stack, is_at_fault ? f->insn.text : NULL);
 	put_source(page, details);
 	if (culprit->call) {
-		label(page, culprit_label(culprit->call));
+		page__label(page, culprit_label(culprit->call));
 		stack__to_text(page, &details->culprit_stack, NULL);
 	}
 	put_later_signals(page, incident);
 	vec__for_each(related, &details->related)
 		put_related(page, related);
+	threads__to_text(page, details);
+	command__to_text(page, &incident->crash);
+	last_words__to_text(page, &incident->crash.last_words);
 	page__newline(page);
 
 	put_sentences(page, "Evidence", &account->words.evidence);

@@ -39,6 +39,8 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_compat_process] =
 		"This is a 32-bit process: its stack is not unwound, and its unmaps and "
 		"signal senders are not recorded.",
+	[GAP_last_words_unread] = "The last words could not be read: the file was gone, or the "
+				  "journal gave no answer in time.",
 	[GAP_memory_off] = "No stack or other memory was copied: --stack-size 0.",
 	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
 	[GAP_stack_without_rule] = "The stack ends early: the last frame has neither an unwind "
@@ -74,7 +76,29 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct deli
 			     gap->count);
 		break;
 	case GAP_stack_not_copied:
-		strings__add(to, "The stack goes on beyond the %s that were copied (--stack-size).",
+		strings__add(to, "The stack goes on beyond %s copied (--stack-size).",
+			     gap->count ? textf("the %s that were", size_text(gap->count).s).s :
+					  "what was");
+		break;
+	case GAP_context_shed:
+		strings__add(to,
+			     "The ring was full: %s of the other threads, the last words or the "
+			     "like %s shed (-m).",
+			     count_text(gap->count, "piece", "pieces").s,
+			     gap->count == 1 ? "was" : "were");
+		break;
+	case GAP_threads_unlisted:
+		strings__add(to, "%s not recorded.",
+			     count_text(gap->count, "other thread was", "other threads were").s);
+		break;
+	case GAP_thread_stacks_left_out:
+		strings__add(to,
+			     "%s no stack: the budget goes first to threads that differ from the "
+			     "rest, and a thread may have ended or been too late.",
+			     count_text(gap->count, "other thread has", "other threads have").s);
+		break;
+	case GAP_arguments_cut:
+		strings__add(to, "Only the first %s of the arguments were kept.",
 			     size_text(gap->count).s);
 		break;
 	case GAP_stack_too_deep:

@@ -126,3 +126,9 @@ void page__newline(struct page *page)
 	buffer__putc(&page->text, '\n');
 	page->column = 0;
 }
+
+void page__label(struct page *page, const char *text)
+{
+	page__tab(page, LABEL_COLUMN);
+	page__put(page, STYLE_STRONG, "%s", text);
+}

@@ -38,6 +38,8 @@ void page__put_cut(struct page *page, enum style style, const char *text, size_t
 void page__wrap(struct page *page, enum style style, const char *text);
 /* Moves to @column, or by one space if already there or past it. */
 void page__tab(struct page *page, size_t column);
+/* Begins a part of a crash. */
+void page__label(struct page *page, const char *text);
 void page__newline(struct page *page);
 
 static inline size_t page__width(const struct page *page)

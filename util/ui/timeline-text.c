@@ -5,9 +5,11 @@
 #include "ui/event-format.h"
 #include "ui/terms.h"
 
-#define FAULT_ROWS  10
-#define CPU_COLUMN  (BODY_COLUMN + 9)
-#define WHAT_COLUMN (CPU_COLUMN + 6)
+#define FAULT_ROWS   10
+#define NEARBY_PAGES 16
+#define SITE_WIDTH   26
+#define CPU_COLUMN   (BODY_COLUMN + 9)
+#define WHAT_COLUMN  (CPU_COLUMN + 6)
 
 /* Some faults of the victim's in a row, or one other event. */
 struct row {
@@ -80,7 +82,8 @@ static void put_faults(struct page *page, const struct timeline *t, const struct
 	const struct named_fault *named = &t->faults[row->first];
 	const struct page_fault *fault = &named->fault;
 	struct text mark = textf(" <- %s", signal_text(t->f->signal->signo).s);
-	char *function __free = frame__label(&named->site);
+	char *function __free = frame__label_within(&named->site,
+						    page->verbose ? ~0UL : SITE_WIDTH);
 	struct buffer text __buffer = {};
 	bool fatal = is_fatal(t, row->first);
 
@@ -128,6 +131,24 @@ static bool is_on_crash_page(const struct timeline *t, const struct row *row)
 	return false;
 }
 
+/* Whether it leads up to the address, or shows the use of what the culprit took away. */
+static bool bears_on_crash(const struct timeline *t, const struct row *row)
+{
+	const struct diagnosis *diagnosis = &t->details->incident->diagnosis;
+	const struct map_change *change = diagnosis->cause.culprit.change;
+
+	if (diagnosis->hints.moved && row->first + row->nr + 1 == t->details->faults.nr)
+		return true;
+	for (size_t i = 0; i < row->nr && t->f->has_address; i++) {
+		u64 address = t->faults[row->first + i].fault.address;
+
+		if (magnitude(address - t->f->address) <= NEARBY_PAGES * t->f->page_size ||
+		    (change && change__covers(change, address)))
+			return true;
+	}
+	return is_fatal(t, row->first);
+}
+
 static void put_skipped(struct page *page, size_t *skipped)
 {
 	if (!*skipped)
@@ -150,8 +171,10 @@ void timeline__to_text(struct page *page, const struct account *account, bool al
 	page__tab(page, LABEL_COLUMN);
 	page__put(page, STYLE_STRONG, "Timeline");
 	vec__for_each(row, &t.rows) {
-		if (!row->event && t.nr_fault_rows-- > FAULT_ROWS && !page->verbose &&
-		    !all_faults && !is_on_crash_page(&t, row)) {
+		bool is_recent = !row->event && t.nr_fault_rows-- <= FAULT_ROWS;
+
+		if (!row->event && !page->verbose && !all_faults && !is_on_crash_page(&t, row) &&
+		    !(is_recent && bears_on_crash(&t, row))) {
 			skipped += row->nr;
 			continue;
 		}
@@ -161,6 +184,7 @@ void timeline__to_text(struct page *page, const struct account *account, bool al
 		else
 			put_faults(page, &t, row);
 	}
+	put_skipped(page, &skipped);
 	if (!delivery__own_fault(signal)) {
 		put_when(page, &t, signal->tai, signal->cpu, true);
 		page__put(page, STYLE_ALARM, "%s", signal_text(signal->signo).s);

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "model/signals.h"
+#include "ui/process-terms.h"
 #include "ui/terms.h"
 #include "ui/wording/phrases.h"
 
@@ -91,6 +92,22 @@ static void add_hardware_hints(struct wording *w, const struct hardware_hints *h
 			last[-1].cpu, last->cpu, duration_text(last->tai - last[-1].tai).s);
 }
 
+static void add_waits(struct wording *w)
+{
+	const struct peers *peers = w->f->peers;
+	char *text __free = peers->deadlock.nr ? describe_deadlock(peers) :
+						 describe_wait(peers->list.at);
+	char *summary = w->summary;
+
+	if (!peers->deadlock.nr) {
+		if (*text)
+			add_evidence(w, "The thread that took the signal %s.", text);
+		return;
+	}
+	conclude(w, "%s It was deadlocked: %s.", summary, text);
+	free(summary);
+}
+
 void words__init(struct words *words, const struct incident *incident,
 		 const struct precedent *precedent)
 {
@@ -99,6 +116,7 @@ void words__init(struct words *words, const struct incident *incident,
 	struct wording w;
 
 	word(&w, f, cause);
+	add_waits(&w);
 	add_what_was_reported(&w);
 	add_others(&w, &incident->diagnosis);
 	add_hardware_hints(&w, &incident->diagnosis.hints);

@@ -54,6 +54,13 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 	return SUPPORT_DECISIVE;
 }
 
+enum support rule_out_of_memory(const struct facts *f, struct finding *finding __maybe_unused)
+{
+	return f->signal->signo == SIGKILL && (f->crash->process.flags & PROCESS_OOM_KILLED) ?
+		       SUPPORT_DECISIVE :
+		       SUPPORT_NONE;
+}
+
 static u32 own_abi(const struct facts *f)
 {
 	return f->crash->process.flags & PROCESS_COMPAT ? f->arch->compat_audit_arch :

@@ -5,9 +5,30 @@
 #include "model/signals.h"
 #include "ui/wording/phrases.h"
 
+/* "std::runtime_error: \"full\"". For the caller to free. */
+static char *describe_exception(const struct exception *exception)
+{
+	const char *type = exception->type ?: "C++ exception";
+
+	return exception->message ? xasprintf("%s: \"%s\"", type, exception->message) :
+				    xstrdup(type);
+}
+
+static void word_panic(struct wording *w, const struct exception *panic)
+{
+	if (panic->message)
+		conclude(w, "Abort: Rust panicked at %s: \"%.600s\".", panic->place,
+			 panic->message);
+	else
+		conclude(w, "Abort: Rust panicked, and the message is not in this record; look at "
+			    "the program's stderr.");
+}
+
 void word_abort(struct wording *w)
 {
 	const struct facts *f = w->f;
+	const struct exception *exception = f->exception;
+	char *thrown __free = describe_exception(exception);
 
 	if (f->is_trap)
 		add_evidence(
@@ -17,11 +38,21 @@ void word_abort(struct wording *w)
 			f->insn.text);
 	else
 		add_evidence(w, "The process sent SIGABRT to itself.");
+	if (exception->kind == EXCEPTION_CURRENT ||
+	    (exception->kind == EXCEPTION_UNCAUGHT && f->abort_message))
+		add_evidence(w, "The thread was handling an exception, %s.", thrown);
 	if (f->abort_message)
 		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
-	else if (w->finding->is_exception)
+	else if (exception->kind == EXCEPTION_PANIC)
+		word_panic(w, exception);
+	else if (exception->kind == EXCEPTION_UNCAUGHT && (exception->type || exception->message))
+		conclude(w, "Abort: uncaught %s.", thrown);
+	else if (exception->kind == EXCEPTION_UNCAUGHT)
 		conclude(w, "Abort: a C++ exception was not caught; the stack shows where it was "
 			    "thrown.");
+	else if (f->aborter == ABORTER_PROGRAM && f->crash->last_words.text)
+		conclude(w, "Abort: the program gave up by itself, and not through a check of "
+			    "libc's; look at the caller of abort and at its last words.");
 	else if (f->aborter == ABORTER_PROGRAM)
 		conclude(w, "Abort: the program gave up by itself, and not through a check of "
 			    "libc's; look at the caller of abort and at its stderr.");
@@ -31,6 +62,43 @@ void word_abort(struct wording *w)
 	else
 		conclude(w, "Abort: the process gave up, and whether libc said why is not known; "
 			    "look at its stderr.");
+}
+
+/* The path less its last @levels names. For the caller to free. */
+static char *ancestor_of(const char *cgroup, u64 levels)
+{
+	char *path = xstrdup(cgroup), *slash;
+
+	for (; levels && strlen(path) > 1 && (slash = strrchr(path, '/')); levels--)
+		slash[slash == path] = '\0';
+	return path;
+}
+
+void word_out_of_memory(struct wording *w)
+{
+	const struct process_context *context = &w->f->crash->context;
+	const char *own = context->limit_levels_up == IN_OTHER_HIERARCHY ?
+				  NULL :
+				  w->f->crash->process.cgroup;
+	char *cgroup __free = ancestor_of(own ?: "", context->limit_levels_up);
+	struct text using = context->rss ?
+				    textf(", which was using %s", size_text(context->rss).s) :
+				    textf("%s", "");
+
+	add_evidence(w, "The stacks show where the threads were when it was killed, which need not "
+			"be where the memory went.");
+	if (!context->memory_limit)
+		conclude(w,
+			 "Out of memory: the OOM killer chose this process%s; none of its cgroups "
+			 "was found at its limit, so look at the whole machine.",
+			 using.s);
+	else
+		conclude(w,
+			 "Out of memory: %s%s reached its limit of %s, and the OOM killer chose "
+			 "this process%s.",
+			 strlen(cgroup) > 1 ? "the cgroup " : "its cgroup",
+			 strlen(cgroup) > 1 ? cgroup : "", size_text(context->memory_limit).s,
+			 using.s);
 }
 
 void word_seccomp(struct wording *w)

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/identity.h"
+
+#include <ctype.h>
+
+#include "runtimes/frames.h"
+
+#define FINGERPRINT_FRAMES 3
+#define CYCLE_REPEATS	   3
+#define CYCLE_SEARCH	   64
+
+struct text crash__uuid(const struct crash *crash)
+{
+	u64 halves[2] = { 1, 2 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(halves); i++) {
+		halves[i] = hash_string(hash_mix(halves[i], crash->host.recording),
+					crash->host.name);
+		halves[i] = hash_mix(hash_mix(halves[i], crash->process.start_time),
+				     crash->threads.at->tid);
+		halves[i] = hash_mix(halves[i], crashed_thread__end(crash->threads.at)->tai);
+	}
+	/* Version 8 of RFC 9562, whose bits are its maker's own. */
+	return textf("%08llx-%04llx-8%03llx-%04llx-%012llx", halves[0] >> 32,
+		     halves[0] >> 16 & 0xffff, halves[0] & 0xfff, halves[1] >> 50 | 0x8000,
+		     halves[1] & 0xffffffffffff);
+}
+
+/* Whether a call is inlined changes with the build, and with it whether its name is qualified. */
+static u64 hash_name(const struct frame *frame)
+{
+	const char *start = frame->function, *at = start;
+	size_t length;
+	int depth = 0;
+
+	if (!start)
+		return hash_string(0, frame->module ? path__base(frame->module->path) : "");
+	for (; *at; at++) {
+		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+		if (!depth && starts_with(at, "::"))
+			start = at + 2;
+	}
+	length = strcspn(start, "<[");
+	return hash_bytes(0, start, length ?: strlen(start));
+}
+
+/* The first few of the program's own functions, each once. 0 if the first has no name. */
+static u64 hash_stack(const struct stack *stack)
+{
+	u64 names[FINGERPRINT_FRAMES];
+	size_t nr = 0;
+
+	vec__for_each(frame, &stack->frames) {
+		u64 name = hash_name(frame);
+		bool is_new = !frame__is_plumbing(frame);
+
+		if (is_new && !nr && !frame->function)
+			return 0;
+		for (size_t i = 0; i < nr; i++)
+			is_new &= names[i] != name;
+		if (is_new)
+			names[nr++] = name;
+		if (nr == FINGERPRINT_FRAMES)
+			break;
+	}
+	return nr ? hash_bytes(0, names, nr * sizeof(*names)) : 0;
+}
+
+/* The named functions that recur, in any order; 0 if none does. */
+static u64 hash_recursion(const struct stack *stack)
+{
+	struct hashmap counts = {};
+	u64 sum = 0;
+
+	for (size_t i = 0; i < stack->frames.nr; i++) {
+		const struct frame *frame = &stack->frames.at[i];
+		u64 name = hash_name(frame);
+		size_t count = (size_t)hashmap__get(&counts, name) + 1;
+
+		if (!frame->function || frame__is_plumbing(frame) ||
+		    (count == 1 && i >= CYCLE_SEARCH))
+			continue;
+		hashmap__put(&counts, name, (void *)count);
+		sum += count == CYCLE_REPEATS ? name : 0;
+	}
+	hashmap__exit(&counts, NULL);
+	return sum;
+}
+
+/* Whoever ends a hang, and whichever thread takes the signal, it is the same hang. */
+static u64 hash_deadlock(const struct details *details)
+{
+	const struct peers *peers = &details->incident->peers;
+	u64 sum = 0;
+
+	vec__for_each(member, &peers->deadlock)
+		sum += hash_stack(&details->threads.at[*member - peers->list.at]);
+	return sum;
+}
+
+/* A watchdog is the same in every hang, so where the victim was must tell them apart. */
+static u64 hash_place(const struct details *details)
+{
+	const struct incident *incident = details->incident;
+	u64 hash;
+
+	switch (incident->diagnosis.cause.id) {
+	case CAUSE_out_of_memory:
+		return 1;
+	case CAUSE_stack_overflow:
+		return hash_recursion(&details->stack) ?: hash_stack(&details->stack);
+	case CAUSE_abort:
+	case CAUSE_sent:
+		hash = hash_deadlock(details);
+		return hash ?: hash_stack(&details->stack);
+	default:
+		return hash_stack(&details->stack);
+	}
+}
+
+/* Less the place before an assertion's text, and any number. */
+static u64 hash_message(u64 hash, const char *message)
+{
+	for (const char *at = strstr(message, "Assertion") ?: message; *at; at++)
+		hash = isdigit((u8)*at) ? hash : hash_mix(hash, (u8)*at);
+	return hash;
+}
+
+u64 fingerprint__of(const struct details *details)
+{
+	const struct incident *incident = details->incident;
+	const struct crashed_process *process = &incident->crash.process;
+	enum cause_id cause = incident->diagnosis.cause.id;
+	u64 hash = hash_place(details);
+
+	if (!hash)
+		return 0;
+	hash = hash_string(hash, cause__signature_kind(cause));
+	hash = hash_string(hash, process->exe ? path__base(process->exe) : process->comm);
+	if (incident->exception.kind == EXCEPTION_UNCAUGHT && incident->exception.type)
+		hash = hash_string(hash, incident->exception.type);
+	return hash_message(hash, incident->facts.abort_message ?: "");
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Two more names for a crash, beside its signature: one for this death, and one for its bug in any
+ * build. */
+#ifndef SEGVMON_ANALYSIS_IDENTITY_H
+#define SEGVMON_ANALYSIS_IDENTITY_H
+
+#include "analysis/details.h"
+#include "base/text.h"
+
+/* From the record alone, so that every reader gives the same. */
+struct text crash__uuid(const struct crash *crash);
+/* From names alone. 0 if the function that crashed has none. */
+u64 fingerprint__of(const struct details *details);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Pushes what a crash has beyond the crashed thread's own evidence. */
+#ifndef SEGVMON_BPF_SKEL_CONTEXT_BPF_H
+#define SEGVMON_BPF_SKEL_CONTEXT_BPF_H
+
+#include "exception.bpf.h"
+#include "stderr.bpf.h"
+#include "surroundings.bpf.h"
+#include "threads.bpf.h"
+
+#define EXCEPTION_PAGES 96 /* to try */
+
+enum { PART_SURROUNDINGS, PART_DIRECTORY, PART_ARGUMENTS, PART_ERROR_STREAM, PART_OUTPUT };
+
+static long part_step(u32 part, struct thread_loop *loop)
+{
+	struct scratch *s = loop->s;
+	u16 type = SECTION_OUTPUT;
+	int size = 0;
+
+	s->out.section.scope = SCOPE_VICTIM;
+	if (part == PART_SURROUNDINGS) {
+		type = SECTION_SURROUNDINGS;
+		size = write_surroundings(&s->out);
+	} else if (part == PART_DIRECTORY) {
+		type = SECTION_DIRECTORY;
+		size = write_directory(&s->out, &s->path);
+	} else if (part == PART_ARGUMENTS) {
+		type = SECTION_ARGUMENTS;
+		size = write_arguments(&s->out);
+	} else if (part == PART_ERROR_STREAM) {
+		type = SECTION_ERROR_STREAM;
+		size = write_error_stream(&s->out, &s->path, s->roll.nr_written);
+	} else if (config.stack_size) {
+		size = write_output_piece(&s->out, part - PART_OUTPUT);
+	}
+	if (size > 0)
+		push_evidence(loop->ctx, &s->out, type, size);
+	return 0;
+}
+
+/*
+ * Roughly in order of worth. s->plan is the crashed thread's, and has been copied.
+ * @abort_sp is where the thread aborted, or 0.
+ */
+static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort_sp, bool lives_on)
+{
+	struct thread_loop loop = { ctx, s };
+
+	take_rest_of_stack(&s->plan, &s->rest_of_stack);
+	push_roll(ctx, s, lives_on);
+	bpf_loop(PART_OUTPUT + OUTPUT_PIECES, part_step, &loop, 0);
+
+	s->out.section.scope = SCOPE_VICTIM;
+	plan_begin(&s->plan);
+	if (abort_sp)
+		plan_exceptions(&s->plan, abort_sp);
+	push_planned_memory(ctx, &s->out, &s->plan, EXCEPTION_PAGES);
+
+	s->out.section.scope = SCOPE_DEEP_STACK;
+	plan_begin(&s->plan);
+	plan_range(&s->plan, s->rest_of_stack.start, s->rest_of_stack.end, config.deep_stack_size);
+	push_planned_memory(ctx, &s->out, &s->plan, 2 * config.deep_stack_size / PAGE_BYTES);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The rest of a crashed process: its other threads, what it was, and its last words. */
+#ifndef SEGVMON_MODEL_CONTEXT_H
+#define SEGVMON_MODEL_CONTEXT_H
+
+#include "model/registers.h"
+#include "model/space.h"
+
+struct other_thread {
+	u32 tid, ns_tid;
+	enum run_state state; /* at the crash */
+	s64 syscall; /* the number of the one that it is in, or -1 */
+	u64 exit_futex; /* where the kernel wakes those who join it */
+	char comm[COMM_LEN];
+	/* The rest is unknown for a thread that was only listed. */
+	u64 thread_pointer;
+	struct registers regs;
+	struct futex_wait wait;
+	struct space stack; /* only memory; none if the budget left it out */
+};
+
+/* What is not known is zero. */
+struct process_context {
+	u64 uptime, rss;
+	u32 parent_pid, parent_local_pid;
+	char parent_comm[COMM_LEN];
+	char *cwd; /* owned */
+	struct cursor arguments; /* each ends in NUL, unless they were cut */
+	u64 arguments_size; /* before any cut */
+	u32 nr_shed; /* pieces of context that found no room */
+	/* With PROCESS_OOM_KILLED: the limit that a cgroup had reached, and how far above its own.
+	 */
+	u64 memory_limit, limit_levels_up;
+};
+
+enum last_words_flag {
+	WORDS_PARTIAL = 1 << 0, /* what came just before them is gone */
+	WORDS_SHARED = 1 << 1, /* others are known to have written there too */
+	WORDS_UNREAD = 1 << 2, /* there may have been some, and they could not be read */
+};
+
+struct last_words {
+	enum stream_kind source; /* 0 if unknown */
+	u32 flags;
+	const char *text; /* or NULL */
+};
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reads the exception of libstdc++ or libc++abi from copied memory, with no symbols. */
+#include "base/text.h"
+#include "runtimes/cxx-abi.h"
+#include "runtimes/exception.h"
+
+#define MAX_HANDLERS 1000
+/* With no end of the stack in sight, only this much below the thread pointer is surely not stack.
+ */
+#define SURELY_LOCALS 512
+
+static bool is_any(const struct frame *frame, const char *const *functions)
+{
+	while (*functions && !frame__is(frame, *functions))
+		functions++;
+	return *functions;
+}
+
+static bool throws(const struct frame *frame)
+{
+	static const char *const functions[] = {
+		"__cxa_throw",		"__cxa_rethrow",	"std::rethrow_exception",
+		"__cxa_call_terminate", "__gxx_personality_v0", NULL
+	};
+
+	return is_any(frame, functions);
+}
+
+static bool is_terminating(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (throws(frame) || frame__is(frame, "std::terminate"))
+			return true;
+	}
+	return false;
+}
+
+/* The _Unwind_Exception of the caught exception that @pointer leads to, or 0. */
+static u64 follow(const struct space *space, u64 pointer)
+{
+	static const u32 offsets[] = CXX_POINTER_OFFSETS;
+
+	for (size_t i = 0; i < ARRAY_SIZE(offsets); i++) {
+		u64 unwind = pointer + offsets[i], class, count;
+
+		/* std::terminate() catches it first. The count is negative during a rethrow. */
+		if (space__read_word(space, unwind, &class) && cxx_is_exception(class) &&
+		    space__read_word(space, unwind - CXX_HANDLER_COUNT_OFFSET, &count) &&
+		    (s32)count && llabs((s32)count) < MAX_HANDLERS)
+			return unwind;
+	}
+	return 0;
+}
+
+/* A thread's stack lies just below its locals, and may still point to an exception that has gone.
+ */
+static u64 find_in_locals(const struct space *space, u64 thread_pointer, const struct stack *stack)
+{
+	u64 sp = vec__last(&stack->frames)->sp, reach = CXX_LOCALS_SEARCH, pointer, unwind;
+
+	if (sp < thread_pointer && space__vma_at(space, sp) == space__vma_at(space, thread_pointer))
+		reach = stack->end == STACK_OUTERMOST ? min(thread_pointer - sp, reach) :
+							SURELY_LOCALS;
+	for (u64 down = WORD_SIZE; down <= reach; down += WORD_SIZE) {
+		if (space__read_word(space, thread_pointer - down, &pointer) &&
+		    (unwind = follow(space, pointer)))
+			return unwind;
+	}
+	return 0;
+}
+
+/* For a runtime that was loaded late, and so has its locals on the heap. All must agree. */
+static u64 find_in_thrower(const struct space *space, const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		u64 found = 0;
+
+		if (!throws(frame))
+			continue;
+		for (int reg = 0; reg < MAX_REGS; reg++) {
+			u64 unwind = registers__has(&frame->regs, reg) ?
+					     follow(space, frame->regs.value[reg]) :
+					     0;
+
+			if (unwind && found && unwind != found)
+				return 0;
+			found = unwind ?: found;
+		}
+		return found;
+	}
+	return 0;
+}
+
+/* For the caller to free; NULL unless it is there to its end, or to @limit. */
+static char *read_string(const struct space *space, u64 address, size_t limit)
+{
+	char *text __free = xzalloc(limit + 1);
+	size_t copied = space__read(space, address, text, limit);
+
+	if (copied < limit && strlen(text) == copied)
+		return NULL;
+	return strlen(text) == limit ? xasprintf("%s...", text) : xstrdup(text);
+}
+
+static char *read_type(const struct space *space, u64 object)
+{
+	u64 type, name;
+
+	if (!space__read_word(space, object - CXX_UNWIND_SIZE - CXX_TYPE_OFFSET, &type) ||
+	    !space__read_word(space, type + WORD_SIZE, &name))
+		return NULL;
+	return read_string(space, name, CXX_MAX_NAME);
+}
+
+/* The standard classes' counted string, which its own header vouches for. */
+static char *read_standard_message(const struct space *space, u64 object)
+{
+	u64 address, length, capacity;
+	char *text __free = NULL;
+
+	if (!space__read_word(space, object + WORD_SIZE, &address) ||
+	    !space__read_word(space, address - CXX_STRING_HEADER, &length) ||
+	    !space__read_word(space, address - CXX_STRING_HEADER + WORD_SIZE, &capacity) ||
+	    !length || capacity < length || capacity > 2 * length + 4 * KiB)
+		return NULL;
+	text = read_string(space, address, CXX_MAX_MESSAGE);
+	return text && min(strlen(text), CXX_MAX_MESSAGE) == min(length, CXX_MAX_MESSAGE) ?
+		       xstrdup(text) :
+		       NULL;
+}
+
+static char *read_message(const struct space *space, u64 object, const char *mangled)
+{
+	u64 address;
+
+	if (!strcmp(mangled, "PKc") || !strcmp(mangled, "Pc") ||
+	    starts_with(mangled, "NSt7__cxx1112basic_stringIc"))
+		return space__read_word(space, object, &address) ?
+			       read_string(space, address, CXX_MAX_MESSAGE) :
+			       NULL;
+	return read_standard_message(space, object);
+}
+
+static void read_exception(struct exception *exception, const struct space *space, u64 unwind,
+			   type_demangler *demangle)
+{
+	u64 object = unwind + CXX_UNWIND_SIZE, class;
+	char *mangled __free = NULL;
+
+	space__read_word(space, unwind, &class);
+	if (cxx_is_dependent(class) &&
+	    !space__read_word(space, unwind - cxx_primary_offset(class), &object))
+		return;
+	mangled = read_type(space, object);
+	/* gcc puts a star before the name of a type that is local to its file. */
+	exception->type = mangled ? demangle(mangled + (*mangled == '*')) : NULL;
+	exception->message = read_message(space, object, mangled ?: "");
+}
+
+/* libstdc++ prints what() itself, which a class may have overridden. It must be the last thing
+ * said. */
+static void read_report(struct exception *exception, const char *last_words)
+{
+	static const char opening[] = "terminate called after throwing an instance of '",
+			  what[] = "'\n  what():  ";
+	const char *type = find_last(last_words, opening), *end;
+	size_t length;
+
+	if (!type)
+		return;
+	type += strlen(opening);
+	end = strstr(type, "'\n");
+	if (!end || (exception->type && (strlen(exception->type) != (size_t)(end - type) ||
+					 !starts_with(type, exception->type))))
+		return;
+	if (!starts_with(end, what)) {
+		if (!exception->type && !end[strlen("'\n")])
+			exception->type = xstrndup(type, end - type);
+		return;
+	}
+	length = strcspn(end + strlen(what), "\n");
+	if (strlen(end + strlen(what)) != length + 1)
+		return;
+	exception->type = exception->type ?: xstrndup(type, end - type);
+	free(exception->message);
+	exception->message = xstrndup(end + strlen(what), length);
+}
+
+void cxx__find_exception(struct exception *exception, const struct crash *crash, u64 thread_pointer,
+			 const struct stack *stack, type_demangler *demangle)
+{
+	const struct space *space = &crash->space;
+	u64 unwind = find_in_locals(space, thread_pointer, stack) ?: find_in_thrower(space, stack);
+	bool is_thrown = false;
+
+	vec__for_each(frame, &stack->frames)
+		is_thrown |= throws(frame);
+	if (!unwind && !is_thrown)
+		return;
+	exception->kind = is_terminating(stack) ? EXCEPTION_UNCAUGHT : EXCEPTION_CURRENT;
+	if (unwind)
+		read_exception(exception, space, unwind, demangle);
+	if (exception->kind == EXCEPTION_UNCAUGHT)
+		read_report(exception, crash->last_words.text);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The C++ exception or the Rust panic that a thread was in when it aborted. */
+#ifndef SEGVMON_RUNTIMES_EXCEPTION_H
+#define SEGVMON_RUNTIMES_EXCEPTION_H
+
+#include "model/crash.h"
+#include "model/frame.h"
+
+enum exception_kind {
+	EXCEPTION_NONE,
+	EXCEPTION_UNCAUGHT, /* the runtime called std::terminate() */
+	EXCEPTION_CURRENT, /* it was being handled, as far as the stack shows */
+	EXCEPTION_PANIC,
+};
+
+/* It owns its strings, and each may be NULL. */
+struct exception {
+	enum exception_kind kind;
+	char *type, *message;
+	char *place; /* of a panic, in the source */
+};
+
+/* Turns a mangled type into a string for the caller to free. */
+typedef char *type_demangler(const char *mangled);
+
+/* These two leave @exception as it is if they find none. */
+void cxx__find_exception(struct exception *exception, const struct crash *crash, u64 thread_pointer,
+			 const struct stack *stack, type_demangler *demangle);
+void rust__find_panic(struct exception *exception, const struct crash *crash,
+		      const struct stack *stack);
+
+static inline void exception__exit(struct exception *exception)
+{
+	free(exception->type);
+	free(exception->message);
+	free(exception->place);
+}
+
+/* The last @part in @text, or NULL. Takes NULL. */
+static inline const char *find_last(const char *text, const char *part)
+{
+	const char *last = NULL;
+
+	for (; text && (text = strstr(text, part)); text++)
+		last = text;
+	return last;
+}
+
+#endif

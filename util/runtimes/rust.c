@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes a panic's message from what Rust's default hook has printed. */
+#include "base/text.h"
+#include "runtimes/exception.h"
+
+#define PANICKED " panicked at "
+
+static bool is_panicking(const struct stack *stack)
+{
+	static const char *const functions[] = { "rust_panic", "rust_begin_unwind",
+						 "core::panicking::panic",
+						 "std::panicking::begin_panic",
+						 "std::panicking::panic_with_hook" };
+
+	vec__for_each(frame, &stack->frames) {
+		for (size_t i = 0; frame->function && i < ARRAY_SIZE(functions); i++) {
+			if (strstr(frame->function, functions[i]))
+				return true;
+		}
+	}
+	return false;
+}
+
+static size_t length_of_message(const char *message)
+{
+	static const char *const sequels[] = { "\nnote: run with `RUST_BACKTRACE",
+					       "\nstack backtrace:\n", "\nthread '",
+					       "\nthread caused non-unwinding",
+					       "\nfatal runtime error" };
+	size_t length = strlen(message);
+
+	for (size_t i = 0; i < ARRAY_SIZE(sequels); i++) {
+		const char *sequel = strstr(message, sequels[i]);
+
+		length = sequel ? min(length, (size_t)(sequel - message)) : length;
+	}
+	while (length && message[length - 1] == '\n')
+		length--;
+	return length;
+}
+
+/* "PLACE:\nMESSAGE", or before Rust 1.73 "'MESSAGE', PLACE". */
+static bool parse(struct exception *panic, const char *text)
+{
+	char *all __free = xstrndup(text, length_of_message(text));
+	const char *split = *all == '\'' ? find_last(all, "', ") : strstr(all, ":\n");
+
+	if (!split || split == all)
+		return false;
+	free(panic->message);
+	free(panic->place);
+	if (*all == '\'') {
+		panic->message = xstrndup(all + 1, split - all - 1);
+		panic->place = xstrndup(split + 3, strcspn(split + 3, "\n"));
+	} else {
+		panic->place = xstrndup(all, split - all);
+		panic->message = xstrdup(split + 2);
+	}
+	return true;
+}
+
+/* The runtime panics again when the first panic cannot unwind. */
+static bool only_follows_another(const char *message)
+{
+	return starts_with(message, "panic in a function that cannot unwind") ||
+	       starts_with(message, "panic in a destructor during cleanup");
+}
+
+void rust__find_panic(struct exception *exception, const struct crash *crash,
+		      const struct stack *stack)
+{
+	char *words __free = xstrdup(crash->last_words.text ?: "");
+	char *last;
+
+	if (!is_panicking(stack))
+		return;
+	exception->kind = EXCEPTION_PANIC;
+	exception->type = xstrdup("panic");
+	while ((last = (char *)find_last(words, PANICKED)) &&
+	       parse(exception, last + strlen(PANICKED)) &&
+	       only_follows_another(exception->message))
+		*last = '\0';
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Puts together the end of a crashed process's standard error, from wherever that led. */
+#ifndef SEGVMON_SESSION_ERROR_OUTPUT_H
+#define SEGVMON_SESSION_ERROR_OUTPUT_H
+
+#include "bpf_skel/context-samples.h"
+#include "model/context.h"
+#include "session/binaries.h"
+#include "session/journal.h"
+
+/* All zeros is empty. */
+struct error_output {
+	enum stream_kind kind;
+	u32 flags; /* enum last_words_flag */
+	u64 nr_written; /* by the process, to any file */
+	bool is_cut; /* the text may begin in the middle of a line */
+	struct buffer text;
+	enum { JOURNAL_UNWANTED, JOURNAL_WANTED, JOURNAL_ASKED } journal;
+	u64 since; /* monotonic: when it came to be wanted */
+};
+
+void error_output__exit(struct error_output *output);
+/* Takes a SECTION_ERROR_STREAM, and then its SECTION_OUTPUTs. A file is read at once. @root may be
+ * NULL. */
+void error_output__add(struct error_output *output, const struct section *section,
+		       const struct root *root);
+/*
+ * Moves a question to the journal along, about a process that started at UTC @start. Returns
+ * whether to wait for the answer; with @give_up it takes what there is, and never does.
+ */
+bool error_output__await(struct error_output *output, struct journal *journal, u32 pid, u64 start,
+			 bool give_up);
+/* The result points into @output. */
+struct last_words error_output__last_words(struct error_output *output);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a crashed process was, and what it said last. Each puts nothing if that is unknown. */
+#ifndef SEGVMON_UI_PROCESS_TEXT_H
+#define SEGVMON_UI_PROCESS_TEXT_H
+
+#include "model/crash.h"
+#include "ui/page.h"
+
+void command__to_text(struct page *page, const struct crash *crash);
+void last_words__to_text(struct page *page, const struct last_words *words);
+
+#endif
