@@ -15,6 +15,8 @@ enum found_by {
 	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
 };
 
+struct variables;
+
 struct frame {
 	u64 ip, sp;
 	struct registers regs; /* as far as unwinding has recovered them */
@@ -28,6 +30,7 @@ struct frame {
 	bool after_call; /* ip is a return address, so the call is just before it */
 	bool own_name; /* the name is in the binary itself, and so the same on every machine */
 	bool inlined; /* into the next frame */
+	const struct variables *variables; /* NULL unless they have been read */
 };
 
 enum stack_end {

@@ -28,6 +28,7 @@ struct image {
 	struct image_layout layout;
 	struct symtab own_symbols, debug_symbols;
 	struct lines lines;
+	struct image_cache routines;
 	Dwarf_CFI *eh_frame;
 	struct hashmap rows; /* by address; the image itself stands for "none" */
 	Dwarf *dwarf;
@@ -90,6 +91,8 @@ static void read_layout(struct image *image)
 			layout->relro_end = segment.p_vaddr + segment.p_memsz;
 		} else if (segment.p_type == PT_DYNAMIC) {
 			layout->dynamic = segment.p_vaddr;
+		} else if (segment.p_type == PT_GNU_EH_FRAME) {
+			layout->unwind_index = segment.p_vaddr;
 		}
 	}
 	find_debug_slot(image);
@@ -139,6 +142,7 @@ void image__delete(struct image *image)
 			free(row);
 	}
 	hashmap__exit(&image->rows, NULL);
+	hashmap__exit(&image->routines.by_address, image->routines.release);
 	lines__exit(&image->lines);
 	symtab__exit(&image->own_symbols);
 	symtab__exit(&image->debug_symbols);
@@ -329,6 +333,24 @@ const struct source_places *image__source(struct image *image, u64 address)
 		places = lines__find(&image->lines, image->dwarf, address);
 	leave(image);
 	return places;
+}
+
+struct lines *image__enter(struct image *image)
+{
+	if (!enter(image) || !dwarf_of(image))
+		return NULL;
+	image->lines.dwarf = image->dwarf;
+	return &image->lines;
+}
+
+void image__leave(struct image *image)
+{
+	leave(image);
+}
+
+struct image_cache *image__routines(struct image *image)
+{
+	return &image->routines;
 }
 
 static Dwarf_Frame *find_row(struct image *image, u64 address)

@@ -18,6 +18,7 @@ struct image_layout {
 	u64 entry, headers, nr_headers;
 	u64 dynamic, debug_slot; /* the latter is where DT_DEBUG's value goes; 0 if none */
 	u64 file_size;
+	u64 unwind_index; /* .eh_frame_hdr, or 0 */
 };
 
 struct image_symbol {
@@ -28,6 +29,12 @@ struct image_symbol {
 
 struct code_range {
 	u64 start, end;
+};
+
+/* What a higher layer has worked out from the binary, and is freed with it. */
+struct image_cache {
+	struct hashmap by_address;
+	void (*release)(void *value);
 };
 
 /* NULL if the binary is not to be found, or is in quarantine. @supplier must outlive it. */
@@ -49,5 +56,10 @@ enum cfi_result image__unwind(struct image *image, u64 address,
 			      const struct expression_context *callee, struct registers *caller);
 /* The code that shares a row of the unwind table with @address. */
 bool image__unwind_row(struct image *image, u64 address, struct code_range *range);
+
+/* For those who read DIEs themselves: NULL without DWARF. Either way, call image__leave() after. */
+struct lines *image__enter(struct image *image);
+void image__leave(struct image *image);
+struct image_cache *image__routines(struct image *image);
 
 #endif

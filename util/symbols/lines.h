@@ -25,6 +25,7 @@ struct unit_range {
 
 /* All zeros to begin with. */
 struct lines {
+	Dwarf *dwarf;
 	VEC(struct unit_range) units;
 	bool indexed;
 	struct hashmap by_address;
