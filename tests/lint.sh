@@ -22,7 +22,7 @@ tidy() {
 
 test_clang_format() {
 	cd "$TOP"
-	sources '*.c' '*.h' | xargs clang-format --dry-run -Werror
+	sources '*.c' '*.cc' '*.h' | xargs clang-format --dry-run -Werror
 }
 
 test_clang_tidy() {
@@ -36,7 +36,7 @@ test_clang_tidy_of_tests() {
 	cd "$TOP"
 	sources '*.c' | grep -E '^tests/(unit|fuzz|tools)/' | tidy "$(make_variable PROJECT_CFLAGS)"
 	sources '*.c' | grep '^tests/scenarios/' | tidy -D_GNU_SOURCE
-	sources '*.c' | grep -E '^tests/(crashes|workloads)/|^examples/' | tidy -Wno-unknown-attributes
+	sources '*.c' '*.cc' | grep -E '^tests/(crashes|workloads)/|^examples/' | tidy '-Wno-unknown-attributes -Itests/crashes'
 }
 
 test_warnings_of_gcc() { make -C "$TOP" O="$BUILD" strict-gcc; }

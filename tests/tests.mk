@@ -7,7 +7,8 @@ UNIT      := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
 FUZZERS   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/fuzz/fuzz-*.c))
 TOOLING   := $(patsubst tests/tools/%.c,$(T)/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
-CRASHES   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/crashes/*.c)) \
+KNOWN     := $(addprefix tests/crashes/,* process/* memory/*)
+CRASHES   := $(patsubst tests/%,$(T)/%,$(basename $(wildcard $(KNOWN:=.c) $(KNOWN:=.cc)))) \
 	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
 SCENARIOS := $(addprefix $(T)/scenarios-,gcc clang static)
 SUPPORT   := $(T)/unit/synthetic.o $(O)/libsegvmon.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
@@ -41,7 +42,11 @@ $(T)/crashes/%.so: tests/crashes/%.c
 
 $(T)/crashes/%: tests/crashes/%.c
 	$(Q)mkdir -p $(@D)
-	$(Q)gcc $(VICTIM) -fomit-frame-pointer $< -o $@
+	$(Q)gcc $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
+
+$(T)/crashes/%: tests/crashes/%.cc
+	$(Q)mkdir -p $(@D)
+	$(Q)g++ $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
 
 compile-gcc    := gcc -O2
 compile-clang  := clang -O0

@@ -4,6 +4,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "capture/rings.h"
+#include "model/cgroup.h"
 #include "symbols/demangle.h"
 #include "ui/json.h"
 #include "unit.h"
@@ -141,6 +142,34 @@ TEST(default_rings_suit_256_cpus)
 	assert_int_equal(sizes[RING_BULK], 128 * KiB);
 }
 
+#define ID  "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+#define POD "1a2b3c4d-0000-1111-2222-333344445555"
+
+TEST(a_cgroup_names_its_unit_container_and_pod)
+{
+	static const char *const rows[][4] = {
+		{ NULL, "", "", "" },
+		{ "/system.slice/redis.service", "redis.service", "", "" },
+		{ "/user.slice/user@0.service/app.slice/x.scope", "x.scope", "", "" },
+		{ "/docker/" ID, "", ID, "" },
+		{ "/docker/" ID "0", "", "", "" },
+		{ "/system.slice/docker-" ID ".scope", "docker-" ID ".scope", ID, "" },
+		{ "/machine.slice/libpod-conmon-" ID, "", "", "" },
+		{ "/kubepods/burstable/pod" POD "/" ID, "", ID, POD },
+		{ "/kubepods.slice/kubepods-pod1a2b3c4d_0000_1111_2222_333344445555.slice", "", "",
+		  POD },
+		{ "/tripod/pod" POD, "", "", "" },
+	};
+	struct cgroup_names names;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		cgroup_names__init(&names, rows[i][0]);
+		assert_string_equal(names.unit, rows[i][1]);
+		assert_string_equal(names.container_id, rows[i][2]);
+		assert_string_equal(names.pod_uid, rows[i][3]);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -152,6 +181,7 @@ int main(void)
 		cmocka_unit_test(escaping),
 		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),
 		cmocka_unit_test(default_rings_suit_256_cpus),
+		cmocka_unit_test(a_cgroup_names_its_unit_container_and_pod),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

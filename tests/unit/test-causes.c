@@ -91,6 +91,19 @@ EXAMPLE(sigabrt_from_outside, sent, abort, "pid 55")
 	s->signal->info[0] = 55;
 }
 
+EXAMPLE(cgroup_at_its_limit, out_of_memory, sent, "its limit of 64 MiB")
+{
+	start_in_call(s, SIGKILL, SI_KERNEL, 0);
+	s->crash.process.flags |= PROCESS_OOM_KILLED;
+	s->crash.context.memory_limit = 64 * MiB;
+}
+
+EXAMPLE(own_abort_while_the_oom_killer_chose_it, abort, out_of_memory, "Abort")
+{
+	own_sigabrt(s);
+	s->crash.process.flags |= PROCESS_OOM_KILLED;
+}
+
 EXAMPLE(refused_call, seccomp, sent, "getppid")
 {
 	start_in_call(s, SIGSYS, SECCOMP_CODE, X86_GETPPID);

@@ -90,3 +90,15 @@ char *buffer__take_string(struct buffer *buffer)
 	*buffer = (struct buffer){};
 	return text;
 }
+
+void buffer__put_shell_word(struct buffer *buffer, const char *word)
+{
+	if (*word && !strpbrk(word, " \t\n'\"\\$`*?[{;&|<>()#~!")) {
+		buffer__puts(buffer, word);
+		return;
+	}
+	buffer__putc(buffer, '\'');
+	for (; *word; word++)
+		buffer__printf(buffer, *word == '\'' ? "'\\''" : "%c", *word);
+	buffer__putc(buffer, '\'');
+}

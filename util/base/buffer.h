@@ -17,7 +17,14 @@ void buffer__exit(struct buffer *buffer);
 
 void buffer__grow(struct buffer *buffer, size_t more);
 
-/* Makes room for @more bytes and returns where they go. The caller adds to size. */
+/* Makes room for @more bytes and returns where they go. The caller adds to size. */ /* Appends
+											@word,
+											quoted if a
+											shell would
+											need that.
+										      */
+void buffer__put_shell_word(struct buffer *buffer, const char *word);
+
 static inline u8 *buffer__reserve(struct buffer *buffer, size_t more)
 {
 	if (buffer->capacity - buffer->size <= more)

@@ -10,7 +10,7 @@
 #include "../runtimes/cxx-abi.h"
 #include "memory.bpf.h"
 
-#define THROWER_FRAMES 1024 /* bytes of stack, from abort() to the throw */
+#define THROWER_FRAMES 3072 /* bytes of stack, from abort() to the throw */
 #define OBJECT_BYTES   32
 #define MAX_EXCEPTIONS 3
 #define RANGES_OF_EACH 7

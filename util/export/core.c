@@ -35,34 +35,106 @@ static void add_note(struct core *core, u32 type, const void *data, size_t size)
 	align(&core->notes, 4);
 }
 
-static void add_thread_notes(struct core *core)
+static void add_thread(struct core *core, const struct peer *peer, const struct registers *regs)
 {
-	const struct crash *crash = &core->incident->crash;
-	const struct delivery *signal = incident__signal(core->incident);
-	const struct crashed_thread *thread = incident__thread(core->incident);
-	struct elf_prstatus status = { .pr_info.si_signo = signal->signo,
-				       .pr_cursig = (short)signal->signo,
-				       .pr_pid = (pid_t)thread->ns_tid };
-	struct elf_prpsinfo process = { .pr_uid = crash->process.uid,
-					.pr_pid = (pid_t)crash->process.ns_pid,
-					.pr_sname = 'R' };
-	siginfo_t info = { .si_signo = signal->signo, .si_code = signal->code };
+	int signo = incident__signal(core->incident)->signo;
+	struct elf_prstatus status = { .pr_info.si_signo = signo,
+				       .pr_cursig = (short)signo,
+				       .pr_pid = (pid_t)peer->ns_tid };
 	struct buffer note __buffer = {};
 	u64 words[MAX_REGS + 1];
 	size_t nr_words;
 
 	/* Only the registers differ between CPUs. A last word says that no others follow. */
-	nr_words = crash->host.arch->fill_core_registers(words, &signal->regs,
-							 thread->thread_pointer);
+	nr_words = core->incident->crash.host.arch->fill_core_registers(words, regs,
+									peer->thread_pointer);
 	words[nr_words++] = 0;
 	buffer__add(&note, &status, offsetof(struct elf_prstatus, pr_reg));
 	buffer__add(&note, words, nr_words * sizeof(*words));
+	add_note(core, NT_PRSTATUS, note.data, note.size);
+}
+
+/* A debugger starts in the first thread, and takes the notes after that one's for its own. */
+static void add_threads(struct core *core)
+{
+	const struct crash *crash = &core->incident->crash;
+	const struct delivery *signal = incident__signal(core->incident);
+	const struct peers *peers = &core->incident->peers;
+	struct elf_prpsinfo process = { .pr_uid = crash->process.uid,
+					.pr_pid = (pid_t)crash->process.ns_pid,
+					.pr_sname = 'R' };
+	siginfo_t info = { .si_signo = signal->signo, .si_code = signal->code };
+
 	memcpy(process.pr_fname, crash->process.comm, sizeof(process.pr_fname));
 	strncpy(process.pr_psargs, crash->process.exe ?: "", sizeof(process.pr_psargs) - 1);
 	memcpy(&info._sifields, signal->info, sizeof(signal->info));
-	add_note(core, NT_PRSTATUS, note.data, note.size);
+	add_thread(core, peers->list.at, &signal->regs);
 	add_note(core, NT_PRPSINFO, &process, sizeof(process));
 	add_note(core, NT_SIGINFO, &info, sizeof(info));
+	vec__for_each(peer, &peers->list) {
+		if (peer != peers->list.at && peer->regs->known)
+			add_thread(core, peer, peer->regs);
+	}
+}
+
+static bool is_in_core(const struct core *core, const struct module *module)
+{
+	return !module->info.removed || module == core->incident->facts.module;
+}
+
+struct file_list {
+	struct buffer ranges, paths;
+	u64 nr, page_size;
+};
+
+static void file_list__add(struct file_list *list, u64 start, u64 end, u64 offset, const char *path)
+{
+	const u64 range[] = { start, end, offset / list->page_size };
+
+	buffer__add(&list->ranges, range, sizeof(range));
+	buffer__add(&list->paths, path, strlen(path) + 1);
+	list->nr++;
+}
+
+static bool is_constant_data_of(const struct vma *vma, const struct module *module)
+{
+	return (vma->flags & (MAPPING_FILE | MAPPING_PROT | MAPPING_WRITTEN)) ==
+		       (MAPPING_FILE | MAPPING_READ) &&
+	       file_id__same_inode(&vma->file, &module->info.file);
+}
+
+/*
+ * Without this note gdb reads whatever the core lacks from the binaries, and shows a global's
+ * first value as its last. With it, gdb reads only what it lists: the code and the constants.
+ */
+static void add_files(struct core *core)
+{
+	const struct crash *crash = &core->incident->crash;
+	struct file_list list = { .page_size = crash->host.page_size };
+	struct buffer note __buffer = {};
+	const struct image *previous = NULL;
+	struct placed_image placed;
+
+	vec__for_each(module, &crash->space.modules.list) {
+		const struct module_info *info = &module->info;
+
+		if (!is_in_core(core, module) || !symbols__place(core->symbols, module, &placed))
+			continue;
+		file_list__add(&list, info->start, info->end, info->offset,
+			       image__path(placed.image));
+		vec__for_each(vma, &crash->space.vmas) {
+			if (placed.image != previous && is_constant_data_of(vma, module))
+				file_list__add(&list, vma->start, vma->end, vma->offset,
+					       image__path(placed.image));
+		}
+		previous = placed.image;
+	}
+	buffer__add(&note, (u64[]){ list.nr, list.page_size }, 2 * sizeof(u64));
+	buffer__add(&note, list.ranges.data, list.ranges.size);
+	buffer__add(&note, list.paths.data, list.paths.size);
+	add_note(core, NT_FILE, note.data, note.size);
+	buffer__exit(&list.ranges);
+	buffer__exit(&list.paths);
 }
 
 static struct buffer *add_piece(struct core *core, u64 address, const void *bytes, size_t size)
@@ -112,8 +184,7 @@ static void add_link_map(struct core *core, const struct module *exe,
 	list = add_piece(core, LINK_MAP_ADDRESS, debug, sizeof(debug));
 	last = add_link(list, 0, program, "");
 	vec__for_each(module, &space->modules.list) {
-		if (module == exe ||
-		    (module->info.removed && module != core->incident->facts.module) ||
+		if (module == exe || !is_in_core(core, module) ||
 		    !symbols__place(core->symbols, module, &placed) || placed.image == previous ||
 		    placed.image == program->image)
 			continue;
@@ -122,26 +193,28 @@ static void add_link_map(struct core *core, const struct module *exe,
 	}
 }
 
-static void add_program(struct core *core)
+static const struct module *find_program(const struct incident *incident,
+					 struct placed_image *placed)
 {
-	struct placed_image placed;
-
-	vec__for_each(module, &core->incident->crash.space.modules.list) {
+	vec__for_each(module, &incident->crash.space.modules.list) {
 		if ((module->info.flags & MODULE_EXE) &&
-		    symbols__place(core->symbols, module, &placed)) {
-			const struct image_layout *layout = image__layout(placed.image);
-			const u64 auxv[] = { AT_PAGESZ, core->incident->crash.host.page_size,
-					     AT_PHDR,	layout->headers + placed.bias,
-					     AT_PHENT,	sizeof(Elf64_Phdr),
-					     AT_PHNUM,	layout->nr_headers,
-					     AT_ENTRY,	layout->entry + placed.bias,
-					     AT_NULL,	0 };
-
-			add_note(core, NT_AUXV, auxv, sizeof(auxv));
-			add_link_map(core, module, &placed);
-			return;
-		}
+		    symbols__place(incident->symbols, module, placed))
+			return module;
 	}
+	return NULL;
+}
+
+static void add_auxv(struct core *core, const struct placed_image *program)
+{
+	const struct image_layout *layout = image__layout(program->image);
+	const u64 auxv[] = { AT_PAGESZ, core->incident->crash.host.page_size,
+			     AT_PHDR,	layout->headers + program->bias,
+			     AT_PHENT,	sizeof(Elf64_Phdr),
+			     AT_PHNUM,	layout->nr_headers,
+			     AT_ENTRY,	layout->entry + program->bias,
+			     AT_NULL,	0 };
+
+	add_note(core, NT_AUXV, auxv, sizeof(auxv));
 }
 
 /* Those that were added first win where two overlap: the made-up ones must. */
@@ -166,6 +239,12 @@ static void add_memory(struct core *core, u64 address, const u8 *bytes, size_t s
 		bytes += chunk;
 		size -= chunk;
 	}
+}
+
+static void add_space(struct core *core, const struct space *space)
+{
+	vec__for_each(region, &space->regions)
+		add_memory(core, region->address, region->bytes, region->size);
 }
 
 static int by_address(const void *a, const void *b)
@@ -210,11 +289,19 @@ void export_core(struct buffer *out, const struct incident *incident)
 {
 	const struct delivery *signal = incident__signal(incident);
 	struct core core = { .incident = incident, .symbols = incident->symbols };
+	struct placed_image program;
+	const struct module *exe = find_program(incident, &program);
 
-	add_thread_notes(&core);
-	add_program(&core);
-	vec__for_each(region, &incident->crash.space.regions)
-		add_memory(&core, region->address, region->bytes, region->size);
+	add_threads(&core);
+	add_files(&core);
+	if (exe) {
+		add_auxv(&core, &program);
+		add_link_map(&core, exe, &program);
+	}
+	add_space(&core, &incident->crash.space);
+	add_space(&core, &incident->crash.deep_stack);
+	vec__for_each(thread, &incident->crash.others)
+		add_space(&core, &thread->stack);
 	add_memory(&core, signal->ip, signal->code_bytes, signal->code_len);
 	vec__sort(&core.pieces, by_address);
 	write_core(out, &core);
@@ -222,4 +309,11 @@ void export_core(struct buffer *out, const struct incident *incident)
 		buffer__exit(&piece->bytes);
 	vec__exit(&core.pieces);
 	buffer__exit(&core.notes);
+}
+
+const char *export_core__program(const struct incident *incident)
+{
+	struct placed_image program;
+
+	return find_program(incident, &program) ? image__path(program.image) : NULL;
 }

@@ -34,6 +34,11 @@ struct modules {
 	VEC(struct module) list;
 };
 
+static inline bool file_id__same_inode(const struct file_id *a, const struct file_id *b)
+{
+	return a->dev == b->dev && a->ino == b->ino;
+}
+
 static inline bool module__contains(const struct module *module, u64 address)
 {
 	return address >= module->info.start && address < module->info.end;

@@ -16,6 +16,7 @@ struct conversion {
 	struct event_walk walk;
 	struct perf_export perf;
 	struct trace_export trace;
+	struct buffer program; /* of a core */
 };
 
 static int add_core(void *arg, struct examination *crash, u64 id)
@@ -29,6 +30,7 @@ static int add_core(void *arg, struct examination *crash, u64 id)
 	if (!crash->digest.has_memory)
 		say("warning: crash %llu has no stack, so the core has only its registers", id);
 	reading__render(c->reading, crash, (struct rendering){ RENDER_CORE }, &c->walk.out);
+	reading__render(c->reading, crash, (struct rendering){ RENDER_PROGRAM_PATH }, &c->program);
 	return !c->walk.out.size;
 }
 
@@ -138,11 +140,30 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 	return err ? fail(1, "cannot write %s: %s", path, strerror(-err)) : status;
 }
 
+static void say_how_to_open(struct conversion *c, const char *core)
+{
+	struct buffer command __buffer = {};
+
+	if (c->program.size) {
+		buffer__put_shell_word(&command, buffer__string(&c->program));
+		buffer__putc(&command, ' ');
+	} else {
+		say("warning: the program's binary was not found; name it to gdb with -e and -s");
+	}
+	buffer__puts(&command, "-c ");
+	buffer__put_shell_word(&command, core);
+	say("open it with: gdb %s", buffer__string(&command));
+	say("it has only the memory that was copied; gdb cannot read the rest, or most globals");
+}
+
 int reading__convert(struct reading *reading, enum conversion_format format, const char *path)
 {
 	struct conversion c = { reading, .walk.arg = &c };
 	int status = write_file(&c, format, path);
 
+	if (!status && format == TO_CORE && strcmp(path, "-") != 0)
+		say_how_to_open(&c, path);
+	buffer__exit(&c.program);
 	buffer__exit(&c.walk.out);
 	return status;
 }

@@ -25,7 +25,7 @@ enum depth {
 	DEPTH_RENDERING,
 };
 
-enum rendering_kind { RENDER_TEXT, RENDER_JSON, RENDER_CORE };
+enum rendering_kind { RENDER_TEXT, RENDER_JSON, RENDER_CORE, RENDER_PROGRAM_PATH };
 
 struct rendering {
 	enum rendering_kind kind;

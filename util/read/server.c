@@ -97,6 +97,10 @@ static void render(struct server *server, const struct crash_request *request, s
 		export_core(to, &server->incident);
 		return;
 	}
+	if (how->kind == RENDER_PROGRAM_PATH) {
+		buffer__puts(to, export_core__program(&server->incident) ?: "");
+		return;
+	}
 	account__init(&account, &server->incident, &request->precedent, how->history);
 	if (how->kind == RENDER_JSON)
 		account__to_json(&page.text, &account);

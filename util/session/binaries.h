@@ -62,11 +62,6 @@ void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *a
 /* Whether the file is open, and still the build that it was. */
 bool binary__is_intact(const struct binary *binary);
 
-static inline bool file_id__same_inode(const struct file_id *a, const struct file_id *b)
-{
-	return a->dev == b->dev && a->ino == b->ino;
-}
-
 static inline bool file_id__equal(const struct file_id *a, const struct file_id *b)
 {
 	return file_id__same_inode(a, b) && a->size == b->size && a->mtime == b->mtime;

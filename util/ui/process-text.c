@@ -8,19 +8,6 @@
 #define FEW_COMMAND_BYTES  240
 #define SHORT_CONTAINER_ID 12
 
-/* As a shell would need it. */
-static void put_quoted(struct buffer *to, const char *word)
-{
-	if (*word && !strpbrk(word, " \t\n'\"\\$`*?;&|<>()#~!")) {
-		buffer__puts(to, word);
-		return;
-	}
-	buffer__putc(to, '\'');
-	for (; *word; word++)
-		buffer__printf(to, *word == '\'' ? "'\\''" : "%c", *word);
-	buffer__putc(to, '\'');
-}
-
 static void put_arguments(struct page *page, const struct process_context *context)
 {
 	struct buffer line __buffer = {};
@@ -37,7 +24,7 @@ static void put_arguments(struct page *page, const struct process_context *conte
 		if (arguments.list.nr == 1)
 			buffer__puts(&line, *argument);
 		else
-			put_quoted(&line, *argument);
+			buffer__put_shell_word(&line, *argument);
 	}
 	if (line.size) {
 		page__tab(page, BODY_COLUMN);
