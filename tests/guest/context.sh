@@ -27,7 +27,8 @@ test_oom_kill_names_the_limit() {
 test_a_thread_that_cannot_die_does_not_hold_up_the_record() {
 	local thread
 
-	mkdir freezer
+	mkdir /run/freezer
+	ln -s /run/freezer freezer
 	mount -t cgroup -o freezer none freezer 2>/dev/null || skip "this kernel has no cgroup v1 freezer"
 	mkdir freezer/ice
 	start -- "$WHOLE" when_told
@@ -42,7 +43,6 @@ test_a_thread_that_cannot_die_does_not_hold_up_the_record() {
 	the_crash '.threads[] | select(.comm == "odd") | .state == "uninterruptible" and (functions | index("odd_one_out"))'
 	echo THAWED >freezer/ice/freezer.state
 	finish 139
-	umount freezer
 }
 
 # An emulated journalctl is slower than the recorder will wait, until its files are in memory.

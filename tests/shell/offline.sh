@@ -57,11 +57,12 @@ test_recorded_paths_are_out_of_sight() {
 }
 
 test_json_has_every_key() {
-	crashes '.[0] | (keys_unsorted == ["schema", "version", "host", "id", "tai", "time", "cpu", "process", "thread", "signal", "si_code",
+	crashes '.[0] | (keys_unsorted[:28] == ["schema", "version", "host", "id", "tai", "time", "cpu", "process", "thread", "signal", "si_code",
 		"outcome", "signals", "address", "access", "registers", "page_faults", "lbr", "lbr_status", "instruction", "frames", "cause",
 		"timeline", "signature", "gaps", "gap_codes", "related", "arch"])
 		and .cause.confidence == "certain"
-		and (.process | keys) == ["cgroup", "comm", "exe", "ns_pid", "rootns_pid", "uid"]
+		and (.process | keys_unsorted[:6] | sort) == ["cgroup", "comm", "exe", "ns_pid", "rootns_pid", "uid"]
+		and (.process | .argv == [] and .parent == null) and .last_words == null and (.threads | length == 1)
 		and (.page_faults[0] | keys) == ["cpu", "cr2", "err", "function", "ip", "mapping", "tai"]
 		and (.frames[0] | keys) == ["build_id", "file", "found_by", "function", "inlined", "ip", "line", "module", "offset"]
 		and (.cause.culprit | keys) == ["call", "comm", "frames", "ns_tid", "rootns_pid", "rootns_tid", "tai"]

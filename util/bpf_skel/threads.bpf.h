@@ -33,7 +33,9 @@ static __always_inline enum run_state run_state_of(struct task_struct *task)
 		return STATE_SLEEPING;
 	if (state & (TASK_STOPPED | TASK_TRACED))
 		return STATE_STOPPED;
-	return state & TASK_UNINTERRUPTIBLE ? STATE_UNINTERRUPTIBLE : STATE_RUNNING;
+	return state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT | TASK_FROZEN) ?
+		       STATE_UNINTERRUPTIBLE :
+		       STATE_RUNNING;
 }
 
 /* Like user_regs(), for a task that the verifier takes for a number. */

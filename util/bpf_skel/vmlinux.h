@@ -35,6 +35,8 @@ typedef __s64 s64;
 #define TASK_UNINTERRUPTIBLE 0x2
 #define TASK_STOPPED	     0x4
 #define TASK_TRACED	     0x8
+#define TASK_RTLOCK_WAIT     0x1000
+#define TASK_FROZEN	     0x8000
 
 #define FUTEX_CMD_MASK	  0x7f
 #define FUTEX_WAIT	  0

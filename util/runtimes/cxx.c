@@ -69,26 +69,39 @@ static u64 find_in_locals(const struct space *space, u64 thread_pointer, const s
 	return 0;
 }
 
-/* For a runtime that was loaded late, and so has its locals on the heap. All must agree. */
+/* The exception that the frame's registers lead to, if all agree; else 0. */
+static u64 find_in_registers(const struct space *space, const struct frame *frame)
+{
+	u64 found = 0;
+
+	for (int reg = 0; reg < MAX_REGS; reg++) {
+		u64 unwind = registers__has(&frame->regs, reg) ?
+				     follow(space, frame->regs.value[reg]) :
+				     0;
+
+		if (unwind && found && unwind != found)
+			return 0;
+		found = unwind ?: found;
+	}
+	return found;
+}
+
+/*
+ * For a runtime that has its locals on the heap: libc++abi, or one that was loaded late. If
+ * the thrower has let go of the exception, the terminate handler above it has fetched it again.
+ */
 static u64 find_in_thrower(const struct space *space, const struct stack *stack)
 {
-	vec__for_each(frame, &stack->frames) {
-		u64 found = 0;
+	size_t nr = 0;
+	u64 found = 0;
 
-		if (!throws(frame))
-			continue;
-		for (int reg = 0; reg < MAX_REGS; reg++) {
-			u64 unwind = registers__has(&frame->regs, reg) ?
-					     follow(space, frame->regs.value[reg]) :
-					     0;
-
-			if (unwind && found && unwind != found)
-				return 0;
-			found = unwind ?: found;
-		}
-		return found;
-	}
-	return 0;
+	while (nr < stack->frames.nr && !throws(&stack->frames.at[nr]))
+		nr++;
+	if (nr == stack->frames.nr)
+		return 0;
+	for (size_t i = nr + 1; i-- && !found;)
+		found = find_in_registers(space, &stack->frames.at[i]);
+	return found;
 }
 
 /* For the caller to free; NULL unless it is there to its end, or to @limit. */
