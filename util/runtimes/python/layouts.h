@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The rows of a struct python_layout[], as scripts/python-layouts prints them. */
+/* clang-format off */
+/* python3.9 */
+{ PYTHON_VERSION(3, 9), .thread_id = 176, .thread_frame = 24, .frame_previous = 24,
+  .frame_code = 32, .frame_position = 104, .frame_size = 368, .position_unit = 1,
+  .code_size = 176, .code_name = 112, .code_file = 104, .code_lines = 120,
+  .code_first_line = 40, .object_type = 8, .type_size = 32, .object_length = 16,
+  .bytes_data = 32, .string_state = 32, .ascii_data = 48, .compact_data = 72, .kind_bit = 2,
+  .compact_bit = 5, .ascii_bit = 6, },
+/* python3.10 */
+{ PYTHON_VERSION(3, 10), .thread_id = 176, .thread_frame = 24, .thread_cframe = 48,
+  .cframe_previous = 8, .frame_previous = 24, .frame_code = 32, .frame_position = 96,
+  .frame_size = 360, .position_unit = 2, .code_size = 176, .code_name = 112, .code_file = 104,
+  .code_lines = 120, .code_first_line = 40, .object_type = 8, .type_size = 32,
+  .object_length = 16, .bytes_data = 32, .string_state = 32, .ascii_data = 48,
+  .compact_data = 72, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.11 */
+{ PYTHON_VERSION(3, 11), .thread_id = 152, .thread_cframe = 56, .cframe_frame = 8,
+  .cframe_previous = 16, .frame_code = 32, .frame_position = 56, .frame_previous = 48,
+  .frame_owner = 69, .owner_generator = 1, .code_size = 184, .code_start = 184,
+  .code_first_traceable = 168, .frame_is_entry = 68, .code_name = 120, .code_file = 112,
+  .code_lines = 136, .code_first_line = 72, .object_type = 8, .type_size = 32,
+  .object_length = 16, .bytes_data = 32, .string_state = 32, .ascii_data = 48,
+  .compact_data = 72, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.12 */
+{ PYTHON_VERSION(3, 12), .thread_id = 136, .thread_cframe = 56, .cframe_previous = 8,
+  .frame_position = 56, .frame_previous = 8, .frame_owner = 70, .owner_generator = 1,
+  .code_size = 192, .code_start = 192, .code_first_traceable = 176, .owner_native = 3,
+  .code_name = 120, .code_file = 112, .code_lines = 136, .code_first_line = 68,
+  .object_type = 8, .type_size = 32, .object_length = 16, .bytes_data = 32, .string_state = 32,
+  .ascii_data = 40, .compact_data = 56, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.13 */
+{ PYTHON_VERSION(3, 13), .thread_id = 152, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 70, .owner_generator = 1, .code_size = 200,
+  .code_start = 200, .code_first_traceable = 184, .owner_native = 3, .code_name = 120,
+  .code_file = 112, .code_lines = 136, .code_first_line = 68, .object_type = 8,
+  .type_size = 32, .object_length = 16, .bytes_data = 32, .string_state = 32, .ascii_data = 40,
+  .compact_data = 56, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.13t */
+{ PYTHON_VERSION(3, 13), .thread_id = 152, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 70, .owner_generator = 1, .code_size = 216,
+  .code_start = 216, .code_first_traceable = 200, .owner_native = 3, .code_name = 136,
+  .code_file = 128, .code_lines = 152, .code_first_line = 84, .object_type = 24,
+  .type_size = 48, .object_length = 32, .bytes_data = 48, .string_state = 48, .ascii_data = 56,
+  .compact_data = 72, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.14 */
+{ PYTHON_VERSION(3, 14), .thread_id = 152, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 74, .owner_generator = 1, .code_size = 208,
+  .code_start = 208, .code_first_traceable = 192, .owner_native = 3, .code_name = 120,
+  .code_file = 112, .code_lines = 136, .code_first_line = 68, .object_type = 8,
+  .type_size = 32, .object_length = 16, .bytes_data = 32, .string_state = 32, .ascii_data = 40,
+  .compact_data = 56, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.14t */
+{ PYTHON_VERSION(3, 14), .thread_id = 152, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 78, .owner_generator = 1, .code_size = 232,
+  .code_start = 232, .code_first_traceable = 208, .owner_native = 3, .frame_copy = 72,
+  .code_copies = 224, .copies_first = 8, .code_name = 136, .code_file = 128, .code_lines = 152,
+  .code_first_line = 84, .object_type = 24, .type_size = 48, .object_length = 32,
+  .bytes_data = 48, .string_state = 48, .ascii_data = 56, .compact_data = 72, .kind_bit = 8,
+  .compact_bit = 11, .ascii_bit = 12, },
