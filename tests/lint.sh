@@ -71,7 +71,7 @@ layers() {
 		export base model arch symbols analysis ui
 		read base model arch sandbox format store symbols analysis ui export
 		record base model arch sandbox format store capture session analysis ui read
-		cmd base model format store capture analysis ui export read record
+		cmd base model sandbox format store capture analysis ui export read record
 	EOF
 }
 

@@ -49,7 +49,7 @@ const char *lbr__probe(enum lbr_mode mode, int cpu)
 	if (err == -EACCES || err == -EPERM)
 		return "not permitted; it needs CAP_PERFMON";
 	if (err && err != -EBUSY)
-		return "this CPU or hypervisor offers none";
+		return LBR_NOT_OFFERED;
 	active = !err && lbr__is_active(event);
 	ring__close(event);
 	return active ? NULL : "another program is using it";

@@ -19,6 +19,7 @@ struct lbr_followers {
 
 /* For every task on @cpu. Returns 0 or a negative errno. */
 int lbr__open(struct ring **event, enum lbr_mode mode, int cpu);
+#define LBR_NOT_OFFERED "this CPU or hypervisor offers none"
 /* NULL if the LBR can be used on @cpu; else why not, in a few words. */
 const char *lbr__probe(enum lbr_mode mode, int cpu);
 /* False once another user of the PMU has pushed the event out: its branches are stale then. */
