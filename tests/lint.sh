@@ -65,7 +65,7 @@ layers() {
 		store base model format
 		capture base model arch bpf_skel
 		session base model arch bpf_skel format
-		symbols base model arch sandbox
+		symbols base model arch sandbox runtimes
 		analysis base model arch sandbox runtimes format symbols
 		ui base model arch runtimes symbols analysis
 		export base model arch symbols analysis ui

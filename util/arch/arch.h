@@ -7,6 +7,7 @@
 #define SEGVMON_ARCH_ARCH_H
 
 #include "arch/insn.h"
+#include "arch/stack-effect.h"
 #include "model/delivery.h"
 #include "model/host.h"
 #include "model/space.h"
@@ -79,6 +80,9 @@ struct arch {
 	/* The caller of a function that has not touched its stack yet. */
 	bool (*step_out_of_leaf)(const struct space *memory, const struct registers *regs,
 				 struct registers *caller);
+	/* Returns false if the bytes, which are at @address, are no instruction. */
+	bool (*decode_stack_effect)(struct stack_effect *effect, const u8 *bytes, size_t size,
+				    u64 address);
 	bool (*is_sigreturn)(const u8 code[MAX_SIGRETURN_LENGTH]);
 	/* What a signal interrupted, given the stack pointer of its trampoline. */
 	bool (*step_out_of_signal)(const struct space *memory, u64 sp, struct registers *caller);

@@ -8,6 +8,7 @@
 #include "arch/x86/cpu.h"
 #include "arch/x86/decode.h"
 #include "arch/x86/regs.h"
+#include "arch/x86/stack-effect.h"
 #include "arch/x86/traps.h"
 
 #define LIST(array)                      \
@@ -164,6 +165,7 @@ const struct arch x86_arch = {
 	.call_push = WORD_SIZE,
 	.max_signal_frame = 16 * KiB,
 	.step_out_of_leaf = step_out_of_leaf,
+	.decode_stack_effect = x86__decode_stack_effect,
 	.is_sigreturn = is_sigreturn,
 	.step_out_of_signal = step_out_of_signal,
 	.is_saved_context = is_saved_context,
