@@ -14,6 +14,7 @@ seed_corpus() {
 		head -c 2048 /bin/true >elf
 		printf '400000 20 first\n0x400020 0x10 second one\n' >map
 		;;
+	fuzz-stored-report) segvmon report --json -i "$SAMPLE_2" | split -l 1 ;;
 	fuzz-options) echo -n '2026-12-25T10:04:07.1Z,1798178201.5' >span && echo -n '1.5MiB, segv' >list ;;
 	esac
 }
