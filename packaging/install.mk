@@ -20,6 +20,7 @@ install: $(O)/segvmon man
 	$(call say,INSTALL,$(DESTDIR)$(prefix))
 	$(Q)install -D $(O)/segvmon $(DESTDIR)$(bindir)/segvmon
 	$(Q)ln -sf segvmon $(DESTDIR)$(bindir)/perf-segvmon
+	$(Q)install -D -m 644 -t $(DESTDIR)$(bindir)/../lib/segvmon $(O)/libsegvmon-heap.so
 	$(Q)for section in 1 5 7; do \
 		install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
 	$(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
@@ -34,7 +35,7 @@ DEB_MAN  := $(DEB_ROOT)/usr/share/man
 deb: $(O)/segvmon man
 	$(Q)rm -rf $(DEB_ROOT) $(O)/segvmon_*.deb
 	$(Q)$(MAKE) -f Makefile.perf install DESTDIR=$(DEB_ROOT) prefix=/usr unitdir=/lib/systemd/system
-	$(Q)strip --remove-section=.comment $(DEB_ROOT)/usr/bin/segvmon
+	$(Q)strip --remove-section=.comment $(DEB_ROOT)/usr/bin/segvmon $(DEB_ROOT)/usr/lib/segvmon/*.so
 	$(Q)install -D -m 644 -t $(DEB_DOC) debian/changelog debian/copyright README.md
 	$(Q)rm $(DEB_MAN)/man1/perf-segvmon.1
 	$(Q)gzip -9n $(DEB_MAN)/*/* $(DEB_DOC)/changelog

@@ -58,13 +58,14 @@ layers() {
 		base
 		model base
 		arch base model
-		bpf_skel model arch runtimes
+		heap_shim model arch
+		bpf_skel model arch runtimes heap_shim
 		sandbox base
 		runtimes base model
 		format base model arch
 		store base model format
-		capture base model arch bpf_skel
-		session base model arch bpf_skel format
+		capture base model arch heap_shim bpf_skel
+		session base model arch heap_shim bpf_skel format
 		symbols base model arch sandbox runtimes
 		analysis base model arch sandbox runtimes format symbols
 		ui base model arch runtimes symbols analysis

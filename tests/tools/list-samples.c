@@ -83,7 +83,7 @@ int main(int argc, const char **argv)
 	struct capture capture;
 	int err;
 
-	if (argc < 2 || workload__prepare(&workload, argv + 1, WORKLOAD_STDOUT_TO_STDERR))
+	if (argc < 2 || workload__prepare(&workload, argv + 1, WORKLOAD_STDOUT_TO_STDERR, NULL))
 		return 2;
 	vec__push(&options.target.pids.list, workload.pid);
 	err = capture__open(&capture, &options) ?: capture__start(&capture, print_sample, NULL);

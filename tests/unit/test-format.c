@@ -160,13 +160,17 @@ static void random_context(u64 *seed, struct crash *crash)
 	scramble(seed, &crash->last_words, sizeof(crash->last_words));
 	crash->last_words.text = random_text(seed, SIZE_MAX);
 	random_memory(seed, &crash->deep_stack);
+	scramble(seed, &crash->heap.roots, sizeof(crash->heap.roots));
 	several(seed)
 	{
 		struct other_thread *thread = random_item(seed, &crash->others);
+		struct logged_free *entry = random_item(seed, &crash->heap.frees);
 
 		name(seed, thread->comm);
 		settle_registers(&thread->regs);
 		random_memory(seed, &thread->stack);
+		settle_registers(&entry->regs);
+		random_region(seed, &entry->stack);
 	}
 }
 
@@ -308,6 +312,7 @@ static void same_crash(struct crash *x, struct crash y)
 	same_list(x, &y, jit_symbols, same_name);
 	same_list(x, &y, formats.list, same_format);
 	same_list(x, &y, others, same_other);
+	same_list(x, &y, heap.frees, same_change);
 	same_space(&x->deep_stack, &y.deep_stack);
 	same_string(x, &y, context.cwd);
 	same_string(x, &y, last_words.text);

@@ -44,6 +44,15 @@ static __always_inline u64 word_at(const void *address)
 	return word;
 }
 
+/* 0 if it cannot be read. */
+static __always_inline u64 user_word(u64 address)
+{
+	u64 word = 0;
+
+	bpf_probe_read_user(&word, sizeof(word), (void *)address);
+	return word;
+}
+
 /* Like BPF_CORE_READ(), for a pointer or a long on a path that is hot. */
 #define read_word(pointer, field) word_at(__builtin_preserve_access_index(&(pointer)->field))
 

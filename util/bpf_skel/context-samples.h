@@ -40,6 +40,11 @@ struct arguments {
 	/* the first bytes follow */
 };
 
+/* A SECTION_POINTEES is a series of these. The bytes follow each, padded to a multiple of 8. */
+struct piece {
+	__u64 address, size;
+};
+
 /* What the process's standard error is. */
 struct error_stream {
 	__u64 nr_written; /* by the process, to any file; ~0 if unknown */

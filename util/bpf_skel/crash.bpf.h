@@ -6,6 +6,7 @@
 #ifndef SEGVMON_CRASH_BPF_H
 #define SEGVMON_CRASH_BPF_H
 
+#include "chase.bpf.h"
 #include "context.bpf.h"
 #include "history.bpf.h"
 
@@ -280,6 +281,8 @@ __noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct
 		plan_window(plan, thread->interrupted_sp - RED_ZONE, config.stack_size);
 	if (crash->aborted && !config.faults)
 		search_abort_message(plan, walk);
+	if (plan)
+		plan->operands = plan->nr_ranges;
 	plan_operands(plan, &crash->death);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		plan_context_operands(plan, level);
@@ -414,9 +417,11 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 
 	out = &s->out;
 	begin_evidence(out, task, SCOPE_VICTIM, RING_CONTEXT);
-	if (is_first)
+	if (is_first) {
+		push_pointees(ctx, out, user, &crash->death);
 		push_context(ctx, s, crash->aborted ? crash->abort_sp : 0,
 			     flags & VICTIM_THREAD_ALONE);
+	}
 	crash->victim.context_shed = out->shed;
 
 	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };

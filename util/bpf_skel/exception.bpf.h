@@ -16,14 +16,6 @@
 #define RANGES_OF_EACH 7
 #define NULL_PAGES     16
 
-static __always_inline u64 user_word(u64 address)
-{
-	u64 word = 0;
-
-	bpf_probe_read_user(&word, sizeof(word), (void *)address);
-	return word;
-}
-
 static __always_inline int plan_bytes(struct plan *plan, u64 start, u64 size)
 {
 	return plan_range(plan, start, start + size, size);

@@ -18,6 +18,7 @@ struct range {
 struct plan {
 	struct range ranges[MAX_RANGES];
 	u32 nr_ranges, next;
+	u64 operands; /* the first of the ranges that registers point to */
 	u64 deep; /* the range of the stack on which the trouble began */
 	u64 points[MAX_POINTS]; /* the mappings around these matter; 0 is none */
 };
@@ -25,6 +26,7 @@ struct plan {
 static __always_inline void plan_begin(struct plan *plan)
 {
 	plan->nr_ranges = plan->next = 0;
+	plan->operands = MAX_RANGES;
 	__builtin_memset(plan->points, 0, sizeof(plan->points));
 }
 
@@ -155,7 +157,10 @@ static long memory_step(u32 i, struct memory_loop *loop)
 	int size = copy_next_piece(loop->out, loop->plan);
 
 	if (size > 0)
-		push_evidence(loop->ctx, loop->out, SECTION_MEMORY, sizeof(struct memory) + size);
+		push_evidence(loop->ctx, loop->out,
+			      loop->plan->next < loop->plan->operands ? SECTION_MEMORY :
+									SECTION_OPERAND,
+			      sizeof(struct memory) + size);
 	return size < 0 ? 1 : 0;
 }
 

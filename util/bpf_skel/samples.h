@@ -38,6 +38,7 @@ enum section_type {
 	SECTION_CGROUP,
 	SECTION_SENDER,
 	SECTION_WAIT, /* of the signal before it */
+	SECTION_OPERAND, /* memory that a register points to */
 	/* The context: context-samples.h. */
 	SECTION_ROLL,
 	SECTION_SNAPSHOT,
@@ -46,6 +47,10 @@ enum section_type {
 	SECTION_ARGUMENTS,
 	SECTION_ERROR_STREAM,
 	SECTION_OUTPUT,
+	SECTION_POINTEES,
+	SECTION_ENVIRONMENT, /* its whole size in a word, and some of it; never stored */
+	SECTION_HEAP, /* struct heap_roots */
+	SECTION_FREE, /* struct free_entry */
 };
 
 /* Whose evidence a section is. */

@@ -71,13 +71,11 @@ __noinline u64 maple_pick(struct lookup *lookup, u64 entry, u64 address)
 }
 
 /* Returns 0, or -1 if a change to the tree got in the way. */
-__noinline int find_vma(struct lookup *lookup, u64 mm_address, u64 address)
+static __always_inline int descend_to_vma(struct lookup *lookup, u64 mm_address, u64 address)
 {
 	struct mm_struct *mm = (void *)mm_address;
 	u64 entry = read_word(mm, mm_mt.ma_root);
 
-	if (!lookup)
-		return -1;
 	lookup->vma = 0;
 	lookup->last = -1ULL;
 	for (int height = 0; height < MAPLE_MAX_HEIGHT; height++) {
@@ -92,6 +90,12 @@ __noinline int find_vma(struct lookup *lookup, u64 mm_address, u64 address)
 		}
 	}
 	return -1;
+}
+
+/* The same, for callers that can spare a frame: a chain of calls may have 8. */
+__noinline int find_vma(struct lookup *lookup, u64 mm_address, u64 address)
+{
+	return lookup ? descend_to_vma(lookup, mm_address, address) : -1;
 }
 
 static __always_inline u64 inode_mtime(struct inode *inode)

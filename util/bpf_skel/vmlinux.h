@@ -24,6 +24,7 @@ typedef __s64 s64;
 #define VM_UFFD_MISSING 0x200
 #define VM_PFNMAP	0x400
 #define VM_UFFD_WP	0x1000
+#define VM_DONTDUMP	0x4000000
 #define VM_IO		0x4000
 
 #define EINTR		      4

@@ -183,6 +183,18 @@ static __always_inline u64 arch_thread_pointer(struct task_struct *task)
 	return BPF_CORE_READ(task, thread.fsbase);
 }
 
+/* Where libc keeps the address of a thread's table of each module's locals. */
+static __always_inline u64 arch_dtv_slot(u64 thread_pointer)
+{
+	return thread_pointer + sizeof(u64);
+}
+
+/* The last @size bytes of the program's own locals. */
+static __always_inline u64 arch_last_locals(u64 thread_pointer, u64 size)
+{
+	return thread_pointer - size;
+}
+
 #define PAGE_STRUCT_BYTES 64ULL
 #define PAGE_SCALE	  (PAGE_BYTES / PAGE_STRUCT_BYTES)
 #define REGION_ALIGN	  (1ULL << 30) /* of the direct map, and of the array of struct pages */
@@ -285,6 +297,26 @@ static __always_inline u64 arch_guess_operand(const struct signal *signal, u32 i
 		return 0;
 	return signal->regs.r[REG_IP] + i + 5 +
 	       (s32)(code[1] | code[2] << 8 | code[3] << 16 | (u32)code[4] << 24);
+}
+
+/*
+ * If the seven bytes of @code, which are at @ip, are a load of a global or of a far field, where
+ * that was from; else 0. The base register may have changed since: it is a guess, as above.
+ */
+static __always_inline u64 arch_guess_load(const u8 *code, u64 ip, const struct regs *regs)
+{
+	/* A nibble for each register, by its number in an instruction. */
+	const u64 places = 0x01236789ed405cbaULL;
+	s32 distance = (s32)(code[3] | code[4] << 8 | code[5] << 16 | (u32)code[6] << 24);
+	u32 base = (code[2] & 7) | (code[0] & 1) << 3;
+
+	if ((code[0] & 0xf8) != 0x48 || code[1] != 0x8b)
+		return 0;
+	if ((code[2] & 0xc7) == 0x05)
+		return ip + 7 + distance;
+	if (code[2] >> 6 != 2 || (code[2] & 7) == 4)
+		return 0;
+	return regs->r[places >> 4 * base & 15] + distance;
 }
 
 #endif

@@ -35,7 +35,8 @@ static __noreturn void run(int channel, const char **argv, enum workload_io io)
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-int workload__prepare(struct workload *workload, const char **argv, enum workload_io io)
+int workload__prepare(struct workload *workload, const char **argv, enum workload_io io,
+		      const char *preload)
 {
 	int ends[2];
 	pid_t pid;
@@ -46,6 +47,8 @@ int workload__prepare(struct workload *workload, const char **argv, enum workloa
 	pid = fork();
 	if (!pid) {
 		close(ends[0]);
+		if (preload)
+			setenv("LD_PRELOAD", preload, 1);
 		run(ends[1], argv, io);
 	}
 	workload->channel = ends[0];

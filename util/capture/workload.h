@@ -22,8 +22,10 @@ struct workload {
 	int status; /* as a shell would give it, once it has ended */
 };
 
-/* Returns 0, or logs the error and returns a negative errno. */
-int workload__prepare(struct workload *workload, const char **argv, enum workload_io io);
+/* @preload is its LD_PRELOAD, or NULL. Returns 0, or logs the error and returns a negative errno.
+ */
+int workload__prepare(struct workload *workload, const char **argv, enum workload_io io,
+		      const char *preload);
 void workload__release(struct workload *workload);
 /* Readable once the exec has succeeded or failed. */
 int workload__outcome_fd(const struct workload *workload);

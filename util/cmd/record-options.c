@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/parse.h"
 #include "base/strings.h"
+#include "capture/preload.h"
 #include "capture/requirements.h"
 #include "model/limits.h"
 #include "model/signals.h"
@@ -124,6 +125,12 @@ static void check_usage(const struct recorder_options *options, const struct pen
 		bad_usage("choose one target: a command, -p, -G, -u or -a");
 	if (options->follow && !options->command)
 		bad_usage("--follow is for a command; the other targets need no such option");
+	if (options->heap && !options->command)
+		bad_usage("--heap is for a command; for a service, set LD_PRELOAD=%s in its own "
+			  "environment, and record it without --heap",
+			  preload__find_library() ?: "libsegvmon-heap.so");
+	if (options->heap && !options->capture.stack_size)
+		bad_usage("--heap needs the target's memory, which --stack-size 0 forbids");
 	if (options->capture.block && !options->command && !has_pids)
 		bad_usage(
 			"--block is for a command or -p only: it would hold up the whole machine");
@@ -182,6 +189,8 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 			   "watch this user's processes"),
 		OPT_BOOLEAN(0, "follow", &options->follow,
 			    "go on until the command's last descendant has ended"),
+		OPT_BOOLEAN(0, "heap", &options->heap,
+			    "log the command's frees, to name who freed a block"),
 		OPT_STRING('o', "output", &options->output, "file", "write the recording here"),
 		OPT_VALUE(0, "faults", &capture->faults, "last|all|none",
 			  "which page faults to keep (last)", parse_faults),

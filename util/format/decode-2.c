@@ -114,6 +114,11 @@ static const char *read_of_context(struct crash *crash, struct section_2 *sectio
 		fields__context(&section->fields, &crash->context);
 	else if (section->type == STORED_LAST_WORDS)
 		fields__last_words(&section->fields, &crash->last_words);
+	else if (section->type == STORED_HEAP)
+		fields__heap(&section->fields, &crash->heap.roots);
+	else if (section->type == STORED_FREE)
+		fields__free(&section->fields,
+			     vec__push(&crash->heap.frees, (struct logged_free){}));
 	return NULL;
 }
 

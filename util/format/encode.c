@@ -63,6 +63,9 @@ static void add_context(struct encoder *e, const struct crash *crash)
 {
 	add(e, STORED_CONTEXT, 0, fields__context, &crash->context);
 	add(e, STORED_LAST_WORDS, 0, fields__last_words, &crash->last_words);
+	add(e, STORED_HEAP, 0, fields__heap, &crash->heap.roots);
+	vec__for_each(entry, &crash->heap.frees)
+		add(e, STORED_FREE, 0, fields__free, entry);
 	add_memory(e, STORED_DEEP_MEMORY, 0, &crash->deep_stack);
 	vec__for_each(thread, &crash->others) {
 		add(e, STORED_OTHER_THREAD, thread->tid, fields__other_thread, thread);

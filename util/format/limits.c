@@ -40,6 +40,8 @@ const char *crash__exceeded_limit(const struct crash *crash)
 		return "it has more than 4 senders";
 	if (crash->changes.nr > MAX_CRASH_CHANGES)
 		return "it has more than 1024 map changes";
+	if (crash->heap.frees.nr > MAX_CRASH_FREES)
+		return "it has more than 256 frees";
 	if (crash->jit_symbols.nr > MAX_JIT_SYMBOLS)
 		return "it has more than 16384 JIT symbols";
 	if (crash->formats.list.nr > MAX_CRASH_FORMATS)

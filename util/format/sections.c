@@ -254,6 +254,28 @@ void fields__last_words(struct fields *fields, struct last_words *words)
 	fields__string(fields, &words->text);
 }
 
+void fields__heap(struct fields *fields, struct heap_roots *roots)
+{
+	for (int i = 0; i < HEAP_THREADS; i++) {
+		number(roots->tcaches[i]);
+		number(roots->arenas[i]);
+	}
+	number(roots->log_flags);
+	number(roots->last_freed);
+}
+
+void fields__free(struct fields *fields, struct logged_free *entry)
+{
+	number(entry->address);
+	number(entry->tai);
+	number(entry->witness);
+	number(entry->ns_tid);
+	number(entry->flags);
+	fields__registers(fields, &entry->regs);
+	number(entry->stack.address);
+	bytes_of_region(fields, &entry->stack);
+}
+
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol)
 {
 	number(symbol->start);

@@ -32,6 +32,8 @@ enum stored_section {
 	STORED_DEEP_MEMORY,
 	STORED_CONTEXT,
 	STORED_LAST_WORDS,
+	STORED_HEAP,
+	STORED_FREE,
 	NR_STORED_SECTIONS,
 };
 
@@ -52,6 +54,8 @@ void fields__sender(struct fields *fields, struct signal_sender *sender);
 void fields__other_thread(struct fields *fields, struct other_thread *thread);
 void fields__context(struct fields *fields, struct process_context *context);
 void fields__last_words(struct fields *fields, struct last_words *words);
+void fields__heap(struct fields *fields, struct heap_roots *roots);
+void fields__free(struct fields *fields, struct logged_free *entry);
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol);
 void fields__format(struct fields *fields, struct tracepoint_format *format);
 void fields__counters(struct fields *fields, struct counters *counters);

@@ -17,6 +17,7 @@ static const struct {
 	[CALL_DONTFORK] = { "madvise", PROTECTS },
 	[CALL_DOFORK] = { "madvise", PROTECTS },
 	[CALL_GUARD] = { "madvise", PROTECTS },
+	[CALL_FREE] = { "free" },
 	[CALL_KILL] = { "kill", SENDS },
 	[CALL_TKILL] = { "tkill", SENDS },
 	[CALL_TGKILL] = { "tgkill", SENDS },

@@ -59,6 +59,7 @@ enum call {
 	CALL_DONTFORK,
 	CALL_DOFORK,
 	CALL_GUARD,
+	CALL_FREE, /* no system call, but it takes memory away too */
 	CALL_KILL = 16,
 	CALL_TKILL,
 	CALL_TGKILL,
@@ -98,6 +99,27 @@ enum stream_kind {
 	STREAM_TERMINAL,
 	STREAM_PIPE,
 	STREAM_SOCKET,
+};
+
+enum free_flag {
+	FREE_BY_REALLOC = 1 << 0,
+	FREE_REUSED = 1 << 1, /* the block has been handed out again */
+	FREE_FIRST_OF_TWO = 1 << 2, /* it was freed again while it was free */
+};
+
+enum free_log_flag {
+	FREE_LOG_KEPT = 1 << 0,
+	FREE_LOG_OTHER_ALLOCATOR = 1 << 1, /* than glibc's */
+	FREE_LOG_BYPASSED = 1 << 2, /* the program has a free() of its own */
+};
+
+#define HEAP_THREADS 2 /* the crashed one, and the first */
+
+/* Where the allocator's data seemed to be. What was not found is 0. */
+struct heap_roots {
+	__u64 tcaches[HEAP_THREADS], arenas[HEAP_THREADS];
+	__u64 log_flags;
+	__u64 last_freed; /* by the crashed thread, with --heap */
 };
 
 enum event_type {

@@ -20,6 +20,7 @@ void crash__exit(struct crash *crash)
 	vec__for_each(thread, &crash->others)
 		space__exit(&thread->stack);
 	vec__exit(&crash->others);
+	vec__exit(&crash->heap.frees);
 	space__exit(&crash->deep_stack);
 	free(crash->context.cwd);
 	crash->context.cwd = NULL;

@@ -6,6 +6,7 @@
 #include "model/bulletin.h"
 #include "model/context.h"
 #include "model/event.h"
+#include "model/heap.h"
 
 enum crashed_process_flag {
 	PROCESS_OLD = 1 << 0, /* it ran before it was watched */
@@ -90,6 +91,7 @@ struct crash {
 	VEC(struct other_thread) others; /* by tid */
 	struct process_context context;
 	struct last_words last_words;
+	struct heap_evidence heap;
 	/* Only memory: the return addresses beyond --stack-size. It is shown, and changes no
 	 * verdict. */
 	struct space deep_stack;

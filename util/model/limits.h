@@ -21,6 +21,7 @@
 #define MAX_CRASH_REGIONS   4096
 #define MAX_CRASH_CHANGES   1024
 #define MAX_CRASH_EVENTS    1024
+#define MAX_CRASH_FREES	    256
 #define MAX_JIT_SYMBOLS	    16384
 #define MAX_FRAMES	    1024
 #define MAX_STACK_SIZE	    (1 * MiB)

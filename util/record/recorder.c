@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/recorder.h"
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include "base/files.h"
 #include "base/log.h"
+#include "capture/preload.h"
 #include "record/loop.h"
 #include "record/status.h"
 #include "record/terminal.h"
@@ -73,14 +75,18 @@ static int record(struct recorder *rec)
 static int prepare_command(struct recorder *rec)
 {
 	struct recorder_options *options = rec->options;
+	char *library __free = options->heap ? preload__find_library() : NULL;
+	char *preload __free = library ? preload__for_command(library, options->command[0]) : NULL;
 	enum workload_io io = WORKLOAD_KEEP_IO;
 	int err;
 
+	if (options->heap && !library)
+		return -ENOENT;
 	if (recorder__is_full_screen(rec))
 		io = WORKLOAD_OFF_TERMINAL;
 	else if (viewer__is_live(&rec->viewer) || !strcmp(options->output, "-"))
 		io = WORKLOAD_STDOUT_TO_STDERR;
-	err = workload__prepare(&rec->workload, options->command, io);
+	err = workload__prepare(&rec->workload, options->command, io, preload);
 	if (err)
 		return err;
 	vec__push(&options->capture.target.pids.list, rec->workload.pid);

@@ -14,6 +14,7 @@ struct recorder_options {
 	struct capture_options capture;
 	const char **command; /* or NULL */
 	bool follow; /* go on until its last descendant has ended */
+	bool heap; /* preload the library that logs frees */
 	const char *output; /* or NULL */
 	struct rotation_rule rotation;
 	const char *cache_dir;

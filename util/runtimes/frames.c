@@ -13,9 +13,11 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 /* Every abort passes through these, and they pick their code by CPU. */
 bool frame__is_runtime(const struct frame *frame)
 {
-	static const char *const libraries[] = { "libc.so", "libc-",	 "libpthread", "libm.so",
-						 "ld-",	    "libstdc++", "libc++",     "libgcc_s",
-						 "libasan", "libubsan",	 "[vdso]",     NULL };
+	static const char *const libraries[] = { "libc.so",  "libc-",	 "libpthread",
+						 "libm.so",  "ld-",	 "libstdc++",
+						 "libc++",   "libgcc_s", "libasan",
+						 "libubsan", "[vdso]",	 "libsegvmon-heap",
+						 NULL };
 	/* The same, linked statically. */
 	static const char *const functions[] = {
 		"__",	     "std::",	    "core::",	    "rust_",

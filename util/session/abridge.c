@@ -119,6 +119,8 @@ static void drop_context(struct crash *crash)
 	crash->context.arguments = (struct cursor){};
 	crash->context.arguments_size = 0;
 	crash->last_words = (struct last_words){};
+	crash->heap.roots = (struct heap_roots){};
+	crash->heap.frees.nr = 0;
 }
 
 void crash__thin_deep_stack(struct crash *crash)

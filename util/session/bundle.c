@@ -20,6 +20,7 @@ struct bundle {
 	struct process *process;
 	struct crash crash;
 	struct space unabridged;
+	struct pointees pointees;
 	VEC(struct needed_binary) needed;
 };
 
@@ -145,7 +146,7 @@ static bool assemble(struct bundle *b)
 	vec__for_each(captured, &b->process->captured) {
 		const struct thread *thread = *captured;
 
-		if (!wire__add_thread(crash,
+		if (!wire__add_thread(crash, &b->pointees,
 				      cursor__of(thread->evidence.data, thread->evidence.size)))
 			return false;
 		vec__for_each(event, &thread->events)
@@ -156,7 +157,9 @@ static bool assemble(struct bundle *b)
 		vec__push(&crash->formats.list, bundler->formats->list.at[i]);
 	b->process->local_pid = crash->process.local_pid;
 	add_modules(b);
-	wire__add_context(crash, cursor__of(b->process->context.data, b->process->context.size));
+	wire__add_context(crash, &b->pointees,
+			  cursor__of(b->process->context.data, b->process->context.size));
+	pointees__add_to(&b->pointees, crash);
 	crash->last_words = error_output__last_words(&b->process->error_output);
 	crash__thin_deep_stack(crash);
 	space__sort_memory(&crash->space);
@@ -234,6 +237,7 @@ bool bundler__make(const struct bundler *bundler, struct process *process, struc
 	}
 	crash__exit(&b.crash);
 	space__exit(&b.unabridged);
+	pointees__exit(&b.pointees);
 	vec__exit(&b.needed);
 	strings__exit(&jit_names);
 	return sound;

@@ -145,7 +145,7 @@ static bool died_first(const struct crash *crash)
 	       !(crashed_thread__end(thread)->flags & SIGNAL_AT_DEATH);
 }
 
-void wire__add_context(struct crash *crash, struct cursor samples)
+void wire__add_context(struct crash *crash, struct pointees *pointees, struct cursor samples)
 {
 	struct context_reader r = { crash, .roll_is_exact = died_first(crash) };
 	struct section section;
@@ -154,7 +154,8 @@ void wire__add_context(struct crash *crash, struct cursor samples)
 	while (samples.left && cursor__read(&samples, &sample)) {
 		struct cursor payload = cursor__slice(&samples, sample.size);
 
-		if (cursor__read(&payload, &section))
+		if (cursor__read(&payload, &section) &&
+		    !pointees__read(pointees, crash, section.type, &payload))
 			read_section(&r, &section, sample.tid, &payload);
 	}
 	hashmap__exit(&r.by_tid, NULL);

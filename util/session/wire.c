@@ -314,7 +314,7 @@ static bool has_owner(const struct wire_reader *r, const struct section *section
 	return true;
 }
 
-bool wire__add_thread(struct crash *crash, struct cursor sections)
+bool wire__add_thread(struct crash *crash, struct pointees *pointees, struct cursor sections)
 {
 	struct wire_reader r = { crash, vec__push(&crash->threads, (struct crashed_thread){}) };
 	struct section section;
@@ -326,7 +326,8 @@ bool wire__add_thread(struct crash *crash, struct cursor sections)
 
 		cursor__take(&sections, -(size_t)section.size % SECTION_ALIGN);
 		r.scope = section.scope;
-		if (section.type < ARRAY_SIZE(readers) && readers[section.type].read &&
+		if (!pointees__read(pointees, crash, section.type, &body) &&
+		    section.type < ARRAY_SIZE(readers) && readers[section.type].read &&
 		    (r.is_first || readers[section.type].of_each_thread) && has_owner(&r, &section))
 			readers[section.type].read(&r, &body);
 		sound = !body.overrun;

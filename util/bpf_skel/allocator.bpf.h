@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Copies what shows whether a block is free: glibc's headers, caches and fast bins, and the log of
+ * --heap. Nothing is decided here; runtimes/glibc-heap.c checks all of it again.
+ */
+#ifndef SEGVMON_BPF_SKEL_ALLOCATOR_BPF_H
+#define SEGVMON_BPF_SKEL_ALLOCATOR_BPF_H
+
+#include "../runtimes/glibc-abi.h"
+#include "pointees.bpf.h"
+
+#define TLS_MODULES  16
+#define TLS_WORDS    24 /* of each */
+#define DTV_ENTRY    16ULL
+#define ARENA_SEARCH 3 /* words on either side of the pointer to the cache */
+#define KEYS_WANTED  2
+#define TCACHE_DEPTH 8
+#define FAST_LINKS   192 /* in all */
+#define MAX_REUSED   12
+#define LOG_LOOKBACK 4 /* places where a block may begin, at or before a pointer into it */
+
+static __always_inline u64 size_of_block(u64 block)
+{
+	return chunk_size_of(user_word(block - sizeof(u64)));
+}
+
+static __always_inline bool may_be_block(struct chase *chase, u64 word)
+{
+	return word % CHUNK_ALIGN == 0 && find_area(chase, word) == AREA_HEAP;
+}
+
+/* The pointer to a thread's arena lies beside the one to its cache. */
+__noinline int find_arena(struct chase *chase)
+{
+	if (!chase || !chase->tcache_slot)
+		return 0;
+	for (long i = -ARENA_SEARCH; i <= ARENA_SEARCH; i++) {
+		u64 arena = user_word(chase->tcache_slot + i * sizeof(u64));
+
+		if (i && find_area(chase, arena) >= AREA_DATA &&
+		    may_be_block(chase, user_word(arena + ARENA_TOP))) {
+			chase->roots.arenas[chase->thread % HEAP_THREADS] = arena;
+			break;
+		}
+	}
+	return 0;
+}
+
+/* Notes the thread's cache, if @slot points to one. Returns whether it does. */
+__noinline int try_tcache_at(struct chase *chase, u64 slot)
+{
+	u64 word = user_word(slot);
+
+	if (!chase || !may_be_block(chase, word) || !tcache_lists_offset(size_of_block(word)))
+		return false;
+	chase->roots.tcaches[chase->thread % HEAP_THREADS] = word;
+	chase->tcache_slot = slot;
+	return true;
+}
+
+__noinline int try_shim_at(struct chase *chase, u64 locals)
+{
+	if (!chase || chase->shim_state || user_word(locals) != SHIM_MAGIC)
+		return 0;
+	chase->shim_state = user_word(locals + offsetof(struct shim_locals, state));
+	chase->log = user_word(chase->shim_state + offsetof(struct shim_state, log));
+	chase->roots.log_flags = user_word(chase->shim_state + offsetof(struct shim_state, flags));
+	if (!chase->thread)
+		chase->roots.last_freed =
+			user_word(locals + offsetof(struct shim_locals, last_freed));
+	return 0;
+}
+
+/* Searches the start of a module's locals; or after the last, the end of a static program's. */
+__noinline int search_locals(struct chase *chase, u64 module)
+{
+	u64 locals;
+
+	if (!chase)
+		return false;
+	locals = arch_last_locals(chase->thread_pointer, TLS_WORDS * sizeof(u64));
+	if (module < TLS_MODULES)
+		locals = user_word(user_word(arch_dtv_slot(chase->thread_pointer)) +
+				   (module + 1) * DTV_ENTRY);
+	if (find_area(chase, locals) < AREA_DATA)
+		return false;
+	try_shim_at(chase, locals);
+	for (u64 i = 0; i < TLS_WORDS; i++) {
+		if (try_tcache_at(chase, locals + i * sizeof(u64)))
+			return true;
+	}
+	return false;
+}
+
+static long locals_step(u32 module, struct chase_loop *loop)
+{
+	return search_locals(loop->chase, module) ? 1 : 0;
+}
+
+/* Thread 0 is this one, and 1 the first, which has the main arena. Returns whether to search it. */
+__noinline int choose_thread(struct chase *chase, u64 thread)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (!chase || (thread && task->pid == task->tgid))
+		return false;
+	chase->thread = thread;
+	chase->tcache_slot = 0;
+	chase->thread_pointer = arch_thread_pointer(thread ? task->group_leader : task);
+	return find_area(chase, chase->thread_pointer) &&
+	       find_area(chase, user_word(arch_dtv_slot(chase->thread_pointer)));
+}
+
+static __always_inline bool has_glibc(const struct chase *chase)
+{
+	return chase->roots.tcaches[0] || chase->roots.tcaches[1];
+}
+
+/* The next chunk's header says whether a block is in a bin, and where the free chunk begins. */
+__noinline int copy_neighbours(struct chase *chase, struct outbox *out, u64 block)
+{
+	u64 size, next, merged;
+
+	if (!chase || !has_glibc(chase) || block % CHUNK_ALIGN || chase->area.kind != AREA_HEAP)
+		return 0;
+	size = size_of_block(block);
+	if (!size || size > chase->area.end - block)
+		return 0;
+	if (chunk_bin_of(size) < FAST_BINS &&
+	    (unscramble_link(block, chase->words[0]) ?: block) >> 32 == block >> 32)
+		chase->wanted_bins |= 1ULL << chunk_bin_of(size);
+	next = block - CHUNK_HEADER + size;
+	if (!copy_piece(chase, out, next, CHUNK_HEADER) ||
+	    (user_word(next + sizeof(u64)) & CHUNK_PREV_INUSE))
+		return 0;
+	merged = user_word(next);
+	if (merged > size && merged <= next - chase->area.start)
+		copy_piece(chase, out, next - merged, CHUNK_HEADER);
+	return 0;
+}
+
+/* Notes the log's entry for a block at @address. Returns whether there is one. */
+__noinline int look_up_free(struct chase *chase, u64 address)
+{
+	u64 slot = log_slot_of(address), tag, nr;
+
+	if (!chase)
+		return false;
+	tag = user_word(chase->log + slot * sizeof(u64));
+	nr = chase->nr_frees;
+	opaque(nr);
+	if (tag - address > TAG_REUSED || nr >= MAX_FREES ||
+	    (tag != address && chase->nr_reused++ >= MAX_REUSED))
+		return tag - address <= TAG_REUSED;
+	chase->frees[nr] = chase->log + offsetof(struct free_log, entries) +
+			   slot * sizeof(struct free_entry) + (tag - address);
+	chase->nr_frees = nr + 1;
+	return true;
+}
+
+__noinline int look_up_block(struct chase *chase, u64 pointer)
+{
+	if (!chase || !chase->log || chase->area.kind != AREA_HEAP ||
+	    (pointer % BLOCK_ALIGN && look_up_free(chase, pointer)))
+		return 0;
+	for (u64 i = 0; i < LOG_LOOKBACK; i++) {
+		if (look_up_free(chase, (pointer & -BLOCK_ALIGN) - i * BLOCK_ALIGN))
+			break;
+	}
+	return 0;
+}
+
+/* A list of a thread's cache: its first block shows the key, and one may hold the bad pointer. */
+__noinline int search_tcache_list(struct chase *chase, struct outbox *out, u64 nr, u64 bin)
+{
+	u64 tcache, lists, block;
+
+	if (!chase)
+		return 0;
+	tcache = chase->roots.tcaches[nr % HEAP_THREADS];
+	if (!tcache)
+		return 0;
+	if (!bin) {
+		chase->depth = 0;
+		chase->list = tcache + tcache_lists_offset(size_of_block(tcache));
+		copy_piece(chase, out, tcache - CHUNK_HEADER, CHUNK_HEADER);
+		copy_piece(chase, out, chase->list, TCACHE_BINS * sizeof(u64));
+	}
+	lists = chase->list;
+	if (!chase->suspect && chase->depth >= KEYS_WANTED)
+		return 0;
+	block = user_word(lists + bin * sizeof(u64));
+	if (!may_be_block(chase, block))
+		return 0;
+	if (chase->depth++ < KEYS_WANTED)
+		copy_piece(chase, out, block - CHUNK_HEADER, CHUNK_MIN);
+	for (int i = 0; i < TCACHE_DEPTH && chase->suspect; i++) {
+		u64 link = user_word(block);
+
+		if (link == chase->suspect)
+			follow(chase, block, 1);
+		block = unscramble_link(block, link);
+		if (!may_be_block(chase, block))
+			break;
+	}
+	return 0;
+}
+
+static long tcache_step(u32 i, struct chase_loop *loop)
+{
+	search_tcache_list(loop->chase, loop->out, i / TCACHE_BINS, i % TCACHE_BINS);
+	push_batch(loop, false);
+	return 0;
+}
+
+/* The last block of a list holds a scrambled null, which is the number of its own page. */
+static long null_link_step(u32 i, struct chase_loop *loop)
+{
+	u64 suspect = loop->chase->suspect, block = (suspect << LINK_SHIFT) + i * CHUNK_ALIGN, link;
+
+	if (bpf_probe_read_user(&link, sizeof(link), (void *)block))
+		return 1;
+	if (link == suspect)
+		follow(loop->chase, block, 1);
+	return 0;
+}
+
+/* Copies the next link of the fast bins that are wanted. Returns false after the last. */
+__noinline int copy_fast_link(struct chase *chase, struct outbox *out)
+{
+	u64 list, arena, bin, block, link;
+
+	if (!chase)
+		return false;
+	if (chase->depth && may_be_block(chase, chase->link)) {
+		block = chase->link + CHUNK_HEADER;
+		link = user_word(block);
+		if (link == chase->suspect && link)
+			follow(chase, block, LEVEL_MASK);
+		chase->depth--;
+		chase->link = copy_piece(chase, out, block - sizeof(u64), 2 * sizeof(u64)) ?
+				      unscramble_link(block, link) :
+				      0;
+		return true;
+	}
+	list = chase->list++;
+	if (list >= (u64)HEAP_THREADS * FAST_BINS)
+		return false;
+	arena = chase->roots.arenas[list >= FAST_BINS];
+	bin = list % FAST_BINS;
+	if (!arena || !(chase->suspect || (chase->wanted_bins >> bin & 1)))
+		return true;
+	copy_piece(chase, out, arena + ARENA_FAST_BINS + bin * sizeof(u64), sizeof(u64));
+	chase->link = user_word(arena + ARENA_FAST_BINS + bin * sizeof(u64));
+	chase->depth = FAST_LINKS / 4;
+	return true;
+}
+
+static long fast_link_step(u32 i, struct chase_loop *loop)
+{
+	int more = copy_fast_link(loop->chase, loop->out);
+
+	push_batch(loop, false);
+	return more ? 0 : 1;
+}
+
+/* Writes entry @nr of those that were noted, and returns its size; -1 after the last. */
+__noinline int write_free(struct chase *chase, struct outbox *out, u64 nr)
+{
+	struct free_entry *entry;
+	u64 address, flags = FREE_FIRST_OF_TWO;
+
+	if (!chase || !out || nr > chase->nr_frees)
+		return -1;
+	entry = (void *)out->payload;
+	address = chase->shim_state + offsetof(struct shim_state, first_of_two);
+	opaque(nr);
+	if (nr < MAX_FREES && nr < chase->nr_frees) {
+		address = chase->frees[nr] & ~(u64)TAG_STATE_MASK;
+		flags = chase->frees[nr] & TAG_REUSED ? FREE_REUSED : 0;
+	}
+	if (bpf_probe_read_user(entry, sizeof(*entry), (void *)address) || !entry->address)
+		return 0;
+	entry->flags |= flags;
+	return sizeof(*entry);
+}
+
+static long free_step(u32 nr, struct chase_loop *loop)
+{
+	int size = write_free(loop->chase, loop->out, nr);
+
+	if (size > 0)
+		push_evidence(loop->ctx, loop->out, SECTION_FREE, size);
+	return size < 0 ? 1 : 0;
+}
+
+#endif

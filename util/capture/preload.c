@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/preload.h"
+
+#include <gelf.h>
+#include <string.h>
+#include <sys/xattr.h>
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "heap_shim/log.h"
+
+char *preload__find_library(void)
+{
+	static const char *const places[] = { ".", "../lib/segvmon" };
+	char *own __free = realpath("/proc/self/exe", NULL), *path = NULL;
+	int length = own ? (int)(path__base(own) - own) : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places) && own && !path; i++) {
+		char *guess __free = xasprintf("%.*s%s/" SHIM_LIBRARY, length, own, places[i]);
+
+		path = realpath(guess, NULL);
+	}
+	if (path && !strpbrk(path, ": "))
+		return path;
+	if (path)
+		say("LD_PRELOAD cannot name %s, which has a space or a colon; install segvmon "
+		    "elsewhere",
+		    path);
+	else
+		say("--heap needs " SHIM_LIBRARY ", which is neither beside this program nor in "
+		    "../lib/segvmon from there; install segvmon again");
+	free(path);
+	return NULL;
+}
+
+/* As execvp() would find it. For the caller to free; or NULL. */
+static char *find_program(const char *command)
+{
+	char *directories __free = xstrdup(getenv("PATH") ?: "/bin:/usr/bin"), *rest = directories;
+	const char *directory;
+
+	if (strchr(command, '/'))
+		return xstrdup(command);
+	while ((directory = strsep(&rest, ":"))) {
+		char *path = xasprintf("%s/%s", *directory ? directory : ".", command);
+
+		if (!access(path, X_OK))
+			return path;
+		free(path);
+	}
+	return NULL;
+}
+
+enum linking { LINKED_TO_GLIBC, LINKED_STATICALLY, LINKED_TO_MUSL, LINKED_AS_32_BIT };
+
+static enum linking linking_of_elf(Elf *elf, int fd)
+{
+	char loader[256] = "";
+	GElf_Phdr segment;
+
+	if (gelf_getclass(elf) != ELFCLASS64)
+		return LINKED_AS_32_BIT;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type != PT_INTERP)
+			continue;
+		read_at(fd, loader, min(segment.p_filesz, sizeof(loader) - 1), segment.p_offset);
+		return strstr(loader, "ld-musl") ? LINKED_TO_MUSL : LINKED_TO_GLIBC;
+	}
+	return LINKED_STATICALLY;
+}
+
+/* A script's interpreter is taken to be linked as usual. */
+static enum linking linking_of(int fd)
+{
+	Elf *elf = elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+	enum linking linking = elf_kind(elf) == ELF_K_ELF ? linking_of_elf(elf, fd) :
+							    LINKED_TO_GLIBC;
+
+	elf_end(elf);
+	return linking;
+}
+
+static bool gains_rights(int fd, const struct stat *st)
+{
+	return ((st->st_mode & S_ISUID) && st->st_uid != getuid()) ||
+	       ((st->st_mode & S_ISGID) && st->st_gid != getgid()) ||
+	       (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0);
+}
+
+char *preload__for_command(const char *library, const char *command)
+{
+	static const char *const reasons[] = {
+		[LINKED_STATICALLY] =
+			"is statically linked, so no library can be preloaded into it",
+		[LINKED_TO_MUSL] = "uses musl, and the library to preload is for glibc",
+		[LINKED_AS_32_BIT] = "is a 32-bit program, and the library to preload is 64-bit",
+	};
+	const char *before = getenv("LD_PRELOAD") ?: "", *reason;
+	char *path __free = find_program(command);
+	struct stat st;
+	int fd __close = path ? open_regular(path, &st) : -1;
+	enum linking linking = fd >= 0 ? linking_of(fd) : LINKED_TO_GLIBC;
+
+	reason = reasons[linking];
+	if (!reason && fd >= 0 && gains_rights(fd, &st))
+		reason = "is setuid or setgid, or has capabilities, so the loader ignores "
+			 "LD_PRELOAD";
+	if (reason)
+		say("warning: --heap cannot log the frees of %s, which %s; its crashes are still "
+		    "recorded",
+		    command, reason);
+	if (linking == LINKED_TO_MUSL || linking == LINKED_AS_32_BIT)
+		return NULL;
+	/* First, so that it is in front of an allocator that is preloaded too. */
+	return xasprintf("%s%s%s", library, *before ? ":" : "", before);
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Writes the log of frees. */
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "arch/ticks.h"
+#include "heap_shim/shim.h"
+
+#define SMALLEST_PAGE_MASK (4 * 1024ULL - 1)
+#define HUGE_ALIGN	   (2ULL << 20)
+/* The kernel keeps at least twice this clear of other mappings, below the first stack. */
+#define FIRST_STACK_REACH (64ULL << 20)
+#define DESCRIPTOR_WORDS  288
+#define MAX_ABOVE_SELF	  (64 * 1024ULL)
+
+/* glibc's: where the first stack's frames begin. */
+extern void *__libc_stack_end; /* NOLINT */
+
+struct shim_state shim;
+
+static __thread __attribute__((tls_model("initial-exec"))) struct {
+	struct shim_locals shared;
+	/* The clock costs more than the rest of a free, so frees close in time share a reading. */
+	__u64 ticks, tai;
+	__u32 tid;
+	__u64 stack_low, stack_high;
+} self = { { SHIM_MAGIC, (__u64)&shim } };
+
+void log__start(__u64 flags)
+{
+	char *start = mmap(NULL, sizeof(struct free_log) + HUGE_ALIGN, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	shim.flags = flags;
+	if (start == MAP_FAILED)
+		return;
+	start += -(__u64)start % HUGE_ALIGN;
+	madvise(start, sizeof(struct free_log), MADV_HUGEPAGE);
+	madvise(start, sizeof(struct free_log), MADV_DONTDUMP);
+	shim.flags |= FREE_LOG_KEPT;
+	shim.log = (__u64)start;
+}
+
+/*
+ * A thread's descriptor lies at the top of its stack, and holds that stack's address and size.
+ * pthread_getattr_np() would tell too, but it allocates, locks and makes a system call.
+ */
+static void find_own_stack(void)
+{
+	const __u64 *word = (const __u64 *)pthread_self(), descriptor = (__u64)word;
+
+	self.stack_high = (__u64)__libc_stack_end;
+	self.stack_low = self.stack_high - FIRST_STACK_REACH;
+	for (int i = 0; i < DESCRIPTOR_WORDS && ((__u64)(word + 1) & SMALLEST_PAGE_MASK);
+	     i++, word++) {
+		__u64 start = word[0], end = start + word[1];
+
+		if (start && !(start & SMALLEST_PAGE_MASK) && start < descriptor &&
+		    end > (__u64)word && end - descriptor < MAX_ABOVE_SELF) {
+			self.stack_low = start;
+			self.stack_high = descriptor;
+			return;
+		}
+	}
+}
+
+static __attribute__((noinline)) void look_at_the_clock(__u64 ticks)
+{
+	int saved_errno = errno;
+	struct timespec now;
+	clockid_t own_clock;
+
+	self.ticks = ticks;
+	if (!clock_gettime(CLOCK_TAI, &now))
+		self.tai = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	/* That clock's number is made of the thread's id, which a fork may have changed. */
+	if (!pthread_getcpuclockid(pthread_self(), &own_clock))
+		self.tid = ~(own_clock >> 3);
+	if (!self.stack_high)
+		find_own_stack();
+	errno = saved_errno;
+}
+
+/* A fiber's stack may end with this page. */
+static __u64 readable_above(__u64 sp)
+{
+	if (sp >= self.stack_low && sp < self.stack_high)
+		return self.stack_high - sp;
+	return -sp & SMALLEST_PAGE_MASK;
+}
+
+/* Not memcpy(), which a sanitizer or the program may have replaced. */
+static __u16 copy_stack(__u8 *to, __u64 sp)
+{
+	typedef char piece __attribute__((vector_size(16), aligned(8), may_alias));
+	const piece *from = (const piece *)sp;
+	__u64 nr = readable_above(sp) / sizeof(piece);
+
+	if (nr < LOGGED_STACK / sizeof(piece)) {
+		for (__u64 i = 0; i < nr; i++)
+			((piece *)to)[i] = from[i];
+		return nr * sizeof(piece);
+	}
+#pragma GCC unroll 32
+	for (__u64 i = 0; i < LOGGED_STACK / sizeof(piece); i++)
+		((piece *)to)[i] = from[i];
+	return LOGGED_STACK;
+}
+
+static __u64 witness_of(const __u64 *block)
+{
+	if (!(shim.flags & FREE_LOG_OTHER_ALLOCATOR))
+		return block[-1];
+	return block[(__u64)block % BLOCK_ALIGN ? 0 : 1];
+}
+
+void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
+{
+	struct free_log *log = (struct free_log *)shim.log;
+	const __u64 address = (__u64)block, slot = log_slot_of(address), ticks = read_ticks();
+	struct free_entry *entry = &log->entries[slot];
+	volatile __u64 *tag = &log->tags[slot];
+
+	/* No block is there. The real free will object in its own way. */
+	if (address % sizeof(__u64))
+		return;
+	if (ticks - self.ticks > TICKS_IN_A_MOMENT)
+		look_at_the_clock(ticks);
+	self.shared.last_freed = address;
+	if (*tag == address)
+		shim.first_of_two = *entry;
+	*tag = address | TAG_BEING_WRITTEN;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	entry->address = address;
+	entry->witness = witness_of(block);
+	entry->tai = self.tai;
+	entry->ip = ip;
+	entry->sp = sp;
+	entry->fp = fp;
+	entry->tid = self.tid;
+	entry->flags = flags;
+	entry->stack_size = copy_stack(entry->stack, sp);
+	/* If another free has come to the slot meanwhile, the entry is a mixture of the two. */
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	*tag = *tag == (address | TAG_BEING_WRITTEN) ? address : 0;
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * C++'s operators new and delete. The standard library's go through malloc() and free(), and are
+ * passed straight on. An allocator's own, such as jemalloc's, do not, and are logged here.
+ */
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#include "heap_shim/shim.h"
+
+/* clang-format off */
+#define NEWS(X) \
+	X(_Znwm) X(_ZnwmRKSt9nothrow_t) X(_ZnwmSt11align_val_t) X(_ZnwmSt11align_val_tRKSt9nothrow_t) \
+	X(_Znam) X(_ZnamRKSt9nothrow_t) X(_ZnamSt11align_val_t) X(_ZnamSt11align_val_tRKSt9nothrow_t)
+#define DELETES(X) \
+	X(_ZdlPv) X(_ZdlPvm) X(_ZdlPvRKSt9nothrow_t) X(_ZdlPvSt11align_val_t) \
+	X(_ZdlPvmSt11align_val_t) X(_ZdlPvSt11align_val_tRKSt9nothrow_t) \
+	X(_ZdaPv) X(_ZdaPvm) X(_ZdaPvRKSt9nothrow_t) X(_ZdaPvSt11align_val_t) \
+	X(_ZdaPvmSt11align_val_t) X(_ZdaPvSt11align_val_tRKSt9nothrow_t)
+/* clang-format on */
+
+/* Each takes up to three words, which are passed on whether they mean anything or not. */
+typedef void *operator_fn(void *first, size_t second, size_t third);
+
+#define AS_INDEX(name) INDEX##name,
+enum { NEWS(AS_INDEX) DELETES(AS_INDEX) NR_OPERATORS };
+
+static struct real_operator {
+	operator_fn *call;
+	bool is_the_allocators;
+} real[NR_OPERATORS];
+
+static const struct real_operator *real_operator(int index)
+{
+	if (!real[index].call)
+		shim__start();
+	return &real[index];
+}
+
+#define AS_NEW(name)                                                           \
+	EXPORTED operator_fn name;                                             \
+	void *name(void *first, size_t second, size_t third)                   \
+	{                                                                      \
+		const struct real_operator *next = real_operator(INDEX##name); \
+                                                                               \
+		if (!next->is_the_allocators)                                  \
+			return next->call(first, second, third);               \
+		return log__allocation(next->call(first, second, third));      \
+	}
+NEWS(AS_NEW) /* NOLINT */
+
+#define AS_DELETE(name)                                                        \
+	EXPORTED operator_fn name;                                             \
+	void *name(void *first, size_t second, size_t third)                   \
+	{                                                                      \
+		const struct real_operator *next = real_operator(INDEX##name); \
+                                                                               \
+		if (next->is_the_allocators)                                   \
+			log__free(first, THIS_CALLER, 0);                      \
+		return next->call(first, second, third);                       \
+	}
+DELETES(AS_DELETE) /* NOLINT */
+
+static const struct {
+	const char *name;
+	operator_fn *own;
+} rows[NR_OPERATORS] = {
+#define AS_ROW(name) { #name, name },
+	NEWS(AS_ROW) DELETES(AS_ROW)
+};
+
+/*
+ * A C++ library that is loaded later would have its calls bound to the operators here that have no
+ * real one, and they could not find it. The loader passes over a symbol whose value is 0.
+ */
+static void withdraw_the_rest(void)
+{
+	Elf64_Sym *symbols[NR_OPERATORS];
+	__u64 start = ~0ULL, end = 0;
+	Dl_info info;
+	int nr = 0;
+
+	for (int i = 0; i < NR_OPERATORS; i++) {
+		if (real[i].call ||
+		    !dladdr1(rows[i].own, &info, (void **)&symbols[nr], RTLD_DL_SYMENT) ||
+		    !symbols[nr])
+			continue;
+		start = MIN(start, (__u64)symbols[nr]);
+		end = MAX(end, (__u64)(symbols[nr] + 1));
+		nr++;
+	}
+	start &= -getauxval(AT_PAGESZ);
+	if (!nr || mprotect((void *)start, end - start, PROT_READ | PROT_WRITE))
+		return;
+	while (nr--)
+		symbols[nr]->st_value = 0;
+	mprotect((void *)start, end - start, PROT_READ);
+}
+
+/* A lookup that fails is slow, and so is dladdr(), so the plain new speaks for the rest at first.
+ */
+void operators__start(const void *free)
+{
+	const void *plain = dlsym(RTLD_NEXT, rows[0].name);
+	bool has_own = plain && is_in_same_object(plain, free);
+
+	for (int i = 0; i < NR_OPERATORS && plain; i++) {
+		real[i].call = (operator_fn *)dlsym(RTLD_NEXT, rows[i].name);
+		real[i].is_the_allocators = has_own && is_in_same_object(real[i].call, free);
+	}
+	withdraw_the_rest();
+}

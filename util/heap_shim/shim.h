@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The parts of the library that --heap preloads. It lives in other people's processes, so it
+ * links only libc, takes no lock, and once started makes no system call.
+ */
+#ifndef SEGVMON_HEAP_SHIM_SHIM_H
+#define SEGVMON_HEAP_SHIM_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include "heap_shim/log.h"
+#include "model/codes.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* Where a free was called from. */
+struct caller {
+	__u64 ip, sp, fp;
+};
+
+#define THIS_CALLER                                                                         \
+	((struct caller){ (__u64)__builtin_return_address(0), (__u64)__builtin_dwarf_cfa(), \
+			  *(__u64 *)__builtin_frame_address(0) })
+
+extern struct shim_state shim;
+
+/* Finds the real allocator, and starts the log. Later calls do nothing. */
+void shim__start(void);
+/* @free is the real one. */
+void operators__start(const void *free);
+bool is_in_same_object(const void *a, const void *b);
+
+void log__start(__u64 flags);
+/* Call it before the real free, after which another thread may own the block. */
+void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags);
+
+static inline void log__free(void *block, struct caller caller, __u16 flags)
+{
+	if (block && shim.log)
+		log__note_free(block, caller.ip, caller.sp, caller.fp, flags);
+}
+
+/* Gives a freed block's tag the value @tag. */
+static inline void log__retag(const void *block, __u64 tag)
+{
+	__u64 *slot;
+
+	if (!shim.log || !block)
+		return;
+	slot = &((struct free_log *)shim.log)->tags[log_slot_of((__u64)block)];
+	if (__atomic_load_n(slot, __ATOMIC_RELAXED) == (__u64)block)
+		__atomic_store_n(slot, tag, __ATOMIC_RELAXED);
+}
+
+static inline void *log__allocation(void *block)
+{
+	log__retag(block, (__u64)block | TAG_REUSED);
+	return block;
+}
+
+#endif

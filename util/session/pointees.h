@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Adds what the crashed thread's pointers led to. A program may have made copies of its
+ * environment, and those are cut out first: the bytes become unknown, and not blank.
+ */
+#ifndef SEGVMON_SESSION_POINTEES_H
+#define SEGVMON_SESSION_POINTEES_H
+
+#include "base/buffer.h"
+#include "model/crash.h"
+
+/* All zeros to begin with. */
+struct pointees {
+	struct space memory;
+	struct buffer environment;
+	u64 environment_size;
+	bool has_environment;
+};
+
+/* Takes the sections that are its own, and returns whether this is one. @crash points into it. */
+bool pointees__read(struct pointees *pointees, struct crash *crash, u16 type, struct cursor *from);
+/* The crash's memory is to be sorted afterwards. */
+void pointees__add_to(struct pointees *pointees, struct crash *crash);
+void pointees__exit(struct pointees *pointees);
+
+#endif
