@@ -34,6 +34,7 @@ __noinline int find_arena(struct chase *chase)
 {
 	if (!chase || !chase->tcache_slot)
 		return 0;
+#pragma unroll
 	for (long i = -ARENA_SEARCH; i <= ARENA_SEARCH; i++) {
 		u64 arena = user_word(chase->tcache_slot + i * sizeof(u64));
 

@@ -44,8 +44,10 @@ __attribute__((constructor)) void shim__start(void)
 		shim.flags = FREE_LOG_BYPASSED;
 	else if (is_in_same_object(real.free, dlsym(RTLD_NEXT, "gnu_get_libc_version")))
 		log__start(0);
-	else
+	else if (is_in_same_object(real.free, dlsym(RTLD_NEXT, "mallctl")))
 		log__start(FREE_LOG_OTHER_ALLOCATOR);
+	else /* Its blocks may not even be readable. */
+		shim.flags = FREE_LOG_OTHER_ALLOCATOR;
 	dlerror();
 	errno = saved_errno;
 }
