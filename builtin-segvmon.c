@@ -16,7 +16,7 @@ static const struct command {
 	{ "report", cmd_report, "explain the crashes in a recording" },
 	{ "top", cmd_top, "watch crashes live" },
 	{ "script", cmd_script, "print every recorded event, in order" },
-	{ "export", cmd_export, "convert a recording for gdb, perf or Perfetto" },
+	{ "export", cmd_export, "bundle a crash to share, or convert for gdb, perf or Perfetto" },
 	{ "check", cmd_check, "say what this machine allows, and how to fix the rest" },
 };
 

@@ -25,6 +25,8 @@ install: $(O)/segvmon man
 		install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
 	$(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
 	$(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
+	$(Q)install -D -m 644 -t $(DESTDIR)$(datadir)/segvmon packaging/fleet/schema.sql packaging/fleet/alerts.yml
+	$(Q)install packaging/fleet/ship-events $(DESTDIR)$(datadir)/segvmon
 	$(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in >$(O)/segvmon.service
 	$(Q)install -D -m 644 $(O)/segvmon.service $(DESTDIR)$(unitdir)/segvmon.service
 

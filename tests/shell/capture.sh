@@ -201,7 +201,7 @@ test_lbr_or_the_reason() {
 	record 139 -- "$SCENARIOS" null_in_memcpy
 	the_crash '(.lbr | length > 0) == (.lbr_status == "ok") and .lbr_status != ""'
 	record 139 --lbr=off -- "$SCENARIOS" null_in_memcpy
-	has err 'watching .*no LBR: .*--lbr=off'
+	lacks err 'no LBR'
 	the_crash '.lbr == [] and (.lbr_status | test("--lbr=off"))'
 }
 

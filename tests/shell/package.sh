@@ -16,6 +16,7 @@ test_install() {
 	PATH=$PWD/usr/bin:$PATH perf segvmon report --json | holds 'length == 1'
 	same "$(find usr/share/man -name 'segvmon*' | wc -l)" "$(find "$TOP/Documentation" -name 'segvmon*.txt' | wc -l)"
 	has usr/share/man/man1/segvmon-record.1 'switch'
+	diff -r usr/share/segvmon "$TOP/packaging/fleet"
 	exits 0 systemd-analyze verify --man=no usr/lib/systemd/system/segvmon.service
 	same "$(cat err)" ''
 	exits 0 systemd-analyze security --offline=true --threshold=40 usr/lib/systemd/system/segvmon.service
@@ -26,10 +27,11 @@ test_service_options() {
 	local options
 
 	options=$(sed -n '/^ExecStart=/,/[^\\]$/p' "$TOP/packaging/segvmon.service.in" | tr -d '\\\n' |
-		sed 's|.* record -a||; s|/var/lib/segvmon|.|; s|/var/cache/segvmon|cache|')
+		sed 's|.* record -a||; s|/var/lib/segvmon|.|; s|/var/cache/segvmon|cache|; s|--events journal|--events ev|')
 	# shellcheck disable=SC2086 # many options
 	record 139 $options -- "$SCENARIOS" made_up_address
 	the_crash '.gaps == []' --buildid-dir cache
+	holds 'length == 1' <ev
 }
 
 # completions WORD...: of the last.
@@ -80,8 +82,9 @@ test_service_under_systemd() {
 	cp "$BUILD"/segvmon_*.deb guest/segvmon.deb
 	cp "$SCENARIOS" guest/crasher
 	xz -dcf "$(find "$kernel/" -name 'overlay.ko*')" >guest/overlay.ko
-	cp "$TOP"/tests/guest/service* "$TOP/tests/shell/lib/common.sh" guest
-	TIMEOUT=240 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init
+	cp "$TOP"/tests/guest/service* "$TOP"/tests/shell/lib/{common,recipes}.sh guest
+	cp -r "$TOP/Documentation" guest
+	TIMEOUT=540 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init
 }
 
 test_clone_and_demo() {

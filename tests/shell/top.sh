@@ -110,4 +110,42 @@ test_dead_screen_is_reported_and_the_terminal_restored() {
 	cmp before after
 }
 
+test_browsing_a_recording() {
+	need tmux
+	record 0 -- sh -c "$SCENARIOS made_inaccessible; $SCENARIOS plain_abort; $SCENARIOS made_inaccessible; true"
+	exits 129 segvmon report --tui
+	has err 'needs a terminal'
+	tmux new-session -d -x 80 -y 16 "stty -g >before; $SEGVMON report --tui; echo status \$?; stty -g >after; sleep 60"
+	eventually shows '^ +2 .* protection_changed +scenarios-gcc +peek'
+	# The summary is longer than a line, and is there to its last word.
+	shows 'earlier\.$'
+	hides 'Crashed in|faults/s'
+	tmux resize-window -x 80 -y 40
+	eventually shows '^Crash 3 '
+	shows 'Protected in +mprotect'
+	press Down '^Crash 2 '
+	press Up '^Crash 3 '
+	press Enter 'p previous'
+	press p '^Crash 1 '
+	tmux send-keys p
+	press n '^Crash 3 '
+	press q 'Enter report'
+	tmux send-keys z
+	press / 'Filter: _'
+	tmux send-keys abort Enter
+	eventually shows '^Crash 2 '
+	press q 'status 0'
+	eventually test -s after
+	cmp before after
+}
+
+test_tall_screen_previews_the_crash() {
+	need tmux
+	need_root
+	tmux new-session -d -x 100 -y 45 "$SEGVMON top -- $SCENARIOS made_inaccessible; echo status \$?; sleep 60"
+	eventually shows 'Protected in +mprotect'
+	shows 'faults/s'
+	press q 'status 139'
+}
+
 run_test "$@"

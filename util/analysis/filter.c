@@ -6,11 +6,13 @@
 /* A number is seconds up to the year 2286, and nanoseconds from 2001 on. */
 #define MAX_SECONDS	10000000000ULL
 #define MIN_NANOSECONDS 1000000000000000000ULL
+#define NSEC_PER_DAY	(86400 * NSEC_PER_SEC)
 
 void filter__exit(struct filter *filter)
 {
 	vec__exit(&filter->pids.list);
 	vec__exit(&filter->tids.list);
+	vec__exit(&filter->ids.list);
 	strings__exit(&filter->comms);
 }
 
@@ -55,6 +57,36 @@ bool filter__parse_time(struct filter *filter, const char *text)
 	return *text && parse_bound(start, false, &filter->from) &&
 	       parse_bound(comma + !!*comma, true, &filter->to) &&
 	       (!filter->to.ns || filter->from.ns <= filter->to.ns);
+}
+
+/* Also as journalctl takes it: -1h, or "2 days ago". */
+static bool parse_age(const char *text, u64 *age)
+{
+	char *span __free = xstrdup(text + (*text == '-'));
+	char *ago = strstr(span, " ago");
+
+	if (ago && !ago[strlen(" ago")])
+		*ago = '\0';
+	return parse_duration(span, 0, age);
+}
+
+bool filter__parse_since(struct filter *filter, const char *text, u64 now)
+{
+	struct date date;
+	u64 age;
+
+	if (parse_date(text, &date)) {
+		filter->from = (struct time_bound){ date.first, .is_utc = true };
+		return true;
+	}
+	if (!strcasecmp(text, "today"))
+		age = now % NSEC_PER_DAY;
+	else if (!strcasecmp(text, "yesterday"))
+		age = now % NSEC_PER_DAY + NSEC_PER_DAY;
+	else if (!parse_age(text, &age))
+		return false;
+	filter->from = (struct time_bound){ now - min(now, age), .is_utc = true };
+	return true;
 }
 
 static u64 tai_of(const struct time_bound *bound, s32 tai_offset)
@@ -105,6 +137,11 @@ bool filter__has_victim(const struct filter *filter, const struct digest *digest
 bool filter__has_cause(const struct filter *filter, enum cause_id cause)
 {
 	return !filter->causes || (filter->causes >> cause & 1);
+}
+
+bool filter__needs_verdict(const struct filter *filter)
+{
+	return filter->causes || filter->ids.list.nr;
 }
 
 bool filter__chooses_victims(const struct filter *filter)

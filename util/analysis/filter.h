@@ -3,6 +3,7 @@
 #ifndef SEGVMON_ANALYSIS_FILTER_H
 #define SEGVMON_ANALYSIS_FILTER_H
 
+#include "analysis/crash-ids.h"
 #include "analysis/digest.h"
 #include "base/proc.h"
 #include "base/strings.h"
@@ -16,6 +17,7 @@ struct filter {
 	struct pids pids, tids;
 	struct strings comms;
 	u64 signals, causes; /* a bit for each */
+	struct crash_ids ids; /* signatures or fingerprints */
 	struct time_bound from, to;
 };
 
@@ -25,14 +27,18 @@ void filter__exit(struct filter *filter);
  * nanoseconds. A date as END takes in the whole day or minute that it names.
  */
 bool filter__parse_time(struct filter *filter, const char *text);
+/* A time before @now, such as 1h; "today" or "yesterday", in UTC; or a date. */
+bool filter__parse_since(struct filter *filter, const char *text, u64 now);
 
 bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);
 bool filter__has_signal(const struct filter *filter, int signo);
 /* An id of 0, or a NULL name, is not known and matches nothing. */
 bool filter__has_task(const struct filter *filter, u32 pid, u32 tid, const char *comm);
-/* All but the cause. */
+/* All but the cause and the ids. */
 bool filter__has_victim(const struct filter *filter, const struct digest *digest);
 bool filter__has_cause(const struct filter *filter, enum cause_id cause);
+/* Whether a crash must be explained to tell if it passes. */
+bool filter__needs_verdict(const struct filter *filter);
 /* Whether it asks anything that filter__has_victim() checks. */
 bool filter__chooses_victims(const struct filter *filter);
 

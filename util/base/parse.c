@@ -6,6 +6,9 @@
 #include "base/alloc.h"
 
 #define FRACTION_UNIT 1000000000ULL
+#define MINUTE	      (60 * NSEC_PER_SEC)
+#define HOUR	      (60 * MINUTE)
+#define DAY	      (24 * HOUR)
 
 struct unit {
 	const char *name;
@@ -82,10 +85,25 @@ bool parse_size(const char *text, u64 *bytes)
 bool parse_duration(const char *text, u64 unit_ns, u64 *ns)
 {
 	static const struct unit units[] = {
-		{ "us", NSEC_PER_USEC },       { "ms", NSEC_PER_MSEC },
-		{ "s", NSEC_PER_SEC },	       { "m", 60 * NSEC_PER_SEC },
-		{ "min", 60 * NSEC_PER_SEC },  { "h", 3600 * NSEC_PER_SEC },
-		{ "d", 86400 * NSEC_PER_SEC }, {},
+		{ "us", NSEC_PER_USEC },
+		{ "ms", NSEC_PER_MSEC },
+		{ "s", NSEC_PER_SEC },
+		{ "second", NSEC_PER_SEC },
+		{ "seconds", NSEC_PER_SEC },
+		{ "m", MINUTE },
+		{ "min", MINUTE },
+		{ "minute", MINUTE },
+		{ "minutes", MINUTE },
+		{ "h", HOUR },
+		{ "hour", HOUR },
+		{ "hours", HOUR },
+		{ "d", DAY },
+		{ "day", DAY },
+		{ "days", DAY },
+		{ "w", 7 * DAY },
+		{ "week", 7 * DAY },
+		{ "weeks", 7 * DAY },
+		{},
 	};
 
 	return parse_quantity(text, units, unit_ns, ns);

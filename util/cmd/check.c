@@ -8,6 +8,7 @@
 #include "cmd/options.h"
 #include "base/log.h"
 #include "model/signals.h"
+#include "sandbox/sandbox.h"
 #include "ui/page.h"
 
 enum { NAME_COLUMN = 6, FINDING_COLUMN = 27 };
@@ -42,6 +43,17 @@ static bool try_capture(void)
 	capture__close(&capture);
 	vec__exit(&options.target.pids.list);
 	return !err;
+}
+
+static void check_sandbox(struct page *page)
+{
+	u32 failures = sandbox__try();
+
+	put_optional(page, "sandbox", !failures,
+		     "binaries are parsed without privileges, under seccomp",
+		     failures & NO_FILTER ?
+			     "no seccomp, so binaries are parsed without a filter" :
+			     "it keeps uid 0; another user needs CAP_SETUID and CAP_SETGID");
 }
 
 static void check_optional(struct page *page)
@@ -94,6 +106,7 @@ int cmd_check(int argc, const char **argv)
 				"see the message above");
 	}
 	check_optional(&page);
+	check_sandbox(&page);
 	page__put(&page, STYLE_STRONG, "%s",
 		  ready ? "This machine can record." :
 			  "This machine cannot record yet. Reading recordings needs none of this.");

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* segvmon export: writes a recording in another tool's format. */
+/* segvmon export: writes a recording as a bundle, or in another tool's format. */
 #include "cmd/builtin.h"
 #include "cmd/reading-options.h"
 #include "read/convert.h"
@@ -7,31 +7,36 @@
 static int parse_format(const struct option *option, const char *value, int unset __maybe_unused)
 {
 	*(enum conversion_format *)option->value =
-		choose(option, value, (const char *[]){ "core", "perf", "trace", NULL });
+		choose(option, value,
+		       (const char *[]){ "core", "perf", "trace", "bundle", "events", NULL });
 	return 0;
 }
 
 int cmd_export(int argc, const char **argv)
 {
-	static const char *const usage[] = {
-		"segvmon export --to=core|perf|trace -o <file> [<options>]", NULL
-	};
+	static const char *const usage[] = { "segvmon export --to=bundle|core|events|perf|trace -o "
+					     "<file> [<options>] [<file>...]",
+					     NULL };
 	struct reading reading = {};
 	enum conversion_format format = TO_NOTHING;
 	const char *path = NULL;
 	const struct option own[] = {
-		OPT_VALUE(0, "to", &format, "core|perf|trace", "for gdb, for perf, or for Perfetto",
+		OPT_VALUE(0, "to", &format, "format", "bundle, core, events, perf or trace",
 			  parse_format),
 		OPT_STRING('o', "output", &path, "file", "where to write it, or -"),
 		OPT_VALUE(0, "crash", &reading.only_crash, "n", "only this crash, or its process",
 			  parse_count_option),
+		OPT_BOOLEAN(0, "scrub", &reading.examiner.scrub, SCRUB_HELP),
 		OPT_END(),
 	};
 	int status;
 
 	reading__parse(&reading, argc, argv, own, usage);
 	if (format == TO_NOTHING)
-		bad_usage("export needs a format: --to=core, --to=perf or --to=trace");
+		bad_usage("export needs a format: --to=bundle, core, events, perf or trace");
+	if (reading.examiner.scrub && format != TO_BUNDLE && format != TO_EVENTS)
+		bad_usage("--scrub is for --to=bundle: a core, a perf.data or a trace is made of "
+			  "memory and addresses");
 	if (!path || !*path)
 		bad_usage("export needs the name of a file to write: give -o");
 	status = reading__open(&reading, false) ? reading__convert(&reading, format, path) : 1;

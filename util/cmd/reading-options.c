@@ -3,8 +3,11 @@
 
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/parse.h"
+
+#define SHORTEST_ID 4
 
 static int parse_input(const struct option *option, const char *value, int unset __maybe_unused)
 {
@@ -39,6 +42,54 @@ static int parse_time(const struct option *option, const char *value, int unset 
 	return 0;
 }
 
+static int parse_since(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	if (!filter__parse_since(option->value, value, clock_ns(CLOCK_REALTIME)))
+		bad_value(
+			option, value,
+			"an age such as 30m, 1h or 2d, 'today', or a UTC date such as 2026-12-25");
+	return 0;
+}
+
+static bool add_id(const char *word, void *arg)
+{
+	const struct option *option = *(const struct option **)arg;
+
+	if (!crash_ids__add(option->value, word, SHORTEST_ID))
+		bad_value(option, word,
+			  "a signature or fingerprint: its 16 hex digits, or the first 4 or more");
+	return true;
+}
+
+static int parse_ids(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	return !parse_list(value, add_id, &option);
+}
+
+static bool is_of_service(const char *path)
+{
+	char *real __free = realpath(path, NULL), *home __free = realpath(SERVICE_DIR, NULL);
+
+	return real && home && starts_with(real, home) &&
+	       (!real[strlen(home)] || real[strlen(home)] == '/');
+}
+
+static void choose_defaults(struct reading *reading)
+{
+	struct search_paths *paths = &reading->examiner.broker.paths;
+	struct stat st;
+
+	if (!reading->paths.list.nr && lstat(DEFAULT_FILE, &st) && !stat(SERVICE_DIR, &st)) {
+		say("reading the service's recordings, in " SERVICE_DIR);
+		strings__add(&reading->paths, SERVICE_DIR);
+	} else if (!reading->paths.list.nr) {
+		strings__add(&reading->paths, DEFAULT_FILE);
+	}
+	if (!paths->cache && is_of_service(reading->paths.list.at[0]))
+		paths->cache = SERVICE_CACHE;
+	paths->cache = cache_directory(paths->cache);
+}
+
 void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
 		    const char *const usage[])
 {
@@ -57,6 +108,13 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 		OPT_VALUE(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
 			  parse_causes),
 		OPT_VALUE(0, "time", filter, "start,end", "only this span of time", parse_time),
+		OPT_VALUE(0, "since", filter, "age|date", "only from then on, such as 1h",
+			  parse_since),
+		OPT_VALUE(0, "signature", &filter->ids, "ids",
+			  "only crashes with these signatures or fingerprints", parse_ids),
+		OPT_BOOLEAN(0, "last", &reading->only_last, "only the latest crash"),
+		OPT_BOOLEAN(0, "reexamine", &reading->examiner.reexamine,
+			    "explain a bundle afresh, with the binaries at hand"),
 		OPT_STRING(0, "symfs", &paths->symfs, "dir",
 			   "look for binaries under this directory first"),
 		OPT_STRING(0, "buildid-dir", &paths->cache, "dir",
@@ -67,14 +125,13 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 	struct stat st;
 
 	argc = parse_command(argc, argv, shared, usage, 0);
-	if (argc && !reading->paths.list.nr)
-		bad_usage("unexpected argument '%s'; name a recording with -i", argv[0]);
-	/* As from -i segvmon.data* */
+	if (reading->only_last && reading->only_crash)
+		bad_usage("choose one of --last and --crash");
 	for (int i = 0; i < argc; i++)
 		strings__add(&reading->paths, "%s", argv[i]);
 	if (paths->symfs && (stat(paths->symfs, &st) || !S_ISDIR(st.st_mode)))
 		bad_usage("bad value '%s' for --symfs: expected a directory", paths->symfs);
-	paths->cache = cache_directory(paths->cache);
+	choose_defaults(reading);
 	paths->debuginfod = true;
 	log__set_verbose(reading->verbose);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/record-options.h"
 #include <errno.h>
+#include <libgen.h>
 #include "base/log.h"
 #include "base/parse.h"
 #include "base/strings.h"
+#include "base/text.h"
 #include "capture/preload.h"
 #include "capture/requirements.h"
 #include "model/limits.h"
@@ -147,6 +149,39 @@ static void check_usage(const struct recorder_options *options, const struct pen
 			  "file");
 }
 
+/* The file itself need not exist yet. For the caller to free. */
+static char *full_path(const char *path)
+{
+	char *copy __free = xstrdup(path), *directory __free = realpath(dirname(copy), NULL);
+
+	return xasprintf("%s/%s", directory ?: "", directory ? path__base(path) : path);
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	char *first __free = one ? full_path(one) : NULL;
+	char *second __free = other ? full_path(other) : NULL;
+
+	return first && second && !strcmp(first, second);
+}
+
+static void check_sinks(const struct recorder_options *options)
+{
+	const char *events = options->viewer.events, *metrics = options->viewer.metrics;
+
+	if (events && !*events)
+		bad_usage("--events needs the name of a file, - or journal");
+	if (events && strchr(events, ':') && !strpbrk(events, "./"))
+		bad_usage("--events names where crashes go; for the tracepoint %s, use -e", events);
+	if (metrics && (!*metrics || !strcmp(metrics, "-")))
+		bad_usage("--metrics needs the name of a file, such as segvmon.prom");
+	if (events && !strcmp(events, "-") && options->viewer.kind != VIEWER_ANNOUNCE)
+		bad_usage("top shows crashes on standard output; give --events the name of a file");
+	if (is_same_file(events, options->output) || is_same_file(metrics, options->output) ||
+	    is_same_file(events, metrics))
+		bad_usage("-o, --events and --metrics each need a place of their own");
+}
+
 static int finish(struct recorder_options *options, const struct pending *pending)
 {
 	struct capture_options *capture = &options->capture;
@@ -154,7 +189,10 @@ static int finish(struct recorder_options *options, const struct pending *pendin
 
 	if (options->output && !strcmp(options->output, "/dev/stdout"))
 		options->output = "-";
+	if (options->viewer.events && !strcmp(options->viewer.events, "/dev/stdout"))
+		options->viewer.events = "-";
 	check_usage(options, pending);
+	check_sinks(options);
 	log__set_verbose(pending->verbose);
 	log__set_failure_status(EXIT_RECORDER_FAILED);
 	capture->signals = capture->signals ?: default_signals();
@@ -192,6 +230,10 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 		OPT_BOOLEAN(0, "heap", &options->heap,
 			    "log the command's frees, to name who freed a block"),
 		OPT_STRING('o', "output", &options->output, "file", "write the recording here"),
+		OPT_STRING(0, "events", &options->viewer.events, "file|-|journal",
+			   "write a line of JSON for each crash, with no values in it"),
+		OPT_STRING(0, "metrics", &options->viewer.metrics, "file",
+			   "keep a Prometheus textfile up to date"),
 		OPT_VALUE(0, "faults", &capture->faults, "last|all|none",
 			  "which page faults to keep (last)", parse_faults),
 		OPT_BOOLEAN(0, "block", &capture->block,

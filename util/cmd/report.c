@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* segvmon report: explains the crashes in recordings. */
+#include <errno.h>
 #include <subcmd/pager.h>
 #include "base/log.h"
 #include "cmd/builtin.h"
 #include "cmd/reading-options.h"
+#include "read/browse.h"
+#include "read/gate.h"
 #include "ui/summary.h"
+#include "ui/tui.h"
 
 /* From this many crashes on, a table comes first. */
 #define MANY_CRASHES 3
@@ -13,7 +17,9 @@
 
 struct report {
 	struct reading reading;
-	bool json, stats, handled, grouped;
+	bool json, stats, handled, grouped, tui, fail_on_crash;
+	const char *ignore;
+	struct gate gate;
 	struct groups groups;
 	struct page page;
 };
@@ -30,24 +36,70 @@ static int parse_group(const struct option *option, const char *value, int unset
 	return 0;
 }
 
-static int add_to_group(void *groups, struct examination *crash, u64 id)
+static bool is_group_key(const char *word)
 {
-	groups__add(groups, &crash->digest, id);
+	for (int key = 0; key < NR_GROUP_KEYS; key++) {
+		if (!strcasecmp(word, group_key__name(key)))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * The parser takes an optional value only after an =. With -i, a word that follows --group
+ * is a further input if there is a file of that name. Returns the new count.
+ */
+static int join_group_key(int argc, const char **argv, struct text *joined)
+{
+	bool has_inputs = false;
+
+	for (int i = 1; i < argc; i++)
+		has_inputs |= starts_with(argv[i], "-i") || starts_with(argv[i], "--input");
+	for (int i = 1; i + 1 < argc && strcmp(argv[i], "--") != 0; i++) {
+		if (strcmp(argv[i], "--group") != 0 || !is_group_key(argv[i + 1]) ||
+		    (has_inputs && !access(argv[i + 1], F_OK)))
+			continue;
+		*joined = textf("--group=%s", argv[i + 1]);
+		argv[i] = joined->s;
+		memmove(argv + i + 1, argv + i + 2, (argc - i - 1) * sizeof(*argv));
+		return argc - 1;
+	}
+	return argc;
+}
+
+static int judge(void *arg, struct examination *crash, u64 id)
+{
+	struct report *report = arg;
+
+	if (report->fail_on_crash)
+		gate__judge(&report->gate, &report->reading, crash, id);
 	return 0;
+}
+
+static int add_to_group(void *arg, struct examination *crash, u64 id)
+{
+	struct report *report = arg;
+
+	groups__add(&report->groups, &crash->digest, id);
+	return report->grouped ? judge(report, crash, id) : 0;
 }
 
 static int print_crash(void *arg, struct examination *crash, u64 id)
 {
 	struct report *report = arg;
+	int err;
 
+	judge(report, crash, id);
 	reading__render(&report->reading, crash, rendering_for(&report->page, report->json, id),
 			&report->page.text);
-	return page__flush(&report->page);
+	err = page__flush(&report->page);
+	/* The status must not depend on how much of the output is read. */
+	return err == -EPIPE && report->fail_on_crash ? 0 : err;
 }
 
 static void start_pager(const struct report *report)
 {
-	if (!report->json && !report->reading.input.streaming)
+	if (!report->json && !report->fail_on_crash && !report->reading.input.streaming)
 		setup_pager();
 }
 
@@ -63,7 +115,7 @@ static size_t count_bundles(const struct input *input)
 static void collect_groups(struct report *report)
 {
 	progress__start(&report->reading.progress);
-	reading__for_each_crash(&report->reading, DEPTH_CAUSE, add_to_group, &report->groups);
+	reading__for_each_crash(&report->reading, DEPTH_CAUSE, add_to_group, report);
 	groups__sort(&report->groups);
 }
 
@@ -119,9 +171,13 @@ static int run(struct report *report)
 	struct reading *reading = &report->reading;
 	int err = 0;
 
+	if (report->tui)
+		return reading__browse(reading);
 	if (report->stats) {
 		progress__start(&reading->progress);
-		reading__for_each_crash(reading, DEPTH_OUTCOME, NULL, NULL);
+		reading__for_each_crash(reading,
+					report->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME, judge,
+					report);
 	} else if (report->grouped) {
 		collect_groups(report);
 		start_pager(report);
@@ -137,12 +193,33 @@ static int run(struct report *report)
 	if (reading__check_crash_found(reading))
 		return 1;
 	print_totals(report);
-	return output_status(page__flush(&report->page));
+	return output_status(page__flush(&report->page)) ?:
+		       report->fail_on_crash ? gate__conclude(&report->gate, &reading->tally) :
+					       0;
+}
+
+static void check_usage(const struct report *report)
+{
+	if (report->stats && report->grouped)
+		bad_usage("choose one of --stats and --group");
+	if (report->ignore && !report->fail_on_crash)
+		bad_usage("--ignore is for --fail-on-crash; give both");
+	if (report->handled && report->reading.examiner.scrub)
+		bad_usage("--handled lists addresses, so it cannot go with --scrub");
+	if (!report->tui)
+		return;
+	if (report->json || report->stats || report->grouped || report->handled ||
+	    report->fail_on_crash)
+		bad_usage("--tui cannot go with --json, --group, --stats, --handled or "
+			  "--fail-on-crash");
+	if (!tui__has_terminal())
+		bad_usage("--tui needs a terminal for its input and output; without it, the report "
+			  "is text");
 }
 
 int cmd_report(int argc, const char **argv)
 {
-	static const char *const usage[] = { "segvmon report [<options>]", NULL };
+	static const char *const usage[] = { "segvmon report [<options>] [<file>...]", NULL };
 	struct report report = {};
 	struct reading *reading = &report.reading;
 	const struct option own[] = {
@@ -161,15 +238,27 @@ int cmd_report(int argc, const char **argv)
 			  parse_count_option),
 		OPT_VALUE(0, "history", &reading->history, "n",
 			  "list this many faults; over 64 needs --faults=all", parse_count_option),
+		OPT_BOOLEAN(0, "tui", &report.tui, "browse the crashes on the full screen"),
+		OPT_BOOLEAN(0, "scrub", &reading->examiner.scrub, SCRUB_HELP),
+		OPT_BOOLEAN(0, "fail-on-crash", &report.fail_on_crash,
+			    "exit with 2 if there is a crash that is not ignored"),
+		OPT_STRING(0, "ignore", &report.ignore, "file",
+			   "the signatures or fingerprints of known crashes"),
 		OPT_END(),
 	};
+	struct text group_option;
+	bool may_stream;
 	int status;
 
-	reading__parse(reading, argc, argv, own, usage);
-	if (report.stats && report.grouped)
-		bad_usage("choose one of --stats and --group");
+	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
+	check_usage(&report);
 	page__init_for_stdout(&report.page, reading->verbose);
-	status = reading__open(reading, reading->history <= FAULTS_IN_BUNDLE) ? run(&report) : 1;
+	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;
+	if (report.ignore && !crash_ids__load(&report.gate.known, report.ignore))
+		status = EXIT_USAGE;
+	else
+		status = reading__open(reading, may_stream) ? run(&report) : 1;
+	gate__exit(&report.gate);
 	groups__exit(&report.groups);
 	page__exit(&report.page);
 	return reading__close(reading, status);

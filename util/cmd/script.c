@@ -22,7 +22,7 @@ static void print_json(void *formats, struct buffer *out, const struct event *ev
 
 int cmd_script(int argc, const char **argv)
 {
-	static const char *const usage[] = { "segvmon script [<options>]", NULL };
+	static const char *const usage[] = { "segvmon script [<options>] [<file>...]", NULL };
 	struct reading reading = {};
 	struct event_walk walk = { .arg = &reading.formats,
 				   .with_names = true,

@@ -2,13 +2,7 @@
 /* segvmon top: the recorder, with a viewer that shows each crash as it happens. */
 #include "cmd/builtin.h"
 #include "cmd/record-options.h"
-
-static bool has_screen(void)
-{
-	const char *term = getenv("TERM");
-
-	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && term && strcmp(term, "dumb") != 0;
-}
+#include "ui/tui.h"
 
 int cmd_top(int argc, const char **argv)
 {
@@ -26,7 +20,7 @@ int cmd_top(int argc, const char **argv)
 
 	if (json)
 		options.viewer.kind = VIEWER_JSON;
-	else if (!stdio && has_screen())
+	else if (!stdio && tui__has_terminal())
 		options.viewer.kind = VIEWER_SCREEN;
 	status = status ?: recorder__run(&options);
 	recorder_options__exit(&options);

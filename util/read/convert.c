@@ -9,13 +9,17 @@
 #include "base/log.h"
 #include "export/perf.h"
 #include "export/trace.h"
+#include "model/limits.h"
 #include "read/events.h"
+#include "read/stored-report.h"
 
 struct conversion {
 	struct reading *reading;
 	struct event_walk walk;
 	struct perf_export perf;
 	struct trace_export trace;
+	struct codec codec;
+	u64 nr_bundled, nr_with_memory;
 	struct buffer program; /* of a core */
 };
 
@@ -23,6 +27,8 @@ static int add_core(void *arg, struct examination *crash, u64 id)
 {
 	struct conversion *c = arg;
 
+	if (record__is_scrubbed(crash->record))
+		return fail(1, "crash %llu was scrubbed, and has no memory to make a core of", id);
 	if (crash->digest.process_flags & PROCESS_COMPAT)
 		return fail(1,
 			    "crash %llu is of a 32-bit process, for which no core can be written",
@@ -34,7 +40,7 @@ static int add_core(void *arg, struct examination *crash, u64 id)
 	return !c->walk.out.size;
 }
 
-/* These three return an exit status, and leave a write's error in the walk. */
+/* The write_ functions return an exit status, and leave a write's error in the walk. */
 
 static int write_core(struct conversion *c)
 {
@@ -42,6 +48,7 @@ static int write_core(struct conversion *c)
 	bool chosen = reading->only_crash;
 
 	reading->only_crash = reading->only_crash ?: 1;
+	reading->examiner.reexamine = true;
 	if (reading__for_each_crash(reading, DEPTH_CAUSE, add_core, c))
 		return 1;
 	if (!chosen && reading->tally.crashes > 1)
@@ -96,6 +103,63 @@ static int write_trace(struct conversion *c)
 	return 0;
 }
 
+static int add_bundled(void *arg, struct examination *crash, u64 id)
+{
+	struct conversion *c = arg;
+	struct record record = { RECORD_CRASH, FORMAT_VERSION, RECORD_CERTAIN,
+				 .first_tai = crash->digest.tai, .tai = crash->digest.tai };
+	struct buffer data __buffer = {};
+
+	reading__render(c->reading, crash, (struct rendering){ RENDER_BUNDLED }, &data);
+	if (!data.size)
+		return 0;
+	record.data = data.data;
+	record.size = data.size;
+	if (!record__is_scrubbed(&record)) {
+		record.first_tai = crash->record->first_tai;
+		record.nr_faults = crash->record->nr_faults;
+		c->nr_with_memory++;
+	}
+	codec__pack(&c->codec, &record, &c->walk.out);
+	if (data.size > MAX_UNPACKED_SIZE || c->walk.out.size > MAX_RECORD_SIZE)
+		return fail(1, "crash %llu is too large for a bundle; try --scrub", id);
+	c->nr_bundled++;
+	return event_walk__flush(&c->walk);
+}
+
+static int write_bundle(struct conversion *c)
+{
+	struct reading *reading = c->reading;
+
+	if (reading__for_each_crash(reading, DEPTH_RENDERING, add_bundled, c))
+		return !c->walk.err;
+	if (c->nr_bundled)
+		return 0;
+	return reading__check_crash_found(reading) ?: fail(1, "there is no crash to bundle");
+}
+
+static void describe_bundle(const struct conversion *c)
+{
+	say("bundled %s in %s, %s", count_text(c->nr_bundled, "crash", "crashes").s,
+	    size_text(c->walk.written).s,
+	    c->nr_with_memory ? "with memory and arguments; use --scrub for one to post in public" :
+				"scrubbed");
+}
+
+static int add_event(void *arg, struct examination *crash, u64 id __maybe_unused)
+{
+	struct conversion *c = arg;
+
+	reading__render(c->reading, crash, (struct rendering){ RENDER_EVENT }, &c->walk.out);
+	return event_walk__flush(&c->walk);
+}
+
+static int write_events(struct conversion *c)
+{
+	reading__for_each_crash(c->reading, DEPTH_CAUSE, add_event, c);
+	return 0;
+}
+
 static bool is_input(const struct input *input, const struct stat *st)
 {
 	struct stat own;
@@ -110,8 +174,8 @@ static bool is_input(const struct input *input, const struct stat *st)
 /* Into a temporary file first: a failure leaves what was there, and no link is written through. */
 static int write_file(struct conversion *c, enum conversion_format format, const char *path)
 {
-	static int (*const writers[])(struct conversion *) = { write_core, write_perf,
-							       write_trace };
+	static int (*const writers[])(struct conversion *) = { write_core, write_perf, write_trace,
+							       write_bundle, write_events };
 	bool to_stdout = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	char *temporary __free = xasprintf("%s.new-XXXXXX", path);
 	int fd __close = -1, status, err;
@@ -164,6 +228,9 @@ int reading__convert(struct reading *reading, enum conversion_format format, con
 	if (!status && format == TO_CORE && strcmp(path, "-") != 0)
 		say_how_to_open(&c, path);
 	buffer__exit(&c.program);
+	if (!status && format == TO_BUNDLE)
+		describe_bundle(&c);
+	codec__exit(&c.codec);
 	buffer__exit(&c.walk.out);
 	return status;
 }

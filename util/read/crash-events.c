@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/crash-events.h"
 #include "format/decode.h"
+#include "read/stored-report.h"
 
 static struct event *add(struct crash_events *events, const struct crash *crash,
 			 const struct crashed_thread *thread, enum event_type type, u64 tai)
@@ -92,8 +93,11 @@ static int by_time(const void *a, const void *b)
 const char *crash_events__list(struct crash_events *events, const struct record *record)
 {
 	struct crash crash __cleanup(crash__exit) = {};
-	const char *problem = crash__decode(&crash, record);
+	const char *problem;
 
+	if (record__is_scrubbed(record))
+		return NULL;
+	problem = crash__decode(&crash, record);
 	if (problem)
 		return problem;
 	add_modules(events, &crash);

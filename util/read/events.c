@@ -14,7 +14,8 @@ struct walker {
 
 bool events__need_crashes(const struct reading *reading)
 {
-	return reading->only_crash || reading->filter.causes || reading->filter.signals;
+	return reading->only_crash || filter__needs_verdict(&reading->filter) ||
+	       reading->filter.signals;
 }
 
 int event_walk__flush(struct event_walk *walk)

@@ -45,6 +45,8 @@ static void write_question(void *arg, struct buffer *body)
 	examiner->held_since = examiner->broker.nr_deaths;
 	request->precedent = examination->precedent;
 	request->retry_missing = examiner->retry_missing;
+	request->scrub = examiner->scrub;
+	request->reexamine = examiner->reexamine;
 	request->version = examination->record->version;
 	request->size = examination->record->size;
 	request->nr_nearby = streamed->nearby.nr;
@@ -119,6 +121,17 @@ const char *examiner__render(struct examiner *examiner, struct examination *exam
 		return KILLS_PARSER;
 	buffer__add(to, examiner->broker.reply.data, examiner->broker.reply.size);
 	return NULL;
+}
+
+u64 examiner__fingerprint(struct examiner *examiner, struct examination *examination)
+{
+	struct buffer reply __buffer = {};
+	u64 fingerprint = 0;
+
+	examiner__render(examiner, examination, &(struct rendering){ RENDER_FINGERPRINT }, &reply);
+	if (reply.size == sizeof(fingerprint))
+		memcpy(&fingerprint, reply.data, reply.size);
+	return fingerprint;
 }
 
 void examiner__close_files(struct examiner *examiner)

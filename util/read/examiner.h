@@ -12,6 +12,8 @@
 struct examiner {
 	struct broker broker;
 	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
+	bool scrub; /* no digest or rendering is to have a value in it */
+	bool reexamine; /* go by the evidence, even where a report is stored with it */
 	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
 	u64 last_serial;
 	struct hashmap precedents; /* by location */
@@ -34,6 +36,8 @@ const char *examiner__examine(struct examiner *examiner, struct examination *exa
 /* Appends a crash that has been examined for its cause to @to. Returns NULL or what went wrong. */
 const char *examiner__render(struct examiner *examiner, struct examination *examination,
 			     const struct rendering *how, struct buffer *to);
+/* Of such a crash; 0 if it has none. It takes DWARF, and so is not in the digest. */
+u64 examiner__fingerprint(struct examiner *examiner, struct examination *examination);
 /* Lets go of every binary. */
 void examiner__close_files(struct examiner *examiner);
 

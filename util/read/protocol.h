@@ -25,7 +25,16 @@ enum depth {
 	DEPTH_RENDERING,
 };
 
-enum rendering_kind { RENDER_TEXT, RENDER_JSON, RENDER_CORE, RENDER_PROGRAM_PATH };
+enum rendering_kind {
+	RENDER_TEXT,
+	RENDER_JSON,
+	RENDER_CORE,
+	RENDER_PROGRAM_PATH,
+	RENDER_EVENT,
+	RENDER_JOURNAL,
+	RENDER_FINGERPRINT, /* a u64 */
+	RENDER_BUNDLED, /* the data of its record in a bundle */
+};
 
 struct rendering {
 	enum rendering_kind kind;
@@ -40,7 +49,7 @@ struct crash_request {
 	enum depth depth;
 	struct rendering rendering;
 	struct precedent precedent;
-	bool is_new, retry_missing;
+	bool is_new, retry_missing, scrub, reexamine;
 	u16 version;
 	size_t size, nr_nearby, nr_older;
 };

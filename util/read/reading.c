@@ -12,8 +12,6 @@
 
 bool reading__open(struct reading *reading, bool may_stream)
 {
-	if (!reading->paths.list.nr)
-		strings__add(&reading->paths, DEFAULT_FILE);
 	signal(SIGPIPE, SIG_IGN);
 	if (raise_file_limit() < MIN_FILE_LIMIT)
 		return fail(false,
@@ -22,8 +20,14 @@ bool reading__open(struct reading *reading, bool may_stream)
 			    raise_file_limit(), MIN_FILE_LIMIT);
 	reading->formats = (struct formats){ .parse = examiner__parse_layout,
 					     .arg = &reading->examiner };
-	return input__open(&reading->input, (const char *const *)reading->paths.list.at,
-			   reading->paths.list.nr, may_stream);
+	if (!input__open(&reading->input, (const char *const *)reading->paths.list.at,
+			 reading->paths.list.nr, may_stream && !reading->only_last))
+		return false;
+	if (reading->only_last) {
+		reading__for_each_crash(reading, DEPTH_OUTCOME, NULL, NULL);
+		reading->only_crash = reading->tally.crashes;
+	}
+	return true;
 }
 
 int reading__close(struct reading *reading, int status)
@@ -86,7 +90,7 @@ static bool count_outcome(struct reading *reading, const struct digest *digest)
 	tally__discount(&reading->tally, digest);
 	if (!filter__has_victim(&reading->filter, digest))
 		return false;
-	if (digest->outcome == OUTCOME_UNDECIDED && !reading->filter.causes)
+	if (digest->outcome == OUTCOME_UNDECIDED && !filter__needs_verdict(&reading->filter))
 		tally__add_undecided(&reading->tally, digest);
 	return outcome__is_crash(digest->outcome);
 }
@@ -98,12 +102,39 @@ static bool reject(struct reading *reading, const char *problem)
 	return problem;
 }
 
+bool reading__is_among(struct reading *reading, struct examination *crash,
+		       const struct crash_ids *ids)
+{
+	return ids->list.nr &&
+	       (crash_ids__have(ids, crash->digest.signature) ||
+		crash_ids__have(ids, examiner__fingerprint(&reading->examiner, crash)));
+}
+
+static bool has_wanted_verdict(struct reading *reading, struct examination *crash)
+{
+	const struct filter *filter = &reading->filter;
+
+	return filter__has_cause(filter, crash->digest.cause) &&
+	       (!filter->ids.list.nr || reading__is_among(reading, crash, &filter->ids));
+}
+
+bool reading__revisit(struct reading *reading, size_t entry, struct record *record,
+		      struct examination *crash)
+{
+	struct input *input = &reading->input;
+
+	return input__load(input, &input->entries.at[entry], &input->unpacked, record) &&
+	       !reject(reading, examiner__examine(&reading->examiner, crash, DEPTH_OUTCOME)) &&
+	       !reject(reading, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
+}
+
 static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
 		      crash_fn *visit, void *arg)
 {
 	struct examination crash __cleanup(examination__exit) = { record };
 	bool is_chosen = !reading->only_crash || reading->only_crash == reading->tally.crashes + 1;
-	bool needs_cause = reading->filter.causes || (is_chosen && depth != DEPTH_OUTCOME);
+	bool needs_cause = filter__needs_verdict(&reading->filter) ||
+			   (is_chosen && depth != DEPTH_OUTCOME);
 	/* One question saves a round trip, where the second is sure to follow. */
 	enum depth first = needs_cause && !filter__chooses_victims(&reading->filter) ?
 				   DEPTH_CAUSE :
@@ -113,7 +144,7 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 	    !count_outcome(reading, &crash.digest))
 		return 0;
 	if (needs_cause && (reject(reading, explain(reading, &crash, first, depth)) ||
-			    !filter__has_cause(&reading->filter, crash.digest.cause)))
+			    !has_wanted_verdict(reading, &crash)))
 		return 0;
 	reading->tally.crashes++;
 	return visit && is_chosen ? visit(arg, &crash, reading->tally.crashes) : 0;
@@ -141,11 +172,15 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 	redate_crashes(reading);
 	input__sort(input, false);
 	while (!stop && input__next(input, types, &record) > 0) {
+		u64 nr_damaged = input->nr_damaged;
+
 		progress__update(&reading->progress, input->next, input->entries.nr);
 		if (record.type == RECORD_CRASH)
 			stop = take_crash(reading, &record, depth, visit, arg);
 		else
 			take_bulletin(reading, &record);
+		if (input->nr_damaged != nr_damaged)
+			input__forget_last(input);
 	}
 	progress__finish(&reading->progress);
 	tally->faults = input->nr_faults;

@@ -10,10 +10,15 @@
 #include "ui/page.h"
 #include "ui/progress.h"
 
+/* Where segvmon.service keeps its recordings, and its binaries. */
+#define SERVICE_DIR   "/var/lib/segvmon"
+#define SERVICE_CACHE "/var/cache/segvmon"
+
 struct reading {
 	struct strings paths;
 	struct filter filter;
 	u64 only_crash; /* its number, or 0 */
+	bool only_last;
 	u64 history; /* how many faults to list, or 0 for those in the bundle */
 	bool verbose;
 
@@ -38,6 +43,12 @@ typedef int crash_fn(void *arg, struct examination *crash, u64 id);
  * and fills in the tally afresh. Returns what stopped it, or 0.
  */
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg);
+/* Examines again the crash that came from the input's @entry, to render it. False if it fails. */
+bool reading__revisit(struct reading *reading, size_t entry, struct record *record,
+		      struct examination *crash);
+/* Whether @ids has the signature or the fingerprint of a crash that is being visited. */
+bool reading__is_among(struct reading *reading, struct examination *crash,
+		       const struct crash_ids *ids);
 /* Says so, and returns 1, if --crash named one that is not there. */
 int reading__check_crash_found(const struct reading *reading);
 

@@ -133,7 +133,8 @@ int live__stream(int pipe, struct viewer_tally *shared, const struct viewer_opti
 	return output_status(err);
 }
 
-static void report_group(void *arg, const struct group *group, size_t width, struct buffer *to)
+static void report_group(void *arg, const struct group *group, u64 nr_back __maybe_unused,
+			 size_t width, struct buffer *to)
 {
 	struct record record = { RECORD_CRASH, FORMAT_VERSION, .data = group->bundle.data,
 				 .size = group->bundle.size };

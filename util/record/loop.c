@@ -69,6 +69,8 @@ static void reap(struct recorder *rec)
 			workload__ended(&rec->workload, status);
 		else if (pid == rec->viewer.pid)
 			reap_viewer(rec, status);
+		else if (pid == rec->publisher.viewer.pid)
+			viewer__ended(&rec->publisher.viewer, status);
 	}
 	block__resume(&rec->capture.block, drain, &rec->collector);
 }
@@ -140,9 +142,11 @@ static void watch(struct recorder *rec, int slot, int fd)
 void recorder__poll(struct recorder *rec, u64 timeout)
 {
 	struct buildid_cache *cache = rec->output.cache;
+	u64 nr_files_done = buildid_cache__progress(cache).done;
 	eventfd_t ignored;
 
-	viewer__pump(&rec->viewer, buildid_cache__progress(cache).done, &rec->polled[POLL_VIEWER]);
+	viewer__pump(&rec->viewer, nr_files_done, &rec->polled[POLL_VIEWER]);
+	viewer__pump(&rec->publisher.viewer, nr_files_done, &rec->polled[POLL_PUBLISHER]);
 	watch(rec, POLL_SIGNALS, rec->signals);
 	watch(rec, POLL_CACHE, buildid_cache__event_fd(cache));
 	watch(rec, POLL_RINGS, rec->collecting ? rec->capture.rings.epoll : -1);
@@ -179,11 +183,13 @@ void recorder__collect(struct recorder *rec)
 		if (monotonic_ns() < next_tick)
 			continue;
 		collector__tick(&rec->collector);
+		publisher__beat(&rec->publisher, &rec->collector.losses);
 		next_tick = monotonic_ns() + TICK;
 	}
 	if (rec->workload.channel >= 0)
 		recorder__commit(rec);
 	collector__finish(&rec->collector);
+	publisher__beat(&rec->publisher, &rec->collector.losses);
 	rec->collecting = false;
 	if (rec->options->command && !rec->workload.pid)
 		processes__list_alive(&rec->collector.session.processes, &rec->descendants);

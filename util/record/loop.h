@@ -6,14 +6,25 @@
 #include <termios.h>
 #include "record/collector.h"
 #include "record/notify.h"
+#include "record/publisher.h"
 #include "record/recorder.h"
 
-enum { POLL_SIGNALS, POLL_CACHE, POLL_RINGS, POLL_CLOCK, POLL_EXEC, POLL_VIEWER };
+enum {
+	POLL_SIGNALS,
+	POLL_CACHE,
+	POLL_RINGS,
+	POLL_CLOCK,
+	POLL_EXEC,
+	POLL_VIEWER,
+	POLL_PUBLISHER = POLL_VIEWER + VIEWER_NR_POLLED,
+	NR_POLLED = POLL_PUBLISHER + VIEWER_NR_POLLED,
+};
 
 struct recorder {
 	struct recorder_options *options;
 	struct workload workload;
 	struct viewer viewer;
+	struct publisher publisher;
 	struct capture capture;
 	struct writer writer;
 	struct output output;
@@ -21,7 +32,7 @@ struct recorder {
 	struct notifier notifier;
 	struct pids descendants; /* that were alive when recording ended */
 	struct termios terminal;
-	struct pollfd polled[POLL_VIEWER + VIEWER_NR_POLLED];
+	struct pollfd polled[NR_POLLED];
 	int signals;
 	bool collecting;
 	int stop_signal;
@@ -42,7 +53,7 @@ void recorder__commit(struct recorder *rec);
 /* Records until the targets have ended, a signal says to stop, or a write fails. */
 void recorder__collect(struct recorder *rec);
 
-/* Serves the viewer, and sleeps until there is work or @timeout nanoseconds have passed. */
+/* Serves the viewers, and sleeps until there is work or @timeout nanoseconds have passed. */
 void recorder__poll(struct recorder *rec, u64 timeout);
 /* Reaps children too. */
 void recorder__handle_signals(struct recorder *rec);

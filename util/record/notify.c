@@ -23,8 +23,7 @@ void notifier__exit(struct notifier *notifier)
 	notifier->socket = NULL;
 }
 
-/* @name is a path or, after an '@', a name in the abstract namespace. */
-static int send_datagram(const char *name, const char *message)
+int send_datagram(const char *name, const char *message)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	size_t size = strlen(name);

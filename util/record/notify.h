@@ -13,4 +13,10 @@ void notifier__exit(struct notifier *notifier);
 /* Sends READY=1, once. It never waits, and a failure is a warning. */
 void notifier__ready(struct notifier *notifier);
 
+/*
+ * @name is a path or, after an '@', a name in the abstract namespace. It never waits, and
+ * returns 0 or a negative errno.
+ */
+int send_datagram(const char *name, const char *message);
+
 #endif

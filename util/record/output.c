@@ -36,6 +36,14 @@ static void flush_events(struct output *output)
 	write_frame(output, &record);
 }
 
+/* After its binaries, so that the viewer finds them even if their container has gone. */
+static void queue_crash(struct output *output, struct viewer *viewer, const struct record *record)
+{
+	viewer_queue__add(&viewer->queue, &output->frame,
+			  record->flags & RECORD_CERTAIN ? FRAME_CRASH : FRAME_MAYBE_CRASH,
+			  buildid_cache__progress(output->cache).added);
+}
+
 static void show_crash(struct output *output, const struct record *record)
 {
 	bool certain = record->flags & RECORD_CERTAIN;
@@ -45,9 +53,7 @@ static void show_crash(struct output *output, const struct record *record)
 	if (certain && !viewer__is_live(viewer) &&
 	    !announcement__is_due(&viewer->tally->announcements))
 		return;
-	/* After its binaries, so that the viewer finds them even if their container has gone. */
-	viewer_queue__add(&viewer->queue, &output->frame, certain ? FRAME_CRASH : FRAME_MAYBE_CRASH,
-			  buildid_cache__progress(output->cache).added);
+	queue_crash(output, viewer, record);
 }
 
 static bool show_other(struct output *output, const struct record *record)
@@ -65,6 +71,8 @@ static void take_record(void *arg, const struct record *record)
 	pack(output, record);
 	if (record->type != RECORD_RATES)
 		write_frame(output, record);
+	if (record->type == RECORD_CRASH && !output->publisher->over)
+		queue_crash(output, output->publisher, record);
 	if (record->type != RECORD_CRASH)
 		show_other(output, record);
 	else if (!output->err || viewer__is_live(output->viewer))

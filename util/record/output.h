@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The session's sink: passes its records to the file, the viewer and the build-id cache. */
+/* The session's sink: passes its records to the file, the viewers and the build-id cache. */
 #ifndef SEGVMON_RECORD_OUTPUT_H
 #define SEGVMON_RECORD_OUTPUT_H
 
@@ -13,7 +13,7 @@
 struct output {
 	const struct host *host;
 	struct writer *writer; /* NULL if there is no file */
-	struct viewer *viewer;
+	struct viewer *viewer, *publisher;
 	struct buildid_cache *cache;
 	struct codec codec;
 	struct block_writer events;

@@ -84,7 +84,8 @@ static int prepare_command(struct recorder *rec)
 		return -ENOENT;
 	if (recorder__is_full_screen(rec))
 		io = WORKLOAD_OFF_TERMINAL;
-	else if (viewer__is_live(&rec->viewer) || !strcmp(options->output, "-"))
+	else if (viewer__is_live(&rec->viewer) || !strcmp(options->output, "-") ||
+		 !strcmp(options->viewer.events ?: "", "-"))
 		io = WORKLOAD_STDOUT_TO_STDERR;
 	err = workload__prepare(&rec->workload, options->command, io, preload);
 	if (err)
@@ -119,6 +120,16 @@ static int prepare_output(struct recorder *rec)
 			    (struct room_maker){ make_room, rec->output.cache });
 }
 
+static int start_viewers(struct recorder *rec)
+{
+	int err = viewer__share_tally(&rec->viewer) ?: publisher__start(&rec->publisher);
+
+	if (err)
+		return err;
+	rec->viewer.tally->announcements.muted = publisher__shares_journal(&rec->publisher);
+	return viewer__start(&rec->viewer);
+}
+
 /* The command comes first, so that it inherits nothing of what we open or change. */
 static int prepare(struct recorder *rec)
 {
@@ -128,7 +139,7 @@ static int prepare(struct recorder *rec)
 		terminal__save(&rec->terminal);
 	err = err ?: recorder__catch_signals(rec);
 	err = err ?: prepare_output(rec);
-	err = err ?: viewer__start(&rec->viewer);
+	err = err ?: start_viewers(rec);
 	/* The rings must be drained while the targets have every CPU busy. */
 	setpriority(PRIO_PROCESS, 0, min(NICENESS, getpriority(PRIO_PROCESS, 0)));
 	err = err ?: capture__open(&rec->capture, &rec->options->capture);
@@ -144,6 +155,7 @@ static void say_last_words(const struct recorder *rec)
 	if (rec->viewer_quit && !recorder__is_full_screen(rec) && !rec->options->output)
 		return;
 	warn_of_descendants(&rec->workload, &rec->descendants, rec->options->follow);
+	publisher__warn_of_losses(&rec->publisher);
 	say_totals(&rec->output, rec->collector.losses);
 }
 
@@ -153,12 +165,13 @@ int recorder__run(struct recorder_options *options)
 		.options = options,
 		.workload.channel = -1,
 		.signals = -1,
-		.output.viewer = &rec.viewer,
+		.output = { .viewer = &rec.viewer, .publisher = &rec.publisher.viewer },
 	};
 	int status = EXIT_RECORDER_FAILED;
 
 	notifier__init(&rec.notifier);
 	viewer__init(&rec.viewer, &options->viewer);
+	publisher__init(&rec.publisher, &options->viewer);
 	if (!prepare(&rec))
 		status = record(&rec);
 	workload__cancel(&rec.workload);
@@ -166,6 +179,7 @@ int recorder__run(struct recorder_options *options)
 	if (rec.output.cache) {
 		recorder__await_cache(&rec);
 		recorder__await_viewer(&rec);
+		recorder__await_publisher(&rec);
 	}
 	if (!status && !rec.exec_status)
 		say_last_words(&rec);
@@ -176,6 +190,7 @@ int recorder__run(struct recorder_options *options)
 	recorder__await_stderr(&rec);
 	block__exit(&rec.capture.block);
 	viewer__exit(&rec.viewer);
+	publisher__exit(&rec.publisher);
 	notifier__exit(&rec.notifier);
 	vec__exit(&rec.descendants.list);
 	close_at(&rec.signals);

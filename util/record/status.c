@@ -5,6 +5,12 @@
 #include "base/log.h"
 #include "ui/summary.h"
 
+/* Nothing can be done about a CPU that has none, and --lbr=off needs no answer. */
+static bool lbr_could_be_had(const struct capture *capture)
+{
+	return capture->options->lbr != LBR_OFF && strcmp(capture->no_lbr, LBR_NOT_OFFERED) != 0;
+}
+
 void say_watching(const struct capture *capture, const struct workload *command)
 {
 	const struct target *target = &capture->options->target;
@@ -21,7 +27,7 @@ void say_watching(const struct capture *capture, const struct workload *command)
 	} else {
 		buffer__puts(&text, "all processes");
 	}
-	if (capture->no_lbr)
+	if (capture->no_lbr && (log__is_verbose() || lbr_could_be_had(capture)))
 		buffer__printf(&text, "; no LBR: %s", capture->no_lbr);
 	say("watching %s", buffer__string(&text));
 }

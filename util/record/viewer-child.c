@@ -8,12 +8,22 @@
 #include "base/log.h"
 #include "record/announce.h"
 #include "record/live.h"
+#include "record/publish.h"
 #include "sandbox/sandbox.h"
 
 #define ANNOUNCE_BURST	10
 #define ANNOUNCE_PERIOD (6 * NSEC_PER_SEC)
 
-enum { ARG_COMMAND, ARG_MARK, ARG_KIND, ARG_VERBOSE, ARG_CACHE, ARG_SYMFS };
+enum {
+	ARG_COMMAND,
+	ARG_MARK,
+	ARG_KIND,
+	ARG_VERBOSE,
+	ARG_CACHE,
+	ARG_SYMFS,
+	ARG_EVENTS,
+	ARG_METRICS
+};
 
 static const struct {
 	const char *name;
@@ -23,12 +33,15 @@ static const struct {
 	[VIEWER_TEXT] = { "text", live__stream },
 	[VIEWER_JSON] = { "json", live__stream },
 	[VIEWER_SCREEN] = { "screen", live__full_screen },
+	[VIEWER_PUBLISH] = { "publish", publish },
 };
 
 bool announcement__is_due(struct announcements *announcements)
 {
 	u64 now = monotonic_ns(), from = max(announcements->from, now);
 
+	if (announcements->muted)
+		return false;
 	if (from - now <= (ANNOUNCE_BURST - 1) * ANNOUNCE_PERIOD) {
 		announcements->from = from + ANNOUNCE_PERIOD;
 		return true;
@@ -59,7 +72,9 @@ void viewer_options__to_args(const struct viewer_options *options,
 	argv[ARG_VERBOSE] = log__is_verbose() ? "verbose" : "quiet";
 	argv[ARG_CACHE] = options->cache ?: "";
 	argv[ARG_SYMFS] = options->symfs ?: "";
-	argv[ARG_SYMFS + 1] = NULL;
+	argv[ARG_EVENTS] = options->events ?: "";
+	argv[ARG_METRICS] = options->metrics ?: "";
+	argv[ARG_METRICS + 1] = NULL;
 }
 
 bool viewer_child__is_meant(int argc, const char **argv)
@@ -70,7 +85,7 @@ bool viewer_child__is_meant(int argc, const char **argv)
 /* It ends when its pipe does, so that it shows all that the recorder drains at the end. */
 static void ignore_signals(enum viewer_kind kind)
 {
-	static const int ignored[] = { SIGINT, SIGHUP, SIGUSR2, SIGPIPE };
+	static const int ignored[] = { SIGINT, SIGHUP, SIGUSR2, SIGPIPE, SIGXFSZ };
 	sigset_t blocked;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
@@ -84,12 +99,16 @@ static void ignore_signals(enum viewer_kind kind)
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-/* The cache does for an announcement. Sources and debug files may be in a private directory. */
+/*
+ * The cache does for an announcement. Sources and debug files may be in a private directory,
+ * and the publisher's files in another user's.
+ */
 static void drop_capabilities(enum viewer_kind kind)
 {
 	u64 to_read = kind == VIEWER_ANNOUNCE ? 0 : CAPABILITY_BIT(CAP_DAC_READ_SEARCH);
+	u64 to_write = kind == VIEWER_PUBLISH ? CAPABILITY_BIT(CAP_DAC_OVERRIDE) : 0;
 
-	keep_only_capabilities(sandbox__capabilities_needed() | to_read);
+	keep_only_capabilities(sandbox__capabilities_needed() | to_read | to_write);
 }
 
 int viewer_child__run(const char **argv)
@@ -99,6 +118,8 @@ int viewer_child__run(const char **argv)
 	struct viewer_options options = {
 		.cache = *argv[ARG_CACHE] ? argv[ARG_CACHE] : NULL,
 		.symfs = *argv[ARG_SYMFS] ? argv[ARG_SYMFS] : NULL,
+		.events = *argv[ARG_EVENTS] ? argv[ARG_EVENTS] : NULL,
+		.metrics = *argv[ARG_METRICS] ? argv[ARG_METRICS] : NULL,
 	};
 
 	close_range(VIEWER_TALLY_FD, ~0U, 0);

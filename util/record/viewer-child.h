@@ -7,10 +7,10 @@
 #define SEGVMON_RECORD_VIEWER_CHILD_H
 
 #include <stdatomic.h>
-#include "analysis/outcome.h"
+#include "record/metrics.h"
 
 #define VIEWER_ARGUMENT	 "--viewer"
-#define VIEWER_NR_ARGS	 7
+#define VIEWER_NR_ARGS	 9
 #define VIEWER_FRAMES_FD 3 /* a pipe that brings the records */
 #define VIEWER_TALLY_FD	 4 /* a struct viewer_tally, to be mapped */
 
@@ -19,18 +19,21 @@ enum viewer_kind {
 	VIEWER_TEXT,
 	VIEWER_JSON,
 	VIEWER_SCREEN,
+	VIEWER_PUBLISH, /* events and metrics, beside one of the others */
 	NR_VIEWER_KINDS,
 };
 
 struct viewer_options {
 	enum viewer_kind kind;
 	const char *cache, *symfs; /* or NULL */
+	const char *events, *metrics; /* likewise; only the publisher uses them */
 };
 
 /* `record` announces a burst of crashes, and then one now and again. */
 struct announcements {
 	u64 from; /* monotonic */
 	bool said_quiet;
+	bool muted; /* the events say it all */
 };
 
 /* These wrap. They change in one store, so that a viewer may die at any moment. */
@@ -46,6 +49,7 @@ struct viewer_tally {
 	u64 last_id; /* of the crashes shown */
 	bool mid_line; /* standard output may have half a line */
 	struct announcements announcements; /* a race costs a line too many */
+	struct metrics metrics;
 };
 
 bool announcement__is_due(struct announcements *announcements);

@@ -26,6 +26,7 @@ void viewer__init(struct viewer *viewer, const struct viewer_options *options)
 		.options = options,
 		.frames = -1,
 		.messages = -1,
+		.output = -1,
 		.tally_fd = -1,
 		.niceness = getpriority(PRIO_PROCESS, 0),
 		.over = true,
@@ -36,6 +37,7 @@ void viewer__exit(struct viewer *viewer)
 {
 	close_at(&viewer->frames);
 	close_at(&viewer->messages);
+	close_at(&viewer->output);
 	close_at(&viewer->tally_fd);
 	viewer_queue__drop_all(&viewer->queue);
 	buffer__exit(&viewer->message);
@@ -60,6 +62,13 @@ static int share_tally(struct viewer *viewer)
 	return 0;
 }
 
+int viewer__share_tally(struct viewer *viewer)
+{
+	int err = share_tally(viewer);
+
+	return err ? fail(err, "cannot share memory with " WHO ": %s", strerror(-err)) : 0;
+}
+
 static int run_child(struct viewer *viewer, int frames, int messages)
 {
 	/* Above the numbers that the child's descriptors get, so that no dup2() replaces it. */
@@ -75,7 +84,8 @@ static int run_child(struct viewer *viewer, int frames, int messages)
 	posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
 	/* Standard output may be the recording, whose reader waits for its last writer. */
 	if (!viewer__is_live(viewer))
-		posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
+		posix_spawn_file_actions_adddup2(
+			&actions, viewer->output >= 0 ? viewer->output : messages, STDOUT_FILENO);
 	posix_spawn_file_actions_adddup2(&actions, frames, VIEWER_FRAMES_FD);
 	posix_spawn_file_actions_adddup2(&actions, tally, VIEWER_TALLY_FD);
 	if (viewer->options->kind != VIEWER_SCREEN)
@@ -112,7 +122,7 @@ static int spawn(struct viewer *viewer)
 
 int viewer__start(struct viewer *viewer)
 {
-	int err = share_tally(viewer) ?: spawn(viewer);
+	int err = spawn(viewer);
 
 	viewer->over = err;
 	return err ? fail(err, "cannot start " WHO " from /proc/self/exe: %s", strerror(-err)) : 0;

@@ -18,6 +18,7 @@ struct viewer {
 	const struct viewer_options *options;
 	pid_t pid; /* 0 while there is none */
 	int frames, messages; /* our ends of its pipes */
+	int output; /* its standard output, if that is neither ours nor its messages; or -1 */
 	int tally_fd;
 	struct viewer_tally *tally;
 	struct viewer_progress seen;
@@ -34,7 +35,8 @@ struct viewer {
 
 void viewer__init(struct viewer *viewer, const struct viewer_options *options);
 void viewer__exit(struct viewer *viewer);
-/* Returns 0, or logs the error and returns a negative errno. */
+/* These two return 0, or log the error and return a negative errno. */
+int viewer__share_tally(struct viewer *viewer);
 int viewer__start(struct viewer *viewer);
 
 /*
@@ -50,7 +52,7 @@ void viewer__abandon(struct viewer *viewer);
 /* Whether it shows every crash, and does not just announce a few. */
 static inline bool viewer__is_live(const struct viewer *viewer)
 {
-	return viewer->options->kind != VIEWER_ANNOUNCE;
+	return viewer->options->kind != VIEWER_ANNOUNCE && viewer->options->kind != VIEWER_PUBLISH;
 }
 
 #endif

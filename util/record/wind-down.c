@@ -8,6 +8,7 @@
 
 #define PATIENCE	 (5 * NSEC_PER_SEC)
 #define HURRIED_PATIENCE (2 * NSEC_PER_SEC) /* with stderr, once we are told to stop */
+#define LONG_PATIENCE	 (60 * NSEC_PER_SEC) /* for an event, which may need a large DWARF */
 #define GLANCE		 (NSEC_PER_SEC / 10)
 
 /* How long a count of work done has stood still. */
@@ -58,7 +59,7 @@ void recorder__await_viewer(struct recorder *rec)
 	struct stall stall = {};
 	bool told = false;
 
-	viewer->closing = true;
+	viewer->closing = rec->publisher.viewer.closing = true;
 	while (!viewer->over) {
 		if (rec->stop_time && recorder__is_full_screen(rec) && viewer->pid && !told)
 			told = !kill(viewer->pid, SIGTERM);
@@ -78,6 +79,23 @@ void recorder__await_viewer(struct recorder *rec)
 	if (recorder__is_full_screen(rec) && viewer->was_killed)
 		terminal__restore(&rec->terminal);
 	log__hold(false);
+}
+
+void recorder__await_publisher(struct recorder *rec)
+{
+	struct viewer *viewer = &rec->publisher.viewer;
+	struct stall stall = {};
+
+	while (!viewer->over) {
+		u64 done = viewer->nr_taken + viewer->tally->metrics.events_written;
+
+		if (stall__length(&stall, done) > (rec->stop_time ? PATIENCE : LONG_PATIENCE)) {
+			viewer__abandon(viewer);
+			break;
+		}
+		recorder__poll(rec, GLANCE);
+		recorder__handle_signals(rec);
+	}
 }
 
 void recorder__await_stderr(struct recorder *rec)

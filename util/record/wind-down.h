@@ -10,6 +10,7 @@
 
 void recorder__await_cache(struct recorder *rec);
 void recorder__await_viewer(struct recorder *rec);
+void recorder__await_publisher(struct recorder *rec);
 void recorder__await_stderr(struct recorder *rec);
 
 #endif

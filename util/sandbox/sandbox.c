@@ -10,7 +10,6 @@
 #include "base/alloc.h"
 #include "base/capabilities.h"
 #include "base/log.h"
-#include "sandbox/confine.h"
 
 #define CHANNEL_FD 3
 
@@ -46,8 +45,10 @@ static void await_confinement(struct sandbox *sandbox)
 {
 	u32 failures = 0;
 
-	if (TEMP_FAILURE_RETRY(read(sandbox->channel, &failures, sizeof(failures))) <= 0 ||
-	    sandbox->warned)
+	if (TEMP_FAILURE_RETRY(read(sandbox->channel, &failures, sizeof(failures))) <= 0)
+		return;
+	sandbox->failures = failures;
+	if (sandbox->warned)
 		return;
 	sandbox->warned = true;
 	if (failures & NO_FILTER)
@@ -116,4 +117,16 @@ void sandbox__exit(struct sandbox *sandbox)
 		munmap((void *)sandbox->quarantine.current, sizeof(*sandbox->quarantine.current));
 	hashmap__exit(&sandbox->quarantine.banned, NULL);
 	*sandbox = (struct sandbox){};
+}
+
+static void serve_nothing(int channel __maybe_unused, struct quarantine *quarantine __maybe_unused)
+{
+}
+
+u32 sandbox__try(void)
+{
+	struct sandbox sandbox __cleanup(sandbox__exit) = { .failures = NO_FILTER, .warned = true };
+
+	sandbox__start(&sandbox, serve_nothing);
+	return sandbox.failures;
 }

@@ -8,6 +8,7 @@
 
 #include <sys/types.h>
 
+#include "sandbox/confine.h"
 #include "sandbox/quarantine.h"
 
 /* Runs in the child, and returns once @channel has ended. */
@@ -18,6 +19,7 @@ struct sandbox {
 	pid_t pid;
 	int channel;
 	struct quarantine quarantine;
+	u32 failures; /* of its confinement */
 	bool warned;
 };
 
@@ -28,5 +30,7 @@ void sandbox__start(struct sandbox *sandbox, sandbox_fn *serve);
 /* Ends a child that has failed, and bans what it was parsing. Returns whether it was at any. */
 bool sandbox__abandon(struct sandbox *sandbox);
 void sandbox__exit(struct sandbox *sandbox);
+/* Starts one and ends it, silently. Returns enum confinement_failure's bits. */
+u32 sandbox__try(void);
 
 #endif

@@ -298,6 +298,12 @@ bool input__load(struct input *input, const struct input_entry *entry, struct bu
 	return !problem;
 }
 
+void input__forget_last(struct input *input)
+{
+	if (input->next)
+		input->entries.at[input->next - 1].type = 0;
+}
+
 bool input__has_more(const struct input *input)
 {
 	return input->stream.at < input->stream.window.size;
@@ -312,9 +318,11 @@ int input__next(struct input *input, u32 types, struct record *record)
 	while (input->next < input->entries.nr) {
 		const struct input_entry *entry = &input->entries.at[input->next++];
 
-		if (record_types__have(types, entry->type) &&
-		    input__load(input, entry, &input->unpacked, record))
+		if (!record_types__have(types, entry->type))
+			continue;
+		if (input__load(input, entry, &input->unpacked, record))
 			return 1;
+		input__forget_last(input);
 	}
 	if (!input->streaming)
 		return 0;

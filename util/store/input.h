@@ -68,6 +68,8 @@ static inline bool record_types__have(u32 types, u8 type)
  * the end, or -EAGAIN. Unless streaming, setting input->next starts over.
  */
 int input__next(struct input *input, u32 types, struct record *record);
+/* Leaves that record out of later passes, so that its damage is counted once. */
+void input__forget_last(struct input *input);
 /* Whether a pipe has given more than has been taken. */
 bool input__has_more(const struct input *input);
 /* Reads an entry's record, with its data in @to. */

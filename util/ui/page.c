@@ -4,6 +4,13 @@
 
 #define ELLIPSIS ".."
 
+static const char *const codes[] = {
+	[STYLE_PLAIN] = "\033[0m",
+	[STYLE_STRONG] = "\033[1m",
+	[STYLE_ALARM] = "\033[1;31m",
+	[STYLE_FAINT] = "\033[2m",
+};
+
 void page__init_for_stdout(struct page *page, bool verbose)
 {
 	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
@@ -54,14 +61,13 @@ static size_t bytes_of(const char *text, size_t count)
 
 static void put_safe(struct page *page, enum style style, const char *text, size_t size)
 {
-	static const char *const codes[] = { "", "\033[1m", "\033[1;31m", "\033[2m" };
 	bool styled = page->colour && style != STYLE_PLAIN;
 
 	if (styled)
 		buffer__puts(&page->text, codes[style]);
 	buffer__add(&page->text, text, size);
 	if (styled)
-		buffer__puts(&page->text, "\033[0m");
+		buffer__puts(&page->text, codes[STYLE_PLAIN]);
 	page->column += count_characters(text, size);
 }
 
@@ -110,6 +116,38 @@ void page__wrap(struct page *page, enum style style, const char *text)
 		page__newline(page);
 		text += size + (text[size] == ' ');
 	} while (*text);
+}
+
+/* Returns the length of the code at @text, or 0. */
+static size_t take_style(const char *text, enum style *style)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
+		if (starts_with(text, codes[i])) {
+			*style = i;
+			return strlen(codes[i]);
+		}
+	}
+	return 0;
+}
+
+void page__put_styled(struct page *page, const char *text)
+{
+	enum style style = STYLE_PLAIN;
+
+	while (*text) {
+		size_t length = take_style(text, &style);
+
+		if (*text == '\n') {
+			page__newline(page);
+			length = 1;
+		} else if (!length) {
+			length = 1 + strcspn(text + 1, "\033\n");
+			page__put(page, style, "%.*s", (int)length, text);
+		}
+		text += length;
+	}
+	if (page->column)
+		page__newline(page);
 }
 
 void page__tab(struct page *page, size_t column)

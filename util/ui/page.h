@@ -36,6 +36,8 @@ void page__put(struct page *page, enum style style, const char *format, ...) __p
 void page__put_cut(struct page *page, enum style style, const char *text, size_t limit);
 /* Puts @text and a newline. Further lines start at the column that the first does. */
 void page__wrap(struct page *page, enum style style, const char *text);
+/* Puts lines that a page in colour has made. Any control but their styles is escaped. */
+void page__put_styled(struct page *page, const char *text);
 /* Moves to @column, or by one space if already there or past it. */
 void page__tab(struct page *page, size_t column);
 /* Begins a part of a crash. */

@@ -54,9 +54,8 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 			free(text);
 			continue;
 		}
-		page__put(&page, STYLE_PLAIN, " %s", group->summary);
-		vec__push(&lines->list,
-			  (struct group_line){ group->signature, text, take_line(&page) });
+		vec__push(&lines->list, (struct group_line){ group->signature, group->count, text,
+							     xstrdup(group->summary) });
 	}
 }
 
@@ -87,4 +86,25 @@ char *totals_line(const struct dashboard *dashboard, bool frozen)
 						"",
 			 losses->lost_crashes, losses->lost_faults, losses->lost_other,
 			 frozen ? "  [frozen]" : "", dashboard->ended ? "  [ended]" : "");
+}
+
+void lines__split(struct strings *lines, const char *text)
+{
+	strings__exit(lines);
+	while (*text) {
+		int length = (int)strcspn(text, "\n");
+
+		strings__add(lines, "%.*s", length, text);
+		text += length + !!text[length];
+	}
+}
+
+void summary_lines__build(struct strings *lines, const char *summary, size_t width)
+{
+	struct page page = { .width = width };
+
+	page__tab(&page, 1);
+	page__wrap(&page, STYLE_PLAIN, summary);
+	lines__split(lines, buffer__string(&page.text));
+	page__exit(&page);
 }

@@ -6,7 +6,7 @@
 #include "ui/tui.h"
 
 struct group_line {
-	u64 signature;
+	u64 signature, count;
 	char *text, *summary;
 };
 
@@ -21,6 +21,9 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 void rate_lines__build(struct strings *lines, const struct dashboard *dashboard,
 		       const char *filter);
 void group_lines__exit(struct group_lines *lines);
+/* These two also replace what was there. The second wraps and escapes. */
+void lines__split(struct strings *lines, const char *text);
+void summary_lines__build(struct strings *lines, const char *summary, size_t width);
 /* For the caller to free. */
 char *totals_line(const struct dashboard *dashboard, bool frozen);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The full-screen view of `top`. The only user of ncurses. */
+/* The full-screen view of `top` and `report --tui`. The only user of ncurses. */
 #ifndef SEGVMON_UI_TUI_H
 #define SEGVMON_UI_TUI_H
 
@@ -13,13 +13,16 @@ struct dashboard {
 	u64 undecided;
 	VEC(struct process_rate) rates;
 	bool ended;
-	/* Writes the full report of a group's latest crash. */
-	void (*report)(void *arg, const struct group *group, size_t width, struct buffer *to);
+	bool is_recording; /* so there are no rates, and every crash of a group is at hand */
+	/* Writes the full report of the crash that came @nr_back before a group's latest. */
+	void (*report)(void *arg, const struct group *group, u64 nr_back, size_t width,
+		       struct buffer *to);
 	void *arg;
 };
 
 struct tui;
 
+bool tui__has_terminal(void);
 /* NULL if the terminal cannot do it. */
 struct tui *tui__open(struct dashboard *dashboard);
 void tui__close(struct tui *tui);

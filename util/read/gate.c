@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/gate.h"
+
+#include "base/log.h"
+
+#define MAX_LISTED 20
+
+void gate__exit(struct gate *gate)
+{
+	vec__exit(&gate->known.list);
+	groups__exit(&gate->fresh);
+	hashmap__exit(&gate->fingerprints, NULL);
+}
+
+void gate__judge(struct gate *gate, struct reading *reading, struct examination *crash, u64 id)
+{
+	u64 signature = crash->digest.signature, fingerprint;
+
+	if (reading__is_among(reading, crash, &gate->known)) {
+		gate->nr_known++;
+		return;
+	}
+	gate->nr_new++;
+	if (groups__add(&gate->fresh, &crash->digest, id)->count > 1)
+		return;
+	fingerprint = examiner__fingerprint(&reading->examiner, crash);
+	if (fingerprint)
+		hashmap__put(&gate->fingerprints, signature, (void *)(size_t)fingerprint);
+}
+
+/* It ends with the line to add to the file. A fingerprint is better: it outlives a rebuild. */
+static void list_new(const struct gate *gate, const struct group *group)
+{
+	u64 fingerprint = (size_t)hashmap__get(&gate->fingerprints, group->signature);
+
+	say("crash %llu%s is new: %016llx # %s: %s in %s", group->first_id,
+	    group->count > 1 ? textf(", with %llu more like it,", group->count - 1).s : "",
+	    fingerprint ?: group->signature, group->comm, cause__kind(group->cause), group->place);
+}
+
+int gate__conclude(struct gate *gate, const struct tally *tally)
+{
+	u64 lost = tally->losses.lost_crashes;
+
+	for (size_t i = 0; i < min(gate->fresh.list.nr, MAX_LISTED); i++)
+		list_new(gate, gate->fresh.list.at[i]);
+	if (lost)
+		say("%s lost while recording, and may be new; record with --block",
+		    count_text(lost, "crash was", "crashes were").s);
+	if (gate->nr_new || gate->nr_known)
+		say("%s, %llu ignored", count_text(gate->nr_new, "new crash", "new crashes").s,
+		    gate->nr_known);
+	return gate->nr_new || lost ? EXIT_NEW_CRASH : 0;
+}

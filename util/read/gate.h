@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* `report --fail-on-crash`: tells the crashes that are new from those that are known. */
+#ifndef SEGVMON_READ_GATE_H
+#define SEGVMON_READ_GATE_H
+
+#include "analysis/groups.h"
+#include "read/reading.h"
+
+#define EXIT_NEW_CRASH 2
+
+/* All zeros knows no crash. */
+struct gate {
+	struct crash_ids known;
+	u64 nr_known, nr_new;
+	struct groups fresh; /* the new ones */
+	struct hashmap fingerprints; /* of those, by signature */
+};
+
+void gate__exit(struct gate *gate);
+/* @crash has been examined for its cause. */
+void gate__judge(struct gate *gate, struct reading *reading, struct examination *crash, u64 id);
+/* Logs each new bug, and returns 0 or EXIT_NEW_CRASH. */
+int gate__conclude(struct gate *gate, const struct tally *tally);
+
+#endif

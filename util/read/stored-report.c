@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "read/stored-report.h"
+
+#include <stdio.h>
+
+#include "base/parse.h"
+#include "model/signals.h"
+#include "ui/document-stack.h"
+
+#define SECTION_JSON 128
+#define SECTION_TEXT 129
+#define FIRST_FORMAT 2
+
+#define set_text(array, text) snprintf(array, sizeof(array), "%s", text)
+
+/* Takes the next section only if it is of @type. */
+static bool take_section(struct cursor *from, u64 type, struct cursor *body)
+{
+	struct cursor rest = *from;
+
+	if (cursor__varint(&rest) != type)
+		return false;
+	cursor__varint(&rest);
+	*body = cursor__slice(&rest, cursor__varint(&rest));
+	*from = rest;
+	return true;
+}
+
+bool stored_report__find(struct stored_report *report, const struct record *record)
+{
+	struct cursor from = cursor__of(record->data, record->size), body;
+
+	*report = (struct stored_report){};
+	if (record->version < FIRST_FORMAT || !take_section(&from, SECTION_JSON, &report->json))
+		return false;
+	while (take_section(&from, SECTION_TEXT, &body)) {
+		u64 width = cursor__varint(&body);
+
+		if (report->nr_texts < MAX_STORED_TEXTS && body.left)
+			report->texts[report->nr_texts++] = (struct stored_text){ width, body };
+	}
+	report->has_evidence = from.left;
+	return true;
+}
+
+bool record__is_scrubbed(const struct record *record)
+{
+	struct stored_report report;
+
+	return stored_report__find(&report, record) && !report.has_evidence;
+}
+
+static void add_section(struct buffer *to, u64 type, const struct buffer *body)
+{
+	buffer__add_varint(to, type);
+	buffer__add_varint(to, 0);
+	buffer__add_varint(to, body->size);
+	buffer__add(to, body->data, body->size);
+}
+
+void stored_report__add_json(struct buffer *to, const struct buffer *json)
+{
+	add_section(to, SECTION_JSON, json);
+}
+
+void stored_report__add_text(struct buffer *to, const struct page *page)
+{
+	struct buffer body __buffer = {};
+
+	buffer__add_varint(&body, page->verbose ? 0 : page__width(page));
+	buffer__add(&body, page->text.data, page->text.size);
+	add_section(to, SECTION_TEXT, &body);
+}
+
+/* Less is better. One that is too wide is worse than any that fits. */
+static u64 misfit(const struct stored_text *text, const struct page *page)
+{
+	u64 width = page__width(page);
+
+	if (page->verbose != !text->width)
+		return ~0ULL;
+	return text->width <= width ? width - text->width : text->width;
+}
+
+bool stored_report__to_text(struct page *page, const struct stored_report *report, u64 id)
+{
+	const struct stored_text *best = report->texts;
+	char *text __free = NULL;
+	char *heading;
+
+	if (!report->nr_texts)
+		return false;
+	for (size_t i = 1; i < report->nr_texts; i++) {
+		if (misfit(&report->texts[i], page) < misfit(best, page))
+			best = &report->texts[i];
+	}
+	text = xstrndup((const char *)best->bytes.at, best->bytes.left);
+	/* It was stored as crash 0, since its number depends on what is read with it. */
+	heading = strstr(text, "Crash 0");
+	if (heading) {
+		char *stored __free = text;
+
+		text = xasprintf("%.*sCrash %llu%s", (int)(heading - stored), stored, id,
+				 heading + strlen("Crash 0"));
+	}
+	page__put_styled(page, text);
+	return true;
+}
+
+void digest__reword(struct digest *digest, struct json_object *crash)
+{
+	struct document_stack stack;
+	char *place __free = NULL;
+
+	document_stack__init(&stack, crash);
+	place = stack.site ? frame__label(stack.site) : NULL;
+	set_text(digest->place, place ?: "?");
+	set_text(digest->summary, document__text(crash, "cause.summary"));
+	document_stack__exit(&stack);
+}
+
+void digest__of_document(struct digest *digest, struct json_object *crash)
+{
+	u64 causes = causes__of_kind(document__text(crash, "cause.kind"));
+	bool killed = !strcmp(document__text(crash, "outcome"), "killed");
+	struct date utc;
+
+	memset(digest, 0, sizeof(*digest));
+	if (!document__string(crash, "signature") || !document__string(crash, "cause.kind") ||
+	    !parse_date(document__text(crash, "time"), &utc)) {
+		set_text(digest->problem, "its stored report is not the JSON of a crash");
+		return;
+	}
+	digest->outcome = killed ? OUTCOME_KILLED : OUTCOME_EXITED;
+	digest->pid = document__number(crash, "process.rootns_pid");
+	digest->local_pid = document__number(crash, "process.ns_pid");
+	digest->tid = document__number(crash, "thread.rootns_tid");
+	digest->cpu = document__number(crash, "cpu");
+	digest->signo = signal__parse(document__text(crash, "signal"));
+	digest->code = (int)document__number(crash, "si_code");
+	digest->tai = document__number(crash, "tai");
+	digest->tai_offset = (s32)((s64)(digest->tai - utc.first) / (s64)NSEC_PER_SEC);
+	set_text(digest->comm, document__text(crash, "thread.comm"));
+	set_text(digest->process_comm, document__text(crash, "process.comm"));
+	set_text(digest->host, document__text(crash, "host"));
+	/* A later release may know more kinds. */
+	digest->cause = causes ? (enum cause_id)__builtin_ctzll(causes) : CAUSE_unknown;
+	digest->signature = document__hex(crash, "signature");
+	digest__reword(digest, crash);
+}

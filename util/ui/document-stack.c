@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "ui/document-stack.h"
+
+#include "base/text.h"
+#include "model/limits.h"
+#include "runtimes/frames.h"
+
+/* Each real frame can bring several that were inlined. */
+#define MAX_LISTED_FRAMES (16 * MAX_FRAMES)
+
+/* Recursion is recognised by equal pointers. */
+static const char *intern(struct hashmap *names, const char *name)
+{
+	const char *known = name ? hashmap__get(names, hash_string(0, name)) : NULL;
+
+	if (name && !known)
+		hashmap__put(names, hash_string(0, name), (void *)name);
+	return known && !strcmp(known, name) ? known : name;
+}
+
+static enum found_by parse_found_by(const char *name)
+{
+	if (!strcmp(name, "signal_frame"))
+		return FOUND_BY_SIGNAL_FRAME;
+	if (!strcmp(name, "frame_pointer"))
+		return FOUND_BY_FRAME_POINTER;
+	return !strcmp(name, "dead_frame") ? FOUND_BY_DEAD_FRAME : FOUND_BY_CFI;
+}
+
+static void find_places(struct document_stack *stack)
+{
+	stack->place = stack__own_frame(&stack->stack) ?: stack__place(&stack->stack);
+	stack->site = stack__place(&stack->stack);
+	while (stack->site->inlined && stack->site != vec__last(&stack->stack.frames))
+		stack->site++;
+}
+
+void document_stack__init(struct document_stack *stack, struct json_object *owner)
+{
+	size_t nr = min(document__length(owner, "frames"), (size_t)MAX_LISTED_FRAMES);
+	struct hashmap names = {};
+
+	*stack = (struct document_stack){ .modules = xzalloc((nr + 1) * sizeof(struct module)) };
+	for (size_t i = 0; i < nr; i++) {
+		struct json_object *listed = document__at(owner, "frames", i);
+		struct frame *frame = vec__push(&stack->stack.frames, (struct frame){});
+
+		stack->modules[i].path = document__string(listed, "module");
+		frame->module = stack->modules[i].path ? &stack->modules[i] : NULL;
+		frame->ip = frame->offset = document__hex(listed, "offset");
+		frame->function = intern(&names, document__string(listed, "function"));
+		frame->own_name = frame->function;
+		frame->file = document__string(listed, "file");
+		frame->line = document__number(listed, "line");
+		frame->inlined = document__is_true(listed, "inlined");
+		frame->found_by = parse_found_by(document__text(listed, "found_by"));
+	}
+	hashmap__exit(&names, NULL);
+	if (nr)
+		find_places(stack);
+	/* Only now, or these would pass for the program's own. */
+	vec__for_each(frame, &stack->stack.frames) {
+		if (!frame->module && !frame->function)
+			frame->function = "(no known code)";
+	}
+}
+
+void document_stack__exit(struct document_stack *stack)
+{
+	vec__exit(&stack->stack.frames);
+	free(stack->modules);
+}
+
+void frame__describe(struct buffer *to, const struct frame *frame)
+{
+	char *name __free = frame__label(frame);
+
+	buffer__puts(to, name);
+	if (frame->file && frame->line)
+		buffer__printf(to, " at %s:%u", path__base(frame->file), frame->line);
+}

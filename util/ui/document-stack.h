@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The frames in a crash's JSON as a stack again, for all that takes one. */
+#ifndef SEGVMON_UI_DOCUMENT_STACK_H
+#define SEGVMON_UI_DOCUMENT_STACK_H
+
+#include "base/hashmap.h"
+#include "model/frame.h"
+#include "ui/document.h"
+
+/* Its strings are the document's. A frame's ip is its offset, since addresses may be gone. */
+struct document_stack {
+	struct stack stack;
+	struct module *modules;
+	const struct frame *place; /* the first of the program's own; NULL if there are no frames */
+	const struct frame *site; /* the first outside the runtimes that was not inlined */
+};
+
+/* @owner is the crash, a thread or a culprit: whatever has the key "frames". */
+void document_stack__init(struct document_stack *stack, struct json_object *owner);
+void document_stack__exit(struct document_stack *stack);
+
+/* "reply at server.cc:10" */
+void frame__describe(struct buffer *to, const struct frame *frame);
+
+#endif
