@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS segvmon.crashes
     program      String   MATERIALIZED visitParamExtractString(substring(event, position(event, '"executable":')), 'name'),
     build_id     String   MATERIALIZED visitParamExtractString(event, 'gnu'),
     function     String   MATERIALIZED visitParamExtractString(substring(event, position(event, '"code":')), 'name'),
+    abridged     UInt8    MATERIALIZED visitParamExtractBool(event, 'abridged'),
     cause        String   MATERIALIZED visitParamExtractString(event, 'type'),
     summary      String   MATERIALIZED visitParamExtractString(event, 'message')
 )
@@ -39,7 +40,8 @@ SELECT
     max(time)              AS last_seen,
     argMin(build_id, time) AS first_build,
     argMax(program, time)  AS last_program,
-    argMax(summary, time)  AS last_summary
+    -- An abridged record's verdict may be vaguer.
+    argMax(summary, if(abridged, 0, toUInt32(time))) AS last_summary
 FROM segvmon.crashes
 GROUP BY bug;
 

@@ -58,6 +58,7 @@ test_better_symbols_at_the_other_end() {
 }
 
 test_bundles_merge_with_anything() {
+	umask 022
 	record_several
 	segvmon export --crash 4 --to=bundle -o last
 	segvmon export --crash 1 --to=bundle --scrub -o - >first
@@ -66,6 +67,7 @@ test_bundles_merge_with_anything() {
 	crashes 'map([.id, .cause.kind, .scrubbed]) == [[1, "protection_changed", true], [2, "abort", null]]' last first
 	segvmon export --to=bundle --scrub -o both last first
 	crashes 'map(.scrubbed) == [true, true]' both
+	same "$(stat -c %a last both | xargs)" '600 644'
 	exits 0 segvmon script both
 	exits 1 segvmon export --to=core -o core both
 	has err 'was scrubbed'

@@ -46,6 +46,24 @@ test_every_crash_and_nothing_else() {
 	same "$(stat -c %a m.prom) $(echo m.prom*)" '644 m.prom'
 }
 
+# An abridged record has neither libc's message nor the map changes, and both go into a bug's identity.
+test_site_limit_makes_no_new_bug() {
+	local victim how ids='[.signature, .fingerprint]'
+
+	for victim in double_free munmap_other_thread; do
+		rm -f ev
+		record 0 --site-limit 1/h --events ev -- sh -c "for _ in 1 2 3; do $BUILD/tests/crashes/$victim; done; true"
+		holds "map(.abridged) == [false, true, true] and (map($ids) | unique | length) == 1" <ev
+		# shellcheck disable=SC2086 # an option and its value
+		for how in --last '--crash 2' "--pid $(tail -n 1 ev | jq .process.pid)"; do
+			the_crash "$ids == $(head -n 1 ev | jq -c "$ids")" $how
+		done
+		head -n 1 ev | jq .fingerprint >known
+		exits 0 segvmon report --stats --fail-on-crash --ignore known
+		segvmon export --to=events -o - | cmp - ev
+	done
+}
+
 test_with_top() {
 	need_root
 	exits 134 segvmon top --json --events ev --metrics m.prom -- "$SCENARIOS" plain_abort

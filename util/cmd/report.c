@@ -252,6 +252,7 @@ int cmd_report(int argc, const char **argv)
 
 	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
 	check_usage(&report);
+	reading->examiner.wants_fingerprints = report.fail_on_crash;
 	page__init_for_stdout(&report.page, reading->verbose);
 	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;
 	if (report.ignore && !crash_ids__load(&report.gate.known, report.ignore))

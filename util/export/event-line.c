@@ -195,6 +195,15 @@ static void put_frames(struct event_line *e)
 	json__end(e->out, ']');
 }
 
+static bool is_abridged(struct json_object *crash)
+{
+	document__for_each(code, crash, "gap_codes") {
+		if (!strcmp(document__text(code, ""), "abridged"))
+			return true;
+	}
+	return false;
+}
+
 static void put_event(struct event_line *e)
 {
 	static const char *const ids[] = { "uuid",	  "time",   "signature",
@@ -204,6 +213,7 @@ static void put_event(struct event_line *e)
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
 		put_id(e, ids[i], document__string(e->crash, ids[i]));
 	put_id(e, "confidence", document__string(e->crash, "cause.confidence"));
+	json__bool(e->out, "abridged", is_abridged(e->crash));
 	put_surroundings(e);
 	put_process(e);
 	put_code(e);

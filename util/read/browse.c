@@ -10,6 +10,7 @@ struct listed_crash {
 	u64 signature, id;
 	size_t entry; /* of the input */
 	struct precedent precedent;
+	u64 inherited_fingerprint;
 };
 
 struct browser {
@@ -25,7 +26,8 @@ static int list_crash(void *arg, struct examination *crash, u64 id)
 	groups__add(&browser->dashboard.groups, &crash->digest, id);
 	vec__push(&browser->crashes,
 		  (struct listed_crash){ crash->digest.signature, id,
-					 browser->reading->input.next - 1, crash->precedent });
+					 browser->reading->input.next - 1, crash->precedent,
+					 crash->inherited_fingerprint });
 	return 0;
 }
 
@@ -36,10 +38,12 @@ static void render(struct reading *reading, const struct listed_crash *listed, s
 				 .verbose = reading->verbose };
 	struct record record;
 	struct examination crash __cleanup(examination__exit) = { &record };
+	struct buffer data __buffer = {};
 
-	if (!reading__revisit(reading, listed->entry, &record, &crash))
+	if (!reading__revisit(reading, listed->entry, &data, &record, &crash))
 		return;
 	crash.precedent = listed->precedent;
+	crash.inherited_fingerprint = listed->inherited_fingerprint;
 	reading__render(reading, &crash, how, to);
 }
 
@@ -71,6 +75,7 @@ int reading__browse(struct reading *reading)
 	struct tui *tui = NULL;
 	int status;
 
+	reading->examiner.wants_fingerprints = true;
 	progress__start(&reading->progress);
 	reading__for_each_crash(reading, DEPTH_CAUSE, list_crash, &browser);
 	browser.dashboard.losses = reading->tally.losses;

@@ -13,6 +13,8 @@
 #include "read/events.h"
 #include "read/stored-report.h"
 
+#define PUBLIC_MODE 0644
+
 struct conversion {
 	struct reading *reading;
 	struct event_walk walk;
@@ -156,6 +158,7 @@ static int add_event(void *arg, struct examination *crash, u64 id __maybe_unused
 
 static int write_events(struct conversion *c)
 {
+	c->reading->examiner.wants_fingerprints = true;
 	reading__for_each_crash(c->reading, DEPTH_CAUSE, add_event, c);
 	return 0;
 }
@@ -169,6 +172,15 @@ static bool is_input(const struct input *input, const struct stat *st)
 			return true;
 	}
 	return false;
+}
+
+/* It is there to be posted, and often by another user than the one who had to use sudo. */
+static void make_readable(int fd)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	fchmod(fd, PUBLIC_MODE & ~mask);
 }
 
 /* Into a temporary file first: a failure leaves what was there, and no link is written through. */
@@ -191,6 +203,8 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 	fd = to_stdout ? open_temporary() : mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return fail(1, "cannot create %s: %m", to_stdout ? "a temporary file" : path);
+	if (!to_stdout && (c->reading->examiner.scrub || format == TO_EVENTS))
+		make_readable(fd);
 	c->walk.fd = fd;
 	status = writers[format](c) ?: reading__check_crash_found(c->reading);
 	err = c->walk.err;

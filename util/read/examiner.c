@@ -9,6 +9,7 @@
 struct verdict {
 	u64 signature, stack_signature;
 	enum cause_id cause;
+	u64 fingerprint;
 };
 
 struct place {
@@ -44,6 +45,7 @@ static void write_question(void *arg, struct buffer *body)
 	examiner->held = examination->serial;
 	examiner->held_since = examiner->broker.nr_deaths;
 	request->precedent = examination->precedent;
+	request->inherited_fingerprint = examination->inherited_fingerprint;
 	request->retry_missing = examiner->retry_missing;
 	request->scrub = examiner->scrub;
 	request->reexamine = examiner->reexamine;
@@ -66,16 +68,22 @@ static bool ask(struct question *question)
 					      question->examination->record });
 }
 
-static void set_precedent(struct examiner *examiner, const struct digest *digest)
+static void set_precedent(struct examiner *examiner, struct examination *examination)
 {
+	const struct digest *digest = &examination->digest;
 	struct verdict *verdict = hashmap__get(&examiner->precedents, digest->location);
+	u64 fingerprint;
 
 	if (!verdict && examiner->precedents.nr < MAX_PRECEDENTS)
 		hashmap__put(&examiner->precedents, digest->location,
 			     verdict = xzalloc(sizeof(*verdict)));
-	if (verdict)
-		*verdict = (struct verdict){ digest->signature, digest->stack_signature,
-					     digest->cause };
+	if (!verdict)
+		return;
+	fingerprint = verdict->signature == digest->signature ? verdict->fingerprint : 0;
+	if (!fingerprint && examiner->wants_fingerprints)
+		fingerprint = examiner__fingerprint(examiner, examination);
+	*verdict = (struct verdict){ digest->signature, digest->stack_signature, digest->cause,
+				     fingerprint };
 }
 
 /* An abridged record has too little for the same verdict, so it joins the group of a full one. */
@@ -84,11 +92,14 @@ static void follow_precedent(const struct examiner *examiner, struct examination
 	struct digest *digest = &examination->digest;
 	const struct verdict *verdict = hashmap__get(&examiner->precedents, digest->location);
 
-	if (verdict && (!digest->has_memory || verdict->stack_signature == digest->stack_signature))
+	if (verdict &&
+	    (!digest->has_memory || verdict->stack_signature == digest->stack_signature)) {
 		examination->precedent = (struct precedent){ verdict->signature, verdict->cause,
 							     true };
-	else if (!digest->has_memory)
+		examination->inherited_fingerprint = verdict->fingerprint;
+	} else if (!digest->has_memory) {
 		examination->precedent.signature = digest->location;
+	}
 	digest->signature = examination->precedent.signature ?: digest->signature;
 }
 
@@ -110,7 +121,7 @@ const char *examiner__examine(struct examiner *examiner, struct examination *exa
 	if (digest__is_abridged(digest))
 		follow_precedent(examiner, examination);
 	else
-		set_precedent(examiner, digest);
+		set_precedent(examiner, examination);
 	return NULL;
 }
 

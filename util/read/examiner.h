@@ -14,6 +14,7 @@ struct examiner {
 	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
 	bool scrub; /* no digest or rendering is to have a value in it */
 	bool reexamine; /* go by the evidence, even where a report is stored with it */
+	bool wants_fingerprints; /* so an abridged record must get that of its precedent */
 	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
 	u64 last_serial;
 	struct hashmap precedents; /* by location */
@@ -26,6 +27,7 @@ struct examination {
 	struct streamed_faults streamed; /* call examination__restart() after changing them */
 	struct digest digest;
 	struct precedent precedent;
+	u64 inherited_fingerprint; /* from that; or 0 */
 	u64 serial;
 };
 

@@ -38,6 +38,7 @@ int reading__close(struct reading *reading, int status)
 	input__close(&reading->input);
 	examiner__exit(&reading->examiner);
 	formats__exit(&reading->formats);
+	hashmap__exit(&reading->passed_over, NULL);
 	history__exit(&reading->stream);
 	tally__exit(&reading->tally);
 	filter__exit(&reading->filter);
@@ -118,14 +119,32 @@ static bool has_wanted_verdict(struct reading *reading, struct examination *cras
 	       (!filter->ids.list.nr || reading__is_among(reading, crash, &filter->ids));
 }
 
-bool reading__revisit(struct reading *reading, size_t entry, struct record *record,
-		      struct examination *crash)
+bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data,
+		      struct record *record, struct examination *crash)
 {
 	struct input *input = &reading->input;
 
-	return input__load(input, &input->entries.at[entry], &input->unpacked, record) &&
+	return input__load(input, &input->entries.at[entry], data, record) &&
 	       !reject(reading, examiner__examine(&reading->examiner, crash, DEPTH_OUTCOME)) &&
 	       !reject(reading, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
+}
+
+/* A full record that is not explained now may yet be the precedent of an abridged one that is. */
+static void mind_precedent(struct reading *reading, const struct digest *digest, bool is_explained)
+{
+	struct record record;
+	struct examination full __cleanup(examination__exit) = { &record };
+	struct buffer data __buffer = {};
+	size_t entry;
+
+	if (reading->input.streaming || !outcome__is_crash(digest->outcome) ||
+	    (digest__is_abridged(digest) && !is_explained))
+		return;
+	entry = (size_t)hashmap__remove(&reading->passed_over, digest->location);
+	if (!is_explained)
+		hashmap__put(&reading->passed_over, digest->location, (void *)reading->input.next);
+	else if (entry && digest__is_abridged(digest))
+		reading__revisit(reading, entry - 1, &data, &record, &full);
 }
 
 static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
@@ -135,13 +154,17 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 	bool is_chosen = !reading->only_crash || reading->only_crash == reading->tally.crashes + 1;
 	bool needs_cause = filter__needs_verdict(&reading->filter) ||
 			   (is_chosen && depth != DEPTH_OUTCOME);
+	bool takes_all = !reading->only_crash && !filter__chooses_victims(&reading->filter);
 	/* One question saves a round trip, where the second is sure to follow. */
-	enum depth first = needs_cause && !filter__chooses_victims(&reading->filter) ?
-				   DEPTH_CAUSE :
-				   DEPTH_OUTCOME;
+	enum depth first = needs_cause && takes_all ? DEPTH_CAUSE : DEPTH_OUTCOME;
+	bool passes;
 
-	if (reject(reading, examiner__examine(&reading->examiner, &crash, first)) ||
-	    !count_outcome(reading, &crash.digest))
+	if (reject(reading, examiner__examine(&reading->examiner, &crash, first)))
+		return 0;
+	passes = count_outcome(reading, &crash.digest);
+	if (!takes_all)
+		mind_precedent(reading, &crash.digest, passes && needs_cause);
+	if (!passes)
 		return 0;
 	if (needs_cause && (reject(reading, explain(reading, &crash, first, depth)) ||
 			    !has_wanted_verdict(reading, &crash)))
@@ -169,6 +192,9 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 
 	tally__exit(tally);
 	*tally = (struct tally){};
+	hashmap__exit(&reading->passed_over, NULL);
+	reading->examiner.wants_fingerprints |= depth == DEPTH_RENDERING ||
+						reading->filter.ids.list.nr;
 	redate_crashes(reading);
 	input__sort(input, false);
 	while (!stop && input__next(input, types, &record) > 0) {

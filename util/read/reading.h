@@ -26,6 +26,7 @@ struct reading {
 	struct examiner examiner;
 	struct formats formats;
 	struct history stream;
+	struct hashmap passed_over; /* by location: the entry of its last full record, plus 1 */
 	struct tally tally;
 	struct progress progress;
 };
@@ -43,9 +44,10 @@ typedef int crash_fn(void *arg, struct examination *crash, u64 id);
  * and fills in the tally afresh. Returns what stopped it, or 0.
  */
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg);
-/* Examines again the crash that came from the input's @entry, to render it. False if it fails. */
-bool reading__revisit(struct reading *reading, size_t entry, struct record *record,
-		      struct examination *crash);
+/* Explains again the crash of the input's @entry, whose @record goes into @data. False if it fails.
+ */
+bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data,
+		      struct record *record, struct examination *crash);
 /* Whether @ids has the signature or the fingerprint of a crash that is being visited. */
 bool reading__is_among(struct reading *reading, struct examination *crash,
 		       const struct crash_ids *ids);

@@ -34,6 +34,7 @@ static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
 	*live = (struct live){ .shared = shared, .examiner.retry_missing = true };
 	live->examiner.broker.paths = (struct search_paths){ options->symfs, options->cache,
 							     .debuginfod = true };
+	live->examiner.wants_fingerprints = true;
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
 	input__open_own(&live->input, pipe);
 }

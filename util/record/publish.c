@@ -116,6 +116,7 @@ int publish(int pipe, struct viewer_tally *tally, const struct viewer_options *o
 	int found;
 
 	p.examiner.broker.paths = (struct search_paths){ options->symfs, options->cache };
+	p.examiner.wants_fingerprints = options->events;
 	event_sink__init(&p.sink, options->events, &tally->metrics);
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
 	input__open_own(&p.input, pipe);
