@@ -3,10 +3,8 @@
 
 # recipe ID: prints the block that is headed [source#ID,LANGUAGE].
 recipe() {
-	awk -v head="[source#$1," 'index($0, head) == 1 { found = 1; inside = -1; next }
-		inside && $0 == "----" { inside = inside < 0; next }
-		inside > 0 { print }
-		END { exit !found }' "$TOP"/Documentation/*.txt || fail "the manual has no recipe $1"
+	grep -q "^\[source#$1," "$TOP"/Documentation/*.txt || fail "the manual has no recipe $1"
+	sed -n "/^\[source#$1,/ { n; :more; n; /^----\$/q; p; b more }" "$TOP"/Documentation/*.txt
 }
 
 # as_installed: runs the script on standard input, with the program under test on the PATH.
