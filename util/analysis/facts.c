@@ -286,6 +286,7 @@ void facts__gather(struct facts *f)
 		find_symbol(f);
 	if (f->operand)
 		address__take_apart(f);
+	provenance__trace(&f->provenance, f);
 	if (signal->signo == SIGABRT || f->insn.kind == INSN_HALT) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->crash, f->aborter);
@@ -296,4 +297,5 @@ void facts__exit(struct facts *f)
 {
 	free(f->abort_message);
 	f->abort_message = NULL;
+	provenance__exit(&f->provenance);
 }

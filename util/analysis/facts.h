@@ -5,6 +5,7 @@
 
 #include "analysis/origin.h"
 #include "analysis/peers.h"
+#include "analysis/provenance.h"
 #include "model/streamed.h"
 #include "runtimes/exception.h"
 #include "runtimes/glibc.h"
@@ -58,6 +59,7 @@ struct facts {
 	struct term base, index; /* of the operand, each with what it had been multiplied by */
 	struct origin origin; /* of the operand's base register, if that points nowhere */
 	struct indexing indexing;
+	struct provenance provenance; /* of the pointer, the branch's target or the divisor */
 	bool in_copy; /* in libc's copy or fill, or in an instruction that is one */
 	u32 passed_number; /* the pointer, if the program's last call passed it as a number; or 0 */
 

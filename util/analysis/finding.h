@@ -130,6 +130,12 @@ typedef enum support rule_fn(const struct facts *f, struct finding *finding);
 #define AS_RULE_DECLARATION(name, ...) rule_fn rule_##name;
 CAUSES(AS_RULE_DECLARATION)
 
+/* Where the value that @finding is about came from; NULL if it is about none, or that is unknown.
+ */
+const struct link *finding__bad_value(const struct finding *finding, const struct facts *f);
+/* What the source calls that which @finding blames, or NULL. */
+const char *finding__expression(const struct finding *finding, const struct facts *f);
+
 static inline struct culprit culprit__of_change(const struct map_change *change)
 {
 	return (struct culprit){ change->call, change->pid, change->tid,     change->ns_tid,

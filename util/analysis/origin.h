@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Follows a register back through the instructions before a frame's. It keeps to the
- * straight run of code that must have led there, and gives up where paths join.
- */
+/* How a register's value was made, as far as the rules for bad pointers need to know. */
 #ifndef SEGVMON_ANALYSIS_ORIGIN_H
 #define SEGVMON_ANALYSIS_ORIGIN_H
 

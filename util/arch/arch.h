@@ -39,6 +39,7 @@ struct arch {
 
 	/* Registers are numbered as the kernel saves them. */
 	int nr_regs, ip, sp, fp;
+	int result; /* of a function */
 	const char *const *register_names;
 	struct register_list general, shown;
 	struct register_list dwarf; /* by DWARF's numbers */

@@ -63,29 +63,44 @@ struct insn_context {
 	bool compat;
 };
 
-/* What an instruction does to the general registers: enough to follow a value back. */
+/*
+ * What an instruction does to the general registers and to memory: enough to follow a value back.
+ * "The sum" is base + index * scale + displacement.
+ */
 enum effect_kind {
 	EFFECT_OTHER,
-	EFFECT_COPY, /* to = base, cut to size bytes */
-	EFFECT_CONSTANT, /* to = displacement */
-	EFFECT_MASK, /* to = some of its own bits */
-	EFFECT_SUM, /* to = base + index * scale + displacement */
-	EFFECT_LOAD, /* to = the size bytes at that sum */
-	EFFECT_STORE, /* the size bytes at that sum = from */
-	EFFECT_CALL,
+	EFFECT_NONE, /* padding */
+	EFFECT_SUM, /* to = the low size bytes of the sum, which may be one register or a constant
+		     */
+	EFFECT_MASK, /* to = the bits of from that are set in displacement */
+	EFFECT_LOAD, /* to = the size bytes at the sum */
+	EFFECT_ADD_LOADED, /* to = from + the size bytes at the sum */
+	EFFECT_SELECT, /* to = from or the operand */
+	EFFECT_STORE, /* the size bytes at the sum = from; something else if that is NO_REG */
+	EFFECT_DIVIDE, /* by the operand */
+	EFFECT_CALL, /* of target; if that is 0, of the operand */
+	EFFECT_JUMP, /* likewise */
 	EFFECT_BRANCH, /* it may go to target, or on to the next */
-	EFFECT_LEAVE, /* it never goes on to the next */
+	EFFECT_RETURN,
+	EFFECT_STOP, /* a trap */
 };
 
 struct effect {
 	enum effect_kind kind;
 	u64 address;
-	u8 length, size;
+	u8 length;
+	u8 size; /* of what is read or stored */
+	u8 width; /* of the result, which zeros fill up to a word */
+	bool extends_sign; /* from size to width */
+	bool in_memory; /* the operand is at the sum, and is not the sum itself */
+	bool is_relative; /* the displacement is an address in the binary, and moves with it */
+	bool is_thread_local; /* the thread pointer is added to the sum */
 	int to, from, base, index; /* registers, or NO_REG */
 	s32 scale; /* -1 in a subtraction */
+	s32 stack_step; /* what a push or a pop adds to the stack pointer afterwards */
 	s64 displacement;
-	u64 target; /* 0 if it is not in the instruction */
-	u64 written; /* a bit for each register */
+	u64 target;
+	u64 written; /* a bit for each register; of a call, not those that the callee writes */
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "symbols/operators.h"
+#include "symbols/types.h"
 
 #define STACK_DEPTH 64
 #define MAX_STEPS   10000
@@ -67,15 +68,6 @@ static struct value load(struct machine *m, u64 size)
 	return loaded;
 }
 
-static Dwarf_Word number_in(Dwarf_Die *die, unsigned int name)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Word number = 0;
-
-	dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-	return number;
-}
-
 /* Gives @value the base type that @op refers to. */
 static struct value with_type(const struct machine *m, const Dwarf_Op *op, struct value value)
 {
@@ -83,8 +75,8 @@ static struct value with_type(const struct machine *m, const Dwarf_Op *op, struc
 
 	if (!m->context.attribute || dwarf_getlocation_die(m->context.attribute, op, &type))
 		return (struct value){};
-	value.size = number_in(&type, DW_AT_byte_size);
-	switch (number_in(&type, DW_AT_encoding)) {
+	value.size = die__number(&type, DW_AT_byte_size);
+	switch (die__number(&type, DW_AT_encoding)) {
 	case DW_ATE_signed:
 	case DW_ATE_signed_char:
 		value.type = TYPE_SIGNED;

@@ -30,6 +30,9 @@ void lines__exit(struct lines *lines)
 {
 	vec__exit(&lines->units);
 	hashmap__exit(&lines->by_address, source_places__delete);
+	hashmap__exit(&lines->locals_by_address, NULL);
+	hashmap__exit(&lines->locals, locals__delete);
+	hashmap__exit(&lines->globals, free);
 }
 
 /* libdw's own index is .debug_aranges, which clang does not write. */
@@ -95,7 +98,7 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
 	return false;
 }
 
-static char *function_name(Dwarf_Die *die)
+char *function__name(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	const char *name =
@@ -119,13 +122,16 @@ static char *full_path(Dwarf_Die *unit, const char *file)
 		       xasprintf("%s/%s", directory, file);
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned int name)
+/* With split DWARF, the binary has the lines, and another file all else. NULL if that is missing.
+ */
+static Dwarf_Die *full_unit(Dwarf_Die *unit, Dwarf_Die *room)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word value = 0;
+	u8 type;
 
-	dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
-	return value;
+	if (dwarf_cu_info(unit->cu, NULL, &type, NULL, room, NULL, NULL, NULL) ||
+	    type != DW_UT_skeleton)
+		return unit;
+	return room->cu ? room : NULL;
 }
 
 static void describe(struct source_places *places, Dwarf_Die *unit, u64 address)
@@ -133,24 +139,40 @@ static void describe(struct source_places *places, Dwarf_Die *unit, u64 address)
 	Dwarf_Line *row = dwarf_getsrc_die(unit, address);
 	const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
 	struct scopes scopes = { .address = address };
+	Dwarf_Die room, *full = full_unit(unit, &room);
 	Dwarf_Files *files = NULL;
 	size_t nr_files;
 	int line = 0;
 
 	if (row)
 		dwarf_lineno(row, &line);
-	dwarf_getsrcfiles(unit, &files, &nr_files);
-	descend(&scopes, unit, 0);
+	places->lacks_split_unit = !full;
+	if (full) {
+		dwarf_getsrcfiles(full, &files, &nr_files);
+		descend(&scopes, full, 0);
+	}
 	do {
 		Dwarf_Die *die = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
 
-		vec__push(&places->list, (struct source_place){ die ? function_name(die) : NULL,
+		vec__push(&places->list, (struct source_place){ die ? function__name(die) : NULL,
 								full_path(unit, file), line });
 		if (scopes.nr) {
-			file = dwarf_filesrc(files, number_of(die, DW_AT_call_file), NULL, NULL);
-			line = (int)number_of(die, DW_AT_call_line);
+			file = dwarf_filesrc(files, die__number(die, DW_AT_call_file), NULL, NULL);
+			line = (int)die__number(die, DW_AT_call_line);
 		}
 	} while (scopes.nr);
+}
+
+static bool find_unit(struct lines *lines, Dwarf *dwarf, u64 address, Dwarf_Die *unit)
+{
+	if (!lines->indexed)
+		index_units(lines, dwarf);
+	vec__for_each(range, &lines->units) {
+		if (address >= range->start && address < range->end &&
+		    dwarf_offdie(dwarf, range->unit, unit))
+			return true;
+	}
+	return false;
 }
 
 const struct source_places *lines__find(struct lines *lines, Dwarf *dwarf, u64 address)
@@ -162,14 +184,37 @@ const struct source_places *lines__find(struct lines *lines, Dwarf *dwarf, u64 a
 		return places;
 	places = xzalloc(sizeof(*places));
 	hashmap__put(&lines->by_address, address, places);
-	if (!lines->indexed)
-		index_units(lines, dwarf);
-	vec__for_each(range, &lines->units) {
-		if (address >= range->start && address < range->end &&
-		    dwarf_offdie(dwarf, range->unit, &unit)) {
-			describe(places, &unit, address);
-			break;
+	if (find_unit(lines, dwarf, address, &unit))
+		describe(places, &unit, address);
+	return places;
+}
+
+bool lines__function(struct lines *lines, u64 address, Dwarf_Die *function)
+{
+	struct scopes scopes = { .address = address };
+	Dwarf_Die unit, room, *full;
+
+	full = find_unit(lines, lines->dwarf, address, &unit) ? full_unit(&unit, &room) : NULL;
+	if (full)
+		descend(&scopes, full, 0);
+	*function = scopes.dies[0];
+	return scopes.nr;
+}
+
+const struct locals *lines__locals(struct lines *lines, u64 address)
+{
+	struct locals *locals = hashmap__get(&lines->locals_by_address, address);
+	Dwarf_Die function;
+
+	if (locals)
+		return locals == (void *)lines ? NULL : locals;
+	if (lines__function(lines, address, &function)) {
+		locals = hashmap__get(&lines->locals, (u64)function.addr);
+		if (!locals) {
+			locals = locals__new(&function);
+			hashmap__put(&lines->locals, (u64)function.addr, locals);
 		}
 	}
-	return places;
+	hashmap__put(&lines->locals_by_address, address, (void *)locals ?: lines);
+	return locals;
 }

@@ -5,7 +5,7 @@
 
 #include <elfutils/libdw.h>
 #include "base/hashmap.h"
-#include "base/vec.h"
+#include "symbols/locals.h"
 
 struct source_place {
 	char *function; /* each may be NULL */
@@ -16,6 +16,7 @@ struct source_place {
 /* Innermost first. All but the last were inlined. */
 struct source_places {
 	VEC(struct source_place) list;
+	bool lacks_split_unit; /* so that only the line is known */
 };
 
 struct unit_range {
@@ -29,10 +30,19 @@ struct lines {
 	VEC(struct unit_range) units;
 	bool indexed;
 	struct hashmap by_address;
+	struct hashmap locals; /* by the function's DIE */
+	struct hashmap locals_by_address; /* the same ones; this struct stands for "none" */
+	struct hashmap globals; /* what globals.c has looked up */
 };
 
 void lines__exit(struct lines *lines);
 /* Never NULL, but it may be empty. Valid as long as @lines. */
 const struct source_places *lines__find(struct lines *lines, Dwarf *dwarf, u64 address);
+/* The function that holds @address; not one that was inlined into it. */
+bool lines__function(struct lines *lines, u64 address, Dwarf_Die *function);
+/* Its variables, or NULL. Valid as long as @lines. */
+const struct locals *lines__locals(struct lines *lines, u64 address);
+/* As a frame would be named; or NULL. For the caller to free. */
+char *function__name(Dwarf_Die *die);
 
 #endif

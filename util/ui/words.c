@@ -6,7 +6,7 @@
 #include "model/signals.h"
 #include "ui/process-terms.h"
 #include "ui/terms.h"
-#include "ui/wording/phrases.h"
+#include "ui/wording/names.h"
 
 #define AS_WORDING(name, ...) word_##name,
 static wording_fn *const wordings[NR_CAUSES] = { CAUSES(AS_WORDING) };
@@ -116,6 +116,7 @@ void words__init(struct words *words, const struct incident *incident,
 	struct wording w;
 
 	word(&w, f, cause);
+	add_provenance(&w);
 	add_waits(&w);
 	add_what_was_reported(&w);
 	add_others(&w, &incident->diagnosis);
@@ -124,7 +125,7 @@ void words__init(struct words *words, const struct incident *incident,
 	    strcmp(cause__kind(precedent->cause), cause__kind(cause->id)) != 0)
 		add_evidence(&w, "The last full record from this site says %s.",
 			     cause__kind(precedent->cause));
-	*words = (struct words){ w.summary, w.evidence,
+	*words = (struct words){ w.summary, w.evidence, .expression = finding__expression(cause, f),
 				 .signature = precedent->signature ?: incident->signature };
 	if (cause->likely) {
 		words->summary = xasprintf("Likely %c%s", tolower(*w.summary), w.summary + 1);

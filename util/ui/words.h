@@ -10,6 +10,7 @@ struct words {
 	char *summary;
 	struct strings evidence;
 	char *target; /* the symbol at the address, or NULL */
+	const char *expression; /* the incident's name for the bad value, or NULL */
 	const char *confidence; /* NULL if there is no verdict to have any in */
 	u64 signature;
 };

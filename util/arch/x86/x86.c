@@ -138,6 +138,7 @@ const struct arch x86_arch = {
 	.ip = RIP,
 	.sp = RSP,
 	.fp = RBP,
+	.result = RAX,
 	.register_names = names,
 	.general = LIST(general),
 	.shown = LIST(shown),

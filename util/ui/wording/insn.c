@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "model/signals.h"
-#include "ui/wording/phrases.h"
+#include "ui/wording/names.h"
 
 void word_misaligned(struct wording *w)
 {
@@ -62,11 +62,16 @@ static struct text divisor_text(const struct source *source)
 
 void word_zero_divisor(struct wording *w)
 {
+	char *story __free = describe_bad_value(w, "0");
+
 	if (!w->finding->divisor.known)
 		add_evidence(w, "The divisor was not copied, but with this dividend no other value "
 				"traps.");
-	conclude(w, "Division by zero: the divisor of `%s`, %s, is 0.", w->f->insn.text,
-		 divisor_text(&w->f->insn.source).s);
+	if (story)
+		conclude(w, "Division by zero: %s.", story);
+	else
+		conclude(w, "Division by zero: the divisor of `%s`, %s, is 0.", w->f->insn.text,
+			 divisor_text(&w->f->insn.source).s);
 }
 
 void word_divide_overflow(struct wording *w)
@@ -83,7 +88,8 @@ void word_divide_overflow(struct wording *w)
 	conclude(w,
 		 "Division overflow: the divisor of `%s`, %s, is %s, and the quotient does not fit "
 		 "in %u bits.",
-		 insn->text, divisor_text(&insn->source).s, value.s, 64 - unused);
+		 insn->text, finding__expression(w->finding, w->f) ?: divisor_text(&insn->source).s,
+		 value.s, 64 - unused);
 }
 
 void word_float_exception(struct wording *w)

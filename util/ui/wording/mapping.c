@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Words for what is mapped at the address, or next to it. */
 #include "ui/terms.h"
-#include "ui/wording/phrases.h"
+#include "ui/wording/names.h"
 
 void word_file_truncated(struct wording *w)
 {
@@ -87,6 +87,7 @@ void word_wild(struct wording *w)
 	const struct facts *f = w->f;
 	struct text pattern = pattern_text(facts__pointer(f));
 	char *what __free = f->guarded ? describe_vma(f->guarded) : NULL;
+	char *whence __free = describe_whence(w);
 
 	add_operand_registers(w);
 	if (pattern.s[0])
@@ -95,11 +96,9 @@ void word_wild(struct wording *w)
 		add_evidence(w, "The stack pointer itself is bad, as after an alloca of a negative "
 				"size, or a switch to a context that was not valid.");
 	if (!what) {
-		conclude(w,
-			 "Wild pointer: %s, where %s; nothing recorded says where the pointer came "
-			 "from.",
-			 access_text(f).s,
-			 f->vma ? "address space is reserved but not usable" : "nothing is mapped");
+		conclude(w, "Wild pointer: %s, where %s; %s.", access_text(f).s,
+			 f->vma ? "address space is reserved but not usable" : "nothing is mapped",
+			 whence ?: "nothing recorded says where the pointer came from");
 		return;
 	}
 	add_evidence(

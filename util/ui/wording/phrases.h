@@ -12,6 +12,7 @@ struct wording {
 	const struct finding *finding;
 	char *summary; /* it begins with what it is, so that "Likely" can go before it */
 	struct strings evidence;
+	bool has_named, has_given_source; /* of the bad value, in the summary */
 };
 
 typedef void wording_fn(struct wording *w);

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/linkage.h"
+
+#include <elf.h>
+
+#include "symbols/demangle.h"
+
+#define MAX_DYNAMIC	512
+#define MAX_RELOCATIONS MiB
+#define MAX_NAME	512
+#define MAX_STUB	16
+#define BATCH		256
+
+/* .eh_frame_hdr, in the only encodings that linkers use. */
+struct unwind_index {
+	u8 version, frame_encoding, count_encoding, table_encoding;
+	s32 frame;
+	u32 count;
+};
+
+struct unwind_entry {
+	s32 function, fde; /* from the start of the index */
+};
+
+struct fde {
+	u32 length, cie;
+	s32 start; /* from this field */
+	u32 size;
+};
+
+#define read_into(image, address, to) \
+	(image__read(image, address, to, sizeof(*(to))) == sizeof(*(to)))
+
+static bool find_fde(struct image *image, u64 address, struct code_range *range)
+{
+	u64 at = image__layout(image)->unwind_index, table = at + sizeof(struct unwind_index);
+	struct unwind_entry entry, found = {};
+	struct unwind_index index;
+	struct fde fde;
+
+	if (!at || !read_into(image, at, &index) || index.count_encoding != DW_EH_PE_udata4 ||
+	    index.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+		return false;
+	for (u64 low = 0, high = index.count; low < high;) {
+		u64 middle = (low + high) / 2;
+
+		if (!read_into(image, table + middle * sizeof(entry), &entry))
+			return false;
+		if (at + entry.function <= address) {
+			found = entry;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	if (!found.fde || !read_into(image, at + found.fde, &fde))
+		return false;
+	*range = (struct code_range){ at + found.function, at + found.function + fde.size };
+	return at + found.fde + offsetof(struct fde, start) + fde.start == range->start &&
+	       address < range->end;
+}
+
+bool image__function_range(struct image *image, u64 address, struct code_range *range)
+{
+	struct image_symbol symbol;
+
+	if (find_fde(image, address, range))
+		return true;
+	if (!image__symbol(image, address, &symbol))
+		return false;
+	range->start = address - symbol.offset;
+	range->end = range->start + symbol.size;
+	return true;
+}
+
+/* The index of the symbol that a table of relocations gives for @slot; or 0. */
+static u32 find_relocation(struct image *image, u64 table, u64 first, u64 nr, u64 slot)
+{
+	Elf64_Rela batch[BATCH];
+
+	for (u64 at = first; at < min(nr, first + MAX_RELOCATIONS); at += BATCH) {
+		size_t size = image__read(image, table + at * sizeof(*batch), batch,
+					  min(nr - at, BATCH) * sizeof(*batch));
+
+		for (size_t i = 0; i < size / sizeof(*batch); i++) {
+			if (batch[i].r_offset == slot)
+				return batch[i].r_addend ? 0 : ELF64_R_SYM(batch[i].r_info);
+		}
+	}
+	return 0;
+}
+
+char *image__import(struct image *image, u64 slot)
+{
+	u64 at = image__layout(image)->dynamic, tags[DT_NUM] = {}, nr_relative = 0;
+	char name[MAX_NAME] = {};
+	Elf64_Sym symbol;
+	Elf64_Dyn entry;
+	u32 index;
+
+	for (u64 i = 0; at && i < MAX_DYNAMIC && read_into(image, at + i * sizeof(entry), &entry) &&
+			entry.d_tag != DT_NULL;
+	     i++) {
+		if ((u64)entry.d_tag < DT_NUM)
+			tags[entry.d_tag] = entry.d_un.d_val;
+		else if (entry.d_tag == DT_RELACOUNT)
+			nr_relative = entry.d_un.d_val;
+	}
+	index = find_relocation(image, tags[DT_JMPREL], 0, tags[DT_PLTRELSZ] / sizeof(Elf64_Rela),
+				slot);
+	index = index ?:
+			find_relocation(image, tags[DT_RELA], nr_relative,
+					tags[DT_RELASZ] / sizeof(Elf64_Rela), slot);
+	if (!index || !read_into(image, tags[DT_SYMTAB] + index * sizeof(symbol), &symbol))
+		return NULL;
+	image__read(image, tags[DT_STRTAB] + symbol.st_name, name, sizeof(name) - 1);
+	return *name ? demangle(name) : NULL;
+}
+
+u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address)
+{
+	struct effect effect = { EFFECT_NONE };
+	u8 code[MAX_STUB];
+	size_t size = image__read(image, address, code, sizeof(code));
+
+	for (size_t at = 0; effect.kind == EFFECT_NONE; at += effect.length) {
+		if (!arch->decode_effect(&effect, code + at, size - at, address + at))
+			return 0;
+	}
+	return effect.kind == EFFECT_JUMP && effect.in_memory && effect.is_relative ?
+		       effect.displacement :
+		       0;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What even a stripped binary says of its code: where functions lie, and what it imports. */
+#ifndef SEGVMON_SYMBOLS_LINKAGE_H
+#define SEGVMON_SYMBOLS_LINKAGE_H
+
+#include "symbols/image.h"
+
+/* The function around @address, by its symbol or else by its unwind table. */
+bool image__function_range(struct image *image, u64 address, struct code_range *range);
+/* The symbol whose address the loader puts at @slot, demangled; or NULL. For the caller to free. */
+char *image__import(struct image *image, u64 slot);
+/* If the code at @address only jumps through a slot, as in the PLT, that slot; else 0. */
+u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address);
+
+#endif
