@@ -189,6 +189,7 @@ static void put_cause(struct buffer *out, const struct account *account)
 		json__null(out, "culprit");
 	}
 	json__string(out, "confidence", account->words.confidence);
+	json__string(out, "expression", account->words.expression);
 	json__end(out, '}');
 }
 
