@@ -5,9 +5,12 @@
 #include "runtimes/frames.h"
 #include "symbols/source.h"
 #include "symbols/unwind.h"
+#include "symbols/variables.h"
 
 #define MAX_TIMELINE_CHANGES 16
-#define MAX_RELATED	     4
+/* How many frames get their variables: of one stack, and of all the other threads together. */
+#define MAX_READ_FRAMES 256
+#define MAX_RELATED	4
 
 /* What was mapped at the time of the fault, as far as the changes since allow us to say. */
 static const char *mapping_then(const struct facts *f, const struct page_fault *fault)
@@ -196,6 +199,48 @@ const struct frame *details__place(const struct details *details)
 	return stack__own_frame(&details->stack) ?: stack__place(&details->stack);
 }
 
+static void read_variables_of(const struct details *details, struct stack *stack,
+			      enum prominence prominence)
+{
+	size_t budget = MAX_READ_FRAMES;
+
+	stack__read_variables(stack, &details->incident->facts.view, &budget);
+	vec__for_each(frame, &stack->frames) {
+		if (frame->variables)
+			frame->variables->prominence = frame == details__place(details) ?
+							       SHOWN_ALWAYS :
+							       prominence;
+	}
+}
+
+/* The text has one stack for all the threads that are alike, so it shows none of theirs. */
+static void read_variables(struct details *details)
+{
+	size_t budget = MAX_READ_FRAMES;
+
+	/* Who asks for no memory to be copied wants no values, not even those in registers. */
+	if (!details->incident->crash.space.regions.nr)
+		return;
+	read_variables_of(details, &details->stack, SHOWN_IF_VERBOSE);
+	vec__for_each(related, &details->related) {
+		if (related->role != RELATED_ROUTINE)
+			read_variables_of(details, &related->stack, SHOWN_IF_VERBOSE);
+	}
+	if (details->threads.nr)
+		read_variables_of(details, details->threads.at, SHOWN_NEVER);
+	for (size_t i = 1; i < details->threads.nr; i++) {
+		const struct space *own = details->incident->peers.list.at[i].memory;
+		struct view view = details->incident->facts.view;
+		struct space space = *view.space;
+
+		if (!own)
+			continue;
+		space.regions = own->regions;
+		view.space = &space;
+		stack__read_variables(&details->threads.at[i], &view, &budget);
+	}
+}
+
 void details__init(struct details *details, const struct incident *incident, size_t nr_faults)
 {
 	struct symbols *symbols = incident->symbols;
@@ -212,18 +257,25 @@ void details__init(struct details *details, const struct incident *incident, siz
 	symbols__add_source(symbols, stack, &details->stack);
 	symbols__add_source(symbols, &incident->culprit_stack, &details->culprit_stack);
 	details->source_line = source__line(&symbols->supplier, details__place(details));
+	read_variables(details);
 	vec__exit(&deeper.frames);
+}
+
+static void stack__exit(struct stack *stack)
+{
+	stack__free_variables(stack);
+	vec__exit(&stack->frames);
 }
 
 void details__exit(struct details *details)
 {
-	vec__exit(&details->stack.frames);
+	stack__exit(&details->stack);
 	vec__exit(&details->culprit_stack.frames);
 	vec__for_each(related, &details->related)
-		vec__exit(&related->stack.frames);
+		stack__exit(&related->stack);
 	vec__exit(&details->related);
 	vec__for_each(stack, &details->threads)
-		vec__exit(&stack->frames);
+		stack__exit(stack);
 	vec__exit(&details->threads);
 	vec__exit(&details->faults);
 	vec__exit(&details->branches);

@@ -30,7 +30,7 @@ struct frame {
 	bool after_call; /* ip is a return address, so the call is just before it */
 	bool own_name; /* the name is in the binary itself, and so the same on every machine */
 	bool inlined; /* into the next frame */
-	const struct variables *variables; /* NULL unless they have been read */
+	struct variables *variables; /* NULL unless they have been read */
 };
 
 enum stack_end {

@@ -3,8 +3,9 @@
 
 #include "base/text.h"
 
-#define MAX_DEPTH 64
-#define MAX_DIES  (256 * KiB)
+#define MAX_PARAMETERS 32
+#define MAX_DEPTH      64
+#define MAX_DIES       (256 * KiB)
 
 static bool is_library(Dwarf_Die *function)
 {
@@ -37,23 +38,41 @@ static u32 add_scope(struct locals *locals, Dwarf_Die *die, u32 parent)
 	return locals->scopes.nr - 1;
 }
 
+static bool is_declared_before(struct local *a, struct local *b)
+{
+	return a->is_parameter && b->is_parameter && a->scope == b->scope &&
+	       (char *)die__follow(&a->die, DW_AT_abstract_origin).addr <
+		       (char *)die__follow(&b->die, DW_AT_abstract_origin).addr;
+}
+
 static void add_local(struct locals *locals, Dwarf_Die *die, u32 scope)
 {
 	struct local local = { *die, die__follow(die, DW_AT_type), die__string(die, DW_AT_name),
 			       scope, dwarf_tag(die) == DW_TAG_formal_parameter };
+	struct local *added;
 
-	if (local.name && !dwarf_hasattr(die, DW_AT_declaration))
-		vec__push(&locals->list, local);
+	if (!local.name || dwarf_hasattr(die, DW_AT_declaration))
+		return;
+	added = vec__push(&locals->list, local);
+	/* gcc lists the parameters of an inlined call backwards. */
+	for (int steps = 0; steps < MAX_PARAMETERS && added > locals->list.at &&
+			    is_declared_before(&local, added - 1);
+	     steps++, added--) {
+		added[0] = added[-1];
+		added[-1] = local;
+	}
 }
 
 static void add_call(struct locals *locals, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Addr address;
+	Dwarf_Addr address = 0;
+	bool is_tail = dwarf_hasattr(die, DW_AT_call_tail_call) ||
+		       dwarf_hasattr(die, DW_AT_GNU_tail_call);
 
-	if (!dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &address) ||
-	    !dwarf_lowpc(die, &address))
-		vec__push(&locals->calls, (struct call_site){ *die, address });
+	if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &address))
+		dwarf_lowpc(die, &address);
+	vec__push(&locals->calls, (struct call_site){ *die, address, is_tail });
 }
 
 static void add_children(struct locals *locals, Dwarf_Die parent, u32 scope, int depth,

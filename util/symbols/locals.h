@@ -24,7 +24,8 @@ struct local {
 
 struct call_site {
 	Dwarf_Die die;
-	u64 return_address;
+	u64 return_address; /* may be 0 for a tail call */
+	bool is_tail;
 };
 
 struct locals {
