@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * list-samples COMMAND...: prints a JSON line for each crash sample that BPF pushes for it, and
- * for each mapping that may have guard pages, with no reader's verdict in between.
+ * list-samples COMMAND...: prints a JSON line for each crash sample that BPF pushes for it, for
+ * each chase of pointers and for each mapping that may have guard pages, with no reader's verdict
+ * in between.
  */
 #include <stdio.h>
 #include <sys/wait.h>
@@ -61,6 +62,22 @@ static void print_crash(const struct sample *sample)
 	puts("]}");
 }
 
+/* The environment is pushed just before the pointers are followed, and the roots just after. */
+static void print_chase(const struct sample *sample, const struct section *section)
+{
+	static u64 began, bytes;
+
+	if (section->type == SECTION_ENVIRONMENT) {
+		began = sample->tai;
+		bytes = 0;
+	} else if (section->type == SECTION_POINTEES) {
+		bytes += section->size;
+	} else if (section->type == SECTION_HEAP) {
+		printf("{\"type\":\"chase\",\"ns\":%llu,\"bytes\":%llu}\n", sample->tai - began,
+		       bytes);
+	}
+}
+
 static void print_sample(void *arg __maybe_unused, const struct sample *sample)
 {
 	const struct section *section = (const void *)(sample + 1);
@@ -68,6 +85,8 @@ static void print_sample(void *arg __maybe_unused, const struct sample *sample)
 
 	if (sample->type == SAMPLE_CRASH)
 		print_crash(sample);
+	else if (sample->type == SAMPLE_CONTEXT)
+		print_chase(sample, section);
 	else if (sample->type == SAMPLE_EVIDENCE && section->type == SECTION_MAPPING &&
 		 (mapping->flags & MAPPING_MAY_HAVE_GUARDS))
 		printf("{\"type\":\"guarded\",\"start\":%llu}\n", mapping->start);

@@ -1,7 +1,10 @@
-/* Prints what one page fault, one trivial system call, one mmap+munmap pair or one handled
- * SIGSEGV costs, in ns. Usage: op_cost fault|syscall|map|signal.
+/* Prints what one operation costs, in ns: a page fault, a trivial system call, an mmap+munmap pair,
+ * a handled SIGSEGV, a pair of mprotects, a thread's life, a child's, one that also runs exec, or
+ * a malloc and a free.
  * The figure is the 5th percentile of many short batches, which a busy neighbour barely moves. */
 #define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,6 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -52,35 +56,86 @@ static void op_signal(int i)
 	if (!sigsetjmp(resume, 1))
 		*nowhere = i;
 }
+static void op_protect(int i)
+{
+	mprotect(pages + i * PAGE, PAGE, PROT_READ);
+	mprotect(pages + i * PAGE, PAGE, PROT_READ | PROT_WRITE);
+}
+static void *nothing(void *arg)
+{
+	return arg;
+}
+static void op_thread(int i)
+{
+	pthread_t t;
+	pthread_create(&t, NULL, nothing, &i);
+	pthread_join(t, NULL);
+}
+static void op_fork(int i)
+{
+	if (!fork())
+		_exit(0);
+	wait(&i);
+}
+static void op_exec(int i)
+{
+	if (!fork())
+		_exit(execl("/bin/true", "true", NULL));
+	wait(&i);
+}
+static void op_malloc(int i)
+{
+	void *volatile block = malloc(32 + i % 8 * 16);
+	free(block);
+}
 static int ascending(const void *a, const void *b)
 {
 	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
 }
 
+static const struct op {
+	const char *name;
+	void (*run)(int);
+	int per_batch;
+} ops[] = { { "fault", op_fault, PER_BATCH },
+	    { "syscall", op_syscall, PER_BATCH },
+	    { "map", op_map, PER_BATCH },
+	    { "signal", op_signal, PER_BATCH },
+	    { "protect", op_protect, PER_BATCH },
+	    { "thread", op_thread, 16 },
+	    { "fork", op_fork, 8 },
+	    { "exec", op_exec, 4 },
+	    { "malloc", op_malloc, PER_BATCH },
+	    {} };
+
 int main(int argc, char **argv)
 {
 	static double cost[MAX_BATCHES];
-	const char *name = argc > 1 ? argv[1] : "";
-	void (*op)(int) = !strcmp(name, "fault")   ? op_fault :
-			  !strcmp(name, "syscall") ? op_syscall :
-			  !strcmp(name, "map")	   ? op_map :
-			  !strcmp(name, "signal")  ? op_signal :
-						     NULL;
+	const struct op *op = ops;
+	cpu_set_t one_cpu;
 	int n = 0;
 
-	if (!op) {
-		fputs("usage: op_cost fault|syscall|map|signal\n", stderr);
+	while (op->name && (argc < 2 || strcmp(op->name, argv[1])))
+		op++;
+	if (!op->name) {
+		fputs("usage: op_cost fault|syscall|map|signal|protect|thread|fork|exec|malloc\n",
+		      stderr);
 		return 2;
 	}
+	/* Waking another CPU would cost more than what is measured. */
+	CPU_ZERO(&one_cpu);
+	CPU_SET(sched_getcpu(), &one_cpu);
+	if (op->per_batch < PER_BATCH)
+		sched_setaffinity(0, sizeof(one_cpu), &one_cpu);
 	signal(SIGSEGV, on_segv);
 	pages = map_pages(PER_BATCH);
 	for (double end = now() + RUN_NS; n < MAX_BATCHES && now() < end; n++) {
 		madvise(pages, PER_BATCH * PAGE, MADV_DONTNEED);
 		double start = now();
 
-		for (int i = 0; i < PER_BATCH; i++)
-			op(i);
-		cost[n] = (now() - start) / PER_BATCH;
+		for (int i = 0; i < op->per_batch; i++)
+			op->run(i);
+		cost[n] = (now() - start) / op->per_batch;
 	}
 	qsort(cost, n, sizeof(*cost), ascending);
 	printf("%.1f\n", cost[n / 20]);

@@ -140,22 +140,22 @@ __noinline int copy_neighbours(struct chase *chase, struct outbox *out, u64 bloc
 	return 0;
 }
 
-/* Notes the log's entry for a block at @address. Returns whether there is one. */
+/* Notes the log's tag for a block at @address. Returns whether there is one. */
 __noinline int look_up_free(struct chase *chase, u64 address)
 {
-	u64 slot = log_slot_of(address), tag, nr;
+	u64 tag, nr;
 
 	if (!chase)
 		return false;
-	tag = user_word(chase->log + slot * sizeof(u64));
+	tag = user_word(chase->log + log_slot_of(address) * sizeof(u64));
+	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address)
+		return false;
 	nr = chase->nr_frees;
 	opaque(nr);
-	if (tag - address > TAG_REUSED || nr >= MAX_FREES ||
-	    (tag != address && chase->nr_reused++ >= MAX_REUSED))
-		return tag - address <= TAG_REUSED;
-	chase->frees[nr] = chase->log + offsetof(struct free_log, entries) +
-			   slot * sizeof(struct free_entry) + (tag - address);
-	chase->nr_frees = nr + 1;
+	if (nr < MAX_FREES && (!(tag & TAG_REUSED) || chase->nr_reused++ < MAX_REUSED)) {
+		chase->frees[nr] = tag;
+		chase->nr_frees = nr + 1;
+	}
 	return true;
 }
 
@@ -265,11 +265,12 @@ static long fast_link_step(u32 i, struct chase_loop *loop)
 	return more ? 0 : 1;
 }
 
-/* Writes entry @nr of those that were noted, and returns its size; -1 after the last. */
+/* Writes entry @nr of those that were noted, or then the first of two, and returns its size; -1
+ * after the last. */
 __noinline int write_free(struct chase *chase, struct outbox *out, u64 nr)
 {
 	struct free_entry *entry;
-	u64 address, flags = FREE_FIRST_OF_TWO;
+	u64 address, tag = 0;
 
 	if (!chase || !out || nr > chase->nr_frees)
 		return -1;
@@ -277,12 +278,16 @@ __noinline int write_free(struct chase *chase, struct outbox *out, u64 nr)
 	address = chase->shim_state + offsetof(struct shim_state, first_of_two);
 	opaque(nr);
 	if (nr < MAX_FREES && nr < chase->nr_frees) {
-		address = chase->frees[nr] & ~(u64)TAG_STATE_MASK;
-		flags = chase->frees[nr] & TAG_REUSED ? FREE_REUSED : 0;
+		tag = chase->frees[nr];
+		address = chase->log + offsetof(struct free_log, entries) +
+			  (tag >> TAG_ENTRY_SHIFT) * sizeof(*entry);
 	}
-	if (bpf_probe_read_user(entry, sizeof(*entry), (void *)address) || !entry->address)
+	/* The ring may have come round to it since. */
+	if (bpf_probe_read_user(entry, sizeof(*entry), (void *)address) || !entry->address ||
+	    (entry->flags & FREE_UNDONE) ||
+	    (tag && entry->address != (tag & TAG_ADDRESS_MASK & ~TAG_REUSED)))
 		return 0;
-	entry->flags |= flags;
+	entry->flags |= !tag ? FREE_FIRST_OF_TWO : tag & TAG_REUSED ? FREE_REUSED : 0;
 	return sizeof(*entry);
 }
 

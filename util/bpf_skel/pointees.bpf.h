@@ -50,8 +50,7 @@ struct chase {
 	u64 wanted_bins, link, list, depth; /* for the walk of the allocator's lists */
 	struct heap_roots roots;
 	u64 shim_state, log;
-	u64 frees[MAX_FREES]; /* the addresses of entries of the log, plus the state of their tags
-			       */
+	u64 frees[MAX_FREES]; /* tags of the log */
 	u32 nr_frees, nr_reused;
 };
 

@@ -14,6 +14,7 @@
 /* The kernel keeps at least twice this clear of other mappings, below the first stack. */
 #define FIRST_STACK_REACH (64ULL << 20)
 #define DESCRIPTOR_WORDS  288
+#define RUN_LENGTH	  16
 #define MAX_ABOVE_SELF	  (64 * 1024ULL)
 
 /* glibc's: where the first stack's frames begin. */
@@ -26,6 +27,7 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
 	/* The clock costs more than the rest of a free, so frees close in time share a reading. */
 	__u64 ticks, tai;
 	__u32 tid;
+	__u32 next_entry; /* of the run that it has taken from the ring */
 	__u64 stack_low, stack_high;
 } self = { { SHIM_MAGIC, (__u64)&shim } };
 
@@ -38,7 +40,8 @@ void log__start(__u64 flags)
 	if (start == MAP_FAILED)
 		return;
 	start += -(__u64)start % HUGE_ALIGN;
-	madvise(start, sizeof(struct free_log), MADV_HUGEPAGE);
+	/* A process that frees little stays within the first, small pages. */
+	madvise(start + HUGE_ALIGN, sizeof(struct free_log) - HUGE_ALIGN, MADV_HUGEPAGE);
 	madvise(start, sizeof(struct free_log), MADV_DONTDUMP);
 	shim.flags |= FREE_LOG_KEPT;
 	shim.log = (__u64)start;
@@ -117,24 +120,37 @@ static __u64 witness_of(const __u64 *block)
 	return block[(__u64)block % BLOCK_ALIGN ? 0 : 1];
 }
 
+static __u64 take_entry(void)
+{
+	static __u32 next_run;
+
+	if (self.next_entry % RUN_LENGTH == 0)
+		self.next_entry = __atomic_fetch_add(&next_run, RUN_LENGTH, __ATOMIC_RELAXED);
+	return self.next_entry++ % LOG_ENTRIES;
+}
+
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 {
 	struct free_log *log = (struct free_log *)shim.log;
-	const __u64 address = (__u64)block, slot = log_slot_of(address), ticks = read_ticks();
-	struct free_entry *entry = &log->entries[slot];
-	volatile __u64 *tag = &log->tags[slot];
+	const __u64 address = (__u64)block, ticks = read_ticks();
+	volatile __u64 *slot = &log->tags[log_slot_of(address)], *owner;
+	__u64 tag = *slot, nr = tag >> TAG_ENTRY_SHIFT;
+	struct free_entry *entry = &log->entries[nr];
 
 	/* No block is there. The real free will object in its own way. */
-	if (address % sizeof(__u64))
+	if (address % sizeof(__u64) || address > TAG_ADDRESS_MASK)
 		return;
 	if (ticks - self.ticks > TICKS_IN_A_MOMENT)
 		look_at_the_clock(ticks);
 	self.shared.last_freed = address;
-	if (*tag == address)
+	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)
+		nr = take_entry();
+	else if (!(tag & TAG_REUSED))
 		shim.first_of_two = *entry;
-	*tag = address | TAG_BEING_WRITTEN;
+	entry = &log->entries[nr];
+	owner = &entry->address;
+	*owner = address + 1;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	entry->address = address;
 	entry->witness = witness_of(block);
 	entry->tai = self.tai;
 	entry->ip = ip;
@@ -143,7 +159,9 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	entry->tid = self.tid;
 	entry->flags = flags;
 	entry->stack_size = copy_stack(entry->stack, sp);
-	/* If another free has come to the slot meanwhile, the entry is a mixture of the two. */
+	/* If the ring has brought another thread here meanwhile, the entry is a mixture of the two.
+	 */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
-	*tag = *tag == (address | TAG_BEING_WRITTEN) ? address : 0;
+	*owner = *owner == address + 1 ? address : 0;
+	*slot = address | nr << TAG_ENTRY_SHIFT;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The log of frees, which the preloaded library keeps in its process and the BPF programs read at
- * a crash. It is a table by address, so a free is forgotten only when another takes its slot.
+ * a crash. Entries are taken from a ring, which is quick to write. A table of tags finds them by
+ * address, and a block that is freed over and over keeps its entry, so it pushes out no other.
  */
 #ifndef SEGVMON_HEAP_SHIM_LOG_H
 #define SEGVMON_HEAP_SHIM_LOG_H
@@ -12,34 +13,34 @@
 /* The library may be of another release than the recorder, so this changes with the layout. */
 #define SHIM_MAGIC 0x3170616568766773ULL
 
-#define LOG_SLOTS	 65536ULL
-#define LOGGED_STACK	 320
+#define LOG_ENTRIES	 65536ULL
+#define LOG_SLOTS	 131072ULL
+#define LOGGED_STACK	 256
 #define BLOCK_ALIGN	 16ULL
-#define LOG_STRIPE_SHIFT 20
+#define LOG_STRIPE_SHIFT 21
 
-/* A tag is a block's address, with one of these in its low bits. */
-enum tag_state {
-	TAG_FREED,
-	TAG_REUSED,
-	TAG_BEING_WRITTEN,
-	TAG_STATE_MASK,
-};
+/* A tag is a block's address, below the number of its entry. */
+#define TAG_ENTRY_SHIFT	 48
+#define TAG_ADDRESS_MASK ((1ULL << TAG_ENTRY_SHIFT) - 1)
+#define TAG_REUSED	 1ULL /* the block has been handed out again */
+
+#define FREE_UNDONE 0x8000 /* beside those of enum free_flag: the entry is void */
 
 struct free_entry {
-	__u64 address;
+	__u64 address; /* odd while the rest is being written */
 	__u64 witness; /* as in struct logged_free */
 	__u64 tai;
 	__u64 ip, sp, fp; /* of the caller */
 	__u32 tid; /* in its own namespace */
 	__u16 stack_size;
 	__u16 flags; /* enum free_flag */
-	__u64 reserved;
+	__u64 reserved; /* for whole cache lines */
 	__u8 stack[LOGGED_STACK];
 };
 
 struct free_log {
 	__u64 tags[LOG_SLOTS];
-	struct free_entry entries[LOG_SLOTS];
+	struct free_entry entries[LOG_ENTRIES];
 };
 
 struct shim_state {

@@ -8,10 +8,10 @@
 
 #include "heap_shim/shim.h"
 
-#define FUNCTIONS(X)                                                                          \
-	X(malloc)                                                                             \
-	X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) \
-		X(pvalloc)
+#define FUNCTIONS(X) \
+	X(malloc)    \
+	X(calloc)    \
+	X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
 
 #define AS_POINTER(name) typeof(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -78,7 +78,7 @@ EXPORTED void *realloc(void *ptr, size_t size)
 	log__free(ptr, THIS_CALLER, FREE_BY_REALLOC);
 	block = real.realloc(ptr, size);
 	if (block == ptr || (!block && size))
-		log__retag(ptr, 0);
+		log__take_back(ptr);
 	return log__allocation(block);
 }
 

@@ -40,22 +40,36 @@ static inline void log__free(void *block, struct caller caller, __u16 flags)
 		log__note_free(block, caller.ip, caller.sp, caller.fp, flags);
 }
 
-/* Gives a freed block's tag the value @tag. */
-static inline void log__retag(const void *block, __u64 tag)
+/* The block's tag, if the log has it as free; or NULL. */
+static inline volatile __u64 *log__tag_of_freed(const void *block)
 {
-	__u64 *slot;
+	volatile __u64 *tag;
 
 	if (!shim.log || !block)
-		return;
-	slot = &((struct free_log *)shim.log)->tags[log_slot_of((__u64)block)];
-	if (__atomic_load_n(slot, __ATOMIC_RELAXED) == (__u64)block)
-		__atomic_store_n(slot, tag, __ATOMIC_RELAXED);
+		return NULL;
+	tag = &((struct free_log *)shim.log)->tags[log_slot_of((__u64)block)];
+	return (*tag & TAG_ADDRESS_MASK) == (__u64)block ? tag : NULL;
 }
 
 static inline void *log__allocation(void *block)
 {
-	log__retag(block, (__u64)block | TAG_REUSED);
+	volatile __u64 *tag = log__tag_of_freed(block);
+
+	if (tag)
+		*tag |= TAG_REUSED;
 	return block;
+}
+
+/* For a realloc() that turns out not to have freed the block. */
+static inline void log__take_back(void *block)
+{
+	volatile __u64 *tag = log__tag_of_freed(block);
+
+	if (tag) {
+		((struct free_log *)shim.log)->entries[*tag >> TAG_ENTRY_SHIFT].flags |=
+			FREE_UNDONE;
+		*tag |= TAG_REUSED;
+	}
 }
 
 #endif
