@@ -13,6 +13,8 @@ enum cause_trait {
 	MENTIONED = 1 << 0, /* as evidence, when another has won */
 	SUSPECTS_HARDWARE = 1 << 1, /* it gets the hints that may point there */
 	NEEDS_NO_HISTORY = 1 << 2, /* no unmap that was missed could overturn it */
+	BEHIND_SYMPTOM =
+		1 << 3, /* its evidence may be shed, so the next best finding signs for it */
 };
 
 /* What such a pointer hits depends on the layout of the day, so these share their signatures. */
@@ -40,6 +42,9 @@ enum cause_trait {
 	X(unmapped,		"use_after_unmap",	 NULL,		MENTIONED) \
 	X(protected,		"protection_changed",	 NULL,		MENTIONED) \
 	X(not_inherited,	"not_inherited",	 NULL,		MENTIONED) \
+	/* The heap. */ \
+	X(freed,		"use_after_free",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(heap_corruption,	"heap_corruption",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
 	/* The pointer's value. */ \
 	X(error_pointer,	"error_pointer",	 NULL,		MENTIONED) \
 	X(null_call,		"null_call",		 BAD_POINTER,	MENTIONED | NEEDS_NO_HISTORY) \

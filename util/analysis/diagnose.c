@@ -55,7 +55,7 @@ static void find_hints(const struct facts *f, struct hardware_hints *hints)
 
 void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 {
-	struct finding findings[NR_CAUSES], *best = findings;
+	struct finding findings[NR_CAUSES], *best = findings, *symptom = findings;
 
 	memset(findings, 0, sizeof(findings));
 	for (int id = 0; id < NR_CAUSES; id++) {
@@ -63,8 +63,12 @@ void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 		findings[id].id = id;
 		if (findings[id].support > best->support)
 			best = &findings[id];
+		if (findings[id].support > symptom->support &&
+		    !cause__has_trait(id, BEHIND_SYMPTOM))
+			symptom = &findings[id];
 	}
-	*diagnosis = (struct diagnosis){ .cause = *best, .hints.flipped_bit = -1 };
+	*diagnosis =
+		(struct diagnosis){ .cause = *best, .symptom = *symptom, .hints.flipped_bit = -1 };
 	for (int id = 0; id < NR_CAUSES; id++) {
 		if (&findings[id] != best && is_worth_a_mention(&findings[id]))
 			vec__push(&diagnosis->others, findings[id]);

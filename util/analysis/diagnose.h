@@ -14,6 +14,7 @@ struct hardware_hints {
 
 struct diagnosis {
 	struct finding cause;
+	struct finding symptom; /* what the cause would be if the heap had not been copied */
 	VEC(struct finding) others; /* those that are also true, and those that were outweighed */
 	struct hardware_hints hints;
 };

@@ -287,6 +287,7 @@ void facts__gather(struct facts *f)
 	if (f->operand)
 		address__take_apart(f);
 	provenance__trace(&f->provenance, f);
+	heap_facts__gather(&f->heap, f);
 	if (signal->signo == SIGABRT || f->insn.kind == INSN_HALT) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->crash, f->aborter);

@@ -3,6 +3,7 @@
 #ifndef SEGVMON_ANALYSIS_FACTS_H
 #define SEGVMON_ANALYSIS_FACTS_H
 
+#include "analysis/heap.h"
 #include "analysis/origin.h"
 #include "analysis/peers.h"
 #include "analysis/provenance.h"
@@ -73,6 +74,8 @@ struct facts {
 	bool in_relro;
 	const char *symbol;
 	u64 symbol_offset;
+
+	struct heap_facts heap;
 
 	/* For a signal that abort() may have raised. */
 	enum aborter aborter;

@@ -19,6 +19,7 @@ const struct link *finding__bad_value(const struct finding *finding, const struc
 	/* The pointer is not to blame for these. */
 	case CAUSE_bad_index:
 	case CAUSE_bad_length:
+	case CAUSE_heap_corruption:
 	case CAUSE_impossible:
 	case CAUSE_memory_error:
 	case CAUSE_overwritten:

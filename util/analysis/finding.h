@@ -17,7 +17,7 @@ enum support {
 	SUPPORT_DECISIVE, /* and that leaves no ground for any other rule */
 };
 
-/* Whose act led to the crash. It is the crashed thread itself if neither pointer is set. */
+/* Whose act led to the crash. It is the crashed thread itself if no pointer below is set. */
 struct culprit {
 	enum call call; /* CALL_NONE if nobody is blamed */
 	u32 pid, tid, ns_tid;
@@ -25,6 +25,8 @@ struct culprit {
 	u64 tai;
 	const struct map_change *change;
 	const struct signal_sender *sender;
+	const struct logged_free
+		*free; /* its tid is then 0, and its comm NULL, if they are not known */
 };
 
 /* What shows that a page was in use before it was taken away. */
@@ -135,6 +137,8 @@ CAUSES(AS_RULE_DECLARATION)
 const struct link *finding__bad_value(const struct finding *finding, const struct facts *f);
 /* What the source calls that which @finding blames, or NULL. */
 const char *finding__expression(const struct finding *finding, const struct facts *f);
+
+struct culprit culprit__of_free(const struct facts *f, const struct logged_free *free);
 
 static inline struct culprit culprit__of_change(const struct map_change *change)
 {

@@ -130,7 +130,7 @@ u64 fingerprint__of(const struct details *details)
 {
 	const struct incident *incident = details->incident;
 	const struct crashed_process *process = &incident->crash.process;
-	enum cause_id cause = incident->diagnosis.cause.id;
+	enum cause_id cause = incident->diagnosis.symptom.id;
 	u64 hash = hash_place(details);
 
 	if (!hash)

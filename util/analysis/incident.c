@@ -42,6 +42,8 @@ static void unwind_culprit(struct incident *incident)
 
 	if (culprit->change) {
 		unwind_change(&view, culprit->change, stack);
+	} else if (culprit->free) {
+		unwind_free(&view, culprit->free, stack);
 	} else if (sender) {
 		if (sender->pid != incident->crash.process.pid)
 			view.space = &sender->space;
@@ -97,7 +99,7 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 	if (incident->diagnosis.cause.id == CAUSE_smashed_return)
 		mend_smashed_stack(incident);
 	unwind_culprit(incident);
-	incident->signature = signature__of(facts, &incident->diagnosis.cause,
+	incident->signature = signature__of(facts, &incident->diagnosis.symptom,
 					    &incident->culprit_stack);
 }
 

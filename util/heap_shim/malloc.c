@@ -8,6 +8,8 @@
 
 #include "heap_shim/shim.h"
 
+#define EARLY_BYTES (16 * 1024UL)
+
 #define FUNCTIONS(X) \
 	X(malloc)    \
 	X(calloc)    \
@@ -18,8 +20,29 @@ static struct {
 	FUNCTIONS(AS_POINTER)
 } real;
 
-/* It is missing only while dlsym() looks for it, which copes with an allocation that fails. */
-#define IS_FOUND(name) (__builtin_expect(!!real.name, 1) || (shim__start(), real.name))
+static bool is_ready;
+
+/* False only while the start itself allocates. */
+#define IS_READY() (__builtin_expect(is_ready, 1) || (shim__start(), is_ready))
+
+/* What dlsym() allocates comes from here: a crash often depends on how the real heap lies. */
+static _Alignas(BLOCK_ALIGN) char early[EARLY_BYTES];
+
+static void *allocate_early(size_t size)
+{
+	static size_t used;
+	char *block = early + used;
+
+	if (size >= sizeof(early) - used)
+		return NULL;
+	used += (size + BLOCK_ALIGN) & -BLOCK_ALIGN;
+	return block;
+}
+
+static bool is_early(const void *block)
+{
+	return (size_t)block - (size_t)early < sizeof(early);
+}
 
 bool is_in_same_object(const void *a, const void *b)
 {
@@ -48,32 +71,37 @@ __attribute__((constructor)) void shim__start(void)
 		log__start(FREE_LOG_OTHER_ALLOCATOR);
 	else /* Its blocks may not even be readable. */
 		shim.flags = FREE_LOG_OTHER_ALLOCATOR;
-	dlerror();
+	/* The first call makes the message of a lookup that failed, and the second drops it. */
+	while (dlerror())
+		continue;
+	is_ready = true;
 	errno = saved_errno;
 }
 
 EXPORTED void *malloc(size_t size)
 {
-	return IS_FOUND(malloc) ? log__allocation(real.malloc(size)) : NULL;
+	return IS_READY() ? log__allocation(real.malloc(size)) : allocate_early(size);
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
-	return IS_FOUND(calloc) ? log__allocation(real.calloc(nmemb, size)) : NULL;
+	return IS_READY() ? log__allocation(real.calloc(nmemb, size)) :
+			    allocate_early(nmemb * size);
 }
 
 EXPORTED void free(void *ptr)
 {
+	if (is_early(ptr) || !IS_READY())
+		return;
 	log__free(ptr, THIS_CALLER, 0);
-	if (IS_FOUND(free))
-		real.free(ptr);
+	real.free(ptr);
 }
 
 EXPORTED void *realloc(void *ptr, size_t size)
 {
 	void *block;
 
-	if (!IS_FOUND(realloc))
+	if (is_early(ptr) || !IS_READY())
 		return NULL;
 	log__free(ptr, THIS_CALLER, FREE_BY_REALLOC);
 	block = real.realloc(ptr, size);
@@ -84,7 +112,7 @@ EXPORTED void *realloc(void *ptr, size_t size)
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-	int err = IS_FOUND(posix_memalign) ? real.posix_memalign(memptr, alignment, size) : ENOMEM;
+	int err = IS_READY() ? real.posix_memalign(memptr, alignment, size) : ENOMEM;
 
 	if (!err)
 		log__allocation(*memptr);
@@ -93,23 +121,22 @@ EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-	return IS_FOUND(aligned_alloc) ? log__allocation(real.aligned_alloc(alignment, size)) :
-					 NULL;
+	return IS_READY() ? log__allocation(real.aligned_alloc(alignment, size)) : NULL;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-	return IS_FOUND(memalign) ? log__allocation(real.memalign(alignment, size)) : NULL;
+	return IS_READY() ? log__allocation(real.memalign(alignment, size)) : NULL;
 }
 
 EXPORTED void *valloc(size_t size)
 {
-	return IS_FOUND(valloc) ? log__allocation(real.valloc(size)) : NULL;
+	return IS_READY() ? log__allocation(real.valloc(size)) : NULL;
 }
 
 EXPORTED void *pvalloc(size_t size)
 {
-	return IS_FOUND(pvalloc) ? log__allocation(real.pvalloc(size)) : NULL;
+	return IS_READY() ? log__allocation(real.pvalloc(size)) : NULL;
 }
 
 /* AddressSanitizer would refuse to start behind another library. A program's own options win. */

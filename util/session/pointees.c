@@ -105,7 +105,9 @@ static void censor__init(struct censor *censor, struct pointees *pointees)
 		for (size_t i = 0; i + GRAM <= length; i++) {
 			u32 bit = bit_of((u8 *)text + at + i);
 
-			censor->filter[bit / 8] |= 1 << bit % 8;
+			/* Nor is one byte over and over, which is what overflows write. */
+			if (memcmp(text + at + i, text + at + i + 1, GRAM - 1) != 0)
+				censor->filter[bit / 8] |= 1 << bit % 8;
 		}
 	}
 }

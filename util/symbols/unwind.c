@@ -175,6 +175,24 @@ void unwind_delivery(const struct view *view, const struct delivery *delivery, s
 		unwind(view, view->space, &delivery->regs, stack);
 }
 
+void unwind_free(const struct view *view, const struct logged_free *free, struct stack *stack)
+{
+	struct registers regs = free->regs;
+	struct space memory = {};
+
+	space__add_memory(&memory, free->stack.address,
+			  cursor__of(free->stack.bytes, free->stack.size));
+	/* The rule for the frame is that of its call, which ends just before the return address. */
+	regs.value[view->crash->host.arch->ip]--;
+	unwind(view, &memory, &regs, stack);
+	space__exit(&memory);
+	if (!stack->frames.nr)
+		return;
+	stack->frames.at->ip++;
+	stack->frames.at->after_call = true;
+	view__name(view, stack->frames.at);
+}
+
 void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack)
 {
 	struct view then = *view;

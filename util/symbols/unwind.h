@@ -12,6 +12,8 @@ void unwind(const struct view *view, const struct space *memory, const struct re
 void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack);
 /* The same from where @change was made. */
 void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack);
+/* The same from the caller of a free. */
+void unwind_free(const struct view *view, const struct logged_free *free, struct stack *stack);
 
 /*
  * For a thread that has just returned to an address with no code: finds the function

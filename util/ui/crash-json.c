@@ -179,7 +179,10 @@ static void put_cause(struct buffer *out, const struct account *account)
 		json__begin(out, "culprit", '{');
 		json__string(out, "call", call__name(culprit->call));
 		json__uint(out, "rootns_pid", culprit->pid);
-		json__uint(out, "rootns_tid", culprit->tid);
+		if (culprit->tid)
+			json__uint(out, "rootns_tid", culprit->tid);
+		else
+			json__null(out, "rootns_tid");
 		json__uint(out, "ns_tid", culprit->ns_tid);
 		json__string(out, "comm", culprit->comm);
 		json__uint(out, "tai", culprit->tai);

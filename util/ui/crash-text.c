@@ -57,6 +57,8 @@ static const char *culprit_label(enum call call)
 {
 	if (call__sends_signal(call))
 		return "Sent from";
+	if (call == CALL_FREE)
+		return "Freed in";
 	if (call == CALL_DONTFORK)
 		return "Marked in";
 	return call__unmaps(call) ? "Unmapped in" : "Protected in";

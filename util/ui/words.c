@@ -6,6 +6,7 @@
 #include "model/signals.h"
 #include "ui/process-terms.h"
 #include "ui/terms.h"
+#include "ui/wording/heap.h"
 #include "ui/wording/names.h"
 
 #define AS_WORDING(name, ...) word_##name,
@@ -117,6 +118,7 @@ void words__init(struct words *words, const struct incident *incident,
 
 	word(&w, f, cause);
 	add_provenance(&w);
+	add_heap_notes(&w);
 	add_waits(&w);
 	add_what_was_reported(&w);
 	add_others(&w, &incident->diagnosis);

@@ -50,6 +50,8 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 
 	if (!halted && !raised)
 		return SUPPORT_NONE;
+	if (heap_facts__is_double_free(&f->heap))
+		finding->culprit = culprit__of_free(f, f->heap.first_of_two);
 	finding->is_exception = has_frame(f, "std::terminate") && has_frame(f, "__cxa_throw");
 	return SUPPORT_DECISIVE;
 }
