@@ -7,6 +7,21 @@
 #define MAX_DEPTH      64
 #define MAX_DIES       (256 * KiB)
 
+/* In a split unit, the dwarf_decl_file() of libdw 0.188 fails an assertion. */
+static const char *declared_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
 static bool is_library(Dwarf_Die *function)
 {
 	static const char *const prefixes[] = { "_ZSt",	  "_ZNSt",	   "_ZNKSt",	    "_ZNSs",
@@ -18,7 +33,7 @@ static bool is_library(Dwarf_Die *function)
 			return true;
 	}
 	/* A template has no linkage name if one of its types is local. */
-	name = name ? NULL : dwarf_decl_file(function);
+	name = name ? NULL : declared_file(function);
 	return name && (strstr(name, "/include/c++/") || strstr(name, "/bits/"));
 }
 
