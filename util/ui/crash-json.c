@@ -8,6 +8,7 @@
 #include "ui/json.h"
 #include "ui/process-json.h"
 #include "ui/terms.h"
+#include "ui/variables.h"
 
 #define SCHEMA 1
 
@@ -152,6 +153,7 @@ void stack__to_json(struct buffer *out, const struct stack *stack)
 			json__null(out, "line");
 		json__bool(out, "inlined", frame->inlined);
 		json__string(out, "found_by", found_by[frame->found_by]);
+		variables__to_json(out, frame->variables);
 		json__end(out, '}');
 	}
 	json__end(out, ']');

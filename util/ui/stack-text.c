@@ -2,6 +2,7 @@
 #include "ui/stack-text.h"
 
 #include "runtimes/frames.h"
+#include "ui/variables.h"
 
 #define MAX_NAME_WIDTH 52
 #define MAX_PERIOD     32
@@ -159,6 +160,7 @@ void stack__to_text(struct page *page, const struct stack *stack, const char *in
 			if (instruction && !lines)
 				put_instruction(page, instruction);
 			page__newline(page);
+			variables__to_text(page, stack->frames.at[at + i].variables);
 		}
 		if (period)
 			put_note(page, textf("... the last %s, %zu more times",
