@@ -140,13 +140,12 @@ test_what_is_not_to_be_dumped_is_not_followed() {
 			char *volatile *keys = (void *)filled(0), *volatile *volatile held = keys;
 			keys[0] = filled(0xf1); keys[1] = filled(0xf2);
 			madvise(keys[1], 4096, MADV_DONTDUMP);
-			__asm__ volatile("xor %%edi, %%edi; mov (%%rdi), %%edi" : : "a"(0), "c"(0), "d"(0), "S"(0) : "rdi", "memory");
-			return !held; }' >prog.c
+			return *(volatile char *)(long)(!held + !keys[1]); }' >prog.c
 	gcc prog.c -o prog
 	record 139 -- ./prog
 	"$BUILD/tests/unpack" <segvmon.data | od -An -v -tx1 -w65536 >bytes
 	has bytes '( f1){100}'
-	lacks bytes '( f2){100}'
+	lacks bytes '( f2){40}'
 }
 
 run_test "$@"

@@ -75,7 +75,8 @@ test_the_environment_is_never_recorded() {
 	local command
 
 	export DB_PASSWORD=hunter2-3f9c1b7e-swordfish
-	for command in "$WHOLE alone" "$WHOLE crowd 4" "$WHOLE deep" "exec bash -c 'kill -SEGV \$\$'"; do
+	for command in "$WHOLE alone" "$WHOLE crowd 4" "$WHOLE deep" "exec bash -c 'kill -SEGV \$\$'" \
+		"/usr/bin/python3 -c 'import ctypes, os; ctypes.memmove(0, os.environb[b\"DB_PASSWORD\"], 1)'"; do
 		rm -f segvmon.data
 		segvmon record -- sh -c "$command" 2>err || true
 		stats '.crashes == 1'

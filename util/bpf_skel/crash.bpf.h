@@ -121,15 +121,28 @@ __noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *
 	return 0;
 }
 
+__noinline int plan_pointee(struct plan *plan, struct walk *walk, u64 pointer)
+{
+	struct vm_area_struct *vma;
+
+	if (!walk || pointer < PAGE_BYTES || pointer >= USER_ADDR_LIMIT ||
+	    find_vma(&walk->lookup, current_mm(), pointer))
+		return 0;
+	vma = (void *)walk->lookup.vma;
+	if (!vma || is_hands_off(read_word(vma, vm_flags)))
+		return 0;
+	return plan_window(plan, pointer - POINTER_LOOKBACK, POINTER_WINDOW);
+}
+
 /* What the registers point to: a divisor, a function pointer, a poisoned object. */
-__noinline int plan_operands(struct plan *plan, struct signal *signal)
+__noinline int plan_operands(struct plan *plan, struct walk *walk, struct signal *signal)
 {
 	if (!plan || !signal || signal->code <= 0)
 		return 0;
 	for (int i = 1; i <= MAX_PREFIX; i++)
 		plan_window(plan, arch_guess_operand(signal, i), 2 * sizeof(u64));
 	for (int i = 0; i < NR_GPRS; i++)
-		plan_window(plan, signal->regs.r[i] - POINTER_LOOKBACK, POINTER_WINDOW);
+		plan_pointee(plan, walk, signal->regs.r[i]);
 	return 0;
 }
 
@@ -252,13 +265,13 @@ __noinline int add_context(struct crash_sample *crash, struct plan *plan, struct
 			  branches ? &branches->slots[slot] : NULL);
 }
 
-__noinline int plan_context_operands(struct plan *plan, u32 level)
+__noinline int plan_context_operands(struct plan *plan, struct walk *walk, u32 level)
 {
 	struct handler_state *state = storage_find(&handlers, bpf_get_current_task_btf());
 
 	if (!state || level >= state->depth)
 		return 0;
-	return plan_operands(plan, &state->slots[slot_of(state, level)].signal);
+	return plan_operands(plan, walk, &state->slots[slot_of(state, level)].signal);
 }
 
 /* Lists the signals, outermost first, and plans the memory to copy, the stacks first. */
@@ -283,9 +296,9 @@ __noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct
 		search_abort_message(plan, walk);
 	if (plan)
 		plan->operands = plan->nr_ranges;
-	plan_operands(plan, &crash->death);
+	plan_operands(plan, walk, &crash->death);
 	for (u32 level = 0; level < MAX_OPEN; level++)
-		plan_context_operands(plan, level);
+		plan_context_operands(plan, walk, level);
 	return 0;
 }
 

@@ -59,12 +59,11 @@ static __always_inline bool may_be_pointer(u64 word)
 	return word >= LEAST_TARGET && word < USER_ADDR_LIMIT;
 }
 
-/* Reading a device may act on it, and a program marks its secrets as not to be dumped. */
 static __always_inline u64 kind_of_vma(struct vm_area_struct *vma)
 {
 	u64 flags = read_word(vma, vm_flags);
 
-	if ((flags & (VM_IO | VM_PFNMAP | VM_DONTDUMP | MAPPING_EXEC)) || !(flags & MAPPING_READ))
+	if (is_hands_off(flags) || (flags & MAPPING_EXEC) || !(flags & MAPPING_READ))
 		return AREA_OFF_LIMITS;
 	if (!(flags & MAPPING_WRITE))
 		return read_word(vma, anon_vma) ? AREA_CONSTANTS : AREA_OFF_LIMITS;

@@ -188,6 +188,12 @@ static __always_inline u64 current_mm(void)
 	return read_word(bpf_get_current_task_btf(), mm);
 }
 
+/* Reading a device may act on it, and a program marks its secrets as not to be dumped. */
+static __always_inline bool is_hands_off(u64 vm_flags)
+{
+	return vm_flags & (VM_IO | VM_PFNMAP | VM_DONTDUMP);
+}
+
 static __always_inline bool is_module(const struct mapping *mapping)
 {
 	return (mapping->flags & (MAPPING_EXEC | MAPPING_FILE)) == (MAPPING_EXEC | MAPPING_FILE);

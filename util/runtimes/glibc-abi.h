@@ -46,7 +46,7 @@ static inline __u64 tcache_lists_offset(__u64 size)
 {
 	if (size == 0x290) /* 2.30 to 2.41 */
 		return 128;
-	return size == 0x300 ? 152 : 0; /* 2.42 */
+	return size == 0x300 ? 152 : 0; /* 2.42 and 2.43 */
 }
 
 #endif

@@ -59,8 +59,8 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 	}
 	heap->is_in_use = true;
 	/* Up to 2.33 it is the cache's own address, and since then it is random. */
-	if (!heap->key && (key == tcache || (key >> 32 && !pattern__of(key).kind &&
-					     !space__vma_at(&heap->crash->space, key))))
+	if (!heap->key &&
+	    (key == tcache || (key >> 32 && !space__vma_at(&heap->crash->space, key))))
 		heap->key = key;
 }
 
