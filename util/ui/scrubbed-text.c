@@ -106,8 +106,7 @@ static void put_alike(struct page *page, struct json_object *crash, const struct
 		buffer__printf(&text, ", in %s", call);
 	if (awaited)
 		buffer__printf(&text, ", waiting for %s", scrubbed__thread_text(crash, awaited).s);
-	put_line(page, "Thread", "%s[%llu]%s", document__text(alike->first, "comm"),
-		 document__number(alike->first, "rootns_tid"), buffer__string(&text));
+	put_line(page, "Thread", "%s%s", thread__name_text(alike->first).s, buffer__string(&text));
 	put_stack(page, "", alike->first);
 }
 
@@ -145,8 +144,8 @@ static void put_others(struct page *page, struct json_object *crash)
 	struct json_object *culprit = document__get(crash, "cause.culprit");
 
 	if (culprit) {
-		put_line(page, "Culprit", "%s, by %s[%llu]", document__text(culprit, "call"),
-			 document__text(culprit, "comm"), document__number(culprit, "rootns_tid"));
+		put_line(page, "Culprit", "%s, by %s", document__text(culprit, "call"),
+			 thread__name_text(culprit).s);
 		put_stack(page, "", culprit);
 	}
 	document__for_each(related, crash, "related") {

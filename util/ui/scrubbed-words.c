@@ -65,15 +65,18 @@ static struct json_object *find_thread(struct json_object *crash, u64 ns_tid)
 	return NULL;
 }
 
-static struct text thread_text(struct json_object *thread)
+struct text thread__name_text(struct json_object *thread)
 {
-	return textf("%s[%llu]", document__text(thread, "comm"),
-		     document__number(thread, "rootns_tid"));
+	const char *comm = document__string(thread, "comm");
+
+	if (!comm)
+		return textf("thread %llu", document__number(thread, "ns_tid"));
+	return textf("%s[%llu]", comm, document__number(thread, "rootns_tid"));
 }
 
 struct text scrubbed__thread_text(struct json_object *crash, u64 ns_tid)
 {
-	return thread_text(find_thread(crash, ns_tid));
+	return thread__name_text(find_thread(crash, ns_tid));
 }
 
 static void put_deadlock(struct buffer *to, struct json_object *crash)
@@ -84,7 +87,8 @@ static void put_deadlock(struct buffer *to, struct json_object *crash)
 		struct json_object *thread = find_thread(
 			crash, document__number(document__at(crash, "deadlock", i), ""));
 
-		buffer__printf(to, "%s %s", i ? "," : " It was deadlocked:", thread_text(thread).s);
+		buffer__printf(to, "%s %s",
+			       i ? "," : " It was deadlocked:", thread__name_text(thread).s);
 		put_place(to, thread);
 		buffer__printf(
 			to, " waits for %s",
@@ -115,7 +119,7 @@ char *scrubbed__summary(struct json_object *crash)
 	if (thrown)
 		buffer__printf(&text, ", with an exception of type %s", thrown);
 	if (culprit) {
-		buffer__printf(&text, ", after %s called %s", thread_text(culprit).s,
+		buffer__printf(&text, ", after %s called %s", thread__name_text(culprit).s,
 			       document__text(culprit, "call"));
 		put_place(&text, culprit);
 	}
