@@ -44,7 +44,7 @@ test_cxx_is_demangled() {
 	EOF
 	g++ -O1 -g prog.cc -o prog
 	record 134 -- ./prog
-	the_crash '(functions | index("db::Table<int>::get") and index("std::terminate")) and (.cause.summary | test("exception"))'
+	the_crash '(functions | index("db::Table<int>::get") and index("std::terminate")) and (.cause.summary | test("uncaught int"))'
 }
 
 test_rust_is_demangled() {

@@ -184,6 +184,7 @@ static void random_crash(u64 *seed, struct crash *crash)
 	crash->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
 	random_space(seed, &crash->space);
 	random_context(seed, crash);
+	random_memory(seed, &crash->script_texts);
 	several(seed)
 	{
 		struct map_change *change = random_item(seed, &crash->changes);
@@ -196,6 +197,8 @@ static void random_crash(u64 *seed, struct crash *crash)
 		settle_registers(&sender->regs);
 		random_space(seed, &sender->space);
 		random_item(seed, &crash->jit_symbols)->name = random_text(seed, SIZE_MAX);
+		random_item(seed, &crash->noted_symbols)->name = random_text(seed, SIZE_MAX);
+		random_item(seed, &crash->invocations);
 		random_thread(seed, crash);
 		random_format(seed, &crash->formats);
 	}
@@ -314,6 +317,9 @@ static void same_crash(struct crash *x, struct crash y)
 	same_list(x, &y, others, same_other);
 	same_list(x, &y, heap.frees, same_change);
 	same_space(&x->deep_stack, &y.deep_stack);
+	same_list(x, &y, invocations, has_no_pointers);
+	same_space(&x->script_texts, &y.script_texts);
+	same_list(x, &y, noted_symbols, same_name);
 	same_string(x, &y, context.cwd);
 	same_string(x, &y, last_words.text);
 	assert_memory_equal(x->context.arguments.at, y.context.arguments.at,

@@ -69,9 +69,20 @@ void digest__init(struct digest *digest, const struct incident *incident)
 	ask_of_stream(&digest->stream, incident);
 }
 
+/* For the caller to free. A script's function says more than its interpreter's, or an offset. */
+static char *name_place(const struct incident *incident)
+{
+	const struct script_frame *scripted = script__own_frame(incident__script(incident));
+	const struct frame *native = stack__place(&incident->stack);
+
+	if (scripted && scripted->function && (!native->function || frame__is_plumbing(native)))
+		return xstrdup(scripted->function);
+	return frame__label(native);
+}
+
 void digest__explain(struct digest *digest, const struct incident *incident, const char *summary)
 {
-	char *place __free = frame__label(stack__place(&incident->stack));
+	char *place __free = name_place(incident);
 
 	digest->cause = incident->diagnosis.cause.id;
 	digest->signature = incident->signature;

@@ -70,6 +70,17 @@ static bool has_gap_for(const struct gaps *gaps, const struct module *module)
 	return false;
 }
 
+static void list_debug_gaps(struct gaps *gaps, const struct frame *frame, struct image *image)
+{
+	const struct source_places *places = image__source(image,
+							   frame->offset - frame->after_call);
+
+	if (image__has_packed_dwarf(image))
+		add_gap(debug_info_compressed, .module = frame->module);
+	else if (places && places->lacks_split_unit)
+		add_gap(split_dwarf_missing, .module = frame->module);
+}
+
 static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const struct stack *stack)
 {
 	struct placed_image placed;
@@ -81,6 +92,8 @@ static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const s
 			add_gap(binary_missing, .module = frame->module);
 		else if (frame->module->info.flags & MODULE_READ_LATE)
 			add_gap(binary_read_late, .module = frame->module);
+		else
+			list_debug_gaps(gaps, frame, placed.image);
 	}
 }
 
@@ -115,6 +128,30 @@ static void list_context_gaps(struct gaps *gaps, const struct crash *crash)
 		add_gap(last_words_unread);
 }
 
+static bool is_interpreting(const struct stack *stack, const struct interpreter *interpreter)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (frame__is(frame, interpreter->loop))
+			return true;
+	}
+	return false;
+}
+
+static void list_script_gaps(struct gaps *gaps, const struct incident *incident)
+{
+	const struct script *script = incident__script(incident);
+	const struct scripts *scripts = &incident->scripts;
+
+	if (!scripts->interpreter || !incident->crash.host.stack_size)
+		return;
+	if (!scripts__version_is_known(scripts))
+		add_gap(script_version_unknown, scripts->version);
+	else if (script->is_cut)
+		add_gap(script_frames_cut, script->frames.nr);
+	else if (!script->frames.nr && is_interpreting(&incident->stack, scripts->interpreter))
+		add_gap(script_frames_missing);
+}
+
 void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack)
 {
 	const struct crashed_process *process = &incident->crash.process;
@@ -137,6 +174,7 @@ void gaps__list(struct gaps *gaps, const struct incident *incident, const struct
 		list_change_gaps(gaps, f, &incident->diagnosis.cause);
 		list_stack_gaps(gaps, f, stack);
 		list_context_gaps(gaps, f->crash);
+		list_script_gaps(gaps, incident);
 	}
 	list_module_gaps(gaps, incident->symbols, stack);
 	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack);

@@ -37,6 +37,11 @@
 	X(thread_stacks_left_out)   \
 	X(arguments_cut)            \
 	X(last_words_unread)        \
+	X(script_version_unknown)   \
+	X(script_frames_missing)    \
+	X(script_frames_cut)        \
+	X(debug_info_compressed)    \
+	X(split_dwarf_missing)      \
 	X(binary_missing)           \
 	X(binary_read_late)
 

@@ -2,6 +2,7 @@
 #include "analysis/handlers.h"
 
 #include "model/signals.h"
+#include "runtimes/go/go.h"
 
 /* With this much of the memory where a frame would be, not finding it means that it is gone. */
 #define ENOUGH_TO_SEARCH KiB
@@ -153,8 +154,22 @@ static enum whereabouts infer(const struct handler_question *q)
 	return WHEREABOUTS_UNKNOWN;
 }
 
+/* A call whose return address is the place of a recovered fault looks the same, but for its name.
+ */
+static enum whereabouts judge_panic(const struct handler_question *q)
+{
+	struct frame panicker = { .ip = q->thread->goroutine.panicker, .after_call = true };
+
+	if (panicker.ip)
+		view__name(&(struct view){ q->symbols, q->crash, &q->crash->space, q->later->tai },
+			   &panicker);
+	return !panicker.function || go__begins_panic(panicker.function) ? INSIDE : OUTSIDE;
+}
+
 enum whereabouts handler_question__answer(const struct handler_question *q)
 {
+	if (q->earlier->flags & SIGNAL_BEGAN_PANIC)
+		return judge_panic(q);
 	if (delivery__repeats(q->later, q->earlier, q->crash->host.arch) || unwinds_to_signal(q))
 		return INSIDE;
 	if (unwinds_past_signal(q))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whether a thread was still inside the handler of an earlier signal. */
+/* Whether a thread was still inside the handler of an earlier signal, or its Go panic. */
 #ifndef SEGVMON_ANALYSIS_HANDLERS_H
 #define SEGVMON_ANALYSIS_HANDLERS_H
 
@@ -16,6 +16,7 @@ enum whereabouts {
 struct handler_question {
 	const struct crash *crash;
 	const struct crashed_thread *thread;
+	struct symbols *symbols;
 	const struct delivery *earlier, *later;
 	const struct stack *stack; /* unwound from the later one */
 };

@@ -98,13 +98,54 @@ static u64 hash_deadlock(const struct details *details)
 	return sum;
 }
 
+/* The native function that the script had called, as far as any reader can name it. */
+static u64 hash_extension(const struct stack *stack)
+{
+	const struct frame *own = stack__own_frame(stack);
+	const char *file;
+
+	if (!own || !own->module)
+		return 0;
+	file = path__base(own->module->path);
+	return hash_bytes(own->own_name ? hash_name(own) : 0, file, strcspn(file, ".-"));
+}
+
+/* The functions that recur; or else the first few outside its library, each once. 0 if unnamed. */
+static u64 hash_script(const struct script *script, bool has_overflowed)
+{
+	const struct script_frame *first = script__own_frame(script);
+	u64 cycle = 0, hash = 0;
+	int used = 0;
+
+	if (!first || !first->function)
+		return 0;
+	vec__for_each(frame, &script->frames) {
+		u64 name = hash_string(hash_string(0, frame->function),
+				       path__base(frame->file ?: ""));
+
+		if (has_overflowed && script__begins_cycle(script, frame, CYCLE_REPEATS))
+			cycle += name;
+		if (frame->is_library == first->is_library && used < FINGERPRINT_FRAMES &&
+		    script__begins_cycle(script, frame, 1)) {
+			hash = hash_mix(hash, name);
+			used++;
+		}
+	}
+	return cycle ?: hash;
+}
+
 /* A watchdog is the same in every hang, so where the victim was must tell them apart. */
 static u64 hash_place(const struct details *details)
 {
 	const struct incident *incident = details->incident;
-	u64 hash;
+	enum cause_id cause = incident->diagnosis.cause.id;
+	u64 hash = hash_script(incident__script(incident), cause == CAUSE_stack_overflow);
 
-	switch (incident->diagnosis.cause.id) {
+	if (hash && cause != CAUSE_out_of_memory)
+		return cause == CAUSE_stack_overflow ?
+			       hash :
+			       hash_mix(hash, hash_extension(&incident->stack));
+	switch (cause) {
 	case CAUSE_out_of_memory:
 		return 1;
 	case CAUSE_stack_overflow:
@@ -139,5 +180,7 @@ u64 fingerprint__of(const struct details *details)
 	hash = hash_string(hash, process->exe ? path__base(process->exe) : process->comm);
 	if (incident->exception.kind == EXCEPTION_UNCAUGHT && incident->exception.type)
 		hash = hash_string(hash, incident->exception.type);
-	return hash_message(hash, incident->facts.abort_message ?: "");
+	if (incident->facts.abort_message && !incident->message_is_hearsay)
+		hash = hash_message(hash, incident->facts.abort_message);
+	return hash;
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/signature.h"
 #include "format/decode.h"
+#include "runtimes/musl.h"
 #include "symbols/demangle.h"
 #include "symbols/unwind.h"
 
@@ -28,6 +29,7 @@ void incident__exit(struct incident *incident)
 	vec__exit(&incident->stack.frames);
 	vec__exit(&incident->culprit_stack.frames);
 	peers__exit(&incident->peers);
+	scripts__exit(&incident->scripts);
 	exception__exit(&incident->exception);
 	facts__exit(&incident->facts);
 	diagnosis__exit(&incident->diagnosis);
@@ -70,13 +72,25 @@ static void find_exception(struct incident *incident)
 	const struct delivery *signal = incident__signal(incident);
 	struct exception *exception = &incident->exception;
 
+	go__find_panic(exception, &incident->crash, signal, &incident->stack);
 	/* abort() may also end in a trap, and Rust's does on some targets. */
-	rust__find_panic(exception, &incident->crash, &incident->stack);
+	if (!exception->kind)
+		rust__find_panic(exception, &incident->crash, &incident->stack);
 	if (!exception->kind &&
 	    (signal->signo == SIGABRT || frame__is(incident->stack.frames.at, "abort")))
 		cxx__find_exception(exception, &incident->crash,
 				    incident__thread(incident)->thread_pointer, &incident->stack,
 				    demangle_type);
+}
+
+static void find_message_in_last_words(struct incident *incident)
+{
+	struct facts *facts = &incident->facts;
+
+	if (incident->diagnosis.cause.id != CAUSE_abort || facts->abort_message)
+		return;
+	facts->abort_message = musl__abort_message(&incident->crash, &incident->stack);
+	incident->message_is_hearsay = facts->abort_message;
 }
 
 void incident__explain(struct incident *incident, const struct streamed_faults *streamed)
@@ -93,6 +107,7 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 				 .exception = &incident->exception };
 	unwind_delivery(&facts->view, signal, &incident->stack);
 	peers__init(&incident->peers, &facts->view, &incident->ending);
+	scripts__init(&incident->scripts, &facts->view, &incident->stack);
 	find_exception(incident);
 	facts__gather(facts);
 	diagnosis__init(&incident->diagnosis, facts);
@@ -100,7 +115,8 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 		mend_smashed_stack(incident);
 	unwind_culprit(incident);
 	incident->signature = signature__of(facts, &incident->diagnosis.symptom,
-					    &incident->culprit_stack);
+					    &incident->culprit_stack, incident__script(incident));
+	find_message_in_last_words(incident);
 }
 
 u32 incident__cpu(const struct incident *incident)

@@ -5,6 +5,7 @@
 
 #include "analysis/diagnose.h"
 #include "analysis/outcome.h"
+#include "analysis/scripts.h"
 #include "model/record.h"
 
 struct incident {
@@ -17,9 +18,11 @@ struct incident {
 	/* incident__explain() */
 	struct stack stack, culprit_stack;
 	struct peers peers;
+	struct scripts scripts;
 	struct exception exception;
 	struct facts facts;
 	struct diagnosis diagnosis;
+	bool message_is_hearsay; /* libc's is from the last words, which another run may lack */
 	u64 signature;
 };
 
@@ -47,6 +50,12 @@ static inline const struct crashed_thread *incident__thread(const struct inciden
 static inline const struct delivery *incident__signal(const struct incident *incident)
 {
 	return incident->ending.lead.signals[0];
+}
+
+/* The crashed thread's interpreted frames. Never NULL. */
+static inline const struct script *incident__script(const struct incident *incident)
+{
+	return scripts__of(&incident->scripts, incident__thread(incident)->tid);
 }
 
 /* The process as it was at @tai. */

@@ -19,8 +19,8 @@ struct links {
 static void find_links(struct links *links, const struct crash *crash,
 		       const struct crashed_thread *thread, struct symbols *symbols)
 {
-	struct stack stack = {};
-	struct handler_question question = { crash, thread, .stack = &stack };
+	struct stack stack = {}, sure;
+	struct handler_question question = { crash, thread, symbols, .stack = &sure };
 
 	links->at[links->nr++] = crashed_thread__end(thread);
 	for (size_t i = thread->deliveries.nr - 1; i--;) {
@@ -32,6 +32,7 @@ static void find_links(struct links *links, const struct crash *crash,
 			unwind_delivery(&(struct view){ symbols, crash, &crash->space,
 							question.later->tai },
 					question.later, &stack);
+		sure = stack__sure_part(&stack);
 		answer = handler_question__answer(&question);
 		if (answer == WHEREABOUTS_UNKNOWN) {
 			links->doubtful[links->nr_doubtful++] = question.earlier;
@@ -119,6 +120,8 @@ static enum outcome judge(const struct links *links, const struct crashed_thread
 		return as_crash;
 	if (links->nr == 1)
 		return links->nr_doubtful ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
+	if (links->at[links->nr - 1]->flags & SIGNAL_BEGAN_PANIC)
+		return as_crash;
 	if (thread->flags & THREAD_ENDED_BY_OTHER)
 		return judge_bystander(links->at[links->nr - 1], end, arch, as_crash);
 	return is_routine_interrupted(links) ? OUTCOME_UNDECIDED : as_crash;

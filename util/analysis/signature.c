@@ -3,10 +3,14 @@
 
 #include <ctype.h>
 
+#include "analysis/thrower.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 
 #define SIGNATURE_FRAMES 3
+/* How many frames lie above the program's in an abort, and in one for an exception. */
+#define ABORT_FRAMES	 3
+#define TERMINATE_FRAMES 7
 #define CYCLE_REPEATS	 3
 #define CYCLE_SEARCH	 64
 
@@ -32,12 +36,20 @@ static u64 hash_frame(const struct frame *frame, bool exact)
 	return hash_mix(hash_string(0, path__base(frame->module->path)), frame__file_offset(frame));
 }
 
-/* The first few functions outside the runtime, @nr_exact of them to the instruction. */
-static u64 hash_stack(u64 hash, const struct stack *stack, int nr_exact)
+/* A guess may differ from run to run, so it counts only where there is nothing better. */
+static struct stack steady_part(const struct stack *stack)
+{
+	struct stack sure = stack__sure_part(stack);
+
+	return sure.frames.nr && !frame__is_runtime(stack__place(&sure)) ? sure : *stack;
+}
+
+/* The first @wanted functions outside the runtime, @nr_exact of them to the instruction. */
+static u64 hash_frames(u64 hash, const struct stack *stack, int wanted, int nr_exact)
 {
 	int used = 0;
 
-	for (size_t i = 0; i < stack->frames.nr && used < SIGNATURE_FRAMES; i++) {
+	for (size_t i = 0; i < stack->frames.nr && used < wanted; i++) {
 		u64 function;
 
 		if (frame__is_runtime(&stack->frames.at[i]))
@@ -53,6 +65,13 @@ static u64 hash_stack(u64 hash, const struct stack *stack, int nr_exact)
 	if (!used && stack->frames.nr && stack->frames.at[0].module)
 		hash = hash_mix(hash, hash_frame(stack->frames.at, true));
 	return hash;
+}
+
+static u64 hash_stack(u64 hash, const struct stack *stack, int nr_exact)
+{
+	struct stack steady = steady_part(stack);
+
+	return hash_frames(hash, &steady, SIGNATURE_FRAMES, nr_exact);
 }
 
 /* Where an overflow strikes is chance. What recurs is the bug; 0 if nothing does. */
@@ -79,16 +98,88 @@ static u64 hash_cycle(const struct stack *stack)
 	return sum;
 }
 
-/* libc's message, less the numbers in it and the program's name before an assertion's. */
-static u64 hash_abort(u64 hash, const struct facts *f, const struct finding *cause)
+static bool has_own_frame(const struct stack *stack, const char *function)
 {
-	char *text __free = f->abort_message ? xasprintf(ABORT_WITH_MESSAGE, f->abort_message) :
-					       xstrdup(cause->is_exception ? ABORT_BY_EXCEPTION :
-									     ABORT_OTHERWISE);
+	vec__for_each(frame, &stack->frames) {
+		if (frame->own_name && frame__is(frame, function))
+			return true;
+	}
+	return false;
+}
+
+/* libc's message, less the numbers in it and the program's name before an assertion's. */
+static u64 hash_abort_message(u64 hash, const struct facts *f)
+{
+	bool is_thrown = has_own_frame(f->stack, "std::terminate") &&
+			 has_own_frame(f->stack, "__cxa_throw");
+	char *text __free = f->abort_message ?
+				    xasprintf(ABORT_WITH_MESSAGE, f->abort_message) :
+				    xstrdup(is_thrown ? ABORT_BY_EXCEPTION : ABORT_OTHERWISE);
 
 	for (const char *at = strstr(text, "Assertion") ?: text; *at; at++)
 		hash = isxdigit((u8)*at) ? hash : hash_mix(hash, (signed char)*at);
 	return hash;
+}
+
+/* Linked statically and stripped, libc's frames cannot be told from the program's. */
+static bool hides_its_libc(const struct stack *stack)
+{
+	return !frame__is_runtime(stack->frames.at) && !stack->frames.at->own_name;
+}
+
+static u64 hash_abort(u64 hash, const struct facts *f)
+{
+	const struct exception *exception = f->exception;
+	bool is_cxx = exception->kind == EXCEPTION_UNCAUGHT || exception->kind == EXCEPTION_CURRENT;
+	const char *type = is_cxx && !f->abort_message ? exception->type : NULL;
+	struct stack steady = steady_part(f->stack);
+	int wanted = SIGNATURE_FRAMES;
+
+	hash = hash_abort_message(hash, f);
+	if (type && !stack__tells_thrown_type(f->stack, &f->view))
+		hash = hash_string(hash, type);
+	if (!f->abort_message && hides_its_libc(f->stack))
+		wanted += type ? TERMINATE_FRAMES : ABORT_FRAMES;
+	/* Many checks may fail through one die(), so its caller counts too. */
+	return hash_frames(hash, &steady, wanted, 2);
+}
+
+static u64 hash_script_function(const struct script_frame *frame)
+{
+	return hash_string(hash_string(0, frame->function), path__base(frame->file ?: ""));
+}
+
+/* Like hash_stack(). The line is counted from its function's, to outlive changes above that. */
+static u64 hash_script(u64 hash, const struct script *script)
+{
+	const struct script_frame *first = script__own_frame(script);
+	int used = 0;
+
+	if (!first)
+		return hash;
+	hash = hash_mix(hash, first->line ? first->line - first->first_line : 0);
+	for (const struct script_frame *frame = first;
+	     frame <= vec__last(&script->frames) && used < SIGNATURE_FRAMES; frame++) {
+		if (frame->is_library && !first->is_library)
+			continue;
+		hash = hash_mix(hash, hash_script_function(frame));
+		used++;
+		if (script__count_calls(script, frame) > 1)
+			break;
+	}
+	return hash;
+}
+
+/* Like hash_cycle(), but if nothing recurs in the script, where it is will do. */
+static u64 hash_script_cycle(u64 hash, const struct script *script)
+{
+	u64 sum = 0;
+
+	for (size_t i = 0; i < min(script->frames.nr, CYCLE_SEARCH); i++) {
+		if (script__begins_cycle(script, &script->frames.at[i], CYCLE_REPEATS))
+			sum += hash_script_function(&script->frames.at[i]);
+	}
+	return sum ? hash_mix(hash, sum) : hash_script(hash, script);
 }
 
 /* One watchdog ends many different hangs. */
@@ -112,7 +203,7 @@ static bool is_of_program(const struct facts *f, const struct finding *cause)
 }
 
 u64 signature__of(const struct facts *f, const struct finding *cause,
-		  const struct stack *culprit_stack)
+		  const struct stack *culprit_stack, const struct script *script)
 {
 	const struct crashed_process *process = &f->crash->process;
 	u64 hash = hash_string(0, cause__signature_kind(cause->id)), cycle;
@@ -125,17 +216,18 @@ u64 signature__of(const struct facts *f, const struct finding *cause,
 	case CAUSE_out_of_memory:
 		return hash;
 	case CAUSE_sent:
+		hash = cause->culprit.tid == f->thread->tid ? hash_script(hash, script) : hash;
 		return hash_stack(hash_mix(hash, f->signal->signo), culprit_stack, 1);
 	case CAUSE_stack_overflow:
+		hash = hash_script_cycle(hash, script);
 		cycle = hash_cycle(f->stack);
 		return cycle ? hash_mix(hash, cycle) : hash_stack(hash, f->stack, 0);
 	case CAUSE_abort:
-		/* Many checks may fail through one die(), so its caller counts too. */
-		return hash_stack(hash_abort(hash, f, cause), f->stack, 2);
+		return hash_abort(hash_script(hash, script), f);
 	case CAUSE_trap:
-		return hash_stack(hash, f->stack, 2);
+		return hash_stack(hash_script(hash, script), f->stack, 2);
 	default:
-		return hash_stack(hash, f->stack, 1);
+		return hash_stack(hash_script(hash, script), f->stack, 1);
 	}
 }
 

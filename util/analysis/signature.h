@@ -7,9 +7,10 @@
 #define SEGVMON_ANALYSIS_SIGNATURE_H
 
 #include "analysis/finding.h"
+#include "runtimes/script.h"
 
 u64 signature__of(const struct facts *facts, const struct finding *cause,
-		  const struct stack *culprit_stack);
+		  const struct stack *culprit_stack, const struct script *script);
 /* Of the stack alone, as it goes into most signatures. */
 u64 signature__of_stack(const struct stack *stack);
 

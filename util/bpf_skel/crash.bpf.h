@@ -28,10 +28,11 @@ struct crash_sample {
 	u32 aborted;
 	u64 abort_sp; /* of the first abort */
 	struct futex_wait wait;
+	struct go_search go_search;
 	struct sample sample;
 	struct section first;
 	struct victim victim;
-	u8 sections[(MAX_OPEN + 2) * SIGNAL_BYTES];
+	u8 sections[(MAX_OPEN + 3) * SIGNAL_BYTES];
 };
 
 /* Each goes with the scratch of the same number, and is claimed with it. */
@@ -274,6 +275,37 @@ __noinline int plan_context_operands(struct plan *plan, struct walk *walk, u32 l
 	return plan_operands(plan, walk, &state->slots[slot_of(state, level)].signal);
 }
 
+/* Adds the fault whose panic a Go program is dying of, if it is. */
+__noinline int add_go_panic(struct crash_sample *crash, struct plan *plan)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct go_faults *faults = storage_find(&go_faults, task->group_leader);
+	struct go_fault *fault;
+	u64 nr, sp;
+
+	if (!crash || !plan || !faults)
+		return 0;
+	nr = (u32)find_go_panic(&crash->go_search);
+	opaque(nr);
+	if (nr >= MAX_GO_FAULTS)
+		return 0;
+	fault = &faults->slots[nr];
+	fault->signal.flags |= SIGNAL_BEGAN_PANIC;
+	crash->victim.goroutine.shift = crash->go_search.shift;
+	crash->victim.goroutine.panicker = config.stack_size ? crash->go_search.ip : 0;
+	read_code(&fault->signal);
+	sp = fault->signal.regs.r[REG_SP] + crash->go_search.shift;
+	plan->points[0] = sp;
+	plan->points[1] = fault->signal.trap_details[DETAIL_ADDRESS];
+	plan->deep = plan->nr_ranges;
+	plan_range(plan, sp, fault->stack_top + crash->go_search.shift, config.stack_size);
+	add_signal(crash, plan, &fault->signal, NULL, NULL);
+	if (fault->signal.nr_faults)
+		add_section(crash, SECTION_FAULTS, &fault->fault, sizeof(fault->fault),
+			    sizeof(fault->fault));
+	return 0;
+}
+
 /* Lists the signals, outermost first, and plans the memory to copy, the stacks first. */
 __noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct walk *walk)
 {
@@ -285,6 +317,8 @@ __noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct
 		return 0;
 	crash->end = crash->aborted = 0;
 	plan_signal(plan, walk, &crash->death, MAX_OPEN);
+	add_go_panic(crash, plan);
+	plan_goroutine(plan, &crash->victim.goroutine, &crash->death.regs);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		add_context(crash, plan, walk, level);
 	add_signal(crash, plan, &crash->death, thread ? (void *)thread->faults : NULL,
@@ -430,12 +464,15 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 
 	out = &s->out;
 	begin_evidence(out, task, SCOPE_VICTIM, RING_CONTEXT);
+	push_crashed_script(ctx, s, crash->victim.tid);
 	if (is_first) {
 		push_pointees(ctx, out, user, &crash->death);
 		push_context(ctx, s, crash->aborted ? crash->abort_sp : 0,
 			     flags & VICTIM_THREAD_ALONE);
 	}
 	crash->victim.context_shed = out->shed;
+	if (flags & VICTIM_THREAD_ALONE)
+		forget_scripts(task);
 
 	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };
 	crash->sample = out->sample;

@@ -143,6 +143,29 @@ __noinline int judge_out_of_memory(struct prior_signal *at, struct siginfo_head 
 	return VICTIM_CERTAIN | VICTIM_OOM_KILLED;
 }
 
+/* A Go program gives up long after its handler has returned, and perhaps on another thread. */
+__noinline int judge_go_panic(struct prior_signal *at)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct scratch *s __scratch = NULL;
+	struct process_state *process;
+
+	if (!at || !storage_find(&go_faults, task->group_leader) || !matches_filter(task))
+		return NO_CAPTURE;
+	process = storage_find(&processes, task->group_leader);
+	if (!process || process->reported)
+		return NO_CAPTURE;
+	s = scratch_claim(SCRATCH_LOCK);
+	if (!s)
+		count_loss(LOST_EVIDENCE, 1);
+	if (!s || find_go_panic(&s->go) == NO_GO_FAULT)
+		return NO_CAPTURE;
+	process->reported = 1;
+	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	describe_ending(at, group_fatal_signal(task));
+	return 0;
+}
+
 /* The thread is exiting, or has been told to with SIGKILL. */
 static __always_inline int judge_end(struct prior_signal *at, struct siginfo_head *info)
 {
@@ -239,7 +262,8 @@ static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
 	} else if (is_killed_alone(task) && is_watched(SIGSYS)) {
 		flags = judge_killed_alone(&at, &info);
 	} else {
-		flags = judge_end(&at, &info);
+		flags = judge_go_panic(&at);
+		flags = flags == NO_CAPTURE ? judge_end(&at, &info) : flags;
 	}
 	if (flags != NO_CAPTURE)
 		capture_crash(ctx, SCRATCH_LOCK, &at, &info, flags);

@@ -14,7 +14,6 @@
 #define OBJECT_BYTES   32
 #define MAX_EXCEPTIONS 3
 #define RANGES_OF_EACH 7
-#define NULL_PAGES     16
 
 static __always_inline int plan_bytes(struct plan *plan, u64 start, u64 size)
 {
@@ -49,7 +48,7 @@ __noinline int try_exception_at(struct plan *plan, u64 slot)
 
 	if (!plan || bpf_probe_read_user(&pointer, sizeof(pointer), (void *)slot))
 		return false;
-	if (pointer % 16 || pointer < NULL_PAGES * PAGE_BYTES || pointer >= USER_ADDR_LIMIT ||
+	if (pointer % 16 || !is_user_pointer(pointer) ||
 	    plan->nr_ranges >= MAX_EXCEPTIONS * RANGES_OF_EACH)
 		return true;
 #pragma unroll

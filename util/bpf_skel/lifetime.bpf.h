@@ -13,6 +13,7 @@ static __always_inline bool start_thread(struct task_struct *task, u64 now)
 	if (!thread)
 		return false;
 	thread->nr_faults = thread->raised = 0;
+	thread->is_not_go = 0;
 	thread->prior = (struct prior_signal){};
 	thread->young = 1;
 	thread->since = now;
@@ -86,6 +87,7 @@ static __always_inline void note_exec(void *ctx)
 		ring->nr = 0;
 	bpf_task_storage_delete(&handlers, task);
 	bpf_task_storage_delete(&suspects, task);
+	bpf_task_storage_delete(&go_faults, task);
 	if (!matches_filter(task))
 		return;
 	push_event(ctx, task, EVENT_EXEC, .exec = { .local_pid = local_pid(task) });

@@ -44,6 +44,13 @@ __noinline int write_mapping(struct outbox *out, struct walk *walk, struct path_
 	return (int)(end - sizeof(out->section));
 }
 
+/* If a file's code has been replaced by a copy, only the mapping after that tells whose it is. */
+static __always_inline bool follows_other_code(const struct walk *walk)
+{
+	return (walk->previous_flags & MAPPING_EXEC) && walk->found.file &&
+	       walk->found.file != walk->previous_file;
+}
+
 /* Whether the mapping found is code, is near one of the plan's points, or is the first above one.
  */
 __noinline int is_worth_having(struct walk *walk, struct plan *plan)
@@ -61,7 +68,8 @@ __noinline int is_worth_having(struct walk *walk, struct plan *plan)
 			return true;
 	}
 	return is_module(mapping) ||
-	       ((mapping->flags & MAPPING_EXEC) && walk->nr_taken < MAX_MAPPINGS / 2);
+	       (((mapping->flags & MAPPING_EXEC) || follows_other_code(walk)) &&
+		walk->nr_taken < MAX_MAPPINGS / 2);
 }
 
 struct mapping_loop {

@@ -8,6 +8,7 @@
 #define MAX_RANGES   32
 #define MAX_POINTS   8
 #define STACK_SEARCH 16
+#define NULL_PAGES   16
 
 struct range {
 	u64 start, end;
@@ -22,6 +23,13 @@ struct plan {
 	u64 deep; /* the range of the stack on which the trouble began */
 	u64 points[MAX_POINTS]; /* the mappings around these matter; 0 is none */
 };
+
+/* Whether @word may point to a struct in the target. */
+static __always_inline bool is_user_pointer(u64 word)
+{
+	return word % sizeof(u64) == 0 &&
+	       word - NULL_PAGES * PAGE_BYTES < USER_ADDR_LIMIT - NULL_PAGES * PAGE_BYTES;
+}
 
 static __always_inline void plan_begin(struct plan *plan)
 {

@@ -51,6 +51,7 @@ enum section_type {
 	SECTION_ENVIRONMENT, /* its whole size in a word, and some of it; never stored */
 	SECTION_HEAP, /* struct heap_roots */
 	SECTION_FREE, /* struct free_entry */
+	SECTION_INVOCATION,
 };
 
 /* Whose evidence a section is. */
@@ -61,6 +62,7 @@ enum scope {
 	SCOPE_OUTSIDER, /* another process that did */
 	SCOPE_OTHER_THREAD, /* a thread of the victim that did not crash */
 	SCOPE_DEEP_STACK, /* the victim, beyond --stack-size */
+	SCOPE_SCRIPT, /* the interpreted frames of any thread of the victim */
 	NR_SCOPES,
 };
 
@@ -109,6 +111,7 @@ struct victim {
 	__u64 blocked; /* the signal mask at death */
 	__u64 environment; /* where it begins, near the top of the first stack */
 	struct memory_limit limit; /* with VICTIM_OOM_KILLED */
+	struct goroutine goroutine;
 	__u32 pid, tid, ns_pid, ns_tid;
 	__u32 uid;
 	__u32 parent_pid; /* with VICTIM_FORKED, who forked it */
@@ -363,6 +366,8 @@ struct process_state {
 	__u32 nr_bystanders; /* threads that were ended by another, and may be in a handler */
 	__u32 dying; /* one of its threads has been captured, and all are ending */
 	__u32 novel_stacks, repeated_stacks; /* the bytes that the others have pushed */
+	__u32 script_bytes; /* and those that all have, of interpreted frames */
+	__u32 nr_bundles; /* crashes that it has survived */
 	__u32 killer_tid; /* the kernel has sent SIGKILL, while this task ran */
 	struct memory_limit limit; /* that its cgroups were at, then */
 };

@@ -8,6 +8,7 @@
 #define SEGVMON_SCRATCH_BPF_H
 
 #include "mappings.bpf.h"
+#include "python.bpf.h"
 
 #define MAX_ROLL 8192 /* threads; any beyond it still list themselves */
 #define MAX_DUE	 32
@@ -22,6 +23,22 @@ struct roll {
 	u32 lives_on; /* the process does */
 };
 
+/* Goes through the interpreted frames of the threads that are due in a roll. */
+struct script_walk {
+	u64 salt; /* tells the process's texts from any other's */
+	u32 next_due;
+	u32 depth, spent, budget; /* of the thread in hand; the latter two in bytes */
+	struct plan plan;
+	struct python_walk python;
+};
+
+/* Where the search for a Go panic has got to. */
+struct go_search {
+	struct regs regs;
+	u64 frame, ip; /* a frame pointer, and a place in the function that has it */
+	u64 shift; /* how far the goroutine's stack has moved since the fault */
+};
+
 struct scratch {
 	u64 claimed;
 	struct walk walk;
@@ -30,6 +47,8 @@ struct scratch {
 	struct range rest_of_stack;
 	struct in_use used;
 	struct roll roll;
+	struct script_walk script;
+	struct go_search go;
 	struct outbox out;
 };
 

@@ -103,6 +103,8 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 			describe_signal(&context->signal, task, regs, thread, at, info);
 		if (context && !(at->flags & SIGNAL_SITE_SEEN))
 			note_suspect(&context->signal);
+		if (context && may_be_go_fault(thread, &context->signal))
+			note_go_fault(&context->signal);
 	}
 	if (!thread)
 		return;

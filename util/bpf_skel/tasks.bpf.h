@@ -13,6 +13,7 @@ struct thread_state {
 	u32 nr_faults;
 	u8 young : 1; /* watched since its start or exec */
 	u8 captured : 1; /* as one that seccomp has killed */
+	u8 is_not_go : 1; /* so its last trap showed */
 	u8 preempted;
 	u16 off_cpu;
 	u64 off_since; /* monotonic; 0 while it runs */

@@ -7,8 +7,9 @@
 #ifndef SEGVMON_BPF_SKEL_THREADS_BPF_H
 #define SEGVMON_BPF_SKEL_THREADS_BPF_H
 
+#include "go.bpf.h"
 #include "handlers.bpf.h"
-#include "scratch.bpf.h"
+#include "scripts.bpf.h"
 
 #define ROLL_BATCH	 (PAYLOAD_MAX / sizeof(struct roll_entry))
 #define MAX_STUCK	 8
@@ -262,6 +263,7 @@ static __always_inline void push_due_snapshots(void *ctx, struct scratch *s)
 	plan_begin(&s->plan);
 	bpf_loop(s->roll.nr_due * (STEPS_PER_THREAD + config.stack_size / PAGE_BYTES),
 		 snapshot_step, &loop, 0);
+	push_due_scripts(ctx, s, OTHER_SCRIPT_BUDGET);
 }
 
 /* Lists every other thread. Unless the process @lives_on, most will push their own snapshots. */
@@ -300,7 +302,7 @@ static __noinline void report_own_end(void *ctx, u32 user)
 
 	/* The suspect comes first: once it has gone, it has marked the process. */
 	if (!process || !(suspect_is_in_handler() || process->dying || process->reported ||
-			  process->handed_off || process->killer_tid))
+			  process->handed_off || process->killer_tid || go_may_be_panicking(task)))
 		return;
 	s = scratch_claim(user);
 	if (!s) {

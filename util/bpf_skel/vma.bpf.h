@@ -32,7 +32,7 @@ struct vma_view {
 struct walk {
 	u64 at, end;
 	struct vma_view found;
-	u64 previous_end; /* of the mapping before that */
+	u64 previous_end, previous_file, previous_flags; /* of the mapping before that */
 	u64 nr_taken, last_file_taken; /* kept by walk_take() */
 	struct lookup lookup;
 };
@@ -221,6 +221,8 @@ __noinline int walk_step(struct walk *walk)
 	if (!walk->lookup.vma)
 		return 0;
 	walk->previous_end = walk->found.mapping.end;
+	walk->previous_file = walk->found.file;
+	walk->previous_flags = walk->found.mapping.flags;
 	glance_at_vma(&walk->found, walk->lookup.vma);
 	return 1;
 }

@@ -8,6 +8,7 @@
 #include "common.bpf.h"
 
 enum {
+	REG_GOROUTINE = 1, /* r14, in Go code */
 	REG_BP = 4,
 	REG_R10 = 7,
 	REG_AX = 10,
@@ -193,6 +194,18 @@ static __always_inline u64 arch_dtv_slot(u64 thread_pointer)
 static __always_inline u64 arch_last_locals(u64 thread_pointer, u64 size)
 {
 	return thread_pointer - size;
+}
+
+/* Offsets from a pthread_t: of itself, of the first keys' values, and of a pointer to those. */
+#define GLIBC_THREAD_SELF 16
+#define GLIBC_THREAD_KEYS 0x310
+#define MUSL_THREAD_KEYS  128
+
+#define GO_THREAD_GOROUTINE (-8) /* from the thread pointer */
+
+static __always_inline u64 arch_pthread_of(u64 thread_pointer)
+{
+	return thread_pointer;
 }
 
 #define PAGE_STRUCT_BYTES 64ULL

@@ -162,6 +162,18 @@ static const char *read_of_crash(struct crash *crash, struct section_2 *section)
 	case STORED_JIT_SYMBOL:
 		fields__jit_symbol(fields, vec__push(&crash->jit_symbols, (struct jit_symbol){}));
 		return NULL;
+	case STORED_NOTED_SYMBOL:
+		fields__noted_symbol(fields,
+				     vec__push(&crash->noted_symbols, (struct noted_symbol){}));
+		return NULL;
+	case STORED_INVOCATION:
+		fields__invocation(fields, &vec__push(&crash->invocations,
+						      (struct thread_invocation){ tid })
+						    ->invocation);
+		return NULL;
+	case STORED_SCRIPT_TEXT:
+		read_of_space(&crash->script_texts, section);
+		return NULL;
 	case STORED_TRACEPOINT_FORMAT:
 		read_format(section, &crash->formats);
 		return NULL;

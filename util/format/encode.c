@@ -73,6 +73,13 @@ static void add_context(struct encoder *e, const struct crash *crash)
 	}
 }
 
+static void add_scripts(struct encoder *e, const struct crash *crash)
+{
+	vec__for_each(found, &crash->invocations)
+		add(e, STORED_INVOCATION, found->tid, fields__invocation, &found->invocation);
+	add_memory(e, STORED_SCRIPT_TEXT, 0, &crash->script_texts);
+}
+
 static void add_formats(struct encoder *e, const struct tracepoint_formats *formats)
 {
 	vec__for_each(format, &formats->list)
@@ -98,6 +105,9 @@ void crash__encode(const struct crash *crash, struct buffer *to)
 		add(&e, STORED_JIT_SYMBOL, 0, fields__jit_symbol, symbol);
 	add_formats(&e, &crash->formats);
 	add_context(&e, crash);
+	add_scripts(&e, crash);
+	vec__for_each(symbol, &crash->noted_symbols)
+		add(&e, STORED_NOTED_SYMBOL, 0, fields__noted_symbol, symbol);
 	buffer__exit(&e.body);
 }
 

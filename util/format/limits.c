@@ -44,6 +44,12 @@ const char *crash__exceeded_limit(const struct crash *crash)
 		return "it has more than 256 frees";
 	if (crash->jit_symbols.nr > MAX_JIT_SYMBOLS)
 		return "it has more than 16384 JIT symbols";
+	if (crash->noted_symbols.nr > MAX_NOTED_SYMBOLS)
+		return "it has more than 256 noted symbols";
+	if (crash->invocations.nr > MAX_CRASH_INVOCATIONS)
+		return "it has more than 16384 interpreted frames";
+	if (crash->script_texts.regions.nr > MAX_CRASH_INVOCATIONS)
+		return "its interpreted frames have more than 16384 texts";
 	if (crash->formats.list.nr > MAX_CRASH_FORMATS)
 		return "it has more than 64 tracepoints";
 	vec__for_each(thread, &crash->threads)

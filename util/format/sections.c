@@ -58,6 +58,10 @@ void fields__thread(struct fields *fields, struct crashed_thread *thread)
 	number(thread->blocked);
 	name(thread->comm);
 	number(thread->exit_futex);
+	number(thread->goroutine.sp);
+	number(thread->goroutine.ip);
+	fields__signed(fields, thread->goroutine.shift);
+	number(thread->goroutine.panicker);
 }
 
 static void wait_fields(struct fields *fields, struct futex_wait *wait)
@@ -280,6 +284,37 @@ void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol)
 {
 	number(symbol->start);
 	number(symbol->size);
+	fields__string(fields, &symbol->name);
+}
+
+static void text_fields(struct fields *fields, struct script_text *text)
+{
+	number(text->address);
+	number(text->size);
+	number(text->width);
+}
+
+void fields__invocation(struct fields *fields, struct invocation *invocation)
+{
+	number(invocation->language);
+	number(invocation->version);
+	number(invocation->depth);
+	number(invocation->flags);
+	number(invocation->anchor);
+	fields__signed(fields, invocation->position);
+	number(invocation->first_line);
+	text_fields(fields, &invocation->name);
+	text_fields(fields, &invocation->file);
+	text_fields(fields, &invocation->lines);
+}
+
+void fields__noted_symbol(struct fields *fields, struct noted_symbol *symbol)
+{
+	number(symbol->dev);
+	number(symbol->ino);
+	number(symbol->start);
+	number(symbol->size);
+	number(symbol->is_local);
 	fields__string(fields, &symbol->name);
 }
 

@@ -34,6 +34,9 @@ enum stored_section {
 	STORED_LAST_WORDS,
 	STORED_HEAP,
 	STORED_FREE,
+	STORED_INVOCATION = 30,
+	STORED_SCRIPT_TEXT,
+	STORED_NOTED_SYMBOL,
 	NR_STORED_SECTIONS,
 };
 
@@ -57,6 +60,8 @@ void fields__last_words(struct fields *fields, struct last_words *words);
 void fields__heap(struct fields *fields, struct heap_roots *roots);
 void fields__free(struct fields *fields, struct logged_free *entry);
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol);
+void fields__invocation(struct fields *fields, struct invocation *invocation);
+void fields__noted_symbol(struct fields *fields, struct noted_symbol *symbol);
 void fields__format(struct fields *fields, struct tracepoint_format *format);
 void fields__counters(struct fields *fields, struct counters *counters);
 void fields__handled_site(struct fields *fields, struct handled_site *site);

@@ -45,6 +45,7 @@ enum signal_flag {
 	SIGNAL_AT_DEATH = 1 << 4, /* inferred at exit, not seen delivered */
 	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
 	SIGNAL_SITE_SEEN = 1 << 6, /* the process had taken it at this instruction before */
+	SIGNAL_BEGAN_PANIC = 1 << 7, /* its handler returned into the Go panic that was the end */
 };
 
 enum call {
@@ -88,6 +89,43 @@ struct futex_wait {
 	__u64 address;
 	__u32 command, value, flags;
 	__u32 words[WAIT_WORDS]; /* what is at the address: all that matters of a mutex */
+};
+
+/* The goroutine that a thread of a Go program was working for. What is not known is zero. */
+struct goroutine {
+	__u64 sp, ip; /* where the thread left its stack, if it is on another */
+	/* These two go with SIGNAL_BEGAN_PANIC. */
+	__u64 shift; /* how far its stack has been moved since */
+	__u64 panicker; /* a place in the function that the handler made the fault call */
+};
+
+#define MAX_INVOCATIONS 256 /* of one thread */
+
+enum language {
+	LANGUAGE_PYTHON = 1,
+};
+
+/* A string or a table in the target. */
+struct script_text {
+	__u64 address;
+	__u32 size, width; /* in bytes: of it all, and of a character */
+};
+
+enum invocation_flag {
+	INVOCATION_ENTRY = 1 << 0, /* native code called it */
+	INVOCATION_HIDDEN = 1 << 1, /* the language's own traceback leaves it out */
+	INVOCATION_OUTERMOST = 1 << 2,
+};
+
+/* An interpreter's frame, as it was found. */
+struct invocation {
+	struct script_text name, file, lines;
+	__u64 anchor; /* of an entry: an address in the native frame that runs it, or 0 */
+	__s32 position; /* in its bytecode */
+	__u32 first_line;
+	__u16 language, version; /* whose layout it fitted */
+	__u16 depth; /* 0 is the innermost */
+	__u16 flags;
 };
 
 /* In place of how far above its own a cgroup is: the memory controller is on cgroup v1. */

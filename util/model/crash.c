@@ -22,6 +22,9 @@ void crash__exit(struct crash *crash)
 	vec__exit(&crash->others);
 	vec__exit(&crash->heap.frees);
 	space__exit(&crash->deep_stack);
+	vec__exit(&crash->invocations);
+	space__exit(&crash->script_texts);
+	vec__exit(&crash->noted_symbols);
 	free(crash->context.cwd);
 	crash->context.cwd = NULL;
 	vec__exit(&crash->threads);

@@ -57,6 +57,7 @@ struct crashed_thread {
 	u32 flags;
 	char comm[COMM_LEN];
 	u64 exit_futex; /* where the kernel wakes those who join it */
+	struct goroutine goroutine;
 	/* The handlers that may be open, outermost first; then the signal or exit that ended it. */
 	VEC(struct delivery) deliveries;
 	VEC(struct event) events; /* off-CPU spans and tracepoints */
@@ -78,6 +79,20 @@ struct jit_symbol {
 	const char *name;
 };
 
+/* An entry in the .symtab of a file that ran, which a reader's copy may have been stripped of. */
+struct noted_symbol {
+	u64 ino; /* these two are of its file */
+	u32 dev;
+	u32 is_local;
+	u64 start, size;
+	const char *name;
+};
+
+struct thread_invocation {
+	u32 tid;
+	struct invocation invocation;
+};
+
 /* It points into the bytes that it was decoded from, which must outlive it. */
 struct crash {
 	struct host host;
@@ -95,6 +110,9 @@ struct crash {
 	/* Only memory: the return addresses beyond --stack-size. It is shown, and changes no
 	 * verdict. */
 	struct space deep_stack;
+	VEC(struct thread_invocation) invocations; /* each thread's innermost first */
+	struct space script_texts; /* only memory: what they refer to */
+	VEC(struct noted_symbol) noted_symbols;
 };
 
 void crashed_thread__exit(struct crashed_thread *thread);
@@ -103,6 +121,13 @@ void crash__exit(struct crash *crash);
 static inline const struct delivery *crashed_thread__end(const struct crashed_thread *thread)
 {
 	return vec__last(&thread->deliveries);
+}
+
+/* Where the stack that @delivery interrupted was copied from. Go moves stacks. */
+static inline u64 crashed_thread__sp_of(const struct crashed_thread *thread,
+					const struct delivery *delivery)
+{
+	return delivery->sp + (delivery->flags & SIGNAL_BEGAN_PANIC ? thread->goroutine.shift : 0);
 }
 
 /* Whether it is a crash for certain. */

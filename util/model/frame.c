@@ -25,3 +25,17 @@ char *frame__label_within(const struct frame *frame, size_t width)
 	}
 	return label;
 }
+
+struct stack stack__sure_part(const struct stack *stack)
+{
+	struct stack part = *stack;
+
+	vec__for_each(frame, &stack->frames) {
+		if (frame->is_guess) {
+			part.frames.nr = frame - stack->frames.at;
+			part.end = STACK_NO_RULE;
+			break;
+		}
+	}
+	return part;
+}

@@ -13,6 +13,9 @@ enum found_by {
 	FOUND_BY_RETURN_ADDRESS, /* on top of the stack, and just after a call */
 	FOUND_BY_FRAME_POINTER,
 	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
+	FOUND_BY_SCAN, /* a return address on the stack, above a frame with no table */
+	FOUND_BY_INTERPRETER, /* it is no native frame, and has only a function, a file and a line
+			       */
 };
 
 struct variables;
@@ -30,6 +33,9 @@ struct frame {
 	bool after_call; /* ip is a return address, so the call is just before it */
 	bool own_name; /* the name is in the binary itself, and so the same on every machine */
 	bool inlined; /* into the next frame */
+	bool is_guess; /* a scan found it, and the code did not bear that out */
+	bool is_library; /* these two are of an interpreted frame */
+	const char *language;
 	struct variables *variables; /* NULL unless they have been read */
 };
 
@@ -45,6 +51,9 @@ struct stack {
 	VEC(struct frame) frames; /* innermost first */
 	enum stack_end end;
 };
+
+/* The frames of @stack before its first guess. It points into @stack. */
+struct stack stack__sure_part(const struct stack *stack);
 
 /* Fills in the offset and function of a frame whose ip, module and after_call are set. */
 struct namer {

@@ -13,6 +13,7 @@ enum module_flag {
 	MODULE_UNREAD = 1 << 2, /* the recorder could not open the file */
 	MODULE_READ_LATE = 1 << 3, /* it had been rewritten by then: the build id is the new one */
 	MODULE_REPLACED = 1 << 4, /* at the crash, the file held another build */
+	MODULE_MOVED = 1 << 5, /* a copy of its code had been mapped in its place */
 };
 
 struct module_info {

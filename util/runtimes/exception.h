@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The C++ exception or the Rust panic that a thread was in when it aborted. */
+/* The C++ exception, or the Rust or Go panic, that a thread was in when it crashed. */
 #ifndef SEGVMON_RUNTIMES_EXCEPTION_H
 #define SEGVMON_RUNTIMES_EXCEPTION_H
 
@@ -10,7 +10,8 @@ enum exception_kind {
 	EXCEPTION_NONE,
 	EXCEPTION_UNCAUGHT, /* the runtime called std::terminate() */
 	EXCEPTION_CURRENT, /* it was being handled, as far as the stack shows */
-	EXCEPTION_PANIC,
+	EXCEPTION_PANIC, /* Rust's */
+	EXCEPTION_GO, /* a panic or a fatal error, as its type says */
 };
 
 /* It owns its strings, and each may be NULL. */
@@ -23,11 +24,13 @@ struct exception {
 /* Turns a mangled type into a string for the caller to free. */
 typedef char *type_demangler(const char *mangled);
 
-/* These two leave @exception as it is if they find none. */
+/* These leave @exception as it is if they find none. */
 void cxx__find_exception(struct exception *exception, const struct crash *crash, u64 thread_pointer,
 			 const struct stack *stack, type_demangler *demangle);
 void rust__find_panic(struct exception *exception, const struct crash *crash,
 		      const struct stack *stack);
+void go__find_panic(struct exception *exception, const struct crash *crash,
+		    const struct delivery *signal, const struct stack *stack);
 
 static inline void exception__exit(struct exception *exception)
 {

@@ -2,6 +2,8 @@
 #include "runtimes/frames.h"
 
 #include "base/text.h"
+#include "runtimes/go/go.h"
+#include "runtimes/script.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
@@ -30,9 +32,9 @@ bool frame__is_runtime(const struct frame *frame)
 		return !frame->function;
 	if (starts_with_any(path__base(frame->module->path), libraries))
 		return true;
-	return frame->own_name &&
-	       (starts_with_any(frame->function, functions) || frame__is(frame, "raise") ||
-		frame__is(frame, "gsignal") || frame__is(frame, "abort"));
+	return frame->own_name && (starts_with_any(frame->function, functions) ||
+				   go__is_runtime(frame->function) || frame__is(frame, "raise") ||
+				   frame__is(frame, "gsignal") || frame__is(frame, "abort"));
 }
 
 const struct frame *stack__place(const struct stack *stack)
@@ -51,6 +53,15 @@ static bool is_source_of_runtime(const char *file)
 	       strstr(file, "/include/c++/");
 }
 
+static bool is_of_interpreter(const struct frame *frame)
+{
+	for (const struct interpreter *const *at = interpreters; *at; at++) {
+		if ((*at)->owns(frame))
+			return true;
+	}
+	return false;
+}
+
 bool frame__is_plumbing(const struct frame *frame)
 {
 	static const char *const functions[] = { "_start", "start_thread", "clone3", "clone",
@@ -62,6 +73,8 @@ bool frame__is_plumbing(const struct frame *frame)
 	if (!frame->module)
 		return !frame->function;
 	if (frame__is_runtime(&nameless) || starts_with(path__base(frame->module->path), "libstd-"))
+		return true;
+	if (is_of_interpreter(frame) || (frame->function && go__is_plumbing(frame->function)))
 		return true;
 	/* A program may name its own functions as a runtime would. */
 	if (frame->file)

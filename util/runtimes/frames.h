@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells the frames of the C, C++ and Rust runtimes from the program's own. */
+/* Tells the frames of the C, C++, Rust, Go and Python runtimes from the program's own. */
 #ifndef SEGVMON_RUNTIMES_FRAMES_H
 #define SEGVMON_RUNTIMES_FRAMES_H
 
 #include "model/frame.h"
 
-/* Signatures rest on this, so its answer for a frame may never change. */
+/* Signatures rest on this, so its answer may change only to part bugs that it has merged. */
 bool frame__is_runtime(const struct frame *frame);
 /* The first frame outside the runtimes; else the innermost. */
 const struct frame *stack__place(const struct stack *stack);

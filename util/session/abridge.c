@@ -3,7 +3,8 @@
 
 #include "arch/arch.h"
 
-#define MAX_PIECES 2048
+#define MAX_PIECES	 2048
+#define KEPT_INVOCATIONS 16
 /* No frame saves more pointers to the stack in a row: that is argv, or the environment. */
 #define MAX_STACK_POINTERS 8
 
@@ -35,13 +36,16 @@ static bool is_stack(const struct crash *crash, const struct vma *vma)
 {
 	vec__for_each(thread, &crash->threads) {
 		vec__for_each(delivery, &thread->deliveries) {
-			const struct vma *found = space__vma_at(&crash->space, delivery->sp);
+			const struct vma *found = space__vma_at(
+				&crash->space, crashed_thread__sp_of(thread, delivery));
 
 			if (!vma__allows(found, MAPPING_WRITE))
 				found = space__vma_above(&crash->space, delivery->sp);
 			if (vma && vma == found)
 				return true;
 		}
+		if (vma__contains(vma, thread->goroutine.sp))
+			return true;
 	}
 	return false;
 }
@@ -123,6 +127,41 @@ static void drop_context(struct crash *crash)
 	crash->heap.frees.nr = 0;
 }
 
+static bool text_overlaps(const struct script_text *text, const struct region *region)
+{
+	return text->address < region->address + region->size &&
+	       region->address < text->address + text->size;
+}
+
+static bool is_text_in_use(const struct crash *crash, const struct region *region)
+{
+	vec__for_each(found, &crash->invocations) {
+		if (text_overlaps(&found->invocation.name, region) ||
+		    text_overlaps(&found->invocation.file, region) ||
+		    text_overlaps(&found->invocation.lines, region))
+			return true;
+	}
+	return false;
+}
+
+/* The innermost frames of the first thread stay, for the signature. */
+static void thin_scripts(struct crash *crash)
+{
+	size_t kept = 0;
+
+	vec__for_each(found, &crash->invocations) {
+		if (found->tid == crash->threads.at->tid && kept < KEPT_INVOCATIONS)
+			crash->invocations.at[kept++] = *found;
+	}
+	crash->invocations.nr = kept;
+	kept = 0;
+	vec__for_each(region, &crash->script_texts.regions) {
+		if (is_text_in_use(crash, region))
+			crash->script_texts.regions.at[kept++] = *region;
+	}
+	crash->script_texts.regions.nr = kept;
+}
+
 void crash__thin_deep_stack(struct crash *crash)
 {
 	struct abridger a = { crash };
@@ -158,5 +197,6 @@ struct space crash__abridge(struct crash *crash)
 	crash->space = a.kept;
 	drop_history(crash);
 	drop_context(crash);
+	thin_scripts(crash);
 	return former;
 }

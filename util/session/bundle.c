@@ -5,10 +5,14 @@
 #include "model/clock-steps.h"
 #include "model/limits.h"
 #include "session/abridge.h"
+#include "session/moved-text.h"
+#include "session/noted-symbols.h"
 #include "session/perf-map.h"
 
 /* How long the cache is trusted to still have a binary. */
 #define KEEP_PERIOD (10 * NSEC_PER_SEC)
+/* Files to look at, in one address space, for code that has been moved. */
+#define MAX_MOVED_TRIES 32
 
 struct needed_binary {
 	struct binary *binary;
@@ -111,9 +115,39 @@ static void add_remembered_module(struct bundle *b, const struct loaded_module *
 	add_module(b, &b->crash.space, &module, binary);
 }
 
+/* Adds @vma as the code of the file that @beside maps, if it stands in that code's place. */
+static bool add_moved_module(struct bundle *b, struct space *space, const struct vma *vma,
+			     const struct vma *beside, u32 *tries_left)
+{
+	struct loaded_module moved = {};
+	struct module module;
+
+	if (!beside || !*tries_left)
+		return false;
+	--*tries_left;
+	moved.binary = binaries__get(b->bundler->binaries, beside, beside->path, b->process->root,
+				     0);
+	if (moved.binary->fd < 0 ||
+	    !moved_text__place(&b->crash, vma, beside, moved.binary->fd, &moved.map))
+		return false;
+	module = loaded_module__describe(&moved);
+	module.path = beside->path;
+	module.info.flags |= MODULE_MOVED;
+	add_module(b, space, &module, moved.binary);
+	return true;
+}
+
 static void add_mapped_modules(struct bundle *b, struct space *space)
 {
+	u32 tries_left = MAX_MOVED_TRIES;
+
 	vec__for_each(vma, &space->vmas) {
+		if (space == &b->crash.space &&
+		    (add_moved_module(b, space, vma, moved_text__file_beside(space, vma, -1),
+				      &tries_left) ||
+		     add_moved_module(b, space, vma, moved_text__file_beside(space, vma, 1),
+				      &tries_left)))
+			continue;
 		if (vma__allows(vma, MAPPING_EXEC | MAPPING_FILE))
 			add_mapped_module(b, space, vma);
 		else if (vma->flags & MAPPING_VDSO)
@@ -201,6 +235,16 @@ static void keep_binaries(const struct bundle *b)
 	}
 }
 
+static void note_symbols(struct bundle *b, struct strings *names)
+{
+	struct symbol_noter noter;
+
+	symbol_noter__init(&noter, &b->crash, names);
+	vec__for_each(needed, &b->needed)
+		symbol_noter__add(&noter, &needed->info, needed->binary->fd);
+	symbol_noter__exit(&noter);
+}
+
 static struct record record_of(const struct crash *crash, enum site_verdict verdict)
 {
 	bool streamed = crash->host.flags & HOST_ALL_FAULTS;
@@ -219,7 +263,7 @@ static struct record record_of(const struct crash *crash, enum site_verdict verd
 bool bundler__make(const struct bundler *bundler, struct process *process, struct buffer *to,
 		   struct record *record)
 {
-	struct strings jit_names = {};
+	struct strings names = {};
 	struct bundle b = { bundler, process };
 	bool sound = assemble(&b);
 	enum site_verdict verdict;
@@ -228,7 +272,9 @@ bool bundler__make(const struct bundler *bundler, struct process *process, struc
 		verdict = apply_limit(&b);
 		keep_binaries(&b);
 		if (verdict != SITE_OVER_RATE && process->root && process->root->dir >= 0)
-			perf_map__add(process->root->dir, &b.crash, &jit_names);
+			perf_map__add(process->root->dir, &b.crash, &names);
+		if (verdict != SITE_OVER_RATE)
+			note_symbols(&b, &names);
 		*record = record_of(&b.crash, verdict);
 		to->size = 0;
 		crash__encode(&b.crash, to);
@@ -239,6 +285,6 @@ bool bundler__make(const struct bundler *bundler, struct process *process, struc
 	space__exit(&b.unabridged);
 	pointees__exit(&b.pointees);
 	vec__exit(&b.needed);
-	strings__exit(&jit_names);
+	strings__exit(&names);
 	return sound;
 }

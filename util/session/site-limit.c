@@ -3,7 +3,8 @@
 
 #define MAX_WINDOWS 65536
 /* Enough to get past the helpers through which different checks fail. */
-#define CALLERS 16
+#define CALLERS		16
+#define MAX_HASHED_NAME 64
 /* A program that crashes somewhere new each time is in a loop too. */
 #define NEW_SITES_FACTOR 20
 
@@ -28,14 +29,14 @@ static u64 hash_code(u64 hash, const struct vma *vma, u64 address)
 	return vma ? hash_mix(hash_string(hash, vma->path), vma__file_offset(vma, address)) : hash;
 }
 
-static u64 hash_signal(u64 hash, const struct crash *crash, const struct delivery *signal)
+static u64 hash_signal(u64 hash, const struct crash *crash, const struct delivery *signal, u64 sp)
 {
 	const struct vma *top = code_at(crash, signal->ip);
 	int found = 0;
 	u64 word;
 
 	hash = hash_code(hash_mix(hash, signal->signo), top, signal->ip);
-	for (u64 at = signal->sp; found < CALLERS && space__read_word(&crash->space, at, &word);
+	for (u64 at = sp; found < CALLERS && space__read_word(&crash->space, at, &word);
 	     at += WORD_SIZE) {
 		const struct vma *vma = code_at(crash, word);
 
@@ -48,13 +49,33 @@ static u64 hash_signal(u64 hash, const struct crash *crash, const struct deliver
 	return hash;
 }
 
+/* To the native stack, all the bugs that an interpreter runs into may look alike. */
+static u64 hash_script(u64 hash, const struct crash *crash, u32 tid)
+{
+	vec__for_each(found, &crash->invocations) {
+		const struct invocation *invocation = &found->invocation;
+		u8 name[MAX_HASHED_NAME];
+		size_t size;
+
+		if (found->tid != tid || invocation->depth >= CALLERS)
+			continue;
+		size = space__read(&crash->script_texts, invocation->name.address, name,
+				   min(invocation->name.size, sizeof(name)));
+		hash = hash_bytes(hash_mix(hash, invocation->first_line), name, size);
+		hash = hash_mix(hash, invocation->position);
+	}
+	return hash;
+}
+
 u64 crash__location(const struct crash *crash)
 {
 	u64 hash = hash_string(0, crash->process.exe);
 
 	vec__for_each(thread, &crash->threads) {
 		vec__for_each(delivery, &thread->deliveries)
-			hash = hash_signal(hash, crash, delivery);
+			hash = hash_signal(hash, crash, delivery,
+					   crashed_thread__sp_of(thread, delivery));
+		hash = hash_script(hash, crash, thread->tid);
 	}
 	return hash;
 }

@@ -82,9 +82,21 @@ static void read_memory(struct context_reader *r, enum scope scope, u32 tid, str
 		if (!thread || !thread->regs.known || hashmap__get(&r->repeated, tid))
 			return;
 		space = &thread->stack;
+	} else if (scope == SCOPE_SCRIPT) {
+		space = &r->crash->script_texts;
+		if (space->regions.nr == MAX_CRASH_INVOCATIONS)
+			return;
 	}
 	if (cursor__read(from, &memory))
 		space__add_memory(space, memory.address, *from);
+}
+
+static void read_invocation(struct crash *crash, u32 tid, struct cursor *from)
+{
+	struct thread_invocation found = { tid };
+
+	if (cursor__read(from, &found.invocation) && crash->invocations.nr < MAX_CRASH_INVOCATIONS)
+		vec__push(&crash->invocations, found);
 }
 
 static void read_surroundings(struct process_context *context, struct cursor *from)
@@ -113,6 +125,9 @@ static void read_section(struct context_reader *r, const struct section *section
 		break;
 	case SECTION_MEMORY:
 		read_memory(r, section->scope, tid, from);
+		break;
+	case SECTION_INVOCATION:
+		read_invocation(r->crash, tid, from);
 		break;
 	case SECTION_SURROUNDINGS:
 		read_surroundings(context, from);
@@ -160,6 +175,7 @@ void wire__add_context(struct crash *crash, struct pointees *pointees, struct cu
 	}
 	hashmap__exit(&r.by_tid, NULL);
 	hashmap__exit(&r.repeated, NULL);
+	space__sort_memory(&crash->script_texts);
 	vec__sort(&crash->others, by_tid);
 	vec__for_each(thread, &crash->others)
 		space__sort_memory(&thread->stack);

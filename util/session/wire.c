@@ -141,6 +141,7 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 			 flag_if(victim.flags & VICTIM_EXECED, THREAD_EXECED) |
 			 flag_if(victim.flags & VICTIM_THREAD_ALONE, THREAD_DIED_ALONE),
 		.exit_futex = victim.exit_futex,
+		.goroutine = victim.goroutine,
 	};
 	memcpy(r->thread->comm, victim.comm, COMM_LEN - 1);
 }
@@ -314,6 +315,24 @@ static bool has_owner(const struct wire_reader *r, const struct section *section
 	return true;
 }
 
+/* A Go fault comes with its own page fault alone. The thread's ring may still have those before. */
+static void restore_faults_before_panic(struct crashed_thread *thread)
+{
+	const struct delivery *end = crashed_thread__end(thread);
+	struct delivery *first = thread->deliveries.at;
+
+	if (!(first->flags & SIGNAL_BEGAN_PANIC) || first == end || first->faults.nr != 1)
+		return;
+	for (size_t own = 0; own < end->faults.nr; own++) {
+		if (end->faults.at[own].tai != first->faults.at->tai)
+			continue;
+		first->faults.nr = 0;
+		for (size_t i = 0; i <= own; i++)
+			vec__push(&first->faults, end->faults.at[i]);
+		return;
+	}
+}
+
 bool wire__add_thread(struct crash *crash, struct pointees *pointees, struct cursor sections)
 {
 	struct wire_reader r = { crash, vec__push(&crash->threads, (struct crashed_thread){}) };
@@ -335,5 +354,7 @@ bool wire__add_thread(struct crash *crash, struct pointees *pointees, struct cur
 	vec__for_each(stack, &r.stacks)
 		crash__join_stack(crash, stack);
 	vec__exit(&r.stacks);
+	if (r.thread->deliveries.nr)
+		restore_faults_before_panic(r.thread);
 	return sound && !sections.overrun && r.thread->deliveries.nr;
 }

@@ -146,6 +146,28 @@ static struct found_file find_debug_file(const struct search_paths *paths,
 	return search.found;
 }
 
+static bool try_split_places(struct search *search, const char *root, const char *name,
+			     const char *binary)
+{
+	const char *slash = strrchr(binary, '/');
+
+	return try(search, root, "%s", name) ||
+	       (binary[0] == '/' &&
+		try(search, root, "%.*s/%s", (int)(slash - binary), binary, path__base(name)));
+}
+
+/* A .dwo has no build id. libdw takes from it only a unit with the id that the binary names. */
+static struct found_file find_split_dwarf(const char *symfs, const struct file_request *request)
+{
+	struct search search = { .id = &(struct build_id){}, .found.fd = -1 };
+	const char *name = request->name, *binary = request->module->path;
+
+	if (name && name[0] == '/' && is_split_dwarf_name(name))
+		(void)((symfs && try_split_places(&search, symfs, name, binary)) ||
+		       try_split_places(&search, NULL, name, binary));
+	return search.found;
+}
+
 struct found_file find_file(void *paths, const struct file_request *request)
 {
 	const char *symfs = ((const struct search_paths *)paths)->symfs;
@@ -154,6 +176,8 @@ struct found_file find_file(void *paths, const struct file_request *request)
 		return find_binary(paths, request->module);
 	if (request->kind == FILE_DEBUG)
 		return find_debug_file(paths, request);
+	if (request->kind == FILE_SPLIT_DWARF)
+		return find_split_dwarf(symfs, request);
 	return (struct found_file){ source_file__open(symfs, request->name ?: "",
 						      &request->module->info) };
 }

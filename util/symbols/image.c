@@ -4,6 +4,8 @@
 #include <gelf.h>
 #include "base/files.h"
 #include "base/text.h"
+#include "symbols/go-image.h"
+#include "symbols/split-dwarf.h"
 #include "symbols/symtab.h"
 
 #define MAX_SEGMENTS	128
@@ -27,23 +29,27 @@ struct image {
 	VEC(GElf_Phdr) loads;
 	struct image_layout layout;
 	struct symtab own_symbols, debug_symbols;
+	struct hashmap learnt; /* the names that own_symbols has from recordings */
+	struct go_image *go;
 	struct lines lines;
 	struct image_cache routines;
 	Dwarf_CFI *eh_frame;
 	struct hashmap rows; /* by address; the image itself stands for "none" */
 	Dwarf *dwarf;
-	bool has_own_symbols, has_debug_file, has_debug_symbols, has_dwarf;
+	bool has_own_symbols, has_debug_file, has_debug_symbols, has_dwarf, has_packed_dwarf;
 };
 
 /* These go around each use of libelf or libdw, which trust a file more than we do. */
 static bool enter(const struct image *image)
 {
+	split_dwarf__lend(image->supplier, &image->module);
 	return quarantine__enter(image->supplier->quarantine, image->identity);
 }
 
 static void leave(const struct image *image)
 {
 	quarantine__leave(image->supplier->quarantine);
+	split_dwarf__lend(NULL, NULL);
 }
 
 static void elf_file__open(struct elf_file *file, struct found_file found)
@@ -97,6 +103,7 @@ static void read_layout(struct image *image)
 	}
 	find_debug_slot(image);
 	image->eh_frame = dwarf_getcfi_elf(image->main.elf);
+	image->go = go_image__new(image->main.elf);
 }
 
 struct image *image__open(const struct supplier *supplier, const struct module *module)
@@ -146,6 +153,8 @@ void image__delete(struct image *image)
 	lines__exit(&image->lines);
 	symtab__exit(&image->own_symbols);
 	symtab__exit(&image->debug_symbols);
+	hashmap__exit(&image->learnt, free);
+	go_image__delete(image->go);
 	if (enter(image))
 		release_libraries(image);
 	leave(image);
@@ -260,10 +269,12 @@ static bool is_of_sane_size(Elf *elf)
 	return total < MAX_DEBUG_BYTES;
 }
 
-static Dwarf *begin_dwarf(struct elf_file *file)
+static Dwarf *begin_dwarf(struct image *image, struct elf_file *file)
 {
-	if (file->elf && is_of_sane_size(file->elf))
-		file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	if (!file->elf || !is_of_sane_size(file->elf))
+		return NULL;
+	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+	image->has_packed_dwarf |= elf__has_packed_dwarf(file->elf);
 	return file->dwarf;
 }
 
@@ -279,35 +290,55 @@ static Dwarf *dwarf_of(struct image *image)
 		return image->dwarf;
 	image->has_dwarf = true;
 	file = debug_elf(image) ? &image->debug : &image->main;
-	if (!begin_dwarf(file))
+	if (!begin_dwarf(image, file))
 		return NULL;
 	size = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &link, &bytes);
 	if (size > 0) {
 		id.size = min(size, BUILD_ID_MAX);
 		memcpy(id.bytes, bytes, id.size);
 		open_debug_file(image, &image->alt, &id, file->file.path, link);
-		if (!begin_dwarf(&image->alt))
+		if (!begin_dwarf(image, &image->alt))
 			return NULL;
 		dwarf_setalt(file->dwarf, image->alt.dwarf);
 	}
 	return image->dwarf = file->dwarf;
 }
 
-static void find_symbol(struct image *image, u64 address, struct image_symbol *symbol)
+/* The file that ran may have been stripped of what this one, of the same build, still has. */
+static bool has_more_than_ran(const struct image *image)
 {
-	const struct symbol *own, *found;
+	return image->layout.file_size > image->module.info.file.size;
+}
 
+static struct symtab *own_symbols_of(struct image *image)
+{
 	if (!image->has_own_symbols) {
 		image->has_own_symbols = true;
 		image->mini = elf__mini_debug_info(image->main.elf, &image->mini_memory);
-		symtab__add(&image->own_symbols, image->main.elf);
-		symtab__add(&image->own_symbols, image->mini);
+		symtab__add(&image->own_symbols, image->main.elf,
+			    has_more_than_ran(image) ? SYMBOLS_DYNAMIC : SYMBOLS_ALL);
+		symtab__add(&image->own_symbols, image->mini, SYMBOLS_ALL);
 		symtab__finish(&image->own_symbols);
 	}
-	own = symtab__find(&image->own_symbols, address);
+	return &image->own_symbols;
+}
+
+static void find_symbol(struct image *image, u64 address, struct image_symbol *symbol)
+{
+	const struct symbol *own, *found;
+	struct go_function function;
+
+	if (image->go && go_table__find(&image->go->table, address, &function)) {
+		*symbol = (struct image_symbol){ function.name, address - function.start,
+						 function.end - function.start, true };
+		return;
+	}
+	own = symtab__find(own_symbols_of(image), address);
 	if (!own && !image->has_debug_symbols) {
 		image->has_debug_symbols = true;
-		symtab__add(&image->debug_symbols, debug_elf(image));
+		symtab__add(&image->debug_symbols, debug_elf(image), SYMBOLS_ALL);
+		if (has_more_than_ran(image))
+			symtab__add(&image->debug_symbols, image->main.elf, SYMBOLS_FULL);
 		symtab__finish(&image->debug_symbols);
 	}
 	found = own ?: symtab__find(&image->debug_symbols, address);
@@ -325,11 +356,49 @@ bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol
 	return symbol->name;
 }
 
+bool image__find_symbol(struct image *image, const char *name, u64 *address)
+{
+	const struct symbol *found = enter(image) ? symtab__find_name(own_symbols_of(image), name) :
+						    NULL;
+
+	leave(image);
+	*address = found ? found->start : 0;
+	return found;
+}
+
+void image__learn(struct image *image, const struct noted_symbol *symbol)
+{
+	u64 key = hash_string(symbol->start, symbol->name);
+	char *name;
+
+	if (!symbol->name || hashmap__get(&image->learnt, key))
+		return;
+	name = xstrdup(symbol->name);
+	hashmap__put(&image->learnt, key, name);
+	if (enter(image)) {
+		symtab__add_one(own_symbols_of(image), symbol->start, symbol->size, name,
+				symbol->is_local);
+		symtab__finish(&image->own_symbols);
+	}
+	leave(image);
+}
+
+const struct go_table *image__go_table(const struct image *image)
+{
+	return image->go ? &image->go->table : NULL;
+}
+
+bool image__has_packed_dwarf(const struct image *image)
+{
+	return image->has_packed_dwarf;
+}
+
 const struct source_places *image__source(struct image *image, u64 address)
 {
-	const struct source_places *places = NULL;
+	const struct source_places *places = image->go ? go_image__source(image->go, address) :
+							 NULL;
 
-	if (enter(image) && dwarf_of(image))
+	if (!places && enter(image) && dwarf_of(image))
 		places = lines__find(&image->lines, image->dwarf, address);
 	leave(image);
 	return places;

@@ -6,6 +6,8 @@
 #ifndef SEGVMON_SYMBOLS_IMAGE_H
 #define SEGVMON_SYMBOLS_IMAGE_H
 
+#include "model/crash.h"
+#include "runtimes/go/table.h"
 #include "symbols/cfi.h"
 #include "symbols/lines.h"
 #include "symbols/supplier.h"
@@ -24,7 +26,7 @@ struct image_layout {
 struct image_symbol {
 	const char *name;
 	u64 offset, size;
-	bool own; /* not from a debug file */
+	bool own; /* the file that ran had it */
 };
 
 struct code_range {
@@ -50,6 +52,13 @@ bool image__bias(const struct image *image, const struct module_info *module, u6
 size_t image__read(const struct image *image, u64 address, void *to, size_t size);
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol);
+bool image__find_symbol(struct image *image, const char *name, u64 *address);
+/* Takes a symbol that the file had as it ran, in case this copy has been stripped. */
+void image__learn(struct image *image, const struct noted_symbol *symbol);
+/* NULL if it has no Go in it. */
+const struct go_table *image__go_table(const struct image *image);
+/* After image__source(): whether its DWARF is compressed in a way that libdw cannot read. */
+bool image__has_packed_dwarf(const struct image *image);
 /* NULL or empty if there is no debug information for @address. */
 const struct source_places *image__source(struct image *image, u64 address);
 enum cfi_result image__unwind(struct image *image, u64 address,

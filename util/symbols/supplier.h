@@ -10,18 +10,27 @@ enum file_kind {
 	FILE_BINARY,
 	FILE_DEBUG,
 	FILE_SOURCE,
+	FILE_SPLIT_DWARF,
 };
 
 struct file_request {
 	enum file_kind kind;
 	const struct module *module; /* that the file is, or belongs to */
-	/* A source's path; or the name in a .gnu_debuglink or .gnu_debugaltlink, or NULL. */
+	/* A source's or a .dwo's path; or the name in a .gnu_debuglink or .gnu_debugaltlink, or
+	 * NULL. */
 	const char *name;
 	/* The rest is for a debug file. */
 	struct build_id id;
 	const char *beside; /* the path of the file that has the link */
 	u32 nr_rejected; /* how many of the first that match are of no use */
 };
+
+static inline bool is_split_dwarf_name(const char *path)
+{
+	const char *suffix = strrchr(path, '.');
+
+	return suffix && !strcmp(suffix, ".dwo");
+}
 
 struct found_file {
 	int fd; /* -1 if there is none */

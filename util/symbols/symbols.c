@@ -129,11 +129,25 @@ bool view__is_code(const struct view *view, u64 address)
 	       vma__allows(space__vma_at(view->space, address), MAPPING_EXEC);
 }
 
+static void learn_noted_symbols(const struct view *view, const struct module *module)
+{
+	struct placed_image placed;
+
+	if (!symbols__place(view->symbols, module, &placed) ||
+	    image__layout(placed.image)->file_size == module->info.file.size)
+		return;
+	vec__for_each(symbol, &view->crash->noted_symbols) {
+		if (symbol->ino == module->info.file.ino && symbol->dev == module->info.file.dev)
+			image__learn(placed.image, symbol);
+	}
+}
+
 void view__name(const struct view *view, struct frame *frame)
 {
 	u64 address = frame->ip - frame->after_call;
 
 	frame->module = view__module(view, address);
+	learn_noted_symbols(view, frame->module);
 	symbols__name(view->symbols, frame);
 	if (frame->function || view->space != &view->crash->space)
 		return;
@@ -165,4 +179,12 @@ bool view__follows_call(const struct view *view, u64 address)
 	return view__read_code(view, address - sizeof(before), before, sizeof(before)) ==
 		       sizeof(before) &&
 	       view->crash->host.arch->ends_with_call(before);
+}
+
+bool view__is_sigreturn(const struct view *view, u64 address)
+{
+	u8 code[MAX_SIGRETURN_LENGTH];
+
+	return view__read_code(view, address, code, sizeof(code)) == sizeof(code) &&
+	       view->crash->host.arch->is_sigreturn(code);
 }

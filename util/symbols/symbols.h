@@ -48,5 +48,7 @@ void view__name(const struct view *view, struct frame *frame);
 size_t view__read_code(const struct view *view, u64 address, void *to, size_t size);
 /* Whether the instruction before @address is known to be a call. */
 bool view__follows_call(const struct view *view, u64 address);
+/* Whether the code at @address is known to be what a signal's handler returns to. */
+bool view__is_sigreturn(const struct view *view, u64 address);
 
 #endif

@@ -10,9 +10,15 @@
 #define MAX_NESTING    8 /* symbols that start inside another */
 
 /* munmap before __munmap, and then a global name before a local one. */
-static int rank_of(const GElf_Sym *sym, const char *name)
+static int rank_of(const char *name, bool is_local)
 {
-	return (int)min(strspn(name, "_"), 3UL) * 2 + (GELF_ST_BIND(sym->st_info) == STB_LOCAL);
+	return (int)min(strspn(name, "_"), 3UL) * 2 + is_local;
+}
+
+void symtab__add_one(struct symtab *symtab, u64 start, u64 size, const char *raw, bool is_local)
+{
+	vec__push(&symtab->symbols,
+		  (struct symbol){ start, size, raw, NULL, rank_of(raw, is_local) });
 }
 
 static void add_table(struct symtab *symtab, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
@@ -33,19 +39,19 @@ static void add_table(struct symtab *symtab, Elf *elf, Elf_Scn *section, const G
 			continue;
 		name = elf_strptr(elf, header->sh_link, sym.st_name);
 		if (name && *name)
-			vec__push(&symtab->symbols,
-				  (struct symbol){ sym.st_value, sym.st_size, name, NULL,
-						   rank_of(&sym, name) });
+			symtab__add_one(symtab, sym.st_value, sym.st_size, name,
+					GELF_ST_BIND(sym.st_info) == STB_LOCAL);
 	}
 }
 
-void symtab__add(struct symtab *symtab, Elf *elf)
+void symtab__add(struct symtab *symtab, Elf *elf, enum symbol_tables tables)
 {
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
 		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+		    ((header.sh_type == SHT_SYMTAB && (tables & SYMBOLS_FULL)) ||
+		     (header.sh_type == SHT_DYNSYM && (tables & SYMBOLS_DYNAMIC))))
 			add_table(symtab, elf, section, &header);
 	}
 }
@@ -96,6 +102,15 @@ const struct symbol *symtab__find(struct symtab *symtab, u64 address)
 	return NULL;
 }
 
+const struct symbol *symtab__find_name(const struct symtab *symtab, const char *raw)
+{
+	vec__for_each(symbol, &symtab->symbols) {
+		if (!strcmp(symbol->raw, raw))
+			return symbol;
+	}
+	return NULL;
+}
+
 Elf_Scn *elf__section(Elf *elf, const char *name)
 {
 	GElf_Shdr header;
@@ -112,6 +127,20 @@ Elf_Scn *elf__section(Elf *elf, const char *name)
 			return section;
 	}
 	return NULL;
+}
+
+/* libdw unpacks the sections that it reads in place, and passes over those that it cannot. */
+bool elf__has_packed_dwarf(Elf *elf)
+{
+	static const char *const names[] = { ".debug_info", ".debug_abbrev", ".debug_line",
+					     ".debug_str" };
+	GElf_Chdr packed;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (gelf_getchdr(elf__section(elf, names[i]), &packed))
+			return true;
+	}
+	return false;
 }
 
 Elf *elf__mini_debug_info(Elf *elf, void **memory)

@@ -2,13 +2,19 @@
 #include "symbols/unwind.h"
 
 #include "model/limits.h"
+#include "symbols/scan.h"
+#include "symbols/unwind-go.h"
 
 #define DEAD_FRAME_SEARCH 2048
+#define SCAN_BUDGET	  (64 * 1024) /* instructions, for one stack */
+#define ENTRY_CODE_SIZE	  64
 
 struct walker {
 	const struct view *view;
 	const struct arch *arch;
 	const struct space *memory;
+	struct goroutine goroutine;
+	u32 scan_budget;
 };
 
 static bool has_binary_at(const struct view *view, u64 address)
@@ -34,11 +40,7 @@ static enum cfi_result step_by_table(const struct walker *w, const struct frame 
 static bool step_out_of_signal(const struct walker *w, const struct frame *frame,
 			       struct registers *caller)
 {
-	u8 code[MAX_SIGRETURN_LENGTH];
-
-	return frame->after_call &&
-	       view__read_code(w->view, frame->ip, code, sizeof(code)) == sizeof(code) &&
-	       w->arch->is_sigreturn(code) &&
+	return frame->after_call && view__is_sigreturn(w->view, frame->ip) &&
 	       w->arch->step_out_of_signal(w->memory, frame->sp, caller);
 }
 
@@ -97,7 +99,7 @@ static bool is_base_of_fiber(const struct walker *w, const struct frame *frame)
 	struct placed_image placed;
 	struct code_range row;
 
-	return frame->found_by == FOUND_BY_CFI &&
+	return frame->found_by == FOUND_BY_CFI && frame->after_call &&
 	       symbols__place(w->view->symbols, view__module(w->view, frame->ip), &placed) &&
 	       image__unwind_row(placed.image, frame->ip - placed.bias, &row) &&
 	       row.start == frame->ip - placed.bias && !view__follows_call(w->view, frame->ip);
@@ -111,43 +113,119 @@ static bool may_be_caller(const struct walker *w, const struct frame *next,
 	       view__is_code(w->view, next->ip - 1);
 }
 
+/* A binary that is merely missing has its tables, and a scan would skip all its frames. */
+static enum scan_result step_by_scan(struct walker *w, const struct frame *frame,
+				     struct registers *caller)
+{
+	struct code_walk walk = { w->view, frame, &w->scan_budget };
+	u64 address = frame->ip - frame->after_call;
+
+	if (frame->module ? !has_binary_at(w->view, address) : !view__is_code(w->view, address))
+		return SCAN_FOUND_NOTHING;
+	return scan_for_caller(&walk, w->memory, caller);
+}
+
+static bool is_at_entry(const struct walker *w, const struct frame *frame)
+{
+	struct placed_image placed;
+
+	return frame->after_call && symbols__place(w->view->symbols, frame->module, &placed) &&
+	       (frame->module->info.flags & MODULE_EXE) &&
+	       frame->offset - image__layout(placed.image)->entry < ENTRY_CODE_SIZE;
+}
+
+/* What starts a thread clears the frame pointer, and never returns. */
+static bool is_start_of_thread(const struct walker *w, const struct frame *frame)
+{
+	u64 word;
+
+	return frame->found_by == FOUND_BY_SCAN && registers__has(&frame->regs, w->arch->fp) &&
+	       !frame->regs.value[w->arch->fp] && space__read_word(w->memory, frame->sp, &word);
+}
+
+/* The return address and the frame pointer are taken as they are, unless the code knows better. */
+static bool step_without_table(struct walker *w, const struct frame *frame, struct frame *next,
+			       enum stack_end *end)
+{
+	struct registers plain, scanned;
+	enum scan_result scan;
+	bool by_address, has_plain;
+
+	*end = STACK_OUTERMOST;
+	if (is_at_entry(w, frame))
+		return false;
+	by_address = step_by_return_address(w, frame, &plain);
+	has_plain = by_address || step_by_frame_pointer(w, frame, &plain);
+	scan = step_by_scan(w, frame, &scanned);
+	if (scan == SCAN_MEASURED)
+		has_plain = has_plain && plain.value[w->arch->sp] == scanned.value[w->arch->sp];
+	if (has_plain) {
+		*next = frame_of(w->arch, scan == SCAN_MEASURED && !by_address ? &scanned : &plain,
+				 by_address ? FOUND_BY_RETURN_ADDRESS : FOUND_BY_FRAME_POINTER);
+	} else if (scan != SCAN_FOUND_NOTHING) {
+		*next = frame_of(w->arch, &scanned, FOUND_BY_SCAN);
+		next->is_guess = scan == SCAN_GUESSED;
+	} else {
+		*end = is_start_of_thread(w, frame) ? STACK_OUTERMOST : STACK_NO_RULE;
+		return false;
+	}
+	*end = STACK_BAD_RETURN;
+	return may_be_caller(w, next, frame);
+}
+
+/* Go's own table comes first, so that a stripped binary gives the same frames. */
+static enum cfi_result step_by_any_table(struct walker *w, const struct frame *frame,
+					 struct registers *caller, enum go_link *link)
+{
+	enum cfi_result result = go__step(w->view, w->memory, frame, &w->goroutine, caller, link);
+	struct registers interrupted;
+
+	if (result == CFI_NO_RULE) {
+		result = step_by_table(w, frame, caller);
+		if (result != CFI_NO_RULE)
+			return result;
+	}
+	if (!step_out_of_signal(w, frame, &interrupted))
+		return result;
+	*caller = interrupted;
+	return CFI_SIGNAL_FRAME;
+}
+
 /* Finds the caller of @frame; or returns false, and says why in @end. */
-static bool step(const struct walker *w, struct frame *frame, struct frame *next,
-		 enum stack_end *end)
+static bool step(struct walker *w, struct frame *frame, struct frame *next, enum stack_end *end)
 {
 	struct registers caller;
-	enum cfi_result result = step_by_table(w, frame, &caller);
-	enum found_by found_by = FOUND_BY_CFI;
+	enum go_link link;
+	enum cfi_result result = step_by_any_table(w, frame, &caller, &link);
 
+	if (result == CFI_NO_RULE)
+		return step_without_table(w, frame, next, end);
 	*end = result == CFI_OUT_OF_MEMORY ? STACK_OUT_OF_MEMORY : STACK_OUTERMOST;
 	if (result == CFI_OUTERMOST || result == CFI_OUT_OF_MEMORY)
 		return false;
-	if (result == CFI_SIGNAL_FRAME ||
-	    (result == CFI_NO_RULE && step_out_of_signal(w, frame, &caller))) {
+	if (result == CFI_SIGNAL_FRAME) {
 		/* The kernel, and no call, put the trampoline's address there. */
 		frame->function = "<signal handler called>";
 		frame->after_call = false;
-		found_by = FOUND_BY_SIGNAL_FRAME;
-	} else if (result == CFI_NO_RULE && step_by_return_address(w, frame, &caller)) {
-		found_by = FOUND_BY_RETURN_ADDRESS;
-	} else if (result == CFI_NO_RULE && step_by_frame_pointer(w, frame, &caller)) {
-		found_by = FOUND_BY_FRAME_POINTER;
-	} else if (result == CFI_NO_RULE) {
-		*end = STACK_NO_RULE;
-		return false;
+		*next = frame_of(w->arch, &caller, FOUND_BY_SIGNAL_FRAME);
+		return true;
 	}
-	*next = frame_of(w->arch, &caller, found_by);
+	*next = frame_of(w->arch, &caller, FOUND_BY_CFI);
+	next->after_call = link == GO_CALLED;
 	*end = STACK_BAD_RETURN;
-	return !next->after_call || may_be_caller(w, next, frame);
+	return link != GO_CALLED || may_be_caller(w, next, frame);
 }
 
 void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
 	    struct stack *stack)
 {
-	struct walker w = { view, view->crash->host.arch, memory };
-	struct frame next = frame_of(w.arch, regs, FOUND_BY_REGISTERS), *frame;
+	struct walker w = { view, view->crash->host.arch, memory, .scan_budget = SCAN_BUDGET };
+	struct registers first = *regs;
+	struct frame next, *frame;
 	bool is_base;
 
+	goroutine__find(&w.goroutine, view->crash, &first);
+	next = frame_of(w.arch, &first, FOUND_BY_REGISTERS);
 	do {
 		if (stack->frames.nr == MAX_FRAMES) {
 			stack->end = STACK_TOO_DEEP;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Walks a copied stack: by the unwind tables where there are any, and says so where not. */
+/* Walks a copied stack: by the unwind tables where there are any. Each frame says how it was found.
+ */
 #ifndef SEGVMON_SYMBOLS_UNWIND_H
 #define SEGVMON_SYMBOLS_UNWIND_H
 

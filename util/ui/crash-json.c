@@ -131,6 +131,7 @@ void stack__to_json(struct buffer *out, const struct stack *stack)
 		[FOUND_BY_RETURN_ADDRESS] = "return_address",
 		[FOUND_BY_FRAME_POINTER] = "frame_pointer",
 		[FOUND_BY_DEAD_FRAME] = "dead_frame",
+		[FOUND_BY_SCAN] = "scan",
 	};
 
 	json__begin(out, "frames", '[');

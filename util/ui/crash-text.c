@@ -21,6 +21,8 @@ static void describe_ending(struct buffer *to, const struct incident *incident)
 	if (incident__outcome(incident) == OUTCOME_KILLED)
 		buffer__puts(to, flags & THREAD_DIED_ALONE ? "the thread alone killed by " :
 							     "killed by ");
+	else if (signal->flags & SIGNAL_BEGAN_PANIC)
+		buffer__printf(to, "exited with %d in a panic after ", status);
 	else if (flags & THREAD_EXECED)
 		buffer__puts(to, "ran another program from its handler for ");
 	else if (flags & THREAD_ENDED_BY_OTHER)
@@ -203,6 +205,7 @@ void account__to_text(struct page *page, const struct account *account, bool all
 	const struct details *details = &account->details;
 	const struct facts *f = &incident->facts;
 	bool is_at_fault = f->is_trap && f->insn.valid && f->signal->trap.kind != TRAP_BREAKPOINT;
+	struct stack merged = {};
 
 	put_heading(page, account);
 	page__newline(page);
@@ -211,7 +214,9 @@ void account__to_text(struct page *page, const struct account *account, bool all
 	page__newline(page);
 
 	page__label(page, "Crashed in");
-	stack__to_text(page, &details->stack, is_at_fault ? f->insn.text : NULL);
+	script__merge(incident__script(incident), &details->stack, page->verbose, &merged);
+	stack__to_text(page, &merged, is_at_fault ? f->insn.text : NULL);
+	vec__exit(&merged.frames);
 	put_source(page, details);
 	if (culprit->call) {
 		page__label(page, culprit_label(culprit->call));

@@ -43,13 +43,28 @@ static const char *const sentences[NR_GAP_CODES] = {
 				  "journal gave no answer in time.",
 	[GAP_memory_off] = "No stack or other memory was copied: --stack-size 0.",
 	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
-	[GAP_stack_without_rule] = "The stack ends early: the last frame has neither an unwind "
-				   "table nor a frame pointer.",
+	[GAP_stack_without_rule] = "The stack ends early: the last frame has no unwind "
+				   "table, and no return address was found above it.",
 	[GAP_stack_bad_return] = "The stack ends early: the next return address is not in code.",
 };
 
-static void add_gap(struct strings *to, const struct gap *gap, const struct delivery *signal)
+static void add_unknown_version(struct strings *to, const struct interpreter *interpreter,
+				u64 version)
 {
+	struct text which = textf("%s%llu.%llu",
+				  version & UNSETTLED_VERSION ? "a prerelease of " : "",
+				  version >> 8 & 0xff, version & 0xff);
+
+	strings__add(to, "No %s frames: the interpreter is %s, and segvmon knows %u.%u to %u.%u.",
+		     interpreter->title, version ? which.s : "of an unknown version",
+		     interpreter->oldest >> 8, interpreter->oldest & 0xff, interpreter->newest >> 8,
+		     interpreter->newest & 0xff);
+}
+
+static void add_gap(struct strings *to, const struct gap *gap, const struct incident *incident)
+{
+	const struct interpreter *interpreter = incident->scripts.interpreter;
+	const struct delivery *signal = incident__signal(incident);
 	const struct module *module = gap->module;
 
 	switch (gap->code) {
@@ -104,6 +119,33 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct deli
 	case GAP_stack_too_deep:
 		strings__add(to, "Only the innermost %llu frames are listed.", gap->count);
 		break;
+	case GAP_script_version_unknown:
+		add_unknown_version(to, interpreter, gap->count);
+		break;
+	case GAP_script_frames_missing:
+		strings__add(to,
+			     "The thread was running %s, but its frames are not in this record.",
+			     interpreter->title);
+		break;
+	case GAP_script_frames_cut:
+		strings__add(to, "The %s stack goes on beyond the %s recorded.", interpreter->title,
+			     count_text(gap->count, "frame that was", "frames that were").s);
+		break;
+	case GAP_debug_info_compressed:
+		strings__add(
+			to,
+			"No lines for %s: its debug sections are compressed in a way that this "
+			"libdw cannot read, such as zstd; objcopy --decompress-debug-sections "
+			"makes a copy for --symfs.",
+			module->path);
+		break;
+	case GAP_split_dwarf_missing:
+		strings__add(
+			to,
+			"No inlined calls or variables for %s: they are in a .dwo file, and none "
+			"of that build is where it was compiled or beside the binary.",
+			module->path);
+		break;
 	case GAP_binary_missing:
 		strings__add(to,
 			     "No names for %s: no sound copy of that build%s%s was found; see "
@@ -125,7 +167,7 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct deli
 void gaps__to_words(struct strings *to, const struct details *details)
 {
 	vec__for_each(gap, &details->gaps.list)
-		add_gap(to, gap, incident__signal(details->incident));
+		add_gap(to, gap, details->incident);
 }
 
 const char *lbr_status(const struct details *details)

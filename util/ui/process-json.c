@@ -50,10 +50,24 @@ void context__to_json(struct buffer *out, const struct crash *crash)
 	put_if_any(out, "pod_uid", names.pod_uid);
 }
 
-static void put_thread(struct buffer *out, const struct crash *crash, const struct peer *peer,
+static void put_script(struct buffer *out, const struct script *script)
+{
+	json__begin(out, "script_frames", '[');
+	vec__for_each(frame, &script->frames) {
+		json__begin(out, NULL, '{');
+		json__string(out, "language", script->interpreter->name);
+		json__string(out, "function", frame->function);
+		json__string(out, "file", frame->file);
+		put_if_known(out, "line", frame->line);
+		json__end(out, '}');
+	}
+	json__end(out, ']');
+}
+
+static void put_thread(struct buffer *out, const struct incident *incident, const struct peer *peer,
 		       const struct stack *stack)
 {
-	char *call __free = peer__syscall_name(peer, crash);
+	char *call __free = peer__syscall_name(peer, &incident->crash);
 
 	json__begin(out, NULL, '{');
 	json__uint(out, "rootns_tid", peer->tid);
@@ -64,6 +78,7 @@ static void put_thread(struct buffer *out, const struct crash *crash, const stru
 	json__string(out, "syscall", call);
 	put_if_known(out, "waits_for", peer->waits_for ? peer->waits_for->ns_tid : 0);
 	stack__to_json(out, stack);
+	put_script(out, scripts__of(&incident->scripts, peer->tid));
 	json__end(out, '}');
 }
 
@@ -73,9 +88,10 @@ void whole_process__to_json(struct buffer *out, const struct details *details)
 	const struct last_words *words = &incident->crash.last_words;
 	const struct peers *peers = &incident->peers;
 
+	put_script(out, incident__script(incident));
 	json__begin(out, "threads", '[');
 	for (size_t i = 0; i < peers->list.nr; i++)
-		put_thread(out, &incident->crash, &peers->list.at[i], &details->threads.at[i]);
+		put_thread(out, incident, &peers->list.at[i], &details->threads.at[i]);
 	json__end(out, ']');
 	json__begin(out, "deadlock", '[');
 	vec__for_each(member, &peers->deadlock)

@@ -12,7 +12,8 @@
 
 static bool is_same_call(const struct frame *a, const struct frame *b)
 {
-	return a->ip == b->ip && a->function == b->function && a->line == b->line;
+	return a->ip == b->ip && a->line == b->line &&
+	       (a->language ? frame__is(b, a->function) : a->function == b->function);
 }
 
 /* The shortest run of frames at @at that repeats enough to fold. Returns its length, or 0. */
@@ -39,6 +40,8 @@ static const char *doubt_of(const struct frame *frame)
 		return " (inlined)";
 	if (frame->found_by == FOUND_BY_FRAME_POINTER)
 		return " (by frame pointer)";
+	if (frame->found_by == FOUND_BY_SCAN)
+		return frame->is_guess ? " (scanned, unsure)" : " (scanned)";
 	return frame->found_by == FOUND_BY_DEAD_FRAME ? " (had just returned)" : "";
 }
 
@@ -54,7 +57,11 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 	else if (frame->function && frame->module)
 		buffer__puts(&where, path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
-	if (page->verbose)
+	if (frame->language)
+		buffer__printf(&where, " (%s)", frame->language);
+	if (page->verbose && frame->language)
+		buffer__printf(&where, "  %s", frame->file ?: "");
+	else if (page->verbose)
 		buffer__printf(&where, "  0x%llx %s", frame->ip,
 			       frame->module ? frame->module->path : "");
 	page__tab(page, BODY_COLUMN);

@@ -23,6 +23,7 @@ struct group {
 
 struct groups_of_threads {
 	VEC(struct group) list;
+	struct stack *stacks; /* one for each peer, with its interpreted frames */
 };
 
 static bool is_in_exit(const struct stack *stack)
@@ -40,12 +41,18 @@ static bool has_stack(const struct peer *peer)
 	return peer->memory->regions.nr;
 }
 
+static bool ends_in_script(const struct stack *stack)
+{
+	return stack->frames.nr && vec__last(&stack->frames)->language;
+}
+
 static u64 key_of(const struct peer *peer, const struct stack *stack, bool is_awaited)
 {
 	u64 key = hash_mix(hash_mix(peer->state, peer->syscall), (size_t)peer->waits_for);
 
 	vec__for_each(frame, &stack->frames)
-		key = hash_mix(key, frame->ip);
+		key = frame->language ? hash_string(hash_mix(key, frame->line), frame->function) :
+					hash_mix(key, frame->ip);
 	/* Other lines name it, so it must be found. */
 	return is_awaited ? hash_mix(key, peer->tid) : key;
 }
@@ -75,18 +82,22 @@ static int by_rank(const void *a, const void *b)
 							       compare(x->first->tid, y->first->tid);
 }
 
-static void fold(struct groups_of_threads *groups, const struct details *details)
+static void fold(struct groups_of_threads *groups, const struct details *details, bool whole)
 {
 	const struct peers *peers = &details->incident->peers;
 	struct hashmap by_key = {}, holders = {};
 
+	groups->stacks = xzalloc(peers->list.nr * sizeof(struct stack));
+	for (size_t i = 1; i < peers->list.nr; i++)
+		script__merge(scripts__of(&details->incident->scripts, peers->list.at[i].tid),
+			      &details->threads.at[i], whole, &groups->stacks[i]);
 	vec__for_each(peer, &peers->list) {
 		if (peer->wait_kind == WAITS_FOR_MUTEX)
 			hashmap__put(&holders, peer->waits_for->tid, peer);
 	}
 	for (size_t i = 1; i < peers->list.nr; i++) {
 		const struct peer *peer = &peers->list.at[i];
-		const struct stack *stack = &details->threads.at[i];
+		const struct stack *stack = &groups->stacks[i];
 		bool is_awaited = hashmap__get(&holders, peer->tid);
 		u64 key = key_of(peer, stack, is_awaited);
 		struct group *group;
@@ -127,16 +138,33 @@ static void describe_state(struct buffer *to, const struct peer *peer, const str
 			       run_state__name(peer->state) ?: "unknown", call);
 }
 
+/* The script's own, if the thread runs one; else the program's own. Or NULL. */
+static const struct frame *first_telling_frame(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (frame->language && !frame->is_library)
+			return frame;
+	}
+	return stack__own_frame(stack);
+}
+
+static bool is_telling(const struct frame *frame, const struct frame *first)
+{
+	if (first->language)
+		return frame->language && frame->is_library == first->is_library;
+	return !frame__is_plumbing(frame);
+}
+
 /* "futex < next_job queue.c:14 < worker" */
 static void describe_stack(struct buffer *to, const struct group *group)
 {
-	const struct frame *own = stack__own_frame(group->stack);
+	const struct frame *own = first_telling_frame(group->stack);
 	int shown = 0;
 
 	vec__for_each(frame, &group->stack->frames) {
 		char *name __free = NULL;
 
-		if (own && frame__is_plumbing(frame) && !frame__is(frame, "exit"))
+		if (own && !is_telling(frame, own) && !frame__is(frame, "exit"))
 			continue;
 		if (shown++ == OWN_FRAMES)
 			break;
@@ -174,7 +202,7 @@ static void put_group(struct page *page, const struct group *group, const struct
 	struct buffer line __buffer = {};
 
 	describe_state(&line, group->first, crash);
-	if (!has_stack(group->first))
+	if (!has_stack(group->first) && !ends_in_script(group->stack))
 		buffer__puts(&line, " (no stack)");
 	else if (!page->verbose)
 		describe_stack(&line, group);
@@ -198,7 +226,7 @@ void threads__to_text(struct page *page, const struct details *details)
 	struct groups_of_threads groups = {};
 	size_t width = 0, nr, unshown = 0;
 
-	fold(&groups, details);
+	fold(&groups, details, page->verbose);
 	nr = page->verbose ? groups.list.nr : min(groups.list.nr, MAX_GROUPS);
 	for (size_t i = 0; i < nr; i++)
 		width = max(width, strlen(name_of(&groups.list.at[i]).s));
@@ -218,4 +246,7 @@ void threads__to_text(struct page *page, const struct details *details)
 				 count_text(unshown, "more thread", "more threads").s)
 				   .s);
 	vec__exit(&groups.list);
+	for (size_t i = 0; i < details->incident->peers.list.nr; i++)
+		vec__exit(&groups.stacks[i].frames);
+	free(groups.stacks);
 }

@@ -7,7 +7,7 @@
 
 #define PYTHON_VERSION(major, minor) ((major) << 8 | (minor))
 
-/* Offsets in bytes, unless said otherwise. 0 where a version has no such field. */
+/* Offsets in bytes, unless said otherwise. One that a version lacks is left out. */
 struct python_layout {
 	__u16 version;
 

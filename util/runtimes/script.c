@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "runtimes/script.h"
+
+#include "base/buffer.h"
+
+#define MAX_TEXT_SIZE	(64 * KiB)
+#define MAX_CHARACTER	0x10ffff
+#define REPLACEMENT	0xfffd
+#define ESCAPED_BYTES	0xdc00 /* plus a byte of a file's name that was no UTF-8 */
+#define FIRST_SURROGATE 0xd800
+#define LAST_SURROGATE	0xdfff
+
+const struct interpreter *const interpreters[] = { &python_interpreter, NULL };
+
+static void put_character(struct buffer *to, u32 code)
+{
+	static const u8 leads[] = { 0, 0xc0, 0xe0, 0xf0 };
+	int more;
+
+	if (code - ESCAPED_BYTES - 0x80 < 0x80) {
+		buffer__putc(to, (char)code);
+		return;
+	}
+	if (!code || code > MAX_CHARACTER || (code >= FIRST_SURROGATE && code <= LAST_SURROGATE))
+		code = REPLACEMENT;
+	more = (code > 0x7f) + (code > 0x7ff) + (code > 0xffff);
+	buffer__putc(to, (char)(leads[more] | code >> 6 * more));
+	while (more--)
+		buffer__putc(to, (char)(0x80 | (code >> 6 * more & 0x3f)));
+}
+
+/* Appends as much of its beginning as was copied. */
+static void read_text(struct buffer *to, const struct script_text *text, const struct space *texts)
+{
+	size_t size = min(text->size, MAX_TEXT_SIZE);
+
+	if (size)
+		to->size = space__read(texts, text->address, buffer__reserve(to, size), size);
+}
+
+/* As UTF-8, for the caller to free; NULL unless it is all there. */
+static char *read_string(const struct script_text *text, const struct space *texts)
+{
+	struct buffer raw __buffer = {}, utf8 __buffer = {};
+	struct cursor from;
+
+	read_text(&raw, text, texts);
+	if (!raw.size || raw.size != text->size || !text->width || text->width > sizeof(u32))
+		return NULL;
+	from = cursor__of(raw.data, raw.size);
+	for (u32 code = 0; from.left && cursor__copy(&from, &code, text->width); code = 0)
+		put_character(&utf8, code);
+	return from.overrun ? NULL : xstrdup(buffer__string(&utf8));
+}
+
+static void add_frame(struct script *script, const struct invocation *invocation,
+		      const struct space *texts)
+{
+	struct script_frame frame = { read_string(&invocation->name, texts),
+				      read_string(&invocation->file, texts),
+				      .first_line = invocation->first_line };
+	struct buffer table __buffer = {};
+
+	read_text(&table, &invocation->lines, texts);
+	frame.line = script->interpreter->line_of(invocation, cursor__of(table.data, table.size));
+	frame.is_library = frame.file && script->interpreter->is_library(frame.file);
+	vec__push(&script->frames, frame);
+}
+
+void script__add(struct script *script, const struct invocation *invocation,
+		 const struct space *texts)
+{
+	struct script_frame *last;
+
+	script->is_closed |= invocation->depth != script->nr_invocations ||
+			     invocation->depth >= MAX_INVOCATIONS;
+	if (script->is_closed)
+		return;
+	script->nr_invocations++;
+	script->is_closed = invocation->flags & INVOCATION_OUTERMOST;
+	script->is_cut = !script->is_closed;
+	if (!(invocation->flags & INVOCATION_HIDDEN))
+		add_frame(script, invocation, texts);
+	last = script->frames.nr ? vec__last(&script->frames) : NULL;
+	if (last && !last->ends_run && (invocation->flags & INVOCATION_ENTRY)) {
+		last->ends_run = true;
+		last->anchor = invocation->anchor;
+	}
+}
+
+void script__exit(struct script *script)
+{
+	vec__for_each(frame, &script->frames) {
+		free(frame->function);
+		free(frame->file);
+	}
+	vec__exit(&script->frames);
+}
+
+const struct script_frame *script__own_frame(const struct script *script)
+{
+	vec__for_each(frame, &script->frames) {
+		if (!frame->is_library)
+			return frame;
+	}
+	return script->frames.nr ? script->frames.at : NULL;
+}
+
+static bool is_same_function(const struct script_frame *a, const struct script_frame *b)
+{
+	return a->first_line == b->first_line && !strcmp(a->function ?: "", b->function ?: "") &&
+	       !strcmp(a->file ?: "", b->file ?: "");
+}
+
+size_t script__count_calls(const struct script *script, const struct script_frame *frame)
+{
+	size_t count = 0;
+
+	vec__for_each(other, &script->frames)
+		count += is_same_function(other, frame);
+	return count;
+}
+
+bool script__begins_cycle(const struct script *script, const struct script_frame *frame,
+			  size_t repeats)
+{
+	for (const struct script_frame *inner = script->frames.at; inner < frame; inner++) {
+		if (is_same_function(inner, frame))
+			return false;
+	}
+	return script__count_calls(script, frame) >= repeats;
+}
+
+struct merger {
+	const struct script *script;
+	const struct stack *native;
+	struct stack *merged;
+	size_t next; /* of the script's frames */
+};
+
+/* The last frame of the run that comes next. */
+static const struct script_frame *end_of_run(const struct merger *m)
+{
+	const struct script_frame *frame = &m->script->frames.at[m->next];
+
+	while (!frame->ends_run && frame != vec__last(&m->script->frames))
+		frame++;
+	return frame;
+}
+
+/* In a stripped interpreter, parts of its loop have no name; so an anchor comes first. */
+static bool has_next_run(const struct merger *m, const struct frame *frame)
+{
+	const struct frame *caller = frame, *last = vec__last(&m->native->frames);
+	u64 anchor = end_of_run(m)->anchor;
+
+	while (caller != last && caller->inlined)
+		caller++;
+	if (!anchor || caller == last)
+		return frame__is(caller, m->script->interpreter->loop);
+	return anchor >= caller->sp && anchor < caller[1].sp &&
+	       caller[1].found_by != FOUND_BY_SIGNAL_FRAME;
+}
+
+static void add_run(struct merger *m)
+{
+	const struct script_frame *end = end_of_run(m), *frame;
+
+	do {
+		frame = &m->script->frames.at[m->next++];
+		vec__push(&m->merged->frames,
+			  (struct frame){ .function = frame->function ?: "?",
+					  .file = frame->file,
+					  .line = frame->line,
+					  .found_by = FOUND_BY_INTERPRETER,
+					  .language = m->script->interpreter->title,
+					  .is_library = frame->is_library });
+	} while (frame != end);
+}
+
+/* Where the runs go that no native frame was found for: before all that starts the interpreter. */
+static const struct frame *find_last_resort(const struct merger *m)
+{
+	const struct frame *found = NULL;
+
+	if (m->native->end != STACK_OUTERMOST)
+		return NULL;
+	vec__for_each(frame, &m->native->frames) {
+		if (m->script->interpreter->owns(frame))
+			found = frame;
+	}
+	return found;
+}
+
+void script__merge(const struct script *script, const struct stack *native, bool whole,
+		   struct stack *merged)
+{
+	struct merger m = { script, native, merged };
+	size_t nr = script->frames.nr;
+	const struct frame *last_resort = nr ? find_last_resort(&m) : NULL;
+
+	merged->end = native->end;
+	vec__for_each(frame, &native->frames) {
+		bool has_run = m.next < nr && !frame->inlined && has_next_run(&m, frame);
+		/* The instruction that failed comes first, even if it is the loop's own. */
+		bool is_top = frame->found_by == FOUND_BY_REGISTERS;
+
+		if (is_top)
+			vec__push(&merged->frames, *frame);
+		if (has_run)
+			add_run(&m);
+		while (m.next < nr && frame == last_resort)
+			add_run(&m);
+		if (!is_top && (whole || !m.next || !script->interpreter->owns(frame)))
+			vec__push(&merged->frames, *frame);
+	}
+	while (m.next < nr)
+		add_run(&m);
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Interpreted frames, and what it takes to add a language: one struct interpreter. */
+#ifndef SEGVMON_RUNTIMES_SCRIPT_H
+#define SEGVMON_RUNTIMES_SCRIPT_H
+
+#include "model/crash.h"
+#include "model/frame.h"
+
+/* What a binary exports. Both return false for a name that it does not. */
+struct exports {
+	bool (*has)(void *arg, const char *name);
+	bool (*read_word)(void *arg, const char *name, u64 *word);
+	void *arg;
+};
+
+/* A version is major << 8 | minor. */
+struct interpreter {
+	enum language language;
+	const char *name, *title; /* for scripts, and for people */
+	u16 oldest, newest; /* the versions that are understood */
+	const char *loop; /* the native function that runs each entry */
+	/* These two return 0 if they cannot tell. A prerelease has UNSETTLED_VERSION added. */
+	u32 (*version_by_exports)(const struct exports *exports);
+	u32 (*version_by_path)(const char *path);
+	/* Whether a native frame is the interpreter's, and no extension's. */
+	bool (*owns)(const struct frame *frame);
+	/* Whether a source file comes with the interpreter. */
+	bool (*is_library)(const char *file);
+	/* 0 if @table does not tell. */
+	u32 (*line_of)(const struct invocation *invocation, struct cursor table);
+};
+
+#define UNSETTLED_VERSION (1U << 16)
+
+extern const struct interpreter python_interpreter;
+/* All of them, and then NULL. */
+extern const struct interpreter *const interpreters[];
+
+struct script_frame {
+	char *function, *file; /* each may be NULL */
+	u32 line, first_line; /* 0 if unknown */
+	bool is_library;
+	/* It is the outermost of a run, which one native frame has. */
+	bool ends_run;
+	u64 anchor; /* then an address in that frame, or 0 */
+};
+
+/* All zeros is empty. */
+struct script {
+	const struct interpreter *interpreter;
+	VEC(struct script_frame) frames; /* innermost first */
+	bool is_cut; /* it has more, further out */
+	bool is_closed; /* to further invocations */
+	u32 nr_invocations;
+};
+
+/*
+ * Adds the next of a thread's invocations, whose texts are in @texts. Nothing is added after
+ * one that is missing or out of place.
+ */
+void script__add(struct script *script, const struct invocation *invocation,
+		 const struct space *texts);
+void script__exit(struct script *script);
+
+/* The first frame outside the language's library; else the first; else NULL. */
+const struct script_frame *script__own_frame(const struct script *script);
+/* How many frames are in the function of @frame. */
+size_t script__count_calls(const struct script *script, const struct script_frame *frame);
+/* Whether @frame is the innermost of at least @repeats in its function. */
+bool script__begins_cycle(const struct script *script, const struct script_frame *frame,
+			  size_t repeats);
+
+/*
+ * Fills @merged, which must be empty, with the frames of both in the order of their calls. It
+ * points into them. Unless @whole, the interpreter's frames between and beyond are left out.
+ */
+void script__merge(const struct script *script, const struct stack *native, bool whole,
+		   struct stack *merged);
+
+#endif

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * To get huge pages, a program may map a copy of its code over the original. The file's other
+ * segments stay, and tell whose code it is, even if that happened before the recording began.
+ */
+#ifndef SEGVMON_SESSION_MOVED_TEXT_H
+#define SEGVMON_SESSION_MOVED_TEXT_H
+
+#include "model/crash.h"
+
+/* The mapping of the file that @vma may be a copy from, below (-1) or above (1) it; or NULL. */
+const struct vma *moved_text__file_beside(const struct space *space, const struct vma *vma,
+					  int direction);
+/* If @vma lies where the code of that file, open as @fd, would, gives its mapping as it was. */
+bool moved_text__place(const struct crash *crash, const struct vma *vma, const struct vma *beside,
+		       int fd, struct vma *original);
+
+#endif

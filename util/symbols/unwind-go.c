@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/unwind-go.h"
+
+void goroutine__find(struct goroutine *goroutine, const struct crash *crash, struct registers *regs)
+{
+	const struct arch *arch = crash->host.arch;
+
+	*goroutine = (struct goroutine){};
+	vec__for_each(thread, &crash->threads) {
+		vec__for_each(delivery, &thread->deliveries) {
+			if (delivery->sp != regs->value[arch->sp] ||
+			    delivery->ip != regs->value[arch->ip])
+				continue;
+			*goroutine = thread->goroutine;
+			if (delivery->flags & SIGNAL_BEGAN_PANIC) {
+				regs->value[arch->sp] += goroutine->shift;
+				regs->value[arch->fp] += goroutine->shift;
+			}
+			return;
+		}
+	}
+}
+
+static enum cfi_result step_to_goroutine(const struct arch *arch, struct goroutine *goroutine,
+					 struct registers *caller)
+{
+	if (!goroutine->sp)
+		return CFI_OUT_OF_MEMORY;
+	registers__set(caller, arch->ip, goroutine->ip);
+	registers__set(caller, arch->sp, goroutine->sp);
+	goroutine->sp = 0;
+	return CFI_STEPPED;
+}
+
+enum cfi_result go__step(const struct view *view, const struct space *memory,
+			 const struct frame *frame, struct goroutine *goroutine,
+			 struct registers *caller, enum go_link *link)
+{
+	const struct arch *arch = view->crash->host.arch;
+	u64 address = frame->offset - frame->after_call, ip;
+	const struct go_table *table;
+	struct go_function function;
+	struct placed_image placed;
+	u32 size;
+
+	*link = GO_CALLED;
+	table = symbols__place(view->symbols, frame->module, &placed) ?
+			image__go_table(placed.image) :
+			NULL;
+	if (!table || !arch->call_push || !go_table__find(table, address, &function) ||
+	    !go_table__frame_size(table, &function, address, &size))
+		return CFI_NO_RULE;
+	*link = go__link_of(function.name, function.is_outermost);
+	*caller = (struct registers){};
+	if (*link == GO_STARTS_AFRESH)
+		return CFI_OUTERMOST;
+	if (*link == GO_LEFT_GOROUTINE)
+		return step_to_goroutine(arch, goroutine, caller);
+	if (!space__read_word(memory, frame->sp + size, &ip))
+		return CFI_OUT_OF_MEMORY;
+	registers__set(caller, arch->ip, ip);
+	registers__set(caller, arch->sp, frame->sp + size + arch->call_push);
+	return CFI_STEPPED;
+}
