@@ -38,5 +38,7 @@ const char *finding__expression(const struct finding *finding, const struct fact
 
 	if (finding->id == CAUSE_bad_index)
 		return f->provenance.element;
+	if (finding->id == CAUSE_bad_length)
+		return f->provenance.length;
 	return link ? link->expression : NULL;
 }

@@ -83,17 +83,28 @@ static bool suits(const struct name *name, enum use use)
 	       (!target || (target == DW_TAG_subroutine_type) == (use == USE_AS_CODE));
 }
 
+/* Compilers do claim that an int is in a register which holds a whole pointer by now. */
+static bool is_wide_enough(const struct name *name)
+{
+	const struct node *node = sum__node(&name->sum);
+
+	return name->is_object || type__size(name->type) >= WORD_SIZE ||
+	       (node && node->size && node->size < WORD_SIZE);
+}
+
 /* Of those that suit the use; failing that, a number may have been used as a pointer. */
 static char *pick_text(const struct names *names, enum use use)
 {
-	struct names suitable = {};
+	struct names suitable = {}, others = {};
 	struct name agreed;
 
 	names__for_each(name, names) {
 		if (suits(name, use))
 			names__add(&suitable, name);
+		else if (is_wide_enough(name))
+			names__add(&others, name);
 	}
-	if (!names__agree(suitable.nr ? &suitable : names, &agreed))
+	if (!names__agree(suitable.nr ? &suitable : &others, &agreed))
 		return NULL;
 	if (agreed.is_object && agreed.text[0] == '*')
 		return xstrdup(agreed.text + 1);
@@ -116,6 +127,7 @@ static void set_expression(struct link *link, const struct naming *naming, char 
 	free(link->function);
 	link->expression = expression;
 	link->named_in = expression ? naming->moment->frame : NULL;
+	link->has_moved = false;
 	link->function = expression ? naming__function(naming) : NULL;
 }
 
@@ -124,16 +136,24 @@ static void name_value(struct link *link, const struct trace *t)
 	struct naming naming __cleanup(naming__exit) = { t->moment };
 	struct buffer number __buffer = {};
 	struct names names = {};
+	char *text;
 
-	if (link->expression || t->is_doubtful || !begin_naming(&naming, t))
+	if (t->is_doubtful || t->moment->frame == link->named_in || (link->source && link->frame == t->moment->frame) || !begin_naming(&naming, t))
 		return;
 	if (t->use == USE_AS_NUMBER) {
 		naming__put_number(&naming, &t->sum, t->point, &number);
-		set_expression(link, &naming,
-			       number.size && t->sum.nr ? buffer__take_string(&number) : NULL);
+		text = number.size && t->sum.nr ? buffer__take_string(&number) : NULL;
 	} else {
 		naming__value(&naming, &t->sum, t->point, &names);
-		set_expression(link, &naming, pick_text(&names, t->use));
+		text = pick_text(&names, t->use);
+	}
+	if (!link->expression) {
+		set_expression(link, &naming, text);
+	} else if (text) {
+		/* A caller's name for it will do as its source, until a better one is found. */
+		free(link->source);
+		link->source = text;
+		link->frame = t->moment->frame;
 	}
 }
 
@@ -292,6 +312,8 @@ static struct node *go_to_pointer(struct link *link, struct trace *t)
 	if (link->expression && !(t->value.known && !t->value.value && link->value.value))
 		return NULL;
 	set_expression(link, NULL, NULL);
+	free(link->source);
+	link->source = NULL;
 	link->value = t->value;
 	name_value(link, t);
 	return node;
@@ -300,6 +322,7 @@ static struct node *go_to_pointer(struct link *link, struct trace *t)
 /* Returns true if there is another link. */
 static bool follow(struct link *link, struct trace *t)
 {
+	const struct flow *flow;
 	struct node *node;
 	int hops = 0;
 
@@ -310,16 +333,17 @@ static bool follow(struct link *link, struct trace *t)
 		if (!node || hops++ == MAX_HOPS)
 			return false;
 	} while (go_back(t, node));
+	if (node->kind != NODE_LOAD && node->kind != NODE_RESULT)
+		return false;
+	free(link->source);
+	link->source = NULL;
 	link->frame = t->moment->frame;
 	if (node->kind == NODE_LOAD)
 		return follow_load(link, t, node);
-	if (node->kind == NODE_RESULT) {
-		const struct flow *flow = &t->moment->slice->flow;
-
-		link->kind = LINK_RETURNED;
-		link->callee = flow__callee_name(flow, flow__effect(flow, node->point));
-		name_source(link, t, node);
-	}
+	flow = &t->moment->slice->flow;
+	link->kind = LINK_RETURNED;
+	link->callee = flow__callee_name(flow, flow__effect(flow, node->point));
+	name_source(link, t, node);
 	return false;
 }
 
@@ -392,6 +416,8 @@ static void find_named_pointer(struct provenance *p, struct trace *t)
 	best.nr = best.at->union_end ? best.nr : 1;
 	if (!best.at->is_object || pointer_in(t, &t->sum))
 		set_expression(p->links, &naming, pick_text(&best, USE_AS_DATA));
+	names__for_each(base, &bases)
+		p->links->has_moved |= !strcmp(base->text, best.at->text) && !sum__equals(&base->sum, &t->sum);
 }
 
 static bool begin_at_operand(struct provenance *p, struct trace *t)
@@ -460,6 +486,33 @@ static void find_receiver(struct provenance *p, const struct moment *first)
 	}
 }
 
+/* Of these, the length is the third argument. */
+static bool is_copy(const char *function)
+{
+	return function && (strstr(function, "memcpy") || strstr(function, "memmove") ||
+			    strstr(function, "memset") || strstr(function, "mempcpy"));
+}
+
+static void name_length(struct provenance *p, const struct facts *f)
+{
+	const struct frame *caller = stack__place(f->stack);
+	struct moment *m __cleanup(moment__delete) =
+		caller->after_call ? moment__new(&f->view, f->stack, caller) : NULL;
+	struct buffer text __buffer = {};
+	char *callee __free = NULL;
+	struct naming naming;
+	struct sum length;
+
+	if (!m)
+		return;
+	callee = flow__callee_name(&m->slice->flow, flow__effect(&m->slice->flow, m->point));
+	length = slice__register(m->slice, m->point, f->arch->arguments.at[2]);
+	if (naming__init(&naming, m) && is_copy(callee) && length.nr)
+		naming__put_number(&naming, &length, m->point, &text);
+	naming__exit(&naming);
+	p->length = text.size ? buffer__take_string(&text) : NULL;
+}
+
 void provenance__trace(struct provenance *p, const struct facts *f)
 {
 	struct moment *moment __cleanup(moment__delete) = NULL;
@@ -473,6 +526,8 @@ void provenance__trace(struct provenance *p, const struct facts *f)
 					 !f->operand && f->signal->trap.kind != TRAP_DIVIDE) ||
 	    (has_arrived && f->stack->frames.nr < 2))
 		return;
+	if (f->in_copy)
+		name_length(p, f);
 	moment = moment__new(&f->view, f->stack, frame + has_arrived);
 	if (!moment)
 		return;
@@ -496,6 +551,7 @@ void provenance__exit(struct provenance *p)
 		free(link->symbol);
 	}
 	free(p->field);
+	free(p->length);
 	free(p->passed_to);
 	free(p->element);
 	*p = (struct provenance){};

@@ -25,9 +25,10 @@ struct link {
 	char *expression; /* its nearest name: "peer" */
 	const struct frame *named_in; /* whose variables that uses */
 	char *function; /* of that frame, or the one inlined there that the name is seen from */
+	bool has_moved; /* the name has another value by now, as after p++ */
 
 	enum link_kind kind;
-	const struct frame *frame; /* that loaded it, or called for it */
+	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
 	char *source; /* what that frame calls where it came from: "req->conn->peer", "lookup()" */
 	char *callee; /* with LINK_RETURNED, by its symbol */
 
@@ -48,6 +49,7 @@ struct provenance {
 		links[MAX_LINKS]; /* the bad value first, then the pointer it was read through… */
 	size_t nr_links;
 	char *field; /* that the faulting access is of: "fd" */
+	char *length; /* of the copy or fill that the fault is in */
 	char *passed_to; /* what the bad value's function called with it, if the fault is in there
 			  */
 	char *element; /* all of that access, if it has an index: "text[len - 1]" */

@@ -91,6 +91,9 @@ struct arch {
 	bool (*is_saved_context)(const struct space *memory, u64 address,
 				 const struct delivery *delivery);
 
+	/* From the thread pointer to the program's own thread-local variables. */
+	s64 (*tls_offset)(u64 size, u64 alignment);
+
 	u32 audit_arch; /* names its system calls to seccomp */
 	u32 compat_audit_arch;
 	/* Fills in pr_reg of a core's NT_PRSTATUS. Returns how many words that is. */

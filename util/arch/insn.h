@@ -74,7 +74,7 @@ enum effect_kind {
 		     */
 	EFFECT_MASK, /* to = the bits of from that are set in displacement */
 	EFFECT_LOAD, /* to = the size bytes at the sum */
-	EFFECT_ADD_LOADED, /* to = from + the size bytes at the sum */
+	EFFECT_ADD_LOADED, /* to = from + factor * the size bytes at the sum */
 	EFFECT_SELECT, /* to = from or the operand */
 	EFFECT_STORE, /* the size bytes at the sum = from; something else if that is NO_REG */
 	EFFECT_DIVIDE, /* by the operand */
@@ -97,6 +97,7 @@ struct effect {
 	bool is_thread_local; /* the thread pointer is added to the sum */
 	int to, from, base, index; /* registers, or NO_REG */
 	s32 scale; /* -1 in a subtraction */
+	s32 factor;
 	s32 stack_step; /* what a push or a pop adds to the stack pointer afterwards */
 	s64 displacement;
 	u64 target;

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the DIE of a global variable or a function, given its symbol. */
+/*
+ * Finds DIEs outside any function. Each returns all zeros if there is none. What is in another
+ * unit than @near's is found only among the first units of a very large binary.
+ */
 #ifndef SEGVMON_SYMBOLS_GLOBALS_H
 #define SEGVMON_SYMBOLS_GLOBALS_H
 
 #include "symbols/lines.h"
 
-/*
- * @symbol is demangled. The unit of the DIE @near comes first, and for a variable the others
- * follow. All zeros if there is none, or the search would take too long.
- */
+/* A variable, or a function that @near's unit declares. @symbol is demangled. */
 Dwarf_Die globals__find(struct lines *lines, Dwarf_Die *near, int tag, const char *symbol);
 /* The thread-local variable of @near's unit that covers *@offset, which becomes one within it. */
 Dwarf_Die globals__find_thread_local(Dwarf_Die *near, u64 *offset);
+/* The bare type; or if its unit only declares it, as C++ compilers like to, its definition. */
+Dwarf_Die globals__complete(struct lines *lines, Dwarf_Die type);
 
 #endif

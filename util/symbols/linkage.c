@@ -131,3 +131,19 @@ u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address)
 		       effect.displacement :
 		       0;
 }
+
+bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset)
+{
+	const struct image_layout *layout = image__layout(image);
+	Elf64_Phdr segment;
+
+	for (u64 i = 0; i < layout->nr_headers &&
+			read_into(image, layout->headers + i * sizeof(segment), &segment);
+	     i++) {
+		if (segment.p_type == PT_TLS) {
+			*offset = arch->tls_offset(segment.p_memsz, segment.p_align);
+			return true;
+		}
+	}
+	return false;
+}

@@ -11,5 +11,7 @@ bool image__function_range(struct image *image, u64 address, struct code_range *
 char *image__import(struct image *image, u64 slot);
 /* If the code at @address only jumps through a slot, as in the PLT, that slot; else 0. */
 u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address);
+/* For a program, as the architecture's tls_offset(). False if it has no such variables. */
+bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset);
 
 #endif

@@ -225,7 +225,7 @@ static void descend_array(struct resolver *r, struct path path, struct sum offse
 	descend(r, path, offset, depth + 1);
 }
 
-static bool may_hold(const struct member *member, const struct sum *offset, bool is_last)
+static bool may_hold(struct resolver *r, const struct member *member, const struct sum *offset, bool is_last)
 {
 	s64 within = offset->constant - (s64)member->offset;
 	u64 size;
@@ -234,7 +234,7 @@ static bool may_hold(const struct member *member, const struct sum *offset, bool
 		return offset->nr && type__tag(member->type) == DW_TAG_array_type &&
 		       (u64)-within <= type__size(type__target(member->type));
 	}
-	size = type__size(member->type);
+	size = type__size(globals__complete(r->access->lines, member->type));
 	/* An array at the end may be longer than it says. */
 	return (u64)within < size || (is_last && type__tag(member->type) == DW_TAG_array_type);
 }
@@ -269,12 +269,12 @@ static void descend_members(struct resolver *r, struct path path, struct sum off
 		if (!member__init(&member, &die))
 			continue;
 		last = member;
-		if (may_hold(&member, &offset, is_union)) {
+		if (may_hold(r, &member, &offset, is_union)) {
 			enter_member(r, path, &member, offset, depth);
 			last.type = (Dwarf_Die){};
 		}
 	}
-	if (r->found->nr == first && last.type.addr && may_hold(&last, &offset, true))
+	if (r->found->nr == first && last.type.addr && may_hold(r, &last, &offset, true))
 		enter_member(r, path, &last, offset, depth);
 	for (size_t i = first; is_union && r->found->nr > first + 1 && i < r->found->nr; i++)
 		r->found->at[i].union_end = path.name.union_end ?: strlen(path.name.text);
@@ -285,7 +285,7 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 	const struct access *access = r->access;
 	bool is_at_start = !offset.nr && !offset.constant;
 
-	path.name.type = type__bare(path.name.type);
+	path.name.type = globals__complete(access->lines, path.name.type);
 	if (depth >= MAX_DEPTH || !path.name.type.addr || offset.is_lost)
 		return;
 	if (access->wanted == WANT_HANDLE && is_at_start && is_handle(path.name.type))

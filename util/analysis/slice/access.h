@@ -4,7 +4,7 @@
 #define SEGVMON_ANALYSIS_SLICE_ACCESS_H
 
 #include "analysis/slice/sum.h"
-#include "symbols/types.h"
+#include "symbols/globals.h"
 
 #define MAX_NAME_LENGTH 160
 #define MAX_NAMES	8
@@ -43,6 +43,7 @@ struct access {
 	/* Writes nothing if the index has no name. */
 	void (*put_index)(struct buffer *out, const struct sum *index, void *arg);
 	void *arg;
+	struct lines *lines;
 };
 
 /* Unless it is there already, or there is no room. */

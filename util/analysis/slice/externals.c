@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "symbols/globals.h"
 
+#define MAX_BASES 16
+
 static bool is_in_binary(const struct naming *n, const struct sum *address)
 {
 	const struct image_layout *layout = image__layout(n->slice->flow.image);
@@ -22,7 +24,7 @@ static void describe_global(struct naming *n, const char *symbol, struct name *n
 	name->type = die__follow(&die, DW_AT_type);
 	name->is_object = true;
 	if (!name->type.addr ||
-	    !name__append(name, "%s", starts_with(symbol, "(") ? dwarf_diename(&die) : symbol))
+	    !name__append(name, "%s", strchr(symbol, '(') ? dwarf_diename(&die) ?: symbol : symbol))
 		name->text[0] = '\0';
 }
 
@@ -47,8 +49,27 @@ static const struct name *global_at(struct naming *n, u64 address)
 	return slice__add_note(n->slice, NOTE_GLOBAL, address, &name, sizeof(name));
 }
 
+static bool name_thread_local(struct naming *n, const struct sum *address, struct name *found)
+{
+	Dwarf_Die die;
+	u64 within;
+	s64 block;
+
+	if (!(n->moment->frame->module->info.flags & MODULE_EXE) ||
+	    !image__tls_offset(n->slice->flow.image, n->slice->flow.arch, &block))
+		return false;
+	within = (u64)address->constant - block;
+	die = globals__find_thread_local(&n->locals->scopes.at->die, &within);
+	*found = (struct name){ .type = die__follow(&die, DW_AT_type),
+				.sum = sum__plus(sum__of(n->slice->thread), (s64)(address->constant - within)),
+				.is_object = true };
+	return die__string(&die, DW_AT_name) && name__append(found, "%s", die__string(&die, DW_AT_name));
+}
+
 bool naming__global(struct naming *n, const struct sum *address, struct name *found)
 {
+	if (sum__factor(address, n->slice->thread) == 1)
+		return name_thread_local(n, address, found);
 	if (!is_in_binary(n, address))
 		return false;
 	*found = *global_at(n, address->constant);
@@ -113,6 +134,49 @@ static bool apply_method(struct naming *n, u32 call, const char *method, struct 
 	return name__append(handle, "[%s]", buffer__string(&index));
 }
 
+/* A class shares the start of its table with its first base. */
+static Dwarf_Die find_virtual(struct naming *n, Dwarf_Die class, u64 slot, int depth)
+{
+	struct description where;
+	struct member member;
+	Dwarf_Die die, base = {};
+
+	class = globals__complete(n->lines, class);
+	die__for_each_child(die, &class) {
+		if (dwarf_tag(&die) == DW_TAG_inheritance && member__init(&member, &die) &&
+		    !member.offset && type__size(globals__complete(n->lines, member.type)) >= WORD_SIZE)
+			base = member.type;
+		if (dwarf_tag(&die) == DW_TAG_subprogram &&
+		    die__describe(&die, DW_AT_vtable_elem_location, 0, &where) &&
+		    where.ops->atom == DW_OP_constu && where.ops->number == slot)
+			return die;
+	}
+	return base.addr && depth < MAX_BASES ? find_virtual(n, base, slot, depth + 1) : (Dwarf_Die){};
+}
+
+/* @target is a word of the table that an object begins with. */
+static bool name_virtual_call(struct naming *n, u32 point, const struct sum *target, struct name *name)
+{
+	const struct node *entry = sum__node(target);
+	const struct node *table = entry && entry->kind == NODE_LOAD ? sum__base(&entry->operand) : NULL;
+	struct names objects = {};
+	Dwarf_Die method;
+
+	if (!table || table->kind != NODE_LOAD)
+		return false;
+	naming__value(n, &table->operand, point, &objects);
+	if (!names__agree(&objects, name))
+		return false;
+	method = find_virtual(n, name->is_object ? name->type : type__target(name->type),
+			      entry->operand.constant / WORD_SIZE, 0);
+	if (!die__string(&method, DW_AT_name) || !name__bracket(name) ||
+	    !name__append(name, "%s%s()", name->is_object ? "." : "->", dwarf_diename(&method)))
+		return false;
+	name->is_object = false;
+	name->type = die__follow(&method, DW_AT_type);
+	return true;
+}
+
 static bool name_call(struct naming *n, u32 point, struct name *name)
 {
 	struct name callee = *callee_at(n, point);
@@ -137,6 +201,8 @@ static bool name_call(struct naming *n, u32 point, struct name *name)
 	if (flow__effect(&n->slice->flow, point)->target)
 		return false;
 	sum = slice__operand(n->slice, point);
+	if (name_virtual_call(n, point, &sum, name))
+		return true;
 	naming__value(n, &sum, point, &names);
 	if (!names__agree(&names, name) ||
 	    type__tag(type__target(name->type)) != DW_TAG_subroutine_type)

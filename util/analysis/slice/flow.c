@@ -6,6 +6,7 @@
 #define MAX_CODE       (256 * KiB)
 #define MAX_RANGES     8
 #define MAX_TABLE      1024
+#define MAX_TABLES 4096
 #define MAX_TABLE_USES (256 * KiB)
 /* A jump through a table is computed within this many instructions. */
 #define DISPATCH_LENGTH 8
@@ -17,7 +18,7 @@ struct edge {
 struct builder {
 	struct flow *flow;
 	VEC(struct edge) edges;
-	size_t code_size;
+	size_t code_size, nr_tables;
 };
 
 static void decode_range(struct builder *b, struct code_range range)
@@ -125,6 +126,7 @@ static bool add_table(struct builder *b, u32 jump, u64 table, u32 entry_size)
 		u64 addresses[MAX_TABLE];
 	} entries;
 
+	b->nr_tables++;
 	size = image__read(b->flow->image, table, &entries, (size_t)MAX_TABLE * entry_size);
 	while (nr < size / entry_size &&
 	       add_edge(b, jump,
@@ -140,33 +142,39 @@ static bool is_address_into(const struct effect *effect, int reg)
 	       effect->index == NO_REG && effect->displacement;
 }
 
-/* The table's address may be loaded just before, or anywhere else if it is kept in a register. */
-static void add_switch(struct builder *b, u32 jump)
+/* Where the size of a table's entries shows; NULL in code that multiplies the index itself. */
+static const struct effect *find_table_load(const struct flow *flow, u32 first, u32 jump)
 {
-	const struct flow *flow = b->flow;
-	const struct effect *load = NULL;
-	u32 first = jump - min(jump, DISPATCH_LENGTH), at;
-
-	for (at = jump + 1; !load && at-- > first;) {
+	for (u32 at = jump + 1; at-- > first;) {
 		const struct effect *effect = flow__effect(flow, at);
 
 		if (effect->in_memory && effect->index != NO_REG && effect->size >= sizeof(s32) &&
 		    effect->size <= WORD_SIZE && effect->scale == effect->size)
-			load = effect;
+			return effect;
 	}
-	if (!load)
-		return;
-	if (load->base == NO_REG) {
+	return NULL;
+}
+
+/* The table's address may be loaded just before, or anywhere else if it is kept in a register. */
+static void add_switch(struct builder *b, u32 jump)
+{
+	const struct flow *flow = b->flow;
+	u32 first = jump - min(jump, DISPATCH_LENGTH);
+	const struct effect *load = find_table_load(flow, first, jump);
+
+	if (load && load->base == NO_REG) {
 		add_table(b, jump, load->displacement, load->size);
 		return;
 	}
-	while (at-- > first) {
-		if (is_address_into(flow__effect(flow, at), load->base) &&
-		    add_table(b, jump, flow__effect(flow, at)->displacement, load->size))
+	for (u32 at = jump; at-- > first;) {
+		const struct effect *effect = flow__effect(flow, at);
+
+		if (is_address_into(effect, load ? load->base : effect->to) &&
+		    add_table(b, jump, effect->displacement, load ? load->size : sizeof(s32)))
 			return;
 	}
 	vec__for_each(step, &flow->steps) {
-		if (is_address_into(&step->effect, load->base))
+		if (load && is_address_into(&step->effect, load->base) && b->nr_tables < MAX_TABLES)
 			add_table(b, jump, step->effect.displacement, load->size);
 	}
 }
@@ -269,80 +277,6 @@ static void link_all(struct builder *b)
 	}
 }
 
-s32 flow__frame_offset(const struct flow *flow, u32 point, int reg)
-{
-	const struct step *step = &flow->steps.at[point];
-
-	if (reg == flow->arch->sp)
-		return step->sp;
-	return reg == flow->arch->fp ? step->fp : NO_OFFSET;
-}
-
-static s32 offset_after(const struct flow *flow, u32 point, int reg)
-{
-	const struct effect *effect = flow__effect(flow, point);
-	s64 offset = flow__frame_offset(flow, point, reg), step = effect->stack_step;
-
-	if (!(effect->written >> reg & 1))
-		return (s32)offset;
-	if (effect->kind == EFFECT_SUM && effect->index == NO_REG && effect->size == WORD_SIZE) {
-		offset = flow__frame_offset(flow, point, effect->base);
-		step = effect->displacement;
-	} else if (reg != flow->arch->sp || !step) {
-		return NO_OFFSET;
-	}
-	if (offset == NO_OFFSET || step != (s32)step || offset + step != (s32)(offset + step))
-		return NO_OFFSET;
-	return (s32)(offset + step);
-}
-
-/* Returns true if that has taught it something. Paths that disagree make an offset unknown. */
-static bool enter_with(struct flow *flow, u32 index, s32 sp, s32 fp)
-{
-	struct block *block = &flow->blocks.at[index];
-	struct step *step = &flow->steps.at[block->first];
-
-	if (block->mark == flow->mark) {
-		/* Only after a call that does not return is the stack pointer another. */
-		if (step->fp == fp || step->fp == NO_OFFSET)
-			return false;
-		sp = step->sp;
-		fp = NO_OFFSET;
-	}
-	block->mark = flow->mark;
-	step->sp = sp;
-	step->fp = fp;
-	return true;
-}
-
-static void find_frame_offsets(struct flow *flow)
-{
-	VEC(u32) pending = {};
-
-	flow->mark++;
-	vec__for_each(entry, &flow->blocks.at[ROOT_BLOCK].to) {
-		if (flow->blocks.at[*entry].is_entry &&
-		    enter_with(flow, *entry, -(s32)flow->arch->call_push, NO_OFFSET))
-			vec__push(&pending, *entry);
-	}
-	while (pending.nr) {
-		const struct block *block = &flow->blocks.at[pending.at[--pending.nr]];
-		s32 sp = flow->steps.at[block->first].sp, fp = flow->steps.at[block->first].fp;
-
-		for (u32 at = block->first; at < block->end; at++) {
-			flow->steps.at[at].sp = sp;
-			flow->steps.at[at].fp = fp;
-			sp = offset_after(flow, at, flow->arch->sp);
-			fp = offset_after(flow, at, flow->arch->fp);
-		}
-		vec__for_each(next, &block->to) {
-			if (enter_with(flow, *next, sp, fp))
-				vec__push(&pending, *next);
-		}
-	}
-	vec__exit(&pending);
-}
-
 void flow__init(struct flow *flow, const struct arch *arch, struct image *image, u64 address)
 {
 	struct builder b = { flow };
@@ -363,7 +297,7 @@ void flow__init(struct flow *flow, const struct arch *arch, struct image *image,
 	link_all(&b);
 	vec__exit(&b.edges);
 	flow__find_dominators(flow);
-	find_frame_offsets(flow);
+	flow__find_frame_offsets(flow);
 }
 
 void flow__exit(struct flow *flow)

@@ -46,6 +46,9 @@ void flow__exit(struct flow *flow);
 u32 flow__point_at(const struct flow *flow, u64 address);
 /* Whether the step may change @reg, by itself or through what it calls. */
 bool flow__writes(struct flow *flow, u32 point, int reg);
+
+/* In offsets.c. */
+void flow__find_frame_offsets(struct flow *flow);
 /* How far @reg is from the CFA, if it is the stack or frame pointer; else NO_OFFSET. */
 s32 flow__frame_offset(const struct flow *flow, u32 point, int reg);
 

@@ -6,6 +6,7 @@
 #define MAX_DEPTH      12
 #define MAX_WORK       400
 #define MAX_LIST_STEPS 256
+#define MAX_STATEMENT 16
 /* Many things are null, or small. A larger value is hardly in two places by chance. */
 #define DISTINCTIVE (64 * KiB)
 
@@ -141,7 +142,9 @@ void moment__learn(struct moment *m, struct sum sum, u64 value)
 	if (m->learned.nr || !sum.nr)
 		return;
 	m->learned = sum;
-	m->equations[m->nr_equations++] = (struct equation){ &m->learned, value };
+	/* It comes first, as the one thing that the CPU itself has vouched for. */
+	m->equations[m->nr_equations++] = m->equations[0];
+	m->equations[0] = (struct equation){ &m->learned, value };
 }
 
 static struct optional value_of(struct moment *m, struct node *node, u32 loop, int depth);
@@ -291,6 +294,23 @@ struct optional moment__evaluate(struct moment *m, const struct sum *sum, u32 lo
 	return add_up(m, sum, NULL, loop, 0);
 }
 
+/* Whether the function has stored @load's value plus a constant back, as for *s->next++. */
+static bool is_stepped_since(const struct moment *m, struct node *load)
+{
+	for (u32 at = load->point + 1; at < m->point && at - load->point < MAX_STATEMENT; at++) {
+		const struct effect *effect = flow__effect(&m->slice->flow, at);
+		struct sum address, stored;
+
+		if (effect->kind != EFFECT_STORE)
+			continue;
+		address = slice__sum(m->slice, at);
+		stored = slice__register(m->slice, at, effect->from);
+		if (sum__base(&stored) == load && address.constant == load->operand.constant)
+			return true;
+	}
+	return false;
+}
+
 bool moment__contradicts(struct moment *m, struct node *load)
 {
 	struct optional held, now;
@@ -298,7 +318,7 @@ bool moment__contradicts(struct moment *m, struct node *load)
 	m->budget = MAX_WORK;
 	held = solve(m, load, 0);
 	now = held.known ? recompute(m, load, ROOT_BLOCK, 0) : unknown;
-	return now.known && now.value != held.value;
+	return now.known && now.value != held.value && !is_stepped_since(m, load);
 }
 
 bool moment__confirms(struct moment *m, struct node *load, const struct sum *stored)

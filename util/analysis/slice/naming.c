@@ -67,6 +67,7 @@ static void put_index(struct buffer *out, const struct sum *index, void *arg)
 void naming__access(struct naming *n, const struct name *base, struct sum offset, u32 point,
 		    struct access access, struct names *found)
 {
+	access.lines = n->lines;
 	access.put_index = put_index;
 	access.arg = &(struct index_request){ n, point };
 	access__resolve(&access, base, offset, found);

@@ -119,7 +119,7 @@ struct sum slice__address(const struct slice *slice, u64 address)
 	return sum__plus(slice->is_fixed ? (struct sum){} : sum__of(slice->bias), (s64)address);
 }
 
-static struct sum sum_of_step(struct slice *slice, u32 point)
+struct sum slice__sum(struct slice *slice, u32 point)
 {
 	const struct effect *effect = flow__effect(&slice->flow, point);
 	struct sum base = slice__register(slice, point, effect->base);
@@ -162,7 +162,7 @@ static struct sum load(struct slice *slice, u32 point)
 {
 	struct place slot = { NO_REG, slice__slot_of(slice, point),
 			      flow__effect(&slice->flow, point)->size };
-	struct sum address = sum_of_step(slice, point), stored;
+	struct sum address = slice__sum(slice, point), stored;
 
 	if (slot.offset != NO_OFFSET && slice__is_private(slice, slot)) {
 		stored = slice__value(slice, point, slot);
@@ -185,7 +185,7 @@ struct sum slice__operand(struct slice *slice, u32 point)
 	return remember(slice, key,
 			flow__effect(&slice->flow, point)->in_memory ?
 				load(slice, point) :
-				narrow(slice, point, sum_of_step(slice, point)));
+				narrow(slice, point, slice__sum(slice, point)));
 }
 
 static struct sum compute(struct slice *slice, u32 point, struct place place)
@@ -212,7 +212,7 @@ static struct sum compute(struct slice *slice, u32 point, struct place place)
 	case EFFECT_ADD_LOADED:
 		operand = slice__operand(slice, point);
 		return narrow(slice, point,
-			      sum__add(slice__register(slice, point, effect->from), &operand, 1));
+			      sum__add(slice__register(slice, point, effect->from), &operand, effect->factor));
 	case EFFECT_MASK:
 		node = node_of_step(slice, NODE_MASK, point,
 				    slice__register(slice, point, effect->from));

@@ -83,6 +83,8 @@ struct sum slice__register(struct slice *slice, u32 point, int reg);
 struct sum slice__at_entry(struct slice *slice, u32 point, int reg);
 /* An address in the binary. */
 struct sum slice__address(const struct slice *slice, u64 address);
+/* The step's own sum, as struct effect has it. */
+struct sum slice__sum(struct slice *slice, u32 point);
 /* The operand of a call, a jump or a division. */
 struct sum slice__operand(struct slice *slice, u32 point);
 /* With those of the choices that it is made of in their place. */

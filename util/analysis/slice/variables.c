@@ -33,6 +33,18 @@ static bool has_same_parts(const struct binding *a, const struct binding *b)
 	       sum__includes(&a->sum, &b->sum);
 }
 
+static bool is_in_scope(const struct naming *n, const struct local *local)
+{
+	return locals__encloses(n->locals, local->scope, n->scope);
+}
+
+static bool hides(const struct naming *n, const struct binding *other, const struct local *local)
+{
+	return other->local != local && !strcmp(other->local->name, local->name) &&
+	       !scope_of(n, other->local)->is_library && is_in_scope(n, other->local) &&
+	       (scope_of(n, other->local)->depth > scope_of(n, local)->depth || !is_in_scope(n, local));
+}
+
 /* Whether the name has another value at the frame, or is that of an inner variable there. */
 static bool has_other_meaning(const struct naming *n, const struct binding *binding)
 {
@@ -41,12 +53,7 @@ static bool has_other_meaning(const struct naming *n, const struct binding *bind
 	bool is_there = false, differs = false;
 
 	bindings__for_each(other, now) {
-		bool hides = other->local != local && !strcmp(other->local->name, local->name) &&
-			     scope_of(n, other->local)->depth > scope_of(n, local)->depth &&
-			     !scope_of(n, other->local)->is_library &&
-			     locals__encloses(n->locals, other->local->scope, n->scope);
-
-		if (hides && !has_same_parts(other, binding))
+		if (hides(n, other, local) && !sum__equals(&other->sum, &binding->sum))
 			return true;
 		if (other->local != local || !overlap(other, binding))
 			continue;
@@ -101,26 +108,35 @@ static bool shares_a_part(const struct sum *a, const struct sum *b)
 	return false;
 }
 
+static bool may_stand_in(const struct naming *n, const struct binding *binding, const struct sum *sum)
+{
+	bool is_static = binding->in_memory && !binding->sum.nr && !binding->sum.is_lost;
+
+	return (is_static || shares_a_part(sum, &binding->sum)) && is_in_sight(n, binding->local) &&
+	       !is_from_later_turn(n, binding) && !has_other_meaning(n, binding);
+}
+
 void naming__for_each_variable(struct naming *n, const struct sum *sum, u32 point,
 			       binding_fn *found, void *arg)
 {
+	const struct bindings *now = slice__bindings(n->slice, n->locals, n->moment->point);
 	u32 points[MAX_POINTS];
 	size_t nr = list_points(n, sum, point, points);
 
 	for (size_t i = 0; i < nr; i++) {
-		const struct bindings *bindings;
+		const struct bindings *then;
 
 		if (i && !is_own_code(n, points[i]))
 			continue;
-		bindings = slice__bindings(n->slice, n->locals, points[i]);
-		bindings__for_each(binding, bindings) {
-			bool is_static = binding->in_memory && !binding->sum.nr &&
-					 !binding->sum.is_lost;
-
-			if ((is_static || shares_a_part(sum, &binding->sum)) &&
-			    is_in_sight(n, binding->local) && !is_from_later_turn(n, binding) &&
-			    !has_other_meaning(n, binding))
+		then = slice__bindings(n->slice, n->locals, points[i]);
+		bindings__for_each(binding, then) {
+			if (may_stand_in(n, binding, sum) && is_in_scope(n, binding->local))
 				found(n, binding, arg);
 		}
+	}
+	/* An optimiser moves instructions out of their blocks. */
+	bindings__for_each(binding, now) {
+		if (may_stand_in(n, binding, sum) && !is_in_scope(n, binding->local))
+			found(n, binding, arg);
 	}
 }

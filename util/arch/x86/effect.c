@@ -59,7 +59,8 @@ static enum effect_kind describe_addition(struct effect *effect, const ZydisDeco
 		return EFFECT_OTHER;
 	if (effect->in_memory) {
 		effect->from = effect->to;
-		return sign > 0 ? EFFECT_ADD_LOADED : EFFECT_OTHER;
+		effect->factor = sign;
+		return EFFECT_ADD_LOADED;
 	}
 	effect->index = effect->base;
 	effect->base = effect->to;
@@ -109,7 +110,10 @@ static enum effect_kind describe_result(struct effect *effect, const struct deco
 	case ZYDIS_MNEMONIC_IMUL:
 		if (decoded->insn.operand_count_visible != 3)
 			return EFFECT_OTHER;
-		return describe_product(effect, register_of(from), (s32)from[1].imm.value.s);
+		effect->factor = (s32)from[1].imm.value.s;
+		if (from->type == ZYDIS_OPERAND_TYPE_MEMORY)
+			return take_operand(effect, from) ? EFFECT_ADD_LOADED : EFFECT_OTHER;
+		return describe_product(effect, register_of(from), effect->factor);
 	case ZYDIS_MNEMONIC_XOR:
 		return register_of(from) == effect->to ? EFFECT_SUM : EFFECT_OTHER;
 	case ZYDIS_MNEMONIC_AND:

@@ -120,6 +120,11 @@ static bool is_saved_context(const struct space *memory, u64 address,
 	       words[0] == delivery->sp && words[1] == delivery->ip;
 }
 
+static s64 tls_offset(u64 size, u64 alignment)
+{
+	return (s64)(0 - round_up(size, max(alignment, 1)));
+}
+
 /* They begin as pt_regs does. The bases of fs and gs follow, and then four selectors. */
 static size_t fill_core_registers(u64 words[MAX_REGS], const struct registers *regs,
 				  u64 thread_pointer)
@@ -170,6 +175,8 @@ const struct arch x86_arch = {
 	.is_sigreturn = is_sigreturn,
 	.step_out_of_signal = step_out_of_signal,
 	.is_saved_context = is_saved_context,
+
+	.tls_offset = tls_offset,
 
 	.audit_arch = AUDIT_ARCH_X86_64,
 	.compat_audit_arch = AUDIT_ARCH_I386,

@@ -47,13 +47,14 @@ char *describe_bad_value(struct wording *w, const char *value)
 {
 	const struct link *link = finding__bad_value(w->finding, w->f);
 	struct buffer text = {};
-	bool is_result;
+	const char *verb;
 
 	if (!link || !link->expression)
 		return NULL;
-	is_result = link->kind == LINK_RETURNED && link->source && !has_other_source(link) &&
-		    link->source[strlen(link->source) - 1] == ')';
-	buffer__printf(&text, "%s %s %s, and %s ", link->expression, is_result ? "returned" : "is",
+	verb = link->has_moved || (link->is_changed && strpbrk(link->expression, ".>[*")) ? "was" : "is";
+	if (link->kind == LINK_RETURNED && link->expression[strlen(link->expression) - 1] == ')')
+		verb = "returned";
+	buffer__printf(&text, "%s %s %s, and %s ", link->expression, verb,
 		       value, link->function);
 	put_use(&text, w->f);
 	if (has_other_source(link)) {

@@ -171,12 +171,13 @@ void word_bad_length(struct wording *w)
 {
 	const struct facts *f = w->f;
 	char *where __free = f->indexing.vma ? describe_vma(f->indexing.vma) : NULL;
+	char *name __free = name_in_passing(w);
 
 	if (where)
 		add_evidence(w, "Its pointer, 0x%llx, is in %s.", f->indexing.pointer, where);
 	else
 		add_evidence(w, "It ran over the edge of a mapping.");
-	conclude(w, "Bad length: %s, in a copy or fill with a length of %s%s.", access_text(f).s,
+	conclude(w, "Bad length: %s, in a copy or fill with a length of %s%s%s.", access_text(f).s,
 		 w->finding->length.exact ? "" : "about ",
-		 number_text((s64)w->finding->length.value).s);
+		 number_text((s64)w->finding->length.value).s, name);
 }

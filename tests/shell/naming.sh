@@ -1,0 +1,99 @@
+#!/bin/bash
+# The bad value's name and each frame's variables, for both compilers, optimised and not.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+
+declare -A builds=(
+	[gcc_O0]='gcc -O0' [gcc_O2]='gcc -O2' [clang_O0]='clang -O0' [clang_O2]='clang -O2'
+	[gcc_pic_dwarf4]='gcc -O2 -fPIC -fno-plt -gdwarf-4' [gcc_no_pie]='gcc -O3 -fno-pie -no-pie'
+)
+
+list_cases() { printf '%s\n' {c,cxx,variables}-{gcc,clang}_O{0,2} c-gcc_{pic_dwarf4,no_pie} variables-gcc_pic_dwarf4; }
+
+# compile SOURCE COMPILER FLAGS...
+compile() {
+	need_root
+	need "$2"
+	"${@:2}" -g -w -pthread "$TOP/tests/naming/$1" -o program
+}
+
+# All of the program's cases, in one recording.
+check_names() {
+	./program --list >cases
+	# shellcheck disable=SC2016 # for sh
+	record 0 -- sh -c 'for name in $(cut -f 1 cases); do ./program $name; done; true'
+	segvmon report --json | jq -r --rawfile cases cases '
+		.process.argv[1] as $name | .cause as $cause
+		| ($cases | split("\n")[] | split("\t") | select(.[0] == $name)) as [$_, $names, $says]
+		| if ($names | split("|") | index($cause.expression // "null")) and ($cause.summary | contains($says))
+		  then "right" else "\($name): \($cause.expression), not \($names): \($cause.summary)" end' >verdicts
+	! grep -v '^right$' verdicts >&2 || fail "wrong names"
+	same "$(wc -l <verdicts)" "$(wc -l <cases)"
+}
+
+# variable FUNCTION NAME: its type and value.
+variable() {
+	jq -r --arg function "$1" --arg name "$2" \
+		'.frames[] | select(.function == $function).variables[] | select(.name == $name) | "\(.type): \(.value)"' crash.json |
+		sed -E 's/0x[0-9a-f]{6,}/ADDRESS/g'
+}
+
+check_variables() {
+	need gdb
+	record 139 -- ./program
+	segvmon report --json >crash.json
+	"$TOP/tests/naming/gdb-variables" crash.json -- ./program >compared || fail "$(cat compared)"
+	has compared '^[23][0-9] agree'
+	# A static variable is copied only if something points near it.
+	same "$(grep ^missed compared | grep -vE "'s (calls|untouched)")" ''
+	same "$(variable innermost point)" 'struct point *: ADDRESS {x = 9, y = 1234}'
+	same "$(variable innermost text)" 'const char *: ADDRESS "two\nlines"'
+	same "$(variable innermost function)" 'int (*)(int): ADDRESS <abs>'
+	same "$(variable kinds packed)" 'struct packed: {low = 5, negative = -7, flag = true, corner = {x = 3, y = -4}, tag = "tag"}'
+	same "$(variable kinds grid)" 'int [2][3]: {{1, 2, 3}, {4, 5, 6}}'
+	same "$(variable kinds huge)" 'uint64_t: 18446744073709551614'
+	same "$(variable kinds ratio)" 'volatile double: 0.1'
+}
+
+run_case() {
+	local build=${builds[${1#*-}]}
+
+	# shellcheck disable=SC2086 # a compiler and its flags
+	case $1 in
+	c-*) compile c.c $build && check_names ;;
+	cxx-*) build=${build/gcc/g++} && compile cxx.cc ${build/clang/clang++} && check_names ;;
+	variables-*) compile variables.c $build && check_variables ;;
+	esac
+}
+
+test_text_shows_the_innermost_frame_and_verbose_all() {
+	compile variables.c gcc -O0
+	record 139 -- ./program
+	segvmon report >plain
+	has plain '^ +first = -42, second = 3000, sum = 2958$'
+	lacks plain 'doubled ='
+	segvmon report -v >verbose
+	has verbose '^ +doubled = -42$'
+	has verbose '^ +colour = BLUE$'
+}
+
+test_what_was_not_copied_is_unknown() {
+	compile variables.c gcc -O0
+	record 139 -- ./program
+	segvmon report --json >crash.json
+	same "$(variable main untouched)" 'long int: null'
+	segvmon report -v >verbose
+	has verbose '^ +untouched = <not copied>$'
+	record 139 --stack-size 0 -- ./program
+	the_crash '[.frames[].variables[]] == []'
+}
+
+test_without_dwarf_it_says_where_the_value_was_loaded_from() {
+	compile c.c gcc -O2 -s
+	record 139 -- ./program members
+	the_crash '.cause.expression == null and any(.cause.evidence[]; test("^The pointer was loaded from 0x.* at offset 8 from"))'
+	record 139 -- ./program library_result
+	the_crash '.cause.expression == null and any(.cause.evidence[]; . == "The pointer was returned by getenv.")'
+}
+
+run_test "$@"
