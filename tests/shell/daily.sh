@@ -70,6 +70,24 @@ test_the_services_files_are_the_default() {
 	the_crash '.cause.kind == "abort"'
 }
 
+test_check_says_how_the_sandbox_is_confined() {
+	need_root
+	exits 0 segvmon check
+	has out '^ok +sandbox'
+	exits 0 setpriv --bounding-set -setuid "$SEGVMON" check
+	has out '^no +sandbox +it keeps uid 0.*CAP_SETUID'
+}
+
+test_a_cpu_with_no_lbr_goes_unmentioned() {
+	need_root
+	exits 0 segvmon check
+	grep -q 'LBR .*offers none' out || skip "this CPU has an LBR"
+	record 0 true
+	lacks err LBR
+	record 0 -v true
+	has err 'no LBR: this CPU'
+}
+
 test_fail_on_crash() {
 	local how
 

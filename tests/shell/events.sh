@@ -168,6 +168,24 @@ test_stuck_or_killed_publisher() {
 	holds 'map(.uuid) | length == 2 and .[0] != .[1]' <ev
 }
 
+test_lost_crashes_reach_the_metrics_and_fail_a_job() {
+	local lost
+
+	start_target
+	start -p $target -m 64K --events ev --metrics m.prom
+	kill -STOP "$recorder"
+	tell "$WORKLOADS/storm 300 2 >/dev/null; touch over"
+	eventually test -e over
+	kill -CONT "$recorder"
+	finish 0 TERM
+	lost=$(metric 'lost_total{what="crashes"}')
+	stats ".lost.crashes == $lost and $lost > 0 and .crashes == $(count_crashes) and .crashes + $lost == 300"
+	jq .signature ev >known
+	exits 2 segvmon report --stats --fail-on-crash --ignore known
+	has err "$lost crashes were lost"
+	has err '0 new crashes'
+}
+
 # The socket is the test's own. tests/guest/service-checks has the real journal.
 test_journal_entry() {
 	need python3

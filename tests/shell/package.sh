@@ -93,8 +93,8 @@ test_clone_and_demo() {
 	git config --global --add safe.directory '*'
 	git clone -q "file://$TOP" clone
 	exits 0 clone/scripts/demo
-	has out 'Use after unmap'
-	has out 'Unmapped in'
+	has out 'Null pointer'
+	has out 'Crashed in +reply'
 	mv clone/build/segvmon .
 	rm -rf clone
 	works "$PWD/segvmon"
