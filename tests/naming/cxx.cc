@@ -138,9 +138,9 @@ int main(int argc, char **argv)
 	wanted = argv[argc - 1];
 	settings::main_window = window;
 	CASE(method, "this->inherited", "Window::margin reads its field margin", window);
-	CASE(null_this, "this", "it came from window in null_this", HIDE((Window *)nullptr));
+	CASE(null_this, "this", "this is null, and Window::margin", HIDE((Window *)nullptr));
 	CASE(virtual_call, "window.child", "its table of virtual functions", *window);
-	CASE(virtual_result, "widget->layout()", "", HIDE((Widget *)&bare));
+	CASE(virtual_result, "widget->layout()|null", "", HIDE((Widget *)&bare));
 	CASE(unique, "window->owned", "window->owned is null", window);
 	CASE(shared, "window->shared", "", window);
 	CASE(unique_reference, "layout", "", window->owned);

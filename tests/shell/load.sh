@@ -62,7 +62,7 @@ test_memory_stays_flat() {
 
 test_5000_threads() {
 	record 139 -- "$WORKLOADS/many_threads" 5000 8
-	the_crash 'functions[0] == "crash" and .gaps == []'
+	the_crash 'functions[0] == "crash" and .gap_codes == ["thread_stacks_left_out"]'
 }
 
 programs_are_gone() { ! bpftool prog show id "$1" >/dev/null 2>&1; }

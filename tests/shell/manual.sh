@@ -45,7 +45,7 @@ test_tutorial_null() {
 }
 
 test_tutorial_use_after_free() {
-	follow tutorial-freed 'Use after free.*session' 'Crashed in +user_id +freed.c:' 'Freed in ' 'drop_idle +freed.c:' reaper
+	follow tutorial-freed '[Uu]se after free.*session' 'Crashed in +user_id +freed.c:' 'Freed in ' 'drop_idle +freed.c:' reaper
 }
 
 test_tutorial_deadlock() {

@@ -81,7 +81,7 @@ test_what_was_not_copied_is_unknown() {
 	compile variables.c gcc -O0
 	record 139 -- ./program
 	segvmon report --json >crash.json
-	same "$(variable main untouched)" 'long int: null'
+	same "$(variable main untouched)" 'volatile long int: null'
 	segvmon report -v >verbose
 	has verbose '^ +untouched = <not copied>$'
 	record 139 --stack-size 0 -- ./program

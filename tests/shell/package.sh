@@ -81,6 +81,7 @@ test_service_under_systemd() {
 	mkdir guest
 	cp "$BUILD"/segvmon_*.deb guest/segvmon.deb
 	cp "$SCENARIOS" guest/crasher
+	gcc -g -pthread "$TOP/examples/freed.c" -o guest/freed
 	xz -dcf "$(find "$kernel/" -name 'overlay.ko*')" >guest/overlay.ko
 	cp "$TOP"/tests/guest/service* "$TOP"/tests/shell/lib/{common,recipes}.sh guest
 	cp -r "$TOP/Documentation" guest

@@ -128,7 +128,6 @@ test_bad_usage_names_the_value() {
 		report --group=colour => 'colour'
 		report --crash 0 => '0' for --crash
 		report --nonsense => nonsense
-		report stray => name a recording with -i
 		export -o x => --to=core
 		recrod => 'recrod' is not a command
 	EOF

@@ -107,6 +107,15 @@ static const char *accessor_of(const char *internal)
 	return NULL;
 }
 
+/* What stands for @member, where the member @outer gives it another meaning. */
+static const char *internal_within(const char *outer, const char *member)
+{
+	if (!strcmp(outer, "_M_b"))
+		return "_M_atomic";
+	/* A deque's ends are iterators, and are not the deque. */
+	return !strcmp(outer, "_M_start") || !strcmp(outer, "_M_finish") ? "_M_deque_end" : member;
+}
+
 static bool is_handle(Dwarf_Die type)
 {
 	static const char *const classes[] = {
@@ -247,9 +256,7 @@ static void enter_member(struct resolver *r, struct path path, const struct memb
 		return;
 	path.name.type = member->type;
 	if (member->name && is_internal(member->name)) {
-		bool is_atomic = path.internal && !strcmp(path.internal, "_M_b");
-
-		path.internal = is_atomic ? "_M_atomic" : member->name;
+		path.internal = internal_within(path.internal ?: "", member->name);
 	} else if (member->name && (!leave_library(&path) || !add_member(&path, member->name))) {
 		return;
 	}
