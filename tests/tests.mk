@@ -7,7 +7,7 @@ UNIT      := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
 FUZZERS   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/fuzz/fuzz-*.c))
 TOOLING   := $(patsubst tests/tools/%.c,$(T)/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
-KNOWN     := $(addprefix tests/crashes/,* process/* memory/*)
+KNOWN     := $(addprefix tests/crashes/,* verdicts/* process/* memory/*)
 CRASHES   := $(patsubst tests/%,$(T)/%,$(basename $(wildcard $(KNOWN:=.c) $(KNOWN:=.cc)))) \
 	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
 SCENARIOS := $(addprefix $(T)/scenarios-,gcc clang static)
@@ -34,19 +34,19 @@ $(T)/workloads/exec_tiny-32: tests/workloads/exec_tiny.c
 
 $(T)/workloads/%: tests/workloads/%.c
 	$(Q)mkdir -p $(@D)
-	$(Q)gcc $(VICTIM) $< -o $@
+	$(Q)$(CROSS_COMPILE)gcc $(VICTIM) $< -o $@
 
 $(T)/crashes/%.so: tests/crashes/%.c
 	$(Q)mkdir -p $(@D)
-	$(Q)gcc $(VICTIM) -DLIB -shared -fPIC $< -o $@
+	$(Q)$(CROSS_COMPILE)gcc $(VICTIM) -DLIB -shared -fPIC $< -o $@
 
 $(T)/crashes/%: tests/crashes/%.c
 	$(Q)mkdir -p $(@D)
-	$(Q)gcc $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
+	$(Q)$(CROSS_COMPILE)gcc $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
 
 $(T)/crashes/%: tests/crashes/%.cc
 	$(Q)mkdir -p $(@D)
-	$(Q)g++ $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
+	$(Q)$(CROSS_COMPILE)g++ $(VICTIM) -fomit-frame-pointer -Itests/crashes $< -o $@
 
 compile-gcc    := gcc -O2
 compile-clang  := clang -O0
@@ -59,6 +59,10 @@ $(SCENARIOS): $(T)/scenarios-%: $(wildcard tests/scenarios/*)
 unit-programs: $(O)/segvmon $(UNIT) $(TOOLING)
 test-programs: unit-programs $(WORKLOADS) $(CRASHES) $(SCENARIOS)
 fuzzers: $(FUZZERS)
+
+X86_ONLY := $(addprefix $(T)/crashes/,misaligned_movaps sigill_missing_isa verdicts/cfi_expression verdicts/float_trap)
+arm64-programs: $(O)/segvmon $(T)/load-everything $(filter-out $(X86_ONLY),$(CRASHES)) \
+	$(addprefix $(T)/workloads/,fault_flood)
 
 # Other builds of the same source share the kernel's libraries.
 VARIANT   = $(MAKE) -f Makefile.perf KERNEL_OUT=$(KERNEL_OUT) O=$(O)/$@
@@ -86,4 +90,4 @@ $(T)/floor.bpf.o: tests/bench/floor.bpf.c
 print-%:
 	@echo '$($*)'
 
-.PHONY: unit-programs test-programs fuzzers sanitized strict-gcc strict-clang check lint bench
+.PHONY: arm64-programs unit-programs test-programs fuzzers sanitized strict-gcc strict-clang check lint bench

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -23,7 +24,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 
 KEEP int pin_for_device(void *p)
 {
-	return madvise(p, 4096, MADV_DONTFORK) + 1;
+	return madvise(p, PAGE, MADV_DONTFORK) + 1;
 }
 KEEP long read_job(long *p)
 {
@@ -36,7 +37,7 @@ KEEP long run_child_job(long *p)
 
 int main(void)
 {
-	long *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	long *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	pid_t parent = gettid();
 	page[8] = 1;
 	pin_for_device(page);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -22,7 +23,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 
 KEEP void *emit_stub(void)
 {
-	unsigned char *p = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+	unsigned char *p = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 				0);
 	p[0] = 0xc3; /* ret */
 	return p;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -27,7 +28,7 @@ KEEP void on_barrier_fault(int sig, siginfo_t *info, void *context)
 {
 	(void)context;
 	if (info->si_addr == heap)
-		mprotect(heap, 4096, PROT_READ | PROT_WRITE);
+		mprotect(heap, PAGE, PROT_READ | PROT_WRITE);
 	else
 		signal(sig, SIG_DFL);
 }
@@ -49,9 +50,9 @@ int main(void)
 {
 	struct sigaction sa = { .sa_sigaction = on_barrier_fault, .sa_flags = SA_SIGINFO };
 	sigaction(SIGSEGV, &sa, NULL);
-	heap = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	heap = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	for (int i = 0; i < 1000; i++) {
-		mprotect(heap, 4096, PROT_READ);
+		mprotect(heap, PAGE, PROT_READ);
 		mutate_object(heap);
 	}
 	announce(gettid(), (void *)0x20, 0);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -22,7 +23,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 
 KEEP char *map_archive(int fd)
 {
-	return mmap(NULL, 4096, PROT_READ, MAP_PRIVATE, fd, 0);
+	return mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, fd, 0);
 }
 KEEP int archive_version(const char *map)
 {

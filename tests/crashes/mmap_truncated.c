@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -25,7 +26,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 
 KEEP int rotate_log(const char *path)
 {
-	return truncate(path, 4096) + 1;
+	return truncate(path, PAGE) + 1;
 }
 KEEP int read_log_byte(const char *p)
 {
@@ -33,7 +34,7 @@ KEEP int read_log_byte(const char *p)
 }
 KEEP int scan_log(const char *map)
 {
-	return read_log_byte(map + 5 * 4096 + 16) + 1;
+	return read_log_byte(map + 5 * PAGE + 16) + 1;
 }
 
 int main(void)
@@ -41,14 +42,14 @@ int main(void)
 	char path[4096];
 	snprintf(path, sizeof path, "%s/journal.%d", getenv("TMPDIR") ?: "/tmp", getpid());
 	int fd = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
-	if (fd < 0 || ftruncate(fd, 8 * 4096))
+	if (fd < 0 || ftruncate(fd, 8 * PAGE))
 		return 77;
-	char *map = mmap(NULL, 8 * 4096, PROT_READ, MAP_SHARED, fd, 0);
+	char *map = mmap(NULL, 8 * PAGE, PROT_READ, MAP_SHARED, fd, 0);
 	scan_log(map);
 	pid_t rotator = fork();
 	if (!rotator)
 		_exit(rotate_log(path) - 1);
 	waitpid(rotator, NULL, 0);
-	announce(gettid(), map + 5 * 4096 + 16, rotator);
+	announce(gettid(), map + 5 * PAGE + 16, rotator);
 	return scan_log(map) + 1;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -26,7 +27,7 @@ static pid_t sealer;
 
 KEEP int seal_settings(void)
 {
-	return mprotect(settings, 4096, PROT_READ) + 1;
+	return mprotect(settings, PAGE, PROT_READ) + 1;
 }
 KEEP void *sealer_thread(void *arg)
 {
@@ -47,7 +48,7 @@ KEEP int reload_settings(void)
 int main(void)
 {
 	pthread_t t;
-	settings = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	settings = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	reload_settings();
 	pthread_create(&t, NULL, sealer_thread, NULL);
 	pthread_join(t, NULL);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -22,7 +23,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 	(void)!write(1, s, n);
 }
 
-#define SIZE (16 * 4096)
+#define SIZE (16 * PAGE)
 static char *table;
 static volatile pid_t evictor;
 static sem_t warmed, evicted;
@@ -42,7 +43,7 @@ KEEP void *evictor_thread(void *arg)
 }
 KEEP int read_row(int row)
 {
-	return table[row * 4096 + 24];
+	return table[row * PAGE + 24];
 }
 KEEP int serve_query(int row)
 {
@@ -54,7 +55,7 @@ KEEP void *reader_thread(void *arg)
 		serve_query(row);
 	sem_post(&warmed);
 	sem_wait(&evicted);
-	announce(gettid(), table + 3 * 4096 + 24, evictor);
+	announce(gettid(), table + 3 * PAGE + 24, evictor);
 	serve_query(3);
 	return arg;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -54,7 +55,7 @@ int main(void)
 {
 	pthread_t t;
 	cache = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	for (long i = 0; i < SIZE; i += 4096)
+	for (long i = 0; i < SIZE; i += PAGE)
 		cache[i] = 1;
 	pthread_create(&t, NULL, remover_thread, NULL);
 	while (!remover)

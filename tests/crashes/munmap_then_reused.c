@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -21,7 +22,7 @@ static void announce(pid_t tid, const void *addr, pid_t culprit)
 	(void)!write(1, s, n);
 }
 
-#define SIZE (8 * 4096)
+#define SIZE (8 * PAGE)
 static char *buffer;
 static pid_t releaser;
 

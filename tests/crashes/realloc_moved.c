@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
+#define PAGE ((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)
@@ -45,7 +46,7 @@ int main(void)
 	char *cursor = text + 40000;
 	append_line(cursor);
 	/* Occupy the page above, if it is free, so that the buffer cannot grow in place. */
-	mmap((void *)(((uintptr_t)text + SIZE + 4095) & -4096UL), 4096, PROT_NONE,
+	mmap((void *)(((uintptr_t)text + SIZE + PAGE - 1) & -PAGE), PAGE, PROT_NONE,
 	     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	grow_text(16 * SIZE);
 	announce(gettid(), cursor, gettid());

@@ -13,23 +13,33 @@ declare -A says=(
 
 list_cases() { "$SCENARIOS" --list | cut -d ' ' -f 1; }
 
+plan_cases() {
+	local name
+
+	for name in $(list_cases); do plan_case "causes/$name" "$SCENARIOS" "$name"; done
+}
+
 run_case() {
 	local build cause culprit status builds=(gcc clang static)
 
 	need_root
-	[ -z "${GUEST:-}" ] || builds=(gcc)
+	[ -z "${RECORDED:-}" ] || builds=(gcc)
 	for build in "${builds[@]}"; do
 		read -r _ cause culprit < <("$BUILD/tests/scenarios-$build" --list | grep "^$1 ") || continue
-		# The status is the scenario's, so only a new file shows that record has worked.
-		rm -f segvmon.data
-		status=0
-		segvmon record -- "$BUILD/tests/scenarios-$build" "$1" || status=$?
-		[ -s segvmon.data ] || fail "record left no file for the $build build (status $status)"
+		if [ -n "${RECORDED:-}" ]; then
+			use_recorded "causes/$1"
+		else
+			# The status is the scenario's, so only a new file shows that record has worked.
+			rm -f segvmon.data
+			status=0
+			segvmon record -- "$BUILD/tests/scenarios-$build" "$1" || status=$?
+			[ -s segvmon.data ] || fail "record left no file for the $build build (status $status)"
+		fi
 		if [ "$cause" = none ]; then
 			stats '.crashes == 0'
 		else
-			the_crash ".cause.kind == \"$cause\" and (.cause.culprit.call // \"-\") == \"$culprit\""
-			the_crash ".cause.summary | contains(\"${says[$1]:-}\")"
+			the_crash ".cause | .kind == \"$cause\" and (.culprit.call // \"-\") == \"$culprit\"
+				and (.summary | contains(\"${says[$1]:-}\"))"
 		fi
 	done
 }

@@ -3,24 +3,42 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
-# Each is NAME or FOLDER/NAME. A guest is too slow for the interpreters and the compilers.
+arch=x86_64 built=$BUILD
+[[ ${GUEST:-} != arm64-* ]] || arch=aarch64 built=$TOP/build/arm64
+
+# Each is NAME or FOLDER/NAME. A guest is too slow for the commands, such as java.
 list_cases() {
 	local truth
 
 	cd "$TOP/tests/crashes"
 	for truth in truth.json */truth.json; do
-		jq -r --arg folder "${truth%truth.json}" 'to_entries[] | select(env.GUEST == null or
-			(.value | .command == null and .cc == null and (.host_only | not))) | $folder + .key' "$truth"
+		[[ $truth != arm64/* || $arch == aarch64 ]] || continue
+		jq -r --arg folder "${truth%truth.json}" \
+			'to_entries[] | select(env.GUEST == null or .value.command == null) | $folder + .key' "$truth"
+	done
+}
+
+# why_not CASE: if it is not for this architecture.
+why_not() { jq -r ".$(basename "$1").$arch | strings" "$TOP/tests/crashes/$(dirname "$1")/truth.json"; }
+
+# check LEVEL FOLDER NAME...
+check() {
+	GOCACHE=$BUILD/tests/go-cache /usr/bin/python3 "$TOP/tests/crashes/check" "$1" "$SEGVMON" "${@:3}" --arch $arch \
+		--dir "$TOP/tests/crashes/$2" --built "$built/tests/crashes/$2" ${RECORDED:+--recorded "$RECORDED"}
+}
+
+plan_cases() {
+	local name
+
+	for name in $(list_cases); do
+		[ -n "$(why_not "$name")" ] || check plan "$(dirname "$name")" "$(basename "$name")"
 	done
 }
 
 run_case() {
-	local folder
-
 	need_root
-	folder=crashes/$(dirname "$1")
-	/usr/bin/python3 "$TOP/tests/crashes/check" explain "$SEGVMON" "$(basename "$1")" \
-		--dir "$TOP/tests/$folder" --built "$BUILD/tests/$folder" >out || true
+	[ -z "$(why_not "$1")" ] || skip "$(why_not "$1")"
+	check explain "$(dirname "$1")" "$(basename "$1")" >out || true
 	! grep -q ' 1 skipped' out || skip "it cannot be set up on this machine"
 	has out '^1 passed, 0 failed'
 }

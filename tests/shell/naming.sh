@@ -8,7 +8,27 @@ declare -A builds=(
 	[gcc_pic_dwarf4]='gcc -O2 -fPIC -fno-plt -gdwarf-4' [gcc_no_pie]='gcc -O3 -fno-pie -no-pie'
 )
 
-list_cases() { printf '%s\n' {c,cxx,variables}-{gcc,clang}_O{0,2} c-gcc_{pic_dwarf4,no_pie} variables-gcc_pic_dwarf4; }
+list_cases() {
+	printf '%s\n' {c,cxx}-{gcc,clang}_O{0,2} c-gcc_{pic_dwarf4,no_pie}
+	[ -n "${GUEST:-}" ] || printf '%s\n' variables-{gcc,clang}_O{0,2} variables-gcc_pic_dwarf4
+}
+
+# shellcheck disable=SC2016 # for sh
+all_cases='$0 --list; for name in $($0 --list | cut -f 1); do $0 $name >/dev/null; done; true'
+
+# For arm64.
+plan_cases() {
+	local name build source
+
+	for name in $(list_cases); do
+		build=${builds[${name#*-}]} source=c.c
+		[[ $name == c-* ]] || build=${build/gcc/g++} build=${build/clang/clang++} source=cxx.cc
+		[[ $build == clang* ]] && build+=' --target=aarch64-linux-gnu' || build=aarch64-linux-gnu-$build
+		# shellcheck disable=SC2086 # a compiler and its flags
+		$build -g -w -pthread "$TOP/tests/naming/$source" -o "$name"
+		plan_case "naming/$name" sh -c "$all_cases" "$PWD/$name"
+	done
+}
 
 # compile SOURCE COMPILER FLAGS...
 compile() {
@@ -17,18 +37,15 @@ compile() {
 	"${@:2}" -g -w -pthread "$TOP/tests/naming/$1" -o program
 }
 
-# All of the program's cases, in one recording.
+# Of all the program's cases, which the file "out" lists.
 check_names() {
-	./program --list >cases
-	# shellcheck disable=SC2016 # for sh
-	record 0 -- sh -c 'for name in $(cut -f 1 cases); do ./program $name; done; true'
-	segvmon report --json | jq -r --rawfile cases cases '
+	segvmon report --json | jq -r --rawfile cases out '
 		.process.argv[1] as $name | .cause as $cause
 		| ($cases | split("\n")[] | split("\t") | select(.[0] == $name)) as [$_, $names, $says]
 		| if ($names | split("|") | index($cause.expression // "null")) and ($cause.summary | contains($says))
 		  then "right" else "\($name): \($cause.expression), not \($names): \($cause.summary)" end' >verdicts
 	! grep -v '^right$' verdicts >&2 || fail "wrong names"
-	same "$(wc -l <verdicts)" "$(wc -l <cases)"
+	same "$(wc -l <verdicts)" "$(wc -l <out)"
 }
 
 # variable FUNCTION NAME: its type and value.
@@ -58,10 +75,16 @@ check_variables() {
 run_case() {
 	local build=${builds[${1#*-}]}
 
+	if [ -n "${RECORDED:-}" ]; then
+		use_recorded "naming/$1"
+		cp "$RECORDED/naming/$1/stdout" out
+		check_names
+		return
+	fi
 	# shellcheck disable=SC2086 # a compiler and its flags
 	case $1 in
-	c-*) compile c.c $build && check_names ;;
-	cxx-*) build=${build/gcc/g++} && compile cxx.cc ${build/clang/clang++} && check_names ;;
+	c-*) compile c.c $build && record 0 -- sh -c "$all_cases" ./program && check_names ;;
+	cxx-*) build=${build/gcc/g++} && compile cxx.cc ${build/clang/clang++} && record 0 -- sh -c "$all_cases" ./program && check_names ;;
 	variables-*) compile variables.c $build && check_variables ;;
 	esac
 }

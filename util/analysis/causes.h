@@ -33,6 +33,9 @@ enum cause_trait {
 	/* If the fault does not fit the instruction, no reasoning from it holds. */ \
 	X(memory_error,		"unknown",		 NULL,		0) \
 	X(impossible,		"impossible_fault",	 NULL,		SUSPECTS_HARDWARE) \
+	/* The CPU's own checks of pointers. */ \
+	X(tag_mismatch,		"tag_mismatch",		 NULL,		NEEDS_NO_HISTORY) \
+	X(bad_signature,	"pointer_authentication", NULL,		NEEDS_NO_HISTORY) \
 	/* The stack. */ \
 	X(stack_overflow,	"stack_overflow",	 NULL,		NEEDS_NO_HISTORY) \
 	X(smashed_return,	"smashed_return",	 NULL,		0) \

@@ -94,6 +94,15 @@ static void locate_page_fault(struct facts *f)
 	}
 }
 
+static void locate_tag_fault(struct facts *f)
+{
+	const struct trap *trap = &f->signal->trap;
+
+	set_address(f, trap->address & f->arch->code_mask, trap->fault.access);
+	if (f->insn.nr_operands && f->insn.operands->known)
+		f->operand = f->insn.operands;
+}
+
 static bool is_refusable(const struct facts *f, const struct operand *operand)
 {
 	u32 alignment = f->signal->trap.kind == TRAP_ALIGNMENT ? operand->size : f->insn.alignment;
@@ -103,7 +112,7 @@ static bool is_refusable(const struct facts *f, const struct operand *operand)
 	       last < operand->address || (alignment && operand->address % alignment);
 }
 
-/* The CPU gives no address for these, so it must come from the instruction. */
+/* Not every CPU gives an address for these, so it comes from the instruction. */
 static void locate_protection_fault(struct facts *f)
 {
 	u64 target;
@@ -121,7 +130,9 @@ static void locate_protection_fault(struct facts *f)
 			return;
 		}
 	}
-	if (f->insn.kind == INSN_RETURN) {
+	if (f->signal->trap.address) {
+		set_address(f, f->signal->trap.address, f->signal->trap.fault.access);
+	} else if (f->insn.kind == INSN_RETURN) {
 		f->arrival = ARRIVED_BY_RETURN;
 		if (space__read_word(f->space, f->sp, &target))
 			set_address(f, target, MAPPING_EXEC);
@@ -132,14 +143,13 @@ static void locate_protection_fault(struct facts *f)
 	}
 }
 
-/* Unlike a call, a return leaves the stack pointer aligned, and its address just below it. */
+/* Unlike a call, a return always leaves the stack pointer aligned. */
 static enum arrival find_arrival(const struct facts *f)
 {
 	const struct stack *stack = f->stack;
 	bool called = stack->frames.nr > 1 && stack->frames.at[1].sp == f->sp + f->arch->call_push;
-	u64 popped;
 
-	if (space__read_word(f->space, f->sp - WORD_SIZE, &popped) && popped == f->ip &&
+	if (f->arch->has_just_returned(f->space, &f->signal->regs) &&
 	    (f->sp % f->arch->stack_alignment == 0 || (!called && f->ip)))
 		return ARRIVED_BY_RETURN;
 	return called ? ARRIVED_BY_CALL : ARRIVED_UNKNOWN;
@@ -279,6 +289,8 @@ void facts__gather(struct facts *f)
 		locate_page_fault(f);
 	else if (f->is_protection_fault)
 		locate_protection_fault(f);
+	else if (trap == TRAP_TAG)
+		locate_tag_fault(f);
 	if (f->access == MAPPING_EXEC && f->address == f->ip && !compat)
 		f->arrival = find_arrival(f);
 	find_mappings(f);
@@ -288,7 +300,7 @@ void facts__gather(struct facts *f)
 		address__take_apart(f);
 	provenance__trace(&f->provenance, f);
 	heap_facts__gather(&f->heap, f);
-	if (signal->signo == SIGABRT || f->insn.kind == INSN_HALT) {
+	if (signal->signo == SIGABRT || f->insn.kind == f->arch->last_resort) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->crash, f->aborter);
 	}

@@ -119,6 +119,7 @@ struct finding {
 			bool exact;
 		} length;
 		int reg; /* that holds the -1; or NO_REG */
+		u64 unchecked; /* a return address that has failed its authentication; or 0 */
 		u32 alignment;
 		enum misfit misfit;
 		const struct vma *overrun;

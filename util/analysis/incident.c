@@ -71,6 +71,8 @@ static void find_exception(struct incident *incident)
 {
 	const struct delivery *signal = incident__signal(incident);
 	struct exception *exception = &incident->exception;
+	struct thread_locals locals = { incident__thread(incident)->thread_pointer,
+					incident->crash.host.arch->tls_offset(1, 1) > 0 };
 
 	go__find_panic(exception, &incident->crash, signal, &incident->stack);
 	/* abort() may also end in a trap, and Rust's does on some targets. */
@@ -79,7 +81,7 @@ static void find_exception(struct incident *incident)
 	if (!exception->kind &&
 	    (signal->signo == SIGABRT || frame__is(incident->stack.frames.at, "abort")))
 		cxx__find_exception(exception, &incident->crash,
-				    incident__thread(incident)->thread_pointer, &incident->stack,
+				    locals, &incident->stack,
 				    demangle_type);
 }
 
@@ -111,7 +113,8 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 	find_exception(incident);
 	facts__gather(facts);
 	diagnosis__init(&incident->diagnosis, facts);
-	if (incident->diagnosis.cause.id == CAUSE_smashed_return)
+	if (incident->diagnosis.cause.id == CAUSE_smashed_return ||
+	    (incident->diagnosis.cause.id == CAUSE_bad_signature && facts->arrival == ARRIVED_BY_RETURN))
 		mend_smashed_stack(incident);
 	unwind_culprit(incident);
 	incident->signature = signature__of(facts, &incident->diagnosis.symptom,

@@ -420,17 +420,27 @@ static void find_named_pointer(struct provenance *p, struct trace *t)
 		p->links->has_moved |= !strcmp(base->text, best.at->text) && !sum__equals(&base->sum, &t->sum);
 }
 
-static bool begin_at_operand(struct provenance *p, struct trace *t)
+static struct sum address_of_operand(const struct trace *t)
 {
 	const struct operand *operand = t->f->operand;
 	struct slice *slice = t->moment->slice;
-	struct sum index = slice__register(slice, t->point, operand->index);
+	const struct effect *first = flow__effect(&slice->flow, t->point);
+	bool widens_index = !first->length && !first->in_memory;
+	struct sum index = widens_index ? slice__register(slice, t->point + 1, first->to) :
+					  slice__register(slice, t->point, operand->index);
+
+	return sum__plus(sum__add(slice__register(slice, t->point, operand->base), &index,
+				  max(operand->scale, 1)),
+			 operand->displacement);
+}
+
+static bool begin_at_operand(struct provenance *p, struct trace *t)
+{
+	const struct operand *operand = t->f->operand;
 
 	if (operand->base == NO_REG && operand->index == NO_REG)
 		return false;
-	t->sum = sum__add(slice__register(slice, t->point, operand->base), &index,
-			  max(operand->scale, 1));
-	t->sum = sum__plus(t->sum, operand->displacement);
+	t->sum = address_of_operand(t);
 	t->value = known_value(operand->address);
 	moment__learn(t->moment, t->sum, operand->address);
 	find_named_pointer(p, t);

@@ -4,9 +4,10 @@
 #include <limits.h>
 #include <seccomp.h>
 
+#include "arch/arm64/arm64.h"
 #include "arch/x86/x86.h"
 
-static const struct arch *const architectures[] = { &x86_arch };
+static const struct arch *const architectures[] = { &x86_arch, &arm64_arch };
 
 const struct arch *arch__find(u64 machine)
 {

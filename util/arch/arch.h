@@ -15,6 +15,7 @@
 #define MAX_CALL_LENGTH	     7
 #define MAX_SIGRETURN_LENGTH 9
 #define MAX_COPY_GUESSES     2
+#define MAX_CORE_NOTES 2
 
 /* Some registers, in the order in which people list them. */
 struct register_list {
@@ -25,6 +26,12 @@ struct register_list {
 struct named_value {
 	const char *name;
 	u64 value;
+};
+
+/* Of a thread, beside its registers. */
+struct core_note {
+	u32 type, nr_words;
+	u64 words[2];
 };
 
 enum feature_state {
@@ -39,6 +46,7 @@ struct arch {
 
 	/* Registers are numbered as the kernel saves them. */
 	int nr_regs, ip, sp, fp;
+	int link; /* where a call leaves its return address; NO_REG if on the stack */
 	int result; /* of a function */
 	const char *const *register_names;
 	struct register_list general, shown;
@@ -46,16 +54,20 @@ struct arch {
 	struct register_list arguments;
 	struct register_list string_starts; /* where libc's string functions keep their pointers */
 	u64 preserved; /* a bit for each that a call leaves as it was */
+	u64 code_mask; /* the bits of a return address that are not its signature */
 
 	/* Traps. */
 	struct fault_kind (*describe_fault)(u64 code);
 	/* Fills in the fields that struct delivery leaves to it. */
 	void (*describe_delivery)(struct delivery *delivery);
-	/* The kernel's details of the trap, with zeros for those that are stale. */
+	/* The kernel's details of the trap, with zeros for the stale and no name for the rest. */
 	void (*list_trap_details)(const struct delivery *delivery,
 				  struct named_value details[NR_TRAP_DETAILS]);
 	bool (*is_canonical)(u64 address);
+	/* Whether @pointer looks as a failed check of its signature leaves one. May be NULL. */
+	bool (*is_spoilt_pointer)(const struct host *host, u64 pointer);
 	const char *breakpoint; /* the instruction, which is reported with ip after it */
+	enum insn_kind last_resort; /* with which abort() ends if its signal is ignored */
 
 	/* Instructions. @insn points into itself, so it must not be moved afterwards. */
 	u32 max_insn_length;
@@ -63,6 +75,11 @@ struct arch {
 		       const struct insn_context *context);
 	/* Returns false if the bytes, which are at @address, are no instruction. */
 	bool (*decode_effect)(struct effect *effect, const u8 *bytes, size_t size, u64 address);
+	/* The same in steps, for one that does several things. Returns how many, or 0. */
+	size_t (*decode_steps)(struct effect steps[MAX_INSN_STEPS], const u8 *bytes, size_t size,
+			       u64 address);
+	/* Of the jump that ends @code, if it has one. NULL where the effects tell enough. */
+	bool (*decode_switch)(struct jump_table *table, const u8 *code, size_t size, u64 address);
 	bool (*ends_with_call)(const u8 before[MAX_CALL_LENGTH]);
 	/* Inside libc's copy or fill: the register that has its destination as it was given, */
 	int (*copy_destination)(const struct insn *insn);
@@ -81,6 +98,8 @@ struct arch {
 	/* The caller of a function that has not touched its stack yet. */
 	bool (*step_out_of_leaf)(const struct space *memory, const struct registers *regs,
 				 struct registers *caller);
+	/* Whether a return would have left things so, had it gone to where ip is. */
+	bool (*has_just_returned)(const struct space *memory, const struct registers *regs);
 	/* Returns false if the bytes, which are at @address, are no instruction. */
 	bool (*decode_stack_effect)(struct stack_effect *effect, const u8 *bytes, size_t size,
 				    u64 address);
@@ -99,6 +118,10 @@ struct arch {
 	/* Fills in pr_reg of a core's NT_PRSTATUS. Returns how many words that is. */
 	size_t (*fill_core_registers)(u64 words[MAX_REGS], const struct registers *regs,
 				      u64 thread_pointer);
+	/* What else a debugger needs to unwind. These two may be NULL. */
+	size_t (*list_core_notes)(struct core_note notes[MAX_CORE_NOTES], const struct host *host,
+				  u64 thread_pointer);
+	u64 (*core_capabilities)(const struct host *host); /* its AT_HWCAP */
 };
 
 #define register_list__for_each(pos, list) \

@@ -6,6 +6,7 @@
 #include "model/registers.h"
 
 #define MAX_OPERANDS 4
+#define MAX_INSN_STEPS 4
 
 /* A use of memory, with its address worked out. */
 struct operand {
@@ -72,6 +73,7 @@ enum effect_kind {
 	EFFECT_NONE, /* padding */
 	EFFECT_SUM, /* to = the low size bytes of the sum, which may be one register or a constant
 		     */
+	EFFECT_PRODUCT, /* to = base * index */
 	EFFECT_MASK, /* to = the bits of from that are set in displacement */
 	EFFECT_LOAD, /* to = the size bytes at the sum */
 	EFFECT_ADD_LOADED, /* to = from + factor * the size bytes at the sum */
@@ -88,7 +90,8 @@ enum effect_kind {
 struct effect {
 	enum effect_kind kind;
 	u64 address;
-	u8 length;
+	u8 length; /* 0 in all but the last step of an instruction */
+	u8 part; /* which of its steps this is */
 	u8 size; /* of what is read or stored */
 	u8 width; /* of the result, which zeros fill up to a word */
 	bool extends_sign; /* from size to width */
@@ -102,6 +105,14 @@ struct effect {
 	s64 displacement;
 	u64 target;
 	u64 written; /* a bit for each register; of a call, not those that the callee writes */
+};
+
+/* Each entry, times the scale, is added to the base. */
+struct jump_table {
+	u64 address, base;
+	u32 nr, entry_size;
+	s32 scale;
+	bool is_signed;
 };
 
 #endif

@@ -9,5 +9,7 @@
 void native__describe(struct host *host);
 /* The most that the kernel writes for one signal frame. */
 u32 native__signal_frame_size(void);
+/* Whether the BPF programs could read its record of last branches, if it has one. */
+bool native__reads_branches(void);
 
 #endif

@@ -21,14 +21,21 @@ enum stack_move {
 	SP_LOST, /* it gets a value that the code alone does not tell */
 };
 
+/* A register that goes to the stack, or comes from it. */
+struct stack_slot {
+	int reg;
+	s64 offset; /* from where sp points afterwards */
+	bool is_restored;
+};
+
 struct stack_effect {
 	enum stack_flow flow;
 	u8 length;
 	u64 target; /* 0 if it is not in the instruction */
 	enum stack_move move; /* not counting the return address of a call or a return */
 	s64 amount;
-	int pushed; /* the register that goes where sp then points, or NO_REG */
-	int popped; /* the one that comes from just below there, or NO_REG */
+	struct stack_slot slots[2];
+	size_t nr_slots;
 	u64 written; /* a bit for each register */
 };
 

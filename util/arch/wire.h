@@ -4,11 +4,13 @@
 #define SEGVMON_ARCH_WIRE_H
 
 #if defined(__x86_64__) || defined(__TARGET_ARCH_x86)
-#define PAGE_BYTES	     4096ULL
 #define NR_REGS		     21
 #define NR_WIRE_TRAP_DETAILS 3
+#elif defined(__aarch64__) || defined(__TARGET_ARCH_arm64)
+#define NR_REGS		     36
+#define NR_WIRE_TRAP_DETAILS 2
 #else
-#error "segvmon records only on x86-64"
+#error "segvmon records only on x86-64 and arm64"
 #endif
 
 #endif

@@ -72,14 +72,14 @@ __noinline int try_shim_at(struct chase *chase, u64 locals)
 	return 0;
 }
 
-/* Searches the start of a module's locals; or after the last, the end of a static program's. */
+/* Searches the start of a module's locals; or after the last, the nearest of a static program's. */
 __noinline int search_locals(struct chase *chase, u64 module)
 {
 	u64 locals;
 
 	if (!chase)
 		return false;
-	locals = arch_last_locals(chase->thread_pointer, TLS_WORDS * sizeof(u64));
+	locals = arch_nearest_locals(chase->thread_pointer, TLS_WORDS * sizeof(u64));
 	if (module < TLS_MODULES)
 		locals = user_word(user_word(arch_dtv_slot(chase->thread_pointer)) +
 				   (module + 1) * DTV_ENTRY);

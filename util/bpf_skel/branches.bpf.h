@@ -18,8 +18,6 @@ struct branch_state {
 
 DEFINE_STORAGE(branch_states, struct branch_state);
 
-extern const struct cpu_hw_events cpu_hw_events __ksym __weak;
-
 static __always_inline void forget_branches(struct branch_stack *stack)
 {
 	stack->size = stack->wiped = 0;
@@ -27,15 +25,14 @@ static __always_inline void forget_branches(struct branch_stack *stack)
 
 /*
  * Here, because a context switch before the delivery would wipe them. A program of its own,
- * loaded only where there is an LBR, since not every kernel can resolve cpu_hw_events.
+ * loaded only where there is an LBR, since not every kernel can resolve what counts them.
  */
 SEC("tp_btf/signal_generate")
 int snapshot_branches(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf(), *victim = (void *)ctx[2];
-	const struct cpu_hw_events *pmu;
 	struct branch_state *state;
-	long size;
+	long size, nr;
 	u64 valid;
 
 	if (!shared.enabled || victim != task || !is_watched((int)ctx[0]) || !is_target(task))
@@ -49,10 +46,10 @@ int snapshot_branches(u64 *ctx)
 	 * The helper copies the driver's whole buffer. Beyond the entries that were just read, and
 	 * all over if the LBR is off, that has an earlier snapshot, perhaps of another process.
 	 */
-	pmu = bpf_this_cpu_ptr(&cpu_hw_events);
-	if (size <= 0 || pmu->lbr_users <= pmu->lbr_pebs_users)
+	nr = arch_count_branches();
+	if (size <= 0 || nr < 0)
 		return 0;
-	valid = pmu->lbr_stack.nr * sizeof(struct branch);
+	valid = nr * sizeof(struct branch);
 	state->pending.size = valid < (u64)size ? valid : size;
 	state->pending.wiped = !valid;
 	return 0;

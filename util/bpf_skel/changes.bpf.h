@@ -207,7 +207,7 @@ static __always_inline void note_write_lock(void *ctx, struct task_struct *task)
 	enum call kind;
 
 	arch_read_syscall(&call, regs);
-	kind = arch_classify_call(&call);
+	kind = classify_call(&call);
 	if (kind != CALL_NONE && !call_sends_signal(kind))
 		note_change(ctx, task, regs, kind, &call);
 	else if (config.target == TARGET_TASKS)
@@ -237,7 +237,7 @@ static __always_inline void note_write_unlock(void *ctx)
 	if (!thread)
 		return;
 	arch_read_syscall(&call, user_regs(task));
-	kind = arch_classify_call(&call);
+	kind = classify_call(&call);
 	start = thread->found_area ?: call.arg[0] & ~(PAGE_BYTES - 1);
 	size = PAGE_UP(kind == CALL_MREMAP ? call.arg[2] : call.arg[1]);
 	thread->found_area = 0;

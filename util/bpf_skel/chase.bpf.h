@@ -45,7 +45,7 @@ static __always_inline void keep_off_environment(struct chase *chase, u64 addres
 /* Copies around @address, a page at a time. Returns how much can be read from there on. */
 __noinline u64 copy_window(struct chase *chase, struct outbox *out, u64 address)
 {
-	u64 page = address & -PAGE_BYTES, start = (address & -CHUNK_ALIGN) - LOOKBACK,
+	u64 page = address & -PIECE_BYTES, start = (address & -CHUNK_ALIGN) - LOOKBACK,
 	    end = address + LOOKAHEAD, edge;
 
 	if (!chase)
@@ -61,7 +61,7 @@ __noinline u64 copy_window(struct chase *chase, struct outbox *out, u64 address)
 		copy_piece(chase, out, start, page - start);
 		start = page;
 	}
-	edge = end < page + PAGE_BYTES ? end : page + PAGE_BYTES;
+	edge = end < page + PIECE_BYTES ? end : page + PIECE_BYTES;
 	if (!copy_piece(chase, out, start, edge - start))
 		return 0;
 	return (copy_piece(chase, out, edge, end - edge) ? end : edge) - address;

@@ -12,7 +12,8 @@
 #define NSEC_PER_SEC  1000000000ULL
 #define GOLDEN_RATIO  0x9e3779b97f4a7c15ULL
 #define SIGBIT(signo) (1ULL << (((signo)-1) & 63))
-#define PAGE_UP(x)    (((x) + PAGE_BYTES - 1) & ~(PAGE_BYTES - 1))
+/* No CPU has smaller pages, so memory that is copied by these is there in full or not at all. */
+#define PIECE_BYTES 4096ULL
 
 /* Stops clang from reusing a copy of @x that the verifier has no bounds for. */
 #define opaque(x) asm volatile("" : "+r"(x))
@@ -63,6 +64,17 @@ struct bpf_shared shared;
 static __always_inline void count_loss(enum loss what, u64 n)
 {
 	__sync_fetch_and_add(&shared.lost[what], n);
+}
+
+struct syscall {
+	long nr; /* -1 outside of a 64-bit system call */
+	u64 arg[6];
+	u64 ip;
+};
+
+static __always_inline struct pt_regs *user_regs(struct task_struct *task)
+{
+	return (struct pt_regs *)bpf_task_pt_regs(task);
 }
 
 static __always_inline void copy_comm(char *to, struct task_struct *task)

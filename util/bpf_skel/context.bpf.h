@@ -60,7 +60,7 @@ static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort
 	s->out.section.scope = SCOPE_DEEP_STACK;
 	plan_begin(&s->plan);
 	plan_range(&s->plan, s->rest_of_stack.start, s->rest_of_stack.end, config.deep_stack_size);
-	push_planned_memory(ctx, &s->out, &s->plan, 2 * config.deep_stack_size / PAGE_BYTES);
+	push_planned_memory(ctx, &s->out, &s->plan, 2 * config.deep_stack_size / PIECE_BYTES);
 }
 
 #endif

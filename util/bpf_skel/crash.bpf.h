@@ -61,6 +61,7 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 	signal->altstack_size = task->sas_ss_size;
 	arch_read_trap(signal, task);
 	arch_copy_regs(&signal->regs, regs);
+	arch_recall_syscall(&signal->regs);
 	signal->prior = thread ? thread->prior : (struct prior_signal){};
 	signal->nr_faults = thread ? thread->nr_faults : 0;
 	if (info->code <= 0) {
@@ -68,7 +69,7 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 									    CALL_NONE;
 	} else {
 		/* A thread can queue itself any si_code, but gets it on its way out of the call. */
-		enum call call = arch_classify_call(&(struct syscall){ .nr = arch_call_nr(regs) });
+		enum call call = classify_call(&(struct syscall){ .nr = (long)signal->regs.r[REG_SYSCALL] });
 
 		signal->send_call = call_queues_siginfo(call) && at->signo != SIGSYS ? call :
 										       CALL_NONE;
@@ -117,8 +118,8 @@ __noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *
 		plan->deep = plan->nr_ranges;
 	plan_stack(plan, walk, sp, below, config.stack_size);
 	/* A huge frame puts its callers out of reach, but it has a frame pointer as a rule. */
-	if (signal->regs.r[REG_BP] > sp + config.stack_size / 2)
-		plan_window(plan, signal->regs.r[REG_BP], config.stack_size / 2);
+	if (signal->regs.r[REG_FP] > sp + config.stack_size / 2)
+		plan_window(plan, signal->regs.r[REG_FP], config.stack_size / 2);
 	return 0;
 }
 
@@ -126,7 +127,7 @@ __noinline int plan_pointee(struct plan *plan, struct walk *walk, u64 pointer)
 {
 	struct vm_area_struct *vma;
 
-	if (!walk || pointer < PAGE_BYTES || pointer >= USER_ADDR_LIMIT ||
+	if (!walk || pointer < PIECE_BYTES || pointer >= USER_ADDR_LIMIT ||
 	    find_vma(&walk->lookup, current_mm(), pointer))
 		return 0;
 	vma = (void *)walk->lookup.vma;
@@ -419,7 +420,7 @@ static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct cr
 	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
 	push_planned_memory(ctx, out, &s->plan,
 			    MAX_UNREADABLE_PAGES +
-				    (MAX_OPEN + 1) * (config.stack_size / PAGE_BYTES));
+				    (MAX_OPEN + 1) * (config.stack_size / PIECE_BYTES));
 	push_history(ctx, out, with_parent);
 	crash->victim.shed = out->shed;
 }

@@ -14,7 +14,6 @@
 #include "oom.bpf.h"
 
 #define NO_CAPTURE	(-1)
-#define NO_REPEAT	(-1ULL) /* as the ip for close_contexts() */
 #define HUNG_IN_HANDLER NSEC_PER_SEC
 #define MAX_BYSTANDERS	16 /* captures in one process of threads that another has ended */
 
@@ -71,12 +70,25 @@ static __always_inline int group_fatal_signal(struct task_struct *task)
 	return task->signal->flags & SIGNAL_GROUP_EXIT ? task->signal->group_exit_code & 0x7f : 0;
 }
 
+/* Whether the innermost handler has returned, and the thread has got no further. */
+static __always_inline bool is_back_at_signal(const struct handler_state *state,
+					      const struct pt_regs *regs)
+{
+	const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
+
+	return top->regs.r[REG_IP] == arch_ip(regs) && top->regs.r[REG_SP] == arch_sp(regs);
+}
+
 static __always_inline int judge_bystander(struct handler_state *state,
 					   struct process_state *process,
-					   const struct prior_signal *at, u64 sp)
+					   const struct prior_signal *at, const struct pt_regs *regs)
 {
+	u64 sp = arch_sp(regs);
 	bool hung;
 
+	/* Another thread's crash came first, but this one was about to fault again. */
+	if (process->reported && state->depth && is_back_at_signal(state, regs))
+		uncount_context(state->depth - 1);
 	if (!close_contexts(state, sp, NO_REPEAT))
 		return NO_CAPTURE;
 	hung = at->signo && is_hung_in_handler(state, at->tai);
@@ -111,16 +123,16 @@ __noinline int judge_exit(struct prior_signal *at)
 		process->handoff_tid = 0;
 	if (raised && process->handed_off) {
 		at->signo = process->handoff_signo;
-		close_contexts(state, regs->sp, regs->ip);
+		close_contexts(state, arch_sp(regs), arch_ip(regs));
 		process->reported = 1;
 		return VICTIM_CERTAIN;
 	}
 	by_itself = arch_in_exit_call(regs, !task->signal->live.counter) ||
 		    (raised && signo == process->handoff_signo);
 	if (by_itself && !process->reported && !process->handed_off)
-		return close_contexts(state, regs->sp, signo ? regs->ip : NO_REPEAT) ? 0 :
+		return close_contexts(state, arch_sp(regs), signo ? arch_ip(regs) : NO_REPEAT) ? 0 :
 										       NO_CAPTURE;
-	return group_is_ending(task) ? judge_bystander(state, process, at, regs->sp) : NO_CAPTURE;
+	return group_is_ending(task) ? judge_bystander(state, process, at, regs) : NO_CAPTURE;
 }
 
 /* The OOM killer's SIGKILL is a crash of one thread: the one that wanted memory, if it is ours. */
@@ -136,7 +148,7 @@ __noinline int judge_out_of_memory(struct prior_signal *at, struct siginfo_head 
 	    (process->killer_tid != KILLER_OUTSIDE && process->killer_tid != task->pid) ||
 	    __sync_lock_test_and_set(&process->reported, 1))
 		return NO_CAPTURE;
-	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	close_contexts(storage_find(&handlers, task), arch_sp(user_regs(task)), NO_REPEAT);
 	describe_ending(at, SIGKILL);
 	at->flags = 0;
 	*info = (struct siginfo_head){ .code = SI_KERNEL };
@@ -161,7 +173,7 @@ __noinline int judge_go_panic(struct prior_signal *at)
 	if (!s || find_go_panic(&s->go) == NO_GO_FAULT)
 		return NO_CAPTURE;
 	process->reported = 1;
-	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	close_contexts(storage_find(&handlers, task), arch_sp(user_regs(task)), NO_REPEAT);
 	describe_ending(at, group_fatal_signal(task));
 	return 0;
 }
@@ -198,7 +210,7 @@ __noinline int judge_killed_alone(struct prior_signal *at, struct siginfo_head *
 	if (thread->captured)
 		return NO_CAPTURE;
 	thread->captured = 1;
-	close_contexts(storage_find(&handlers, task), user_regs(task)->sp, NO_REPEAT);
+	close_contexts(storage_find(&handlers, task), arch_sp(user_regs(task)), NO_REPEAT);
 	describe_ending(at, SIGSYS);
 	info->code = SYS_SECCOMP;
 	arch_describe_refused_call(info, user_regs(task));
@@ -226,7 +238,7 @@ __noinline int judge_exec(struct prior_signal *at)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct handler_state *state = storage_find(&handlers, task);
-	u64 sp = user_regs(task)->sp;
+	u64 sp = arch_sp(user_regs(task));
 
 	if (!at || !state || !matches_filter(task) || !close_contexts(state, sp, NO_REPEAT) ||
 	    !is_under_any_frame(state, sp))

@@ -80,10 +80,10 @@ static long exception_step(u32 i, struct exception_scan *scan)
 __noinline int plan_exceptions(struct plan *plan, u64 sp)
 {
 	u64 locals = arch_thread_pointer(bpf_get_current_task_btf());
-	struct exception_scan down = { plan, locals - sizeof(u64), -sizeof(u64) };
+	struct exception_scan own = { plan, locals + LOCALS_STEP, LOCALS_STEP };
 	struct exception_scan up = { plan, sp & -sizeof(u64), sizeof(u64) };
 
-	bpf_loop(CXX_LOCALS_SEARCH / sizeof(u64), exception_step, &down, 0);
+	bpf_loop(CXX_LOCALS_SEARCH / sizeof(u64), exception_step, &own, 0);
 	bpf_loop(THROWER_FRAMES / sizeof(u64), exception_step, &up, 0);
 	return 0;
 }

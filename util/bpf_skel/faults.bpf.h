@@ -15,17 +15,13 @@ static __always_inline void flush_batch(void *ctx, struct cpu_state *state)
 	state->owner[0] = 0;
 }
 
-/* Interrupts are off, so neither another fault nor flush_faults() can get in between. */
-static __always_inline void batch_fault(void *ctx, struct task_struct *task,
-					const struct fault *fault)
+static __always_inline void add_to_batch(void *ctx, struct cpu_state *state,
+					 struct task_struct *task, const struct fault *fault)
 {
-	struct cpu_state *state = cpu_state_get(fault->cpu);
 	u64 ids = (u64)task->tgid << 32 | task->pid;
 	union batch_entry *entry;
 	u64 comm[2], nr;
 
-	if (!state)
-		return;
 	nr = state->nr_entries;
 	opaque(nr);
 	if (nr > BATCH_ENTRIES - 2)
@@ -48,14 +44,28 @@ static __always_inline void batch_fault(void *ctx, struct task_struct *task,
 	state->nr_faults++;
 	if (nr > BATCH_ENTRIES - 2)
 		flush_batch(ctx, state);
+}
+
+/* No other fault can get in between. flush_faults() can, on a CPU that leaves interrupts on. */
+static __always_inline void batch_fault(void *ctx, struct task_struct *task,
+					const struct fault *fault)
+{
+	struct cpu_state *state = cpu_state_get(fault->cpu);
+
+	if (!state)
+		return;
+	state->is_adding = true;
+	barrier();
+	add_to_batch(ctx, state, task, fault);
+	barrier();
+	state->is_adding = false;
 	throttle(state);
 }
 
-SEC("tp_btf/page_fault_user")
+SEC(FAULT_HOOK)
 int on_page_fault(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct pt_regs *regs = (void *)ctx[1];
 	struct thread_state *thread;
 	struct fault *fault;
 	u32 seq;
@@ -70,9 +80,7 @@ int on_page_fault(u64 *ctx)
 	}
 	seq = thread->nr_faults++;
 	fault = &thread->faults[seq % FAULT_RING];
-	fault->address = ctx[0];
-	fault->ip = regs->ip;
-	fault->err = ctx[2];
+	arch_read_fault(fault, ctx);
 	fault->seq = seq;
 	fault->cpu = bpf_get_smp_processor_id();
 	fault->tai = bpf_ktime_get_tai_ns();
@@ -87,7 +95,7 @@ int flush_faults(void *ctx)
 {
 	struct cpu_state *state = cpu_state_get(bpf_get_smp_processor_id());
 
-	if (state)
+	if (state && !state->is_adding)
 		flush_batch(ctx, state);
 	return 0;
 }

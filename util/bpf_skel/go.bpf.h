@@ -120,16 +120,24 @@ __noinline int note_go_fault(struct signal *signal)
 }
 
 struct go_frame_search {
-	u64 wanted; /* a frame pointer */
+	struct go_fault *fault;
 	struct go_search *at;
 };
+
+static __always_inline bool go_has_arrived(const struct go_frame_search *search)
+{
+	const struct signal *signal = &search->fault->signal;
+
+	return arch_is_go_panic_frame(search->at->frame, signal,
+				      signal->regs.r[REG_SP] + search->at->shift);
+}
 
 /* Go keeps frame pointers, also from one of its stacks to another. */
 static long go_frame_step(u32 i, struct go_frame_search *search)
 {
 	struct go_search *at = search->at;
 
-	if (at->frame == search->wanted || !is_user_pointer(at->frame))
+	if (!is_user_pointer(at->frame) || go_has_arrived(search))
 		return 1;
 	at->ip = user_word(at->frame + sizeof(u64));
 	at->frame = user_word(at->frame);
@@ -139,22 +147,13 @@ static long go_frame_step(u32 i, struct go_frame_search *search)
 /* Whether the call that the handler made up for @fault is among those that lead to at->frame. */
 __noinline int go_call_is_open(struct go_fault *fault, struct go_search *at)
 {
-	struct go_frame_search search = { 0, at };
-	u64 sp, ip;
+	struct go_frame_search search = { fault, at };
 
 	if (!fault || !at)
 		return false;
 	at->shift = user_word(fault->goroutine + GO_G_STACK_TOP) - fault->stack_top;
-	sp = fault->signal.regs.r[REG_SP] + at->shift;
-	ip = fault->signal.regs.r[REG_IP];
-	/* After a call to nowhere it adds no return address, and takes the callee's place. */
-	if (user_word(sp - sizeof(u64)) == ip)
-		sp -= sizeof(u64);
-	else if (fault->signal.trap_details[DETAIL_ADDRESS] != ip)
-		return false;
-	search.wanted = sp - sizeof(u64);
 	bpf_loop(MAX_PANIC_DEPTH, go_frame_step, &search, 0);
-	return at->frame == search.wanted;
+	return go_has_arrived(&search);
 }
 
 /* A program's own exit is made on its goroutine; the runtime's, on one of the thread's. */
@@ -186,7 +185,7 @@ __noinline int find_go_panic(struct go_search *at)
 
 		if (!fault->goroutine || user_word(fault->goroutine + GO_G_MACHINE) != m)
 			continue;
-		at->frame = at->regs.r[REG_BP];
+		at->frame = at->regs.r[REG_FP];
 		if (go_call_is_open(fault, at))
 			return i;
 	}

@@ -4,7 +4,6 @@
 #define SEGVMON_HISTORY_BPF_H
 
 #include "tasks.bpf.h"
-#include "x86.bpf.h"
 
 #define STACKS_PER_GROUP 3
 #define NR_STACK_GROUPS	 3
@@ -54,7 +53,7 @@ static __always_inline struct call_stack *stack_slot(struct task_struct *leader,
 static __always_inline void save_call_stack(struct call_stack *stack, struct task_struct *task,
 					    const struct pt_regs *regs, u64 tai)
 {
-	u64 sp = regs->sp & -CALL_STACK_ALIGN, size = CALL_STACK_SIZE;
+	u64 sp = arch_sp(regs) & -CALL_STACK_ALIGN, size = CALL_STACK_SIZE;
 
 	stack->tai = tai;
 	stack->size = 0;
@@ -64,7 +63,7 @@ static __always_inline void save_call_stack(struct call_stack *stack, struct tas
 		return;
 	if (bpf_probe_read_user(stack->bytes, CALL_STACK_SIZE, (void *)sp)) {
 		/* The next page is past the top of the stack, or not resident. */
-		size = -sp & (PAGE_BYTES - 1);
+		size = -sp & (PIECE_BYTES - 1);
 		opaque(size);
 		if (size > CALL_STACK_SIZE || bpf_probe_read_user(stack->bytes, size, (void *)sp))
 			return;

@@ -114,7 +114,7 @@ __noinline int note_in_use(struct in_use *used, struct walk *walk, u64 address, 
 {
 	u64 nr;
 
-	if (!used || !walk || address < PAGE_BYTES || address >= USER_ADDR_LIMIT)
+	if (!used || !walk || address < PIECE_BYTES || address >= USER_ADDR_LIMIT)
 		return 0;
 	walk_begin(walk, address, USER_ADDR_LIMIT);
 	if (walk_step(walk) <= 0 || (walk->found.mapping.flags & flags) != flags)
@@ -142,7 +142,7 @@ static long stack_scan_step(u32 i, struct stack_scan *scan)
 
 	if (bpf_probe_read_user(&word, sizeof(word), scan->stack + i))
 		return 1;
-	note_in_use(scan->used, scan->walk, word, MAPPING_EXEC);
+	note_in_use(scan->used, scan->walk, word & CODE_MASK, MAPPING_EXEC);
 	return 0;
 }
 
@@ -150,11 +150,12 @@ static long stack_scan_step(u32 i, struct stack_scan *scan)
 static __always_inline void find_in_use(struct in_use *used, struct walk *walk,
 					const struct pt_regs *regs, u32 stack_size)
 {
-	struct stack_scan scan = { used, walk, (void *)(regs->sp & -sizeof(u64)) };
+	struct stack_scan scan = { used, walk, (void *)(arch_sp(regs) & -sizeof(u64)) };
 
 	__builtin_memset(used, 0, sizeof(*used));
-	note_in_use(used, walk, regs->ip, 0);
-	note_in_use(used, walk, regs->sp, 0);
+	note_in_use(used, walk, arch_ip(regs), 0);
+	note_in_use(used, walk, arch_sp(regs), 0);
+	note_in_use(used, walk, arch_link(regs) & CODE_MASK, MAPPING_EXEC);
 	bpf_loop(stack_size / sizeof(u64), stack_scan_step, &scan, 0);
 }
 
@@ -202,7 +203,7 @@ static __always_inline void push_mappings_in_use(void *ctx, struct outbox *out, 
 {
 	struct in_use_loop loop = { ctx, out, walk, path, used };
 
-	walk_begin(walk, PAGE_BYTES, USER_ADDR_LIMIT);
+	walk_begin(walk, PIECE_BYTES, USER_ADDR_LIMIT);
 	bpf_loop(2 * MAX_IN_USE, in_use_step, &loop, 0);
 }
 

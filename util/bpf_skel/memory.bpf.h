@@ -28,7 +28,7 @@ struct plan {
 static __always_inline bool is_user_pointer(u64 word)
 {
 	return word % sizeof(u64) == 0 &&
-	       word - NULL_PAGES * PAGE_BYTES < USER_ADDR_LIMIT - NULL_PAGES * PAGE_BYTES;
+	       word - NULL_PAGES * PIECE_BYTES < USER_ADDR_LIMIT - NULL_PAGES * PIECE_BYTES;
 }
 
 static __always_inline void plan_begin(struct plan *plan)
@@ -43,7 +43,7 @@ __noinline int plan_range(struct plan *plan, u64 start, u64 end, u64 budget)
 {
 	u64 nr;
 
-	if (!plan || start >= end || start < PAGE_BYTES || end > USER_ADDR_LIMIT)
+	if (!plan || start >= end || start < PIECE_BYTES || end > USER_ADDR_LIMIT)
 		return 0;
 	nr = plan->nr_ranges;
 	opaque(nr);
@@ -126,12 +126,12 @@ __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 		plan->next++;
 		return 0;
 	}
-	size = PAGE_BYTES - at % PAGE_BYTES;
+	size = PIECE_BYTES - at % PIECE_BYTES;
 	size = size < end - at ? size : end - at;
 	size = size < range->budget ? size : range->budget;
 	range->start += size;
 	opaque(size);
-	if (size > PAGE_BYTES ||
+	if (size > PIECE_BYTES ||
 	    bpf_probe_read_user(out->payload + sizeof(struct memory), size, (void *)at))
 		return 0;
 	range->budget -= size;

@@ -27,7 +27,7 @@ struct python_walk {
 	u64 frame; /* the next; 0 if there is none */
 	u64 cframe; /* of the run of the interpreter that has that frame */
 	struct python_layout layout;
-	u64 thread; /* its pthread_t */
+	u64 thread_pointer;
 	u64 nr_bad_keys;
 	u64 keys[2 * THREAD_KEYS]; /* the value of each is in an odd word, or in the first half */
 	u64 state[THREAD_STATE_WORDS];
@@ -87,7 +87,7 @@ __noinline int python_try_layout(struct python_walk *walk, u64 nr)
 
 	opaque(nr);
 	if (!walk || nr >= NR_PYTHON_LAYOUTS ||
-	    python_state_word(walk, python_layouts[nr].thread_id) != walk->thread)
+	    walk->thread_pointer - python_state_word(walk, python_layouts[nr].thread_id) >= PTHREAD_REACH)
 		return false;
 	layout = &walk->layout;
 	*layout = python_layouts[nr];
@@ -121,9 +121,9 @@ __noinline int python_try_key(struct python_walk *walk, u64 value)
 /* glibc has a generation before each value, which is odd while the key is in use. */
 __noinline int python_try_glibc(struct python_walk *walk)
 {
-	if (!walk || user_word(walk->thread + GLIBC_THREAD_SELF) != walk->thread ||
-	    bpf_probe_read_user(walk->keys, sizeof(walk->keys),
-				(void *)(walk->thread + GLIBC_THREAD_KEYS)))
+	u64 keys = walk ? arch_glibc_keys(walk->thread_pointer) : 0;
+
+	if (!walk || !keys || bpf_probe_read_user(walk->keys, sizeof(walk->keys), (void *)keys))
 		return false;
 	for (u32 i = 0; i < 2 * THREAD_KEYS; i += 2) {
 		if ((walk->keys[i] & 1) && python_try_key(walk, walk->keys[i + 1]))
@@ -134,11 +134,11 @@ __noinline int python_try_glibc(struct python_walk *walk)
 
 __noinline int python_try_musl(struct python_walk *walk)
 {
-	u64 keys;
+	u64 thread = walk ? walk->thread_pointer - MUSL_THREAD_BELOW : 0, keys;
 
-	if (!walk || user_word(walk->thread) != walk->thread)
+	if (!walk || user_word(thread) != thread)
 		return false;
-	keys = user_word(walk->thread + MUSL_THREAD_KEYS);
+	keys = user_word(thread + MUSL_THREAD_KEYS);
 	if (!is_user_pointer(keys) ||
 	    bpf_probe_read_user(walk->keys, THREAD_KEYS * sizeof(u64), (void *)keys))
 		return false;
@@ -153,8 +153,8 @@ __noinline int python_try_musl(struct python_walk *walk)
 static __always_inline void python_begin(struct python_walk *walk, u64 thread_pointer)
 {
 	walk->frame = walk->nr_bad_keys = 0;
-	walk->thread = arch_pthread_of(thread_pointer);
-	if (is_user_pointer(walk->thread) && !python_try_glibc(walk))
+	walk->thread_pointer = thread_pointer;
+	if (is_user_pointer(thread_pointer) && !python_try_glibc(walk))
 		python_try_musl(walk);
 }
 

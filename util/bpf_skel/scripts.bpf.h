@@ -14,7 +14,7 @@
 #define PROCESS_SCRIPT_BUDGET (1024 * 1024U)
 
 #define SECTION_OVERHEAD (PERF_OVERHEAD + sizeof(struct sample) + sizeof(struct section))
-#define STEPS_PER_SCRIPT (8 * MAX_INVOCATIONS + CRASHED_SCRIPT_BUDGET / PAGE_BYTES)
+#define STEPS_PER_SCRIPT (8 * MAX_INVOCATIONS + CRASHED_SCRIPT_BUDGET / PIECE_BYTES)
 #define NR_SEEN_TEXTS	 4096
 
 /* The texts that dying processes have pushed lately. A collision costs a needless copy. */

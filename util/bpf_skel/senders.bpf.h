@@ -24,7 +24,7 @@ static __always_inline void note_raise(struct task_struct *task, struct process_
 	thread->raised = signo;
 	thread->raise_call = call;
 	/* Another thread may take it. The crash is still this thread's: see claim_crash(). */
-	if (state && close_contexts(state, user_regs(task)->sp, user_regs(task)->ip)) {
+	if (state && close_contexts(state, arch_sp(user_regs(task)), arch_ip(user_regs(task)))) {
 		process->handoff_tid = task->pid;
 		process->handoff_signo = signo;
 	}
@@ -80,7 +80,7 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 		push_mappings_in_use(ctx, out, &s->walk, &s->path, &s->used);
 	}
 	plan_begin(&s->plan);
-	plan_stack(&s->plan, &s->walk, user_regs(task)->sp, 0, stack_size);
+	plan_stack(&s->plan, &s->walk, arch_sp(user_regs(task)), 0, stack_size);
 	push_planned_memory(ctx, out, &s->plan, SENDER_PAGES);
 }
 
@@ -102,7 +102,7 @@ int on_signal_generate(u64 *ctx)
 	if ((s32)word_at(&info->code) > 0 || (victim->tgid != task->tgid && !is_watched(signo)))
 		return 0;
 	arch_read_syscall(&call, user_regs(task));
-	kind = arch_classify_call(&call);
+	kind = classify_call(&call);
 	if (!call_sends_signal(kind) || (int)ctx[4] != SIGNAL_QUEUED)
 		return 0;
 	process = address_of(info) == SEND_SIG_PRIV ? NULL : process_get(victim);

@@ -37,22 +37,13 @@ static __always_inline bool claim_crash(struct task_struct *task, struct process
 	return true;
 }
 
-/* Whether the innermost handler has returned, and the thread has got no further. */
-static __always_inline bool is_back_at_signal(const struct handler_state *state,
-					      const struct pt_regs *regs)
-{
-	const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
-
-	return top->regs.r[REG_IP] == regs->ip && top->regs.r[REG_SP] == regs->sp;
-}
-
 /* Returns the victim flags with which to capture a signal that kills, or NO_CAPTURE. */
 __noinline int judge_fatal(int signo, struct siginfo_head *info)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct handler_state *state = storage_find(&handlers, task);
 	struct pt_regs *regs = user_regs(task);
-	int depth = close_contexts(state, regs->sp, regs->ip);
+	int depth = close_contexts(state, arch_sp(regs), arch_ip(regs));
 
 	if (!info || (task->signal->flags & SIGNAL_UNKILLABLE) || !(is_watched(signo) || depth))
 		return NO_CAPTURE;
@@ -141,8 +132,8 @@ int on_signal_deliver(u64 *ctx)
 		return 0;
 	regs = user_regs(task);
 	at.tai = bpf_ktime_get_tai_ns();
-	at.ip = regs->ip;
-	at.sp = regs->sp;
+	at.ip = arch_ip(regs);
+	at.sp = arch_sp(regs);
 	read_siginfo(&info, (void *)ctx[1]);
 	if (config.all_faults && watched)
 		push_signal_event(ctx, &at, &info);

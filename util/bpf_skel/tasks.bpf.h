@@ -3,6 +3,7 @@
 #ifndef SEGVMON_TASKS_BPF_H
 #define SEGVMON_TASKS_BPF_H
 
+#include "calls.bpf.h"
 #include "rings.bpf.h"
 
 #define MAX_CGROUP_DEPTH 32

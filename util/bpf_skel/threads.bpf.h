@@ -166,6 +166,7 @@ static long shape_step(u32 i, struct shape_scan *scan)
 
 	if (bpf_probe_read_user(&word, sizeof(word), scan->stack + i))
 		return 1;
+	word &= CODE_MASK;
 	if (word - scan->code_start < scan->code_size)
 		*scan->shape = (*scan->shape ^ word) * GOLDEN_RATIO;
 	return 0;
@@ -224,9 +225,10 @@ __noinline int write_snapshot(struct outbox *out, struct roll *roll)
 	task = (void *)roll->due[nr];
 	snapshot = (void *)out->payload;
 	describe_thread(&snapshot->entry, (u64)task);
-	snapshot->entry.syscall = arch_syscall_of(regs_of(task));
 	snapshot->thread_pointer = arch_thread_pointer(task);
 	arch_read_regs(&snapshot->regs, regs_of(task));
+	arch_recall_syscall(&snapshot->regs);
+	snapshot->entry.syscall = (s32)snapshot->regs.r[REG_SYSCALL];
 	if ((u64)task == bpf_get_current_task())
 		snapshot->entry.state = arch_was_waiting(&snapshot->regs) ? STATE_SLEEPING :
 									    STATE_RUNNING;
@@ -261,7 +263,7 @@ static __always_inline void push_due_snapshots(void *ctx, struct scratch *s)
 
 	s->out.section.scope = SCOPE_OTHER_THREAD;
 	plan_begin(&s->plan);
-	bpf_loop(s->roll.nr_due * (STEPS_PER_THREAD + config.stack_size / PAGE_BYTES),
+	bpf_loop(s->roll.nr_due * (STEPS_PER_THREAD + config.stack_size / PIECE_BYTES),
 		 snapshot_step, &loop, 0);
 	push_due_scripts(ctx, s, OTHER_SCRIPT_BUDGET);
 }
@@ -289,7 +291,7 @@ __noinline int suspect_is_in_handler(void)
 	other = (void *)suspect->task;
 	if (BPF_CORE_READ(other, pid) != suspect->tid || BPF_CORE_READ(other, tgid) != task->tgid)
 		return false;
-	sp = BPF_CORE_READ(regs_of(other), sp);
+	sp = arch_sp_of(regs_of(other));
 	return may_be_inside(&suspect->signal, sp) && is_under_frame(&suspect->signal, sp);
 }
 

@@ -8,7 +8,6 @@
 #define SEGVMON_VMA_BPF_H
 
 #include "paths.bpf.h"
-#include "x86.bpf.h"
 
 #define MAPLE_MAX_HEIGHT     8
 #define MAPLE_PIVOTS	     15
@@ -85,7 +84,7 @@ static __always_inline int descend_to_vma(struct lookup *lookup, u64 mm_address,
 		if (entry == -1ULL)
 			return -1;
 		if (type == maple_leaf_64) {
-			lookup->vma = entry > PAGE_BYTES ? entry : 0;
+			lookup->vma = entry > PIECE_BYTES ? entry : 0;
 			return 0;
 		}
 	}

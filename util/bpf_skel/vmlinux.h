@@ -122,6 +122,8 @@ enum cgroup_subsys_id {
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 
+#include "cpu-types.h"
+
 typedef struct {
 	int counter;
 } atomic_t;
@@ -427,8 +429,8 @@ struct vm_area_struct {
 	struct file *vm_file;
 };
 
-struct thread_struct {
-	unsigned long fsbase, cr2, trap_nr, error_code;
+struct vm_struct {
+	struct page **pages;
 };
 
 struct task_struct {
@@ -455,13 +457,8 @@ struct task_struct {
 	struct seccomp seccomp;
 	struct task_io_accounting ioac;
 	struct css_set *cgroups;
+	struct vm_struct *stack_vm_area;
 	struct thread_struct thread;
-};
-
-struct pt_regs {
-	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
-	unsigned long orig_ax, ip, flags, sp;
-	u16 cs, ss;
 };
 
 struct bpf_iter_meta {
@@ -494,15 +491,6 @@ struct trace_event_raw_vm_unmapped_area {
 
 struct trace_event_raw_sched_process_fork {
 	s32 child_pid;
-};
-
-struct perf_branch_stack {
-	u64 nr;
-};
-
-struct cpu_hw_events {
-	int lbr_users, lbr_pebs_users;
-	struct perf_branch_stack lbr_stack;
 };
 
 #pragma clang attribute pop

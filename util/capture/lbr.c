@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include "arch/native.h"
 #include "base/log.h"
 #include "base/proc.h"
 #include "base/text.h"
@@ -45,6 +46,8 @@ const char *lbr__probe(enum lbr_mode mode, int cpu)
 
 	if (mode == LBR_OFF)
 		return "switched off with --lbr=off";
+	if (!native__reads_branches())
+		return LBR_NOT_OFFERED;
 	err = lbr__open(&event, mode, cpu);
 	if (err == -EACCES || err == -EPERM)
 		return "not permitted; it needs CAP_PERFMON";

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include "base/alloc.h"
 #include "base/log.h"
 
@@ -71,6 +72,23 @@ static int open_ring(struct rings *rings, int cpu, enum ring_kind kind)
 		       skeleton__set_ring(rings->skeleton, kind, cpu, ring__fd(*ring));
 }
 
+static int open_faults(struct rings *rings, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_PAGE_FAULTS,
+		.sample_type = PERF_SAMPLE_ADDR,
+		.sample_period = 1,
+		.exclude_kernel = 1,
+	};
+	int program = skeleton__fault_program(rings->skeleton);
+	struct ring **event = &rings->cpus[cpu].faults;
+	int err = program < 0 ? 0 : ring__open(event, &attr, cpu, 0);
+
+	return *event && ioctl(ring__fd(*event), PERF_EVENT_IOC_SET_BPF, program) ? -errno : err;
+}
+
 static void close_cpu(struct rings *rings, int nr)
 {
 	struct cpu_rings *cpu = &rings->cpus[nr];
@@ -82,6 +100,7 @@ static void close_cpu(struct rings *rings, int nr)
 		ring__close(cpu->rings[kind]);
 	}
 	ring__close(cpu->lbr);
+	ring__close(cpu->faults);
 	*cpu = (struct cpu_rings){};
 }
 
@@ -92,6 +111,7 @@ static int open_cpu(struct rings *rings, int cpu)
 
 	for (int kind = NR_RINGS - 1; kind >= 0 && !err; kind--)
 		err = open_ring(rings, cpu, kind);
+	err = err ?: open_faults(rings, cpu);
 	if (!err && rings->lbr != LBR_OFF)
 		lbr__open(&rings->cpus[cpu].lbr, rings->lbr, cpu);
 	return err == -ENODEV ? 0 : err; /* it is offline */

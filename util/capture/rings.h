@@ -9,6 +9,7 @@
 struct cpu_rings {
 	struct ring *rings[NR_RINGS]; /* all NULL if it has never been online */
 	struct ring *lbr;
+	struct ring *faults; /* where no tracepoint has them */
 	bool stale; /* it has used the spare ring */
 };
 

@@ -238,6 +238,13 @@ int skeleton__attach_tracepoint(struct skeleton *skeleton, int perf_fd, u32 inde
 	return attach_classic(skeleton, skeleton->bpf->progs.on_tracepoint, perf_fd, index);
 }
 
+int skeleton__fault_program(const struct skeleton *skeleton)
+{
+	const struct bpf_program *program = skeleton->bpf->progs.on_page_fault;
+
+	return bpf_program__type(program) == BPF_PROG_TYPE_PERF_EVENT ? bpf_program__fd(program) : -1;
+}
+
 int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd)
 {
 	struct bpf_map *const maps[NR_RINGS] = {

@@ -41,6 +41,8 @@ int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg);
 /* Takes NULL. */
 void skeleton__delete(struct skeleton *skeleton);
 
+/* The descriptor of a program that wants the page-faults event of each CPU; else negative. */
+int skeleton__fault_program(const struct skeleton *skeleton);
 void skeleton__enable(struct skeleton *skeleton, bool enabled);
 void skeleton__rearm_doorbell(struct skeleton *skeleton);
 struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu);

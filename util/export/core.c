@@ -26,13 +26,28 @@ static void align(struct buffer *buffer, size_t to)
 	buffer__add(buffer, &(u64){ 0 }, -buffer->size % to);
 }
 
-static void add_note(struct core *core, u32 type, const void *data, size_t size)
+static void add_note_of(struct core *core, const char *owner, u32 type, const void *data, size_t size)
 {
-	buffer__add(&core->notes, &(Elf64_Nhdr){ sizeof("CORE"), size, type }, sizeof(Elf64_Nhdr));
-	buffer__add(&core->notes, "CORE", sizeof("CORE"));
+	buffer__add(&core->notes, &(Elf64_Nhdr){ strlen(owner) + 1, size, type }, sizeof(Elf64_Nhdr));
+	buffer__add(&core->notes, owner, strlen(owner) + 1);
 	align(&core->notes, 4);
 	buffer__add(&core->notes, data, size);
 	align(&core->notes, 4);
+}
+
+static void add_note(struct core *core, u32 type, const void *data, size_t size)
+{
+	add_note_of(core, "CORE", type, data, size);
+}
+
+static void add_notes_of_cpu(struct core *core, const struct peer *peer)
+{
+	const struct host *host = &core->incident->crash.host;
+	struct core_note notes[MAX_CORE_NOTES];
+	size_t nr = host->arch->list_core_notes ? host->arch->list_core_notes(notes, host, peer->thread_pointer) : 0;
+
+	for (size_t i = 0; i < nr; i++)
+		add_note_of(core, "LINUX", notes[i].type, notes[i].words, notes[i].nr_words * WORD_SIZE);
 }
 
 static void add_thread(struct core *core, const struct peer *peer, const struct registers *regs)
@@ -52,6 +67,7 @@ static void add_thread(struct core *core, const struct peer *peer, const struct 
 	buffer__add(&note, &status, offsetof(struct elf_prstatus, pr_reg));
 	buffer__add(&note, words, nr_words * sizeof(*words));
 	add_note(core, NT_PRSTATUS, note.data, note.size);
+	add_notes_of_cpu(core, peer);
 }
 
 /* A debugger starts in the first thread, and takes the notes after that one's for its own. */
@@ -207,7 +223,10 @@ static const struct module *find_program(const struct incident *incident,
 static void add_auxv(struct core *core, const struct placed_image *program)
 {
 	const struct image_layout *layout = image__layout(program->image);
-	const u64 auxv[] = { AT_PAGESZ, core->incident->crash.host.page_size,
+	const struct host *host = &core->incident->crash.host;
+	u64 capabilities = host->arch->core_capabilities ? host->arch->core_capabilities(host) : 0;
+	const u64 auxv[] = { AT_PAGESZ, host->page_size,
+ AT_HWCAP, capabilities,
 			     AT_PHDR,	layout->headers + program->bias,
 			     AT_PHENT,	sizeof(Elf64_Phdr),
 			     AT_PHNUM,	layout->nr_headers,

@@ -140,7 +140,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	/* No block is there. The real free will object in its own way. */
 	if (address % sizeof(__u64) || address > TAG_ADDRESS_MASK)
 		return;
-	if (ticks - self.ticks > TICKS_IN_A_MOMENT)
+	if (ticks - self.ticks > ticks_in_a_moment())
 		look_at_the_clock(ticks);
 	self.shared.last_freed = address;
 	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)

@@ -16,11 +16,13 @@ enum fault_reason {
 	FAULT_PROTECTION_KEY,
 	FAULT_SHADOW_STACK,
 	FAULT_BAD_PAGE_TABLE,
+	FAULT_MISALIGNED, /* a fetch */
+	FAULT_REASON_UNKNOWN,
 };
 
 /* What an architecture's fault code says. */
 struct fault_kind {
-	u32 access; /* one of MAPPING_READ, MAPPING_WRITE and MAPPING_EXEC */
+	u32 access; /* one of MAPPING_READ, MAPPING_WRITE and MAPPING_EXEC; 0 if unknown */
 	enum fault_reason reason;
 };
 
@@ -39,18 +41,22 @@ struct last_branch {
 enum trap_kind {
 	TRAP_NONE, /* no instruction raised the signal */
 	TRAP_PAGE_FAULT,
-	TRAP_PROTECTION, /* the CPU refused an instruction, and gave no address */
+	TRAP_PROTECTION, /* the CPU refused an instruction or an address out of hand */
 	TRAP_ALIGNMENT,
 	TRAP_DIVIDE,
 	TRAP_FLOAT,
 	TRAP_BREAKPOINT,
+	TRAP_TAG, /* the pointer's tag is not that of the memory */
+	TRAP_EARLIER_TAG, /* the same, of some instruction before */
+	TRAP_AUTHENTICATION, /* a pointer's signature is wrong */
+	TRAP_AFTER_BRANCH, /* it refused the first instruction after an indirect branch */
 	TRAP_OTHER,
 };
 
 struct trap {
 	enum trap_kind kind;
 	u64 number; /* the CPU's own */
-	u64 address; /* these two are of a page fault */
+	u64 address; /* these two are of a page fault, and on some CPUs of any access */
 	struct fault_kind fault;
 };
 
@@ -123,6 +129,17 @@ static inline u32 delivery__refused_abi(const struct delivery *delivery)
 static inline bool delivery__is_on_altstack(const struct delivery *delivery, u64 address)
 {
 	return address - delivery->altstack < delivery->altstack_size;
+}
+
+/* As when the kernel forces a second signal without leaving for user space. */
+static inline bool delivery__is_where_prior_was(const struct delivery *delivery, u64 syscall_length)
+{
+	const struct earlier_signal *prior = &delivery->prior;
+
+	return prior->signo && prior->sp == delivery->sp &&
+	       (prior->ip == delivery->ip || prior->ip - delivery->ip == syscall_length ||
+		delivery->ip - prior->ip == syscall_length) &&
+	       delivery->tai - prior->tai < NSEC_PER_SEC;
 }
 
 /* The page fault that raised the signal, or NULL if none did or none was recorded. */

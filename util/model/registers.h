@@ -5,7 +5,7 @@
 
 #include "base/types.h"
 
-#define MAX_REGS  34
+#define MAX_REGS  36
 #define NO_REG	  (-1)
 #define WORD_SIZE 8ULL
 

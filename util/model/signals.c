@@ -34,7 +34,7 @@ struct text si_code_text(int signo, int code)
 		[SIGFPE] = { "FPE_INTDIV", "FPE_INTOVF", "FPE_FLTDIV", "FPE_FLTOVF", "FPE_FLTUND",
 			     "FPE_FLTRES", "FPE_FLTINV" },
 		[SIGSEGV] = { "SEGV_MAPERR", "SEGV_ACCERR", "SEGV_BNDERR",
-			      "SEGV_PKUERR", [9] = "SEGV_CPERR" },
+			      "SEGV_PKUERR", [7] = "SEGV_MTEAERR", "SEGV_MTESERR", "SEGV_CPERR" },
 		[SIGSYS] = { "SYS_SECCOMP", "SYS_USER_DISPATCH" },
 	};
 	static const char *const sent[] = { "SI_USER",	  "SI_QUEUE", "SI_TIMER", "SI_MESGQ",

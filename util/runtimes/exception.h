@@ -24,8 +24,13 @@ struct exception {
 /* Turns a mangled type into a string for the caller to free. */
 typedef char *type_demangler(const char *mangled);
 
+struct thread_locals {
+	u64 pointer;
+	bool lie_above;
+};
+
 /* These leave @exception as it is if they find none. */
-void cxx__find_exception(struct exception *exception, const struct crash *crash, u64 thread_pointer,
+void cxx__find_exception(struct exception *exception, const struct crash *crash, struct thread_locals locals,
 			 const struct stack *stack, type_demangler *demangle);
 void rust__find_panic(struct exception *exception, const struct crash *crash,
 		      const struct stack *stack);

@@ -16,11 +16,14 @@
 
 /* @code has the mappings of the process, and @memory the stack. */
 static void add_stack(struct symbol_noter *noter, const struct space *code,
-		      const struct space *memory, u64 ip, u64 sp, size_t nr)
+		      const struct space *memory, const struct registers *regs, size_t nr)
 {
-	u64 word;
+	const struct arch *arch = noter->crash->host.arch;
+	u64 sp = regs->value[arch->sp], word;
 
-	vec__push(&noter->places, ip);
+	vec__push(&noter->places, regs->value[arch->ip]);
+	if (registers__has(regs, arch->link))
+		vec__push(&noter->places, regs->value[arch->link] & arch->code_mask);
 	/* After an overflow, the stack begins above the stack pointer. */
 	vec__for_each(region, &memory->regions) {
 		if (region->address + region->size > sp) {
@@ -29,6 +32,7 @@ static void add_stack(struct symbol_noter *noter, const struct space *code,
 		}
 	}
 	for (; nr && space__read_word(memory, sp, &word); sp += WORD_SIZE) {
+		word &= arch->code_mask;
 		if (vma__allows(space__vma_at(code, word), MAPPING_EXEC)) {
 			vec__push(&noter->places, word);
 			nr--;
@@ -43,24 +47,21 @@ static int by_value(const void *a, const void *b)
 
 void symbol_noter__init(struct symbol_noter *noter, struct crash *crash, struct strings *names)
 {
-	const struct arch *arch = crash->host.arch;
 	const struct space *own = &crash->space;
 	size_t nr_waiters = 0;
 
 	*noter = (struct symbol_noter){ crash, names, .bytes_left = MAX_SYMTAB_BYTES };
 	vec__for_each(thread, &crash->threads) {
 		vec__for_each(signal, &thread->deliveries)
-			add_stack(noter, own, own, signal->ip, signal->sp, PLACES_OF_CRASHED);
+			add_stack(noter, own, own, &signal->regs, PLACES_OF_CRASHED);
 	}
 	vec__for_each(sender, &crash->senders)
 		add_stack(noter, sender->pid == crash->process.pid ? own : &sender->space,
-			  &sender->space, sender->regs.value[arch->ip],
-			  sender->regs.value[arch->sp], PLACES_OF_OTHER);
+			  &sender->space, &sender->regs, PLACES_OF_OTHER);
 	/* Those that may be in a deadlock. */
 	vec__for_each(thread, &crash->others) {
 		if (thread->wait.address && thread->wait.value && nr_waiters++ < MAX_WAITERS)
-			add_stack(noter, own, &thread->stack, thread->regs.value[arch->ip],
-				  thread->regs.value[arch->sp], PLACES_OF_OTHER);
+			add_stack(noter, own, &thread->stack, &thread->regs, PLACES_OF_OTHER);
 	}
 	vec__sort(&noter->places, by_value);
 }

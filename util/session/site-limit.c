@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/site-limit.h"
 
+#include "arch/arch.h"
+
 #define MAX_WINDOWS 65536
 /* Enough to get past the helpers through which different checks fail. */
 #define CALLERS		16
@@ -36,13 +38,18 @@ static u64 hash_signal(u64 hash, const struct crash *crash, const struct deliver
 	u64 word;
 
 	hash = hash_code(hash_mix(hash, signal->signo), top, signal->ip);
+	if (registers__has(&signal->regs, crash->host.arch->link)) {
+		word = signal->regs.value[crash->host.arch->link] & crash->host.arch->code_mask;
+		hash = hash_code(hash, code_at(crash, word), word);
+	}
 	for (u64 at = sp; found < CALLERS && space__read_word(&crash->space, at, &word);
 	     at += WORD_SIZE) {
-		const struct vma *vma = code_at(crash, word);
+		u64 address = word & crash->host.arch->code_mask;
+		const struct vma *vma = code_at(crash, address);
 
 		/* All aborts pass through the same functions of libc. */
 		if (vma && (vma != top || (vma->flags & MAPPING_EXE))) {
-			hash = hash_code(hash, vma, word);
+			hash = hash_code(hash, vma, address);
 			found++;
 		}
 	}

@@ -20,7 +20,9 @@ static bool restore(Dwarf_Frame *row, int column, int reg, const struct expressi
 		return true;
 	/* libdw's defaults leave out a register that calls preserve, so go by the ABI. */
 	if (!nr_ops) {
-		if (callee->arch->preserved >> reg & 1)
+		if (reg == callee->arch->ip && registers__has(callee->regs, callee->arch->link))
+			registers__set(caller, reg, callee->regs->value[callee->arch->link]);
+		else if (callee->arch->preserved >> reg & 1)
 			keep_if_known(callee->regs, reg, caller);
 		return !ops;
 	}
@@ -52,6 +54,8 @@ enum cfi_result cfi__step(Dwarf_Frame *row, const struct expression_context *cal
 		return CFI_OUTERMOST;
 	if (!registers__has(caller, arch->ip))
 		return CFI_OUT_OF_MEMORY;
+	/* libdw does not say whether it is signed. */
+	caller->value[arch->ip] &= arch->code_mask;
 	for (int column = 0; column < (int)arch->dwarf.nr; column++) {
 		int reg = arch->dwarf.at[column];
 

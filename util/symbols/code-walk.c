@@ -53,25 +53,29 @@ static void move_stack(struct path *path, const struct stack_effect *effect, int
 		path->fp = effect->move == SP_TO_FP ? plus(path->sp, effect->amount) : 0;
 }
 
-/* On the way in, a register's first push saves it. On the way out, its last pop restores it. */
+/* On the way in, a register's first store saves it. On the way out, its last load restores it. */
 static void apply(const struct explorer *e, struct path *path, const struct stack_effect *effect)
 {
 	struct frame_shape *shape = &path->shape;
-	int pushed = effect->pushed, popped = effect->popped;
+	u64 changed = shape->changed;
 
 	move_stack(path, effect, e->arch->fp);
-	if (e->from_entry && pushed != NO_REG && !(shape->changed >> pushed & 1))
-		shape->slots[pushed] = shape->slots[pushed] ?: path->sp;
 	shape->changed |= effect->written;
-	if (popped == NO_REG)
-		return;
-	if (e->from_entry ? path->sp - WORD_SIZE == shape->slots[popped] :
-			    path->sp && path->sp <= e->walk->frame->sp) {
-		/* It is back as it was when the walk began. */
-		shape->changed &= ~(1ULL << popped);
-		shape->slots[popped] = 0;
-	} else if (!e->from_entry) {
-		shape->slots[popped] = plus(path->sp, -(s64)WORD_SIZE);
+	for (size_t i = 0; i < effect->nr_slots; i++) {
+		u64 address = plus(path->sp, effect->slots[i].offset);
+		int reg = effect->slots[i].reg;
+
+		if (!effect->slots[i].is_restored) {
+			if (e->from_entry && !(changed >> reg & 1))
+				shape->slots[reg] = shape->slots[reg] ?: address;
+		} else if (address && (e->from_entry ? address == shape->slots[reg] :
+						       address < e->walk->frame->sp)) {
+			/* It is back as it was when the walk began. */
+			shape->changed &= ~(1ULL << reg);
+			shape->slots[reg] = 0;
+		} else if (!e->from_entry) {
+			shape->slots[reg] = address;
+		}
 	}
 }
 
@@ -137,6 +141,15 @@ static u64 frame_pointer_of(const struct code_walk *walk)
 	return registers__has(&walk->frame->regs, fp) ? walk->frame->regs.value[fp] : 0;
 }
 
+/* @sp is as the function found it. */
+static void place_return(const struct code_walk *walk, struct frame_shape *shape, u64 sp)
+{
+	const struct arch *arch = walk->view->crash->host.arch;
+
+	shape->return_slot = arch->link == NO_REG ? sp : shape->slots[arch->link];
+	shape->caller_sp = sp + arch->call_push;
+}
+
 enum walk_result code_walk__from_entry(const struct code_walk *walk, u64 entry,
 				       struct frame_shape *shape)
 {
@@ -150,9 +163,9 @@ enum walk_result code_walk__from_entry(const struct code_walk *walk, u64 entry,
 		return WALK_OPEN;
 	shift = path.sp ? walk->frame->sp - path.sp : fp - path.fp;
 	*shape = path.shape;
-	shape->return_slot = ENTRY_SP + shift;
 	for (int reg = 0; reg < MAX_REGS; reg++)
 		shape->slots[reg] = plus(shape->slots[reg], (s64)shift);
+	place_return(walk, shape, ENTRY_SP + shift);
 	return WALK_MEASURED;
 }
 
@@ -162,6 +175,6 @@ enum walk_result code_walk__to_return(const struct code_walk *walk, struct frame
 	enum walk_result result = explore(walk, false, &path);
 
 	*shape = path.shape;
-	shape->return_slot = path.sp;
+	place_return(walk, shape, path.sp);
 	return result;
 }

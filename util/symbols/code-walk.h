@@ -6,7 +6,8 @@
 #include "symbols/symbols.h"
 
 struct frame_shape {
-	u64 return_slot; /* the address of the return address */
+	u64 return_slot; /* the address of the return address; 0 if that is in its register */
+	u64 caller_sp;
 	u64 slots[MAX_REGS]; /* where the caller's value of each register is, or 0 */
 	u64 changed; /* a bit for each that has some other value by now */
 };

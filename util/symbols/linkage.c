@@ -8,7 +8,7 @@
 #define MAX_DYNAMIC	512
 #define MAX_RELOCATIONS MiB
 #define MAX_NAME	512
-#define MAX_STUB	16
+#define MAX_STUB	24
 #define BATCH		256
 
 /* .eh_frame_hdr, in the only encodings that linkers use. */
@@ -117,19 +117,31 @@ char *image__import(struct image *image, u64 slot)
 	return *name ? demangle(name) : NULL;
 }
 
+/* It jumps through the slot; or loads from the slot's page, and jumps to what it got. */
 u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address)
 {
-	struct effect effect = { EFFECT_NONE };
+	struct effect effect, page = { .to = NO_REG }, load = { .to = NO_REG };
 	u8 code[MAX_STUB];
 	size_t size = image__read(image, address, code, sizeof(code));
 
-	for (size_t at = 0; effect.kind == EFFECT_NONE; at += effect.length) {
-		if (!arch->decode_effect(&effect, code + at, size - at, address + at))
-			return 0;
+	for (size_t at = 0; arch->decode_effect(&effect, code + at, size - at, address + at);
+	     at += effect.length) {
+		bool uses_page = page.to != NO_REG && effect.base == page.to &&
+				 effect.index == NO_REG;
+
+		if (effect.kind == EFFECT_JUMP && effect.in_memory)
+			return effect.is_relative && page.to == NO_REG ? effect.displacement : 0;
+		if (effect.kind == EFFECT_JUMP && load.to != NO_REG && effect.base == load.to)
+			return page.displacement + load.displacement;
+		if (effect.kind == EFFECT_SUM && effect.is_relative && page.to == NO_REG)
+			page = effect;
+		else if (effect.kind == EFFECT_LOAD && uses_page && load.to == NO_REG)
+			load = effect;
+		else if (effect.kind != EFFECT_NONE &&
+			 !(effect.kind == EFFECT_SUM && uses_page && load.to != NO_REG))
+			break;
 	}
-	return effect.kind == EFFECT_JUMP && effect.in_memory && effect.is_relative ?
-		       effect.displacement :
-		       0;
+	return 0;
 }
 
 bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset)

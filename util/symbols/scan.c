@@ -33,12 +33,23 @@ static u64 target_of_call_before(const struct scanner *s, u64 address)
 	return 0;
 }
 
+static bool read_return(const struct scanner *s, u64 slot, u64 *address)
+{
+	const struct registers *regs = &s->walk->frame->regs;
+	bool is_known = slot ? space__read_word(s->memory, slot, address) :
+			       registers__has(regs, s->arch->link);
+
+	if (is_known)
+		*address = (slot ? *address : regs->value[s->arch->link]) & s->arch->code_mask;
+	return is_known;
+}
+
 /* If the word at @slot is borne out as the frame's return address, that gives the @shape. */
 static enum standing examine(const struct scanner *s, u64 slot, struct frame_shape *shape)
 {
 	u64 address, target;
 
-	if (!space__read_word(s->memory, slot, &address) || !view__is_code(s->view, address - 1))
+	if (!read_return(s, slot, &address) || !view__is_code(s->view, address - 1))
 		return REFUTED;
 	if (view__is_sigreturn(s->view, address))
 		return POSSIBLE;
@@ -67,6 +78,9 @@ static bool holds_up(const struct scanner *s, const struct frame_shape *shape)
 {
 	struct frame_shape unused;
 
+	if (!shape->return_slot)
+		return s->arch->link != NO_REG && !(shape->changed >> s->arch->link & 1) &&
+		       examine(s, 0, &unused);
 	return is_in_frame(s, shape->return_slot) && examine(s, shape->return_slot, &unused);
 }
 
@@ -83,9 +97,10 @@ static bool measure(const struct scanner *s, struct frame_shape *shape)
 	return code_walk__to_return(s->walk, shape) == WALK_MEASURED && holds_up(s, shape);
 }
 
+/* Only where calls push it does a return address tell where the caller's frame is. */
 static bool is_aligned_for_call(const struct scanner *s, u64 slot)
 {
-	return (slot + s->arch->call_push) % s->arch->stack_alignment == 0;
+	return s->arch->call_push && (slot + s->arch->call_push) % s->arch->stack_alignment == 0;
 }
 
 static enum scan_result search(const struct scanner *s, struct frame_shape *shape)
@@ -101,7 +116,7 @@ static enum scan_result search(const struct scanner *s, struct frame_shape *shap
 		if (standing == POSSIBLE && !guess && is_aligned_for_call(s, slot))
 			guess = slot;
 	}
-	*shape = (struct frame_shape){ guess, .changed = ~0ULL };
+	*shape = (struct frame_shape){ guess, guess + WORD_SIZE, .changed = ~0ULL };
 	return guess ? SCAN_GUESSED : SCAN_FOUND_NOTHING;
 }
 
@@ -109,7 +124,7 @@ static void restore(const struct scanner *s, const struct frame_shape *shape,
 		    struct registers *caller)
 {
 	const struct registers *own = &s->walk->frame->regs;
-	u64 value;
+	u64 value = 0;
 
 	*caller = (struct registers){};
 	for (int reg = 0; reg < s->arch->nr_regs; reg++) {
@@ -120,9 +135,9 @@ static void restore(const struct scanner *s, const struct frame_shape *shape,
 		else if (!(shape->changed >> reg & 1) && registers__has(own, reg))
 			registers__set(caller, reg, own->value[reg]);
 	}
-	space__read_word(s->memory, shape->return_slot, &value);
+	read_return(s, shape->return_slot, &value);
 	registers__set(caller, s->arch->ip, value);
-	registers__set(caller, s->arch->sp, shape->return_slot + WORD_SIZE);
+	registers__set(caller, s->arch->sp, shape->caller_sp);
 }
 
 enum scan_result scan_for_caller(const struct code_walk *walk, const struct space *memory,

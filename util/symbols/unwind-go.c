@@ -32,12 +32,36 @@ static enum cfi_result step_to_goroutine(const struct arch *arch, struct gorouti
 	return CFI_STEPPED;
 }
 
+/*
+ * With a link register, a function saves that at the bottom of its frame, if it has one. A signal
+ * handler that makes up a call first saves it likewise, in a frame of the least size.
+ */
+static enum cfi_result step_to_caller(const struct arch *arch, const struct space *memory,
+				      const struct frame *frame, u32 size, bool is_made_up,
+				      struct registers *caller)
+{
+	u64 sp = frame->sp + size, ip, link;
+
+	if (!size && registers__has(&frame->regs, arch->link))
+		ip = frame->regs.value[arch->link];
+	else if (!space__read_word(memory, arch->link == NO_REG ? sp : frame->sp, &ip))
+		return CFI_OUT_OF_MEMORY;
+	if (arch->link != NO_REG && is_made_up) {
+		if (space__read_word(memory, sp, &link))
+			registers__set(caller, arch->link, link);
+		sp += arch->stack_alignment;
+	}
+	registers__set(caller, arch->ip, ip);
+	registers__set(caller, arch->sp, sp + arch->call_push);
+	return CFI_STEPPED;
+}
+
 enum cfi_result go__step(const struct view *view, const struct space *memory,
 			 const struct frame *frame, struct goroutine *goroutine,
 			 struct registers *caller, enum go_link *link)
 {
 	const struct arch *arch = view->crash->host.arch;
-	u64 address = frame->offset - frame->after_call, ip;
+	u64 address = frame->offset - frame->after_call;
 	const struct go_table *table;
 	struct go_function function;
 	struct placed_image placed;
@@ -47,7 +71,7 @@ enum cfi_result go__step(const struct view *view, const struct space *memory,
 	table = symbols__place(view->symbols, frame->module, &placed) ?
 			image__go_table(placed.image) :
 			NULL;
-	if (!table || !arch->call_push || !go_table__find(table, address, &function) ||
+	if (!table || !go_table__find(table, address, &function) ||
 	    !go_table__frame_size(table, &function, address, &size))
 		return CFI_NO_RULE;
 	*link = go__link_of(function.name, function.is_outermost);
@@ -56,9 +80,5 @@ enum cfi_result go__step(const struct view *view, const struct space *memory,
 		return CFI_OUTERMOST;
 	if (*link == GO_LEFT_GOROUTINE)
 		return step_to_goroutine(arch, goroutine, caller);
-	if (!space__read_word(memory, frame->sp + size, &ip))
-		return CFI_OUT_OF_MEMORY;
-	registers__set(caller, arch->ip, ip);
-	registers__set(caller, arch->sp, frame->sp + size + arch->call_push);
-	return CFI_STEPPED;
+	return step_to_caller(arch, memory, frame, size, *link == GO_INTERRUPTS, caller);
 }

@@ -61,6 +61,15 @@ static bool step_by_return_address(const struct walker *w, const struct frame *f
 	       !has_binary_at(w->view, address);
 }
 
+/*
+ * A call that pushes its return address begins the frame with the record. Otherwise that mostly
+ * lies at the bottom, and so the caller's own record is where its stack pointer was.
+ */
+static u64 sp_above_record(const struct walker *w, u64 fp, u64 saved_fp)
+{
+	return w->arch->link != NO_REG && saved_fp > fp ? saved_fp : fp + 2 * WORD_SIZE;
+}
+
 static bool step_by_frame_pointer(const struct walker *w, const struct frame *frame,
 				  struct registers *caller)
 {
@@ -68,8 +77,10 @@ static bool step_by_frame_pointer(const struct walker *w, const struct frame *fr
 
 	if (!registers__has(&frame->regs, w->arch->fp) || fp < frame->sp || fp % WORD_SIZE ||
 	    !space__read_word(w->memory, fp, &saved) ||
-	    !space__read_word(w->memory, fp + WORD_SIZE, &address) ||
-	    !view__is_code(w->view, address - 1))
+	    !space__read_word(w->memory, fp + WORD_SIZE, &address))
+		return false;
+	address &= w->arch->code_mask;
+	if (!view__is_code(w->view, address - 1))
 		return false;
 	/* Where the code is at hand, it must agree: the register is often just a number. */
 	if (has_binary_at(w->view, address - 1) && !view__follows_call(w->view, address))
@@ -77,7 +88,7 @@ static bool step_by_frame_pointer(const struct walker *w, const struct frame *fr
 	*caller = (struct registers){};
 	registers__set(caller, w->arch->fp, saved);
 	registers__set(caller, w->arch->ip, address);
-	registers__set(caller, w->arch->sp, fp + 2 * WORD_SIZE);
+	registers__set(caller, w->arch->sp, sp_above_record(w, fp, saved));
 	return true;
 }
 
@@ -182,7 +193,8 @@ static enum cfi_result step_by_any_table(struct walker *w, const struct frame *f
 
 	if (result == CFI_NO_RULE) {
 		result = step_by_table(w, frame, caller);
-		if (result != CFI_NO_RULE)
+		/* A table that does not say "signal" is that of the code before the trampoline. */
+		if (result == CFI_SIGNAL_FRAME)
 			return result;
 	}
 	if (!step_out_of_signal(w, frame, &interrupted))
@@ -287,29 +299,35 @@ void unwind_change(const struct view *view, const struct map_change *change, str
 	space__exit(&memory);
 }
 
+/* Whether a frame with these three, by its own table, ends exactly at @end. */
+static bool ends_at(const struct walker *w, u64 ip, u64 sp, u64 fp, u64 end, struct frame *frame)
+{
+	struct registers regs = {}, caller;
+
+	registers__set(&regs, w->arch->ip, ip);
+	registers__set(&regs, w->arch->sp, sp);
+	if (fp)
+		registers__set(&regs, w->arch->fp, fp);
+	*frame = frame_of(w->arch, &regs, FOUND_BY_DEAD_FRAME);
+	view__name(w->view, frame);
+	return step_by_table(w, frame, &caller) == CFI_STEPPED && caller.value[w->arch->sp] == end;
+}
+
 bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
 {
 	struct walker w = { view, view->crash->host.arch, view->space };
-	u64 fp = sp - 2 * WORD_SIZE;
 
-	for (u64 slot = fp; sp - slot < DEAD_FRAME_SEARCH; slot -= WORD_SIZE) {
-		struct registers regs = {}, caller;
-		u64 ip, below = 0;
+	for (u64 slot = sp - 2 * WORD_SIZE; sp - slot < DEAD_FRAME_SEARCH; slot -= WORD_SIZE) {
+		u64 record = slot - WORD_SIZE, ip, fp = 0;
 
 		if (!space__read_word(view->space, slot, &ip))
 			return false;
-		if (!view__follows_call(view, ip))
-			continue;
-		registers__set(&regs, w.arch->ip, ip);
-		registers__set(&regs, w.arch->sp, slot + WORD_SIZE);
+		ip &= w.arch->code_mask;
 		/* If it used a frame pointer, its callee saved that just here. */
-		if (space__read_word(view->space, slot - WORD_SIZE, &below) && below == fp)
-			registers__set(&regs, w.arch->fp, fp);
-		*frame = frame_of(w.arch, &regs, FOUND_BY_DEAD_FRAME);
-		view__name(view, frame);
-		/* It is the one if its frame, by its own table, ends exactly at sp. */
-		if (step_by_table(&w, frame, &caller) == CFI_STEPPED &&
-		    caller.value[w.arch->sp] == sp)
+		space__read_word(view->space, record, &fp);
+		if (view__follows_call(view, ip) &&
+		    ends_at(&w, ip, sp_above_record(&w, record, fp),
+			    fp == sp - 2 * WORD_SIZE ? fp : 0, sp, frame))
 			return true;
 	}
 	return false;

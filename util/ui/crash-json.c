@@ -81,13 +81,13 @@ static void put_register(struct buffer *out, const char *name, u64 value)
 
 static void put_registers(struct buffer *out, const struct facts *f)
 {
-	struct named_value details[NR_TRAP_DETAILS];
+	struct named_value details[NR_TRAP_DETAILS] = {};
 
 	json__begin(out, "registers", '{');
 	register_list__for_each(reg, &f->arch->shown)
 		put_register(out, f->arch->register_names[*reg], f->signal->regs.value[*reg]);
 	f->arch->list_trap_details(f->signal, details);
-	for (int i = 0; i < NR_TRAP_DETAILS; i++)
+	for (int i = 0; i < NR_TRAP_DETAILS && details[i].name; i++)
 		put_register(out, details[i].name, details[i].value);
 	json__end(out, '}');
 }

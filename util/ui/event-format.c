@@ -54,7 +54,7 @@ void event__put_details(struct buffer *out, const struct event *event,
 {
 	switch (event->type) {
 	case EVENT_FAULT:
-		buffer__puts(out, access__name(event->fault.kind.access));
+		buffer__puts(out, access__name(event->fault.kind.access) ?: "?");
 		put_hex(out, " 0x", event->fault.address);
 		buffer__putc(out, ' ');
 		buffer__puts(out, fault_reason__name(event->fault.kind.reason));

@@ -15,7 +15,8 @@ const char *fault_reason__name(enum fault_reason reason)
 	static const char *const names[] = {
 		[FAULT_NOT_PRESENT] = "not present",	   [FAULT_PROTECTED] = "protected",
 		[FAULT_PROTECTION_KEY] = "protection key", [FAULT_SHADOW_STACK] = "shadow stack",
-		[FAULT_BAD_PAGE_TABLE] = "bad page table",
+		[FAULT_BAD_PAGE_TABLE] = "bad page table", [FAULT_MISALIGNED] = "misaligned",
+		[FAULT_REASON_UNKNOWN] = "fault",
 	};
 
 	return names[reason];

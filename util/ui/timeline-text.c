@@ -87,7 +87,7 @@ static void put_faults(struct page *page, const struct timeline *t, const struct
 	struct buffer text __buffer = {};
 	bool fatal = is_fatal(t, row->first);
 
-	buffer__printf(&text, "%-5s ", access__name(fault->kind.access));
+	buffer__printf(&text, "%-5s ", access__name(fault->kind.access) ?: "?");
 	if (row->nr > 1)
 		buffer__printf(&text, "x%zu 0x%llx..0x%llx", row->nr, fault->address,
 			       named[row->nr - 1].fault.address);

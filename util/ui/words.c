@@ -29,6 +29,8 @@ static void add_what_was_reported(struct wording *w)
 		add_evidence(w, "The CPU reported a page fault on %s at 0x%llx: %s (%s).",
 			     access__name(f->access), f->address,
 			     fault_reason__name(trap->fault.reason), code.s);
+	else if (trap->address)
+		add_evidence(w, "The CPU refused the address 0x%llx (%s).", trap->address, code.s);
 	else if (f->is_protection_fault)
 		add_evidence(w,
 			     "The CPU reported a protection fault (trap %llu), which comes with no "

@@ -14,8 +14,8 @@ extern char _init[], etext[];
 
 KEEP int remap_text(void)
 {
-	char *start = (char *)((long)_init & -4096);
-	size_t size = (etext - start + 4095) & -4096;
+	char *start = (char *)((long)_init & -PAGE);
+	size_t size = (etext - start + PAGE - 1) & -PAGE;
 	char *copy = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	memcpy(copy, start, size);

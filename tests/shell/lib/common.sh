@@ -5,9 +5,9 @@ set -eu -o pipefail
 export HOME=$PWD TMPDIR=$PWD DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 PERF_PAGER=cat
 export WORKLOADS=$BUILD/tests/workloads SCENARIOS=$BUILD/tests/scenarios-gcc
 ulimit -c 0
-skipping='' status=0 recorder=''
+skipping='' status=0 recorder='' recorded_case=()
 
-segvmon() { "$SEGVMON" "$@"; }
+segvmon() { "$SEGVMON" "$@" "${recorded_case[@]}"; }
 
 fail() {
 	echo "$*" >&2
@@ -36,6 +36,15 @@ use_stored_recordings() {
 	export SAMPLE_2=$TOP/tests/data/format-2.data
 	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
 }
+
+# A guest is slow to start a recorder, so tests/guest/cases has one run many cases. A test file
+# lists them with a function plan_cases, and then finds them in $RECORDED.
+
+# plan_case NAME COMMAND...
+plan_case() { printf '%s\0' "${@:2}" | jq -cRs --arg name "$1" '{$name, argv: split("\u0000")[:-1]}'; }
+
+# use_recorded NAME: from here on, segvmon reads that case alone.
+use_recorded() { read -ra recorded_case <"$RECORDED/$1/source"; }
 
 # same GOT WANTED
 same() { [ "$1" = "$2" ] || fail "line ${BASH_LINENO[0]}: got '$1', wanted '$2'"; }
@@ -157,6 +166,16 @@ run_test() {
 		! declare -F list_cases >/dev/null || list_cases
 		return
 	fi
+	case $1 in
+	--plan)
+		plan_cases
+		return
+		;;
+	--list-cases)
+		list_cases
+		return
+		;;
+	esac
 	trap clean_up EXIT
 	trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 	set -E

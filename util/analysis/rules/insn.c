@@ -6,6 +6,10 @@
 
 enum support rule_misaligned(const struct facts *f, struct finding *finding)
 {
+	if (f->signal->trap.fault.reason == FAULT_MISALIGNED && f->access == MAPPING_EXEC) {
+		finding->alignment = f->arch->max_insn_length;
+		return SUPPORT_SYMPTOM;
+	}
 	if (!f->is_protection_fault || !f->operand)
 		return SUPPORT_NONE;
 	finding->alignment = f->signal->trap.kind == TRAP_ALIGNMENT ? f->operand->size :
@@ -27,11 +31,14 @@ enum support rule_trap(const struct facts *f, struct finding *finding __maybe_un
 enum support rule_unsupported(const struct facts *f, struct finding *finding)
 {
 	if (!f->is_trap || f->signal->signo != SIGILL || !f->insn.valid ||
-	    f->insn.kind == INSN_TRAP)
+	    f->insn.kind == INSN_TRAP || f->insn.kind == INSN_PRIVILEGED)
 		return SUPPORT_NONE;
 	finding->feature.state = f->arch->has_feature(&f->crash->host, f->insn.isa,
 						      &finding->feature.name);
-	return SUPPORT_SYMPTOM;
+	/* An instruction that the CPU has may still be refused as the target of a branch. */
+	return f->signal->trap.kind == TRAP_OTHER || finding->feature.state == FEATURE_MISSING ?
+		       SUPPORT_SYMPTOM :
+		       SUPPORT_NONE;
 }
 
 static bool read_divisor(const struct facts *f, struct finding *finding)

@@ -46,7 +46,12 @@ static bool is_involved(const struct facts *f, const struct module *module, cons
 
 static bool reads_in(const struct facts *f, const struct page_fault *fault, const struct vma *file)
 {
-	return fault->kind.reason == FAULT_NOT_PRESENT && is_in_file(f, fault->address, file);
+	/* Of a page that is there, only a write is refused. */
+	bool was_missing = fault->kind.reason == FAULT_REASON_UNKNOWN ?
+				   fault->kind.access != MAPPING_WRITE :
+				   fault->kind.reason == FAULT_NOT_PRESENT;
+
+	return was_missing && is_in_file(f, fault->address, file);
 }
 
 /* A page that the thread had written to, and that it later found missing. */

@@ -43,7 +43,7 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 {
 	const struct delivery *signal = f->signal;
 	/* The init of a pid namespace ignores its own SIGABRT. */
-	bool halted = f->insn.kind == INSN_HALT && f->is_protection_fault &&
+	bool halted = f->insn.kind == f->arch->last_resort && f->is_trap && !f->is_page_fault &&
 		      frame__is(f->stack->frames.at, "abort");
 	bool raised = signal->signo == SIGABRT && signal->code <= 0 && !find_sender(f) &&
 		      ((signal->flags & SIGNAL_FROM_SELF) || is_from_own_process(f));

@@ -24,8 +24,8 @@ struct builder {
 static void decode_range(struct builder *b, struct code_range range)
 {
 	struct flow *flow = b->flow;
-	size_t size = range.end - range.start;
-	struct step step = { .sp = NO_OFFSET, .fp = NO_OFFSET };
+	size_t size = range.end - range.start, nr;
+	struct effect effects[MAX_INSN_STEPS];
 	u8 *code __free = NULL;
 
 	vec__for_each(other, &flow->ranges) {
@@ -38,10 +38,13 @@ static void decode_range(struct builder *b, struct code_range range)
 	vec__push(&flow->ranges, range);
 	code = xzalloc(size + 1);
 	size = image__read(flow->image, range.start, code, size);
-	for (size_t at = 0; at < size && flow->arch->decode_effect(&step.effect, code + at,
-								   size - at, range.start + at);
-	     at += step.effect.length)
-		vec__push(&flow->steps, step);
+	for (size_t at = 0; at < size; at += effects[nr - 1].length) {
+		nr = flow->arch->decode_steps(effects, code + at, size - at, range.start + at);
+		if (!nr)
+			break;
+		for (size_t i = 0; i < nr; i++)
+			vec__push(&flow->steps, (struct step){ effects[i], .sp = NO_OFFSET, .fp = NO_OFFSET });
+	}
 }
 
 static bool is_inside(const struct flow *flow, u64 address)
@@ -66,8 +69,10 @@ static bool is_tail_call(const struct flow *flow, const struct effect *jump)
 
 static int by_address(const void *a, const void *b)
 {
-	return compare(((const struct step *)a)->effect.address,
-		       ((const struct step *)b)->effect.address);
+	const struct effect *first = &((const struct step *)a)->effect;
+	const struct effect *second = &((const struct step *)b)->effect;
+
+	return compare(first->address, second->address) ?: compare(first->part, second->part);
 }
 
 /* Takes in the other parts of the function, as its jumps show them. */
@@ -96,7 +101,7 @@ u32 flow__point_at(const struct flow *flow, u64 address)
 		const struct effect *effect = flow__effect(flow, middle);
 
 		if (address - effect->address < effect->length)
-			return middle;
+			return middle - effect->part;
 		if (address < effect->address)
 			high = middle;
 		else
@@ -155,6 +160,36 @@ static const struct effect *find_table_load(const struct flow *flow, u32 first, 
 	return NULL;
 }
 
+static s64 entry_at(const struct jump_table *table, const u8 *entries, size_t nr)
+{
+	u32 unused = 64 - 8 * table->entry_size;
+	u64 entry = 0;
+
+	memcpy(&entry, entries + nr * table->entry_size, table->entry_size);
+	return table->is_signed ? (s64)(entry << unused) >> unused : (s64)entry;
+}
+
+/* Returns false unless the architecture knows the jump's table. */
+static bool add_decoded_table(struct builder *b, u32 jump)
+{
+	const struct flow *flow = b->flow;
+	const struct effect *effect = flow__effect(flow, jump);
+	u64 end = effect->address + effect->length;
+	u8 bytes[MAX_TABLE * sizeof(u32)];
+	size_t size = min(end - flow__effect(flow, 0)->address, sizeof(bytes));
+	struct jump_table table;
+
+	if (!flow->arch->decode_switch || b->nr_tables++ >= MAX_TABLES ||
+	    image__read(flow->image, end - size, bytes, size) != size ||
+	    !flow->arch->decode_switch(&table, bytes, size, end - size))
+		return false;
+	size = image__read(flow->image, table.address, bytes,
+			   (size_t)min(table.nr ?: MAX_TABLE, MAX_TABLE) * table.entry_size);
+	for (size_t nr = 0; nr < size / table.entry_size; nr++)
+		add_edge(b, jump, table.base + entry_at(&table, bytes, nr) * table.scale);
+	return true;
+}
+
 /* The table's address may be loaded just before, or anywhere else if it is kept in a register. */
 static void add_switch(struct builder *b, u32 jump)
 {
@@ -162,6 +197,8 @@ static void add_switch(struct builder *b, u32 jump)
 	u32 first = jump - min(jump, DISPATCH_LENGTH);
 	const struct effect *load = find_table_load(flow, first, jump);
 
+	if (add_decoded_table(b, jump))
+		return;
 	if (load && load->base == NO_REG) {
 		add_table(b, jump, load->displacement, load->size);
 		return;

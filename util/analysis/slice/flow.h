@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * One function's instructions and the paths through them, from the binary alone. Addresses are
- * the ELF file's. A point is an instruction's index, and means the moment just before it runs.
+ * the ELF file's. A point is the index of a step, which is an instruction or a part of one, and
+ * means the moment just before it runs.
  */
 #ifndef SEGVMON_ANALYSIS_SLICE_FLOW_H
 #define SEGVMON_ANALYSIS_SLICE_FLOW_H
@@ -42,7 +43,7 @@ struct flow {
 void flow__init(struct flow *flow, const struct arch *arch, struct image *image, u64 address);
 void flow__exit(struct flow *flow);
 
-/* The step that covers @address, or NO_POINT. */
+/* The first step of the instruction that covers @address, or NO_POINT. */
 u32 flow__point_at(const struct flow *flow, u64 address);
 /* Whether the step may change @reg, by itself or through what it calls. */
 bool flow__writes(struct flow *flow, u32 point, int reg);

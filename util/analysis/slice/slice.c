@@ -153,7 +153,7 @@ static struct sum narrow(struct slice *slice, u32 point, struct sum whole)
 
 	if (node.size >= WORD_SIZE || whole.is_lost)
 		return whole;
-	if (!whole.nr && node.size == sizeof(u32) && !node.extends_sign)
+	if (!whole.nr && node.size == sizeof(u32) && (!node.extends_sign || (s32)whole.constant >= 0))
 		return (struct sum){ .constant = (u32)whole.constant };
 	return sum__of(add_node(slice, node));
 }
@@ -188,6 +188,14 @@ struct sum slice__operand(struct slice *slice, u32 point)
 				narrow(slice, point, slice__sum(slice, point)));
 }
 
+/* Only a product with a constant is still a sum. */
+static struct sum multiply(struct sum a, struct sum b)
+{
+	if (a.is_lost || b.is_lost || (a.nr && b.nr))
+		return lost;
+	return sum__add((struct sum){}, a.nr ? &a : &b, a.nr ? b.constant : a.constant);
+}
+
 static struct sum compute(struct slice *slice, u32 point, struct place place)
 {
 	const struct effect *effect = flow__effect(&slice->flow, point);
@@ -213,6 +221,9 @@ static struct sum compute(struct slice *slice, u32 point, struct place place)
 		operand = slice__operand(slice, point);
 		return narrow(slice, point,
 			      sum__add(slice__register(slice, point, effect->from), &operand, effect->factor));
+	case EFFECT_PRODUCT:
+		return multiply(slice__register(slice, point, effect->base),
+				slice__register(slice, point, effect->index));
 	case EFFECT_MASK:
 		node = node_of_step(slice, NODE_MASK, point,
 				    slice__register(slice, point, effect->from));

@@ -83,14 +83,20 @@ static void expose(struct slice *slice, s32 offset)
 		vec__push(&slice->exposed, offset);
 }
 
+/* With a link register, the frame's record may lie anywhere, and compilers reserve its pointer. */
+static bool points_to_record(const struct flow *flow, u32 point)
+{
+	return flow->arch->link != NO_REG || (!flow__effect(flow, point)->displacement &&
+					      flow->steps.at[point].sp == -2 * (s32)WORD_SIZE);
+}
+
 static void find_exposed(struct slice *slice, u32 point)
 {
 	const struct flow *flow = &slice->flow;
 	const struct effect *effect = flow__effect(flow, point);
 	/* Optimised code uses the frame pointer as any other register. */
 	bool makes_frame = effect->to == flow->arch->sp ||
-			   (effect->to == flow->arch->fp && !effect->displacement &&
-			    flow->steps.at[point].sp == -2 * (s32)WORD_SIZE);
+			   (effect->to == flow->arch->fp && points_to_record(flow, point));
 
 	if (effect->kind == EFFECT_STORE)
 		expose(slice, offset_in_frame(slice, point, effect->from, 0));

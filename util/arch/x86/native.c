@@ -32,3 +32,8 @@ u32 native__signal_frame_size(void)
 {
 	return round_up(getauxval(AT_MINSIGSTKSZ) ?: 4 * KiB, 256);
 }
+
+bool native__reads_branches(void)
+{
+	return true;
+}

@@ -64,20 +64,26 @@ static void describe_sum(struct stack_effect *effect, const struct decoded *deco
 	effect->amount = amount;
 }
 
+static void add_slot(struct stack_effect *effect, int reg, bool is_popped)
+{
+	if (reg != NO_REG)
+		effect->slots[effect->nr_slots++] = (struct stack_slot){ reg, is_popped ? -(s64)WORD_SIZE : 0, is_popped };
+}
+
 static void describe_move(struct stack_effect *effect, const struct decoded *decoded)
 {
 	ZydisInstructionCategory category = decoded->insn.meta.category;
 
 	if (category == ZYDIS_CATEGORY_PUSH) {
 		effect->amount = -(s64)WORD_SIZE;
-		effect->pushed = register_in(&decoded->operands[0]);
+		add_slot(effect, register_in(&decoded->operands[0]), false);
 	} else if (category == ZYDIS_CATEGORY_POP) {
 		effect->amount = WORD_SIZE;
-		effect->popped = register_in(&decoded->operands[0]);
+		add_slot(effect, register_in(&decoded->operands[0]), true);
 	} else if (decoded->insn.mnemonic == ZYDIS_MNEMONIC_LEAVE) {
 		effect->move = SP_FROM_FP;
 		effect->amount = WORD_SIZE;
-		effect->popped = RBP;
+		add_slot(effect, RBP, true);
 	} else if (effect->written & (1ULL << RSP | 1ULL << RBP)) {
 		describe_sum(effect, decoded);
 	}
@@ -92,8 +98,7 @@ bool x86__decode_stack_effect(struct stack_effect *effect, const u8 *bytes, size
 	if (!decoded__init(&decoded, bytes, size, false))
 		return false;
 	first = &decoded.operands[0];
-	*effect = (struct stack_effect){ flow_of(&decoded.insn), decoded.insn.length,
-					 .pushed = NO_REG, .popped = NO_REG };
+	*effect = (struct stack_effect){ flow_of(&decoded.insn), decoded.insn.length };
 	for (int i = 0; i < decoded.insn.operand_count; i++) {
 		int reg = register_in(&decoded.operands[i]);
 

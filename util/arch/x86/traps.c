@@ -6,8 +6,6 @@
 #include "arch/x86/regs.h"
 
 #define SYSCALL_LENGTH 2
-/* The kernel forces the second signal without leaving for user space. */
-#define FAILED_FRAME_WITHIN NSEC_PER_SEC
 
 struct fault_kind x86__describe_fault(u64 code)
 {
@@ -29,19 +27,10 @@ struct fault_kind x86__describe_fault(u64 code)
 	return kind;
 }
 
-static bool is_where_prior_was(const struct delivery *delivery)
-{
-	const struct earlier_signal *prior = &delivery->prior;
-
-	return prior->signo && prior->sp == delivery->sp &&
-	       (prior->ip == delivery->ip || prior->ip == delivery->ip + SYSCALL_LENGTH) &&
-	       delivery->tai - prior->tai < FAILED_FRAME_WITHIN;
-}
-
 static enum failed_frame judge_frame(const struct delivery *delivery, u64 number)
 {
 	if (delivery->signo != SIGSEGV || delivery->code != SI_KERNEL ||
-	    !is_where_prior_was(delivery))
+	    !delivery__is_where_prior_was(delivery, SYSCALL_LENGTH))
 		return FRAME_NOT_FAILED;
 	if (number != X86_TRAP_PROTECTION)
 		return FRAME_FAILED;

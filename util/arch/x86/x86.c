@@ -53,6 +53,12 @@ static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 	return false;
 }
 
+static size_t decode_steps(struct effect steps[MAX_INSN_STEPS], const u8 *bytes, size_t size,
+			   u64 address)
+{
+	return x86__decode_effect(steps, bytes, size, address);
+}
+
 /* They return their destination, and so hold it in rax; but `rep stos` needs that for the fill. */
 static int copy_destination(const struct insn *insn)
 {
@@ -87,6 +93,14 @@ static bool step_out_of_leaf(const struct space *memory, const struct registers 
 	registers__set(caller, RIP, address);
 	registers__set(caller, RSP, regs->value[RSP] + WORD_SIZE);
 	return true;
+}
+
+static bool has_just_returned(const struct space *memory, const struct registers *regs)
+{
+	u64 popped;
+
+	return space__read_word(memory, regs->value[RSP] - WORD_SIZE, &popped) &&
+	       popped == regs->value[RIP];
 }
 
 static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
@@ -143,6 +157,7 @@ const struct arch x86_arch = {
 	.ip = RIP,
 	.sp = RSP,
 	.fp = RBP,
+	.link = NO_REG,
 	.result = RAX,
 	.register_names = names,
 	.general = LIST(general),
@@ -151,16 +166,19 @@ const struct arch x86_arch = {
 	.arguments = LIST(arguments),
 	.string_starts = LIST(string_starts),
 	.preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
+	.code_mask = ~0ULL,
 
 	.describe_fault = x86__describe_fault,
 	.describe_delivery = x86__describe_delivery,
 	.list_trap_details = x86__list_trap_details,
 	.is_canonical = is_canonical,
 	.breakpoint = "int3",
+	.last_resort = INSN_HALT,
 
 	.max_insn_length = 15,
 	.decode = x86__decode,
 	.decode_effect = x86__decode_effect,
+	.decode_steps = decode_steps,
 	.ends_with_call = ends_with_call,
 	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
@@ -171,6 +189,7 @@ const struct arch x86_arch = {
 	.call_push = WORD_SIZE,
 	.max_signal_frame = 16 * KiB,
 	.step_out_of_leaf = step_out_of_leaf,
+	.has_just_returned = has_just_returned,
 	.decode_stack_effect = x86__decode_stack_effect,
 	.is_sigreturn = is_sigreturn,
 	.step_out_of_signal = step_out_of_signal,

@@ -10,6 +10,11 @@ void word_misaligned(struct wording *w)
 	const struct facts *f = w->f;
 	u32 alignment = w->finding->alignment;
 
+	if (!f->operand) {
+		conclude(w, "Misaligned access: %s, but code lies only at multiples of %u.",
+			 access_text(f).s, alignment);
+		return;
+	}
 	if (f->operand->base == f->arch->sp || f->operand->base == f->arch->fp)
 		add_evidence(
 			w,

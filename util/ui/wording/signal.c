@@ -179,14 +179,18 @@ void word_unknown(struct wording *w)
 
 	if (signal->trap.fault.reason == FAULT_PROTECTION_KEY)
 		conclude(w, "A protection key forbade the %s.", access_text(f).s);
-	else if (f->is_protection_fault && f->insn.kind == INSN_PRIVILEGED)
+	else if (f->is_trap && !f->is_page_fault && f->insn.kind == INSN_PRIVILEGED)
 		conclude(w, "The program ran `%s`, which only the kernel may.", f->insn.text);
 	else if (signal->signo == SIGILL && f->is_trap && f->code_len && !f->insn.valid)
 		conclude(w,
 			 "The bytes at 0x%llx are no instruction that segvmon knows: the code may "
-			 "be "
-			 "damaged, or the program may have jumped into data.",
+			 "be damaged, or the program may have jumped into data.",
 			 f->ip);
+	else if (signal->trap.kind == TRAP_AFTER_BRANCH)
+		conclude(w,
+			 "The CPU refused `%s` just after an indirect branch. It does that where "
+			 "branch targets are checked (BTI), and this is not marked as one.",
+			 f->insn.text);
 	else if (!f->is_trap)
 		conclude(w, "Unknown: the kernel sent %s, and no instruction trapped.",
 			 signal_text(signal->signo).s);

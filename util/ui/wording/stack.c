@@ -49,8 +49,11 @@ void word_smashed_return(struct wording *w)
 			 f->insn.text);
 		return;
 	}
-	add_evidence(w, "The return address was at 0x%llx.",
-		     f->address == f->ip ? f->sp - WORD_SIZE : f->sp);
+	if (f->arch->link != NO_REG)
+		add_evidence(w, "The return address is in %s.", register_name(f, f->arch->link));
+	else
+		add_evidence(w, "The return address was at 0x%llx.",
+			     f->address == f->ip ? f->sp - WORD_SIZE : f->sp);
 	conclude(w,
 		 "Smashed return address: return to 0x%llx%s%s; look for an overflow of a local "
 		 "array.",

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* All that the BPF programs know of x86-64. */
-#ifndef SEGVMON_X86_BPF_H
-#define SEGVMON_X86_BPF_H
+#ifndef SEGVMON_BPF_SKEL_X86_CPU_BPF_H
+#define SEGVMON_BPF_SKEL_X86_CPU_BPF_H
 
 #include <asm/unistd_64.h>
 #include <linux/audit.h>
-#include "common.bpf.h"
+#include "../common.bpf.h"
 
 enum {
 	REG_GOROUTINE = 1, /* r14, in Go code */
-	REG_BP = 4,
+	REG_FP = 4,
 	REG_R10 = 7,
 	REG_AX = 10,
 	REG_DX = 12,
@@ -25,8 +25,9 @@ enum {
 
 enum { DETAIL_TRAP, DETAIL_ERROR, DETAIL_ADDRESS };
 
+#define PAGE_BYTES	4096ULL
+#define CODE_MASK	(~0ULL)
 #define RED_ZONE	128
-#define MIN_SIGFRAME	512
 #define USER32_CS	0x23
 #define FAULT_WRITE	0x2
 #define USER_ADDR_LIMIT (1ULL << 56)
@@ -38,15 +39,30 @@ enum { DETAIL_TRAP, DETAIL_ERROR, DETAIL_ADDRESS };
 #define NR32_EXIT	1
 #define NR32_EXIT_GROUP 252
 
-struct syscall {
-	long nr; /* -1 outside of a 64-bit system call */
-	u64 arg[6];
-	u64 ip;
-};
+#define FAULT_HOOK "tp_btf/page_fault_user"
 
-static __always_inline struct pt_regs *user_regs(struct task_struct *task)
+/* Fills in the address, ip and err. */
+static __always_inline void arch_read_fault(struct fault *fault, u64 *ctx)
 {
-	return (struct pt_regs *)bpf_task_pt_regs(task);
+	fault->address = ctx[0];
+	fault->ip = ((struct pt_regs *)ctx[1])->ip;
+	fault->err = ctx[2];
+}
+
+static __always_inline u64 arch_ip(const struct pt_regs *regs)
+{
+	return regs->ip;
+}
+
+static __always_inline u64 arch_sp(const struct pt_regs *regs)
+{
+	return regs->sp;
+}
+
+/* The register that a call leaves its return address in, or 0 if there is none. */
+static __always_inline u64 arch_link(const struct pt_regs *regs)
+{
+	return 0;
 }
 
 /* Field by field, which needs no helper call. */
@@ -61,6 +77,11 @@ static __always_inline void arch_copy_regs(struct regs *to, const struct pt_regs
 	*r++ = from->ip, *r++ = from->cs, *r++ = from->flags, *r++ = from->sp, *r = from->ss;
 }
 
+/* Mends a copy that was made as a signal is delivered, if the kernel has blurred it by then. */
+static __always_inline void arch_recall_syscall(struct regs *regs)
+{
+}
+
 static __always_inline bool arch_is_compat(const struct regs *regs)
 {
 	return (u16)regs->r[REG_CS] == USER32_CS;
@@ -73,11 +94,6 @@ static __always_inline bool arch_in_exit_call(struct pt_regs *regs, bool last_th
 
 	return nr == (compat ? NR32_EXIT_GROUP : __NR_exit_group) ||
 	       (last_thread && nr == (compat ? NR32_EXIT : __NR_exit));
-}
-
-static __always_inline long arch_call_nr(const struct pt_regs *regs)
-{
-	return (long)regs->orig_ax;
 }
 
 static __always_inline void arch_read_syscall(struct syscall *call, struct pt_regs *regs)
@@ -101,10 +117,15 @@ static __always_inline void arch_read_saved_syscall(struct syscall *call, const 
 	call->arg[3] = regs->r[REG_R10];
 }
 
-/* These two take registers that the verifier knows nothing of. */
+/* These three take registers that the verifier knows nothing of. */
 static __always_inline s32 arch_syscall_of(const struct pt_regs *regs)
 {
 	return (s32)BPF_CORE_READ(regs, orig_ax);
+}
+
+static __always_inline u64 arch_sp_of(const struct pt_regs *regs)
+{
+	return BPF_CORE_READ(regs, sp);
 }
 
 static __always_inline void arch_read_regs(struct regs *to, const struct pt_regs *from)
@@ -120,46 +141,6 @@ static __always_inline bool arch_was_waiting(const struct regs *regs)
 
 	return regs->r[REG_SYSCALL] != -1ULL &&
 	       (error == EINTR || (error >= ERESTARTSYS && error <= ERESTART_RESTARTBLOCK));
-}
-
-static __always_inline enum call arch_classify_call(const struct syscall *call)
-{
-	switch (call->nr) {
-	case __NR_mmap:
-		return CALL_MMAP;
-	case __NR_munmap:
-		return CALL_MUNMAP;
-	case __NR_mremap:
-		return CALL_MREMAP;
-	case __NR_brk:
-		return CALL_BRK;
-	case __NR_shmdt:
-		return CALL_SHMDT;
-	case __NR_mprotect:
-		return CALL_MPROTECT;
-	case __NR_pkey_mprotect:
-		return CALL_PKEY_MPROTECT;
-	case __NR_madvise:
-		if (call->arg[2] == MADV_GUARD_INSTALL)
-			return CALL_GUARD;
-		if (call->arg[2] == MADV_DONTFORK)
-			return CALL_DONTFORK;
-		return call->arg[2] == MADV_DOFORK ? CALL_DOFORK : CALL_NONE;
-	case __NR_kill:
-		return CALL_KILL;
-	case __NR_tkill:
-		return CALL_TKILL;
-	case __NR_tgkill:
-		return CALL_TGKILL;
-	case __NR_rt_sigqueueinfo:
-		return CALL_SIGQUEUE;
-	case __NR_rt_tgsigqueueinfo:
-		return CALL_TGSIGQUEUE;
-	case __NR_pidfd_send_signal:
-		return CALL_PIDFD_SEND;
-	default:
-		return CALL_NONE;
-	}
 }
 
 /* The fields of a SIGSYS: where the call was made, its number, and its ABI. */
@@ -190,22 +171,53 @@ static __always_inline u64 arch_dtv_slot(u64 thread_pointer)
 	return thread_pointer + sizeof(u64);
 }
 
-/* The last @size bytes of the program's own locals. */
-static __always_inline u64 arch_last_locals(u64 thread_pointer, u64 size)
+#define LOCALS_STEP (-8) /* from the thread pointer, through the locals */
+
+/* The @size bytes of the program's own locals that are nearest to the thread pointer. */
+static __always_inline u64 arch_nearest_locals(u64 thread_pointer, u64 size)
 {
 	return thread_pointer - size;
 }
 
-/* Offsets from a pthread_t: of itself, of the first keys' values, and of a pointer to those. */
+/* A pthread_t is less than this below the thread pointer. */
+#define PTHREAD_REACH 1
+
 #define GLIBC_THREAD_SELF 16
 #define GLIBC_THREAD_KEYS 0x310
+
+/* Where glibc has the thread's values of the first keys; or 0. */
+static __always_inline u64 arch_glibc_keys(u64 thread_pointer)
+{
+	return user_word(thread_pointer + GLIBC_THREAD_SELF) == thread_pointer ?
+		       thread_pointer + GLIBC_THREAD_KEYS :
+		       0;
+}
+
+/* From the thread pointer down to musl's pthread_t, and from there to its pointer to the keys. */
+#define MUSL_THREAD_BELOW 0
 #define MUSL_THREAD_KEYS  128
 
 #define GO_THREAD_GOROUTINE (-8) /* from the thread pointer */
 
-static __always_inline u64 arch_pthread_of(u64 thread_pointer)
+/* Whether @frame is that of the call which Go's handler made up for @fault, whose sp is now @sp. */
+static __always_inline bool arch_is_go_panic_frame(u64 frame, const struct signal *fault, u64 sp)
 {
-	return thread_pointer;
+	u64 ip = fault->regs.r[REG_IP];
+
+	if (frame == sp - 2 * sizeof(u64))
+		return user_word(sp - sizeof(u64)) == ip;
+	/* After a call to nowhere it adds no return address, and takes the callee's place. */
+	return frame == sp - sizeof(u64) && fault->trap_details[DETAIL_ADDRESS] == ip;
+}
+
+extern const struct cpu_hw_events cpu_hw_events __ksym __weak;
+
+/* How many entries this CPU's last snapshot of its branches has; or -1 if they are not recorded. */
+static __always_inline s64 arch_count_branches(void)
+{
+	const struct cpu_hw_events *pmu = bpf_this_cpu_ptr(&cpu_hw_events);
+
+	return pmu->lbr_users > pmu->lbr_pebs_users ? (s64)pmu->lbr_stack.nr : -1;
 }
 
 #define PAGE_STRUCT_BYTES 64ULL

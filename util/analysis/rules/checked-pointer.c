@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The CPU has checked a pointer's tag or signature, and found it wrong. */
+#include "analysis/finding.h"
+
+#define DEAD_FRAME_SEARCH (2 * KiB)
+
+enum support rule_tag_mismatch(const struct facts *f, struct finding *finding __maybe_unused)
+{
+	enum trap_kind trap = f->signal->trap.kind;
+
+	return trap == TRAP_TAG || trap == TRAP_EARLIER_TAG ? SUPPORT_DECISIVE : SUPPORT_NONE;
+}
+
+/* The return address as the function had loaded it, before its check; or 0. */
+static u64 find_unchecked(const struct facts *f)
+{
+	u64 word;
+
+	for (u64 at = f->sp - WORD_SIZE; f->sp - at < DEAD_FRAME_SEARCH; at -= WORD_SIZE) {
+		if (space__read_word(f->space, at, &word) && !((word ^ f->ip) & f->arch->code_mask))
+			return word;
+	}
+	return 0;
+}
+
+enum support rule_bad_signature(const struct facts *f, struct finding *finding)
+{
+	if (f->signal->trap.kind == TRAP_AUTHENTICATION)
+		return SUPPORT_DECISIVE;
+	if (!f->is_protection_fault || f->access != MAPPING_EXEC || !f->arch->is_spoilt_pointer ||
+	    !f->arch->is_spoilt_pointer(&f->crash->host, f->address))
+		return SUPPORT_NONE;
+	finding->unchecked = f->arrival == ARRIVED_BY_RETURN ? find_unchecked(f) : 0;
+	/* What overwrote it merely happens to look so. */
+	if (finding->unchecked && finding->unchecked == f->signal->regs.value[f->arch->link])
+		return SUPPORT_NONE;
+	finding->likely = !finding->unchecked;
+	return SUPPORT_DECISIVE;
+}

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table, with the registers and the stack's conventions. */
+#include "arch/arm64/arm64.h"
+
+#include <elf.h>
+#include <linux/audit.h>
+
+#include "arch/arm64/decode.h"
+#include "arch/arm64/encoding.h"
+#include "arch/arm64/features.h"
+#include "arch/arm64/traps.h"
+
+#define CONTROL_BLOCK 16
+
+static const char *const names[ARM64_NR_REGS] = {
+	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",	 "x7",	"x8",  "x9",	 "x10",	    "x11",
+	"x12", "x13", "x14", "x15", "x16", "x17", "x18", "x19", "x20", "x21",	 "x22",	    "x23",
+	"x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp",	"pc",  "pstate", "orig_x0", "syscallno",
+};
+
+/* Every list is a beginning of this one. */
+static const u8 in_order[] = { 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11,
+			       12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
+			       24, 25, 26, 27, 28, 29, 30, 31, 32, 33 };
+
+static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
+{
+	struct effect effect;
+
+	return arm64__decode_effect(&effect, before + MAX_CALL_LENGTH - INSN_SIZE, INSN_SIZE, 0) &&
+	       effect.kind == EFFECT_CALL;
+}
+
+static int copy_destination(const struct insn *insn __maybe_unused)
+{
+	return 0;
+}
+
+/* glibc's loops keep the destination's end: the copy's in x5, and the fill's in x4. */
+static size_t guess_copy_length(const struct insn *insn __maybe_unused,
+				const struct registers *regs, u64 lengths[MAX_COPY_GUESSES])
+{
+	u64 start = regs->value[0], left = regs->value[2];
+	u64 of_copy = regs->value[5] - start, of_fill = regs->value[4] - start;
+
+	/* x2 has counted down from the length, by less than all the memory that there is. */
+	lengths[0] = of_copy - left < of_fill - left ? of_copy : of_fill;
+	if (lengths[0] - left > 64 * GiB)
+		lengths[0] = left;
+	return 1;
+}
+
+static bool step_out_of_leaf(const struct space *memory __maybe_unused,
+			     const struct registers *regs, struct registers *caller)
+{
+	*caller = *regs;
+	caller->known &= ~bit_of(ARM64_LR);
+	registers__set(caller, ARM64_PC, regs->value[ARM64_LR] & ARM64_CODE_MASK);
+	return registers__has(regs, ARM64_LR);
+}
+
+/* A branch drops the tag, and the link register keeps it. */
+static bool has_just_returned(const struct space *memory __maybe_unused,
+			      const struct registers *regs)
+{
+	return !((regs->value[ARM64_LR] ^ regs->value[ARM64_PC]) & ARM64_UNTAGGED);
+}
+
+/* Without a trap of its own, a failed check only marks the pointer: one bit for each key. */
+static bool is_spoilt_pointer(const struct host *host, u64 pointer)
+{
+	u64 marks = pointer >> 53 & 7;
+
+	return arm64__signs_pointers(host) && (marks == 1 || marks == 2) && !(pointer >> 48 & 31);
+}
+
+static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
+{
+	static const u32 trampoline[] = { 0xd2801168, 0xd4000001 }; /* mov x8, #139; svc #0 */
+
+	return !memcmp(code, trampoline, sizeof(trampoline));
+}
+
+static bool step_out_of_signal(const struct space *memory, u64 sp, struct registers *caller)
+{
+	u64 value;
+
+	*caller = (struct registers){};
+	for (int reg = 0; reg <= ARM64_PC; reg++) {
+		if (space__read_word(memory, sp + ARM64_FRAME_REGISTERS + reg * WORD_SIZE, &value))
+			registers__set(caller, reg, value);
+	}
+	return registers__has(caller, ARM64_PC) && registers__has(caller, ARM64_SP);
+}
+
+/* The kernel may have given up a call that it was going to restart. */
+static bool is_saved_context(const struct space *memory, u64 address,
+			     const struct delivery *delivery)
+{
+	u64 words[2];
+
+	return space__read(memory, address, words, sizeof(words)) == sizeof(words) &&
+	       words[0] == delivery->sp &&
+	       (words[1] == delivery->ip ||
+		(delivery->syscall >= 0 && words[1] == delivery->ip + INSN_SIZE));
+}
+
+static s64 tls_offset(u64 size __maybe_unused, u64 alignment)
+{
+	return (s64)round_up(CONTROL_BLOCK, max(alignment, 1));
+}
+
+static size_t fill_core_registers(u64 words[MAX_REGS], const struct registers *regs,
+				  u64 thread_pointer __maybe_unused)
+{
+	memcpy(words, regs->value, ARM64_NR_USER_REGS * sizeof(*words));
+	return ARM64_NR_USER_REGS;
+}
+
+static size_t list_core_notes(struct core_note notes[MAX_CORE_NOTES], const struct host *host,
+			      u64 thread_pointer)
+{
+	const u64 signature = ARM64_UNTAGGED >> 1 & ~ARM64_CODE_MASK;
+
+	notes[0] = (struct core_note){ NT_ARM_TLS, 1, { thread_pointer } };
+	notes[1] = (struct core_note){ NT_ARM_PAC_MASK, 2, { signature, signature } };
+	return 1 + arm64__signs_pointers(host);
+}
+
+/* Only the one for signed pointers: a debugger would want registers for most of the others. */
+static u64 core_capabilities(const struct host *host)
+{
+	return arm64__signs_pointers(host) ? 1ULL << PACA_BIT : 0;
+}
+
+const struct arch arm64_arch = {
+	.name = "aarch64",
+	.machine = EM_AARCH64,
+
+	.nr_regs = ARM64_NR_REGS,
+	.ip = ARM64_PC,
+	.sp = ARM64_SP,
+	.fp = ARM64_FP,
+	.link = ARM64_LR,
+	.result = 0,
+	.register_names = names,
+	.general = { in_order, ARM64_SP + 1 },
+	.shown = { in_order, ARM64_NR_USER_REGS },
+	.dwarf = { in_order, ARM64_PC + 1 },
+	.arguments = { in_order, 8 },
+	.string_starts = { in_order, 3 },
+	.preserved = (1ULL << ARM64_LR) - (1ULL << 19),
+	.code_mask = ARM64_CODE_MASK,
+
+	.describe_fault = arm64__describe_fault,
+	.describe_delivery = arm64__describe_delivery,
+	.list_trap_details = arm64__list_trap_details,
+	.is_canonical = arm64__is_canonical,
+	.is_spoilt_pointer = is_spoilt_pointer,
+	.breakpoint = "brk",
+	.last_resort = INSN_TRAP,
+
+	.max_insn_length = INSN_SIZE,
+	.decode = arm64__decode,
+	.decode_effect = arm64__decode_effect,
+	.decode_steps = arm64__decode_steps,
+	.decode_switch = arm64__decode_switch,
+	.ends_with_call = ends_with_call,
+	.copy_destination = copy_destination,
+	.guess_copy_length = guess_copy_length,
+	.has_feature = arm64__has_feature,
+
+	.stack_alignment = 16,
+	.max_signal_frame = 16 * KiB,
+	.step_out_of_leaf = step_out_of_leaf,
+	.has_just_returned = has_just_returned,
+	.decode_stack_effect = arm64__decode_stack_effect,
+	.is_sigreturn = is_sigreturn,
+	.step_out_of_signal = step_out_of_signal,
+	.is_saved_context = is_saved_context,
+
+	.tls_offset = tls_offset,
+
+	.audit_arch = AUDIT_ARCH_AARCH64,
+	.compat_audit_arch = AUDIT_ARCH_ARM,
+	.fill_core_registers = fill_core_registers,
+	.list_core_notes = list_core_notes,
+	.core_capabilities = core_capabilities,
+};
