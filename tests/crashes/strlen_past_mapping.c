@@ -33,11 +33,11 @@ KEEP size_t index_text(const char *s)
 int main(void)
 {
 	/* Ask for an address with nothing mapped after it. */
-	char *text = mmap((void *)0x200000000000, 8192, PROT_READ | PROT_WRITE,
+	char *text = mmap((void *)0x200000000000, 16384, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 	if (text == MAP_FAILED)
 		return 77;
-	memset(text, 'x', 8192);
-	announce(gettid(), text + 8192, 0);
+	memset(text, 'x', 16384);
+	announce(gettid(), text + 16384, 0);
 	return index_text(text) + 1;
 }

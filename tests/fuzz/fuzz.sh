@@ -9,12 +9,18 @@ list_cases() { basename -s .c "$TOP"/tests/fuzz/fuzz-*.c; }
 seed_corpus() {
 	case $1 in
 	fuzz-file) cp "$SAMPLE" "$SAMPLE_2" "$CACHED/segvmon.data" . ;;
-	fuzz-bundle | fuzz-records) cat "$SAMPLE" "$SAMPLE_2" | "$BUILD/sanitized/tests/unpack" --split ;;
+	fuzz-bundle | fuzz-records) cat "$SAMPLE" "$SAMPLE_2" "$OF_ARM64/segvmon.data" "$WHOLE_PROCESSES" | "$BUILD/sanitized/tests/unpack" --split ;;
 	fuzz-target-files)
 		head -c 2048 /bin/true >elf
 		printf '400000 20 first\n0x400020 0x10 second one\n' >map
 		;;
 	fuzz-stored-report) segvmon report --json -i "$SAMPLE_2" | split -l 1 ;;
+	fuzz-runtimes)
+		printf 'package main\nfunc main() {}\n' >../empty.go
+		go build -o ../empty ../empty.go
+		objcopy -O binary -j .gopclntab ../empty go-table
+		;;
+	fuzz-code) objcopy -O binary -j .text /bin/true ../text && head -c 512 ../text >code ;;
 	fuzz-options) echo -n '2026-12-25T10:04:07.1Z,1798178201.5' >span && echo -n '1.5MiB, segv' >list ;;
 	esac
 }

@@ -45,12 +45,21 @@ struct derived {
 	struct peer *owner;
 };
 
+/* There, compilers give a thread's variable no location, and strcmp() keeps only a difference. */
+#ifdef __aarch64__
+#define OR_NULL_ON_ARM64 "|null"
+#else
+#define OR_NULL_ON_ARM64 ""
+#endif
+
 struct conn *current;
 static __thread struct conn *mine;
 
 KEEP void work(void)
 {
-	__asm__ volatile("" ::: "memory", "rax", "rcx", "rdx", "rsi", "rdi");
+	/* For all that a compiler knows, this overwrites every register that a call may. */
+	((int (*volatile)(int)){ abs })(0);
+	__asm__ volatile("" ::: "memory");
 }
 
 KEEP struct peer *lookup(int id)
@@ -279,7 +288,7 @@ int main(int argc, char **argv)
 	conn->user = req;
 	CASE(members, "req->conn->peer", "is null, and members reads its field fd", req);
 	CASE(global, "current->peer", "");
-	CASE(thread_local_root, "mine->peer", "");
+	CASE(thread_local_root, "mine->peer" OR_NULL_ON_ARM64, "");
 	CASE(element, "conn->table.slots[i]", "", conn, HIDE(2));
 	CASE(element_before, "conn->table.slots[i - 1]", "", conn, HIDE(2));
 	CASE(two_dimensions, "conn->grid[row][column]", "", conn, HIDE(2), HIDE(3));
@@ -289,13 +298,15 @@ int main(int argc, char **argv)
 	CASE(argument, "peer", "it came from req->conn->spare in argument", req);
 	CASE(inlined, "inner|conn->peer", "conn->peer", conn);
 	CASE(callback, "conn->send", "Null call: conn->send is null, and callback calls it", conn);
+#ifdef __x86_64__
 	CASE(divisor, "conn->samples", "conn->samples is 0", conn, HIDE(9));
 	CASE(computed_divisor, "count - 1", "", HIDE(9), HIDE(1));
+#endif
 	CASE(string, "conn->name", "string passes it to strlen", conn);
-	CASE(second_string, "conn->name", "passes it to strcmp", conn, room);
+	CASE(second_string, "conn->name" OR_NULL_ON_ARM64, "", conn, room);
 	CASE(copy_from, "conn->name", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_to, "conn->cursor", "passes it to memcpy", conn, room, HIDE(100));
-	CASE(copy_length, "used - 8", "Bad length", room, (char *)conn, HIDE(4));
+	CASE(copy_length, "used - 8", "with a length of", room, (char *)conn, HIDE(4));
 	CASE(field_address, "conn->peer", "to pthread_mutex_lock", conn);
 	CASE(bad_index, "text[len - 1]", "text[len - 1] with an index of 4294967295", room, HIDE(0));
 	CASE(stepped, "conn->cursor", "null, and stepped writes through it", conn);

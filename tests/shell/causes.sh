@@ -23,6 +23,7 @@ run_case() {
 	local build cause culprit status builds=(gcc clang static)
 
 	need_root
+	[[ -z ${RECORDED:-} || $1 != unmasked_float_division ]] || skip "QEMU does not trap on it"
 	[ -z "${RECORDED:-}" ] || builds=(gcc)
 	for build in "${builds[@]}"; do
 		read -r _ cause culprit < <("$BUILD/tests/scenarios-$build" --list | grep "^$1 ") || continue

@@ -209,7 +209,11 @@ static void jump_back(void)
 /* As a virtual machine does: the handler returns, into code that throws an exception. */
 static void redirect(void)
 {
+#ifdef __aarch64__
+	interrupted->uc_mcontext.pc = (unsigned long)jump_back;
+#else
 	interrupted->uc_mcontext.gregs[REG_RIP] = (greg_t)jump_back;
+#endif
 }
 
 static void survive(action *how, int times, int restores_mask)

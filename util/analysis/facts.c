@@ -5,6 +5,8 @@
 
 #include "analysis/address.h"
 
+#define TAG_BITS 8
+
 static void decode(struct facts *f)
 {
 	struct insn_context context = { &f->signal->regs, f->thread->thread_pointer,
@@ -98,7 +100,7 @@ static void locate_tag_fault(struct facts *f)
 {
 	const struct trap *trap = &f->signal->trap;
 
-	set_address(f, trap->address & f->arch->code_mask, trap->fault.access);
+	set_address(f, trap->address << TAG_BITS >> TAG_BITS, trap->fault.access);
 	if (f->insn.nr_operands && f->insn.operands->known)
 		f->operand = f->insn.operands;
 }

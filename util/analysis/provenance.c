@@ -434,6 +434,23 @@ static struct sum address_of_operand(const struct trace *t)
 			 operand->displacement);
 }
 
+/* A copy may begin at its far end, where null plus the length looks like the length plus null. */
+static void prefer_null_destination(struct trace *t)
+{
+	const struct facts *f = t->f;
+	int reg = f->arch->copy_destination(&f->insn);
+	struct sum destination;
+
+	if (!f->in_copy || f->access != MAPPING_WRITE || !frame__is_runtime(t->moment->frame) ||
+	    f->signal->regs.value[reg])
+		return;
+	destination = slice__register(t->moment->slice, t->point, reg);
+	if (!destination.nr || !sum__includes(&t->sum, &destination))
+		return;
+	t->sum = destination;
+	t->value = known_value(0);
+}
+
 static bool begin_at_operand(struct provenance *p, struct trace *t)
 {
 	const struct operand *operand = t->f->operand;
@@ -443,6 +460,7 @@ static bool begin_at_operand(struct provenance *p, struct trace *t)
 	t->sum = address_of_operand(t);
 	t->value = known_value(operand->address);
 	moment__learn(t->moment, t->sum, operand->address);
+	prefer_null_destination(t);
 	find_named_pointer(p, t);
 	if (p->links->expression)
 		return true;

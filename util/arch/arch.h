@@ -54,7 +54,6 @@ struct arch {
 	struct register_list arguments;
 	struct register_list string_starts; /* where libc's string functions keep their pointers */
 	u64 preserved; /* a bit for each that a call leaves as it was */
-	u64 code_mask; /* the bits of a return address that are not its signature */
 
 	/* Traps. */
 	struct fault_kind (*describe_fault)(u64 code);
@@ -64,8 +63,6 @@ struct arch {
 	void (*list_trap_details)(const struct delivery *delivery,
 				  struct named_value details[NR_TRAP_DETAILS]);
 	bool (*is_canonical)(u64 address);
-	/* Whether @pointer looks as a failed check of its signature leaves one. May be NULL. */
-	bool (*is_spoilt_pointer)(const struct host *host, u64 pointer);
 	const char *breakpoint; /* the instruction, which is reported with ip after it */
 	enum insn_kind last_resort; /* with which abort() ends if its signal is ignored */
 

@@ -132,7 +132,7 @@ static __always_inline bool go_has_arrived(const struct go_frame_search *search)
 				      signal->regs.r[REG_SP] + search->at->shift);
 }
 
-/* Go keeps frame pointers, also from one of its stacks to another. */
+/* Go always keeps frame pointers. */
 static long go_frame_step(u32 i, struct go_frame_search *search)
 {
 	struct go_search *at = search->at;
@@ -187,6 +187,9 @@ __noinline int find_go_panic(struct go_search *at)
 			continue;
 		at->frame = at->regs.r[REG_FP];
 		if (go_call_is_open(fault, at))
+			return i;
+		at->frame = arch_go_saved_frame(user_word(fault->goroutine + GO_G_SAVED_SP));
+		if (at->frame && go_call_is_open(fault, at))
 			return i;
 	}
 	return NO_GO_FAULT;

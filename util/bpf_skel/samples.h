@@ -404,7 +404,7 @@ struct bpf_config {
 	__u64 block_above; /* bulk bytes in a ring at which to hold the target; 0 is never */
 	__u64 off_cpu_ns;
 	__u64 vm_maybe_guard; /* this kernel's VM_MAYBE_GUARD, or 0 */
-	__u32 page_size;
+	__u32 page_size, code_bits;
 	__u32 target, uid;
 	__u32 pidns_inum;
 	__u32 stack_size, deep_stack_size, sigframe_size;

@@ -45,6 +45,7 @@ __noinline int write_error_stream(struct outbox *out, struct path_walk *path, u6
 	struct task_struct *task = bpf_get_current_task_btf();
 	u32 end = sizeof(out->section) + sizeof(struct error_stream);
 	struct file *file = error_file();
+	struct pipe_inode_info *pipe = BPF_CORE_READ(file, private_data);
 	struct error_stream *stream;
 
 	if (!out || !config.stack_size)
@@ -53,6 +54,8 @@ __noinline int write_error_stream(struct outbox *out, struct path_walk *path, u6
 	*stream = (struct error_stream){ -1ULL, .kind = stream_kind_of(file) };
 	if (bpf_core_field_exists(task->ioac.wchar) && task->signal->nr_threads <= MAX_ROLL)
 		stream->nr_written = nr_written + task->signal->ioac.wchar;
+	if (stream->kind == STREAM_PIPE)
+		stream->position = BPF_CORE_READ(pipe, head);
 	if (stream->kind == STREAM_FILE) {
 		stream->position = BPF_CORE_READ(file, f_pos);
 		stream->ino = BPF_CORE_READ(file, f_inode, i_ino);

@@ -27,6 +27,7 @@ void fields__host(struct fields *fields, struct host *host)
 	name(host->cpu);
 	name(host->version);
 	name(host->lbr_status);
+	number(host->code_bits);
 }
 
 void fields__process(struct fields *fields, struct crashed_process *process)

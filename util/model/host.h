@@ -22,6 +22,7 @@ struct host {
 	s32 tai_offset; /* TAI less UTC, in seconds */
 	u32 flags;
 	u32 stack_size;
+	u32 code_bits; /* of a return address, below its signature; 0 if it never has one */
 	u32 cpu_features[CPU_FEATURE_WORDS]; /* the architecture's own */
 	char name[72];
 	char kernel[72];
@@ -38,6 +39,12 @@ static inline u64 host__utc(const struct host *host, u64 tai)
 static inline u64 host__page_of(const struct host *host, u64 address)
 {
 	return address & ~(u64)(host->page_size - 1);
+}
+
+/* A return address without its signature. */
+static inline u64 host__unsigned(const struct host *host, u64 word)
+{
+	return host->code_bits && host->code_bits < 64 ? word & ((1ULL << host->code_bits) - 1) : word;
 }
 
 struct clock_step {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/convert.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "arch/arch.h"
+#include "arch/native.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "export/perf.h"
@@ -218,6 +221,19 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 	return err ? fail(1, "cannot write %s: %s", path, strerror(-err)) : status;
 }
 
+/* Distributions build plain gdb for their own kind of CPU alone. */
+static const char *debugger_for(const char *core)
+{
+	int fd __close = open(core, O_RDONLY | O_CLOEXEC);
+	struct host own = {};
+	Elf64_Ehdr header;
+
+	native__describe(&own);
+	return !read_at(fd, &header, sizeof(header), 0) && header.e_machine != own.arch->machine ?
+		       "gdb-multiarch" :
+		       "gdb";
+}
+
 static void say_how_to_open(struct conversion *c, const char *core)
 {
 	struct buffer command __buffer = {};
@@ -230,7 +246,7 @@ static void say_how_to_open(struct conversion *c, const char *core)
 	}
 	buffer__puts(&command, "-c ");
 	buffer__put_shell_word(&command, core);
-	say("open it with: gdb %s", buffer__string(&command));
+	say("open it with: %s %s", debugger_for(core), buffer__string(&command));
 	say("it has only the memory that was copied; gdb cannot read the rest, or most globals");
 }
 

@@ -15,7 +15,7 @@ struct abridger {
 
 static bool is_code(const struct crash *crash, u64 word)
 {
-	u64 address = word & crash->host.arch->code_mask;
+	u64 address = host__unsigned(&crash->host, word);
 
 	return vma__allows(space__vma_at(&crash->space, address), MAPPING_EXEC) ||
 	       modules__find(&crash->space.modules, address, crash->process.since);
@@ -96,7 +96,7 @@ static bool is_referred_to(const struct abridger *a, u64 start, u64 end)
 	vec__for_each(region, &a->kept.regions) {
 		for (size_t at = 0; at < region->size; at += WORD_SIZE) {
 			memcpy(&word, region->bytes + at, WORD_SIZE);
-			if ((word & a->crash->host.arch->code_mask) - start < end - start)
+			if (host__unsigned(&a->crash->host, word) - start < end - start)
 				return true;
 		}
 	}

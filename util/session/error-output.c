@@ -73,6 +73,9 @@ static void begin(struct error_output *output, struct cursor from, const struct 
 		return;
 	if (stream.kind == STREAM_FILE && stream.position)
 		read_file_tail(output, &stream, from, root);
+	/* Until one of its buffers comes: its reader may have freed them all. */
+	if (stream.kind == STREAM_PIPE && stream.position)
+		output->flags |= WORDS_UNREAD;
 	if (stream.kind == STREAM_SOCKET && journal__is_present()) {
 		output->journal = JOURNAL_WANTED;
 		output->since = monotonic_ns();
@@ -132,6 +135,7 @@ void error_output__add(struct error_output *output, const struct section *sectio
 			output->text.size = 0;
 		if (section->scope == OUTPUT_LONE_BUFFER || output->kind == STREAM_PIPE)
 			output->flags |= WORDS_PARTIAL;
+		output->flags &= ~WORDS_UNREAD;
 		buffer__add(&output->text, from.at, from.left);
 	}
 }

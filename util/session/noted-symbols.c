@@ -23,7 +23,7 @@ static void add_stack(struct symbol_noter *noter, const struct space *code,
 
 	vec__push(&noter->places, regs->value[arch->ip]);
 	if (registers__has(regs, arch->link))
-		vec__push(&noter->places, regs->value[arch->link] & arch->code_mask);
+		vec__push(&noter->places, host__unsigned(&noter->crash->host, regs->value[arch->link]));
 	/* After an overflow, the stack begins above the stack pointer. */
 	vec__for_each(region, &memory->regions) {
 		if (region->address + region->size > sp) {
@@ -32,7 +32,7 @@ static void add_stack(struct symbol_noter *noter, const struct space *code,
 		}
 	}
 	for (; nr && space__read_word(memory, sp, &word); sp += WORD_SIZE) {
-		word &= arch->code_mask;
+		word = host__unsigned(&noter->crash->host, word);
 		if (vma__allows(space__vma_at(code, word), MAPPING_EXEC)) {
 			vec__push(&noter->places, word);
 			nr--;

@@ -39,12 +39,12 @@ static u64 hash_signal(u64 hash, const struct crash *crash, const struct deliver
 
 	hash = hash_code(hash_mix(hash, signal->signo), top, signal->ip);
 	if (registers__has(&signal->regs, crash->host.arch->link)) {
-		word = signal->regs.value[crash->host.arch->link] & crash->host.arch->code_mask;
+		word = host__unsigned(&crash->host, signal->regs.value[crash->host.arch->link]);
 		hash = hash_code(hash, code_at(crash, word), word);
 	}
 	for (u64 at = sp; found < CALLERS && space__read_word(&crash->space, at, &word);
 	     at += WORD_SIZE) {
-		u64 address = word & crash->host.arch->code_mask;
+		u64 address = host__unsigned(&crash->host, word);
 		const struct vma *vma = code_at(crash, address);
 
 		/* All aborts pass through the same functions of libc. */

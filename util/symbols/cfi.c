@@ -54,8 +54,6 @@ enum cfi_result cfi__step(Dwarf_Frame *row, const struct expression_context *cal
 		return CFI_OUTERMOST;
 	if (!registers__has(caller, arch->ip))
 		return CFI_OUT_OF_MEMORY;
-	/* libdw does not say whether it is signed. */
-	caller->value[arch->ip] &= arch->code_mask;
 	for (int column = 0; column < (int)arch->dwarf.nr; column++) {
 		int reg = arch->dwarf.at[column];
 

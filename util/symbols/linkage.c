@@ -73,8 +73,8 @@ bool image__function_range(struct image *image, u64 address, struct code_range *
 	return true;
 }
 
-/* The index of the symbol that a table of relocations gives for @slot; or 0. */
-static u32 find_relocation(struct image *image, u64 table, u64 first, u64 nr, u64 slot)
+/* All zeros if a table of relocations has none for @slot. */
+static Elf64_Rela find_relocation(struct image *image, u64 table, u64 first, u64 nr, u64 slot)
 {
 	Elf64_Rela batch[BATCH];
 
@@ -84,34 +84,64 @@ static u32 find_relocation(struct image *image, u64 table, u64 first, u64 nr, u6
 
 		for (size_t i = 0; i < size / sizeof(*batch); i++) {
 			if (batch[i].r_offset == slot)
-				return batch[i].r_addend ? 0 : ELF64_R_SYM(batch[i].r_info);
+				return batch[i];
 		}
 	}
-	return 0;
+	return (Elf64_Rela){};
 }
 
-char *image__import(struct image *image, u64 slot)
+struct dynamic {
+	u64 tags[DT_NUM];
+	u64 nr_relative; /* they come first */
+};
+
+static struct dynamic read_dynamic(struct image *image)
 {
-	u64 at = image__layout(image)->dynamic, tags[DT_NUM] = {}, nr_relative = 0;
-	char name[MAX_NAME] = {};
-	Elf64_Sym symbol;
+	u64 at = image__layout(image)->dynamic;
+	struct dynamic dynamic = {};
 	Elf64_Dyn entry;
-	u32 index;
 
 	for (u64 i = 0; at && i < MAX_DYNAMIC && read_into(image, at + i * sizeof(entry), &entry) &&
 			entry.d_tag != DT_NULL;
 	     i++) {
 		if ((u64)entry.d_tag < DT_NUM)
-			tags[entry.d_tag] = entry.d_un.d_val;
+			dynamic.tags[entry.d_tag] = entry.d_un.d_val;
 		else if (entry.d_tag == DT_RELACOUNT)
-			nr_relative = entry.d_un.d_val;
+			dynamic.nr_relative = entry.d_un.d_val;
 	}
-	index = find_relocation(image, tags[DT_JMPREL], 0, tags[DT_PLTRELSZ] / sizeof(Elf64_Rela),
-				slot);
-	index = index ?:
-			find_relocation(image, tags[DT_RELA], nr_relative,
-					tags[DT_RELASZ] / sizeof(Elf64_Rela), slot);
-	if (!index || !read_into(image, tags[DT_SYMTAB] + index * sizeof(symbol), &symbol))
+	return dynamic;
+}
+
+bool image__is_constant(struct image *image, u64 address)
+{
+	return address >= image__layout(image)->relro_start &&
+	       address < image__layout(image)->relro_end;
+}
+
+u64 image__own_target(struct image *image, u64 slot)
+{
+	struct dynamic dynamic;
+
+	if (!image__is_constant(image, slot))
+		return 0;
+	dynamic = read_dynamic(image);
+	return find_relocation(image, dynamic.tags[DT_RELA], 0, dynamic.nr_relative, slot).r_addend;
+}
+
+char *image__import(struct image *image, u64 slot)
+{
+	struct dynamic dynamic = read_dynamic(image);
+	const u64 *tags = dynamic.tags;
+	char name[MAX_NAME] = {};
+	Elf64_Sym symbol;
+	Elf64_Rela found;
+
+	found = find_relocation(image, tags[DT_JMPREL], 0, tags[DT_PLTRELSZ] / sizeof(found), slot);
+	if (!found.r_offset)
+		found = find_relocation(image, tags[DT_RELA], dynamic.nr_relative,
+					tags[DT_RELASZ] / sizeof(found), slot);
+	if (found.r_addend || !ELF64_R_SYM(found.r_info) ||
+	    !read_into(image, tags[DT_SYMTAB] + ELF64_R_SYM(found.r_info) * sizeof(symbol), &symbol))
 		return NULL;
 	image__read(image, tags[DT_STRTAB] + symbol.st_name, name, sizeof(name) - 1);
 	return *name ? demangle(name) : NULL;

@@ -13,5 +13,9 @@ char *image__import(struct image *image, u64 slot);
 u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address);
 /* For a program, as the architecture's tls_offset(). False if it has no such variables. */
 bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset);
+/* Whether the loader makes @address read-only once it has relocated it. */
+bool image__is_constant(struct image *image, u64 address);
+/* The address in the binary itself that the loader puts in such a @slot; or 0. */
+u64 image__own_target(struct image *image, u64 slot);
 
 #endif

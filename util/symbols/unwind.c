@@ -24,16 +24,26 @@ static bool has_binary_at(const struct view *view, u64 address)
 	return symbols__place(view->symbols, view__module(view, address), &placed);
 }
 
+/* libdw does not say whether a return address is signed, and nothing else can. */
+static void drop_signature(const struct walker *w, struct registers *caller)
+{
+	caller->value[w->arch->ip] = host__unsigned(&w->view->crash->host, caller->value[w->arch->ip]);
+}
+
 static enum cfi_result step_by_table(const struct walker *w, const struct frame *frame,
 				     struct registers *caller)
 {
 	struct expression_context context = { w->arch, w->memory, &frame->regs };
 	struct placed_image placed;
+	enum cfi_result result;
 
 	if (!symbols__place(w->view->symbols, frame->module, &placed))
 		return CFI_NO_RULE;
 	context.bias = placed.bias;
-	return image__unwind(placed.image, frame->offset - frame->after_call, &context, caller);
+	result = image__unwind(placed.image, frame->offset - frame->after_call, &context, caller);
+	if (result == CFI_STEPPED)
+		drop_signature(w, caller);
+	return result;
 }
 
 /* Not every libc gives its trampoline a table. */
@@ -52,6 +62,7 @@ static bool step_by_return_address(const struct walker *w, const struct frame *f
 
 	if (frame->after_call || !w->arch->step_out_of_leaf(w->memory, &frame->regs, caller))
 		return false;
+	drop_signature(w, caller);
 	address = caller->value[w->arch->ip];
 	if (view__follows_call(w->view, address))
 		return true;
@@ -59,37 +70,6 @@ static bool step_by_return_address(const struct walker *w, const struct frame *f
 	return !view__is_code(w->view, frame->ip) && view__is_code(w->view, address) &&
 	       caller->value[w->arch->sp] % w->arch->stack_alignment == 0 &&
 	       !has_binary_at(w->view, address);
-}
-
-/*
- * A call that pushes its return address begins the frame with the record. Otherwise that mostly
- * lies at the bottom, and so the caller's own record is where its stack pointer was.
- */
-static u64 sp_above_record(const struct walker *w, u64 fp, u64 saved_fp)
-{
-	return w->arch->link != NO_REG && saved_fp > fp ? saved_fp : fp + 2 * WORD_SIZE;
-}
-
-static bool step_by_frame_pointer(const struct walker *w, const struct frame *frame,
-				  struct registers *caller)
-{
-	u64 fp = frame->regs.value[w->arch->fp], saved, address;
-
-	if (!registers__has(&frame->regs, w->arch->fp) || fp < frame->sp || fp % WORD_SIZE ||
-	    !space__read_word(w->memory, fp, &saved) ||
-	    !space__read_word(w->memory, fp + WORD_SIZE, &address))
-		return false;
-	address &= w->arch->code_mask;
-	if (!view__is_code(w->view, address - 1))
-		return false;
-	/* Where the code is at hand, it must agree: the register is often just a number. */
-	if (has_binary_at(w->view, address - 1) && !view__follows_call(w->view, address))
-		return false;
-	*caller = (struct registers){};
-	registers__set(caller, w->arch->fp, saved);
-	registers__set(caller, w->arch->ip, address);
-	registers__set(caller, w->arch->sp, sp_above_record(w, fp, saved));
-	return true;
 }
 
 static struct frame frame_of(const struct arch *arch, const struct registers *regs,
@@ -102,6 +82,52 @@ static struct frame frame_of(const struct arch *arch, const struct registers *re
 		.found_by = found_by,
 		.after_call = found_by != FOUND_BY_REGISTERS && found_by != FOUND_BY_SIGNAL_FRAME,
 	};
+}
+
+/*
+ * A call that pushes its return address begins the frame with the record. Otherwise that mostly
+ * lies at the bottom, and so the caller's own record is where its stack pointer was.
+ */
+static u64 sp_above_record(const struct walker *w, u64 fp, u64 saved_fp)
+{
+	return w->arch->link != NO_REG && saved_fp > fp ? saved_fp : fp + 2 * WORD_SIZE;
+}
+
+/* Whether @regs, by a table, lead elsewhere than the record that their frame pointer is at. */
+static bool belies_record(const struct walker *w, const struct registers *regs)
+{
+	struct frame frame = frame_of(w->arch, regs, FOUND_BY_FRAME_POINTER);
+	struct registers caller = {};
+	u64 address = 0;
+
+	view__name(w->view, &frame);
+	space__read_word(w->memory, regs->value[w->arch->fp] + WORD_SIZE, &address);
+	return step_by_table(w, &frame, &caller) != CFI_NO_RULE &&
+	       caller.value[w->arch->ip] != host__unsigned(&w->view->crash->host, address);
+}
+
+static bool step_by_frame_pointer(const struct walker *w, const struct frame *frame,
+				  struct registers *caller)
+{
+	u64 fp = frame->regs.value[w->arch->fp], saved, address;
+
+	if (!registers__has(&frame->regs, w->arch->fp) || fp < frame->sp || fp % WORD_SIZE ||
+	    !space__read_word(w->memory, fp, &saved) ||
+	    !space__read_word(w->memory, fp + WORD_SIZE, &address))
+		return false;
+	address = host__unsigned(&w->view->crash->host, address);
+	if (!view__is_code(w->view, address - 1))
+		return false;
+	/* Where the code is at hand, it must agree: the register is often just a number. */
+	if (has_binary_at(w->view, address - 1) && !view__follows_call(w->view, address))
+		return false;
+	*caller = (struct registers){};
+	registers__set(caller, w->arch->fp, saved);
+	registers__set(caller, w->arch->ip, address);
+	registers__set(caller, w->arch->sp, sp_above_record(w, fp, saved));
+	if (w->arch->link != NO_REG && belies_record(w, caller))
+		registers__set(caller, w->arch->sp, fp + 2 * WORD_SIZE);
+	return true;
 }
 
 /* makecontext() and its kin put a function's entry in the place of a return address. */
@@ -145,13 +171,17 @@ static bool is_at_entry(const struct walker *w, const struct frame *frame)
 	       frame->offset - image__layout(placed.image)->entry < ENTRY_CODE_SIZE;
 }
 
-/* What starts a thread clears the frame pointer, and never returns. */
+/* What starts a thread clears the frame pointer and any link register, and never returns. */
 static bool is_start_of_thread(const struct walker *w, const struct frame *frame)
 {
-	u64 word;
+	u64 fp = frame->regs.value[w->arch->fp], record[2];
 
-	return frame->found_by == FOUND_BY_SCAN && registers__has(&frame->regs, w->arch->fp) &&
-	       !frame->regs.value[w->arch->fp] && space__read_word(w->memory, frame->sp, &word);
+	if (!registers__has(&frame->regs, w->arch->fp))
+		return false;
+	if (fp && w->arch->link != NO_REG)
+		return space__read(w->memory, fp, record, sizeof(record)) == sizeof(record) &&
+		       !record[0] && !record[1];
+	return frame->found_by == FOUND_BY_SCAN && !fp && space__read_word(w->memory, frame->sp, record);
 }
 
 /* The return address and the frame pointer are taken as they are, unless the code knows better. */
@@ -322,7 +352,7 @@ bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
 
 		if (!space__read_word(view->space, slot, &ip))
 			return false;
-		ip &= w.arch->code_mask;
+		ip = host__unsigned(&view->crash->host, ip);
 		/* If it used a frame pointer, its callee saved that just here. */
 		space__read_word(view->space, record, &fp);
 		if (view__follows_call(view, ip) &&

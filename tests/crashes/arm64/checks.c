@@ -24,17 +24,30 @@ KEEP int parse_field(const char *at)
 }
 
 /* The record that it overruns is its caller's, since its own lies below its locals. */
-KEEP void fill_field(size_t length)
+KEEP void fill_field(size_t length, char letter)
 {
-	char field[16], *volatile to = field;
+	volatile char field[16], *volatile to = field;
 
 	for (size_t i = 0; i < length; i++)
-		to[i] = 'x';
+		to[i] = letter;
+}
+
+/* A signature may have as few as three bits, so some letters would pass the check. */
+KEEP char pick_letter(void *modifier)
+{
+	for (char letter = 'd';; letter += 4) {
+		register uint64_t pointer __asm__("x17") = 0x0101010101010101ULL * letter;
+		register void *salt __asm__("x16") = modifier;
+
+		__asm__ volatile("hint #12" : "+r"(pointer) : "r"(salt)); /* autia1716 */
+		if (letter == 'x' || (pointer != 0x0101010101010101ULL * letter && pointer << 8 >> 56))
+			return letter;
+	}
 }
 
 KEEP int parse_header(size_t length)
 {
-	fill_field(length);
+	fill_field(length, pick_letter(__builtin_dwarf_cfa()));
 	return getpid() + 1;
 }
 

@@ -8,8 +8,15 @@
 #include <unistd.h>
 #include "announce.h"
 
+#ifdef __aarch64__
+/* stp x29, x30, [sp, #-16]!; mov x29, sp; blr x0; ldp x29, x30, [sp], #16; ret */
+static const unsigned int stub[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0 };
+#define AFTER_CALL 12
+#else
 /* push rbp; mov rbp, rsp; call rdi; pop rbp; ret */
 static const unsigned char stub[] = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
+#define AFTER_CALL 6
+#endif
 static char *code;
 static volatile pid_t compiler;
 static sem_t entered, opened;
@@ -28,7 +35,7 @@ KEEP void runtime_call(void)
 {
 	sem_post(&entered);
 	sem_wait(&opened);
-	announce(gettid(), code + 6, compiler);
+	announce(gettid(), code + AFTER_CALL, compiler);
 }
 KEEP int enter_compiled(void)
 {

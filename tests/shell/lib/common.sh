@@ -33,7 +33,8 @@ need_root() { [ "$(id -u)" = 0 ] || skip "recording needs root"; }
 # The one way to the stored recordings. From here on, segvmon sees none of the machine's binaries.
 use_stored_recordings() {
 	export SAMPLE=$TOP/tests/data/format-1.data CACHED=$TOP/tests/data/format-1-cached
-	export SAMPLE_2=$TOP/tests/data/format-2.data
+	export SAMPLE_2=$TOP/tests/data/format-2.data OF_ARM64=$TOP/tests/data/arm64
+	export WHOLE_PROCESSES=$TOP/tests/data/format-2-whole.data
 	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
 }
 
@@ -41,7 +42,7 @@ use_stored_recordings() {
 # lists them with a function plan_cases, and then finds them in $RECORDED.
 
 # plan_case NAME COMMAND...
-plan_case() { printf '%s\0' "${@:2}" | jq -cRs --arg name "$1" '{$name, argv: split("\u0000")[:-1]}'; }
+plan_case() { jq -cn --arg name "$1" '{$name, argv: $ARGS.positional}' --args -- "${@:2}"; }
 
 # use_recorded NAME: from here on, segvmon reads that case alone.
 use_recorded() { read -ra recorded_case <"$RECORDED/$1/source"; }

@@ -17,23 +17,25 @@ static u64 find_unchecked(const struct facts *f)
 	u64 word;
 
 	for (u64 at = f->sp - WORD_SIZE; f->sp - at < DEAD_FRAME_SEARCH; at -= WORD_SIZE) {
-		if (space__read_word(f->space, at, &word) && !((word ^ f->ip) & f->arch->code_mask))
+		if (space__read_word(f->space, at, &word) && !host__unsigned(&f->crash->host, word ^ f->ip))
 			return word;
 	}
 	return 0;
 }
 
+/* Older CPUs do not trap on a failed check. They spoil the pointer, which fails when it is used. */
 enum support rule_bad_signature(const struct facts *f, struct finding *finding)
 {
 	if (f->signal->trap.kind == TRAP_AUTHENTICATION)
 		return SUPPORT_DECISIVE;
-	if (!f->is_protection_fault || f->access != MAPPING_EXEC || !f->arch->is_spoilt_pointer ||
-	    !f->arch->is_spoilt_pointer(&f->crash->host, f->address))
+	if (!f->is_protection_fault || f->access != MAPPING_EXEC || !f->crash->host.code_bits)
 		return SUPPORT_NONE;
 	finding->unchecked = f->arrival == ARRIVED_BY_RETURN ? find_unchecked(f) : 0;
-	/* What overwrote it merely happens to look so. */
+	/* No check has touched it. */
 	if (finding->unchecked && finding->unchecked == f->signal->regs.value[f->arch->link])
 		return SUPPORT_NONE;
 	finding->likely = !finding->unchecked;
-	return SUPPORT_DECISIVE;
+	return finding->unchecked || view__is_code(&f->view, host__unsigned(&f->crash->host, f->address)) ?
+		       SUPPORT_DECISIVE :
+		       SUPPORT_NONE;
 }

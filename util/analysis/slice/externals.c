@@ -28,6 +28,16 @@ static void describe_global(struct naming *n, const char *symbol, struct name *n
 		name->text[0] = '\0';
 }
 
+static char *name_of_slot(struct image *image, u64 slot)
+{
+	u64 target = image__own_target(image, slot);
+	struct image_symbol symbol;
+
+	if (target && image__symbol(image, target, &symbol) && !symbol.offset)
+		return xstrdup(symbol.name);
+	return image__import(image, slot);
+}
+
 /* With a symbol, its variable; with none, the variable whose address the loader puts there. */
 static const struct name *global_at(struct naming *n, u64 address)
 {
@@ -42,7 +52,7 @@ static const struct name *global_at(struct naming *n, u64 address)
 		describe_global(n, symbol.name, &name);
 		name.sum = slice__address(n->slice, address - symbol.offset);
 	} else {
-		import = image__import(n->slice->flow.image, address);
+		import = name_of_slot(n->slice->flow.image, address);
 		describe_global(n, import ?: "", &name);
 		name.sum.is_lost = true;
 	}

@@ -216,6 +216,41 @@ static void add_switch(struct builder *b, u32 jump)
 	}
 }
 
+/* The step that last wrote @reg on the straight way to *@point, which then is that step. */
+static const struct effect *find_writer(const struct flow *flow, u32 *point, int reg)
+{
+	for (u32 first = flow->blocks.at[flow->steps.at[*point].block].first; *point > first;) {
+		const struct effect *effect = flow__effect(flow, --*point);
+
+		if (effect->kind == EFFECT_CALL || (effect->written >> reg & 1))
+			return effect->to == reg && effect->index == NO_REG ? effect : NULL;
+	}
+	return NULL;
+}
+
+/* Where a call cannot take its target from memory, code with no stubs loads it just before. */
+static void resolve_call(struct flow *flow, u32 point)
+{
+	struct effect *call = &flow->steps.at[point].effect;
+	const struct effect *load, *page;
+	u64 slot;
+
+	if (call->kind != EFFECT_CALL || call->in_memory || call->base == NO_REG)
+		return;
+	load = find_writer(flow, &point, call->base);
+	if (!load || load->kind != EFFECT_LOAD || load->base == NO_REG)
+		return;
+	page = find_writer(flow, &point, load->base);
+	slot = page ? page->displacement + load->displacement : 0;
+	if (!page || page->kind != EFFECT_SUM || !page->is_relative ||
+	    !image__is_constant(flow->image, slot))
+		return;
+	call->target = image__own_target(flow->image, slot);
+	call->in_memory = call->is_relative = !call->target;
+	call->displacement = (s64)slot;
+	call->base = NO_REG;
+}
+
 static bool goes_on(const struct flow *flow, u32 point)
 {
 	const struct effect *effect = flow__effect(flow, point);
@@ -331,6 +366,8 @@ void flow__init(struct flow *flow, const struct arch *arch, struct image *image,
 			add_edge(&b, at, effect->target);
 	}
 	cut_into_blocks(&b);
+	for (u32 at = 0; at < flow->steps.nr; at++)
+		resolve_call(flow, at);
 	link_all(&b);
 	vec__exit(&b.edges);
 	flow__find_dominators(flow);

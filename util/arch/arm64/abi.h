@@ -20,9 +20,9 @@ enum {
 /* A delivery's trap_details. */
 enum { ARM64_ESR, ARM64_FAR };
 
-/* A return address may be signed in the bits above these, and any pointer tagged in its top byte. */
-#define ARM64_CODE_MASK ((1ULL << 48) - 1)
-#define ARM64_UNTAGGED	((1ULL << 56) - 1)
+/* Linux hands out no higher address unless asked to. */
+#define ARM64_MAX_ADDRESS ((1ULL << 48) - 1)
+#define ARM64_UNTAGGED	((1ULL << 56) - 1) /* the top byte is a tag */
 
 /* A fault's code begins as a data abort's ESR does. */
 enum arm64_fault_code {

@@ -55,23 +55,15 @@ static bool step_out_of_leaf(const struct space *memory __maybe_unused,
 {
 	*caller = *regs;
 	caller->known &= ~bit_of(ARM64_LR);
-	registers__set(caller, ARM64_PC, regs->value[ARM64_LR] & ARM64_CODE_MASK);
+	registers__set(caller, ARM64_PC, regs->value[ARM64_LR]);
 	return registers__has(regs, ARM64_LR);
 }
 
-/* A branch drops the tag, and the link register keeps it. */
+/* longjmp() too goes by the link register, but a bad one leaves no sound stack pointer. */
 static bool has_just_returned(const struct space *memory __maybe_unused,
 			      const struct registers *regs)
 {
-	return !((regs->value[ARM64_LR] ^ regs->value[ARM64_PC]) & ARM64_UNTAGGED);
-}
-
-/* Without a trap of its own, a failed check only marks the pointer: one bit for each key. */
-static bool is_spoilt_pointer(const struct host *host, u64 pointer)
-{
-	u64 marks = pointer >> 53 & 7;
-
-	return arm64__signs_pointers(host) && (marks == 1 || marks == 2) && !(pointer >> 48 & 31);
+	return is_at_link(regs) && arm64__is_canonical(regs->value[ARM64_SP]);
 }
 
 static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
@@ -97,12 +89,11 @@ static bool step_out_of_signal(const struct space *memory, u64 sp, struct regist
 static bool is_saved_context(const struct space *memory, u64 address,
 			     const struct delivery *delivery)
 {
-	u64 words[2];
+	u64 words[2], pc = delivery->regs.value[ARM64_PC];
 
 	return space__read(memory, address, words, sizeof(words)) == sizeof(words) &&
 	       words[0] == delivery->sp &&
-	       (words[1] == delivery->ip ||
-		(delivery->syscall >= 0 && words[1] == delivery->ip + INSN_SIZE));
+	       (words[1] == pc || (delivery->syscall >= 0 && words[1] == pc + INSN_SIZE));
 }
 
 static s64 tls_offset(u64 size __maybe_unused, u64 alignment)
@@ -120,17 +111,17 @@ static size_t fill_core_registers(u64 words[MAX_REGS], const struct registers *r
 static size_t list_core_notes(struct core_note notes[MAX_CORE_NOTES], const struct host *host,
 			      u64 thread_pointer)
 {
-	const u64 signature = ARM64_UNTAGGED >> 1 & ~ARM64_CODE_MASK;
+	const u64 signature = ARM64_UNTAGGED >> 1 & ~host__unsigned(host, ~0ULL);
 
 	notes[0] = (struct core_note){ NT_ARM_TLS, 1, { thread_pointer } };
 	notes[1] = (struct core_note){ NT_ARM_PAC_MASK, 2, { signature, signature } };
-	return 1 + arm64__signs_pointers(host);
+	return host->code_bits ? 2 : 1;
 }
 
 /* Only the one for signed pointers: a debugger would want registers for most of the others. */
 static u64 core_capabilities(const struct host *host)
 {
-	return arm64__signs_pointers(host) ? 1ULL << PACA_BIT : 0;
+	return host->code_bits ? 1ULL << PACA_BIT : 0;
 }
 
 const struct arch arm64_arch = {
@@ -150,13 +141,11 @@ const struct arch arm64_arch = {
 	.arguments = { in_order, 8 },
 	.string_starts = { in_order, 3 },
 	.preserved = (1ULL << ARM64_LR) - (1ULL << 19),
-	.code_mask = ARM64_CODE_MASK,
 
 	.describe_fault = arm64__describe_fault,
 	.describe_delivery = arm64__describe_delivery,
 	.list_trap_details = arm64__list_trap_details,
 	.is_canonical = arm64__is_canonical,
-	.is_spoilt_pointer = is_spoilt_pointer,
 	.breakpoint = "brk",
 	.last_resort = INSN_TRAP,
 

@@ -10,6 +10,23 @@
 
 #define STACK_ALIGNMENT 16
 
+/* The checks of a return address, which Capstone 4 takes for mere hints or does not know. */
+static const char *name_of_check(u32 word)
+{
+	switch (word) {
+	case 0xd50323bf:
+		return "autiasp";
+	case 0xd50323ff:
+		return "autibsp";
+	case 0xd65f0bff:
+		return "retaa";
+	case 0xd65f0fff:
+		return "retab";
+	default:
+		return NULL;
+	}
+}
+
 static bool disassemble(struct insn *insn, const u8 *bytes, u64 ip)
 {
 	static csh handle;
@@ -45,7 +62,7 @@ static void add_operand(struct insn *insn, const struct transfer *t, const struc
 		.known = t->has_address,
 	};
 	to->address = to->base_value + to->index_value * to->scale + to->displacement;
-	if (!((to->address & ARM64_UNTAGGED) & ~ARM64_CODE_MASK))
+	if (untagged(to->address) <= ARM64_MAX_ADDRESS)
 		to->address = untagged(to->address);
 	/* For any other, a CPU may report an address that is only near. */
 	to->exact = to->known && t->size && !t->is_vector && to->address % to->size == 0;
@@ -88,6 +105,8 @@ void arm64__decode(struct insn *insn, const u8 *bytes, size_t size,
 	insn->isa = arm64__isa_of(word);
 	if (is_udf(word))
 		snprintf(insn->text, sizeof(insn->text), "udf #%u", word);
+	else if (name_of_check(word))
+		snprintf(insn->text, sizeof(insn->text), "%s", name_of_check(word));
 	else if (!disassemble(insn, bytes, context->regs->value[ARM64_PC]) && insn->isa)
 		snprintf(insn->text, sizeof(insn->text), ".inst 0x%08x (%s)", word, insn->isa);
 	insn->isa = insn->isa ?: "A64";

@@ -66,6 +66,12 @@ static inline u64 extension__apply(struct extension extension, u64 value)
 				     value << unused >> unused;
 }
 
+/* A branch drops the tag, and the link register keeps it. */
+static inline bool is_at_link(const struct registers *regs)
+{
+	return !((regs->value[ARM64_LR] ^ regs->value[ARM64_PC]) & ARM64_UNTAGGED);
+}
+
 /* As the CPU sees an address: the top byte of one in user space is a tag. */
 static inline u64 untagged(u64 address)
 {

@@ -62,8 +62,3 @@ enum feature_state arm64__has_feature(const struct host *host, const char *isa,
 	*feature = NULL;
 	return FEATURE_UNKNOWN;
 }
-
-bool arm64__signs_pointers(const struct host *host)
-{
-	return has_bit(host, PACA_BIT);
-}

@@ -14,6 +14,5 @@ enum { HWCAP_WORD, HWCAP2_WORD = 2 };
 const char *arm64__isa_of(u32 insn);
 enum feature_state arm64__has_feature(const struct host *host, const char *isa,
 				      const char **feature);
-bool arm64__signs_pointers(const struct host *host);
 
 #endif

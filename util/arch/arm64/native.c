@@ -11,6 +11,12 @@
 
 #define LEAST_SIGNAL_FRAME (5 * KiB)
 
+/* The first stack lies at the top of the address space. */
+u32 native__code_bits(void)
+{
+	return getauxval(AT_HWCAP) >> PACA_BIT & 1 ? 64 - __builtin_clzl(getauxval(AT_RANDOM)) : 0;
+}
+
 void native__describe(struct host *host)
 {
 	const u64 capabilities[] = { getauxval(AT_HWCAP), getauxval(AT_HWCAP2) };
@@ -18,6 +24,7 @@ void native__describe(struct host *host)
 
 	host->arch = &arm64_arch;
 	host->page_size = getpagesize();
+	host->code_bits = native__code_bits();
 	memcpy(host->cpu_features + HWCAP_WORD, capabilities, sizeof(capabilities));
 	snprintf(host->cpu, sizeof(host->cpu), "arm64, MIDR 0x%llx", strtoull(id ?: "0", NULL, 16));
 }

@@ -57,7 +57,7 @@ static u32 find_length(const struct code *code, size_t nr)
 	for (size_t back = 1; back <= min(nr, MAX_GUARD_DISTANCE); back++) {
 		u32 insn = insn_at(code, nr - back);
 
-		if ((insn & 0x7fc0001f) == 0x7100001f) /* cmp with a constant */
+		if ((insn & 0x7fc00000) == 0x71000000) /* cmp or subs with a constant */
 			return field(insn, 10, 12) + 1;
 	}
 	return 0;

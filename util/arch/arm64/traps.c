@@ -27,10 +27,9 @@ enum {
 #define SEGV_TAG_LATE 8
 #define SEGV_TAG      9
 
-/* With 48 bits. Linux hands out no higher address unless asked to. */
 bool arm64__is_canonical(u64 address)
 {
-	return untagged(address) <= ARM64_CODE_MASK || ~address <= ARM64_CODE_MASK;
+	return untagged(address) <= ARM64_MAX_ADDRESS || ~address <= ARM64_MAX_ADDRESS;
 }
 
 struct fault_kind arm64__describe_fault(u64 code)
@@ -153,6 +152,9 @@ void arm64__describe_delivery(struct delivery *delivery)
 		return;
 	trap->address = delivery->info[0];
 	trap->fault = arm64__describe_fault(fault_code_of(delivery));
+	/* What overwrote a return address is told better by all of its bytes. */
+	if (trap->kind == TRAP_PROTECTION && is_at_link(&delivery->regs))
+		trap->address = delivery->ip = delivery->regs.value[ARM64_LR];
 	if (trap->kind != TRAP_PAGE_FAULT)
 		return;
 	trap->address = untagged(trap->address);

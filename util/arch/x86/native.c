@@ -11,6 +11,11 @@
 
 #define BRAND_LEAF 0x80000002
 
+u32 native__code_bits(void)
+{
+	return 0;
+}
+
 void native__describe(struct host *host)
 {
 	u32 *words = host->cpu_features, brand[13] = {}, unused;

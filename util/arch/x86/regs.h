@@ -4,7 +4,7 @@
 #define SEGVMON_ARCH_X86_REGS_H
 
 /* In the order of the kernel's pt_regs. */
-enum x86_reg {
+enum {
 	R15,
 	R14,
 	R13,

@@ -166,7 +166,6 @@ const struct arch x86_arch = {
 	.arguments = LIST(arguments),
 	.string_starts = LIST(string_starts),
 	.preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
-	.code_mask = ~0ULL,
 
 	.describe_fault = x86__describe_fault,
 	.describe_delivery = x86__describe_delivery,

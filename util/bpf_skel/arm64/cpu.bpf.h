@@ -20,7 +20,7 @@ enum {
 enum { DETAIL_ADDRESS = ARM64_FAR };
 
 #define PAGE_BYTES	((u64)config.page_size)
-#define CODE_MASK	ARM64_CODE_MASK
+#define CODE_MASK	(~0ULL >> (-config.code_bits & 63))
 #define RED_ZONE	0
 #define FAULT_WRITE	ARM64_FAULT_WRITE
 #define USER_ADDR_LIMIT (1ULL << 52)
@@ -262,6 +262,11 @@ __noinline u64 arch_glibc_keys(u64 thread_pointer)
 
 #define GO_THREAD_GOROUTINE CONTROL_BLOCK
 #define GO_PANIC_FRAME	    512
+
+static __always_inline u64 arch_go_saved_frame(u64 sp)
+{
+	return sp ? sp - sizeof(u64) : 0;
+}
 
 /* The handler puts the place of the fault in the link register, which the callee then saves. */
 static __always_inline bool arch_is_go_panic_frame(u64 frame, const struct signal *fault, u64 sp)

@@ -199,6 +199,12 @@ static __always_inline u64 arch_glibc_keys(u64 thread_pointer)
 
 #define GO_THREAD_GOROUTINE (-8) /* from the thread pointer */
 
+/* Of a goroutine that its thread left at @sp; or 0 if the thread's own frames lead there. */
+static __always_inline u64 arch_go_saved_frame(u64 sp)
+{
+	return 0;
+}
+
 /* Whether @frame is that of the call which Go's handler made up for @fault, whose sp is now @sp. */
 static __always_inline bool arch_is_go_panic_frame(u64 frame, const struct signal *fault, u64 sp)
 {

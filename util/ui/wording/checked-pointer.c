@@ -40,7 +40,7 @@ void word_bad_signature(struct wording *w)
 			 pointer, pattern.s[0] ? ", which is " : "", pattern.s);
 	else
 		conclude(w,
-			 "Failed pointer authentication: %s, which is how a failed check marks a "
-			 "pointer.",
+			 "Failed pointer authentication: %s, which is the address of code with its "
+			 "top bits spoilt, as a failed check leaves it.",
 			 access_text(f).s);
 }

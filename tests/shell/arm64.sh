@@ -1,0 +1,44 @@
+#!/bin/bash
+# A recording from arm64, read here; and both kinds, read there.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+use_stored_recordings
+
+recording=(-i "$OF_ARM64/segvmon.data" --buildid-dir "$OF_ARM64/cache")
+
+test_it_is_explained_here() {
+	crashes 'map([.outcome, .cause.kind]) == [["killed", "null_deref"], ["exited", "null_deref"], ["killed", "null_deref"],
+		["killed", "pointer_authentication"], ["killed", "tag_mismatch"], ["killed", "misaligned_access"], ["killed", "unsupported_instruction"]]
+		and all(.arch == "aarch64" and (.registers | has("x30") and has("pc") and (has("rip") | not)))
+		and (.[0] | .cause.expression == "at" and functions[:3] == ["read_byte", "parse_field", "main"] and .gaps == []
+			and (.page_faults[-1] | .cr2 == "0x0" and .function == "read_byte"))
+		and (.[2] | functions | index("<signal handler called>") < index("main"))' "${recording[@]}"
+	segvmon script "${recording[@]}" >events
+	has events ' exec 0x[0-9a-f]+ '
+	has events ' write 0x[0-9a-f]+ '
+}
+
+test_gdb_opens_its_core() {
+	need gdb-multiarch
+	exits 0 segvmon export "${recording[@]}" --crash 1 --to=core -o core
+	has err 'open it with: gdb-multiarch '
+	eval "$(sed -n 's/^segvmon: open it with: //p' err) -batch -nx -ex bt" >out 2>&1
+	has out '^#0 +read_byte \(at=(at@entry=)?0x0\)'
+	has out '^#2 .* main '
+}
+
+# shellcheck disable=SC2016 # for either machine's shell
+read_both='for folder; do for reader in "report --json" "report -v" script; do
+	"$0" $reader -i "$folder/segvmon.data" --buildid-dir "$folder/cache"; done; done | sed "s/\"version\":{[^}]*}//"'
+
+test_either_build_gives_the_same_report() {
+	need_root
+	[ -x "$TOP/build/arm64/segvmon" ] || skip "scripts/cross-arm64 has not been run"
+	TZ=UTC sh -c "$read_both" "$SEGVMON" "$CACHED" "$OF_ARM64" >here 2>/dev/null
+	(cd "$TOP" && tests/guest/run arm64-6.12 sh -c "{ $read_both; } 2>/dev/null" build/arm64/segvmon "$CACHED" "$OF_ARM64") >there
+	has here '"arch":"x86_64"'
+	has here '"arch":"aarch64"'
+	diff here there
+}
+
+run_test "$@"
