@@ -36,7 +36,9 @@ test_clang_tidy_of_tests() {
 	cd "$TOP"
 	sources '*.c' | grep -E '^tests/(unit|fuzz|tools)/' | tidy "$(make_variable PROJECT_CFLAGS)"
 	sources '*.c' | grep '^tests/scenarios/' | tidy -D_GNU_SOURCE
-	sources '*.c' '*.cc' | grep -E '^tests/(crashes|workloads)/|^examples/' | tidy '-Wno-unknown-attributes -Itests/crashes'
+	sources '*.c' '*.cc' | grep -E '^tests/(crashes|workloads|naming|runtimes|shell)/|^examples/' | grep -v /arm64/ |
+		tidy '-Wno-unknown-attributes -Itests/crashes'
+	sources '*.c' | grep '^tests/crashes/arm64/' | tidy '-Itests/crashes --target=aarch64-linux-gnu'
 }
 
 test_warnings_of_gcc() { make -C "$TOP" O="$BUILD" strict-gcc; }
@@ -44,7 +46,7 @@ test_warnings_of_clang() { make -C "$TOP" O="$BUILD" strict-clang; }
 
 test_shellcheck() {
 	cd "$TOP"
-	sources '*' | xargs grep -lE '^(#!/bin/(ba)?sh|# shellcheck shell=)' | xargs shellcheck -x
+	sources '*' | xargs grep -lE '^(#!/bin/(ba)?sh|# shellcheck shell=)' | xargs -P "$(nproc)" -n 20 shellcheck -x
 }
 
 test_python_types() {
@@ -113,19 +115,19 @@ test_only_the_recorder_knows_the_wire() {
 portable_code() {
 	cd "$TOP"
 	# shellcheck disable=SC2016 # for perl
-	find builtin-segvmon.c util -name '*.[ch]' ! -path 'util/arch/*' ! -name x86.bpf.h ! -name vmlinux.h \
+	find builtin-segvmon.c util -name '*.[ch]' ! -path 'util/arch/*' ! -path 'util/bpf_skel/*/*' ! -name vmlinux.h \
 		! -name decode-1.c ! -name format-1.h -print0 |
 		xargs -0 perl -0777 -ne 's{^#include "(.*)"}{$1}gm; s{/\*.*?\*/|\x27(\\.|[^\x27])\x27|"(\\.|[^"\\])*"}{}gs;
 			print map { "$ARGV:$_\n" } split /\n/'
 }
 
-test_x86_stays_in_arch() {
-	local registers='(orig_)?r([a-d]x|[sd]i|[sbi]p|[89]|1[0-5])|orig_ax|[re]flags|cr2|fsbase'
+test_the_cpu_stays_in_arch() {
+	local registers='(orig_)?r([a-d]x|[sd]i|[sbi]p|[89]|1[0-5])|orig_ax|[re]flags|cr2|fsbase|pstate|esr|arm64_\w+'
 	local page='(4096|0x1000|4095|0xfff)U?L*'
 
 	(portable_code) >code
 	has code '^util/model/crash\.h:struct crash '
-	! grep -iE ":.*(\b($registers|x86_\w+)\b|arch/x86/)" code || fail "ask struct arch for registers"
+	! grep -iE ":.*(\b($registers|x86_\w+)\b|arch/(x86|arm64)/|__(x86_64|aarch64)__)" code || fail "ask struct arch for registers"
 	! grep -E 'trap(\.|->|_)(number|nr) *[!=<>]=? *[0-9]|trap_details\[[0-9]|\btrapno\b' code ||
 		fail "use enum trap_kind, and no trap's number"
 	# A limit or a buffer may happen to be that large, if it has a name that says so.

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #define KEEP	__attribute__((noinline, noipa))
-#define PAGE ((long)getpagesize())
+#define PAGE	((long)getpagesize())
 #define UNKNOWN ((void *)1)
 
 static void announce(pid_t tid, const void *addr, pid_t culprit)

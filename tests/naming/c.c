@@ -308,7 +308,8 @@ int main(int argc, char **argv)
 	CASE(copy_to, "conn->cursor", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_length, "used - 8", "with a length of", room, (char *)conn, HIDE(4));
 	CASE(field_address, "conn->peer", "to pthread_mutex_lock", conn);
-	CASE(bad_index, "text[len - 1]", "text[len - 1] with an index of 4294967295", room, HIDE(0));
+	CASE(bad_index, "text[len - 1]", "text[len - 1] with an index of 4294967295", room,
+	     HIDE(0));
 	CASE(stepped, "conn->cursor", "null, and stepped writes through it", conn);
 	CASE(cast_to_local, "req->conn->peer", "", conn);
 	CASE(one_member_fits, "conn->u.as_peer", "", conn);

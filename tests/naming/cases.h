@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A program of crashes, each with the names that would be right for it. `--list` prints them:
- * the case, a tab, its expressions ("null" for none) with | between, a tab, and a part of its summary.
+ * the case, a tab, its expressions ("null" for none) with | between, a tab, and a part of its
+ * summary.
  */
 #ifndef SEGVMON_TESTS_NAMING_CASES_H
 #define SEGVMON_TESTS_NAMING_CASES_H

@@ -41,7 +41,7 @@ struct Window : Named {
 	std::unique_ptr<Layout> owned;
 	std::shared_ptr<Layout> shared;
 	std::vector<Layout *> pages{ nullptr, nullptr, nullptr };
-	std::vector<std::unique_ptr<Layout> > kept = std::vector<std::unique_ptr<Layout> >(3);
+	std::vector<std::unique_ptr<Layout>> kept = std::vector<std::unique_ptr<Layout>>(3);
 	std::array<Layout *, 4> fixed{};
 
 	KEEP long margin() const

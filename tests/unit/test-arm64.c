@@ -22,7 +22,8 @@ static bool address_agrees(const cs_insn *theirs, const struct transfer *ours)
 {
 	const cs_arm64 *detail = &theirs->detail->arm64;
 
-	for (const cs_arm64_op *op = detail->operands; op < detail->operands + detail->op_count; op++) {
+	for (const cs_arm64_op *op = detail->operands; op < detail->operands + detail->op_count;
+	     op++) {
 		if (op->type == ARM64_OP_MEM)
 			return number_of(op->mem.base) == ours->base &&
 			       number_of(op->mem.index) == ours->index &&
@@ -39,8 +40,9 @@ static bool has_prefix(const cs_insn *insn, const char *prefix)
 /* The first operand is the result, but in these. */
 static bool has_result(const cs_insn *insn)
 {
-	static const char *const others[] = { "st", "cmp", "cmn", "ccm", "tst", "tbz", "tbnz", "cb",
-					      "br", "blr", "ret", "msr", "sys", "dc",  "ic",   "at", "tlbi" };
+	static const char *const others[] = { "st",   "cmp", "cmn", "ccm", "tst", "tbz",
+					      "tbnz", "cb",  "br",  "blr", "ret", "msr",
+					      "sys",  "dc",  "ic",  "at",  "tlbi" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		if (has_prefix(insn, others[i]))
@@ -99,7 +101,8 @@ TEST(a_load_into_its_own_base_comes_last)
 
 	assert_int_equal(steps_of(steps, 0xa9410400), 2); /* ldp x0, x1, [x0, #16] */
 	assert_true(steps[0].to == 1 && steps[0].displacement == 24 && !steps[0].length);
-	assert_true(steps[1].to == 0 && steps[1].displacement == 16 && steps[1].length == INSN_SIZE);
+	assert_true(steps[1].to == 0 && steps[1].displacement == 16 &&
+		    steps[1].length == INSN_SIZE);
 }
 
 TEST(a_mask_is_unfolded)

@@ -504,9 +504,10 @@ static void start_on_arm64(struct synthetic *s, u32 insn, int signo, int code, u
 	synthetic__init(s, (const char *)&insn, sizeof(insn), 0);
 	s->crash.host.arch = arch__find(EM_AARCH64);
 	s->crash.host.code_bits = 48;
-	s->signal->regs = registers__of((u64[ARM64_NR_REGS]){ address, [ARM64_SP] = REG(s, RSP),
-							      [ARM64_PC] = SYNTHETIC_CODE, [ARM64_SYSCALL] = ~0ULL },
-					ARM64_NR_REGS);
+	s->signal->regs = registers__of(
+		(u64[ARM64_NR_REGS]){ address, [ARM64_SP] = REG(s, RSP),
+				      [ARM64_PC] = SYNTHETIC_CODE, [ARM64_SYSCALL] = ~0ULL },
+		ARM64_NR_REGS);
 	s->signal->signo = signo;
 	s->signal->code = code;
 	s->signal->info[0] = s->signal->trap_details[ARM64_FAR] = address;

@@ -80,8 +80,7 @@ static void find_exception(struct incident *incident)
 		rust__find_panic(exception, &incident->crash, &incident->stack);
 	if (!exception->kind &&
 	    (signal->signo == SIGABRT || frame__is(incident->stack.frames.at, "abort")))
-		cxx__find_exception(exception, &incident->crash,
-				    locals, &incident->stack,
+		cxx__find_exception(exception, &incident->crash, locals, &incident->stack,
 				    demangle_type);
 }
 
@@ -114,7 +113,8 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 	facts__gather(facts);
 	diagnosis__init(&incident->diagnosis, facts);
 	if (incident->diagnosis.cause.id == CAUSE_smashed_return ||
-	    (incident->diagnosis.cause.id == CAUSE_bad_signature && facts->arrival == ARRIVED_BY_RETURN))
+	    (incident->diagnosis.cause.id == CAUSE_bad_signature &&
+	     facts->arrival == ARRIVED_BY_RETURN))
 		mend_smashed_stack(incident);
 	unwind_culprit(incident);
 	incident->signature = signature__of(facts, &incident->diagnosis.symptom,

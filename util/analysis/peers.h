@@ -32,7 +32,7 @@ struct peer {
 struct peers {
 	VEC(struct peer) list; /* the one that crashed first, then the rest */
 	VEC(struct peer *)
-		deadlock; /* each waits, with no timeout, for the next; the last for the first */
+	deadlock; /* each waits, with no timeout, for the next; the last for the first */
 };
 
 /* @ending is a crash. */

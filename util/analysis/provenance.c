@@ -138,7 +138,8 @@ static void name_value(struct link *link, const struct trace *t)
 	struct names names = {};
 	char *text;
 
-	if (t->is_doubtful || t->moment->frame == link->named_in || (link->source && link->frame == t->moment->frame) || !begin_naming(&naming, t))
+	if (t->is_doubtful || t->moment->frame == link->named_in ||
+	    (link->source && link->frame == t->moment->frame) || !begin_naming(&naming, t))
 		return;
 	if (t->use == USE_AS_NUMBER) {
 		naming__put_number(&naming, &t->sum, t->point, &number);
@@ -417,7 +418,8 @@ static void find_named_pointer(struct provenance *p, struct trace *t)
 	if (!best.at->is_object || pointer_in(t, &t->sum))
 		set_expression(p->links, &naming, pick_text(&best, USE_AS_DATA));
 	names__for_each(base, &bases)
-		p->links->has_moved |= !strcmp(base->text, best.at->text) && !sum__equals(&base->sum, &t->sum);
+		p->links->has_moved |= !strcmp(base->text, best.at->text) &&
+				       !sum__equals(&base->sum, &t->sum);
 }
 
 static struct sum address_of_operand(const struct trace *t)

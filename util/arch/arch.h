@@ -15,7 +15,7 @@
 #define MAX_CALL_LENGTH	     7
 #define MAX_SIGRETURN_LENGTH 9
 #define MAX_COPY_GUESSES     2
-#define MAX_CORE_NOTES 2
+#define MAX_CORE_NOTES	     2
 
 /* Some registers, in the order in which people list them. */
 struct register_list {

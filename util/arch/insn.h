@@ -5,7 +5,7 @@
 
 #include "model/registers.h"
 
-#define MAX_OPERANDS 4
+#define MAX_OPERANDS   4
 #define MAX_INSN_STEPS 4
 
 /* A use of memory, with its address worked out. */

@@ -48,7 +48,8 @@ struct piece {
 /* What the process's standard error is. */
 struct error_stream {
 	__u64 nr_written; /* by the process, to any file; ~0 if unknown */
-	__u64 position, ino; /* these three are of a file; of a pipe, the first counts its buffers */
+	__u64 position,
+		ino; /* these three are of a file; of a pipe, the first counts its buffers */
 	__u32 dev;
 	__u32 kind; /* enum stream_kind */
 	/* a file's path follows, as a mapping's does */

@@ -69,7 +69,8 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 									    CALL_NONE;
 	} else {
 		/* A thread can queue itself any si_code, but gets it on its way out of the call. */
-		enum call call = classify_call(&(struct syscall){ .nr = (long)signal->regs.r[REG_SYSCALL] });
+		enum call call =
+			classify_call(&(struct syscall){ .nr = (long)signal->regs.r[REG_SYSCALL] });
 
 		signal->send_call = call_queues_siginfo(call) && at->signo != SIGSYS ? call :
 										       CALL_NONE;

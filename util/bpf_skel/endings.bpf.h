@@ -81,7 +81,8 @@ static __always_inline bool is_back_at_signal(const struct handler_state *state,
 
 static __always_inline int judge_bystander(struct handler_state *state,
 					   struct process_state *process,
-					   const struct prior_signal *at, const struct pt_regs *regs)
+					   const struct prior_signal *at,
+					   const struct pt_regs *regs)
 {
 	u64 sp = arch_sp(regs);
 	bool hung;
@@ -130,8 +131,9 @@ __noinline int judge_exit(struct prior_signal *at)
 	by_itself = arch_in_exit_call(regs, !task->signal->live.counter) ||
 		    (raised && signo == process->handoff_signo);
 	if (by_itself && !process->reported && !process->handed_off)
-		return close_contexts(state, arch_sp(regs), signo ? arch_ip(regs) : NO_REPEAT) ? 0 :
-										       NO_CAPTURE;
+		return close_contexts(state, arch_sp(regs), signo ? arch_ip(regs) : NO_REPEAT) ?
+			       0 :
+			       NO_CAPTURE;
 	return group_is_ending(task) ? judge_bystander(state, process, at, regs) : NO_CAPTURE;
 }
 

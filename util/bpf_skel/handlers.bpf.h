@@ -9,9 +9,9 @@
 
 #include "branches.bpf.h"
 
-#define SITE_PROBES 8
+#define SITE_PROBES  8
 #define MIN_SIGFRAME 512
-#define NO_REPEAT   (-1ULL) /* an ip for close_contexts() that keeps none */
+#define NO_REPEAT    (-1ULL) /* an ip for close_contexts() that keeps none */
 /* A handler may overflow its alternate stack by this much and still count as on it. */
 #define ALTSTACK_SLACK (64 * 1024ULL)
 

@@ -87,7 +87,8 @@ __noinline int python_try_layout(struct python_walk *walk, u64 nr)
 
 	opaque(nr);
 	if (!walk || nr >= NR_PYTHON_LAYOUTS ||
-	    walk->thread_pointer - python_state_word(walk, python_layouts[nr].thread_id) >= PTHREAD_REACH)
+	    walk->thread_pointer - python_state_word(walk, python_layouts[nr].thread_id) >=
+		    PTHREAD_REACH)
 		return false;
 	layout = &walk->layout;
 	*layout = python_layouts[nr];

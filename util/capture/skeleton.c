@@ -242,7 +242,8 @@ int skeleton__fault_program(const struct skeleton *skeleton)
 {
 	const struct bpf_program *program = skeleton->bpf->progs.on_page_fault;
 
-	return bpf_program__type(program) == BPF_PROG_TYPE_PERF_EVENT ? bpf_program__fd(program) : -1;
+	return bpf_program__type(program) == BPF_PROG_TYPE_PERF_EVENT ? bpf_program__fd(program) :
+									-1;
 }
 
 int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, int perf_fd)

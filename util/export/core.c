@@ -26,9 +26,11 @@ static void align(struct buffer *buffer, size_t to)
 	buffer__add(buffer, &(u64){ 0 }, -buffer->size % to);
 }
 
-static void add_note_of(struct core *core, const char *owner, u32 type, const void *data, size_t size)
+static void add_note_of(struct core *core, const char *owner, u32 type, const void *data,
+			size_t size)
 {
-	buffer__add(&core->notes, &(Elf64_Nhdr){ strlen(owner) + 1, size, type }, sizeof(Elf64_Nhdr));
+	buffer__add(&core->notes, &(Elf64_Nhdr){ strlen(owner) + 1, size, type },
+		    sizeof(Elf64_Nhdr));
 	buffer__add(&core->notes, owner, strlen(owner) + 1);
 	align(&core->notes, 4);
 	buffer__add(&core->notes, data, size);
@@ -44,10 +46,13 @@ static void add_notes_of_cpu(struct core *core, const struct peer *peer)
 {
 	const struct host *host = &core->incident->crash.host;
 	struct core_note notes[MAX_CORE_NOTES];
-	size_t nr = host->arch->list_core_notes ? host->arch->list_core_notes(notes, host, peer->thread_pointer) : 0;
+	size_t nr = host->arch->list_core_notes ?
+			    host->arch->list_core_notes(notes, host, peer->thread_pointer) :
+			    0;
 
 	for (size_t i = 0; i < nr; i++)
-		add_note_of(core, "LINUX", notes[i].type, notes[i].words, notes[i].nr_words * WORD_SIZE);
+		add_note_of(core, "LINUX", notes[i].type, notes[i].words,
+			    notes[i].nr_words * WORD_SIZE);
 }
 
 static void add_thread(struct core *core, const struct peer *peer, const struct registers *regs)
@@ -226,7 +231,7 @@ static void add_auxv(struct core *core, const struct placed_image *program)
 	const struct host *host = &core->incident->crash.host;
 	u64 capabilities = host->arch->core_capabilities ? host->arch->core_capabilities(host) : 0;
 	const u64 auxv[] = { AT_PAGESZ, host->page_size,
- AT_HWCAP, capabilities,
+			     AT_HWCAP,	capabilities,
 			     AT_PHDR,	layout->headers + program->bias,
 			     AT_PHENT,	sizeof(Elf64_Phdr),
 			     AT_PHNUM,	layout->nr_headers,

@@ -44,7 +44,8 @@ static inline u64 host__page_of(const struct host *host, u64 address)
 /* A return address without its signature. */
 static inline u64 host__unsigned(const struct host *host, u64 word)
 {
-	return host->code_bits && host->code_bits < 64 ? word & ((1ULL << host->code_bits) - 1) : word;
+	return host->code_bits && host->code_bits < 64 ? word & ((1ULL << host->code_bits) - 1) :
+							 word;
 }
 
 struct clock_step {

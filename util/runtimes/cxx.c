@@ -54,13 +54,15 @@ static u64 follow(const struct space *space, u64 pointer)
 
 /* A thread's stack may lie just beyond its locals, and still point to an exception that has gone.
  */
-static u64 find_in_locals(const struct space *space, struct thread_locals locals, const struct stack *stack)
+static u64 find_in_locals(const struct space *space, struct thread_locals locals,
+			  const struct stack *stack)
 {
 	u64 sp = vec__last(&stack->frames)->sp, reach = CXX_LOCALS_SEARCH, pointer, unwind;
 	u64 thread_pointer = locals.pointer;
 	s64 step = locals.lie_above ? 1 : -1;
 
-	if (step < 0 && sp < thread_pointer && space__vma_at(space, sp) == space__vma_at(space, thread_pointer))
+	if (step < 0 && sp < thread_pointer &&
+	    space__vma_at(space, sp) == space__vma_at(space, thread_pointer))
 		reach = stack->end == STACK_OUTERMOST ? min(thread_pointer - sp, reach) :
 							SURELY_LOCALS;
 	for (u64 away = WORD_SIZE; away <= reach; away += WORD_SIZE) {
@@ -201,8 +203,9 @@ static void read_report(struct exception *exception, const char *last_words)
 	exception->message = xstrndup(end + strlen(what), length);
 }
 
-void cxx__find_exception(struct exception *exception, const struct crash *crash, struct thread_locals locals,
-			 const struct stack *stack, type_demangler *demangle)
+void cxx__find_exception(struct exception *exception, const struct crash *crash,
+			 struct thread_locals locals, const struct stack *stack,
+			 type_demangler *demangle)
 {
 	const struct space *space = &crash->space;
 	u64 unwind = find_in_locals(space, locals, stack) ?: find_in_thrower(space, stack);

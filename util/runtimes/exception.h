@@ -30,8 +30,9 @@ struct thread_locals {
 };
 
 /* These leave @exception as it is if they find none. */
-void cxx__find_exception(struct exception *exception, const struct crash *crash, struct thread_locals locals,
-			 const struct stack *stack, type_demangler *demangle);
+void cxx__find_exception(struct exception *exception, const struct crash *crash,
+			 struct thread_locals locals, const struct stack *stack,
+			 type_demangler *demangle);
 void rust__find_panic(struct exception *exception, const struct crash *crash,
 		      const struct stack *stack);
 void go__find_panic(struct exception *exception, const struct crash *crash,

@@ -23,7 +23,8 @@ static void add_stack(struct symbol_noter *noter, const struct space *code,
 
 	vec__push(&noter->places, regs->value[arch->ip]);
 	if (registers__has(regs, arch->link))
-		vec__push(&noter->places, host__unsigned(&noter->crash->host, regs->value[arch->link]));
+		vec__push(&noter->places,
+			  host__unsigned(&noter->crash->host, regs->value[arch->link]));
 	/* After an overflow, the stack begins above the stack pointer. */
 	vec__for_each(region, &memory->regions) {
 		if (region->address + region->size > sp) {

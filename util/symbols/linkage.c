@@ -141,7 +141,8 @@ char *image__import(struct image *image, u64 slot)
 		found = find_relocation(image, tags[DT_RELA], dynamic.nr_relative,
 					tags[DT_RELASZ] / sizeof(found), slot);
 	if (found.r_addend || !ELF64_R_SYM(found.r_info) ||
-	    !read_into(image, tags[DT_SYMTAB] + ELF64_R_SYM(found.r_info) * sizeof(symbol), &symbol))
+	    !read_into(image, tags[DT_SYMTAB] + ELF64_R_SYM(found.r_info) * sizeof(symbol),
+		       &symbol))
 		return NULL;
 	image__read(image, tags[DT_STRTAB] + symbol.st_name, name, sizeof(name) - 1);
 	return *name ? demangle(name) : NULL;

@@ -40,7 +40,8 @@ static bool read_return(const struct scanner *s, u64 slot, u64 *address)
 			       registers__has(regs, s->arch->link);
 
 	if (is_known)
-		*address = host__unsigned(&s->view->crash->host, slot ? *address : regs->value[s->arch->link]);
+		*address = host__unsigned(&s->view->crash->host,
+					  slot ? *address : regs->value[s->arch->link]);
 	return is_known;
 }
 

@@ -27,7 +27,8 @@ static bool has_binary_at(const struct view *view, u64 address)
 /* libdw does not say whether a return address is signed, and nothing else can. */
 static void drop_signature(const struct walker *w, struct registers *caller)
 {
-	caller->value[w->arch->ip] = host__unsigned(&w->view->crash->host, caller->value[w->arch->ip]);
+	caller->value[w->arch->ip] = host__unsigned(&w->view->crash->host,
+						    caller->value[w->arch->ip]);
 }
 
 static enum cfi_result step_by_table(const struct walker *w, const struct frame *frame,
@@ -181,7 +182,8 @@ static bool is_start_of_thread(const struct walker *w, const struct frame *frame
 	if (fp && w->arch->link != NO_REG)
 		return space__read(w->memory, fp, record, sizeof(record)) == sizeof(record) &&
 		       !record[0] && !record[1];
-	return frame->found_by == FOUND_BY_SCAN && !fp && space__read_word(w->memory, frame->sp, record);
+	return frame->found_by == FOUND_BY_SCAN && !fp &&
+	       space__read_word(w->memory, frame->sp, record);
 }
 
 /* The return address and the frame pointer are taken as they are, unless the code knows better. */

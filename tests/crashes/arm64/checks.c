@@ -10,7 +10,7 @@
 #include <sys/prctl.h>
 #include "announce.h"
 
-#define CANNOT_SET_UP 77
+#define CANNOT_SET_UP	     77
 #define TAGGED(pointer, tag) ((char *)((uintptr_t)(pointer) | (uintptr_t)(tag) << 56))
 
 KEEP int read_byte(const volatile char *at)
@@ -40,7 +40,8 @@ KEEP char pick_letter(void *modifier)
 		register void *salt __asm__("x16") = modifier;
 
 		__asm__ volatile("hint #12" : "+r"(pointer) : "r"(salt)); /* autia1716 */
-		if (letter == 'x' || (pointer != 0x0101010101010101ULL * letter && pointer << 8 >> 56))
+		if (letter == 'x' ||
+		    (pointer != 0x0101010101010101ULL * letter && pointer << 8 >> 56))
 			return letter;
 	}
 }
@@ -63,7 +64,8 @@ KEEP void on_usr1(int signo)
 
 static int use_tags(int mode)
 {
-	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_MTE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_MTE,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (prctl(PR_SET_TAGGED_ADDR_CTRL, PR_TAGGED_ADDR_ENABLE | mode, 0, 0, 0))
 		return CANNOT_SET_UP;
@@ -78,7 +80,8 @@ KEEP int add_atomically(long *counter)
 
 KEEP int run_code(uint32_t first, int prot, int skew)
 {
-	uint32_t *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint32_t *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			      0);
 
 	code[0] = first;
 	code[1] = 0xd65f03c0; /* ret */
@@ -111,7 +114,8 @@ int main(int argc, char **argv)
 	if (!strcmp(how, "udf"))
 		return run_code(0, 0, 0) + 1;
 	if (!strcmp(how, "sme"))
-		return getauxval(AT_HWCAP2) >> 23 & 1 ? CANNOT_SET_UP : run_code(0xd503477f, 0, 0) + 1;
+		return getauxval(AT_HWCAP2) >> 23 & 1 ? CANNOT_SET_UP :
+							run_code(0xd503477f, 0, 0) + 1;
 	if (!strcmp(how, "no_landing"))
 		return run_code(0x52800000, PROT_BTI, 0) + 1;
 	if (!strcmp(how, "skewed"))

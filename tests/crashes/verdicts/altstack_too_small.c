@@ -1,5 +1,6 @@
 /* A runtime takes SIGILL on purpose and handles it on an alternate stack of 16 KiB.
- * What the handler calls needs more than that, and runs into the guard. The trap itself is routine. */
+ * What the handler calls needs more than that, and runs into the guard. The trap itself is routine.
+ */
 #define _GNU_SOURCE
 #include <setjmp.h>
 #include <signal.h>
@@ -22,7 +23,10 @@ KEEP void on_guest_trap(int sig)
 	siglongjmp(resume, sig);
 }
 /* ud2 and then padding on x86-64, and udf on arm64. */
-KEEP void guest_code(void) { __asm__ volatile(".long 0x0b0f"); }
+KEEP void guest_code(void)
+{
+	__asm__ volatile(".long 0x0b0f");
+}
 KEEP int run_guest(int depth)
 {
 	guest_depth = depth;

@@ -10,7 +10,9 @@
 
 #define STACK 65536
 
-struct task { long id, deadline; };
+struct task {
+	long id, deadline;
+};
 
 static ucontext_t scheduler, fiber;
 static char *old_space;
@@ -20,9 +22,18 @@ KEEP void on_barrier(int sig)
 	mprotect(old_space, PAGE, PROT_READ | PROT_WRITE);
 	signal(sig, SIG_DFL);
 }
-KEEP void store_field(char *object) { *object = 1; }
-KEEP long task_deadline(struct task *task) { return task->deadline; }
-KEEP void fiber_main(void) { exit(task_deadline(NULL) > 0); }
+KEEP void store_field(char *object)
+{
+	*object = 1;
+}
+KEEP long task_deadline(struct task *task)
+{
+	return task->deadline;
+}
+KEEP void fiber_main(void)
+{
+	exit(task_deadline(NULL) > 0);
+}
 
 int main(void)
 {

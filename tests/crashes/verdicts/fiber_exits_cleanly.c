@@ -18,8 +18,14 @@ KEEP void on_barrier(int sig)
 	(void)sig;
 	mprotect(old_space, PAGE, PROT_READ | PROT_WRITE);
 }
-KEEP void store_field(char *object) { *object = 1; }
-KEEP void fiber_main(void) { exit(0); }
+KEEP void store_field(char *object)
+{
+	*object = 1;
+}
+KEEP void fiber_main(void)
+{
+	exit(0);
+}
 
 int main(void)
 {

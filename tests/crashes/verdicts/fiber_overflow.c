@@ -16,10 +16,14 @@ KEEP int depth_of(int n)
 	pad[0] = n;
 	return n ? depth_of(n - 1) + pad[0] : 0;
 }
-KEEP void fiber_main(void) { _exit(depth_of(5000)); }
+KEEP void fiber_main(void)
+{
+	_exit(depth_of(5000));
+}
 KEEP char *take_stack(void)
 {
-	char *pool = mmap(NULL, 4 * STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pool = mmap(NULL, 4 * STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			  0);
 	memset(pool + STACK, 0, STACK);
 	mprotect(pool + STACK, PAGE, PROT_NONE);
 	return pool + STACK;

@@ -6,7 +6,7 @@
 #include "announce.h"
 
 #define GUARD_INSTALL 102
-#define SIZE (16 * PAGE)
+#define SIZE	      (16 * PAGE)
 
 KEEP long *make_stack(void)
 {
@@ -23,7 +23,10 @@ KEEP long mark_range(volatile long *from, long *to)
 		found += *from++ != 0;
 	return found;
 }
-KEEP long collect_roots(long *stack) { return mark_range(stack, stack + SIZE / 8) + 1; }
+KEEP long collect_roots(long *stack)
+{
+	return mark_range(stack, stack + SIZE / 8) + 1;
+}
 
 int main(void)
 {

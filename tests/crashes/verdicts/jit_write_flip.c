@@ -21,7 +21,10 @@ static char *code;
 static volatile pid_t compiler;
 static sem_t entered, opened;
 
-KEEP int open_code_buffer(void) { return mprotect(code, PAGE, PROT_READ | PROT_WRITE) + 1; }
+KEEP int open_code_buffer(void)
+{
+	return mprotect(code, PAGE, PROT_READ | PROT_WRITE) + 1;
+}
 KEEP void *compiler_thread(void *arg)
 {
 	compiler = gettid();

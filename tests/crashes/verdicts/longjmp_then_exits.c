@@ -1,5 +1,5 @@
-/* A probe faults on purpose, and the handler leaves by longjmp, so SIGSEGV stays blocked. The program
- * then exits from deeper in the stack than the handler was. Nothing is wrong. */
+/* A probe faults on purpose, and the handler leaves by longjmp, so SIGSEGV stays blocked. The
+ * program then exits from deeper in the stack than the handler was. Nothing is wrong. */
 #define _GNU_SOURCE
 #include <setjmp.h>
 #include <signal.h>
@@ -10,8 +10,14 @@
 
 static jmp_buf probing;
 
-KEEP void on_probe_fault(int sig) { longjmp(probing, sig); }
-KEEP void touch_page(volatile char *page) { *page = 1; }
+KEEP void on_probe_fault(int sig)
+{
+	longjmp(probing, sig);
+}
+KEEP void touch_page(volatile char *page)
+{
+	*page = 1;
+}
 KEEP int is_writable(char *page)
 {
 	if (setjmp(probing))

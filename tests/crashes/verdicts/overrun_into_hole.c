@@ -1,5 +1,5 @@
-/* A decoder writes more pixels than its large buffer holds, and runs off the end. The previous frame
- * lay just above, and was rightly freed: nothing points to it. */
+/* A decoder writes more pixels than its large buffer holds, and runs off the end. The previous
+ * frame lay just above, and was rightly freed: nothing points to it. */
 #define _GNU_SOURCE
 #include <stdint.h>
 #include <stdlib.h>
@@ -11,13 +11,19 @@
 
 static char *cursor;
 
-KEEP char *new_frame(void) { return malloc(FRAME); }
+KEEP char *new_frame(void)
+{
+	return malloc(FRAME);
+}
 KEEP int drop_frame(char *frame)
 {
 	free(frame);
 	return 0;
 }
-KEEP void put_pixel(char grey) { *cursor++ = grey; }
+KEEP void put_pixel(char grey)
+{
+	*cursor++ = grey;
+}
 KEEP int decode_frame(char *frame, long pixels)
 {
 	cursor = frame;

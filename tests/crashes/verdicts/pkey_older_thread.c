@@ -23,8 +23,14 @@ KEEP void *start_engine(void *arg)
 	table[2] = 1;
 	return arg;
 }
-KEEP long dispatch_entry(int i) { return table[i]; }
-KEEP long run_script(void) { return dispatch_entry(2) + 1; }
+KEEP long dispatch_entry(int i)
+{
+	return table[i];
+}
+KEEP long run_script(void)
+{
+	return dispatch_entry(2) + 1;
+}
 
 int main(void)
 {

@@ -6,9 +6,12 @@
 #include "announce.h"
 
 #define PAGES 400L
-#define SIZE (PAGES * PAGE)
+#define SIZE  (PAGES * PAGE)
 
-KEEP void set_slot(char *slot) { *slot = 1; }
+KEEP void set_slot(char *slot)
+{
+	*slot = 1;
+}
 KEEP char *build_table(void)
 {
 	char *table = mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -16,8 +19,14 @@ KEEP char *build_table(void)
 		set_slot(table + page * PAGE);
 	return table;
 }
-KEEP int drop_table(char *table) { return munmap(table, SIZE) + 1; }
-KEEP char *map_snapshot(char *hint) { return mmap(hint, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }
+KEEP int drop_table(char *table)
+{
+	return munmap(table, SIZE) + 1;
+}
+KEEP char *map_snapshot(char *hint)
+{
+	return mmap(hint, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
 KEEP int mark_newest(char *slot)
 {
 	set_slot(slot);

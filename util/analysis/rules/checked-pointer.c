@@ -17,7 +17,8 @@ static u64 find_unchecked(const struct facts *f)
 	u64 word;
 
 	for (u64 at = f->sp - WORD_SIZE; f->sp - at < DEAD_FRAME_SEARCH; at -= WORD_SIZE) {
-		if (space__read_word(f->space, at, &word) && !host__unsigned(&f->crash->host, word ^ f->ip))
+		if (space__read_word(f->space, at, &word) &&
+		    !host__unsigned(&f->crash->host, word ^ f->ip))
 			return word;
 	}
 	return 0;
@@ -35,7 +36,8 @@ enum support rule_bad_signature(const struct facts *f, struct finding *finding)
 	if (finding->unchecked && finding->unchecked == f->signal->regs.value[f->arch->link])
 		return SUPPORT_NONE;
 	finding->likely = !finding->unchecked;
-	return finding->unchecked || view__is_code(&f->view, host__unsigned(&f->crash->host, f->address)) ?
+	return finding->unchecked || view__is_code(&f->view,
+						   host__unsigned(&f->crash->host, f->address)) ?
 		       SUPPORT_DECISIVE :
 		       SUPPORT_NONE;
 }

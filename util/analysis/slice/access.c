@@ -234,7 +234,8 @@ static void descend_array(struct resolver *r, struct path path, struct sum offse
 	descend(r, path, offset, depth + 1);
 }
 
-static bool may_hold(struct resolver *r, const struct member *member, const struct sum *offset, bool is_last)
+static bool may_hold(struct resolver *r, const struct member *member, const struct sum *offset,
+		     bool is_last)
 {
 	s64 within = offset->constant - (s64)member->offset;
 	u64 size;

@@ -71,9 +71,11 @@ static bool name_thread_local(struct naming *n, const struct sum *address, struc
 	within = (u64)address->constant - block;
 	die = globals__find_thread_local(&n->locals->scopes.at->die, &within);
 	*found = (struct name){ .type = die__follow(&die, DW_AT_type),
-				.sum = sum__plus(sum__of(n->slice->thread), (s64)(address->constant - within)),
+				.sum = sum__plus(sum__of(n->slice->thread),
+						 (s64)(address->constant - within)),
 				.is_object = true };
-	return die__string(&die, DW_AT_name) && name__append(found, "%s", die__string(&die, DW_AT_name));
+	return die__string(&die, DW_AT_name) &&
+	       name__append(found, "%s", die__string(&die, DW_AT_name));
 }
 
 bool naming__global(struct naming *n, const struct sum *address, struct name *found)
@@ -154,21 +156,25 @@ static Dwarf_Die find_virtual(struct naming *n, Dwarf_Die class, u64 slot, int d
 	class = globals__complete(n->lines, class);
 	die__for_each_child(die, &class) {
 		if (dwarf_tag(&die) == DW_TAG_inheritance && member__init(&member, &die) &&
-		    !member.offset && type__size(globals__complete(n->lines, member.type)) >= WORD_SIZE)
+		    !member.offset &&
+		    type__size(globals__complete(n->lines, member.type)) >= WORD_SIZE)
 			base = member.type;
 		if (dwarf_tag(&die) == DW_TAG_subprogram &&
 		    die__describe(&die, DW_AT_vtable_elem_location, 0, &where) &&
 		    where.ops->atom == DW_OP_constu && where.ops->number == slot)
 			return die;
 	}
-	return base.addr && depth < MAX_BASES ? find_virtual(n, base, slot, depth + 1) : (Dwarf_Die){};
+	return base.addr && depth < MAX_BASES ? find_virtual(n, base, slot, depth + 1) :
+						(Dwarf_Die){};
 }
 
 /* @target is a word of the table that an object begins with. */
-static bool name_virtual_call(struct naming *n, u32 point, const struct sum *target, struct name *name)
+static bool name_virtual_call(struct naming *n, u32 point, const struct sum *target,
+			      struct name *name)
 {
 	const struct node *entry = sum__node(target);
-	const struct node *table = entry && entry->kind == NODE_LOAD ? sum__base(&entry->operand) : NULL;
+	const struct node *table = entry && entry->kind == NODE_LOAD ? sum__base(&entry->operand) :
+								       NULL;
 	struct names objects = {};
 	Dwarf_Die method;
 

@@ -6,7 +6,7 @@
 #define MAX_CODE       (256 * KiB)
 #define MAX_RANGES     8
 #define MAX_TABLE      1024
-#define MAX_TABLES 4096
+#define MAX_TABLES     4096
 #define MAX_TABLE_USES (256 * KiB)
 /* A jump through a table is computed within this many instructions. */
 #define DISPATCH_LENGTH 8
@@ -43,7 +43,8 @@ static void decode_range(struct builder *b, struct code_range range)
 		if (!nr)
 			break;
 		for (size_t i = 0; i < nr; i++)
-			vec__push(&flow->steps, (struct step){ effects[i], .sp = NO_OFFSET, .fp = NO_OFFSET });
+			vec__push(&flow->steps,
+				  (struct step){ effects[i], .sp = NO_OFFSET, .fp = NO_OFFSET });
 	}
 }
 

@@ -6,7 +6,7 @@
 #define MAX_DEPTH      12
 #define MAX_WORK       400
 #define MAX_LIST_STEPS 256
-#define MAX_STATEMENT 16
+#define MAX_STATEMENT  16
 /* Many things are null, or small. A larger value is hardly in two places by chance. */
 #define DISTINCTIVE (64 * KiB)
 

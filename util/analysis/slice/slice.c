@@ -153,7 +153,8 @@ static struct sum narrow(struct slice *slice, u32 point, struct sum whole)
 
 	if (node.size >= WORD_SIZE || whole.is_lost)
 		return whole;
-	if (!whole.nr && node.size == sizeof(u32) && (!node.extends_sign || (s32)whole.constant >= 0))
+	if (!whole.nr && node.size == sizeof(u32) &&
+	    (!node.extends_sign || (s32)whole.constant >= 0))
 		return (struct sum){ .constant = (u32)whole.constant };
 	return sum__of(add_node(slice, node));
 }
@@ -220,7 +221,8 @@ static struct sum compute(struct slice *slice, u32 point, struct place place)
 	case EFFECT_ADD_LOADED:
 		operand = slice__operand(slice, point);
 		return narrow(slice, point,
-			      sum__add(slice__register(slice, point, effect->from), &operand, effect->factor));
+			      sum__add(slice__register(slice, point, effect->from), &operand,
+				       effect->factor));
 	case EFFECT_PRODUCT:
 		return multiply(slice__register(slice, point, effect->base),
 				slice__register(slice, point, effect->index));

@@ -42,7 +42,8 @@ static bool hides(const struct naming *n, const struct binding *other, const str
 {
 	return other->local != local && !strcmp(other->local->name, local->name) &&
 	       !scope_of(n, other->local)->is_library && is_in_scope(n, other->local) &&
-	       (scope_of(n, other->local)->depth > scope_of(n, local)->depth || !is_in_scope(n, local));
+	       (scope_of(n, other->local)->depth > scope_of(n, local)->depth ||
+		!is_in_scope(n, local));
 }
 
 /* Whether the name has another value at the frame, or is that of an inner variable there. */
@@ -108,7 +109,8 @@ static bool shares_a_part(const struct sum *a, const struct sum *b)
 	return false;
 }
 
-static bool may_stand_in(const struct naming *n, const struct binding *binding, const struct sum *sum)
+static bool may_stand_in(const struct naming *n, const struct binding *binding,
+			 const struct sum *sum)
 {
 	bool is_static = binding->in_memory && !binding->sum.nr && !binding->sum.is_lost;
 

@@ -22,7 +22,7 @@ enum { ARM64_ESR, ARM64_FAR };
 
 /* Linux hands out no higher address unless asked to. */
 #define ARM64_MAX_ADDRESS ((1ULL << 48) - 1)
-#define ARM64_UNTAGGED	((1ULL << 56) - 1) /* the top byte is a tag */
+#define ARM64_UNTAGGED	  ((1ULL << 56) - 1) /* the top byte is a tag */
 
 /* A fault's code begins as a data abort's ESR does. */
 enum arm64_fault_code {

@@ -175,7 +175,8 @@ static void logic_with_constant(struct steps *s)
 /* Of sbfm and ubfm, the forms that widen a number, shift it left, or do both. */
 static void move_bits(struct steps *s)
 {
-	u32 bits = 8 * width_of(s), rotation = field(s->insn, 16, 6), kept = field(s->insn, 10, 6) + 1;
+	u32 bits = 8 * width_of(s), rotation = field(s->insn, 16, 6),
+	    kept = field(s->insn, 10, 6) + 1;
 	u32 shift = (bits - rotation) % bits;
 	struct extension extension = { kept / 8, !field(s->insn, 30, 1) };
 	int to = reg_or_zero(s->insn, RD), from = reg_or_zero(s->insn, RN);
@@ -186,8 +187,8 @@ static void move_bits(struct steps *s)
 	else if (shift > MAX_SHIFT || kept > rotation || (kept != rotation && !is_number))
 		something_else(s);
 	else
-		add_sum(s, to, NO_REG, kept == rotation ? from : widen(s, from, extension, TEMPORARY),
-			1 << shift);
+		add_sum(s, to, NO_REG,
+			kept == rotation ? from : widen(s, from, extension, TEMPORARY), 1 << shift);
 }
 
 static void multiply_and_add(struct steps *s)
@@ -241,8 +242,8 @@ static struct effect *add_branch(struct steps *s, bool is_call)
 
 static void branch(struct steps *s)
 {
-	add_branch(s, field(s->insn, 31, 1))->target =
-		s->address + signed_field(s->insn, 0, 26) * INSN_SIZE;
+	add_branch(s, field(s->insn, 31, 1))->target = s->address +
+						       signed_field(s->insn, 0, 26) * INSN_SIZE;
 }
 
 static void branch_if(struct steps *s)

@@ -6,8 +6,9 @@
 static enum stack_flow flow_of(enum effect_kind kind)
 {
 	static const enum stack_flow flows[] = {
-		[EFFECT_CALL] = FLOW_CALL,     [EFFECT_JUMP] = FLOW_JUMP, [EFFECT_BRANCH] = FLOW_BRANCH,
-		[EFFECT_RETURN] = FLOW_RETURN, [EFFECT_STOP] = FLOW_STOP,
+		[EFFECT_CALL] = FLOW_CALL,     [EFFECT_JUMP] = FLOW_JUMP,
+		[EFFECT_BRANCH] = FLOW_BRANCH, [EFFECT_RETURN] = FLOW_RETURN,
+		[EFFECT_STOP] = FLOW_STOP,
 	};
 
 	return flows[kind];
@@ -17,7 +18,8 @@ static void take_move(struct stack_effect *effect, const struct effect *step)
 {
 	bool adds_constant = step->kind == EFFECT_SUM && step->index == NO_REG;
 
-	if (adds_constant && step->to == ARM64_SP && (step->base == ARM64_SP || step->base == ARM64_FP))
+	if (adds_constant && step->to == ARM64_SP &&
+	    (step->base == ARM64_SP || step->base == ARM64_FP))
 		effect->move = step->base == ARM64_SP ? SP_ADDED_TO : SP_FROM_FP;
 	else if (adds_constant && step->to == ARM64_FP && step->base == ARM64_SP)
 		effect->move = SP_TO_FP;

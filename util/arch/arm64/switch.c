@@ -79,8 +79,8 @@ bool arm64__decode_switch(struct jump_table *table, const u8 *bytes, size_t size
 	*table = (struct jump_table){ .base = find_address(&code, nr, sum.base),
 				      .scale = sum.scale,
 				      .is_signed = steps->extends_sign };
-	if (!find_writer(&code, &nr, entry, steps) || !transfer__decode(&load, insn_at(&code, nr)) ||
-	    load.index == NO_REG)
+	if (!find_writer(&code, &nr, entry, steps) ||
+	    !transfer__decode(&load, insn_at(&code, nr)) || load.index == NO_REG)
 		return false;
 	table->address = find_address(&code, nr, load.base);
 	table->entry_size = load.size;

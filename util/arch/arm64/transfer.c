@@ -118,7 +118,8 @@ static void ordered(struct transfer *t, u32 insn)
 	if (is_double && (is_shared || !field(insn, 31, 1))) {
 		t->access = READ_WRITE;
 		t->size *= is_shared ? 1 : 8;
-		t->written = bit_of(status) | (is_shared ? 0 : bit_of(status) << 1 & ~bit_of(ARM64_SP));
+		t->written = bit_of(status) |
+			     (is_shared ? 0 : bit_of(status) << 1 & ~bit_of(ARM64_SP));
 		return;
 	}
 	t->access = access_by(field(insn, 22, 1));
@@ -139,7 +140,9 @@ static void ordered_with_offset(struct transfer *t, u32 insn)
 /* ld1 to ld4 and their stores: whole vectors, or one element of each. */
 static void structures(struct transfer *t, u32 insn)
 {
-	static const u8 counts[16] = { [0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2 };
+	static const u8 counts[16] = {
+		[0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2
+	};
 
 	t->access = access_by(field(insn, 22, 1));
 	if (!field(insn, 24, 1))

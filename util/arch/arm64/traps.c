@@ -95,7 +95,8 @@ static enum trap_kind kind_of_memory_trap(const struct delivery *delivery)
 		return TRAP_OTHER;
 	if (!arm64__is_canonical(delivery->info[0]))
 		return TRAP_PROTECTION;
-	return (fault_code_of(delivery) & ~ARM64_FAULT_WRITE) == STATUS_ALIGNMENT ? TRAP_ALIGNMENT : TRAP_PAGE_FAULT;
+	return (fault_code_of(delivery) & ~ARM64_FAULT_WRITE) == STATUS_ALIGNMENT ? TRAP_ALIGNMENT :
+										    TRAP_PAGE_FAULT;
 }
 
 static enum trap_kind kind_of_trap(const struct delivery *delivery)
@@ -170,6 +171,7 @@ void arm64__list_trap_details(const struct delivery *delivery,
 	bool is_fresh = delivery->trap.kind && delivery->trap.number == class_of(delivery) &&
 			delivery->trap.number;
 
-	details[0] = (struct named_value){ "esr", is_fresh ? delivery->trap_details[ARM64_ESR] : 0 };
+	details[0] = (struct named_value){ "esr",
+					   is_fresh ? delivery->trap_details[ARM64_ESR] : 0 };
 	details[1] = (struct named_value){ "far", delivery->trap.address };
 }

@@ -67,7 +67,8 @@ static void describe_sum(struct stack_effect *effect, const struct decoded *deco
 static void add_slot(struct stack_effect *effect, int reg, bool is_popped)
 {
 	if (reg != NO_REG)
-		effect->slots[effect->nr_slots++] = (struct stack_slot){ reg, is_popped ? -(s64)WORD_SIZE : 0, is_popped };
+		effect->slots[effect->nr_slots++] =
+			(struct stack_slot){ reg, is_popped ? -(s64)WORD_SIZE : 0, is_popped };
 }
 
 static void describe_move(struct stack_effect *effect, const struct decoded *decoded)

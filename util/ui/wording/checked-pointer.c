@@ -10,16 +10,18 @@ void word_tag_mismatch(struct wording *w)
 	char *name __free = name_in_passing(w);
 
 	if (!f->has_address) {
-		conclude(w, "Tag mismatch: some earlier access used a pointer whose tag is not that "
-			    "of its memory. The check was asynchronous, so the stack is innocent; "
-			    "make it synchronous to see which.");
+		conclude(w,
+			 "Tag mismatch: some earlier access used a pointer whose tag is not that "
+			 "of its memory. The check was asynchronous, so the stack is innocent; "
+			 "make it synchronous to see which.");
 		return;
 	}
 	add_operand_registers(w);
-	conclude(w,
-		 "Tag mismatch: %s, through a pointer with the tag %llu%s, and the memory there has "
-		 "another; look for a use after free or an overflow.",
-		 access_text(f).s, TAG_OF(f->signal->trap.address), name);
+	conclude(
+		w,
+		"Tag mismatch: %s, through a pointer with the tag %llu%s, and the memory there has "
+		"another; look for a use after free or an overflow.",
+		access_text(f).s, TAG_OF(f->signal->trap.address), name);
 }
 
 void word_bad_signature(struct wording *w)

@@ -41,7 +41,8 @@ void word_null_call(struct wording *w)
 
 	if (w->f->arrival == ARRIVED_BY_CALL)
 		add_evidence(w, "%s holds the return address of the call.",
-			     w->f->arch->link == NO_REG ? "The top of the stack" : "The link register");
+			     w->f->arch->link == NO_REG ? "The top of the stack" :
+							  "The link register");
 	if (story)
 		conclude(w, "Null call: %s.", story);
 	else
