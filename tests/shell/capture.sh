@@ -160,6 +160,22 @@ test_sender_with_60000_mappings() {
 	the_crash '.cause | .kind == "sent_by_process" and (.culprit | functions | index("end_child") and index("main"))'
 }
 
+# Up to 512 all are pushed, up to 2,048 all are looked at, and beyond that few are.
+test_the_number_of_mappings_changes_no_report() {
+	local mappings
+
+	for mappings in 10 1000 60000; do
+		# shellcheck disable=SC2016 # for the shell that is recorded
+		record 0 -- sh -c 'for how in "" protected unmapped overflow; do "$0" "$1" 3 0 "$how"; done' "$WORKLOADS/large_process" $mappings
+		crashes 'map(.cause.kind) == ["null_deref", "protection_changed", "use_after_unmap", "stack_overflow"]'
+		segvmon report --json | jq -c '[.signature, .cause.confidence, .gap_codes - ["changes_dropped"],
+			(.threads | map(select(any(.frames[]; .function == "sleep_for_ever"))) | length)]' >"report-$mappings"
+	done
+	lacks report-10 ',[^3]]$'
+	diff report-10 report-1000
+	diff report-10 report-60000
+}
+
 test_pid_reuse() {
 	record 0 -- unshare -pf --mount-proc "$SCENARIOS" reuse_pid
 	crashes 'map(.process.ns_pid) == [501, 501] and map(.cause.kind) == ["use_after_unmap", "wild_pointer"]

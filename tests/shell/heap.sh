@@ -107,6 +107,7 @@ test_no_behaviour_changes() {
 }
 
 test_it_stays_within_32_mib() {
+	# shellcheck disable=SC2016 # for the shell that is recorded
 	local size='while read -r key kib _; do [ "$key" != VmSize: ] || echo "$kib"; done </proc/$$/status'
 
 	(($(LD_PRELOAD=$SHIM sh -c "$size") - $(sh -c "$size") < 32 * 1024))

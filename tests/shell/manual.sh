@@ -41,6 +41,7 @@ follow() {
 
 test_tutorial_null() {
 	follow tutorial-null 'Null pointer.*req->conn->peer' 'Crashed in +reply +null.c:' 'status = 200' 'Last words +peer of'
+	# shellcheck disable=SC2016 # Markdown's backquotes
 	sed -n '/^```text/,/^```$/p' "$TOP/README.md" | sed '1d; $d' | diff - shown
 }
 

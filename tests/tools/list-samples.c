@@ -59,7 +59,7 @@ static void print_crash(const struct sample *sample)
 	}
 	if (held)
 		print_signal(held, true);
-	puts("]}");
+	printf("],\"ns\":%llu}\n", held ? sample->tai - held->tai : 0);
 }
 
 /* The environment is pushed just before the pointers are followed, and the roots just after. */

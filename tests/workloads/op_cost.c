@@ -115,7 +115,7 @@ int main(int argc, char **argv)
 	cpu_set_t one_cpu;
 	int n = 0;
 
-	while (op->name && (argc < 2 || strcmp(op->name, argv[1])))
+	while (op->name && (argc < 2 || strcmp(op->name, argv[1]) != 0))
 		op++;
 	if (!op->name) {
 		fputs("usage: op_cost fault|syscall|map|signal|protect|thread|fork|exec|malloc\n",

@@ -22,7 +22,7 @@ struct text crash__uuid(const struct crash *crash)
 	}
 	/* Version 8 of RFC 9562, whose bits are its maker's own. */
 	return textf("%08llx-%04llx-8%03llx-%04llx-%012llx", halves[0] >> 32,
-		     halves[0] >> 16 & 0xffff, halves[0] & 0xfff, halves[1] >> 50 | 0x8000,
+		     halves[0] >> 16 & 0xffff, halves[0] % (1 << 12), halves[1] >> 50 | 0x8000,
 		     halves[1] & 0xffffffffffff);
 }
 

@@ -121,6 +121,8 @@ static __always_inline bool describe_segment(struct vma_view *old, const struct 
 {
 	struct mapping *mapping = &old->mapping;
 
+	if (!(change->prot & PROT_EXEC) && !is_module(mapping))
+		return false;
 	describe_vma(old, current_mm());
 	if (change->prot & PROT_EXEC) {
 		mapping->start = change->start;
@@ -130,7 +132,7 @@ static __always_inline bool describe_segment(struct vma_view *old, const struct 
 		return true;
 	}
 	mapping->end = change->start;
-	return is_module(mapping) && !mapping->offset;
+	return !mapping->offset;
 }
 
 static __always_inline bool may_remove_modules(const struct change *change,
@@ -138,6 +140,25 @@ static __always_inline bool may_remove_modules(const struct change *change,
 {
 	return (change->call == CALL_MMAP || change->call == CALL_MUNMAP) &&
 	       (change->spans || is_module(old));
+}
+
+/* Such a change explains no crash, and a growing heap makes thousands. */
+static __always_inline bool only_grants(const struct change *change)
+{
+	return change->call == CALL_MPROTECT && !change->spans &&
+	       !(change->old_prot & ~change->prot);
+}
+
+static __always_inline void sign_change(struct change *change, struct task_struct *task)
+{
+	u64 comm[2];
+
+	change->tai = bpf_ktime_get_tai_ns();
+	change->cpu = bpf_get_smp_processor_id();
+	change->tid = task->pid;
+	change->ns_tid = task->thread_pid->level ? ns_id(task) : task->pid;
+	copy_comm((char *)comm, task);
+	__builtin_memcpy(change->comm, comm, sizeof(comm));
 }
 
 /* Inlined, its sample would be on the stack under every capture. */
@@ -155,16 +176,25 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 {
 	struct change change __attribute__((aligned(8))) = { .call = kind, .ip = call->ip };
 	struct scratch *s __scratch = NULL;
+	struct process_state *process;
 	struct change_ring *ring;
+	bool is_loading, lasting;
 	struct vma_view *old;
-	u64 comm[2], size;
-	bool lasting;
+	u64 size;
 
 	if (!decode_change(&change, call, task->mm) || !matches_filter(task))
 		return;
 	/* Only a target has a ring, which saves asking. */
 	ring = storage_find(&change_rings, task->group_leader);
-	if (!ring && !process_get(task))
+	process = ring ? NULL : process_get(task);
+	if (!ring && !process)
+		return;
+	/*
+	 * Loading is never to blame, and matters only if it hides an older change. So most
+	 * short-lived processes need no ring.
+	 */
+	is_loading = process && call->ip - process->loader < process->loader_size;
+	if (is_loading && kind == CALL_MPROTECT && !config.all_faults)
 		return;
 	s = scratch_claim(SCRATCH_LOCK);
 	if (!s) {
@@ -172,15 +202,14 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 		return;
 	}
 	old = &s->walk.found;
-	change.tai = bpf_ktime_get_tai_ns();
 	if (!describe_old_mapping(&change, old, &s->walk.lookup))
 		return;
-	change.cpu = bpf_get_smp_processor_id();
-	change.tid = task->pid;
-	change.ns_tid = task->thread_pid->level ? ns_id(task) : task->pid;
-	copy_comm((char *)comm, task);
-	__builtin_memcpy(change.comm, comm, sizeof(comm));
-	remember_change(task, regs, ring, &change);
+	is_loading &= is_loader_segment(&change, &old->mapping) ||
+		      !may_remove_modules(&change, &old->mapping);
+	if (!is_loading && !only_grants(&change)) {
+		sign_change(&change, task);
+		remember_change(task, regs, ring, &change);
+	}
 
 	size = change.pages * PAGE_BYTES;
 	lasting = kind == CALL_DONTFORK || kind == CALL_DOFORK;
@@ -210,7 +239,7 @@ static __always_inline void note_write_lock(void *ctx, struct task_struct *task)
 	kind = classify_call(&call);
 	if (kind != CALL_NONE && !call_sends_signal(kind))
 		note_change(ctx, task, regs, kind, &call);
-	else if (config.target == TARGET_TASKS)
+	else if (config.target == TARGET_TASKS && task->pid != task->tgid)
 		thread_get(task); /* this may be an exec, which note_exec() must recognise */
 }
 

@@ -55,7 +55,14 @@ static __always_inline u64 user_word(u64 address)
 }
 
 /* Like BPF_CORE_READ(), for a pointer or a long on a path that is hot. */
-#define read_word(pointer, field) word_at(__builtin_preserve_access_index(&(pointer)->field))
+#define read_word(pointer, field)                                          \
+	({                                                                 \
+		typeof(pointer) object_ = (pointer);                       \
+		word_at(__builtin_preserve_access_index(&object_->field)); \
+	})
+#define read_pointer(pointer, field) ((typeof((pointer)->field))read_word(pointer, field))
+/* This reads a whole word too, so the field must not be the last of its object. */
+#define read_u32(pointer, field) ((u32)read_word(pointer, field))
 
 const volatile struct bpf_config config;
 

@@ -398,13 +398,10 @@ __noinline int describe_death(struct crash_sample *crash, const struct prior_sig
 
 	if (!crash || !at || !info)
 		return 0;
-	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
-			info);
+	describe_signal(&crash->death, task, user_regs(task), thread_get(task), at, info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
-	if (has_many_mappings())
-		flags |= VICTIM_MAPS_THINNED;
-	return flags;
+	return flags | choose_mappings();
 }
 
 /* In order of worth, for when the ring fills on the way. Not inlined: 6.1 has little stack. */
@@ -415,8 +412,8 @@ static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct cr
 
 	begin_evidence(out, bpf_get_current_task_btf(), SCOPE_VICTIM, RING_EVIDENCE);
 	out->sample.tid = crash->victim.tid;
-	if (push_mappings(ctx, out, &s->walk, &s->path, &s->plan,
-			  crash->victim.flags & VICTIM_MAPS_THINNED))
+	if (push_mappings(&(struct mapping_loop){ ctx, out, &s->walk, &s->path, &s->plan, &s->used,
+						  crash->victim.flags }))
 		crash->victim.flags |= VICTIM_MAPS_WALKED;
 	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
 	push_planned_memory(ctx, out, &s->plan,
@@ -461,6 +458,8 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	with_parent = describe_victim(&crash->victim, flags);
 	plan_begin(&s->plan);
 	add_signals(crash, &s->plan, &s->walk);
+	if (flags & VICTIM_MAPS_SKIPPED)
+		find_landmarks(&s->used, &s->walk);
 
 	push_own_evidence(ctx, s, crash, with_parent);
 

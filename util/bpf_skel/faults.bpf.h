@@ -70,7 +70,7 @@ int on_page_fault(u64 *ctx)
 	struct fault *fault;
 	u32 seq;
 
-	if (!shared.enabled)
+	if (!shared.enabled || is_stranger(task))
 		return 0;
 	thread = thread_get(task);
 	if (!thread) {

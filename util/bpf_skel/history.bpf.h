@@ -71,7 +71,6 @@ static __always_inline void save_call_stack(struct call_stack *stack, struct tas
 	stack->size = size;
 }
 
-/* Changes that only grant access explain no crash; a growing heap makes thousands. */
 static __always_inline void remember_change(struct task_struct *task, const struct pt_regs *regs,
 					    struct change_ring *ring, const struct change *change)
 {
@@ -80,8 +79,6 @@ static __always_inline void remember_change(struct task_struct *task, const stru
 	struct call_stack *stack;
 	u32 nr;
 
-	if (change->call == CALL_MPROTECT && !change->spans && !(change->old_prot & ~change->prot))
-		return;
 	ring = ring ?: storage_create(&change_rings, leader);
 	if (!ring) {
 		process = storage_find(&processes, leader);

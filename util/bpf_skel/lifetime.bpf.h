@@ -39,16 +39,21 @@ static __always_inline bool start_process(struct task_struct *task, u64 now, u32
 static __always_inline void note_fork(void *ctx, struct task_struct *child)
 {
 	struct task_struct *parent = bpf_get_current_task_btf();
+	struct process_state *process;
 	u64 now, parent_start_time;
 	bool is_process, followed;
 	u32 pid;
 
+	is_process = child->pid == child->tgid;
+	process = is_process || config.stream ? NULL :
+						storage_find(&processes, parent->group_leader);
+	if (process && threads_can_wait(process))
+		return;
 	/* CLONE_INTO_CGROUP can start a target from outside. */
 	if (!is_target(config.target == TARGET_TASKS ? parent : child))
 		return;
 	now = bpf_ktime_get_tai_ns();
 	parent_start_time = parent->group_leader->start_time;
-	is_process = child->pid == child->tgid;
 	followed = !is_process || start_process(child, now, parent->tgid, parent_start_time);
 	followed &= start_thread(child, now);
 	pid = local_pid(child);
@@ -64,17 +69,36 @@ static __always_inline void note_fork(void *ctx, struct task_struct *child)
 	throttle_this_cpu();
 }
 
+/* A program that has a loader starts in it. Only glibc's is no more than a loader. */
+__noinline int find_loader(struct walk *walk)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct process_state *process = storage_find(&processes, task);
+	const u64 glibc_name = 0x78756e696c2d646c; /* "ld-linux" */
+	struct dentry *dentry;
+
+	if (!walk || !process)
+		return 0;
+	walk_begin(walk, arch_ip(user_regs(task)), USER_ADDR_LIMIT);
+	if (walk_step(walk) <= 0 || !walk->found.file)
+		return 0;
+	dentry = read_pointer((struct file *)walk->found.file, f_path.dentry);
+	if (word_at(read_pointer(dentry, d_name.name)) != glibc_name)
+		return 0;
+	process->loader = walk->found.mapping.start;
+	process->loader_size = walk->found.mapping.end - walk->found.mapping.start;
+	return 0;
+}
+
 static __always_inline void note_exec(void *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct scratch *s __scratch = NULL;
 	struct change_ring *ring;
-	bool known;
 	u64 now;
 
 	/* A second thread that runs exec becomes the leader, without the leader's storage. */
-	known = storage_find(&threads, task);
-	if (!known && !is_target(task))
+	if (is_stranger(task) || (!storage_find(&threads, task) && !is_target(task)))
 		return;
 	now = bpf_ktime_get_tai_ns();
 	if (!start_process(task, now, 0, 0) || !start_thread(task, now)) {
@@ -99,6 +123,7 @@ static __always_inline void note_exec(void *ctx)
 	sample_address(&s->out.sample, task);
 	walk_begin(&s->walk, 0, USER_ADDR_LIMIT);
 	push_modules(ctx, &s->out, &s->walk, &s->path, 0);
+	find_loader(&s->walk);
 	throttle_this_cpu();
 }
 
@@ -115,7 +140,7 @@ static __always_inline void note_exit(void *ctx)
 	bool last;
 
 	last = !task->signal->live.counter;
-	if (!last && !config.stream)
+	if ((!last && !config.stream) || is_stranger(task))
 		return;
 	/* Not is_target(): the recorder must forget one that has ceased to match, too. */
 	process = storage_find(&processes, task->group_leader);

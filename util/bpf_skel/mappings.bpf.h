@@ -5,12 +5,13 @@
 
 #include "memory.bpf.h"
 
-/* The default vm.max_map_count, with a gap after each. */
-#define MAX_WALK_STEPS (2 * 65536 + 16)
-#define ALL_MAPPINGS   512 /* up to this many in a process, each is looked at and pushed */
-#define MAX_MAPPINGS   4096
-#define NEARBY	       (64 * 1024ULL)
-#define MAX_IN_USE     32
+#define ALL_MAPPINGS	512 /* up to this many in a process, each is pushed */
+#define WALKED_MAPPINGS 2048 /* and up to this many, each is looked at */
+#define MAX_WALK_STEPS	(2 * WALKED_MAPPINGS + 64) /* with a gap after each, and a few retries */
+#define MAX_MAPPINGS	1024
+#define SCANNED_STACK	(8 * 1024U)
+#define NEARBY		(64 * 1024ULL)
+#define MAX_IN_USE	40
 
 /* The starts of the mappings that it takes to unwind one stack, in no order. */
 struct in_use {
@@ -18,11 +19,14 @@ struct in_use {
 	u64 nr;
 };
 
-static __always_inline bool has_many_mappings(void)
+/* The victim flags that say which mappings will be left out. */
+static __always_inline int choose_mappings(void)
 {
-	struct mm_struct *mm = (void *)current_mm();
+	u32 nr = read_u32((struct mm_struct *)current_mm(), map_count);
 
-	return BPF_CORE_READ(mm, map_count) > ALL_MAPPINGS;
+	if (nr > WALKED_MAPPINGS)
+		return VICTIM_MAPS_THINNED | VICTIM_MAPS_SKIPPED;
+	return nr > ALL_MAPPINGS ? VICTIM_MAPS_THINNED : 0;
 }
 
 /* Writes the mapping that @walk has found as out->payload. Returns its size. */
@@ -70,43 +74,6 @@ __noinline int is_worth_having(struct walk *walk, struct plan *plan)
 	return is_module(mapping) ||
 	       (((mapping->flags & MAPPING_EXEC) || follows_other_code(walk)) &&
 		walk->nr_taken < MAX_MAPPINGS / 2);
-}
-
-struct mapping_loop {
-	void *ctx;
-	struct outbox *out;
-	struct walk *walk;
-	struct path_walk *path;
-	struct plan *plan;
-	u64 thin;
-};
-
-static long mapping_step(u32 i, struct mapping_loop *loop)
-{
-	int found = walk_step(loop->walk);
-
-	if (found < 0)
-		return 1;
-	if (!found || (loop->thin && !is_worth_having(loop->walk, loop->plan)))
-		return 0;
-	if (loop->walk->nr_taken >= MAX_MAPPINGS) {
-		loop->out->shed++;
-		return 1;
-	}
-	push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
-		      write_mapping(loop->out, loop->walk, loop->path));
-	return 0;
-}
-
-/* Pushes every mapping, or if @thin those worth having. Returns whether none of them is missing. */
-static __always_inline bool push_mappings(void *ctx, struct outbox *out, struct walk *walk,
-					  struct path_walk *path, struct plan *plan, bool thin)
-{
-	struct mapping_loop loop = { ctx, out, walk, path, plan, thin };
-
-	walk_begin(walk, 0, USER_ADDR_LIMIT);
-	bpf_loop(MAX_WALK_STEPS, mapping_step, &loop, 0);
-	return walk->at >= walk->end && !out->shed;
 }
 
 /* Adds the mapping at @address, if it has all of @flags. */
@@ -159,21 +126,30 @@ static __always_inline void find_in_use(struct in_use *used, struct walk *walk,
 	bpf_loop(stack_size / sizeof(u64), stack_scan_step, &scan, 0);
 }
 
-/* Moves @walk up to the next mapping of @used. Returns as walk_step() does. */
-__noinline int walk_to_next_in_use(struct walk *walk, struct in_use *used)
+/* A function of its own, so that the verifier follows one path through a loop that calls it. */
+__noinline u64 lesser(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+/* From @walk up to the next mapping of @used. The distance to one that is behind wraps. */
+__noinline u64 distance_to_in_use(struct walk *walk, struct in_use *used)
 {
 	u64 nearest = -1ULL;
 
 	if (!walk || !used)
-		return -1;
-	/* The distance to one that is behind wraps, and is huge. */
-	for (u32 i = 0; i < MAX_IN_USE; i++) {
-		u64 distance = used->starts[i] - walk->at;
+		return nearest;
+	for (u32 i = 0; i < MAX_IN_USE; i++)
+		nearest = lesser(nearest, used->starts[i] - walk->at);
+	return nearest;
+}
 
-		if (distance < nearest)
-			nearest = distance;
-	}
-	if (nearest >= USER_ADDR_LIMIT)
+/* Moves @walk up to the next mapping of @used. Returns as walk_step() does. */
+__noinline int walk_to_next_in_use(struct walk *walk, struct in_use *used)
+{
+	u64 nearest = distance_to_in_use(walk, used);
+
+	if (!walk || walk->at >= walk->end || nearest >= USER_ADDR_LIMIT)
 		return -1;
 	walk->at += nearest;
 	return walk_step(walk);
@@ -205,6 +181,92 @@ static __always_inline void push_mappings_in_use(void *ctx, struct outbox *out, 
 
 	walk_begin(walk, PIECE_BYTES, USER_ADDR_LIMIT);
 	bpf_loop(2 * MAX_IN_USE, in_use_step, &loop, 0);
+}
+
+/* Finds what a crash needs of an address space that is too large to walk, besides its points. */
+__noinline int find_landmarks(struct in_use *used, struct walk *walk)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (!used || !walk)
+		return 0;
+	find_in_use(used, walk, user_regs(task),
+		    config.stack_size < SCANNED_STACK ? config.stack_size : SCANNED_STACK);
+	note_in_use(used, walk, arch_thread_pointer(task), 0);
+	note_in_use(used, walk, task->mm->start_stack, 0);
+	note_in_use(used, walk, task->mm->start_code, 0);
+	note_in_use(used, walk, task->mm->start_brk, 0);
+	note_in_use(used, walk, read_word((struct mm_struct *)current_mm(), context.vdso), 0);
+	return 0;
+}
+
+/* How far @walk may skip without missing a mapping near @point, or the first one above it. */
+__noinline u64 distance_to_point(struct walk *walk, u64 point)
+{
+	if (!walk || !point || point >= USER_ADDR_LIMIT)
+		return -1ULL;
+	if (point > walk->at + NEARBY)
+		return point - NEARBY - walk->at;
+	if (walk->at < point + NEARBY || !walk->found.mapping.end)
+		return 0;
+	return walk->found.mapping.start <= point ? 0 : -1ULL;
+}
+
+/* Moves @walk up to the next place that matters to @used or @plan, or to its end. */
+__noinline int skip_ahead(struct walk *walk, struct in_use *used, struct plan *plan)
+{
+	u64 nearest;
+
+	if (!walk || !used || !plan || walk->at >= walk->end)
+		return 0;
+	/* See follows_other_code(). */
+	if (walk->at == walk->found.mapping.end && (walk->found.mapping.flags & MAPPING_EXEC))
+		return 0;
+	nearest = distance_to_in_use(walk, used);
+	for (int i = 0; i < MAX_POINTS; i++)
+		nearest = lesser(nearest, distance_to_point(walk, plan->points[i]));
+	walk->at = nearest < USER_ADDR_LIMIT ? walk->at + nearest : walk->end;
+	return 0;
+}
+
+struct mapping_loop {
+	void *ctx;
+	struct outbox *out;
+	struct walk *walk;
+	struct path_walk *path;
+	struct plan *plan;
+	struct in_use *used;
+	u64 flags;
+};
+
+static long mapping_step(u32 i, struct mapping_loop *loop)
+{
+	int found;
+
+	if (loop->flags & VICTIM_MAPS_SKIPPED)
+		skip_ahead(loop->walk, loop->used, loop->plan);
+	found = walk_step(loop->walk);
+	if (found < 0)
+		return 1;
+	if (!found ||
+	    (loop->flags == VICTIM_MAPS_THINNED && !is_worth_having(loop->walk, loop->plan)))
+		return 0;
+	if (loop->walk->nr_taken >= MAX_MAPPINGS) {
+		loop->out->shed++;
+		return 1;
+	}
+	push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
+		      write_mapping(loop->out, loop->walk, loop->path));
+	return 0;
+}
+
+/* Pushes the mappings that choose_mappings() chose. Returns whether none of them is missing. */
+static __always_inline bool push_mappings(struct mapping_loop *loop)
+{
+	loop->flags &= VICTIM_MAPS_THINNED | VICTIM_MAPS_SKIPPED;
+	walk_begin(loop->walk, 1, USER_ADDR_LIMIT); /* above the unused slots of in_use */
+	bpf_loop(MAX_WALK_STEPS, mapping_step, loop, 0);
+	return loop->walk->at >= loop->walk->end && !loop->out->shed;
 }
 
 #endif

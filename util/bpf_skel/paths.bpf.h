@@ -63,19 +63,19 @@ static long path_step(u32 i, struct path_loop *loop)
 	path->done = 1;
 	if (path->node == path->root_dentry && path->mount == path->root_mount)
 		return 1;
-	if (dentry == BPF_CORE_READ(mount, mnt.mnt_root)) {
-		above = BPF_CORE_READ(mount, mnt_parent);
+	if (dentry == read_pointer(mount, mnt.mnt_root)) {
+		above = read_pointer(mount, mnt_parent);
 		if (above == mount)
 			return 1;
-		path->node = (u64)BPF_CORE_READ(mount, mnt_mountpoint);
+		path->node = read_word(mount, mnt_mountpoint);
 		path->mount = (u64)above;
 		path->done = 0;
 		return 0;
 	}
-	parent = BPF_CORE_READ(dentry, d_parent);
+	parent = read_pointer(dentry, d_parent);
 	path->node = (u64)parent;
 	path->done = 0;
-	if (append_name(loop->out, path, BPF_CORE_READ(dentry, d_name.name)))
+	if (append_name(loop->out, path, read_pointer(dentry, d_name.name)))
 		return 1;
 	/* A memfd or a System V segment is its own parent. */
 	path->done = parent == dentry;
@@ -93,11 +93,11 @@ __noinline u32 write_path(struct outbox *out, u32 offset, struct path_walk *path
 
 	if (!out || !path)
 		return 0;
-	fs = BPF_CORE_READ(task, fs);
-	path->node = (u64)BPF_CORE_READ(from, dentry);
-	path->mount = mount_of(BPF_CORE_READ(from, mnt));
-	path->root_dentry = (u64)BPF_CORE_READ(fs, root.dentry);
-	path->root_mount = mount_of(BPF_CORE_READ(fs, root.mnt));
+	fs = read_pointer(task, fs);
+	path->node = read_word(from, dentry);
+	path->mount = mount_of(read_pointer(from, mnt));
+	path->root_dentry = read_word(fs, root.dentry);
+	path->root_mount = mount_of(read_pointer(fs, root.mnt));
 	path->end = offset;
 	bpf_loop(MAX_PATH_STEPS, path_step, &loop, 0);
 	return path->end;

@@ -94,6 +94,7 @@ enum victim_flag {
 		1 << 12, /* it went down with its process; signo 0 if of no signal */
 	VICTIM_THREAD_ALONE = 1 << 13, /* seccomp killed it, and its process lives on */
 	VICTIM_OOM_KILLED = 1 << 14,
+	VICTIM_MAPS_SKIPPED = 1 << 15, /* so was far-off code, which the recorder knows of */
 };
 
 /* The cgroup's limit that an OOM kill was for. All zeros if none was reached. */
@@ -352,6 +353,7 @@ enum process_flag {
 	PROCESS_YOUNG = 1 << 1, /* watched since its fork or exec */
 	PROCESS_FORKED = 1 << 2,
 	PROCESS_NO_CHANGES = 1 << 3,
+	PROCESS_MISSED_FAULTS = 1 << 4, /* one of its threads once got no storage */
 };
 
 /* In the group leader's task storage. With TARGET_TASKS, having one is being a target. */
@@ -359,6 +361,7 @@ struct process_state {
 	__u64 since;
 	__u64 parent_start_time;
 	__u64 last_sender; /* when a sender's evidence was last pushed */
+	__u64 loader, loader_size; /* the code of glibc's ld.so, if its exec was seen */
 	__u32 flags;
 	__u32 reported;
 	__u32 handoff_tid, handed_off;

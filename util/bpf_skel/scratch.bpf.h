@@ -10,7 +10,7 @@
 #include "mappings.bpf.h"
 #include "python.bpf.h"
 
-#define MAX_ROLL 8192 /* threads; any beyond it still list themselves */
+#define MAX_ROLL 2048 /* threads; any beyond it still list themselves */
 #define MAX_DUE	 32
 
 /* Goes through the threads of the current process. */

@@ -33,6 +33,8 @@ static __always_inline void note_lock(void *ctx, bool write)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
+	if (is_stranger(task))
+		return;
 	if (!write)
 		note_read_lock(ctx, task);
 	else if (!(task->flags & PF_EXITING))
@@ -99,7 +101,7 @@ int classic_fork(struct trace_event_raw_sched_process_fork *ctx)
 	struct task_struct *child;
 
 	/* The build for 6.1 never loads this, and may name no kernel function. */
-	if (!HAS_DIRECT_LOADS || !shared.enabled)
+	if (!HAS_DIRECT_LOADS || !shared.enabled || is_stranger(bpf_get_current_task_btf()))
 		return 1;
 	child = bpf_task_from_pid(ctx->child_pid);
 	if (child) {

@@ -8,8 +8,7 @@
 #include "scratch.bpf.h"
 
 #define SIGNAL_QUEUED 0 /* signal_generate's result */
-#define SENDER_STACK  (8 * 1024U)
-#define SENDER_PAGES  8 /* to try for that stack */
+#define SENDER_PAGES  8 /* to try for its stack */
 #define SENDER_PERIOD (10 * NSEC_PER_MSEC)
 
 /* The current thread signals its own process, perhaps from a crash handler. */
@@ -51,7 +50,7 @@ __noinline int describe_sender(struct sender *sender, u64 tai, int signo, u32 ca
 static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 					struct process_state *process, int signo, enum call call)
 {
-	u32 stack_size = config.stack_size < SENDER_STACK ? config.stack_size : SENDER_STACK;
+	u32 stack_size = config.stack_size < SCANNED_STACK ? config.stack_size : SCANNED_STACK;
 	struct task_struct *task = bpf_get_current_task_btf();
 	bool fatal = handler_of(victim, signo) == SIG_DFL;
 	bool outsider = task->tgid != victim->tgid;

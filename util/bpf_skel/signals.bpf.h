@@ -126,7 +126,8 @@ int on_signal_deliver(u64 *ctx)
 	struct pt_regs *regs;
 	bool watched = is_watched((int)at.signo);
 
-	if (!shared.enabled || (handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))))
+	if (!shared.enabled || (handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) ||
+	    is_stranger(task))
 		return 0;
 	if ((handler <= SIG_IGN || config.all_faults || config.block_above) && !is_target(task))
 		return 0;

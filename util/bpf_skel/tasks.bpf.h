@@ -70,6 +70,13 @@ static __always_inline u64 address_of(const void *pointer)
 	return address;
 }
 
+/* Tells most tasks that are no target, without the cost of a helper call. */
+static __always_inline bool is_stranger(struct task_struct *task)
+{
+	return config.target == TARGET_TASKS && !task->bpf_storage &&
+	       !task->group_leader->bpf_storage;
+}
+
 /* The filters that a task can begin and cease to match. */
 static __always_inline bool matches_filter(struct task_struct *task)
 {
@@ -114,21 +121,40 @@ static __always_inline bool is_target(struct task_struct *task)
 	return is_target_in(task, task->group_leader);
 }
 
+/*
+ * Whether a new thread can do without storage until it first needs it, which many never do.
+ * Having none must then prove that it has had no fault.
+ */
+static __always_inline bool threads_can_wait(const struct process_state *process)
+{
+	return (config.target == TARGET_ALL || config.target == TARGET_TASKS) &&
+	       !config.off_cpu_ns &&
+	       (process->flags & (PROCESS_YOUNG | PROCESS_MISSED_FAULTS)) == PROCESS_YOUNG;
+}
+
 /* The state of @task, or NULL if it is no target or got no storage. One lookup, as a rule. */
 static __always_inline struct thread_state *thread_get(struct task_struct *task)
 {
+	struct process_state *process;
 	struct thread_state *thread;
 
 	if (!matches_filter(task))
 		return NULL;
 	thread = storage_find(&threads, task);
-	if (thread || !process_get(task))
+	process = thread ? NULL : process_get(task);
+	if (!process)
 		return thread;
 	thread = storage_create(&threads, task);
-	if (thread)
-		thread->since = bpf_ktime_get_tai_ns();
-	else
+	if (!thread) {
+		process->flags |= PROCESS_MISSED_FAULTS;
 		count_loss(LOST_STORAGE, 1);
+		return NULL;
+	}
+	thread->since = bpf_ktime_get_tai_ns();
+	if (threads_can_wait(process)) {
+		thread->young = 1;
+		thread->since -= bpf_ktime_get_ns() - task->start_time;
+	}
 	return thread;
 }
 
@@ -140,16 +166,15 @@ static __always_inline struct upid *upid_at(struct pid *pid, u64 level)
 /* @task's id in its innermost pid namespace. */
 static __always_inline u32 ns_id(struct task_struct *task)
 {
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	struct upid *upid = upid_at(pid, BPF_CORE_READ(pid, level));
+	struct pid *pid = read_pointer(task, thread_pid);
 
-	return BPF_CORE_READ(upid, nr);
+	return read_u32(upid_at(pid, read_u32(pid, level)), nr);
 }
 
 __noinline u32 local_id(u64 pid_address)
 {
 	struct pid *pid = (void *)pid_address;
-	u64 level = BPF_CORE_READ(pid, level);
+	u64 level = read_u32(pid, level);
 
 	for (u32 i = 0; i < MAX_PIDNS_DEPTH; i++) {
 		struct upid *upid = upid_at(pid, i);
@@ -158,8 +183,8 @@ __noinline u32 local_id(u64 pid_address)
 		opaque(level);
 		if (i > level)
 			break;
-		if (BPF_CORE_READ(upid, ns, ns.inum) == config.pidns_inum)
-			return BPF_CORE_READ(upid, nr);
+		if (read_u32(read_pointer(upid, ns), ns.inum) == config.pidns_inum)
+			return read_u32(upid, nr);
 	}
 	return 0;
 }
@@ -167,7 +192,7 @@ __noinline u32 local_id(u64 pid_address)
 /* The id of @task's process in the recorder's pid namespace, or 0 if it has none there. */
 static __always_inline u32 local_pid(struct task_struct *task)
 {
-	return local_id((u64)BPF_CORE_READ(task, group_leader, thread_pid));
+	return local_id(read_word(read_pointer(task, group_leader), thread_pid));
 }
 
 #endif

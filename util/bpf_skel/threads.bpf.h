@@ -26,9 +26,9 @@ u64 shapes[NR_SHAPES];
 
 static __always_inline enum run_state run_state_of(struct task_struct *task)
 {
-	u32 state = BPF_CORE_READ(task, __state);
+	u32 state = read_u32(task, __state);
 
-	if (BPF_CORE_READ(task, flags) & PF_EXITING)
+	if (read_u32(task, flags) & PF_EXITING)
 		return STATE_EXITING;
 	if (state & TASK_INTERRUPTIBLE)
 		return STATE_SLEEPING;
@@ -43,9 +43,9 @@ static __always_inline enum run_state run_state_of(struct task_struct *task)
 static __always_inline struct pt_regs *regs_of(struct task_struct *task)
 {
 	struct task_struct *current = bpf_get_current_task_btf();
-	u64 offset = address_of(user_regs(current)) - (u64)BPF_CORE_READ(current, stack);
+	u64 offset = address_of(user_regs(current)) - read_word(current, stack);
 
-	return BPF_CORE_READ(task, stack) + offset;
+	return read_pointer(task, stack) + offset;
 }
 
 __noinline int describe_thread(struct roll_entry *entry, u64 task_address)
@@ -54,8 +54,8 @@ __noinline int describe_thread(struct roll_entry *entry, u64 task_address)
 
 	if (!entry)
 		return 0;
-	entry->exit_futex = (u64)BPF_CORE_READ(task, clear_child_tid);
-	entry->tid = BPF_CORE_READ(task, pid);
+	entry->exit_futex = read_word(task, clear_child_tid);
+	entry->tid = read_u32(task, pid);
 	entry->ns_tid = ns_id(task);
 	entry->state = run_state_of(task);
 	entry->syscall = entry->state == STATE_RUNNING ? -1 : arch_syscall_of(regs_of(task));
@@ -124,7 +124,7 @@ __noinline int roll__step(struct roll *roll, struct outbox *out)
 		return false;
 	task = (void *)roll->node - bpf_core_field_offset(struct task_struct, thread_node);
 	if (bpf_core_field_exists(task->ioac.wchar))
-		roll->nr_written += BPF_CORE_READ(task, ioac.wchar);
+		roll->nr_written += read_word(task, ioac.wchar);
 	if ((u64)task == bpf_get_current_task())
 		return true;
 	entry = (struct roll_entry *)out->payload + nr;

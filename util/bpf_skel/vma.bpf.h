@@ -103,8 +103,7 @@ static __always_inline u64 inode_mtime(struct inode *inode)
 	struct inode___6_7 *hidden = (void *)inode;
 
 	if (bpf_core_field_exists(split->i_mtime_sec))
-		return BPF_CORE_READ(split, i_mtime_sec) * NSEC_PER_SEC +
-		       BPF_CORE_READ(split, i_mtime_nsec);
+		return read_word(split, i_mtime_sec) * NSEC_PER_SEC + read_u32(split, i_mtime_nsec);
 	if (bpf_core_field_exists(hidden->__i_mtime))
 		return BPF_CORE_READ(hidden, __i_mtime.tv_sec) * NSEC_PER_SEC +
 		       BPF_CORE_READ(hidden, __i_mtime.tv_nsec);
@@ -158,26 +157,26 @@ __noinline int describe_vma(struct vma_view *view, u64 mm_address)
 	m->offset = 0;
 	m->file = (struct file_id){};
 	if (!file) {
-		stack = BPF_CORE_READ(mm, start_stack);
+		stack = read_word(mm, start_stack);
 		if (m->start <= stack && stack < m->end)
 			m->flags |= MAPPING_STACK;
-		else if (m->start == (u64)BPF_CORE_READ(mm, context.vdso))
+		else if (m->start == read_word(mm, context.vdso))
 			m->flags |= MAPPING_VDSO;
-		else if (m->start < BPF_CORE_READ(mm, brk) && m->end > BPF_CORE_READ(mm, start_brk))
+		else if (m->start < read_word(mm, brk) && m->end > read_word(mm, start_brk))
 			m->flags |= MAPPING_HEAP;
 		return 0;
 	}
-	inode = BPF_CORE_READ(file, f_inode);
-	m->offset = BPF_CORE_READ(vma, vm_pgoff) * PAGE_BYTES;
-	m->file.ino = BPF_CORE_READ(inode, i_ino);
-	m->file.size = BPF_CORE_READ(inode, i_size);
+	inode = read_pointer(file, f_inode);
+	m->offset = read_word(vma, vm_pgoff) * PAGE_BYTES;
+	m->file.ino = read_word(inode, i_ino);
+	m->file.size = read_word(inode, i_size);
 	m->file.mtime = inode_mtime(inode);
-	m->file.dev = BPF_CORE_READ(inode, i_sb, s_dev);
-	m->file.fs_magic = BPF_CORE_READ(inode, i_sb, s_magic);
-	if (!BPF_CORE_READ(inode, i_nlink))
+	m->file.dev = read_u32(read_pointer(inode, i_sb), s_dev);
+	m->file.fs_magic = read_word(read_pointer(inode, i_sb), s_magic);
+	if (!read_u32(inode, i_nlink))
 		m->flags |= MAPPING_DELETED;
 	path = user_path(file);
-	if (BPF_CORE_READ(path, dentry) == BPF_CORE_READ(mm, exe_file, f_path.dentry))
+	if (read_word(path, dentry) == read_word(read_pointer(mm, exe_file), f_path.dentry))
 		m->flags |= MAPPING_EXE;
 	return 0;
 }

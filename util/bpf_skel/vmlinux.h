@@ -434,6 +434,7 @@ struct vm_struct {
 };
 
 struct task_struct {
+	struct bpf_local_storage *bpf_storage;
 	unsigned int __state;
 	void *stack;
 	unsigned int flags;

@@ -39,13 +39,14 @@ void fields__name(struct fields *fields, char *name, size_t size)
 
 void fields__owned_string(struct fields *fields, char **text)
 {
-	const char *found = *text;
+	char *old = *text;
+	const char *found = old;
 
 	fields__string(fields, &found);
 	if (!fields->from)
 		return;
-	free(*text);
 	*text = found ? xstrndup(found, MAX_PATH_SIZE) : NULL;
+	free(old);
 }
 
 size_t fields__array(struct fields *fields, u8 *bytes, size_t size, size_t capacity)

@@ -20,6 +20,7 @@ enum crashed_process_flag {
 	PROCESS_ABRIDGED = 1 << 8, /* past --site-limit: most evidence was left out */
 	PROCESS_RUNS_SKIPPED = 1 << 9, /* the kernel skipped a hook, perhaps for this process */
 	PROCESS_OOM_KILLED = 1 << 10,
+	PROCESS_MAPS_SKIPPED = 1 << 11, /* far-off code is known only if it was seen being loaded */
 };
 
 struct crashed_process {

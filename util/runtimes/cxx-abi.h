@@ -39,7 +39,7 @@ static inline int cxx_is_exception(__u64 class)
 /* std::rethrow_exception() makes one that only points to the object of another. */
 static inline int cxx_is_dependent(__u64 class)
 {
-	return class & 1;
+	return (class & 1) != 0;
 }
 
 static inline __u64 cxx_primary_offset(__u64 class)

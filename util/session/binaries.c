@@ -147,16 +147,36 @@ static bool open_binary(struct binaries *binaries, struct binary *binary, const 
 	return adopt(binary, open_regular(link.s, &st), &st);
 }
 
+/* Sets @key to where the file's entry is, or belongs. */
+static struct binary *find(const struct binaries *binaries, const struct file_id *file, u64 *key)
+{
+	struct binary *binary;
+
+	*key = hash_bytes(0, file, sizeof(*file));
+	/* Whoever picks a file's size and time can pick its hash. */
+	while ((binary = hashmap__get(&binaries->files, *key)) &&
+	       !file_id__equal(&binary->file, file))
+		++*key;
+	return binary;
+}
+
+struct binary *binaries__find_open(struct binaries *binaries, const struct file_id *file)
+{
+	u64 key;
+	struct binary *binary = find(binaries, file, &key);
+
+	if (!binary || binary->fd < 0)
+		return NULL;
+	binary->pin.last_used = monotonic_ns();
+	return binary;
+}
+
 struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
 			     const struct root *root, u32 local_pid)
 {
-	u64 key = hash_bytes(0, &map->file, sizeof(map->file));
-	struct binary *binary;
+	u64 key;
+	struct binary *binary = find(binaries, &map->file, &key);
 
-	/* Whoever picks a file's size and time can pick its hash. */
-	while ((binary = hashmap__get(&binaries->files, key)) &&
-	       !file_id__equal(&binary->file, &map->file))
-		key++;
 	if (!binary) {
 		binary = xclone(&(struct binary){ .file = map->file, .fd = -1 }, sizeof(*binary));
 		binary->path = xstrdup(path);

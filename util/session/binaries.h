@@ -46,8 +46,9 @@ struct binaries {
 void binaries__init(struct binaries *binaries, size_t max_open);
 void binaries__exit(struct binaries *binaries);
 
-/* These two return entries that last until the next sweep, or as long as they have refs. */
+/* These three return entries that last until the next sweep, or as long as they have refs. */
 struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid);
+struct binary *binaries__find_open(struct binaries *binaries, const struct file_id *file);
 /* Opens the very file that @map maps, if it can. @root may be NULL, and @local_pid 0. */
 struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
 			     const struct root *root, u32 local_pid);

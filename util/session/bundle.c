@@ -155,10 +155,36 @@ static void add_mapped_modules(struct bundle *b, struct space *space)
 	}
 }
 
+static int by_start(const void *a, const void *b)
+{
+	return compare(((const struct vma *)a)->start, ((const struct vma *)b)->start);
+}
+
+/* Fills in the code that BPF had no time to look for, from what it has seen being loaded. */
+static void add_skipped_code(struct bundle *b)
+{
+	struct space *space = &b->crash.space;
+	VEC(struct vma) skipped = {};
+
+	vec__for_each(loaded, &b->process->history->modules) {
+		const struct vma *above = space__vma_above(space, loaded->map.start);
+
+		if (!loaded->removed && !space__vma_at(space, loaded->map.start) &&
+		    (!above || above->start >= loaded->map.end))
+			vec__push(&skipped, loaded->map)->path = xstrdup(loaded->binary->path);
+	}
+	vec__for_each(vma, &skipped)
+		vec__push(&space->vmas, *vma);
+	vec__sort(&space->vmas, by_start);
+	vec__exit(&skipped);
+}
+
 static void add_modules(struct bundle *b)
 {
 	bool walked = b->crash.process.flags & PROCESS_MAPS_WALKED;
 
+	if (b->crash.process.flags & PROCESS_MAPS_SKIPPED)
+		add_skipped_code(b);
 	add_mapped_modules(b, &b->crash.space);
 	vec__for_each(sender, &b->crash.senders)
 		add_mapped_modules(b, &sender->space);

@@ -39,10 +39,14 @@ static struct binary *pin_module(struct session *session, const struct sample *s
 {
 	const struct module_sample *module = (const void *)(sample + 1);
 	struct cursor names = cursor__of(module + 1, sample->size - sizeof(*module));
-	char *path __free = path__from_reversed(&names, module->mapping.flags & MAPPING_PATH_CUT);
+	struct binary *binary = binaries__find_open(&session->binaries, &module->mapping.file);
 	struct vma map = wire__vma(&module->mapping);
+	char *path __free = NULL;
 
 	*root = binaries__get_root(&session->binaries, module->root, module->local_pid);
+	if (binary)
+		return binary;
+	path = path__from_reversed(&names, module->mapping.flags & MAPPING_PATH_CUT);
 	return binaries__get(&session->binaries, &map, path, *root, module->local_pid);
 }
 
@@ -217,11 +221,21 @@ static void deliver_event(struct session *session, const struct sample *sample)
 		emit_event(session, &event);
 }
 
+/* The rest only keeps the books, and can wait for a round that has another reason. */
+static bool is_urgent(const struct sample *sample)
+{
+	const struct event_sample *event = (const void *)(sample + 1);
+
+	return sample->type == SAMPLE_CRASH ||
+	       (sample->type == SAMPLE_EVENT && event->type == EVENT_INHERIT_MISS);
+}
+
 static void deliver_sample(struct session *session, const struct sample *sample)
 {
 	const struct section *section = (const void *)(sample + 1);
 	struct process *process;
 
+	session->nr_urgent -= is_urgent(sample);
 	if (sample->type == SAMPLE_EVENT) {
 		deliver_event(session, sample);
 	} else if (sample->type == SAMPLE_CRASH) {
@@ -348,6 +362,7 @@ void session__queue(struct session *session, const struct sample *sample)
 	/* Now, and not in its turn: the process may have a millisecond to live. */
 	if (sample->type == SAMPLE_MODULE)
 		pin_module(session, sample, &root);
+	session->nr_urgent += is_urgent(sample);
 	if (sample->type == SAMPLE_FAULTS)
 		queue_faults(session, sample);
 	else if (sample->type != SAMPLE_DOORBELL)
@@ -403,7 +418,8 @@ u64 session__time_to_flush(const struct session *session)
 {
 	u64 next = ordered_events__next_tai(&session->queue), now = tai_ns(), wait = ~0ULL;
 
-	if (next)
+	if (next &&
+	    (session->nr_urgent || session->waiting.nr || (session->host.flags & HOST_STREAM)))
 		wait = next + ORDER_WINDOW - min(next + ORDER_WINDOW, now);
 	now = monotonic_ns();
 	vec__for_each(process, &session->waiting)

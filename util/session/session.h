@@ -44,6 +44,7 @@ struct session {
 	struct session_source source;
 	struct session_sink sink;
 	struct ordered_events queue;
+	size_t nr_urgent; /* of the samples in it */
 	u64 epoch;
 	u64 now, now_before_step; /* TAI in this round; the second is 0 if there was no step */
 	VEC(struct clock_step) steps;

@@ -103,7 +103,8 @@ static struct crashed_process process_of(const struct victim *victim)
 			 flag_if(flags & VICTIM_NO_CHANGES, PROCESS_CHANGES_MISSING) |
 			 flag_if(victim->nr_changes > CHANGE_RING, PROCESS_CHANGES_DROPPED) |
 			 flag_if(flags & VICTIM_MAPS_WALKED, PROCESS_MAPS_WALKED) |
-			 flag_if(flags & VICTIM_MAPS_THINNED, PROCESS_MAPS_THINNED),
+			 flag_if(flags & VICTIM_MAPS_THINNED, PROCESS_MAPS_THINNED) |
+			 flag_if(flags & VICTIM_MAPS_SKIPPED, PROCESS_MAPS_SKIPPED),
 	};
 
 	memcpy(process.comm, victim->process_comm, COMM_LEN - 1);
@@ -184,7 +185,7 @@ static void read_faults(struct wire_reader *r, struct cursor *from)
 	struct delivery *delivery = vec__last(&r->thread->deliveries);
 	size_t nr = min(from->left / sizeof(struct fault), FAULT_RING);
 	size_t oldest = nr == FAULT_RING ? delivery->nr_faults : 0;
-	struct fault ring[FAULT_RING];
+	struct fault ring[FAULT_RING] = {};
 
 	cursor__copy(from, ring, nr * sizeof(*ring));
 	for (size_t i = 0; i < nr; i++)

@@ -15,10 +15,10 @@ enum { LONG_WAIT_MS = 100000, SHORT_WAIT_MS = 5000 };
 void *elf_begin(int fd, int command, void *parent)
 {
 	void *(*real)(int, int, void *) = dlsym(RTLD_NEXT, "elf_begin");
-	const char *how = getenv("SPOIL");
+	const char *how = getenv("SPOIL") ?: "";
 	struct stat st;
 
-	if (fstat(fd, &st) || st.st_size != strtol(getenv("SPOILT_SIZE"), NULL, 10))
+	if (fstat(fd, &st) || st.st_size != strtol(getenv("SPOILT_SIZE") ?: "", NULL, 10))
 		return real(fd, command, parent);
 	if (!strcmp(how, "open") && open("/dev/null", O_RDONLY) < 0)
 		return real(fd, command, parent);

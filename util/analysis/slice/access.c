@@ -296,9 +296,11 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 	path.name.type = globals__complete(access->lines, path.name.type);
 	if (depth >= MAX_DEPTH || !path.name.type.addr || offset.is_lost)
 		return;
-	if (access->wanted == WANT_HANDLE && is_at_start && is_handle(path.name.type))
+	if (access->wanted == WANT_HANDLE && is_at_start && is_handle(path.name.type)) {
 		finish(r, path);
-	else if (type__has_members(path.name.type))
+		return;
+	}
+	if (type__has_members(path.name.type))
 		descend_members(r, path, offset, depth);
 	else if (type__tag(path.name.type) == DW_TAG_array_type)
 		descend_array(r, path, offset, depth);

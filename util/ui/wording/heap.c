@@ -56,8 +56,7 @@ static void add_proof(struct wording *w)
 		[BLOCK_IN_FAST_BIN] = "is on the list of one of glibc's fast bins",
 		[BLOCK_IN_BIN] = "is in one of glibc's bins, by the header of the chunk after it",
 		[BLOCK_LOOKS_CACHED] = "looks like one in a thread's cache, whose key was not seen",
-		[BLOCK_IN_TOP] = "is the unused top of the heap, where a walk off the last block "
-				 "would end too",
+		[BLOCK_IN_TOP] = "is the heap's unused top, where a walk off the last block ends",
 		[BLOCK_LOGGED] = "has not been handed out again, as far as the log of frees shows",
 	};
 	const struct freed_read *read = &w->f->heap.read;
