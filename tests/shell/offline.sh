@@ -46,6 +46,14 @@ test_format_2_opens_whole() {
 	stats '.crashes == 4 + 9 and .damaged == 0' -i both
 }
 
+# Of the examples and tests/runtimes/thrown.cc, under --heap. None of this needs their binaries.
+test_format_2_keeps_the_whole_process() {
+	crashes 'map(.cause.kind) == ["use_after_free", "sent_by_process", "abort", "null_deref"]
+		and .[0].cause.culprit.comm == "reaper" and (.[1] | (.threads | length) == 3 and (.cause.summary | test("deadlocked")))
+		and (.[2] | (.last_words | test("what")) and (.cause.summary | test("std::runtime_error")))
+		and .[3].script_frames[0].function == "setting_length"' -i "$WHOLE_PROCESSES"
+}
+
 # Or a stored recording could come to depend on the machine that made it.
 test_recorded_paths_are_out_of_sight() {
 	local path
