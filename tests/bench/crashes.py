@@ -30,6 +30,7 @@ def bench_chase() -> None:
                           ("Python", [sys.executable, "-c", "import ctypes; ctypes.string_at(1)"])):
         chases = samples(command, "chase")
         row(f"following pointers, {what}", f"{median(chase['ns'] for chase in chases) / 1e3:.0f} us", f"{chases[0]['bytes']} bytes")
+        row(f"looking for interpreted frames, {what}", f"{median(chase['runtime_ns'] for chase in chases) / 1e3:.1f} us")
 
 
 def bench_core() -> None:

@@ -107,3 +107,16 @@ def bench_malloc() -> None:
     costs = op_costs("malloc", {"heap": under(*RECORD, "--heap"), "asan": lambda command: output([sanitized, *command[1:]])})
     row_of_bare("malloc and free, --heap", costs, "heap")
     row_of_bare("malloc and free, AddressSanitizer", costs, "asan")
+
+
+def bench_heap() -> None:
+    """jq is bound by malloc. It is not rebuilt, so of AddressSanitizer it pays for the allocator alone."""
+    def cpu(*prefix: str) -> float:
+        jq = ["jq", "-n", "[range(200000) | {id: ., name: tostring}] | map(tojson | fromjson) | length"]
+        return sum(map(float, output([*prefix, "time", "-o", "/dev/stdout", "-f", "%U %S", *jq]).split()[-2:]))
+
+    asan = output(["gcc", "-print-file-name=libasan.so"]).strip()
+    runs = interleave({"plain": partial(cpu, *RECORD), "--heap": partial(cpu, *RECORD, "--heap"),
+                       "AddressSanitizer": partial(cpu, "env", f"LD_PRELOAD={asan}", "ASAN_OPTIONS=detect_leaks=0")})
+    for name in ("--heap", "AddressSanitizer"):
+        row(f"jq, {name}", f"{min(runs[name]) / min(runs['plain']):.2f} of its CPU", f"{min(runs[name]):.2f} s")

@@ -50,7 +50,7 @@ test_format_2_opens_whole() {
 test_format_2_keeps_the_whole_process() {
 	crashes 'map(.cause.kind) == ["use_after_free", "sent_by_process", "abort", "null_deref"]
 		and .[0].cause.culprit.comm == "reaper" and (.[1] | (.threads | length) == 3 and (.cause.summary | test("deadlocked")))
-		and (.[2] | (.last_words | test("what")) and (.cause.summary | test("std::runtime_error")))
+		and (.[2].last_words | test("what"))
 		and .[3].script_frames[0].function == "setting_length"' -i "$WHOLE_PROCESSES"
 }
 

@@ -62,6 +62,9 @@ static void print_crash(const struct sample *sample)
 	printf("],\"ns\":%llu}\n", held ? sample->tai - held->tai : 0);
 }
 
+/* By pid: when a crash's last evidence was pushed. The search for a runtime comes next. */
+static u64 evidence_ended[1024];
+
 /* The environment is pushed just before the pointers are followed, and the roots just after. */
 static void print_chase(const struct sample *sample, const struct section *section)
 {
@@ -73,8 +76,9 @@ static void print_chase(const struct sample *sample, const struct section *secti
 	} else if (section->type == SECTION_POINTEES) {
 		bytes += section->size;
 	} else if (section->type == SECTION_HEAP) {
-		printf("{\"type\":\"chase\",\"ns\":%llu,\"bytes\":%llu}\n", sample->tai - began,
-		       bytes);
+		printf("{\"type\":\"chase\",\"ns\":%llu,\"bytes\":%llu,\"runtime_ns\":%llu}\n",
+		       sample->tai - began, bytes,
+		       began - evidence_ended[sample->pid % ARRAY_SIZE(evidence_ended)]);
 	}
 }
 
@@ -83,6 +87,8 @@ static void print_sample(void *arg __maybe_unused, const struct sample *sample)
 	const struct section *section = (const void *)(sample + 1);
 	const struct mapping *mapping = (const void *)(section + 1);
 
+	if (sample->type == SAMPLE_EVIDENCE)
+		evidence_ended[sample->pid % ARRAY_SIZE(evidence_ended)] = sample->tai;
 	if (sample->type == SAMPLE_CRASH)
 		print_crash(sample);
 	else if (sample->type == SAMPLE_CONTEXT)

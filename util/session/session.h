@@ -72,7 +72,7 @@ void session__queue(struct session *session, const struct sample *sample);
 void session__queue_losses(struct session *session, const struct counters *more);
 /* Delivers what is old enough to have no stragglers, or with @all everything. */
 void session__flush(struct session *session, bool all);
-/* Nanoseconds until a flush would deliver something; ~0 if nothing is queued. */
+/* Nanoseconds until a flush would deliver something that is waited for; else ~0. */
 u64 session__time_to_flush(const struct session *session);
 
 void session__emit_header(struct session *session);

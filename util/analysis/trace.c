@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/trace.h"
+
+#include "analysis/slice/callee.h"
+#include "runtimes/frames.h"
+
+#define MAX_HOPS 32
+
+struct optional trace__evaluate(const struct trace *t, const struct sum *sum)
+{
+	return moment__evaluate(t->moment, sum, t->loop);
+}
+
+/* String functions round their argument down. */
+static struct sum without_rounding(struct sum sum)
+{
+	sum__for_each(part, &sum) {
+		struct sum rounded = sum__of(part->node);
+
+		if (part->factor == 1 && part->node->kind == NODE_MASK &&
+		    part->node->size == WORD_SIZE && ~part->node->mask < 2 * WIDEST_VECTOR)
+			return sum__add(sum__add(sum, &rounded, -1), &part->node->operand, 1);
+	}
+	return sum;
+}
+
+struct node *trace__pointer_in(const struct trace *t, const struct sum *address)
+{
+	const struct slice *slice = t->moment->slice;
+	struct node *found = NULL;
+	u64 largest = 0, nr = 0, nr_unknown = 0;
+
+	if (sum__factor(address, slice->cfa) || sum__factor(address, slice->bias) ||
+	    sum__factor(address, slice->thread) || space__vma_at(t->f->space, address->constant))
+		return NULL;
+	sum__for_each(part, address) {
+		struct sum alone = sum__of(part->node);
+		struct optional value;
+
+		if (part->factor != 1 ||
+		    (address->nr > 1 && part->node->size && part->node->size < WORD_SIZE))
+			continue;
+		value = trace__evaluate(t, &alone);
+		nr_unknown += !value.known;
+		if (!nr++ || magnitude(value.value) > largest) {
+			found = part->node;
+			largest = magnitude(value.value);
+		}
+	}
+	return nr == 1 || (!nr_unknown && largest >= NULL_REACH) ? found : NULL;
+}
+
+bool name__suits(const struct name *name, enum use use)
+{
+	int tag = type__tag(name->type), target = type__tag(type__target(name->type));
+
+	if (name->is_object)
+		return false;
+	if (!tag)
+		return true;
+	if (use == USE_AS_NUMBER)
+		return tag != DW_TAG_pointer_type;
+	return tag == DW_TAG_pointer_type &&
+	       (!target || (target == DW_TAG_subroutine_type) == (use == USE_AS_CODE));
+}
+
+/* Compilers do claim that an int is in a register which holds a whole pointer by now. */
+static bool is_wide_enough(const struct name *name)
+{
+	const struct node *node = sum__node(&name->sum);
+
+	return name->is_object || type__size(name->type) >= WORD_SIZE ||
+	       (node && node->size && node->size < WORD_SIZE);
+}
+
+char *names__pick_text(const struct names *names, enum use use)
+{
+	struct names suitable = {}, others = {};
+	struct name agreed;
+
+	names__for_each(name, names) {
+		if (name__suits(name, use))
+			names__add(&suitable, name);
+		else if (is_wide_enough(name))
+			names__add(&others, name);
+	}
+	if (!names__agree(suitable.nr ? &suitable : &others, &agreed))
+		return NULL;
+	if (agreed.is_object && agreed.text[0] == '*')
+		return xstrdup(agreed.text + 1);
+	return xasprintf("%s%s", agreed.is_object ? "&" : "", agreed.text);
+}
+
+/* The runtime's own variables say nothing to the program's author. */
+bool trace__begin_naming(struct naming *naming, const struct trace *t)
+{
+	*naming = (struct naming){ t->moment };
+	if (frame__is_runtime(t->moment->frame) || !naming__init(naming, t->moment))
+		return false;
+	naming->loop = t->loop;
+	return true;
+}
+
+void link__set_expression(struct link *link, const struct naming *naming, char *expression)
+{
+	free(link->expression);
+	free(link->function);
+	link->expression = expression;
+	link->named_in = expression ? naming->moment->frame : NULL;
+	link->has_moved = false;
+	link->function = expression ? naming__function(naming) : NULL;
+}
+
+static void name_value(struct link *link, const struct trace *t)
+{
+	struct naming naming __cleanup(naming__exit) = { t->moment };
+	struct buffer number __buffer = {};
+	struct names names = {};
+	char *text;
+
+	if (t->is_doubtful || t->moment->frame == link->named_in ||
+	    (link->source && link->frame == t->moment->frame) || !trace__begin_naming(&naming, t))
+		return;
+	if (t->use == USE_AS_NUMBER) {
+		naming__put_number(&naming, &t->sum, t->point, &number);
+		text = number.size && t->sum.nr ? buffer__take_string(&number) : NULL;
+	} else {
+		naming__value(&naming, &t->sum, t->point, &names);
+		text = names__pick_text(&names, t->use);
+	}
+	if (!link->expression) {
+		link__set_expression(link, &naming, text);
+	} else if (text) {
+		/* A caller's name for it will do as its source, until a better one is found. */
+		free(link->source);
+		link->source = text;
+		link->frame = t->moment->frame;
+	}
+}
+
+static void name_source(struct link *link, const struct trace *t, struct node *node)
+{
+	struct naming naming __cleanup(naming__exit) = { t->moment };
+	struct names names = {};
+
+	if (!trace__begin_naming(&naming, t))
+		return;
+	/* For a list, this gives p->next, with the p of the turn before. */
+	naming.loop = ROOT_BLOCK;
+	naming.is_trusting = t->loop != ROOT_BLOCK;
+	naming__source(&naming, node, &names);
+	link->source = names__pick_text(&names, t->use);
+	names__for_each(name, &names) {
+		if (!link->field && name->field && link->source &&
+		    !strcmp(name->text, link->source))
+			link->field = xstrdup(name->text + name->field);
+	}
+}
+
+static bool go_to_caller(struct trace *t, int reg)
+{
+	struct moment *callee = t->moment, *caller = moment__caller(callee);
+	const struct arch *arch = t->f->arch;
+	struct optional passed;
+
+	if (!caller || !memchr(arch->arguments.at, reg, arch->arguments.nr))
+		return false;
+	t->may_have_called |= slice__may_call_between(callee->slice, NO_POINT, callee->point);
+	t->moment = caller;
+	t->point = caller->point;
+	t->loop = ROOT_BLOCK;
+	t->sum = slice__register(caller->slice, caller->point, reg);
+	passed = trace__evaluate(t, &t->sum);
+	if (passed.known && t->value.known && !callee->is_called_directly &&
+	    passed.value != t->value.value)
+		return false;
+	/* The C library's aliases and wrappers leave their arguments in place. */
+	t->is_doubtful = !callee->is_called_directly && !(passed.known && t->value.known) &&
+			 !frame__is_runtime(callee->frame);
+	if (t->value.known && t->use != USE_AS_NUMBER)
+		moment__learn(caller, t->sum, t->value.value);
+	return !t->is_doubtful;
+}
+
+static bool go_to_option(struct trace *t, struct node *choice)
+{
+	t->list = moment__choose(t->moment, choice, t->value, t->loop);
+	if (!t->list.option)
+		return false;
+	t->sum = t->list.option->sum;
+	t->point = t->list.option->point;
+	t->loop = t->loop ?: t->list.option->loop;
+	return true;
+}
+
+static bool go_to_store(struct trace *t, struct node *load)
+{
+	bool is_sure = false;
+	struct sum stored = slice__stored(t->moment->slice, load, &is_sure);
+	struct optional value = trace__evaluate(t, &stored);
+
+	if (!stored.nr || (sum__node(&stored) && sum__node(&stored)->kind == NODE_OPAQUE) ||
+	    !(is_sure || (value.known && t->value.known && value.value == t->value.value)))
+		return false;
+	t->sum = stored;
+	t->point = load->point;
+	return true;
+}
+
+/* Steps back over what only passes the value on. Returns false if @node does more. */
+static bool go_back(struct trace *t, struct node *node)
+{
+	switch (node->kind) {
+	case NODE_ENTRY:
+		return go_to_caller(t, node->place.reg);
+	case NODE_CHOICE:
+		return go_to_option(t, node);
+	case NODE_LOAD:
+		return go_to_store(t, node);
+	case NODE_NARROW:
+		t->sum = node->operand;
+		return t->use == USE_AS_NUMBER;
+	default:
+		return false;
+	}
+}
+
+static void locate_load(struct link *link, const struct trace *t, const struct node *load,
+			struct node *base)
+{
+	struct image_symbol symbol;
+	struct optional now = {};
+	struct sum alone = sum__of(base);
+	u64 mask = load->size < WORD_SIZE ? (1ULL << 8 * load->size) - 1 : ~0ULL;
+
+	if (t->list.element.known) {
+		link->base = t->list.element;
+		link->address = known_value(link->base.value + load->operand.constant);
+	} else {
+		link->base = base ? trace__evaluate(t, &alone) : (struct optional){};
+		link->address = trace__evaluate(t, &load->operand);
+	}
+	if (link->address.known)
+		now = moment__reload(t->moment, load, link->address.value);
+	link->is_confirmed = now.known && t->value.known && !((now.value ^ t->value.value) & mask);
+	link->is_changed = now.known && t->value.known && !link->is_confirmed;
+	link->address.known &= !link->is_changed;
+	link->displacement = base && sum__base(&load->operand) ? load->operand.constant : 0;
+	if (link->address.known && link->base.known)
+		link->displacement = (s64)(link->address.value - link->base.value);
+	if (link->address.known && !base &&
+	    image__symbol(t->moment->placed.image, link->address.value - t->moment->placed.bias,
+			  &symbol))
+		link->symbol = xstrdup(symbol.name);
+}
+
+/* Fills in @link, and moves on to the pointer that it was read through, if there is one. */
+static bool follow_load(struct link *link, struct trace *t, struct node *load)
+{
+	struct node *base = trace__pointer_in(t, &load->operand);
+	struct chosen list = t->list;
+
+	link->kind = LINK_LOADED;
+	link->may_have_called = t->may_have_called ||
+				slice__may_call_between(t->moment->slice, load->point,
+							t->moment->point);
+	locate_load(link, t, load, base);
+	if (!link->is_changed)
+		name_source(link, t, load);
+	t->use = USE_AS_DATA;
+	t->value = link->base;
+	t->list = (struct chosen){};
+	t->sum = list.first ? list.first->sum : sum__of(base);
+	t->point = list.first ? list.first->point : load->point;
+	t->loop = list.first ? list.first->loop : t->loop;
+	return base && (list.first || !list.element.known);
+}
+
+struct node *trace__go_to_pointer(struct link *link, struct trace *t)
+{
+	struct sum sum = without_rounding(t->sum);
+	struct node *node = t->use == USE_AS_DATA ? trace__pointer_in(t, &sum) : sum__node(&sum);
+	struct sum alone = sum__of(node);
+
+	if (!node || sum__equals(&alone, &t->sum))
+		return node;
+	t->value = t->value.known && sum__base(&t->sum) == node ?
+			   known_value(t->value.value - sum.constant) :
+			   trace__evaluate(t, &alone);
+	t->sum = alone;
+	/* What was passed was a field's address, and null is what it was taken from. */
+	if (link->expression && !(t->value.known && !t->value.value && link->value.value))
+		return NULL;
+	link__set_expression(link, NULL, NULL);
+	free(link->source);
+	link->source = NULL;
+	link->value = t->value;
+	name_value(link, t);
+	return node;
+}
+
+bool trace__follow(struct link *link, struct trace *t)
+{
+	const struct flow *flow;
+	struct node *node;
+	int hops = 0;
+
+	link->value = t->value;
+	do {
+		name_value(link, t);
+		node = trace__go_to_pointer(link, t);
+		if (!node || hops++ == MAX_HOPS)
+			return false;
+	} while (go_back(t, node));
+	if (node->kind != NODE_LOAD && node->kind != NODE_RESULT)
+		return false;
+	free(link->source);
+	link->source = NULL;
+	link->frame = t->moment->frame;
+	if (node->kind == NODE_LOAD)
+		return follow_load(link, t, node);
+	flow = &t->moment->slice->flow;
+	link->kind = LINK_RETURNED;
+	link->callee = flow__callee_name(flow, flow__effect(flow, node->point));
+	name_source(link, t, node);
+	return false;
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "session/deliver.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "session/bundle.h"
+
+/* How long a crash waits for the other threads of its process: in all, and once that has ended. */
+#define AWAIT_THREADS	(900 * NSEC_PER_MSEC)
+#define AWAIT_LAST_EXIT (10 * NSEC_PER_MSEC)
+#define MAX_CAPTURED	16
+
+void session__emit_event(struct session *session, const struct event *event)
+{
+	session->sink.event(session->sink.arg, event);
+}
+
+void session__emit_module(struct session *session, const struct process *process,
+			  const struct loaded_module *loaded, u64 tai)
+{
+	struct module module = loaded_module__describe(loaded);
+
+	if (!(session->host.flags & HOST_ALL_FAULTS))
+		return;
+	session__emit_event(session, &(struct event){ .tai = tai,
+						      .pid = process->pid,
+						      .tid = process->pid,
+						      .type = EVENT_MODULE,
+						      .module = &module });
+}
+
+struct binary *session__pin_module(struct session *session, const struct sample *sample,
+				   struct root **root)
+{
+	const struct module_sample *module = (const void *)(sample + 1);
+	struct cursor names = cursor__of(module + 1, sample->size - sizeof(*module));
+	struct binary *binary = binaries__find_open(&session->binaries, &module->mapping.file);
+	struct vma map = wire__vma(&module->mapping);
+	char *path __free = NULL;
+
+	*root = binaries__get_root(&session->binaries, module->root, module->local_pid);
+	if (binary)
+		return binary;
+	path = path__from_reversed(&names, module->mapping.flags & MAPPING_PATH_CUT);
+	return binaries__get(&session->binaries, &map, path, *root, module->local_pid);
+}
+
+static void deliver_module(struct session *session, struct process *process,
+			   const struct sample *sample)
+{
+	const struct module_sample *module = (const void *)(sample + 1);
+	struct loaded_module loaded = {
+		.map = wire__vma(&module->mapping),
+		.loaded = module->old || module->removed ? 0 : sample->tai,
+		.removed = module->removed,
+	};
+	struct root *root;
+
+	loaded.binary = session__pin_module(session, sample, &root);
+	process->local_pid = module->local_pid;
+	process__set_root(process, root);
+	process__note_module(process, &loaded);
+	session__emit_module(session, process, &loaded, sample->tai);
+}
+
+/* Makes the bundle of a process that is waiting. The caller takes it off the list. */
+static void emit_bundle(struct session *session, struct process *process)
+{
+	struct bundler bundler = {
+		&session->host,	    &session->formats, session->steps.at,	  session->steps.nr,
+		&session->binaries, &session->limit,   session->sink.keep_binary, session->sink.arg
+	};
+	struct record record;
+
+	if (bundler__make(&bundler, process, &session->encoded, &record)) {
+		session->sink.record(session->sink.arg, &record);
+		/* The reader takes the crash's own signals off their counts, so those must not lag.
+		 */
+		if (record.flags & RECORD_NEEDS_UNWINDING)
+			session->source.want_handled_counts(session->source.arg);
+	} else {
+		say("warning: the crash of process %u could not be put together", process->pid);
+		session->lost_crashes++;
+	}
+	process__drop_captured(process);
+}
+
+/* Puts the bundle off, if the journal may yet give its last words. */
+static bool awaits_journal(struct session *session, struct process *process, bool give_up)
+{
+	u64 now = monotonic_ns();
+	u64 start = host__utc(&session->host, session->now) - (now - process->start_time);
+
+	if (!error_output__await(&process->error_output, &session->journal, process->local_pid,
+				 start, give_up || now >= process->bundle_deadline))
+		return false;
+	process->bundle_due = now + JOURNAL_POLL;
+	return true;
+}
+
+void session__emit_due_bundles(struct session *session, u64 now)
+{
+	size_t kept = 0;
+
+	vec__for_each(process, &session->waiting) {
+		if ((*process)->bundle_due <= now && !awaits_journal(session, *process, !now))
+			emit_bundle(session, *process);
+		else
+			session->waiting.at[kept++] = *process;
+	}
+	session->waiting.nr = kept;
+}
+
+static void emit_bundle_now(struct session *session, struct process *process)
+{
+	process->bundle_due = 0;
+	if (process->captured.nr)
+		session__emit_due_bundles(session, 0);
+}
+
+/* A process crashes once, however many of its threads are captured on the way. */
+static void deliver_crash(struct session *session, const struct sample *sample)
+{
+	const struct victim *victim = (const void *)((const struct section *)(sample + 1) + 1);
+	struct process *process = processes__get(&session->processes, sample->pid,
+						 sample->start_time);
+	struct thread *thread = threads__take(&session->threads, sample);
+
+	if (!process->captured.nr) {
+		process__add_past(process, &thread->evidence);
+		process->bundle_due = monotonic_ns() +
+				      (process->ended ? AWAIT_LAST_EXIT : AWAIT_THREADS);
+		process->bundle_deadline = monotonic_ns() + AWAIT_THREADS;
+		process->local_pid = victim->local_pid;
+		vec__push(&session->waiting, process);
+	}
+	/* The first tell what began it. The rest's signals stay counted as handled. */
+	if (process->captured.nr < MAX_CAPTURED || (victim->flags & VICTIM_CERTAIN))
+		vec__push(&process->captured, thread);
+	else
+		thread__delete(thread);
+	if (victim->flags & (VICTIM_THREAD_ALONE | VICTIM_EXECED)) {
+		emit_bundle_now(session, process);
+	} else if (victim->nr_threads == 1) {
+		process->bundle_due = 1;
+		session__emit_due_bundles(session, 1);
+	}
+}
+
+static void follow_exit(struct session *session, struct process *process, u32 tid,
+			const struct event_sample *event)
+{
+	const struct thread *thread = hashmap__get(&session->threads.by_tid, tid);
+
+	/* On new kernels this comes just before an exit from a handler is captured. */
+	if (thread && !thread->evidence.size && !event->exit.capture_may_follow)
+		threads__remove(&session->threads, tid);
+	if (!event->exit.process_ended)
+		return;
+	processes__end(&session->processes, process);
+	process->bundle_due = min(process->bundle_due, monotonic_ns() + AWAIT_LAST_EXIT);
+}
+
+static void follow_lifetime(struct session *session, const struct sample *sample)
+{
+	struct process *process = processes__get(&session->processes, sample->pid,
+						 sample->start_time);
+	const struct event_sample *event = (const void *)(sample + 1);
+	const struct process *parent;
+
+	if (event->type == EVENT_EXIT) {
+		follow_exit(session, process, sample->tid, event);
+		return;
+	}
+	threads__remove(&session->threads, sample->tid);
+	if (event->type == EVENT_EXEC) {
+		emit_bundle_now(session, process);
+		process->local_pid = event->exec.local_pid;
+		process__exec(process);
+		return;
+	}
+	process->local_pid = event->fork.local_pid;
+	parent = processes__find(&session->processes, event->fork.parent_pid,
+				 event->fork.parent_start_time);
+	if (parent && sample->pid == sample->tid)
+		process__inherit(process, parent);
+}
+
+static void deliver_event(struct session *session, const struct sample *sample)
+{
+	const struct event_sample *from = (const void *)(sample + 1);
+	struct event event = wire__event(sample);
+
+	switch (event.type) {
+	case EVENT_FORK:
+	case EVENT_EXEC:
+	case EVENT_EXIT:
+		follow_lifetime(session, sample);
+		break;
+	case EVENT_OFF_CPU:
+	case EVENT_TRACEPOINT:
+		/* What a thread does on its way out must not bring its queue back. */
+		if (!(event.type == EVENT_OFF_CPU ? from->off_cpu.exiting :
+						    from->tracepoint.exiting))
+			thread__add_event(threads__get(&session->threads, sample), &event);
+		break;
+	case EVENT_INHERIT_MISS:
+		session->source.watch_process(session->source.arg, from->fork.local_pid);
+		break;
+	default:
+		break;
+	}
+	if ((session->host.flags & HOST_STREAM) || event.type == EVENT_LOST ||
+	    event.type == EVENT_INHERIT_MISS)
+		session__emit_event(session, &event);
+}
+
+bool sample__is_urgent(const struct sample *sample)
+{
+	const struct event_sample *event = (const void *)(sample + 1);
+
+	return sample->type == SAMPLE_CRASH ||
+	       (sample->type == SAMPLE_EVENT && event->type == EVENT_INHERIT_MISS);
+}
+
+static void deliver_sample(struct session *session, const struct sample *sample)
+{
+	const struct section *section = (const void *)(sample + 1);
+	struct process *process;
+
+	session->nr_urgent -= sample__is_urgent(sample);
+	if (sample->type == SAMPLE_EVENT) {
+		deliver_event(session, sample);
+	} else if (sample->type == SAMPLE_CRASH) {
+		deliver_crash(session, sample);
+	} else if (sample->type == SAMPLE_EVIDENCE && section->scope < SCOPE_SIBLING) {
+		thread__add_evidence(threads__get(&session->threads, sample), section,
+				     sample->size);
+	} else {
+		process = processes__get(&session->processes, sample->pid, sample->start_time);
+		if (sample->type == SAMPLE_MODULE)
+			deliver_module(session, process, sample);
+		else if (sample->type == SAMPLE_CONTEXT)
+			process__add_context(process, sample);
+		else if (sample->type == SAMPLE_LASTING)
+			process__keep_change(process, section, sample->size);
+		else
+			process__add_sender(process, sample->tid, section, sample->size);
+	}
+}
+
+void session__deliver(void *arg, const void *head, const void *record)
+{
+	const union batch_entry *owner = head;
+	struct session *session = arg;
+	struct page_fault fault;
+	struct event event;
+
+	if (!owner) {
+		deliver_sample(arg, record);
+		return;
+	}
+	fault = wire__fault(record, session->host.arch);
+	event = event__of_fault(&fault, owner->thread.pid, owner->thread.tid, owner->thread.comm);
+	session__emit_event(arg, &event);
+}
