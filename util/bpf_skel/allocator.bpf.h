@@ -95,7 +95,7 @@ __noinline int search_locals(struct chase *chase, u64 module)
 
 static long locals_step(u32 module, struct chase_loop *loop)
 {
-	return search_locals(loop->chase, module) ? 1 : 0;
+	return stop_if(search_locals(loop->chase, module));
 }
 
 /* Thread 0 is this one, and 1 the first, which has the main arena. Returns whether to search it. */
@@ -262,7 +262,7 @@ static long fast_link_step(u32 i, struct chase_loop *loop)
 	int more = copy_fast_link(loop->chase, loop->out);
 
 	push_batch(loop, false);
-	return more ? 0 : 1;
+	return stop_if(!more);
 }
 
 /* Writes entry @nr of those that were noted, or then the first of two, and returns its size; -1
@@ -297,7 +297,7 @@ static long free_step(u32 nr, struct chase_loop *loop)
 
 	if (size > 0)
 		push_evidence(loop->ctx, loop->out, SECTION_FREE, size);
-	return size < 0 ? 1 : 0;
+	return stop_if(size < 0);
 }
 
 #endif

@@ -104,7 +104,7 @@ static long visit_step(u32 i, struct chase_loop *loop)
 	int more = visit_next(loop->chase, loop->out);
 
 	push_batch(loop, false);
-	return more ? 0 : 1;
+	return stop_if(!more);
 }
 
 /* Where a global, or a far field, has just been loaded from: no register leads there. Or 0. */
@@ -152,7 +152,7 @@ __noinline int add_root(struct chase *chase, struct outbox *out, u64 nr)
 
 static long root_step(u32 i, struct chase_loop *loop)
 {
-	return add_root(loop->chase, loop->out, i) ? 0 : 1;
+	return stop_if(!add_root(loop->chase, loop->out, i));
 }
 
 /*
@@ -220,7 +220,7 @@ static long environment_step(u32 i, struct chase_loop *loop)
 
 	if (size > 0)
 		push_evidence(loop->ctx, loop->out, SECTION_ENVIRONMENT, size);
-	return size > 0 ? 0 : 1;
+	return stop_if(size <= 0);
 }
 
 static long roots_step(u32 i, struct chase_loop *loop)

@@ -18,6 +18,17 @@
 /* Stops clang from reusing a copy of @x that the verifier has no bounds for. */
 #define opaque(x) asm volatile("" : "+r"(x))
 
+/*
+ * What a bpf_loop() callback returns. The verifier must see that it is 0 or 1, and clang would
+ * leave that out wherever it knows so itself.
+ */
+static __always_inline long stop_if(long done)
+{
+	done = !!done;
+	opaque(done);
+	return done & 1;
+}
+
 /* As a loop's second bound, this stays apart from the constant one, which the verifier needs. */
 #define READ_ONCE(x) (*(const volatile typeof(x) *)&(x))
 

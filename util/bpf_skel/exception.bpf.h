@@ -73,7 +73,7 @@ struct exception_scan {
 
 static long exception_step(u32 i, struct exception_scan *scan)
 {
-	return try_exception_at(scan->plan, scan->start + i * scan->step) ? 0 : 1;
+	return stop_if(!try_exception_at(scan->plan, scan->start + i * scan->step));
 }
 
 /* @sp is where the thread aborted. */

@@ -170,7 +170,7 @@ static long in_use_step(u32 i, struct in_use_loop *loop)
 	if (found > 0)
 		push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
 			      write_mapping(loop->out, loop->walk, loop->path));
-	return found < 0 ? 1 : 0;
+	return stop_if(found < 0);
 }
 
 /* Unlike push_mappings(), this costs the same however many mappings there are. */

@@ -169,7 +169,7 @@ static long memory_step(u32 i, struct memory_loop *loop)
 			      loop->plan->next < loop->plan->operands ? SECTION_MEMORY :
 									SECTION_OPERAND,
 			      sizeof(struct memory) + size);
-	return size < 0 ? 1 : 0;
+	return stop_if(size < 0);
 }
 
 /* Tries at most @max_pages: one that is unreadable costs a kernel fault, with interrupts off. */

@@ -107,7 +107,7 @@ static long abort_search_step(u32 i, struct abort_search *search)
 
 	if (found > 0 && mapping->flags == (MAPPING_READ | MAPPING_WRITE | MAPPING_WRITTEN))
 		plan_abort_page(search->plan, mapping->start);
-	return found < 0 ? 1 : 0;
+	return stop_if(found < 0);
 }
 
 /* With no faults to go by, try the start of each anonymous mapping: the newest is lowest. */

@@ -79,7 +79,7 @@ static long path_step(u32 i, struct path_loop *loop)
 		return 1;
 	/* A memfd or a System V segment is its own parent. */
 	path->done = parent == dentry;
-	return path->done ? 1 : 0;
+	return stop_if(path->done);
 }
 
 /* Writes a struct path, as a task sees it, at @offset of out->bytes. Returns where it ends. */

@@ -105,7 +105,7 @@ static long script_step(u32 i, struct script_loop *loop)
 		type = SECTION_INVOCATION;
 		size = sizeof(struct invocation);
 	} else {
-		return begin_next_script(&s->script, &s->roll, &s->out) ? 0 : 1;
+		return stop_if(!begin_next_script(&s->script, &s->roll, &s->out));
 	}
 	push_evidence(loop->ctx, &s->out, type, size);
 	return 0;

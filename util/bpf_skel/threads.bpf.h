@@ -151,7 +151,7 @@ static long roll_step(u32 i, struct thread_loop *loop)
 			      roll->nr_batched * sizeof(struct roll_entry));
 		roll->nr_batched = 0;
 	}
-	return more ? 0 : 1;
+	return stop_if(!more);
 }
 
 struct shape_scan {

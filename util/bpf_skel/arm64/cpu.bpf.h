@@ -244,7 +244,7 @@ static __always_inline u64 arch_nearest_locals(u64 thread_pointer, u64 size)
 static long keys_step(u32 i, u64 *at)
 {
 	*at -= sizeof(u64);
-	return user_word(*at) == *at - GLIBC_KEYS_BYTES ? 1 : 0;
+	return stop_if(user_word(*at) == *at - GLIBC_KEYS_BYTES);
 }
 
 /* The size of glibc's descriptor varies, but a pointer to the keys always follows them. */
@@ -331,7 +331,7 @@ static long frame_search_step(u32 i, struct frame_search *search)
 	/* If it cannot be read, it may still be there. */
 	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)saved_sp_address(search->top, i)))
 		return 1;
-	return saved == search->sp ? 1 : 0;
+	return stop_if(saved == search->sp);
 }
 
 __noinline u64 arch_find_frame(u64 top, u64 sp)

@@ -287,7 +287,7 @@ static long frame_search_step(u32 i, struct frame_search *search)
 	/* If it cannot be read, it may still be there. */
 	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)saved_sp_address(search->top, i)))
 		return 1;
-	return saved == search->sp ? 1 : 0;
+	return stop_if(saved == search->sp);
 }
 
 /* An address in the signal frame below @top that holds @sp, or 0 if that has been overwritten. */
