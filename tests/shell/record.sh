@@ -128,7 +128,7 @@ test_bad_usage_names_the_value() {
 		report --group=colour => 'colour'
 		report --crash 0 => '0' for --crash
 		report --nonsense => nonsense
-		export -o x => --to=core
+		export -o x => --to=bundle, core
 		recrod => 'recrod' is not a command
 	EOF
 	[ ! -e segvmon.data ]

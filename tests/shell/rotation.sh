@@ -60,7 +60,7 @@ test_hangup_reopens() {
 test_crash_loop_keeps_small_records() {
 	record 0 -o full -- "$WORKLOADS/storm" 500 2
 	record 134 --site-limit 5/h -- sh -c "$WORKLOADS/storm 500 2; exec $SCENARIOS plain_abort"
-	(($(stat -c %s segvmon.data) * 3 < $(stat -c %s full)))
+	(($(stat -c %s segvmon.data) * 2 < $(stat -c %s full) && $(stat -c %s segvmon.data) < 501 * 1024))
 	crashes 'length == 501 and (map(select(.page_faults != [])) | length) == 6 and .[-1].gaps == []
 		and (.[250] | .cause.kind != "unknown" and functions[0] == "main" and functions[-1] == "_start" and any(.gaps[]; test("--site-limit")))'
 	crashes '.[:500] | map([.process.exe, [.frames[].module]]) | unique | length == 1'

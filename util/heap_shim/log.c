@@ -22,7 +22,8 @@ extern void *__libc_stack_end; /* NOLINT */
 
 struct shim_state shim;
 
-static __thread __attribute__((tls_model("initial-exec"))) struct {
+/* Without "used", clang drops the members that only the BPF programs read. */
+static __thread __attribute__((used, tls_model("initial-exec"))) struct {
 	struct shim_locals shared;
 	/* The clock costs more than the rest of a free, so frees close in time share a reading. */
 	__u64 ticks, tai;
