@@ -177,7 +177,8 @@ test_container_that_is_gone() {
 test_chroot_is_resolved_in_its_own_root() {
 	mkdir -p root/bin
 	cp "$BUILD/tests/scenarios-static" root/bin/sh
-	record 139 -- chroot root /bin/sh made_up_address
+	# It would otherwise be gone, with its root, before a busy machine has woken the recorder.
+	record 139 --block -- chroot root /bin/sh made_up_address
 	rm -r root
 	the_crash '.process.exe == "/bin/sh" and functions[0] == "peek"'
 }
