@@ -51,7 +51,8 @@ test_shellcheck() {
 
 test_python_types() {
 	cd "$TOP"
-	sources '*' | xargs grep -l '^#!/usr/bin/env python3' | xargs -n 1 mypy --disallow-untyped-defs --cache-dir "$HOME/mypy"
+	sources '*' | xargs grep -l '^#!/usr/bin/env python3' |
+		MYPYPATH=tests/bench xargs -n 1 mypy --disallow-untyped-defs --cache-dir "$HOME/mypy"
 }
 
 # Each directory of util/, and those that it may include. segvmon-design(7) says what they are.
