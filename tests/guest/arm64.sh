@@ -22,6 +22,12 @@ test_every_fault_is_streamed() {
 	stats '.faults >= 20000 and .lost == {crashes: 0, faults: 0, other: 0}'
 }
 
+# A leaf has no frame, so its stack pointer is where the mapping above begins: the alternate stack.
+test_crash_at_the_top_of_a_fiber() {
+	record 139 -- "$WORKLOADS/outcomes" crash_after_jump_on_fiber altstack
+	the_crash '.cause.kind == "null_deref" and .frames[0].function == "bug"'
+}
+
 # The event of the faults is each CPU's own, and the last CPU has never been online.
 test_all_processes_on_a_new_cpu() {
 	start -a

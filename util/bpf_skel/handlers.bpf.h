@@ -55,6 +55,13 @@ static __always_inline u64 slot_of(const struct handler_state *state, u32 level)
 	return slot < MAX_OPEN ? slot : 0;
 }
 
+/* As the kernel has it: an empty stack's pointer is just past its end, perhaps at another's start.
+ */
+static __always_inline bool is_on_stack(u64 sp, u64 start, u64 size)
+{
+	return sp - start - 1 < size;
+}
+
 static __always_inline bool on_altstack(const struct signal *signal, u64 sp)
 {
 	return signal->altstack_size &&
@@ -74,7 +81,7 @@ static __always_inline bool may_be_inside(const struct signal *signal, u64 sp)
 	bool below = sp < frame_top(signal) - MIN_SIGFRAME;
 
 	if ((signal->flags & SIGNAL_TO_ALTSTACK) ||
-	    signal->regs.r[REG_SP] - signal->altstack < signal->altstack_size)
+	    is_on_stack(signal->regs.r[REG_SP], signal->altstack, signal->altstack_size))
 		return below && on_altstack(signal, sp);
 	return below || on_altstack(signal, sp);
 }

@@ -82,7 +82,7 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 	if (!(sa_flags & SA_NODEFER))
 		at->flags |= SIGNAL_BLOCKS_ITSELF;
 	if ((sa_flags & SA_ONSTACK) && task->sas_ss_size &&
-	    at->sp - task->sas_ss_sp > task->sas_ss_size)
+	    !is_on_stack(at->sp, task->sas_ss_sp, task->sas_ss_size))
 		at->flags |= SIGNAL_TO_ALTSTACK;
 	if (config.signals & ~ONLY_WHEN_FATAL & SIGBIT(at->signo)) {
 		if (!thread && !is_target(task))
