@@ -143,6 +143,7 @@ test_perf_map() {
 	record 139 -- "$SCENARIOS" jit 'Compiled::method (hot)'
 	rm "/tmp/perf-$(segvmon report --json | jq .process.ns_pid).map"
 	the_crash 'functions[:2] == ["Compiled::method (hot)", "jit"] and .frames[1].found_by == "frame_pointer"'
+	the_crash '.frames[1].variables | any(.type == "const unsigned char [12]")'
 }
 
 test_binary_replaced_after_the_crash() {

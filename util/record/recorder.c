@@ -47,6 +47,7 @@ static int record(struct recorder *rec)
 		.max_open_files = max_open_binaries(),
 		.site_count = options->site_count,
 		.site_period = options->site_period,
+		.command_pid = rec->workload.pid,
 	};
 	int status = EXIT_RECORDER_FAILED;
 

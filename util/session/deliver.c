@@ -55,6 +55,11 @@ static void deliver_module(struct session *session, struct process *process,
 	};
 	struct root *root;
 
+	/* A command starts in our root, which we can open however soon it has gone. */
+	if (session->command_pid && module->local_pid == session->command_pid) {
+		binaries__get_root(&session->binaries, module->root, getpid());
+		session->command_pid = 0;
+	}
 	loaded.binary = session__pin_module(session, sample, &root);
 	process->local_pid = module->local_pid;
 	process__set_root(process, root);

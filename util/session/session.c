@@ -17,6 +17,7 @@ void session__init(struct session *session, const struct host *host,
 		.source = *source,
 		.sink = *sink,
 		.epoch = 1,
+		.command_pid = options->command_pid,
 		.limit = { .count = options->site_count, .period = options->site_period },
 	};
 	ordered_events__init(&session->queue, options->max_queued, session__deliver, session);

@@ -36,6 +36,7 @@ struct session_options {
 	size_t max_queued, max_open_files;
 	u32 site_count;
 	u64 site_period;
+	u32 command_pid; /* or 0 */
 };
 
 struct session {
@@ -53,6 +54,7 @@ struct session {
 	struct threads threads;
 	struct site_limit limit;
 	struct journal journal;
+	u32 command_pid; /* until its first module has been delivered */
 	u64 lost_crashes;
 	u64 last_sweep; /* monotonic */
 	VEC(struct process *) waiting; /* those with captured threads, for the rest to come */

@@ -60,6 +60,15 @@ static const char *qualifier_of(int tag)
 	}
 }
 
+/* gcc puts an array's qualifier on its elements too. */
+static bool has_qualified_elements(Dwarf_Die type, int qualifier)
+{
+	Dwarf_Die element = die__follow(&type, DW_AT_type);
+
+	return element.addr && dwarf_tag(&type) == DW_TAG_array_type &&
+	       dwarf_tag(&element) == qualifier;
+}
+
 Dwarf_Die type__bare(Dwarf_Die type)
 {
 	for (int depth = 0; type.addr && depth < MAX_DEPTH; depth++) {
@@ -205,7 +214,8 @@ static void put_declaration(struct buffer *out, Dwarf_Die type, const char *inne
 	if (qualifier_of(tag) && next.addr && dwarf_tag(&next) == DW_TAG_pointer_type) {
 		buffer__printf(&outer, " %s%s%s", qualifier_of(tag), space, inner);
 	} else if (qualifier_of(tag)) {
-		buffer__printf(out, "%s ", qualifier_of(tag));
+		if (!has_qualified_elements(next, tag))
+			buffer__printf(out, "%s ", qualifier_of(tag));
 		buffer__puts(&outer, inner);
 	} else if (!name && (tag == DW_TAG_pointer_type || type__is_reference(type))) {
 		buffer__printf(&outer, "%s%s",
