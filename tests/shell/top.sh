@@ -61,7 +61,7 @@ test_full_screen() {
 	eventually shows 'scenarios-gcc +[0-9]+ +[1-9][0-9]{3,}$'
 	press Down 'Abort: the program gave up'
 	press Enter 'Crashed in'
-	shows 'lost: 0 crashes'
+	eventually shows 'lost: 0 crashes'
 	press End 'Signature'
 	press q 'Enter report'
 	press h 'freeze the view'
@@ -80,7 +80,7 @@ test_full_screen() {
 	eventually shows 'faults/s'
 	press z 'No crashes yet'
 	press q 'status 0'
-	shows '4 crashes, nothing lost'
+	eventually shows '4 crashes, nothing lost'
 	hides 'Enter report'
 	eventually test -s after
 	cmp before after
