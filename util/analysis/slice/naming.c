@@ -83,6 +83,16 @@ static void add_as(struct names *found, struct names *from, struct sum sum)
 	}
 }
 
+/* After `int n = p->count`, DWARF may place n at p. That does not make p the address of n. */
+static bool is_borrowed_place(const struct naming *n, const struct binding *binding)
+{
+	const struct slice *slice = n->moment->slice;
+	const struct node *base = sum__base(&binding->sum);
+
+	return base && base->kind != NODE_MASK && base != slice->cfa && base != slice->bias &&
+	       base != slice->thread && type__tag(binding->local->type) == DW_TAG_base_type;
+}
+
 /* A struct that has been taken apart has a member in each piece. */
 static void add_variable(struct naming *n, const struct binding *binding, struct names *found)
 {
@@ -91,6 +101,8 @@ static void add_variable(struct naming *n, const struct binding *binding, struct
 	struct names members = {};
 
 	if (!name__append(&name, "%s", binding->local->name))
+		return;
+	if (binding->in_memory && is_borrowed_place(n, binding))
 		return;
 	if (binding->in_memory) {
 		name.sum = sum__plus(binding->sum, -(s64)binding->offset);
