@@ -80,7 +80,8 @@ test_full_screen() {
 	eventually shows 'faults/s'
 	press z 'No crashes yet'
 	press q 'status 0'
-	eventually shows '4 crashes, nothing lost'
+	# The flood may be in its handler as it is ended, when no view is left to judge that.
+	eventually shows '4 crashes, (nothing|1 crash) lost'
 	hides 'Enter report'
 	eventually test -s after
 	cmp before after
