@@ -1,7 +1,7 @@
 /* Prints what one operation costs, in ns: a page fault, a trivial system call, an mmap+munmap pair,
  * a handled SIGSEGV, a pair of mprotects, a thread's life, a child's, one that also runs exec, or
  * a malloc and a free.
- * The figure is the 5th percentile of many short batches, which a busy neighbour barely moves. */
+ * Each line of input gets one figure: the median of the short batches that fit in 20 ms. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
@@ -16,7 +16,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, PER_BATCH = 256, MAX_BATCHES = 20000, RUN_NS = 1000000000 };
+enum { PAGE = 4096, PER_BATCH = 256, MAX_BATCHES = 20000, RUN_NS = 20000000 };
 
 static char *pages;
 static sigjmp_buf resume;
@@ -108,12 +108,27 @@ static const struct op {
 	    { "malloc", op_malloc, PER_BATCH },
 	    {} };
 
-int main(int argc, char **argv)
+static double measure(const struct op *op)
 {
 	static double cost[MAX_BATCHES];
+	int n = 0;
+
+	for (double end = now() + RUN_NS; n < MAX_BATCHES && now() < end; n++) {
+		madvise(pages, PER_BATCH * PAGE, MADV_DONTNEED);
+		double start = now();
+
+		for (int i = 0; i < op->per_batch; i++)
+			op->run(i);
+		cost[n] = (now() - start) / op->per_batch;
+	}
+	qsort(cost, n, sizeof(*cost), ascending);
+	return cost[n / 2];
+}
+
+int main(int argc, char **argv)
+{
 	const struct op *op = ops;
 	cpu_set_t one_cpu;
-	int n = 0;
 
 	while (op->name && (argc < 2 || strcmp(op->name, argv[1]) != 0))
 		op++;
@@ -129,15 +144,7 @@ int main(int argc, char **argv)
 		sched_setaffinity(0, sizeof(one_cpu), &one_cpu);
 	signal(SIGSEGV, on_segv);
 	pages = map_pages(PER_BATCH);
-	for (double end = now() + RUN_NS; n < MAX_BATCHES && now() < end; n++) {
-		madvise(pages, PER_BATCH * PAGE, MADV_DONTNEED);
-		double start = now();
-
-		for (int i = 0; i < op->per_batch; i++)
-			op->run(i);
-		cost[n] = (now() - start) / op->per_batch;
-	}
-	qsort(cost, n, sizeof(*cost), ascending);
-	printf("%.1f\n", cost[n / 20]);
+	for (char line[16]; fgets(line, sizeof(line), stdin); fflush(stdout))
+		printf("%.1f\n", measure(op));
 	return 0;
 }

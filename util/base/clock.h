@@ -16,6 +16,8 @@ static inline u64 clock_ns(clockid_t clock)
 
 #define tai_ns()       clock_ns(CLOCK_TAI)
 #define monotonic_ns() clock_ns(CLOCK_MONOTONIC)
+/* The monotonic clock as of the kernel's last tick, at a fifth of the cost. */
+#define coarse_ns() clock_ns(CLOCK_MONOTONIC_COARSE)
 
 /* TAI less UTC, in seconds. 0 until something sets it. */
 static inline s32 tai_offset(void)

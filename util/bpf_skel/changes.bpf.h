@@ -69,7 +69,7 @@ __noinline int describe_old_mapping(struct change *change, struct vma_view *old,
 		return false;
 	end = change->start + change->pages * PAGE_BYTES;
 	old->mapping.flags = 0;
-	if (find_vma(lookup, current_mm(), change->start) || !lookup->vma) {
+	if (descend_to_vma(lookup, current_mm(), change->start) || !lookup->vma) {
 		change->spans = 1;
 		return lookup->last < end - 1 || lookup->last == -1ULL;
 	}
@@ -93,6 +93,7 @@ __noinline u32 write_lasting(struct outbox *out, struct change *change)
 
 	if (!out || !change)
 		return 0;
+	sample_address(&out->sample, task);
 	second = (void *)(out->payload + sizeof(*change));
 	stack = (void *)(second + 1);
 
@@ -213,7 +214,6 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 
 	size = change.pages * PAGE_BYTES;
 	lasting = kind == CALL_DONTFORK || kind == CALL_DOFORK;
-	sample_address(&s->out.sample, task);
 	if (is_loader_segment(&change, &old->mapping)) {
 		if (describe_segment(old, &change, call->arg[5]))
 			push_module(ctx, &s->out, &s->path, old, 0);

@@ -228,11 +228,11 @@ static __always_inline bool is_committed_to_exec(struct task_struct *task)
 	/* NOLINTNEXTLINE: the analyzer cannot know that the size is one of four */
 	if (!BPF_CORE_READ_BITFIELD(task, in_execve))
 		return false;
-	lock = &BPF_CORE_READ(task, signal)->exec_update_lock;
+	lock = &read_pointer(task, signal)->exec_update_lock;
 	if (bpf_core_field_exists(lock->owner))
-		owner = BPF_CORE_READ(lock, owner.counter);
+		owner = read_word(lock, owner.counter);
 	else
-		owner = (u64)BPF_CORE_READ((struct rw_semaphore___rt *)lock, rwbase.rtmutex.owner);
+		owner = read_word((struct rw_semaphore___rt *)lock, rwbase.rtmutex.owner);
 	return (owner & ~LOCK_OWNER_FLAGS) == bpf_get_current_task();
 }
 

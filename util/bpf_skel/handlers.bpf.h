@@ -86,12 +86,36 @@ static __always_inline bool may_be_inside(const struct signal *signal, u64 sp)
 	return below || on_altstack(signal, sp);
 }
 
+struct frame_search {
+	u64 top, sp;
+};
+
+static long frame_search_step(u32 i, struct frame_search *search)
+{
+	u64 saved, address = arch_saved_sp_address(search->top, i);
+
+	/* If it cannot be read, it may still be there. */
+	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)address))
+		return 1;
+	return stop_if(saved == search->sp);
+}
+
+/* The address in the signal frame below @top that holds @sp, or 0 if that has been overwritten. */
+__noinline u64 find_saved_sp(u64 top, u64 sp)
+{
+	struct frame_search search = { top, sp };
+	u32 steps = arch_nr_frame_sizes();
+	long tried = bpf_loop(steps, frame_search_step, &search, 0);
+
+	return tried == steps ? 0 : arch_saved_sp_address(top, tried - 1);
+}
+
 /* An address that @signal's handler runs below, or 0 if its frame has been overwritten. */
 static __always_inline u64 find_frame(const struct signal *signal)
 {
 	if (arch_is_compat(&signal->regs))
 		return frame_top(signal) - MIN_SIGFRAME;
-	return arch_find_frame(frame_top(signal), signal->regs.r[REG_SP]);
+	return find_saved_sp(frame_top(signal), signal->regs.r[REG_SP]);
 }
 
 /* Whether @signal's frame is still there, and a thread at @sp has not come back up past it. */

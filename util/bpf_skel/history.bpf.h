@@ -53,7 +53,7 @@ static __always_inline struct call_stack *stack_slot(struct task_struct *leader,
 static __always_inline void save_call_stack(struct call_stack *stack, struct task_struct *task,
 					    const struct pt_regs *regs, u64 tai)
 {
-	u64 sp = arch_sp(regs) & -CALL_STACK_ALIGN, size = CALL_STACK_SIZE;
+	u64 sp = arch_sp(regs) & -CALL_STACK_ALIGN, size = (task->mm->start_stack - sp) & -8;
 
 	stack->tai = tai;
 	stack->size = 0;
@@ -61,7 +61,11 @@ static __always_inline void save_call_stack(struct call_stack *stack, struct tas
 	arch_copy_regs(&stack->regs, regs);
 	if (!config.stack_size)
 		return;
-	if (bpf_probe_read_user(stack->bytes, CALL_STACK_SIZE, (void *)sp)) {
+	/* The first stack has no frames above its start. */
+	opaque(size);
+	if (size > CALL_STACK_SIZE)
+		size = CALL_STACK_SIZE;
+	if (bpf_probe_read_user(stack->bytes, size, (void *)sp)) {
 		/* The next page is past the top of the stack, or not resident. */
 		size = -sp & (PIECE_BYTES - 1);
 		opaque(size);

@@ -69,18 +69,15 @@ static __always_inline void note_fork(void *ctx, struct task_struct *child)
 	throttle_this_cpu();
 }
 
-/* A program that has a loader starts in it. Only glibc's is no more than a loader. */
-__noinline int find_loader(struct walk *walk)
+/* Notes the mapping that @walk has found as the loader's. Only glibc's is no more than a loader. */
+__noinline int note_loader(struct walk *walk)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process = storage_find(&processes, task);
 	const u64 glibc_name = 0x78756e696c2d646c; /* "ld-linux" */
 	struct dentry *dentry;
 
-	if (!walk || !process)
-		return 0;
-	walk_begin(walk, arch_ip(user_regs(task)), USER_ADDR_LIMIT);
-	if (walk_step(walk) <= 0 || !walk->found.file)
+	if (!walk || !walk->found.file || !process)
 		return 0;
 	dentry = read_pointer((struct file *)walk->found.file, f_path.dentry);
 	if (word_at(read_pointer(dentry, d_name.name)) != glibc_name)
@@ -88,6 +85,22 @@ __noinline int find_loader(struct walk *walk)
 	process->loader = walk->found.mapping.start;
 	process->loader_size = walk->found.mapping.end - walk->found.mapping.start;
 	return 0;
+}
+
+/* All that is mapped yet is the program, and its loader if it has one: then it starts there. */
+static __always_inline void push_first_modules(void *ctx, struct task_struct *task,
+					       struct scratch *s)
+{
+	u64 start = task->mm->start_code, end = task->mm->end_code, ip = arch_ip(user_regs(task));
+
+	walk_begin(&s->walk, start, end);
+	push_modules(ctx, &s->out, &s->walk, &s->path, 0);
+	walk_begin(&s->walk, ip, ip + 1);
+	if (ip - start >= end - start)
+		push_modules(ctx, &s->out, &s->walk, &s->path, 0);
+	/* The loader may have been run as the program. */
+	if (s->walk.nr_taken || walk_step(&s->walk) > 0)
+		note_loader(&s->walk);
 }
 
 static __always_inline void note_exec(void *ctx)
@@ -120,10 +133,7 @@ static __always_inline void note_exec(void *ctx)
 		count_loss(LOST_EVENT, 1);
 		return;
 	}
-	sample_address(&s->out.sample, task);
-	walk_begin(&s->walk, 0, USER_ADDR_LIMIT);
-	push_modules(ctx, &s->out, &s->walk, &s->path, 0);
-	find_loader(&s->walk);
+	push_first_modules(ctx, task, s);
 	throttle_this_cpu();
 }
 

@@ -9,7 +9,7 @@
 /* Less than the time for which the recorder keeps an unused file open. */
 #define DOORBELL_PERIOD (NSEC_PER_SEC / 2)
 
-/* When the reader was last woken for a file. A collision costs a needless wake-up. */
+/* When the reader last had reason to open or keep a file. A collision costs a needless wake-up. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 1024);
@@ -40,6 +40,7 @@ __noinline u32 write_module(struct outbox *out, struct path_walk *path, struct v
 __noinline int is_new_file(struct module_sample *module, u64 now)
 {
 	u64 hash, *seen;
+	bool is_new;
 	u32 slot;
 
 	if (!module)
@@ -48,17 +49,22 @@ __noinline int is_new_file(struct module_sample *module, u64 now)
 	       GOLDEN_RATIO;
 	slot = hash >> 54;
 	seen = bpf_map_lookup_elem(&seen_files, &slot);
-	if (!seen || (seen[0] == hash && now - seen[1] < DOORBELL_PERIOD))
+	if (!seen)
 		return 0;
-	seen[0] = hash;
-	seen[1] = now;
-	return 1;
+	is_new = seen[0] != hash || now - seen[1] >= DOORBELL_PERIOD;
+	/* Each sample makes the recorder keep the file for longer, if it has it. */
+	if (is_new || !shared.files_are_missing) {
+		seen[0] = hash;
+		seen[1] = now;
+	}
+	return is_new;
 }
 
 /* A short-lived process may be gone in a millisecond, and its file with it: hence the hurry. */
 static __always_inline void push_module(void *ctx, struct outbox *out, struct path_walk *path,
 					struct vma_view *view, u64 removed)
 {
+	sample_address(&out->sample, bpf_get_current_task_btf());
 	push_outbox(ctx, out, SAMPLE_MODULE,
 		    write_module(out, path, view, bpf_get_current_task(), removed));
 	if (is_new_file(&out->module, out->sample.tai))
@@ -80,7 +86,7 @@ static long module_step(u32 i, struct module_loop *loop)
 
 	if (found < 0)
 		return 1;
-	/* Only modules that begin in the range: the loader trims the ends of others. */
+	/* Only those that begin in the range go away: the loader trims the ends of others. */
 	if (found && is_module(&view->mapping) && view->mapping.start >= loop->start) {
 		walk_take(loop->walk);
 		push_module(loop->ctx, loop->out, loop->path, view, loop->removed);
@@ -92,7 +98,7 @@ static long module_step(u32 i, struct module_loop *loop)
 static __always_inline u32 push_modules(void *ctx, struct outbox *out, struct walk *walk,
 					struct path_walk *path, u64 removed)
 {
-	struct module_loop loop = { ctx, out, walk, path, walk->at, removed };
+	struct module_loop loop = { ctx, out, walk, path, removed ? walk->at : 0, removed };
 
 	bpf_loop(MAX_MODULE_STEPS, module_step, &loop, 0);
 	return walk->nr_taken;

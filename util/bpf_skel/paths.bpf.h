@@ -26,8 +26,9 @@ struct path_loop {
 static __always_inline struct path *user_path(struct file *file)
 {
 	struct path *behind = (void *)file + bpf_core_type_size(struct file);
+	struct super_block *sb = read_pointer(read_pointer(behind, dentry), d_sb);
 
-	if (BPF_CORE_READ(behind, dentry, d_sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
+	if (read_word(sb, s_magic) == OVERLAYFS_SUPER_MAGIC)
 		return behind;
 	return &file->f_path;
 }

@@ -95,42 +95,63 @@ static __always_inline void throttle_this_cpu(void)
 		throttle(state);
 }
 
-/* Stamps @sample and sends it with @size bytes of payload, at most @max. 0 if it fitted. */
-static __always_inline long push(void *ctx, void *rings, struct sample *sample, u16 type, u64 size,
-				 const u64 max)
+/* Fills in the rest of @sample, which has @size bytes of payload. Returns its whole size. */
+static __always_inline u64 stamp(struct sample *sample, u16 type, u64 size)
 {
-	long err;
-
-	opaque(size);
-	if (size > max)
-		return -1;
 	sample->type = type;
 	sample->size = size;
 	sample->cpu = bpf_get_smp_processor_id();
 	sample->tai = bpf_ktime_get_tai_ns();
-	size += sizeof(*sample);
-	err = bpf_perf_event_output(ctx, rings, BPF_F_CURRENT_CPU, sample, size);
+	return sizeof(*sample) + size;
+}
+
+/* Sends the @size bytes of @sample, if its payload is at most @max. */
+static __always_inline long output(void *ctx, void *rings, struct sample *sample, u64 size,
+				   const u64 max)
+{
 	opaque(size);
-	if (err && err != -ENOSPC && size <= sizeof(*sample) + max)
-		err = bpf_ringbuf_output(&spare_ring, sample, size, 0);
-	return err;
+	if (size > sizeof(*sample) + max)
+		return -ENOSPC;
+	return bpf_perf_event_output(ctx, rings, BPF_F_CURRENT_CPU, sample, size);
+}
+
+/* Any error of output() but a full ring means that this CPU has none yet. */
+static __always_inline long fall_back(struct sample *sample, long err, u64 size, const u64 max)
+{
+	opaque(size);
+	if (!err || err == -ENOSPC || size > sizeof(*sample) + max)
+		return err;
+	return bpf_ringbuf_output(&spare_ring, sample, size, 0);
+}
+
+/* Stamps @sample and sends it with @size bytes of payload, at most @max. 0 if it fitted. */
+static __always_inline long push(void *ctx, void *rings, struct sample *sample, u16 type, u64 size,
+				 const u64 max)
+{
+	size = stamp(sample, type, size);
+	return fall_back(sample, output(ctx, rings, sample, size, max), size, max);
 }
 
 /* What perf adds to a raw sample: its header, the size, and padding. */
 #define PERF_OVERHEAD 24
 
+/* For --block, notes that @sample has gone into its bulk ring. */
+static __always_inline void count_bulk(const struct sample *sample)
+{
+	struct cpu_state *state = config.block_above ? cpu_state_get(sample->cpu) : NULL;
+
+	if (state)
+		__sync_fetch_and_add(&state->written,
+				     PERF_OVERHEAD + sizeof(*sample) + sample->size);
+}
+
 static __always_inline long push_bulk(void *ctx, struct sample *sample, u16 type, u64 size,
 				      const u64 max)
 {
 	long err = push(ctx, &bulk_rings, sample, type, size, max);
-	struct cpu_state *state;
 
-	if (config.block_above && !err) {
-		state = cpu_state_get(sample->cpu);
-		if (state)
-			__sync_fetch_and_add(&state->written,
-					     PERF_OVERHEAD + sizeof(*sample) + size);
-	}
+	if (!err)
+		count_bulk(sample);
 	return err;
 }
 
@@ -150,26 +171,46 @@ static __always_inline void begin_evidence(struct outbox *out, struct task_struc
 	out->shed = 0;
 }
 
-/* Sends the @size bytes of out->payload as a section. */
-static __always_inline void push_evidence(void *ctx, struct outbox *out, u16 type, u64 size)
+/* Makes the @size bytes of out->payload a sample, all but sent. Returns the sample's size. */
+__noinline u64 seal_evidence(struct outbox *out, u32 type, u64 size)
 {
-	long err;
-
+	if (!out)
+		return 0;
 	out->section.type = type;
 	out->section.size = size;
 	size += sizeof(out->section);
-	if (out->ring == RING_BULK)
-		err = push_bulk(ctx, &out->sample, SAMPLE_EVIDENCE, size, sizeof(out->bytes));
-	else if (out->ring == RING_CONTEXT)
-		err = push(ctx, &context_rings, &out->sample, SAMPLE_CONTEXT, size,
-			   sizeof(out->bytes));
-	else
-		err = push(ctx, &evidence_rings, &out->sample, SAMPLE_EVIDENCE, size,
-			   sizeof(out->bytes));
+	return stamp(&out->sample, out->ring == RING_CONTEXT ? SAMPLE_CONTEXT : SAMPLE_EVIDENCE,
+		     size);
+}
+
+/* Deals with what the ring answered to the evidence in @out. */
+__noinline int settle_evidence(struct outbox *out, long err)
+{
+	if (!out)
+		return 0;
+	err = fall_back(&out->sample, err, sizeof(out->sample) + out->sample.size,
+			sizeof(out->bytes));
 	if (err) {
 		out->shed++;
 		count_loss(LOST_EVIDENCE, 1);
+	} else if (out->ring == RING_BULK) {
+		count_bulk(&out->sample);
 	}
+	return 0;
+}
+
+/*
+ * Sends the @size bytes of out->payload as a section. Only what needs @ctx is inlined:
+ * this has many callers, and each instruction adds to the time that the verifier takes.
+ */
+static __always_inline void push_evidence(void *ctx, struct outbox *out, u16 type, u64 size)
+{
+	void *rings = out->ring == RING_BULK	? (void *)&bulk_rings :
+		      out->ring == RING_CONTEXT ? (void *)&context_rings :
+						  (void *)&evidence_rings;
+
+	size = seal_evidence(out, type, size);
+	settle_evidence(out, output(ctx, rings, &out->sample, size, sizeof(out->bytes)));
 }
 
 struct small_event {

@@ -387,6 +387,7 @@ enum target_kind {
 struct bpf_shared {
 	__u32 enabled;
 	__u32 doorbell_rung, sites_dirty; /* cleared by the reader */
+	__u32 files_are_missing; /* the reader has lately failed to open one */
 	__u64 lost[NR_LOSSES];
 	__u64 handled_without_site;
 	__u64 deliveries; /* of watched signals; --block waits on it */

@@ -72,12 +72,24 @@ struct {
 	__type(value, struct scratch);
 } scratches SEC(".maps");
 
+/* For the others, the kernel itself lets no second run begin on a CPU. */
+static __always_inline bool is_contended(u32 user)
+{
+	return user == SCRATCH_SURVEY || user == SCRATCH_TRACEPOINT ||
+	       user == SCRATCH_NESTED_TRACEPOINT;
+}
+
 /* NULL if an unfinished run on this CPU has it, which the caller counts as a loss. */
 static __always_inline struct scratch *scratch_claim(u32 user)
 {
-	struct scratch *s = bpf_map_lookup_elem(&scratches, &user);
+	struct scratch *s = bpf_map_lookup_elem(&scratches, &(u32){ user });
 
-	return s && !__sync_lock_test_and_set(&s->claimed, 1) ? s : NULL;
+	if (!s || READ_ONCE(s->claimed))
+		return NULL;
+	if (is_contended(user))
+		return __sync_lock_test_and_set(&s->claimed, 1) ? NULL : s;
+	s->claimed = 1;
+	return s;
 }
 
 static __always_inline void scratch_release(struct scratch **s)

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/features.h"
 #include <bpf/btf.h>
+#include <fcntl.h>
 #include <string.h>
+#include "base/alloc.h"
+#include "capture/preemption.h"
 
 static bool has_type(const struct btf *btf, const char *name, u32 kind)
 {
@@ -52,6 +55,18 @@ static const char *find_lack(const struct btf *btf)
 	return NULL;
 }
 
+static bool preempts_hooks(const struct btf *btf)
+{
+	int log __close = -1;
+
+	/* The guard that took the place of preempt_disable() around tracepoints. */
+	if (!has_type(btf, "class_srcu_fast_notrace_t", BTF_KIND_TYPEDEF) ||
+	    !has_member(btf, "task_struct", "rcu_read_lock_nesting"))
+		return false;
+	log = open(KERNEL_LOG, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return !preemption__is_off(log);
+}
+
 static void probe(struct kernel_features *features, const struct btf *btf)
 {
 	int guard_bit = enumerator(btf, "VMA_MAYBE_GUARD_BIT");
@@ -64,9 +79,7 @@ static void probe(struct kernel_features *features, const struct btf *btf)
 		/* BPF's own allocator from 6.4, and then kmalloc_nolock(). */
 		.lockless_storage = has_member(btf, "bpf_local_storage_map", "selem_ma") ||
 				    has_type(btf, "kfree_nolock", BTF_KIND_FUNC),
-		/* The guard that took the place of preempt_disable() around tracepoints. */
-		.preempts_hooks = has_type(btf, "class_srcu_fast_notrace_t", BTF_KIND_TYPEDEF) &&
-				  has_member(btf, "task_struct", "rcu_read_lock_nesting"),
+		.preempts_hooks = preempts_hooks(btf),
 		.vm_maybe_guard = guard_bit >= 0 && guard_bit < 64 ? 1ULL << guard_bit : 0,
 	};
 }

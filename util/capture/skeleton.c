@@ -179,11 +179,18 @@ static void detach_classic(struct skeleton *skeleton)
 	vec__exit(&fds);
 }
 
+void skeleton__detach(struct skeleton *skeleton)
+{
+	detach_classic(skeleton);
+	if (skeleton->bpf)
+		segvmon_bpf__detach(skeleton->bpf);
+}
+
 void skeleton__delete(struct skeleton *skeleton)
 {
 	if (!skeleton)
 		return;
-	detach_classic(skeleton);
+	skeleton__detach(skeleton);
 	ring_buffer__free(skeleton->spare);
 	if (skeleton->cpus)
 		munmap(skeleton->cpus, size_of_array(skeleton->bpf->maps.cpu_states));
@@ -325,6 +332,12 @@ void skeleton__rearm_doorbell(struct skeleton *skeleton)
 {
 	if (__atomic_load_n(&skeleton->bpf->bss->shared.doorbell_rung, __ATOMIC_SEQ_CST))
 		__atomic_store_n(&skeleton->bpf->bss->shared.doorbell_rung, 0, __ATOMIC_SEQ_CST);
+}
+
+void skeleton__set_files_missing(struct skeleton *skeleton, bool are_missing)
+{
+	__atomic_store_n(&skeleton->bpf->bss->shared.files_are_missing, are_missing,
+			 __ATOMIC_RELAXED);
 }
 
 struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu)

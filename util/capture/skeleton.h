@@ -38,6 +38,7 @@ int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, 
 int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags);
 /* Passes on the modules of the targets that exist, and readies their threads for --off-cpu. */
 int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg);
+void skeleton__detach(struct skeleton *skeleton);
 /* Takes NULL. */
 void skeleton__delete(struct skeleton *skeleton);
 
@@ -45,6 +46,8 @@ void skeleton__delete(struct skeleton *skeleton);
 int skeleton__fault_program(const struct skeleton *skeleton);
 void skeleton__enable(struct skeleton *skeleton, bool enabled);
 void skeleton__rearm_doorbell(struct skeleton *skeleton);
+/* While files are missing, even one that is in constant use rings the doorbell now and then. */
+void skeleton__set_files_missing(struct skeleton *skeleton, bool are_missing);
 struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu);
 /* Has @cpu push its batch of faults. Fails if it is offline. */
 int skeleton__flush_faults(struct skeleton *skeleton, int cpu);

@@ -145,6 +145,8 @@ static void run_round(struct collector *collector, bool last)
 	rings__drain(&collector->capture->rings, queue_sample, session);
 	note_losses(collector, last);
 	session__flush(session, last);
+	skeleton__set_files_missing(collector->capture->skeleton,
+				    binaries__have_missed(&session->binaries));
 	if (collector->nr_files != output__nr_files(collector->output)) {
 		session__replay_modules(session);
 		/* Afterwards, or files too small for the modules would rotate for ever. */

@@ -81,13 +81,15 @@ struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid
 		root = xclone(&(struct root){ .dir = -1, .mount_ns = -1 }, sizeof(*root));
 		hashmap__put(&binaries->roots, id, root);
 	}
-	root->pin.last_used = monotonic_ns();
+	root->pin.last_used = coarse_ns();
 	if (root->dir >= 0 || !local_pid || !binaries->has_proc ||
 	    binaries->nr_open >= binaries->max_open)
 		return root;
 	root->dir = open(textf("/proc/%u/root", local_pid).s, O_PATH | O_CLOEXEC);
-	if (root->dir < 0)
+	if (root->dir < 0) {
+		binaries->last_miss = coarse_ns();
 		return root;
+	}
 	root->mount_ns = open(textf("/proc/%u/ns/mnt", local_pid).s, O_RDONLY | O_CLOEXEC);
 	root->is_ours = is_same_file(root->dir, "/") &&
 			is_same_file(root->mount_ns, "/proc/self/ns/mnt");
@@ -152,7 +154,7 @@ static struct binary *find(const struct binaries *binaries, const struct file_id
 {
 	struct binary *binary;
 
-	*key = hash_bytes(0, file, sizeof(*file));
+	*key = hash_mix(file->ino, file->mtime ^ file->dev);
 	/* Whoever picks a file's size and time can pick its hash. */
 	while ((binary = hashmap__get(&binaries->files, *key)) &&
 	       !file_id__equal(&binary->file, file))
@@ -167,7 +169,7 @@ struct binary *binaries__find_open(struct binaries *binaries, const struct file_
 
 	if (!binary || binary->fd < 0)
 		return NULL;
-	binary->pin.last_used = monotonic_ns();
+	binary->pin.last_used = coarse_ns();
 	return binary;
 }
 
@@ -182,15 +184,22 @@ struct binary *binaries__get(struct binaries *binaries, const struct vma *map, c
 		binary->path = xstrdup(path);
 		hashmap__put(&binaries->files, key, binary);
 	}
-	binary->pin.last_used = monotonic_ns();
+	binary->pin.last_used = coarse_ns();
 	if (binary->fd < 0 && binaries->nr_open < binaries->max_open)
 		binaries->nr_open += open_binary(binaries, binary, map, path, root, local_pid);
+	if (binary->fd < 0)
+		binaries->last_miss = coarse_ns();
 	return binary;
+}
+
+bool binaries__have_missed(const struct binaries *binaries)
+{
+	return coarse_ns() - binaries->last_miss < UNUSED_FOR;
 }
 
 static bool is_unused(const struct pin *pin)
 {
-	return !pin->refs && monotonic_ns() - pin->last_used > UNUSED_FOR;
+	return !pin->refs && coarse_ns() - pin->last_used > UNUSED_FOR;
 }
 
 static bool drop_binary(void *value, void *arg)
@@ -220,7 +229,7 @@ static bool drop_root(void *value, void *arg)
 static bool is_unloaded_everywhere(const struct binary *binary)
 {
 	return binary->nr_unloaded && binary->nr_unloaded == binary->pin.refs &&
-	       monotonic_ns() - binary->pin.last_used > UNLOADED_FOR;
+	       coarse_ns() - binary->pin.last_used > UNLOADED_FOR;
 }
 
 void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *arg)

@@ -40,11 +40,15 @@ struct binaries {
 	int our_root;
 	bool has_proc; /* /proc shows our pid namespace */
 	size_t nr_open, max_open;
+	u64 last_miss; /* when a file or a root last could not be opened */
 	struct binary vdso;
 };
 
 void binaries__init(struct binaries *binaries, size_t max_open);
 void binaries__exit(struct binaries *binaries);
+
+/* Whether a file or a root has lately been out of reach. */
+bool binaries__have_missed(const struct binaries *binaries);
 
 /* These three return entries that last until the next sweep, or as long as they have refs. */
 struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid);

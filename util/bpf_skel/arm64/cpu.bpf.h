@@ -314,33 +314,15 @@ __noinline u64 arch_page_address(u64 page)
 /* A frame record, and then the smallest struct rt_sigframe. Vectors can make that larger. */
 #define LEAST_FRAME (16 + 4688)
 
-struct frame_search {
-	u64 top, sp;
-};
+static __always_inline u32 arch_nr_frame_sizes(void)
+{
+	return (config.sigframe_size - LEAST_FRAME) / FRAME_ALIGN + 1;
+}
 
-static __always_inline u64 saved_sp_address(u64 top, u64 i)
+static __always_inline u64 arch_saved_sp_address(u64 top, u64 i)
 {
 	return (top & ~(FRAME_ALIGN - 1)) - LEAST_FRAME - i * FRAME_ALIGN + ARM64_FRAME_REGISTERS +
 	       ARM64_SP * sizeof(u64);
-}
-
-static long frame_search_step(u32 i, struct frame_search *search)
-{
-	u64 saved;
-
-	/* If it cannot be read, it may still be there. */
-	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)saved_sp_address(search->top, i)))
-		return 1;
-	return stop_if(saved == search->sp);
-}
-
-__noinline u64 arch_find_frame(u64 top, u64 sp)
-{
-	struct frame_search search = { top, sp };
-	u32 steps = (config.sigframe_size - LEAST_FRAME) / FRAME_ALIGN + 1;
-	long tried = bpf_loop(steps, frame_search_step, &search, 0);
-
-	return tried == steps ? 0 : saved_sp_address(top, tried - 1);
 }
 
 static __always_inline bool arch_frame_is_redirected(u64 frame, const struct signal *signal)

@@ -270,37 +270,19 @@ __noinline u64 arch_page_address(u64 page)
 	return direct_map_offset ? page * PAGE_SCALE + direct_map_offset - 1 : 0;
 }
 
-struct frame_search {
-	u64 top, sp;
-};
+/* How many sizes a signal frame can have. */
+static __always_inline u32 arch_nr_frame_sizes(void)
+{
+	return config.sigframe_size / FPU_ALIGN + 1;
+}
 
 /* Where a frame below @top has the interrupted rsp, if its FPU state is of the @i-th size. */
-static __always_inline u64 saved_sp_address(u64 top, u64 i)
+static __always_inline u64 arch_saved_sp_address(u64 top, u64 i)
 {
 	return (top & ~(FPU_ALIGN - 1)) - i * FPU_ALIGN - SAVED_SP_BELOW_FPU;
 }
 
-static long frame_search_step(u32 i, struct frame_search *search)
-{
-	u64 saved;
-
-	/* If it cannot be read, it may still be there. */
-	if (bpf_probe_read_user(&saved, sizeof(saved), (void *)saved_sp_address(search->top, i)))
-		return 1;
-	return stop_if(saved == search->sp);
-}
-
-/* An address in the signal frame below @top that holds @sp, or 0 if that has been overwritten. */
-__noinline u64 arch_find_frame(u64 top, u64 sp)
-{
-	struct frame_search search = { top, sp };
-	u32 steps = config.sigframe_size / FPU_ALIGN + 1;
-	long tried = bpf_loop(steps, frame_search_step, &search, 0);
-
-	return tried == steps ? 0 : saved_sp_address(top, tried - 1);
-}
-
-/* Whether the frame that arch_find_frame() gave would resume somewhere else than at the trap. */
+/* Whether the frame that has its rsp at @frame would resume somewhere else than at the trap. */
 static __always_inline bool arch_frame_is_redirected(u64 frame, const struct signal *signal)
 {
 	u64 saved_ip;
