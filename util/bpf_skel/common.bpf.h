@@ -32,6 +32,8 @@ static __always_inline long stop_if(long done)
 /* As a loop's second bound, this stays apart from the constant one, which the verifier needs. */
 #define READ_ONCE(x) (*(const volatile typeof(x) *)&(x))
 
+const volatile struct bpf_config config;
+
 /*
  * Since 6.2 any address can be loaded from directly, at a tenth of the cost of a helper
  * call. The object is built both ways: libbpf would look for a missing function in the
@@ -47,11 +49,8 @@ static __always_inline u64 word_at(const void *address)
 {
 	u64 word = 0;
 
-	/* Any type will do that starts with a 64-bit number. */
 	if (HAS_DIRECT_LOADS)
-		return ((struct timespec64 *)bpf_rdonly_cast(
-				address, bpf_core_type_id_kernel(struct timespec64)))
-			->tv_sec;
+		return *(u64 *)bpf_rdonly_cast(address, config.word_type);
 	bpf_probe_read_kernel(&word, sizeof(word), address);
 	return word;
 }
@@ -74,8 +73,6 @@ static __always_inline u64 user_word(u64 address)
 #define read_pointer(pointer, field) ((typeof((pointer)->field))read_word(pointer, field))
 /* This reads a whole word too, so the field must not be the last of its object. */
 #define read_u32(pointer, field) ((u32)read_word(pointer, field))
-
-const volatile struct bpf_config config;
 
 struct bpf_shared shared;
 

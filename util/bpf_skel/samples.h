@@ -409,6 +409,7 @@ struct bpf_config {
 	__u64 off_cpu_ns;
 	__u64 vm_maybe_guard; /* this kernel's VM_MAYBE_GUARD, or 0 */
 	__u32 page_size, code_bits;
+	__u32 word_type; /* the id of any struct of the kernel's that starts with a 64-bit number */
 	__u32 target, uid;
 	__u32 pidns_inum;
 	__u32 stack_size, deep_stack_size, sigframe_size;

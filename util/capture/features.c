@@ -87,10 +87,8 @@ static void probe(struct kernel_features *features, const struct btf *btf)
 const struct kernel_features *kernel_features(void)
 {
 	static struct kernel_features features;
-	struct btf *btf = features.has_btf ? NULL : btf__parse_raw(BTF_PATH);
 
-	if (btf)
-		probe(&features, btf);
-	btf__free(btf);
+	if (!features.has_btf && kernel_btf())
+		probe(&features, kernel_btf());
 	return &features;
 }

@@ -4,8 +4,7 @@
 #define SEGVMON_CAPTURE_FEATURES_H
 
 #include "base/types.h"
-
-#define BTF_PATH "/sys/kernel/btf/vmlinux"
+#include "capture/kernel-btf.h"
 
 struct kernel_features {
 	bool has_btf; /* if not, the rest is all zeros */

@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/skeleton.h"
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/vec.h"
 #include "capture/closer.h"
+#include "capture/kernel-btf.h"
+#include "capture/parallel-load.h"
 #include "capture/tracefs.h"
 #include "segvmon-6.1.skel.h"
 #include "segvmon.skel.h"
@@ -124,19 +129,51 @@ static void *share_array(const struct bpf_map *map)
 }
 
 /* The two builds have the same maps and programs, so one skeleton serves both. */
-static struct segvmon_bpf *open_object(bool direct_loads)
+static struct segvmon_bpf *open_object(bool direct_loads, const char *btf_path)
 {
+	LIBBPF_OPTS(bpf_object_open_opts, options, .btf_custom_path = btf_path);
 	struct segvmon_bpf *bpf = xzalloc(sizeof(*bpf));
 	int err = segvmon_bpf__create_skeleton(bpf);
 
 	if (!err && !direct_loads)
 		bpf->skeleton->data = segvmon_6_1__elf_bytes(&bpf->skeleton->data_sz);
-	err = err ?: bpf_object__open_skeleton(bpf->skeleton, NULL);
+	err = err ?: bpf_object__open_skeleton(bpf->skeleton, &options);
 	if (!err)
 		return bpf;
 	segvmon_bpf__destroy(bpf);
 	errno = -err;
 	return NULL;
+}
+
+static int write_excerpt(int fd, const struct segvmon_bpf *bpf)
+{
+	struct btf *excerpt = btf_excerpt(kernel_btf(), bpf_object__btf(bpf->obj));
+	u32 size = 0;
+	const void *data = excerpt ? btf__raw_data(excerpt, &size) : NULL;
+	int err = data ? write_all(fd, data, size) : -ENOMEM;
+
+	btf__free(excerpt);
+	return err;
+}
+
+static int load_object(struct skeleton *skeleton, const struct skeleton_plan *plan)
+{
+	int excerpt __close = memfd_create("btf", MFD_CLOEXEC);
+	struct text path = textf("/proc/self/fd/%d", excerpt);
+	bool has_excerpt = !access(path.s, R_OK);
+	struct segvmon_bpf *bpf = open_object(plan->direct_loads, has_excerpt ? path.s : NULL);
+	int err;
+
+	if (!bpf)
+		return -errno;
+	skeleton->bpf = bpf;
+	bpf->rodata->config = plan->config;
+	bpf->rodata->config.word_type = btf__find_by_name_kind(kernel_btf(), "timespec64",
+							       BTF_KIND_STRUCT);
+	choose_programs(bpf, plan);
+	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
+	err = has_excerpt ? write_excerpt(excerpt, bpf) : 0;
+	return err ?: parallel_load__finish(segvmon_bpf__load(bpf));
 }
 
 int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)
@@ -146,13 +183,9 @@ int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)
 	int err;
 
 	libbpf_set_print(print_libbpf);
-	bpf = skeleton->bpf = open_object(plan->direct_loads);
-	if (!bpf)
-		return -errno;
-	bpf->rodata->config = plan->config;
-	choose_programs(bpf, plan);
-	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
-	err = segvmon_bpf__load(bpf);
+	err = parallel_load__prepare() ?: load_object(skeleton, plan);
+	kernel_btf__forget();
+	bpf = skeleton->bpf;
 	if (err)
 		return err;
 	skeleton->cpus = share_array(bpf->maps.cpu_states);
