@@ -1,80 +1,62 @@
 """What one operation of the target costs."""
 import os
 import subprocess
-from functools import partial
-from typing import Callable
+from functools import cache, partial
 
-from harness import BUILD, PERF, RECORD, TOP, Command, interleave, output, row, stats, workload
+from harness import PERF, RECORD, TOP, Command, interleave, output, row, stats
+from turns import Cost, empty_hooks, operation, our_hooks, restarting, side_by_side, switching
 
-BPFTRACE = "tracepoint:exceptions:page_fault_user /pid == cpid/ { @last[tid] = (nsecs, args->address, args->ip); }"
-
-Runner = Callable[[Command], str]
+BPFTRACE = 'tracepoint:exceptions:page_fault_user /pid == $1/ { @last[tid] = (nsecs, args->address, args->ip); } i:ms:200 { print(""); }'
 
 
-def under(*prefix: str) -> Runner:
-    return lambda command: output([*prefix, *command])
+def bpftrace(pid: int) -> Command:
+    return ["unshare", "-m", "sh", "-c", 'mount -t tracefs none /sys/kernel/tracing; exec bpftrace -q -B line -e "$0" "$1"', BPFTRACE, str(pid)]
 
 
-def under_bpftrace(command: Command) -> str:
-    script = 'mount -t tracefs none /sys/kernel/tracing; exec bpftrace -e "$0" -c "$1"'
-    return output(["unshare", "-m", "sh", "-c", script, BPFTRACE, " ".join(command)])
+@cache
+def under_perf(op: str) -> Cost:
+    return side_by_side(operation(op), [*PERF, *operation(op)])
 
 
-def beside_recorder(command: Command) -> str:
-    with subprocess.Popen([*RECORD, "sh", "-c", "echo; read _"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as recorder:
-        assert recorder.stdout
-        recorder.stdout.readline()
-        return output(command)
+def row_of_perf(what: str, op: str, cost: Cost, note: str = "") -> None:
+    perf = under_perf(op)
+    row(what, f"{(cost.ratio - 1) / (perf.ratio - 1):.2f} of perf's", f"{cost.added:+.0f} ns; perf {perf.added:+.0f}, bare {cost.bare:.0f}{note}")
 
 
-def op_costs(op: str, runners: dict[str, Runner]) -> dict[str, float]:
-    """The best of the rounds: noise only ever adds."""
-
-    def measure(run: Runner) -> float:
-        lines = run(workload("op_cost", op)).splitlines()
-        return next((float(line) for line in lines if line.replace(".", "").isdigit()), float("nan"))
-
-    trials: dict[str, Callable[[], float]] = {name: partial(measure, run) for name, run in {"bare": under(), **runners}.items()}
-    return {name: min(costs) for name, costs in interleave(trials).items()}
+def row_of_bare(what: str, cost: Cost) -> None:
+    row(what, f"{cost.ratio:.3f} of bare", f"{cost.added:+.0f} ns; bare {cost.bare:.0f}; spread {cost.spread:.3f}")
 
 
-def row_of_perf(what: str, costs: dict[str, float], name: str, note: str = "") -> None:
-    added, perf = costs[name] - costs["bare"], costs["perf"] - costs["bare"]
-    row(what, f"{added / perf:.2f} of perf's", f"+{added:.0f} ns; perf +{perf:.0f}, bare {costs['bare']:.0f}{note}")
-
-
-def row_of_bare(what: str, costs: dict[str, float], name: str) -> None:
-    row(what, f"{costs[name] / costs['bare']:.3f} of bare", f"{costs[name] - costs['bare']:+.0f} ns; bare {costs['bare']:.0f}")
+def rows_of_floor(op: str) -> None:
+    row_of_bare("  in a process that is not the target", switching(op, our_hooks, is_target=False))
+    row_of_bare("  with empty programs on the same hooks", switching(op, empty_hooks))
 
 
 def against_bare(what: str, op: str) -> None:
-    costs = op_costs(op, {"default": under(*RECORD), "other": beside_recorder})
-    row_of_bare(what, costs, "default")
-    row_of_bare("  in a process that is not the target", costs, "other")
+    row_of_bare(what, switching(op, our_hooks))
+    rows_of_floor(op)
+
+
+def against_perf(what: str, op: str) -> None:
+    row_of_perf(what, op, switching(op, our_hooks))
+    rows_of_floor(op)
 
 
 def bench_fault() -> None:
-    costs = op_costs("fault", {"perf": under(*PERF), "default": under(*RECORD), "other": beside_recorder})
-    row_of_perf("page fault", costs, "default")
-    row_of_bare("  in a process that is not the target", costs, "other")
+    against_perf("page fault", "fault")
 
 
 def bench_fault_variants() -> None:
-    costs = op_costs("fault", {
-        "floor": under(str(BUILD / "tests/attached"), str(BUILD / "tests/floor.bpf.o")),
-        "perf": under(*PERF),
-        "bpftrace": under_bpftrace,
-        "all": under(*RECORD, "--faults=all", "-o", "all.data"),
-        "none": under(*RECORD, "--faults=none"),
-    })
-    row_of_perf("page fault, an empty tp_btf program", costs, "floor")
-    row_of_perf("page fault, bpftrace keeping the last one", costs, "bpftrace")
-    row_of_perf("page fault, --faults=all", costs, "all", f"; {stats('all.data')['lost']['faults']} lost")
-    row_of_bare("page fault, --faults=none", costs, "none")
+    def recording(faults: str) -> Cost:
+        return restarting("fault", lambda pid: [*RECORD, f"--faults={faults}", "-p", str(pid)])
+
+    row_of_perf("page fault, bpftrace keeping the last one", "fault", restarting("fault", bpftrace))
+    row_of_perf("page fault, --faults=all", "fault", recording("all"), f"; {stats()['lost']['faults']} lost")
+    row_of_bare("page fault, --faults=none", recording("none"))
 
 
 def bench_map() -> None:
-    row_of_perf("mmap and munmap", op_costs("map", {"perf": under(*PERF), "default": under(*RECORD)}), "default")
+    against_perf("mmap and munmap", "map")
 
 
 def bench_protect() -> None:
@@ -82,7 +64,7 @@ def bench_protect() -> None:
 
 
 def bench_syscall() -> None:
-    row_of_bare("any other system call", op_costs("syscall", {"default": under(*RECORD)}), "default")
+    row_of_bare("any other system call", switching("syscall", our_hooks))
 
 
 def bench_signal() -> None:
@@ -104,9 +86,8 @@ def bench_exec() -> None:
 def bench_malloc() -> None:
     sanitized = os.path.abspath("op_cost-asan")
     subprocess.run(["gcc", "-O2", "-w", "-fsanitize=address", str(TOP / "tests/workloads/op_cost.c"), "-o", sanitized], check=True)
-    costs = op_costs("malloc", {"heap": under(*RECORD, "--heap"), "asan": lambda command: output([sanitized, *command[1:]])})
-    row_of_bare("malloc and free, --heap", costs, "heap")
-    row_of_bare("malloc and free, AddressSanitizer", costs, "asan")
+    row_of_bare("malloc and free, --heap", side_by_side(operation("malloc"), [*RECORD, "--heap", *operation("malloc")]))
+    row_of_bare("malloc and free, AddressSanitizer", side_by_side(operation("malloc"), [sanitized, "malloc"]))
 
 
 def bench_heap() -> None:

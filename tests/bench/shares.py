@@ -12,13 +12,13 @@ import struct
 import subprocess
 import time
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Callable, Iterator, NamedTuple
 
 from harness import PERF, RECORD, ROUNDS, TOP, Command, interleave, output, row
-from operations import op_costs, under
+from operations import under_perf
 
 NR_BPF = {"x86_64": 321, "aarch64": 280}[platform.machine()]
 BPF_ENABLE_STATS = 32
@@ -76,16 +76,11 @@ def watch(watcher: Command, load: Command, is_target: bool = True) -> Run:
     return Run(float(user) + float(system), int(faults), programs, watcher_time)
 
 
-@cache
-def perf_adds_to_a_fault() -> float:
-    costs = op_costs("fault", {"perf": under(*PERF)})
-    return (costs["perf"] - costs["bare"]) / 1e9
-
-
 def share(what: str, load: Command) -> None:
     def percent(runs: list[Run], cost: Callable[[Run], float]) -> str:
         return f"{median(100 * cost(run) / run.work for run in runs):.2f}%"
 
+    per_fault = under_perf("fault").added / 1e9
     subprocess.run(load, stdout=subprocess.DEVNULL, check=True)
     with counting_run_time():
         runs = interleave({"ours": partial(watch, RECORD, load), "other": partial(watch, RECORD, load, False),
@@ -94,7 +89,7 @@ def share(what: str, load: Command) -> None:
     row(what, percent(ours, lambda run: run.programs + run.watcher),
         f"BPF {percent(ours, lambda run: run.programs)}, recorder {percent(ours, lambda run: run.watcher)}; "
         f"not the target {percent(runs['other'], lambda run: run.programs)}; "
-        f"perf {percent(runs['perf'], lambda run: run.watcher + run.faults * perf_adds_to_a_fault())}")
+        f"perf {percent(runs['perf'], lambda run: run.watcher + run.faults * per_fault)}")
 
 
 def program(name: str, *packages: str) -> str:

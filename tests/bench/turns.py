@@ -4,6 +4,7 @@ A shared machine changes its speed within seconds, by more than what is measured
 is the median over many pairs of neighbouring turns.
 """
 import os
+import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
 from statistics import median, quantiles
@@ -94,5 +95,26 @@ def switching(op: str, switch: Callable[[int], Command], is_target: bool = True)
         return compare(lambda: turn("detached\n"), lambda: turn("attached\n"))
 
 
+def restarting(op: str, watcher: Callable[[int], Command]) -> Cost:
+    """For a watcher that must be started for each turn. watcher(pid) prints a line once it is at work."""
+    with talking_to([*PINNED, *operation(op)]) as (load,):
+        load.cost()
+
+        def watched() -> float:
+            with subprocess.Popen(watcher(load.process.pid), stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+                assert process.stdout and process.stdout.readline()
+                cost = load.cost()
+                assert process.poll() is None, f"{process.args!r} has ended"
+                process.send_signal(signal.SIGINT)
+                process.communicate()
+            return cost
+
+        return compare(load.cost, watched)
+
+
 def our_hooks(pid: int) -> Command:
     return [str(BUILD / "tests/switched"), str(pid)]
+
+
+def empty_hooks(_pid: int) -> Command:
+    return [str(BUILD / "tests/attached"), str(BUILD / "tests/floor.bpf.o")]
