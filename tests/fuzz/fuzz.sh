@@ -6,10 +6,27 @@ use_stored_recordings
 
 list_cases() { basename -s .c "$TOP"/tests/fuzz/fuzz-*.c; }
 
+# Crashes whose binaries stay in place, so that what is mutated meets real DWARF and a real heap.
+record_live_seeds() {
+	local program
+
+	gcc -O2 -g -w -pthread "$TOP/tests/naming/c.c" -o ../named
+	# shellcheck disable=SC2016 # for sh
+	"$BUILD/segvmon" record -o ../live.data sh -c 'for name in $($0 --list | cut -f 1); do $0 $name; done; true' ../named
+	cat ../live.data
+	for program in "$BUILD"/tests/crashes/memory/{freed_{twice,list_node,small_block},overflow_then_malloc}; do
+		"$BUILD/segvmon" record --heap -o ../live.data "$program" >&2 || cat ../live.data
+	done
+}
+
+stored_seeds() { cat "$SAMPLE" "$SAMPLE_2" "$OF_ARM64/segvmon.data" "$WHOLE_PROCESSES"; }
+split_into_records() { "$BUILD/sanitized/tests/unpack" --split; }
+
 seed_corpus() {
 	case $1 in
 	fuzz-file) cp "$SAMPLE" "$SAMPLE_2" "$CACHED/segvmon.data" . ;;
-	fuzz-bundle | fuzz-records) cat "$SAMPLE" "$SAMPLE_2" "$OF_ARM64/segvmon.data" "$WHOLE_PROCESSES" | "$BUILD/sanitized/tests/unpack" --split ;;
+	fuzz-records) stored_seeds | split_into_records ;;
+	fuzz-bundle) (stored_seeds && if [ "$(id -u)" = 0 ]; then record_live_seeds 2>../seeds.log; fi) | split_into_records ;;
 	fuzz-target-files)
 		head -c 2048 /bin/true >elf
 		printf '400000 20 first\n0x400020 0x10 second one\n' >map

@@ -275,6 +275,14 @@ KEEP int tail_call(struct conn *conn)
 	return (int)second_length(HIDE(conn->cursor), conn->name) + 1;
 }
 
+/* gcc gives the field's place as the local's, which does not make the pointer "&id". */
+KEEP long first_field(struct peer *peer)
+{
+	long id = peer->id;
+
+	return id + 1;
+}
+
 int main(int argc, char **argv)
 {
 	static struct conn last, first = { .next = &last };
@@ -320,5 +328,6 @@ int main(int argc, char **argv)
 	CASE(walk, "at", "", conn);
 	CASE(in_switch, "peer", "", conn, HIDE(2));
 	CASE(tail_call, "null|second", "", conn);
+	CASE(first_field, "peer", "reads its field id", conn->peer);
 	return 0;
 }
