@@ -1,9 +1,7 @@
 """What one operation of the target costs."""
-import os
-import subprocess
-from functools import cache, partial
+from functools import cache
 
-from harness import PERF, RECORD, TOP, Command, interleave, output, row, stats
+from harness import PERF, RECORD, Command, row, stats
 from turns import Cost, empty_hooks, operation, our_hooks, restarting, side_by_side, switching
 
 BPFTRACE = 'tracepoint:exceptions:page_fault_user /pid == $1/ { @last[tid] = (nsecs, args->address, args->ip); } i:ms:200 { print(""); }'
@@ -81,23 +79,3 @@ def bench_fork() -> None:
 
 def bench_exec() -> None:
     against_bare("fork, exec and exit", "exec")
-
-
-def bench_malloc() -> None:
-    sanitized = os.path.abspath("op_cost-asan")
-    subprocess.run(["gcc", "-O2", "-w", "-fsanitize=address", str(TOP / "tests/workloads/op_cost.c"), "-o", sanitized], check=True)
-    row_of_bare("malloc and free, --heap", side_by_side(operation("malloc"), [*RECORD, "--heap", *operation("malloc")]))
-    row_of_bare("malloc and free, AddressSanitizer", side_by_side(operation("malloc"), [sanitized, "malloc"]))
-
-
-def bench_heap() -> None:
-    """jq is bound by malloc. It is not rebuilt, so of AddressSanitizer it pays for the allocator alone."""
-    def cpu(*prefix: str) -> float:
-        jq = ["jq", "-n", "[range(200000) | {id: ., name: tostring}] | map(tojson | fromjson) | length"]
-        return sum(map(float, output([*prefix, "time", "-o", "/dev/stdout", "-f", "%U %S", *jq]).split()[-2:]))
-
-    asan = output(["gcc", "-print-file-name=libasan.so"]).strip()
-    runs = interleave({"plain": partial(cpu, *RECORD), "--heap": partial(cpu, *RECORD, "--heap"),
-                       "AddressSanitizer": partial(cpu, "env", f"LD_PRELOAD={asan}", "ASAN_OPTIONS=detect_leaks=0")})
-    for name in ("--heap", "AddressSanitizer"):
-        row(f"jq, {name}", f"{min(runs[name]) / min(runs['plain']):.2f} of its CPU", f"{min(runs[name]):.2f} s")

@@ -1,21 +1,23 @@
 """Compares the cost of an operation with and without a watcher, in turns of 20 ms.
 
-A shared machine changes its speed within seconds, by more than what is measured. So each figure
-is the median over many pairs of neighbouring turns.
+A shared machine changes its speed within seconds, by more than what is measured. So a trial is
+the median over pairs of neighbouring turns. Where a process happens to lie in memory can shift all
+of its turns alike, so a figure is the median of several trials, each with new processes.
 """
 import os
 import signal
 import subprocess
 from contextlib import ExitStack, contextmanager
-from statistics import median, quantiles
-from typing import Callable, Iterator, NamedTuple
+from statistics import median
+from typing import Callable, Iterator, NamedTuple, ParamSpec
 
 from harness import BUILD, ROUNDS, Command, interleave, workload
 
-PAIRS = 8 * ROUNDS
+PAIRS = 12
 PINNED = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
 
 Turn = Callable[[], float]
+P = ParamSpec("P")
 
 
 class Dialogue:
@@ -48,14 +50,21 @@ class Cost(NamedTuple):
     bare: float
     added: float
     ratio: float
-    spread: float  # half the distance between the ratio's quartiles
+    spread: float = 0  # half the distance between the quartiles of the trials' ratios
 
 
 def compare(bare: Turn, watched: Turn) -> Cost:
     turns = interleave({"bare": bare, "watched": watched}, PAIRS)
     pairs = list(zip(turns["bare"], turns["watched"]))
-    low, ratio, high = quantiles(after / before for before, after in pairs)
-    return Cost(median(turns["bare"]), median(after - before for before, after in pairs), ratio, (high - low) / 2)
+    return Cost(median(turns["bare"]), median(after - before for before, after in pairs), median(after / before for before, after in pairs))
+
+
+def in_trials(trial: Callable[P, Cost]) -> Callable[P, Cost]:
+    def measure(*args: P.args, **kwargs: P.kwargs) -> Cost:
+        costs = sorted((trial(*args, **kwargs) for _ in range(ROUNDS)), key=lambda cost: cost.ratio)
+        return costs[ROUNDS // 2]._replace(spread=(costs[3 * ROUNDS // 4].ratio - costs[ROUNDS // 4].ratio) / 2)
+
+    return measure
 
 
 def operation(op: str) -> Command:
@@ -71,6 +80,7 @@ def talking_to(*commands: Command) -> Iterator[list[Dialogue]]:
         yield dialogues
 
 
+@in_trials
 def side_by_side(bare: Command, watched: Command) -> Cost:
     """For a watcher that costs other processes nothing."""
     with talking_to([*PINNED, *bare], [*PINNED, *watched]) as (first, second):
@@ -78,6 +88,7 @@ def side_by_side(bare: Command, watched: Command) -> Cost:
         return compare(first.cost, second.cost)
 
 
+@in_trials
 def switching(op: str, switch: Callable[[int], Command], is_target: bool = True) -> Cost:
     """For hooks that all processes pass. switch(pid) is a program such as tests/tools/switched.c."""
     held = ["sh", "-c", 'read _; echo; exec "$@"', "sh", *PINNED, *operation(op)]
@@ -95,6 +106,7 @@ def switching(op: str, switch: Callable[[int], Command], is_target: bool = True)
         return compare(lambda: turn("detached\n"), lambda: turn("attached\n"))
 
 
+@in_trials
 def restarting(op: str, watcher: Callable[[int], Command]) -> Cost:
     """For a watcher that must be started for each turn. watcher(pid) prints a line once it is at work."""
     with talking_to([*PINNED, *operation(op)]) as (load,):
