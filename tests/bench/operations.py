@@ -8,7 +8,8 @@ BPFTRACE = 'tracepoint:exceptions:page_fault_user /pid == $1/ { @last[tid] = (ns
 
 
 def bpftrace(pid: int) -> Command:
-    return ["unshare", "-m", "sh", "-c", 'mount -t tracefs none /sys/kernel/tracing; exec bpftrace -q -B line -e "$0" "$1"', BPFTRACE, str(pid)]
+    script = 'mount -t tracefs none /sys/kernel/tracing; exec bpftrace -q -B line -e "$0" "$1" 2>/dev/null'
+    return ["unshare", "-m", "sh", "-c", script, BPFTRACE, str(pid)]
 
 
 @cache

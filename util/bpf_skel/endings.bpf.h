@@ -219,16 +219,18 @@ __noinline int judge_killed_alone(struct prior_signal *at, struct siginfo_head *
 	return VICTIM_CERTAIN | VICTIM_THREAD_ALONE;
 }
 
+static __always_inline bool may_be_ending(struct task_struct *task)
+{
+	/* NOLINTNEXTLINE: the analyzer cannot know that the size is one of four */
+	return (task->flags & PF_EXITING) || BPF_CORE_READ_BITFIELD(task, in_execve);
+}
+
 /* An exec takes this lock once it can no longer fail, just before it lets go of the old memory. */
 static __always_inline bool is_committed_to_exec(struct task_struct *task)
 {
-	struct rw_semaphore *lock;
+	struct rw_semaphore *lock = &read_pointer(task, signal)->exec_update_lock;
 	u64 owner;
 
-	/* NOLINTNEXTLINE: the analyzer cannot know that the size is one of four */
-	if (!BPF_CORE_READ_BITFIELD(task, in_execve))
-		return false;
-	lock = &read_pointer(task, signal)->exec_update_lock;
 	if (bpf_core_field_exists(lock->owner))
 		owner = read_word(lock, owner.counter);
 	else
@@ -258,8 +260,8 @@ static __always_inline bool capture_may_follow(struct task_struct *task)
 }
 
 /*
- * The current task has got an mmap lock for reading. exit_mm() and exec_mmap() do, which are
- * the last places on every kernel where the memory is still there.
+ * The current task, which may be ending, has got an mmap lock for reading. exit_mm() and
+ * exec_mmap() do, which are the last places on every kernel where the memory is still there.
  */
 static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
 {

@@ -62,30 +62,50 @@ static __always_inline void batch_fault(void *ctx, struct task_struct *task,
 	throttle(state);
 }
 
-SEC(FAULT_HOOK)
-int on_page_fault(u64 *ctx)
+static __always_inline struct fault *keep_fault(u64 *ctx, struct thread_state *thread)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread_state *thread;
-	struct fault *fault;
-	u32 seq;
+	u32 seq = thread->nr_faults++;
+	struct fault *fault = &thread->faults[seq % FAULT_RING];
 
-	if (!shared.enabled || is_stranger(task))
-		return 0;
-	thread = thread_get(task);
-	if (!thread) {
-		if (config.all_faults && is_target(task))
-			count_loss(LOST_FAULT, 1);
-		return 0;
-	}
-	seq = thread->nr_faults++;
-	fault = &thread->faults[seq % FAULT_RING];
 	arch_read_fault(fault, ctx);
 	fault->seq = seq;
 	fault->cpu = bpf_get_smp_processor_id();
 	fault->tai = bpf_ktime_get_tai_ns();
+	return fault;
+}
+
+static __always_inline void note_fault(u64 *ctx, struct task_struct *task,
+				       struct thread_state *thread)
+{
+	struct fault *fault;
+
+	if (!is_of_interest(task))
+		return;
+	if (!thread || !matches_filter(task))
+		thread = thread_get(task);
+	if (!thread) {
+		if (config.all_faults && is_target(task))
+			count_loss(LOST_FAULT, 1);
+		return;
+	}
+	fault = keep_fault(ctx, thread);
 	if (config.all_faults)
 		batch_fault(ctx, task, fault);
+	else
+		thread->keeps_every_fault = !has_filter();
+}
+
+/* The usual way reads neither config nor shared, which would add a quarter to its cost. */
+SEC(FAULT_HOOK)
+int on_page_fault(u64 *ctx)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct thread_state *thread = task->bpf_storage ? storage_find(&threads, task) : NULL;
+
+	if (__builtin_expect(thread && thread->keeps_every_fault, 1))
+		keep_fault(ctx, thread);
+	else
+		note_fault(ctx, task, thread);
 	return 0;
 }
 

@@ -33,18 +33,16 @@ static __always_inline void note_lock(void *ctx, bool write)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
-	if (is_stranger(task))
-		return;
-	if (!write)
-		note_read_lock(ctx, task);
-	else if (!(task->flags & PF_EXITING))
+	if (write && !(task->flags & PF_EXITING) && is_of_interest(task))
 		note_write_lock(ctx, task);
+	else if (!write && may_be_ending(task) && is_of_interest(task))
+		note_read_lock(ctx, task);
 }
 
 SEC("tp_btf/mmap_lock_acquire_returned")
 int on_mmap_lock(u64 *ctx)
 {
-	if (shared.enabled && (u8)lock_argument(ctx, 2))
+	if ((u8)lock_argument(ctx, 2))
 		note_lock(ctx, (u8)lock_argument(ctx, 1));
 	return 0;
 }
@@ -52,7 +50,7 @@ int on_mmap_lock(u64 *ctx)
 SEC("tracepoint")
 int classic_mmap_lock(struct trace_event_raw_mmap_lock_acquire_returned *ctx)
 {
-	if (shared.enabled && ctx->success)
+	if (ctx->success)
 		note_lock(ctx, ctx->write);
 	return 1;
 }
@@ -101,7 +99,7 @@ int classic_fork(struct trace_event_raw_sched_process_fork *ctx)
 	struct task_struct *child;
 
 	/* The build for 6.1 never loads this, and may name no kernel function. */
-	if (!HAS_DIRECT_LOADS || !shared.enabled || is_stranger(bpf_get_current_task_btf()))
+	if (!HAS_DIRECT_LOADS || !is_of_interest(bpf_get_current_task_btf()))
 		return 1;
 	child = bpf_task_from_pid(ctx->child_pid);
 	if (child) {

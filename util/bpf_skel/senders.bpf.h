@@ -93,12 +93,11 @@ int on_signal_generate(u64 *ctx)
 	struct syscall call;
 	enum call kind;
 
-	if (!shared.enabled)
-		return 0;
-	if (signo == SIGKILL && address_of(info) == SEND_SIG_PRIV)
+	if (signo == SIGKILL && shared.enabled && address_of(info) == SEND_SIG_PRIV)
 		note_kill_by_kernel(task, victim);
 	/* A sender's code is 0 or less. Where info is 0 or 1 and no pointer, it reads as 0. */
-	if ((s32)word_at(&info->code) > 0 || (victim->tgid != task->tgid && !is_watched(signo)))
+	if ((s32)word_at(&info->code) > 0 || !shared.enabled ||
+	    (victim->tgid != task->tgid && !is_watched(signo)))
 		return 0;
 	arch_read_syscall(&call, user_regs(task));
 	kind = classify_call(&call);

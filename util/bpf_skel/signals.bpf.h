@@ -124,11 +124,11 @@ int on_signal_deliver(u64 *ctx)
 	u64 handler = (u64)action->sa.sa_handler;
 	struct siginfo_head info;
 	struct pt_regs *regs;
-	bool watched = is_watched((int)at.signo);
+	bool watched;
 
-	if (!shared.enabled || (handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) ||
-	    is_stranger(task))
+	if ((handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) || !is_of_interest(task))
 		return 0;
+	watched = is_watched((int)at.signo);
 	if ((handler <= SIG_IGN || config.all_faults || config.block_above) && !is_target(task))
 		return 0;
 	regs = user_regs(task);

@@ -15,6 +15,7 @@ struct thread_state {
 	u8 young : 1; /* watched since its start or exec */
 	u8 captured : 1; /* as one that seccomp has killed */
 	u8 is_not_go : 1; /* so its last trap showed */
+	u8 keeps_every_fault : 1; /* in its ring alone, with no filter to ask */
 	u8 preempted;
 	u16 off_cpu;
 	u64 off_since; /* monotonic; 0 while it runs */
@@ -73,11 +74,22 @@ static __always_inline u64 address_of(const void *pointer)
 /* Tells most tasks that are no target, without the cost of a helper call. */
 static __always_inline bool is_stranger(struct task_struct *task)
 {
-	return config.target == TARGET_TASKS && !task->bpf_storage &&
-	       !task->group_leader->bpf_storage;
+	return !task->bpf_storage && !task->group_leader->bpf_storage &&
+	       config.target == TARGET_TASKS;
 }
 
-/* The filters that a task can begin and cease to match. */
+/* Ask this last: config and shared each lie on a page of their own, which is seldom at hand. */
+static __always_inline bool is_of_interest(struct task_struct *task)
+{
+	return !is_stranger(task) && shared.enabled;
+}
+
+/* Whether a task can begin and cease to be a target. */
+static __always_inline bool has_filter(void)
+{
+	return config.target == TARGET_USER || config.target == TARGET_CGROUP;
+}
+
 static __always_inline bool matches_filter(struct task_struct *task)
 {
 	if (config.target == TARGET_USER)
@@ -127,8 +139,7 @@ static __always_inline bool is_target(struct task_struct *task)
  */
 static __always_inline bool threads_can_wait(const struct process_state *process)
 {
-	return (config.target == TARGET_ALL || config.target == TARGET_TASKS) &&
-	       !config.off_cpu_ns &&
+	return !has_filter() && !config.off_cpu_ns &&
 	       (process->flags & (PROCESS_YOUNG | PROCESS_MISSED_FAULTS)) == PROCESS_YOUNG;
 }
 
