@@ -129,16 +129,59 @@ KEEP long vector_index(std::vector<int> &values, size_t count)
 	return values[count * 2] + (long)count;
 }
 
+#define INLINED __attribute__((always_inline))
+
+struct Tally {
+	long total;
+
+	INLINED void add(long n)
+	{
+		total = n;
+	}
+};
+
+/* In Tally::add, "this" is another pointer. */
+struct Ledger {
+	long id;
+	Tally own, *shared;
+
+	KEEP long to_member(long n)
+	{
+		own.add(n);
+		return n;
+	}
+
+	KEEP long to_pointee(long n)
+	{
+		shared->add(n);
+		return n;
+	}
+};
+
+static long member_method(Ledger *ledger)
+{
+	return ledger->to_member(HIDE(3));
+}
+
+static long pointee_method(Ledger *ledger)
+{
+	return ledger->to_pointee(HIDE(3));
+}
+
 int main(int argc, char **argv)
 {
 	Window object, *window = HIDE(&object);
 	std::vector<int> values(4);
+	Ledger ledger = {};
 	Bare bare;
 
 	wanted = argv[argc - 1];
 	settings::main_window = window;
 	CASE(method, "this->inherited", "Window::margin reads its field margin", window);
 	CASE(null_this, "this", "this is null, and Window::margin", HIDE((Window *)nullptr));
+	CASE(member_method, "this", "this is null, and Ledger::to_member", HIDE((Ledger *)nullptr));
+	CASE(pointee_method, "this", "total; it came from this->shared in Ledger::to_pointee",
+	     &ledger);
 	CASE(virtual_call, "window.child", "its table of virtual functions", *window);
 	CASE(virtual_result, "widget->layout()|null", "", HIDE((Widget *)&bare));
 	CASE(unique, "window->owned", "window->owned is null", window);

@@ -12,19 +12,22 @@ static bool is_null(const struct trace *t, const struct name *name)
 	return value.known && !value.value;
 }
 
-/* How well a base explains the faulting access. Adds what that then is to @accessed. */
+/* How well a base explains the faulting access. It gets one more if that then has a name. */
+enum { RATED_UNSUITABLE, RATED_POSSIBLE, RATED_NULL = 3 };
+
+/* Adds the names for the access to @accessed. */
 static int rate_base(struct naming *naming, const struct trace *t, const struct name *base,
 		     struct names *accessed)
 {
 	struct access access = { WANT_ANYTHING };
 
 	if (!base->is_object && !name__suits(base, USE_AS_DATA))
-		return 0;
+		return RATED_UNSUITABLE;
 	/* A vector may take in several fields at once. */
 	if (t->f->operand->size <= WORD_SIZE)
 		naming__access(naming, base, sum__add(t->sum, &base->sum, -1), t->point, access,
 			       accessed);
-	return 1 + (accessed->nr != 0) + 2 * is_null(t, base);
+	return (is_null(t, base) ? RATED_NULL : RATED_POSSIBLE) + (accessed->nr != 0);
 }
 
 static void describe_access(struct provenance *p, const struct trace *t, const struct name *base,
@@ -43,39 +46,69 @@ static void describe_access(struct provenance *p, const struct trace *t, const s
 		p->index = trace__evaluate(t, &agreed.index);
 }
 
+/* The pointers that the faulting address may rest on, as one function names them. */
+struct candidates {
+	struct names all, best, accessed; /* the last is what is then accessed */
+	int rating; /* of the best */
+};
+
+static void find_candidates(struct candidates *c, struct naming *naming, const struct trace *t)
+{
+	*c = (struct candidates){ .rating = RATED_POSSIBLE };
+	naming__bases(naming, &t->sum, t->point, &c->all);
+	names__for_each(base, &c->all) {
+		struct names its = {};
+		int rating = rate_base(naming, t, base, &its);
+
+		if (rating > c->rating || (rating == c->rating && !c->best.nr)) {
+			c->best.nr = 0;
+			c->rating = rating;
+			c->accessed = its;
+		}
+		if (rating == c->rating &&
+		    (!c->best.nr || sum__equals(&base->sum, &c->best.at->sum)))
+			names__add(&c->best, base);
+	}
+}
+
+/* In a member's inlined method, "this" is the null pointer plus an offset, and hides that. */
+static void look_further_out(struct candidates *c, struct naming *naming, const struct trace *t)
+{
+	struct naming outer = *naming;
+	struct candidates its;
+
+	while (c->rating < RATED_NULL && (!c->best.nr || t->value.value < NULL_REACH) &&
+	       naming__step_out(&outer)) {
+		find_candidates(&its, &outer, t);
+		if (its.best.nr && (!c->best.nr || its.rating >= RATED_NULL)) {
+			*c = its;
+			naming->scope = outer.scope;
+		}
+	}
+}
+
 /* With types, the pointer can be told from what was added to it. */
 static void find_named_pointer(struct provenance *p, struct trace *t)
 {
 	struct naming naming __cleanup(naming__exit) = { t->moment };
-	struct names bases = {}, best = {}, accessed = {};
-	int best_rating = 1;
+	struct candidates c;
+	struct names *best = &c.best;
 
 	if (!trace__begin_naming(&naming, t))
 		return;
-	naming__bases(&naming, &t->sum, t->point, &bases);
-	names__for_each(base, &bases) {
-		struct names its = {};
-		int rating = rate_base(&naming, t, base, &its);
-
-		if (rating > best_rating || (rating == best_rating && !best.nr)) {
-			best.nr = 0;
-			best_rating = rating;
-			accessed = its;
-		}
-		if (rating == best_rating && (!best.nr || sum__equals(&base->sum, &best.at->sum)))
-			names__add(&best, base);
-	}
-	if (!best.nr)
+	find_candidates(&c, &naming, t);
+	look_further_out(&c, &naming, t);
+	if (!best->nr)
 		return;
-	if (best.nr == 1 || !best.at->union_end)
-		describe_access(p, t, best.at, &accessed);
-	t->sum = best.at->sum;
+	if (best->nr == 1 || !best->at->union_end)
+		describe_access(p, t, best->at, &c.accessed);
+	t->sum = best->at->sum;
 	t->value = trace__evaluate(t, &t->sum);
-	best.nr = best.at->union_end ? best.nr : 1;
-	if (!best.at->is_object || trace__pointer_in(t, &t->sum))
-		link__set_expression(p->links, &naming, names__pick_text(&best, USE_AS_DATA));
-	names__for_each(base, &bases)
-		p->links->has_moved |= !strcmp(base->text, best.at->text) &&
+	best->nr = best->at->union_end ? best->nr : 1;
+	if (!best->at->is_object || trace__pointer_in(t, &t->sum))
+		link__set_expression(p->links, &naming, names__pick_text(best, USE_AS_DATA));
+	names__for_each(base, &c.all)
+		p->links->has_moved |= !strcmp(base->text, best->at->text) &&
 				       !sum__equals(&base->sum, &t->sum);
 }
 
@@ -200,12 +233,20 @@ static void name_length(struct provenance *p, const struct facts *f)
 	p->length = text.size ? buffer__take_string(&text) : NULL;
 }
 
+/* The field was one of a member, and the bad value has turned out to be the object around that. */
+static void forget_field(struct provenance *p)
+{
+	free(p->field);
+	p->field = NULL;
+}
+
 void provenance__trace(struct provenance *p, const struct facts *f)
 {
 	struct moment *moment __cleanup(moment__delete) = NULL;
 	const struct frame *frame = f->stack->frames.at;
 	bool has_arrived = f->access == MAPPING_EXEC && f->address == f->ip;
 	struct trace t = { f };
+	struct optional first;
 
 	*p = (struct provenance){};
 	if ((f->crash->process.flags & PROCESS_COMPAT) || f->code_differs ||
@@ -222,8 +263,11 @@ void provenance__trace(struct provenance *p, const struct facts *f)
 	t.point = moment->point;
 	if (!begin(p, &t))
 		return;
+	first = t.value;
 	while (trace__follow(&p->links[p->nr_links++], &t) && p->nr_links < MAX_LINKS)
 		continue;
+	if (first.known && p->links->value.known && first.value != p->links->value.value)
+		forget_field(p);
 	find_receiver(p, moment);
 }
 
@@ -233,6 +277,7 @@ void provenance__exit(struct provenance *p)
 		free(link->expression);
 		free(link->function);
 		free(link->source);
+		free(link->source_function);
 		free(link->callee);
 		free(link->field);
 		free(link->symbol);

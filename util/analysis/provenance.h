@@ -30,6 +30,7 @@ struct link {
 	enum link_kind kind;
 	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
 	char *source; /* what that frame calls where it came from: "req->conn->peer", "lookup()" */
+	char *source_function; /* whose variables that uses, if an inlined call hides them */
 	char *callee; /* with LINK_RETURNED, by its symbol */
 
 	/* With LINK_LOADED. The base is the value of the next link, if there is one. */
@@ -45,13 +46,12 @@ struct link {
 };
 
 struct provenance {
-	struct link
-		links[MAX_LINKS]; /* the bad value first, then the pointer it was read through… */
+	/* The bad value first, then the pointer that it was read through, and so on. */
+	struct link links[MAX_LINKS];
 	size_t nr_links;
 	char *field; /* that the faulting access is of: "fd" */
 	char *length; /* of the copy or fill that the fault is in */
-	char *passed_to; /* what the bad value's function called with it, if the fault is in there
-			  */
+	char *passed_to; /* what it was passed to, if the fault is in there */
 	char *element; /* all of that access, if it has an index: "text[len - 1]" */
 	struct optional index; /* its value, if it has just one that is not constant */
 };

@@ -125,7 +125,9 @@ static void name_value(struct link *link, const struct trace *t)
 		naming__put_number(&naming, &t->sum, t->point, &number);
 		text = number.size && t->sum.nr ? buffer__take_string(&number) : NULL;
 	} else {
-		naming__value(&naming, &t->sum, t->point, &names);
+		do {
+			naming__value(&naming, &t->sum, t->point, &names);
+		} while (!names.nr && !link->expression && naming__step_out(&naming));
 		text = names__pick_text(&names, t->use);
 	}
 	if (!link->expression) {
@@ -135,6 +137,31 @@ static void name_value(struct link *link, const struct trace *t)
 		free(link->source);
 		link->source = text;
 		link->frame = t->moment->frame;
+	}
+}
+
+/* A compiler may place a variable where its value came from, which then goes by that name too. */
+static bool is_only_own_name(const struct link *link, const struct names *names)
+{
+	names__for_each(name, names) {
+		if (name->field || strcmp(name->text, link->expression ?: "") != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Replaces @names, if an inlined call hides the variable that a better one needs. */
+static void name_hidden_source(struct link *link, struct naming *naming, struct node *node,
+			       struct names *names)
+{
+	while (is_only_own_name(link, names) && naming__step_out(naming)) {
+		struct names outer = {};
+
+		naming__source(naming, node, &outer);
+		if (is_only_own_name(link, &outer))
+			continue;
+		*names = outer;
+		link->source_function = naming__function(naming);
 	}
 }
 
@@ -149,6 +176,7 @@ static void name_source(struct link *link, const struct trace *t, struct node *n
 	naming.loop = ROOT_BLOCK;
 	naming.is_trusting = t->loop != ROOT_BLOCK;
 	naming__source(&naming, node, &names);
+	name_hidden_source(link, &naming, node, &names);
 	link->source = names__pick_text(&names, t->use);
 	names__for_each(name, &names) {
 		if (!link->field && name->field && link->source &&

@@ -21,14 +21,29 @@ void naming__exit(struct naming *n)
 	image__leave(n->moment->placed.image);
 }
 
-char *naming__function(const struct naming *n)
+static u32 own_function(const struct naming *n)
 {
-	struct local_scope *scopes = n->locals->scopes.at;
+	const struct local_scope *scopes = n->locals->scopes.at;
 	u32 at = scopes[n->scope].function;
 
 	while (at && scopes[at].is_library)
 		at = scopes[scopes[at].parent].function;
-	return function__name(&scopes[at].die) ?: frame__label(n->moment->frame);
+	return at;
+}
+
+char *naming__function(const struct naming *n)
+{
+	return function__name(&n->locals->scopes.at[own_function(n)].die) ?:
+		       frame__label(n->moment->frame);
+}
+
+bool naming__step_out(struct naming *n)
+{
+	u32 function = own_function(n);
+
+	if (function)
+		n->scope = n->locals->scopes.at[function].parent;
+	return function;
 }
 
 bool names__agree(const struct names *names, struct name *agreed)

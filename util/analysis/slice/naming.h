@@ -26,6 +26,11 @@ bool naming__init(struct naming *naming, struct moment *moment);
 void naming__exit(struct naming *naming);
 /* The program's innermost function at the frame, inlined or not. For the caller to free. */
 char *naming__function(const struct naming *naming);
+/*
+ * Looks from the function that that one was inlined into, where a name such as "this" may mean
+ * something else. Returns false if there is none.
+ */
+bool naming__step_out(struct naming *naming);
 
 /* In all of these, @point is where the value is used. */
 

@@ -39,7 +39,10 @@ static void put_source(struct buffer *out, const struct link *link)
 	char *function __free = frame__label(link->frame);
 
 	buffer__puts(out, link->source);
-	if (link->frame != link->named_in)
+	if (link->source_function &&
+	    !(link->function && !strcmp(link->function, link->source_function)))
+		buffer__printf(out, " in %s", link->source_function);
+	else if (link->frame != link->named_in)
 		buffer__printf(out, " in %s", function);
 }
 
