@@ -1,7 +1,9 @@
-/* Prints what one operation costs, in ns: a page fault, a trivial system call, an mmap+munmap pair,
+/*
+ * Prints what one operation costs, in ns: a page fault, a trivial system call, an mmap+munmap pair,
  * a handled SIGSEGV, a pair of mprotects, a thread's life, a child's, one that also runs exec, or
  * a malloc and a free.
- * Each line of input gets one figure: the median of the short batches that fit in 20 ms. */
+ * Each line of input gets one figure: the median of the short batches that fit in 20 ms.
+ */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Processes whose other threads, surroundings or last words matter. Usage: whole_process NAME [N]
- */
+/* whole_process NAME [N]: processes whose other threads, surroundings or last words matter. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>

@@ -85,13 +85,17 @@ static u64 unrounded_pointer(const struct facts *f)
 	return pointer;
 }
 
+static bool is_unexplained(const struct facts *f)
+{
+	return !f->vma && !f->indexing.vma && !f->origin.kind;
+}
+
 static void find_passed_number(struct facts *f)
 {
 	u64 pointer = unrounded_pointer(f);
 
 	/* A copy's length is a number too, and may well equal a field's offset. */
-	if (!pointer || pointer != (u32)pointer || f->vma || f->indexing.vma || f->origin.kind ||
-	    f->in_copy)
+	if (!pointer || pointer != (u32)pointer || !is_unexplained(f) || f->in_copy)
 		return;
 	if (origin__is_number_passed(&f->view, f->stack, pointer))
 		f->passed_number = pointer;

@@ -92,13 +92,19 @@ static u64 find_in_heap(const struct facts *f, u64 value)
 	return 0;
 }
 
+static bool may_be_in_heap(const struct facts *f, u64 address)
+{
+	const struct vma *vma = space__vma_at(f->space, address);
+
+	return vma && !(vma->flags & MAPPING_FILE) && !vma__contains(vma, f->sp);
+}
+
 static u64 find_bad_word(const struct facts *f)
 {
 	const struct link *link = f->provenance.links;
-	const struct vma *vma = space__vma_at(f->space, link->address.value);
+	bool is_still_there = f->provenance.nr_links && link->address.known && link->is_confirmed;
 
-	if (f->provenance.nr_links && link->address.known && link->is_confirmed && vma &&
-	    !(vma->flags & MAPPING_FILE) && !vma__contains(vma, f->sp) &&
+	if (is_still_there && may_be_in_heap(f, link->address.value) &&
 	    !space__vma_at(f->space, link->value.value))
 		return link->address.value;
 	return find_in_heap(f, f->base.value) ?: find_in_heap(f, f->index.value);

@@ -13,8 +13,7 @@ enum cause_trait {
 	MENTIONED = 1 << 0, /* as evidence, when another has won */
 	SUSPECTS_HARDWARE = 1 << 1, /* it gets the hints that may point there */
 	NEEDS_NO_HISTORY = 1 << 2, /* no unmap that was missed could overturn it */
-	BEHIND_SYMPTOM =
-		1 << 3, /* its evidence may be shed, so the next best finding signs for it */
+	BEHIND_SYMPTOM = 1 << 3, /* its evidence may be shed, so the next best signs for it */
 };
 
 /* What such a pointer hits depends on the layout of the day, so these share their signatures. */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that is shown of a crash beyond its verdict, for which DWARF is read. It changes no verdict.
- */
+/* All that is shown of a crash beyond its verdict. It takes DWARF, and changes no verdict. */
 #ifndef SEGVMON_ANALYSIS_DETAILS_H
 #define SEGVMON_ANALYSIS_DETAILS_H
 

@@ -246,19 +246,23 @@ static bool was_unmapped_with(const struct facts *f, const struct module *module
 	return false;
 }
 
+/* A module's .bss is anonymous, and follows it closely. */
+static bool may_be_in_module(const struct facts *f, const struct module *module)
+{
+	u64 ino = module->info.file.ino;
+
+	return f->vma->file.ino == ino ||
+	       (!(f->vma->flags & MAPPING_FILE) && f->below && f->below->file.ino == ino);
+}
+
 static void find_symbol(struct facts *f)
 {
 	const struct vma *vma = f->vma;
 
 	vec__for_each(module, &f->space->modules.list) {
 		bool is_mapped = !module->info.removed || module->info.removed > f->view.tai;
-		bool is_its_file = vma && vma->file.ino == module->info.file.ino;
 
-		/* Its .bss is anonymous, and follows it closely. */
-		if (is_mapped && vma &&
-		    (is_its_file || (!(vma->flags & MAPPING_FILE) && f->below &&
-				     f->below->file.ino == module->info.file.ino)) &&
-		    try_module(f, module))
+		if (is_mapped && vma && may_be_in_module(f, module) && try_module(f, module))
 			return;
 	}
 	vec__for_each(module, &f->space->modules.list) {

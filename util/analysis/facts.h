@@ -82,8 +82,7 @@ struct facts {
 	char *abort_message; /* libc's, or NULL */
 };
 
-/* The caller has set view, thread, signal, and all down to exception. @facts then points into
- * itself. */
+/* The caller has set view, and all from thread to exception. @facts must not move afterwards. */
 void facts__gather(struct facts *facts);
 void facts__exit(struct facts *facts);
 

@@ -42,3 +42,22 @@ const char *finding__expression(const struct finding *finding, const struct fact
 		return f->provenance.length;
 	return link ? link->expression : NULL;
 }
+
+/* The thread may be in a new process, whose parent freed the block before the fork. */
+struct culprit culprit__of_free(const struct facts *f, const struct logged_free *free)
+{
+	const struct crashed_process *process = &f->crash->process;
+	bool is_inherited = (process->flags & PROCESS_IS_FORK) && free->tai < process->since;
+	struct culprit culprit = { CALL_FREE, is_inherited ? process->parent_pid : process->pid,
+				   .ns_tid = free->ns_tid, .tai = free->tai, .free = free };
+
+	if (process->pid == process->ns_pid)
+		culprit.tid = free->ns_tid;
+	vec__for_each(peer, &f->peers->list) {
+		if (peer->ns_tid == free->ns_tid && !is_inherited) {
+			culprit.tid = peer->tid;
+			culprit.comm = peer->comm;
+		}
+	}
+	return culprit;
+}

@@ -25,8 +25,7 @@ struct culprit {
 	u64 tai;
 	const struct map_change *change;
 	const struct signal_sender *sender;
-	const struct logged_free
-		*free; /* its tid is then 0, and its comm NULL, if they are not known */
+	const struct logged_free *free; /* if its thread is not known, tid is 0 and comm NULL */
 };
 
 /* What shows that a page was in use before it was taken away. */
@@ -133,8 +132,7 @@ typedef enum support rule_fn(const struct facts *f, struct finding *finding);
 #define AS_RULE_DECLARATION(name, ...) rule_fn rule_##name;
 CAUSES(AS_RULE_DECLARATION)
 
-/* Where the value that @finding is about came from; NULL if it is about none, or that is unknown.
- */
+/* Where the value that @finding is about came from; NULL if there is none, or that is unknown. */
 const struct link *finding__bad_value(const struct finding *finding, const struct facts *f);
 /* What the source calls that which @finding blames, or NULL. */
 const char *finding__expression(const struct finding *finding, const struct facts *f);

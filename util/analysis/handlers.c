@@ -154,8 +154,7 @@ static enum whereabouts infer(const struct handler_question *q)
 	return WHEREABOUTS_UNKNOWN;
 }
 
-/* A call whose return address is the place of a recovered fault looks the same, but for its name.
- */
+/* A call that returns to the place of a recovered fault looks the same, but for its name. */
 static enum whereabouts judge_panic(const struct handler_question *q)
 {
 	struct frame panicker = { .ip = q->thread->goroutine.panicker, .after_call = true };

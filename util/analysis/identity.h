@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Two more names for a crash, beside its signature: one for this death, and one for its bug in any
- * build. */
+/* Two more names for a crash: one for this death, and one for its bug in any build. */
 #ifndef SEGVMON_ANALYSIS_IDENTITY_H
 #define SEGVMON_ANALYSIS_IDENTITY_H
 

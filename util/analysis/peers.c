@@ -63,8 +63,7 @@ static void find_waits(struct peers *peers)
 	hashmap__exit(&by_exit_futex, NULL);
 }
 
-/* One that was running at the crash came to wait later, perhaps only because the rest had stopped.
- */
+/* One that was running at the crash may have come to wait only because the rest had stopped. */
 static struct peer *blocker_of(const struct peer *peer)
 {
 	if ((peer->wait->flags & WAIT_HAS_TIMEOUT) || peer->state == STATE_RUNNING)

@@ -31,8 +31,8 @@ struct peer {
 
 struct peers {
 	VEC(struct peer) list; /* the one that crashed first, then the rest */
-	VEC(struct peer *)
-	deadlock; /* each waits, with no timeout, for the next; the last for the first */
+	/* Each waits, with no timeout, for the next; and the last for the first. */
+	VEC(struct peer *) deadlock;
 };
 
 /* @ending is a crash. */

@@ -240,6 +240,13 @@ static void forget_field(struct provenance *p)
 	p->field = NULL;
 }
 
+static bool has_bad_value(const struct facts *f)
+{
+	if (f->access == MAPPING_EXEC)
+		return f->arrival == ARRIVED_BY_CALL;
+	return f->operand || f->signal->trap.kind == TRAP_DIVIDE;
+}
+
 void provenance__trace(struct provenance *p, const struct facts *f)
 {
 	struct moment *moment __cleanup(moment__delete) = NULL;
@@ -249,9 +256,7 @@ void provenance__trace(struct provenance *p, const struct facts *f)
 	struct optional first;
 
 	*p = (struct provenance){};
-	if ((f->crash->process.flags & PROCESS_COMPAT) || f->code_differs ||
-	    (f->access == MAPPING_EXEC ? f->arrival != ARRIVED_BY_CALL :
-					 !f->operand && f->signal->trap.kind != TRAP_DIVIDE) ||
+	if ((f->crash->process.flags & PROCESS_COMPAT) || f->code_differs || !has_bad_value(f) ||
 	    (has_arrived && f->stack->frames.nr < 2))
 		return;
 	if (f->in_copy)

@@ -40,8 +40,7 @@ struct link {
 	char *symbol; /* of the global variable at the address */
 	bool is_confirmed; /* the address was copied, and still has the value */
 	bool is_changed; /* it has another; the address is then not given */
-	/* Between the load and the fault, a call may have run, other than those that are still
-	 * open. */
+	/* A call that is over by now may have run between the load and the fault. */
 	bool may_have_called;
 };
 

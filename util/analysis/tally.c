@@ -88,19 +88,23 @@ static int by_count(const void *a, const void *b)
 		       compare(x->site.first_tai, y->site.first_tai);
 }
 
+static bool passes(const struct site_total *total, const struct filter *filter)
+{
+	const struct handled_site *site = &total->site;
+	bool is_in_time = filter__has_time(filter, site->first_tai, total->tai_offset) ||
+			  filter__has_time(filter, site->last_tai, total->tai_offset);
+
+	return is_in_time && !filter->causes && filter__has_signal(filter, site->key.signo) &&
+	       filter__has_task(filter, site->key.pid, site->key.pid, site->comm);
+}
+
 struct site_totals tally__sites(const struct tally *tally, const struct filter *filter)
 {
 	struct site_totals found = {};
 	const struct site_total *total;
 
 	hashmap__for_each(total, &tally->sites) {
-		const struct handled_site *site = &total->site;
-
-		if (!site_total__handled(total) || filter->causes ||
-		    !filter__has_signal(filter, site->key.signo) ||
-		    !filter__has_task(filter, site->key.pid, site->key.pid, site->comm) ||
-		    !(filter__has_time(filter, site->first_tai, total->tai_offset) ||
-		      filter__has_time(filter, site->last_tai, total->tai_offset)))
+		if (!site_total__handled(total) || !passes(total, filter))
 			continue;
 		vec__push(&found.list, total);
 		found.count += site_total__handled(total);

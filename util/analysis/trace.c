@@ -226,9 +226,10 @@ static bool go_to_store(struct trace *t, struct node *load)
 	bool is_sure = false;
 	struct sum stored = slice__stored(t->moment->slice, load, &is_sure);
 	struct optional value = trace__evaluate(t, &stored);
+	bool is_opaque = sum__node(&stored) && sum__node(&stored)->kind == NODE_OPAQUE;
+	bool is_confirmed = value.known && t->value.known && value.value == t->value.value;
 
-	if (!stored.nr || (sum__node(&stored) && sum__node(&stored)->kind == NODE_OPAQUE) ||
-	    !(is_sure || (value.known && t->value.known && value.value == t->value.value)))
+	if (!stored.nr || is_opaque || !(is_sure || is_confirmed))
 		return false;
 	t->sum = stored;
 	t->point = load->point;

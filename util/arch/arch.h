@@ -83,8 +83,7 @@ struct arch {
 	/* and what its length may be, best first. Returns how many. */
 	size_t (*guess_copy_length)(const struct insn *insn, const struct registers *regs,
 				    u64 lengths[MAX_COPY_GUESSES]);
-	/* Whether @host has what the instruction set @isa needs, named in *@feature if it is known.
-	 */
+	/* Whether @host has what the instruction set @isa needs. *@feature names that, if known. */
 	enum feature_state (*has_feature)(const struct host *host, const char *isa,
 					  const char **feature);
 

@@ -71,8 +71,7 @@ struct insn_context {
 enum effect_kind {
 	EFFECT_OTHER,
 	EFFECT_NONE, /* padding */
-	EFFECT_SUM, /* to = the low size bytes of the sum, which may be one register or a constant
-		     */
+	EFFECT_SUM, /* to = the low size bytes of the sum, be it only a register or a constant */
 	EFFECT_PRODUCT, /* to = base * index */
 	EFFECT_MASK, /* to = the bits of from that are set in displacement */
 	EFFECT_LOAD, /* to = the size bytes at the sum */

@@ -265,8 +265,7 @@ static long fast_link_step(u32 i, struct chase_loop *loop)
 	return stop_if(!more);
 }
 
-/* Writes entry @nr of those that were noted, or then the first of two, and returns its size; -1
- * after the last. */
+/* Writes noted entry @nr, or last the first of two. Returns its size; -1 after the last. */
 __noinline int write_free(struct chase *chase, struct outbox *out, u64 nr)
 {
 	struct free_entry *entry;

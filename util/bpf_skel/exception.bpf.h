@@ -39,8 +39,7 @@ __noinline int plan_exception(struct plan *plan, u64 unwind, u64 class)
 			  CXX_STRING_HEADER + CXX_MAX_MESSAGE);
 }
 
-/* Plans the exception that the word at @slot points to, if it does. Returns whether @slot is
- * readable. */
+/* Plans any exception that the word at @slot points to. Returns whether @slot is readable. */
 __noinline int try_exception_at(struct plan *plan, u64 slot)
 {
 	const u32 offsets[] = CXX_POINTER_OFFSETS;

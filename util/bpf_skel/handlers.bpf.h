@@ -55,8 +55,7 @@ static __always_inline u64 slot_of(const struct handler_state *state, u32 level)
 	return slot < MAX_OPEN ? slot : 0;
 }
 
-/* As the kernel has it: an empty stack's pointer is just past its end, perhaps at another's start.
- */
+/* As in the kernel: an empty stack's pointer is just past its end, perhaps at another's start. */
 static __always_inline bool is_on_stack(u64 sp, u64 start, u64 size)
 {
 	return sp - start - 1 < size;

@@ -55,8 +55,7 @@ static __always_inline bool follows_other_code(const struct walk *walk)
 	       walk->found.file != walk->previous_file;
 }
 
-/* Whether the mapping found is code, is near one of the plan's points, or is the first above one.
- */
+/* Whether the mapping found is code, near one of the plan's points, or the first above one. */
 __noinline int is_worth_having(struct walk *walk, struct plan *plan)
 {
 	const struct mapping *mapping;

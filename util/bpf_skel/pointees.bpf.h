@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What following pointers is made of: a queue of them, and a batch of the memory that they lead to.
- */
+/* The parts of following pointers: a queue of them, and a batch of the memory that they lead to. */
 #ifndef SEGVMON_BPF_SKEL_POINTEES_BPF_H
 #define SEGVMON_BPF_SKEL_POINTEES_BPF_H
 

@@ -90,8 +90,7 @@ enum victim_flag {
 	VICTIM_HUNG = 1 << 9, /* killed after a long stay in a handler */
 	VICTIM_RUNS_SKIPPED = 1 << 10, /* the kernel skipped a hook, perhaps for this process */
 	VICTIM_EXECED = 1 << 11, /* it ran exec; the last signal has signo 0 */
-	VICTIM_ENDED_BY_OTHER =
-		1 << 12, /* it went down with its process; signo 0 if of no signal */
+	VICTIM_ENDED_BY_OTHER = 1 << 12, /* with its process; signo is 0 if by no signal */
 	VICTIM_THREAD_ALONE = 1 << 13, /* seccomp killed it, and its process lives on */
 	VICTIM_OOM_KILLED = 1 << 14,
 	VICTIM_MAPS_SKIPPED = 1 << 15, /* so was far-off code, which the recorder knows of */
@@ -211,8 +210,7 @@ struct call_stack {
 	struct regs regs;
 	__u32 size;
 	__u32 pid;
-	__u8 bytes[CALL_STACK_SIZE]; /* from the stack pointer, rounded down; only size are stored
-				      */
+	__u8 bytes[CALL_STACK_SIZE]; /* the first size, from the stack pointer rounded down */
 };
 
 struct sender {

@@ -106,8 +106,7 @@ static __always_inline struct pipe_buffer *pipe_buffer_at(struct pipe_inode_info
 	return (void *)BPF_CORE_READ(pipe, bufs) + slot * bpf_core_type_size(struct pipe_buffer);
 }
 
-/* The buffer that is @back from the pipe's head. One that has been read stays until it is reused.
- */
+/* The buffer @back from the pipe's head. One that has been read stays until it is reused. */
 __noinline int write_pipe_buffer(struct outbox *out, u64 pipe_address, u32 back)
 {
 	struct pipe_inode_info *pipe = (void *)pipe_address;
@@ -175,8 +174,7 @@ __noinline int write_terminal_buffer(struct outbox *out, u64 master_address, u32
 	return BPF_CORE_READ(port, buf.head) == head ? size : 0;
 }
 
-/* Writes piece @nr of what a pipe or a terminal holds. A terminal's ring comes last, to leave no
- * hole. */
+/* Writes piece @nr of a pipe or a terminal. A terminal's ring comes last, to leave no hole. */
 __noinline int write_output_piece(struct outbox *out, u32 nr)
 {
 	struct file *file = error_file();

@@ -295,6 +295,11 @@ __noinline int suspect_is_in_handler(void)
 	return may_be_inside(&suspect->signal, sp) && is_under_frame(&suspect->signal, sp);
 }
 
+static __always_inline bool has_mark_of_crash(const struct process_state *process)
+{
+	return process->dying || process->reported || process->handed_off || process->killer_tid;
+}
+
 /* The current thread is going down, and is not captured. If that may be for a crash, it reports. */
 static __noinline void report_own_end(void *ctx, u32 user)
 {
@@ -303,8 +308,8 @@ static __noinline void report_own_end(void *ctx, u32 user)
 	struct scratch *s __scratch = NULL;
 
 	/* The suspect comes first: once it has gone, it has marked the process. */
-	if (!process || !(suspect_is_in_handler() || process->dying || process->reported ||
-			  process->handed_off || process->killer_tid || go_may_be_panicking(task)))
+	if (!process ||
+	    !(suspect_is_in_handler() || has_mark_of_crash(process) || go_may_be_panicking(task)))
 		return;
 	s = scratch_claim(user);
 	if (!s) {

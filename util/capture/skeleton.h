@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The BPF object: loading it, attaching it and its shared state. The only user of libbpf. */
+/* The BPF object: loading it, attaching it and its shared state. */
 #ifndef SEGVMON_CAPTURE_SKELETON_H
 #define SEGVMON_CAPTURE_SKELETON_H
 

@@ -22,8 +22,7 @@ struct workload {
 	int status; /* as a shell would give it, once it has ended */
 };
 
-/* @preload is its LD_PRELOAD, or NULL. Returns 0, or logs the error and returns a negative errno.
- */
+/* @preload may be NULL. Returns 0, or logs the error and returns a negative errno. */
 int workload__prepare(struct workload *workload, const char **argv, enum workload_io io,
 		      const char *preload);
 void workload__release(struct workload *workload);

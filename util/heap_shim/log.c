@@ -160,8 +160,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	entry->tid = self.tid;
 	entry->flags = flags;
 	entry->stack_size = copy_stack(entry->stack, sp);
-	/* If the ring has brought another thread here meanwhile, the entry is a mixture of the two.
-	 */
+	/* If the ring has brought another thread here meanwhile, the entry mixes the two. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	*owner = *owner == address + 1 ? address : 0;
 	*slot = address | nr << TAG_ENTRY_SHIFT;

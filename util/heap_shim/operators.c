@@ -100,8 +100,7 @@ static void withdraw_the_rest(void)
 	mprotect((void *)start, end - start, PROT_READ);
 }
 
-/* A lookup that fails is slow, and so is dladdr(), so the plain new speaks for the rest at first.
- */
+/* A failed lookup is slow, and so is dladdr(), so the plain new speaks for the rest at first. */
 void operators__start(const void *free)
 {
 	const void *plain = dlsym(RTLD_NEXT, rows[0].name);

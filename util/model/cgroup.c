@@ -17,8 +17,7 @@ static bool ends_with(const char *text, const char *suffix)
 	return length > strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
 }
 
-/* ID, docker-ID.scope, cri-containerd-ID.scope, x.slice:crio:ID. conmon only watches a container.
- */
+/* ID, docker-ID.scope, cri-containerd-ID.scope or x.slice:crio:ID. conmon is no container. */
 static void find_container(struct cgroup_names *names, const char *name)
 {
 	for (const char *at = name; *at && !strstr(name, "conmon"); at++) {

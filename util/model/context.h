@@ -28,8 +28,7 @@ struct process_context {
 	struct cursor arguments; /* each ends in NUL, unless they were cut */
 	u64 arguments_size; /* before any cut */
 	u32 nr_shed; /* pieces of context that found no room */
-	/* With PROCESS_OOM_KILLED: the limit that a cgroup had reached, and how far above its own.
-	 */
+	/* With PROCESS_OOM_KILLED: the limit that was reached, and how many cgroups up. */
 	u64 memory_limit, limit_levels_up;
 };
 

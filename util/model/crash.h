@@ -108,8 +108,7 @@ struct crash {
 	struct process_context context;
 	struct last_words last_words;
 	struct heap_evidence heap;
-	/* Only memory: the return addresses beyond --stack-size. It is shown, and changes no
-	 * verdict. */
+	/* Only memory: the return addresses beyond --stack-size. They change no verdict. */
 	struct space deep_stack;
 	VEC(struct thread_invocation) invocations; /* each thread's innermost first */
 	struct space script_texts; /* only memory: what they refer to */

@@ -14,8 +14,7 @@ enum found_by {
 	FOUND_BY_FRAME_POINTER,
 	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
 	FOUND_BY_SCAN, /* a return address on the stack, above a frame with no table */
-	FOUND_BY_INTERPRETER, /* it is no native frame, and has only a function, a file and a line
-			       */
+	FOUND_BY_INTERPRETER, /* not native: it has only a function, a file and a line */
 };
 
 struct variables;

@@ -22,8 +22,7 @@ struct stream_query {
 
 /* All zeros is empty. */
 struct streamed_faults {
-	/* The latest on the crash's page, however many are listed; and other threads' on the rest.
-	 */
+	/* The latest on the crash's page, listed or not; and other threads' on the rest. */
 	VEC(struct event) nearby;
 	VEC(struct page_fault) older; /* the thread's own, newest first: only to be listed */
 };

@@ -44,8 +44,7 @@ typedef int crash_fn(void *arg, struct examination *crash, u64 id);
  * and fills in the tally afresh. Returns what stopped it, or 0.
  */
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg);
-/* Explains again the crash of the input's @entry, whose @record goes into @data. False if it fails.
- */
+/* Explains the crash of the input's @entry again, with its @record in @data. False if it fails. */
 bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data,
 		      struct record *record, struct examination *crash);
 /* Whether @ids has the signature or the fingerprint of a crash that is being visited. */

@@ -5,8 +5,7 @@
 #include "runtimes/exception.h"
 
 #define MAX_HANDLERS 1000
-/* With no end of the stack in sight, only this much below the thread pointer is surely not stack.
- */
+/* If the stack has no known end, only this much below the thread pointer is surely not stack. */
 #define SURELY_LOCALS 512
 
 static bool is_any(const struct frame *frame, const char *const *functions)
@@ -52,8 +51,7 @@ static u64 follow(const struct space *space, u64 pointer)
 	return 0;
 }
 
-/* A thread's stack may lie just beyond its locals, and still point to an exception that has gone.
- */
+/* A thread's stack may lie just beyond its locals, and point to an exception that has gone. */
 static u64 find_in_locals(const struct space *space, struct thread_locals locals,
 			  const struct stack *stack)
 {
@@ -137,8 +135,9 @@ static char *read_standard_message(const struct space *space, u64 object)
 
 	if (!space__read_word(space, object + WORD_SIZE, &address) ||
 	    !space__read_word(space, address - CXX_STRING_HEADER, &length) ||
-	    !space__read_word(space, address - CXX_STRING_HEADER + WORD_SIZE, &capacity) ||
-	    !length || capacity < length || capacity > 2 * length + 4 * KiB)
+	    !space__read_word(space, address - CXX_STRING_HEADER + WORD_SIZE, &capacity))
+		return NULL;
+	if (!length || capacity < length || capacity > 2 * length + 4 * KiB)
 		return NULL;
 	text = read_string(space, address, CXX_MAX_MESSAGE);
 	return text && min(strlen(text), CXX_MAX_MESSAGE) == min(length, CXX_MAX_MESSAGE) ?
@@ -174,8 +173,7 @@ static void read_exception(struct exception *exception, const struct space *spac
 	exception->message = read_message(space, object, mangled ?: "");
 }
 
-/* libstdc++ prints what() itself, which a class may have overridden. It must be the last thing
- * said. */
+/* libstdc++ prints what(), which a class may override. It must be the last thing said. */
 static void read_report(struct exception *exception, const char *last_words)
 {
 	static const char opening[] = "terminate called after throwing an instance of '",

@@ -90,8 +90,7 @@ static bool is_in_cache(const struct glibc_heap *heap, u64 block)
 
 	if (!heap->key || key != heap->key)
 		return false;
-	/* With a key that is an address, the links may be plain, and the key may be a mere pointer.
-	 */
+	/* Where the key is an address, links may be plain, and the key may be a mere pointer. */
 	return glibc_heap__has_link(heap, block) ||
 	       (is_heap(heap, key) && is_end_or_block(heap, word_at(heap, block)));
 }

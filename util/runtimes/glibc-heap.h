@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells from copied memory whether glibc holds a block as free, and finds its allocator's frames.
- */
+/* Tells from copied memory whether glibc holds a block as free, and finds malloc's frames. */
 #ifndef SEGVMON_RUNTIMES_GLIBC_HEAP_H
 #define SEGVMON_RUNTIMES_GLIBC_HEAP_H
 

@@ -122,8 +122,7 @@ u32 glibc__mutex_owner(const struct futex_wait *wait)
 	if (!(wait->flags & WAIT_HAS_WORDS) || !mutex[MUTEX_USERS] || (kind & ~MUTEX_KNOWN_KIND) ||
 	    inherits != !!(kind & MUTEX_INHERITS))
 		return 0;
-	/* The kernel rewrites the lock word of these two as their owner dies, perhaps before the
-	 * copy. */
+	/* The kernel rewrites these kinds' lock word as the owner dies, perhaps before the copy. */
 	if (inherits)
 		return owner;
 	if (kind & MUTEX_ROBUST)

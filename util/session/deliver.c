@@ -78,8 +78,7 @@ static void emit_bundle(struct session *session, struct process *process)
 
 	if (bundler__make(&bundler, process, &session->encoded, &record)) {
 		session->sink.record(session->sink.arg, &record);
-		/* The reader takes the crash's own signals off their counts, so those must not lag.
-		 */
+		/* The reader takes a crash's signals off the counts, so those must not lag. */
 		if (record.flags & RECORD_NEEDS_UNWINDING)
 			session->source.want_handled_counts(session->source.arg);
 	} else {

@@ -20,8 +20,7 @@ struct error_output {
 };
 
 void error_output__exit(struct error_output *output);
-/* Takes a SECTION_ERROR_STREAM, and then its SECTION_OUTPUTs. A file is read at once. @root may be
- * NULL. */
+/* Takes a SECTION_ERROR_STREAM, then its SECTION_OUTPUTs. Reads a file now. @root may be NULL. */
 void error_output__add(struct error_output *output, const struct section *section,
 		       const struct root *root);
 /*

@@ -6,8 +6,7 @@
 #include "base/strings.h"
 #include "model/crash.h"
 
-/* Adds the symbols in @text that cover an address that @crash mentions. @names keeps their names.
- */
+/* Adds the symbols in @text that cover an address in @crash. @names keeps their names. */
 void perf_map__select(struct cursor text, struct crash *crash, struct strings *names);
 /* The same from the victim's own file under @root, if it has one. */
 void perf_map__add(int root, struct crash *crash, struct strings *names);

@@ -34,8 +34,7 @@ struct process {
 	struct mm_history *history;
 	VEC(struct thread *) captured; /* those whose bundle has not been made yet */
 	u64 bundle_due, bundle_deadline; /* monotonic */
-	struct buffer
-		context; /* samples for that bundle, some of which may come before any capture */
+	struct buffer context; /* samples for that bundle; some may come before any capture */
 	struct error_output error_output;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */

@@ -21,8 +21,7 @@ struct threads {
 void threads__exit(struct threads *threads);
 /* The queue of the sample's thread. One left by an earlier owner of the tid is dropped. */
 struct thread *threads__get(struct threads *threads, const struct sample *sample);
-/* Takes the queue out, with the sections of @crash before its evidence, for the caller to delete.
- */
+/* Takes the queue out, with @crash's sections before its evidence. For the caller to delete. */
 struct thread *threads__take(struct threads *threads, const struct sample *crash);
 /* Takes NULL. */
 void thread__delete(void *thread);

@@ -334,6 +334,13 @@ static void restore_faults_before_panic(struct crashed_thread *thread)
 	}
 }
 
+static bool is_to_be_read(struct wire_reader *r, const struct section *section)
+{
+	if (section->type >= ARRAY_SIZE(readers) || !readers[section->type].read)
+		return false;
+	return (r->is_first || readers[section->type].of_each_thread) && has_owner(r, section);
+}
+
 bool wire__add_thread(struct crash *crash, struct pointees *pointees, struct cursor sections)
 {
 	struct wire_reader r = { crash, vec__push(&crash->threads, (struct crashed_thread){}) };
@@ -347,8 +354,7 @@ bool wire__add_thread(struct crash *crash, struct pointees *pointees, struct cur
 		cursor__take(&sections, -(size_t)section.size % SECTION_ALIGN);
 		r.scope = section.scope;
 		if (!pointees__read(pointees, crash, section.type, &body) &&
-		    section.type < ARRAY_SIZE(readers) && readers[section.type].read &&
-		    (r.is_first || readers[section.type].of_each_thread) && has_owner(&r, &section))
+		    is_to_be_read(&r, &section))
 			readers[section.type].read(&r, &body);
 		sound = !body.overrun;
 	}

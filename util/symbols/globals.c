@@ -118,14 +118,18 @@ Dwarf_Die globals__find(struct lines *lines, Dwarf_Die *near, int tag, const cha
 	return look_in_all_units(lines, hash_string(DW_TAG_variable, symbol));
 }
 
+static bool is_thread_local(const struct description *where)
+{
+	return where->nr == 2 && (where->ops[1].atom == DW_OP_form_tls_address ||
+				  where->ops[1].atom == DW_OP_GNU_push_tls_address);
+}
+
 static bool covers_offset(struct search *search, Dwarf_Die *die, u64 space __maybe_unused)
 {
 	struct description where;
 
 	if (dwarf_tag(die) != DW_TAG_variable || !die__describe(die, DW_AT_location, 0, &where) ||
-	    where.nr != 2 ||
-	    (where.ops[1].atom != DW_OP_form_tls_address &&
-	     where.ops[1].atom != DW_OP_GNU_push_tls_address) ||
+	    !is_thread_local(&where) ||
 	    search->number - where.ops[0].number >= type__size(die__follow(die, DW_AT_type)))
 		return false;
 	search->number -= where.ops[0].number;

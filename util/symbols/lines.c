@@ -90,8 +90,7 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
 		} else if (!scopes->nr &&
 			   (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) &&
 			   descend(scopes, &die, depth + 1)) {
-			/* A lambda or a local class is described inside a function, but lies
-			 * outside it. */
+			/* A lambda is described inside its function, but lies outside it. */
 			return true;
 		}
 	} while (scopes->visits++ < MAX_VISITS && !dwarf_siblingof(&die, &die));
@@ -122,8 +121,7 @@ static char *full_path(Dwarf_Die *unit, const char *file)
 		       xasprintf("%s/%s", directory, file);
 }
 
-/* With split DWARF, the binary has the lines, and another file all else. NULL if that is missing.
- */
+/* With split DWARF, another file has all but the lines. NULL if that is missing. */
 static Dwarf_Die *full_unit(Dwarf_Die *unit, Dwarf_Die *room)
 {
 	u8 type;

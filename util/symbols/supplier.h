@@ -16,8 +16,7 @@ enum file_kind {
 struct file_request {
 	enum file_kind kind;
 	const struct module *module; /* that the file is, or belongs to */
-	/* A source's or a .dwo's path; or the name in a .gnu_debuglink or .gnu_debugaltlink, or
-	 * NULL. */
+	/* The path of a source or a .dwo; the name in a link to a debug file; or NULL. */
 	const char *name;
 	/* The rest is for a debug file. */
 	struct build_id id;

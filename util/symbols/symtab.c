@@ -21,6 +21,16 @@ void symtab__add_one(struct symtab *symtab, u64 start, u64 size, const char *raw
 		  (struct symbol){ start, size, raw, NULL, rank_of(raw, is_local) });
 }
 
+static bool covers_addresses(const GElf_Sym *sym)
+{
+	int type = GELF_ST_TYPE(sym->st_info);
+
+	if (!sym->st_size || sym->st_shndx == SHN_UNDEF || sym->st_shndx == SHN_ABS)
+		return false;
+	return type == STT_FUNC || type == STT_OBJECT || type == STT_GNU_IFUNC ||
+	       type == STT_NOTYPE;
+}
+
 static void add_table(struct symtab *symtab, Elf *elf, Elf_Scn *section, const GElf_Shdr *header)
 {
 	Elf_Data *data = header->sh_size / sizeof(Elf64_Sym) < MAX_SYMBOLS ?
@@ -30,12 +40,9 @@ static void add_table(struct symtab *symtab, Elf *elf, Elf_Scn *section, const G
 
 	for (int i = 0; data && symtab->symbols.nr < MAX_SYMBOLS && gelf_getsym(data, i, &sym);
 	     i++) {
-		int type = GELF_ST_TYPE(sym.st_info);
 		const char *name;
 
-		if (!sym.st_size || sym.st_shndx == SHN_UNDEF || sym.st_shndx == SHN_ABS ||
-		    (type != STT_FUNC && type != STT_OBJECT && type != STT_GNU_IFUNC &&
-		     type != STT_NOTYPE))
+		if (!covers_addresses(&sym))
 			continue;
 		name = elf_strptr(elf, header->sh_link, sym.st_name);
 		if (name && *name)

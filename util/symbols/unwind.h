@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Walks a copied stack: by the unwind tables where there are any. Each frame says how it was found.
- */
+/* Walks a copied stack, by unwind tables where it can. Each frame says how it was found. */
 #ifndef SEGVMON_SYMBOLS_UNWIND_H
 #define SEGVMON_SYMBOLS_UNWIND_H
 

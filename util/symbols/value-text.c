@@ -265,8 +265,7 @@ static struct datum part_of(const struct datum *d, const struct member *member)
 			       member->bit_size, d->depth + 1 };
 }
 
-/* Searches a library's class, and only its own parts: those that hold the user's have other names.
- */
+/* Searches a library's class, but not the parts with other names, which hold the user's. */
 static bool find_part(struct printer *p, struct datum d, const char *name, struct datum *found)
 {
 	struct member member;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Writes JSON into a buffer. Any bytes make a valid string. A NULL key is for an array's element.
- */
+/* Writes JSON into a buffer. Any bytes make a valid string. In an array, the key is NULL. */
 #ifndef SEGVMON_UI_JSON_H
 #define SEGVMON_UI_JSON_H
 

@@ -16,8 +16,7 @@ const char *last_words__caveat(const struct last_words *words);
 
 /* "worker[12]", "main[10]" or "thread 13". */
 struct text peer_text(const struct peer *peer);
-/* "waits for a mutex that saver[13] holds"; empty if it waits for nobody. For the caller to free.
- */
+/* "waits for a mutex that saver[13] holds", or nothing. For the caller to free. */
 char *describe_wait(const struct peer *peer);
 /* Who waits for whom in the cycle, and where. For the caller to free. */
 char *describe_deadlock(const struct peers *peers);

@@ -172,8 +172,9 @@ void timeline__to_text(struct page *page, const struct account *account, bool al
 	page__put(page, STYLE_STRONG, "Timeline");
 	vec__for_each(row, &t.rows) {
 		bool is_recent = !row->event && t.nr_fault_rows-- <= FAULT_ROWS;
+		bool is_wanted = row->event || page->verbose || all_faults;
 
-		if (!row->event && !page->verbose && !all_faults && !is_on_crash_page(&t, row) &&
+		if (!is_wanted && !is_on_crash_page(&t, row) &&
 		    !(is_recent && bears_on_crash(&t, row))) {
 			skipped += row->nr;
 			continue;

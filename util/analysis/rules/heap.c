@@ -4,25 +4,6 @@
 
 #include "analysis/finding.h"
 
-/* The thread may be in a new process, whose parent freed the block before the fork. */
-struct culprit culprit__of_free(const struct facts *f, const struct logged_free *free)
-{
-	const struct crashed_process *process = &f->crash->process;
-	bool is_inherited = (process->flags & PROCESS_IS_FORK) && free->tai < process->since;
-	struct culprit culprit = { CALL_FREE, is_inherited ? process->parent_pid : process->pid,
-				   .ns_tid = free->ns_tid, .tai = free->tai, .free = free };
-
-	if (process->pid == process->ns_pid)
-		culprit.tid = free->ns_tid;
-	vec__for_each(peer, &f->peers->list) {
-		if (peer->ns_tid == free->ns_tid && !is_inherited) {
-			culprit.tid = peer->tid;
-			culprit.comm = peer->comm;
-		}
-	}
-	return culprit;
-}
-
 /* Otherwise the block was read after its free, but something else may have made the value bad. */
 static bool explains_the_value(const struct facts *f, const struct freed_read *read)
 {
@@ -48,8 +29,7 @@ enum support rule_heap_corruption(const struct facts *f, struct finding *finding
 
 	if (!call->function || f->signal->signo != SIGSEGV || !f->has_address)
 		return SUPPORT_NONE;
-	/* In its own code it may just have been given a bad pointer, to a block or for its result.
-	 */
+	/* In its own code it may just have been given a bad pointer. */
 	if (!call->is_deep && call->function->takes_block &&
 	    !glibc_heap__is_start_of_heap(f->address))
 		return SUPPORT_NONE;

@@ -183,8 +183,7 @@ static bool may_have_run_in(const struct facts *f, const struct map_change *chan
 		(is_by_edge_in_use(f, change, f->above) && !cut_short(f, change, f->above)));
 }
 
-/* Only mremap says which block it works on. Two neighbours that are filled in turn look like one.
- */
+/* Only mremap names its block. Two neighbours that are filled in turn look like one. */
 static bool is_inferred_to_be_one_block(const struct facts *f, const struct map_change *change)
 {
 	return may_have_trimmed_block(f, change) ||
@@ -214,8 +213,7 @@ enum support rule_unmapped(const struct facts *f, struct finding *finding)
 		if (change->call == CALL_MMAP)
 			return SUPPORT_NONE;
 	} else if (!decommits(f, change)) {
-		/* Something newer is there, and only an earlier use shows that the pointer is
-		 * stale. */
+		/* Something newer is there, so only an earlier use shows a stale pointer. */
 		if (!trail__prior_use(f, change) || grew_in_place(f, change) ||
 		    knows_of_newer_mapping(f, change))
 			return SUPPORT_NONE;

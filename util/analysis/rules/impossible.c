@@ -17,8 +17,7 @@ enum support rule_memory_error(const struct facts *f, struct finding *finding __
 										SUPPORT_NONE;
 }
 
-/* Code and mappings are read at the death, by which time another thread or a handler may have run.
- */
+/* Code and mappings are read at the death, when another thread or a handler may have run. */
 static bool nothing_ran_since(const struct facts *f)
 {
 	return f->crash->process.nr_threads == 1 && f->signal == crashed_thread__end(f->thread);

@@ -211,10 +211,10 @@ static u64 guess_whole_form(const struct facts *f, u64 pointer)
 enum support rule_truncated(const struct facts *f, struct finding *finding)
 {
 	u64 pointer = facts__pointer(f), *whole = &finding->truncated.whole;
-	bool fits_in_half = pointer == (u32)pointer || pointer == (u64)(s32)pointer;
+	bool fits_in_half = pointer && (pointer == (u32)pointer || pointer == (u64)(s32)pointer);
+	bool leads_nowhere = f->is_page_fault && !f->vma && !space__vma_at(f->space, pointer);
 
-	if (!f->is_page_fault || f->vma || !pointer || !fits_in_half ||
-	    space__vma_at(f->space, pointer) || (f->crash->process.flags & PROCESS_COMPAT))
+	if (!leads_nowhere || !fits_in_half || (f->crash->process.flags & PROCESS_COMPAT))
 		return SUPPORT_NONE;
 	finding->truncated.still_held = facts__find_held(f, STACK_SEARCH, is_whole_form, pointer,
 							 whole);

@@ -16,8 +16,7 @@ struct name {
 	struct sum sum; /* its value... */
 	bool is_object; /* ...or if this is set, its address */
 	bool is_library; /* a pointer inside one of the C++ library's classes */
-	struct sum index; /* the last access's subscript that is not constant; lost if it has
-			     several */
+	struct sum index; /* the last access's variable subscript; lost if it has several */
 	u8 field; /* where in the text the last access begins */
 	u8 union_end; /* where the text goes on into one of several members that fit; or 0 */
 };

@@ -52,8 +52,7 @@ bool moment__confirms(struct moment *moment, struct node *load, const struct sum
 /* The path that was taken to a choice. */
 struct chosen {
 	const struct option *option; /* NULL if it is not known */
-	/* If it is a step along a list: the element before, and the option that led to that if it
-	 * is the first. */
+	/* Along a list: the element before, and if that is the first, the option that led to it. */
 	struct optional element;
 	const struct option *first;
 };

@@ -334,9 +334,10 @@ static void keep_if_nearer(struct naming *n __maybe_unused, const struct binding
 	struct nearest *nearest = arg;
 	struct sum wide = sum__widen(binding->sum), rest = sum__add(nearest->wanted, &wide, -1);
 	int tag = type__tag(binding->local->type);
+	bool is_number = tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type;
+	bool is_whole_value = !binding->in_memory && !binding->size;
 
-	if (binding->in_memory || binding->size || rest.nr || rest.is_lost ||
-	    (tag != DW_TAG_base_type && tag != DW_TAG_enumeration_type))
+	if (!is_number || !is_whole_value || rest.nr || rest.is_lost)
 		return;
 	if (!nearest->name || (nearest->difference && !rest.constant &&
 			       strcmp(nearest->name, binding->local->name) != 0)) {

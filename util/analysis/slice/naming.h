@@ -51,8 +51,7 @@ void naming__object(struct naming *naming, const struct sum *address, u32 point,
 void naming__put_number(struct naming *naming, const struct sum *sum, u32 point,
 			struct buffer *out);
 
-/* The first of @names; of the members of a union, only what they share. False if that is nothing.
- */
+/* The first of @names, or what the members of a union share. False if that is nothing. */
 bool names__agree(const struct names *names, struct name *agreed);
 
 /* In variables.c: calls @found for each variable that may stand for a part of @sum, best first. */

@@ -77,6 +77,8 @@ struct slice {
 struct slice *slice__find(const struct arch *arch, struct image *image, u64 address, u32 *point);
 
 struct sum slice__value(struct slice *slice, u32 point, struct place place);
+/* What @place has on the way from the block @from into @block. */
+struct sum slice__value_coming_in(struct slice *slice, u32 from, u32 block, struct place place);
 /* Takes NO_REG, which is 0. */
 struct sum slice__register(struct slice *slice, u32 point, int reg);
 /* What @reg had when the function that @point is in was called. */

@@ -33,9 +33,10 @@ static void take_move(struct stack_effect *effect, const struct effect *step)
 static void take_slot(struct stack_effect *effect, const struct effect *step)
 {
 	int reg = step->kind == EFFECT_STORE ? step->from : step->to;
+	bool moves_word = (step->kind == EFFECT_STORE || step->kind == EFFECT_LOAD) &&
+			  step->size == WORD_SIZE;
 
-	if ((step->kind == EFFECT_STORE || step->kind == EFFECT_LOAD) && step->base == ARM64_SP &&
-	    step->index == NO_REG && step->size == WORD_SIZE && reg != NO_REG)
+	if (moves_word && step->base == ARM64_SP && step->index == NO_REG && reg != NO_REG)
 		effect->slots[effect->nr_slots++] =
 			(struct stack_slot){ reg, step->displacement, step->kind == EFFECT_LOAD };
 }

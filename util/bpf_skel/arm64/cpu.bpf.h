@@ -110,6 +110,11 @@ static __always_inline bool arch_is_compat(const struct regs *regs)
 	return regs->r[ARM64_PSTATE] & PSTATE_32_BIT;
 }
 
+static __always_inline bool is_failed_exec(u64 nr, u64 result)
+{
+	return (s64)result < 0 && (nr == __NR_execve || nr == __NR_execveat);
+}
+
 /*
  * The kernel forgets the call before it delivers a signal. It has moved a thread that was waiting
  * back onto the svc, and left any other just after it. A failed exec has no code to look at.
@@ -124,7 +129,7 @@ static __always_inline void arch_recall_syscall(struct regs *regs)
 	bpf_probe_read_user(&before, sizeof(before), (void *)(r[REG_IP] - sizeof(before)));
 	bpf_probe_read_user(&at, sizeof(at), (void *)r[REG_IP]);
 	if (before == SVC_0 || (at == SVC_0 && r[0] == r[ARM64_ORIG_X0]) ||
-	    (!before && !at && (s64)r[0] < 0 && (nr == __NR_execve || nr == __NR_execveat)))
+	    (!before && !at && is_failed_exec(nr, r[0])))
 		r[REG_SYSCALL] = nr;
 }
 

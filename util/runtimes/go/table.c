@@ -62,14 +62,18 @@ static const char *string_at(struct cursor strings, u32 offset)
 	return text && *text && (!offset || !before[offset - 1]) ? text : NULL;
 }
 
+static bool is_known(const struct header *header)
+{
+	return (header->magic == MAGIC_1_18 || header->magic == MAGIC_1_20) && !header->zero &&
+	       header->quantum && header->word_size == sizeof(u64);
+}
+
 bool go_table__init(struct go_table *table, struct cursor bytes)
 {
 	struct cursor rest = bytes;
 	struct header header;
 
-	if (!cursor__read(&rest, &header) ||
-	    (header.magic != MAGIC_1_18 && header.magic != MAGIC_1_20) || header.zero ||
-	    !header.quantum || header.word_size != sizeof(u64))
+	if (!cursor__read(&rest, &header) || !is_known(&header))
 		return false;
 	*table = (struct go_table){
 		from(bytes, header.names),
