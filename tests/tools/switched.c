@@ -6,6 +6,7 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include "capture/capture.h"
 #include "model/signals.h"
 
@@ -27,6 +28,8 @@ static int take_turns(struct capture *capture)
 			skeleton__detach(capture->skeleton);
 		else
 			err = skeleton__attach(capture->skeleton);
+		/* Classic programs stay attached until a child has closed them. */
+		wait(NULL);
 	}
 	return err;
 }
