@@ -34,8 +34,7 @@ void recorder__await_cache(struct recorder *rec)
 			return;
 		if (stall__length(&stall, progress.done + progress.bytes) > PATIENCE) {
 			say("warning: the cache in %s is stuck, so %s not kept; names will need "
-			    "the "
-			    "original files",
+			    "the original files",
 			    rec->options->cache_dir,
 			    count_text(progress.added - progress.done, "binary was",
 				       "binaries were")

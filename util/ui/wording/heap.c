@@ -163,20 +163,17 @@ void word_heap_corruption(struct wording *w)
 	if (call->is_reentered)
 		conclude(w,
 			 "Heap corruption: %s; it was called from a signal handler that had "
-			 "interrupted "
-			 "the allocator, which is not allowed.",
+			 "interrupted the allocator, which is not allowed.",
 			 buffer__string(&what));
 	else if (call->function->takes_block)
 		conclude(w,
 			 "Heap corruption: %s; an earlier write did that, unless the pointer that "
-			 "it "
-			 "was given is not a block in use.",
+			 "it was given is not a block in use.",
 			 buffer__string(&what));
 	else
 		conclude(w,
 			 "Heap corruption: %s; this stack is innocent, so look for an earlier "
-			 "overflow "
-			 "or a write after free.",
+			 "overflow or a write after free.",
 			 buffer__string(&what));
 }
 

@@ -166,8 +166,7 @@ void word_unwritable_frame(struct wording *w)
 			     unmap->tid, duration_text(signal->tai - unmap->tai).s);
 	conclude(w,
 		 "Unwritable signal frame: the kernel could not deliver %s, because the %s at "
-		 "0x%llx "
-		 "%s; the instruction is innocent.",
+		 "0x%llx %s; the instruction is innocent.",
 		 signal_text(signal->prior.signo).s, alternate ? "alternate signal stack" : "stack",
 		 alternate ? signal->altstack : signal->sp, states[w->finding->frame.state]);
 }
