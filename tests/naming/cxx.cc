@@ -181,7 +181,7 @@ int main(int argc, char **argv)
 	CASE(null_this, "this", "this is null, and Window::margin", HIDE((Window *)nullptr));
 	CASE(member_method, "this", "this is null, and Ledger::to_member", HIDE((Ledger *)nullptr));
 	CASE(pointee_method, "this", "total; it came from this->shared in Ledger::to_pointee",
-	     &ledger);
+	     HIDE(&ledger));
 	CASE(virtual_call, "window.child", "its table of virtual functions", *window);
 	CASE(virtual_result, "widget->layout()|null", "", HIDE((Widget *)&bare));
 	CASE(unique, "window->owned", "window->owned is null", window);
