@@ -17,14 +17,7 @@ void buffer__exit(struct buffer *buffer);
 
 void buffer__grow(struct buffer *buffer, size_t more);
 
-/* Makes room for @more bytes and returns where they go. The caller adds to size. */ /* Appends
-											@word,
-											quoted if a
-											shell would
-											need that.
-										      */
-void buffer__put_shell_word(struct buffer *buffer, const char *word);
-
+/* Makes room for @more bytes and returns where they go. The caller adds to size. */
 static inline u8 *buffer__reserve(struct buffer *buffer, size_t more)
 {
 	if (buffer->capacity - buffer->size <= more)
@@ -68,6 +61,8 @@ void buffer__vprintf(struct buffer *buffer, const char *format, va_list args) __
 void buffer__put_decimal(struct buffer *buffer, u64 value, int min_digits);
 void buffer__put_hex(struct buffer *buffer, u64 value, int min_digits);
 
+/* Appends @word, quoted if a shell would need that. */
+void buffer__put_shell_word(struct buffer *buffer, const char *word);
 /* Drops the first @size bytes. */
 void buffer__consume(struct buffer *buffer, size_t size);
 /* The contents as a string, valid until the next change. */

@@ -121,7 +121,7 @@ static const char *skip_time_of_day(const char *text, struct tm *tm, u64 *fracti
 		return text;
 	*unit = NSEC_PER_SEC;
 	text = skip_fraction(seconds_end, fraction);
-	for (const char *digit = seconds_end + 1; digit<text && * unit> 1; digit++)
+	for (const char *digit = seconds_end + 1; *unit > 1 && digit < text; digit++)
 		*unit /= 10;
 	return text;
 }

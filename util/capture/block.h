@@ -23,7 +23,10 @@ struct block {
 	bool letting_go; /* each thread is detached at its next stop */
 };
 
-/* Traces every thread of a process. Returns how many are new or, said, a negative errno. */
+/*
+ * Traces every thread of a process. Returns how many are new, or logs the error and returns a
+ * negative errno.
+ */
 int block__seize(u32 pid, bool only_leader);
 void block__exit(struct block *block);
 /* Takes a stop that waitpid() reported. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sets up the kernel side from the user's choices. Failures are said, and give a negative errno. */
+/*
+ * Sets up the kernel side from the user's choices. The functions that return an int return 0,
+ * or log the error and return a negative errno.
+ */
 #ifndef SEGVMON_CAPTURE_CAPTURE_H
 #define SEGVMON_CAPTURE_CAPTURE_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Whom to watch. The functions that return an int say what is wrong and give a negative errno. */
+/* Whom to watch. */
 #ifndef SEGVMON_CAPTURE_TARGET_H
 #define SEGVMON_CAPTURE_TARGET_H
 
@@ -13,7 +13,10 @@ struct target {
 	u32 uid;
 };
 
-/* Looks up the user and the cgroup, and turns thread ids into their processes'. */
+/*
+ * Looks up the user and the cgroup, and turns thread ids into their processes'. Returns 0, or
+ * logs the error and returns a negative errno.
+ */
 int target__resolve(struct target *target);
 enum target_kind target__kind(const struct target *target);
 /* Appends the target's processes and all their descendants to @family. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* -e: finds tracepoints and their formats. Failures are said, and give a negative errno. */
+/*
+ * -e: finds tracepoints and their formats. The functions that return an int return 0, or log
+ * the error and return a negative errno.
+ */
 #ifndef SEGVMON_CAPTURE_TRACEPOINTS_H
 #define SEGVMON_CAPTURE_TRACEPOINTS_H
 

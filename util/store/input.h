@@ -43,7 +43,7 @@ struct input {
 
 /*
  * @paths are files, directories or "-". With @may_stream false, a pipe is copied
- * to a temporary file. Problems are said and counted. Returns whether there is
+ * to a temporary file. Problems are logged and counted. Returns whether there is
  * anything to read; either way, call input__close().
  */
 bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream);

@@ -105,9 +105,8 @@ static bool has_just_returned(const struct space *memory, const struct registers
 
 static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
 {
-	static const u8 wide[] = {
-		0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05
-	}; /* mov rax; syscall */
+	/* mov $15 to rax, or to eax; then syscall. */
+	static const u8 wide[] = { 0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05 };
 	static const u8 narrow[] = { 0xb8, 15, 0, 0, 0, 0x0f, 0x05 };
 
 	return !memcmp(code, wide, sizeof(wide)) || !memcmp(code, narrow, sizeof(narrow));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the two users of Zydis share. */
+/* What the decoders that use Zydis share. */
 #ifndef SEGVMON_ARCH_X86_ZYDIS_H
 #define SEGVMON_ARCH_X86_ZYDIS_H
 
