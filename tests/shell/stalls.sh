@@ -100,6 +100,16 @@ test_stopped_viewer_is_given_up_on() {
 	has log '0 crashes, 1 undecided'
 }
 
+test_top_says_which_lost_crashes_were_never_judged() {
+	start_target "$SCENARIOS made_up_address; $BUILD/tests/crashes/handler_exits"
+	watch_with "$SEGVMON" top --stdio -p $target >shown
+	kill -STOP "$(viewer)"
+	touch go
+	eventually test -e over
+	finish 0 TERM
+	has log '0 crashes, 2 crashes lost; 1 lost one may have been handled$'
+}
+
 test_top_numbers_on_after_a_restart() {
 	start_target "$SCENARIOS made_up_address; until [ -e again ]; do sleep 0.02; done; $SCENARIOS plain_abort"
 	watch_with "$SEGVMON" top --stdio -p $target >shown

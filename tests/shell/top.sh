@@ -81,7 +81,7 @@ test_full_screen() {
 	press z 'No crashes yet'
 	press q 'status 0'
 	# The flood may be in its handler as it is ended, when no view is left to judge that.
-	eventually shows '4 crashes, (nothing|1 crash) lost'
+	eventually shows '4 crashes, (nothing lost|1 crash lost; 1 lost one may have been handled)'
 	hides 'Enter report'
 	eventually test -s after
 	cmp before after

@@ -70,6 +70,9 @@ void say_totals(const struct output *output, struct counters losses)
 	}
 	buffer__printf(&text, "%s, ", count_text(crashes, "crash", "crashes").s);
 	describe_losses(&text, &losses, viewer->nr_undecided + (output->writer ? unsure : 0));
+	if (!output->writer && unsure)
+		buffer__printf(&text, "; %s may have been handled",
+			       count_text(unsure, "lost one", "lost ones").s);
 	if (output->writer && unshown && viewer__is_live(viewer))
 		buffer__printf(&text, ", %llu recorded but not shown", unshown);
 	if (output->writer)
