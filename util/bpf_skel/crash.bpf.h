@@ -270,23 +270,31 @@ __noinline int describe_death(struct crash_sample *crash, const struct prior_sig
 	return flags | choose_mappings();
 }
 
-/* In order of worth, for when the ring fills on the way. Not inlined: 6.1 has little stack. */
-static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct crash_sample *crash,
+/*
+ * The next two push in order of worth, for when the ring fills on the way. Neither is inlined,
+ * since a chain of calls has 512 bytes of stack, and 6.1 rounds each frame up to 32.
+ */
+
+static __noinline void push_own_mappings(void *ctx, struct scratch *s, struct victim *victim)
+{
+	begin_evidence(&s->out, bpf_get_current_task_btf(), SCOPE_VICTIM, RING_EVIDENCE);
+	s->out.sample.tid = victim->tid;
+	if (push_mappings(&(struct mapping_loop){ ctx, &s->out, &s->walk, &s->path, &s->plan,
+						  &s->used, victim->flags }))
+		victim->flags |= VICTIM_MAPS_WALKED;
+}
+
+static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct victim *victim,
 					 bool with_parent)
 {
 	struct outbox *out = &s->out;
 
-	begin_evidence(out, bpf_get_current_task_btf(), SCOPE_VICTIM, RING_EVIDENCE);
-	out->sample.tid = crash->victim.tid;
-	if (push_mappings(&(struct mapping_loop){ ctx, out, &s->walk, &s->path, &s->plan, &s->used,
-						  crash->victim.flags }))
-		crash->victim.flags |= VICTIM_MAPS_WALKED;
 	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
 	push_planned_memory(ctx, out, &s->plan,
 			    MAX_UNREADABLE_PAGES +
 				    (MAX_OPEN + 1) * (config.stack_size / PIECE_BYTES));
 	push_history(ctx, out, with_parent);
-	crash->victim.shed = out->shed;
+	victim->shed = out->shed;
 }
 
 /* Returns whether this thread is the first to do so. */
@@ -327,7 +335,8 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 	if (flags & VICTIM_MAPS_SKIPPED)
 		find_landmarks(&s->used, &s->walk);
 
-	push_own_evidence(ctx, s, crash, with_parent);
+	push_own_mappings(ctx, s, &crash->victim);
+	push_own_evidence(ctx, s, &crash->victim, with_parent);
 
 	out = &s->out;
 	begin_evidence(out, task, SCOPE_VICTIM, RING_CONTEXT);
