@@ -50,6 +50,18 @@ static __always_inline struct call_stack *stack_slot(struct task_struct *leader,
 	return &group->slots[slot].stack;
 }
 
+static __always_inline bool copy_call_stack(struct call_stack *stack, u64 sp, u64 size)
+{
+	/* What outlives the call may be spilled before its test, and 6.1 then loses the bound. */
+	u64 tested = size;
+
+	opaque(tested);
+	if (tested > CALL_STACK_SIZE || bpf_probe_read_user(stack->bytes, tested, (void *)sp))
+		return false;
+	stack->size = size;
+	return true;
+}
+
 static __always_inline void save_call_stack(struct call_stack *stack, struct task_struct *task,
 					    const struct pt_regs *regs, u64 tai)
 {
@@ -62,17 +74,11 @@ static __always_inline void save_call_stack(struct call_stack *stack, struct tas
 	if (!config.stack_size)
 		return;
 	/* The first stack has no frames above its start. */
-	opaque(size);
 	if (size > CALL_STACK_SIZE)
 		size = CALL_STACK_SIZE;
-	if (bpf_probe_read_user(stack->bytes, size, (void *)sp)) {
-		/* The next page is past the top of the stack, or not resident. */
-		size = -sp & (PIECE_BYTES - 1);
-		opaque(size);
-		if (size > CALL_STACK_SIZE || bpf_probe_read_user(stack->bytes, size, (void *)sp))
-			return;
-	}
-	stack->size = size;
+	/* The next page may be past the top of the stack, or not resident. */
+	if (!copy_call_stack(stack, sp, size))
+		copy_call_stack(stack, sp, -sp & (PIECE_BYTES - 1));
 }
 
 static __always_inline void remember_change(struct task_struct *task, const struct pt_regs *regs,
