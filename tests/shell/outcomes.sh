@@ -97,6 +97,13 @@ test_threads_that_crash_together_are_not_handled() {
 	stats '.crashes == 80 and .handled == 0 and .undecided == 0'
 }
 
+test_a_handler_that_has_forked_need_not_linger() {
+	record 137 -- sh -c "for i in \$(seq 20); do $WORKLOADS/endings child_kills_at_once; done"
+	stats '.crashes == 20 and .handled == 0 and .undecided == 0'
+	record 137 -- "$WORKLOADS/endings" recovers_then_child_kills
+	stats '.crashes == 0 and .handled == 1 and .undecided == 0'
+}
+
 test_undecided_is_said_and_listed() {
 	record 1 --stack-size 0 -- "$WORKLOADS/outcomes" crash_exits
 	has err '1 undecided'

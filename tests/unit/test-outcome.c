@@ -33,6 +33,7 @@ enum clue {
 	MENDING = 1 << 15,
 	LONG_AFTER = 1 << 16,
 	TAKEN_ELSEWHERE = 1 << 17,
+	FORKED = 1 << 18,
 };
 
 static void add_stack(struct synthetic *s, const struct delivery *signal, u32 clues)
@@ -81,7 +82,8 @@ static void build(struct synthetic *s, u32 clues)
 	synthetic__init(s, "\x8a\x00", 2, 0);
 	signal = s->signal;
 	signal->flags = SIGNAL_HAS_HANDLER | (clues & NO_DEFER ? 0 : SIGNAL_BLOCKS_ITSELF) |
-			(clues & ROUTINE ? SIGNAL_SITE_SEEN : 0);
+			(clues & ROUTINE ? SIGNAL_SITE_SEEN : 0) |
+			(clues & FORKED ? SIGNAL_THEN_FORKED : 0);
 	if (clues & TAKEN_ELSEWHERE)
 		signal->prior = (struct earlier_signal){ signal->tai - 1, .signo = SIGSEGV };
 	if (clues & ON_ALTSTACK) {
@@ -193,6 +195,8 @@ TEST(a_thread_that_another_ends)
 	u32 inside = BYSTANDER | ON_ALTSTACK;
 
 	exits_in_handler(inside | PARKED);
+	exits_in_handler(inside | FORKED);
+	is_undecided(inside | FORKED | ROUTINE);
 	exits_in_handler(inside | LONG_AFTER);
 	exits_in_handler(inside | PARKED | TAKEN_ELSEWHERE);
 	is_undecided(inside);

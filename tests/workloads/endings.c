@@ -66,6 +66,14 @@ static void have_child_kill(int signo)
 	park(signo);
 }
 
+static void spin_until_child_kills(int signo)
+{
+	if (!fork())
+		_exit(kill(getppid(), SIGKILL));
+	for (volatile int spin = signo;;)
+		(void)spin;
+}
+
 static void survive_fault(void (*handler)(int))
 {
 	handle(handler);
@@ -168,6 +176,17 @@ static void child_kills(void)
 	survive_fault(have_child_kill);
 }
 
+static void child_kills_at_once(void)
+{
+	survive_fault(spin_until_child_kills);
+}
+
+static void recovers_then_child_kills(void)
+{
+	survive_fault(recover);
+	spin_until_child_kills(0);
+}
+
 static void other_exits(void)
 {
 	park_threads(1);
@@ -236,6 +255,7 @@ static const struct {
 	CASE(other_crashes),	   CASE(crowd_parks),
 	CASE(other_recovered),	   CASE(seccomp_then_crash),
 	CASE(seccomp_last_thread), CASE(guard_page),
+	CASE(child_kills_at_once), CASE(recovers_then_child_kills),
 };
 
 int main(int argc, char **argv)

@@ -92,8 +92,9 @@ static bool is_mending(const struct delivery *end, const struct arch *arch)
 static enum outcome judge_bystander(const struct delivery *signal, const struct delivery *end,
 				    const struct arch *arch, enum outcome as_crash)
 {
+	bool has_made_call = end->syscall >= 0 || (signal->flags & SIGNAL_THEN_FORKED);
 	bool lingered = !is_mending(end, arch) &&
-			(end->syscall >= 0 || end->tai - signal->tai > LINGERING);
+			(has_made_call || end->tai - signal->tai > LINGERING);
 
 	if (signal->flags & SIGNAL_SITE_SEEN)
 		return lingered ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;

@@ -36,6 +36,15 @@ static __always_inline bool start_process(struct task_struct *task, u64 now, u32
 	return true;
 }
 
+/* A crash handler's child may kill it before it has got as far as to wait. */
+static __always_inline void mark_contexts_as_forked(struct task_struct *task)
+{
+	struct handler_state *state = storage_find(&handlers, task);
+
+	for (u32 slot = 0; state && slot < MAX_OPEN; slot++)
+		state->slots[slot].signal.flags |= SIGNAL_THEN_FORKED;
+}
+
 static __always_inline void note_fork(void *ctx, struct task_struct *child)
 {
 	struct task_struct *parent = bpf_get_current_task_btf();
@@ -49,6 +58,8 @@ static __always_inline void note_fork(void *ctx, struct task_struct *child)
 						storage_find(&processes, parent->group_leader);
 	if (process && threads_can_wait(process))
 		return;
+	if (is_process && !is_stranger(parent))
+		mark_contexts_as_forked(parent);
 	/* CLONE_INTO_CGROUP can start a target from outside. */
 	if (!is_target(config.target == TARGET_TASKS ? parent : child))
 		return;

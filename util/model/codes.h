@@ -46,6 +46,7 @@ enum signal_flag {
 	SIGNAL_BRANCHES_WIPED = 1 << 5, /* the LBR was on, and empty */
 	SIGNAL_SITE_SEEN = 1 << 6, /* the process had taken it at this instruction before */
 	SIGNAL_BEGAN_PANIC = 1 << 7, /* its handler returned into the Go panic that was the end */
+	SIGNAL_THEN_FORKED = 1 << 8, /* the thread forked while it may have been in the handler */
 };
 
 enum call {
