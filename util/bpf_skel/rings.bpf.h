@@ -95,13 +95,33 @@ static __always_inline void throttle_this_cpu(void)
 		throttle(state);
 }
 
+/* More nanoseconds than there are samples in a tick, and fewer than a tick has. */
+#define MAX_TIED_STAMPS (1 << 19)
+
+u64 last_tied_stamp;
+
+/*
+ * The time, for a sample. Where the kernel has no better clock than its tick, a crash and its
+ * evidence would be in no order, so the samples of one tick are a nanosecond apart.
+ */
+__noinline u64 distinct_tai(void)
+{
+	u64 before = bpf_ktime_get_tai_ns(), now = bpf_ktime_get_tai_ns();
+
+	if (now != before)
+		return now;
+	if (last_tied_stamp - now >= MAX_TIED_STAMPS)
+		last_tied_stamp = now;
+	return __sync_fetch_and_add(&last_tied_stamp, 1) + 1;
+}
+
 /* Fills in the rest of @sample, which has @size bytes of payload. Returns its whole size. */
 static __always_inline u64 stamp(struct sample *sample, u16 type, u64 size)
 {
 	sample->type = type;
 	sample->size = size;
 	sample->cpu = bpf_get_smp_processor_id();
-	sample->tai = bpf_ktime_get_tai_ns();
+	sample->tai = distinct_tai();
 	return sizeof(*sample) + size;
 }
 
