@@ -89,6 +89,35 @@ run_case() {
 	esac
 }
 
+# pass_to_strings POINTER: with each of glibc's routines that this CPU can run.
+pass_to_strings() {
+	local no_avx512=-AVX512F,-AVX512VL
+	local no_avx=$no_avx512,-AVX2,-AVX_Fast_Unaligned_Load
+
+	compile strings.c gcc -O2 -fno-builtin
+	# shellcheck disable=SC2016 # for sh
+	record 0 -- sh -c 'for off; do GLIBC_TUNABLES=glibc.cpu.hwcaps=$off ./program $0; done' \
+		"$1" '' "$no_avx512" "$no_avx" "$no_avx,-SSE4_2,-SSE4_1,-SSSE3"
+	crashes 'length == 4 * 13 * 8 and all(.cause.expression | . == null or . == "conn->name")'
+}
+
+test_null_in_string_functions() {
+	pass_to_strings 0
+	crashes 'all(.cause.kind == "null_deref")'
+	crashes 'all(.cause.expression or (.process.comm | test("^(text_to|compare)")))'
+}
+
+test_minus_one_in_string_functions() {
+	pass_to_strings -1
+	crashes 'all(.cause.kind == "error_pointer")'
+}
+
+# As container_of() makes of null. It is rounded down to where -1 is.
+test_just_below_null_in_string_functions() {
+	pass_to_strings -16
+	crashes 'all(.cause.kind == "null_deref")'
+}
+
 test_text_shows_the_innermost_frame_and_verbose_all() {
 	compile variables.c gcc -O0
 	record 139 -- ./program

@@ -143,6 +143,42 @@ static void prefer_null_destination(struct trace *t)
 	t->value = known_value(0);
 }
 
+static char *callee_name(const struct moment *caller)
+{
+	const struct flow *flow = &caller->slice->flow;
+
+	return flow__callee_name(flow, flow__effect(flow, caller->point));
+}
+
+/* Of these, the length is the third argument. */
+static bool is_copy(const char *function)
+{
+	return function && (strstr(function, "memcpy") || strstr(function, "memmove") ||
+			    strstr(function, "memset") || strstr(function, "mempcpy"));
+}
+
+/* Null and a short length are both small, so only the call tells which is the pointer. */
+static void leave_out_length(struct trace *t)
+{
+	struct slice *slice = t->moment->slice;
+	struct sum length = slice__at_entry(slice, t->point, t->f->arch->arguments.at[2]);
+	struct sum rest = sum__add(t->sum, &length, -1);
+	const struct moment *caller;
+	char *callee __free = NULL;
+	struct optional pointer;
+
+	if (!frame__is_runtime(t->moment->frame) || !sum__base(&rest))
+		return;
+	caller = moment__caller(t->moment);
+	callee = caller ? callee_name(caller) : NULL;
+	rest.constant = 0;
+	pointer = trace__evaluate(t, &rest);
+	if (!is_copy(callee) || !pointer.known || pointer.value)
+		return;
+	t->sum = rest;
+	t->value = pointer;
+}
+
 static bool begin_at_operand(struct provenance *p, struct trace *t)
 {
 	const struct operand *operand = t->f->operand;
@@ -153,6 +189,7 @@ static bool begin_at_operand(struct provenance *p, struct trace *t)
 	t->value = known_value(operand->address);
 	moment__learn(t->moment, t->sum, operand->address);
 	prefer_null_destination(t);
+	leave_out_length(t);
 	find_named_pointer(p, t);
 	if (p->links->expression)
 		return true;
@@ -198,19 +235,9 @@ static bool begin(struct provenance *p, struct trace *t)
 static void find_receiver(struct provenance *p, const struct moment *first)
 {
 	for (const struct moment *m = first->caller; m; m = m->caller) {
-		const struct flow *flow = &m->slice->flow;
-
 		if (m->frame == p->links->named_in)
-			p->passed_to = flow__callee_name(flow, flow__effect(flow, m->point)) ?:
-					       frame__label(m->frame - 1);
+			p->passed_to = callee_name(m) ?: frame__label(m->frame - 1);
 	}
-}
-
-/* Of these, the length is the third argument. */
-static bool is_copy(const char *function)
-{
-	return function && (strstr(function, "memcpy") || strstr(function, "memmove") ||
-			    strstr(function, "memset") || strstr(function, "mempcpy"));
 }
 
 static void name_length(struct provenance *p, const struct facts *f)
@@ -225,7 +252,7 @@ static void name_length(struct provenance *p, const struct facts *f)
 
 	if (!m)
 		return;
-	callee = flow__callee_name(&m->slice->flow, flow__effect(&m->slice->flow, m->point));
+	callee = callee_name(m);
 	length = slice__register(m->slice, m->point, f->arch->arguments.at[2]);
 	if (naming__init(&naming, m) && is_copy(callee) && length.nr)
 		naming__put_number(&naming, &length, m->point, &text);

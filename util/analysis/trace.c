@@ -24,6 +24,19 @@ static struct sum without_rounding(struct sum sum)
 	return sum;
 }
 
+/* Whether it has fewer bits than a pointer, as the place of a mismatch in strcmp() has. */
+static bool is_narrow(const struct slice *slice, const struct node *node)
+{
+	u8 size = node->size;
+
+	if (node->kind == NODE_OPAQUE && !node->is_join) {
+		const struct effect *effect = flow__effect(&slice->flow, node->point);
+
+		size = effect->to != NO_REG && effect->to == node->place.reg ? effect->width : 0;
+	}
+	return size && size < WORD_SIZE;
+}
+
 struct node *trace__pointer_in(const struct trace *t, const struct sum *address)
 {
 	const struct slice *slice = t->moment->slice;
@@ -37,8 +50,7 @@ struct node *trace__pointer_in(const struct trace *t, const struct sum *address)
 		struct sum alone = sum__of(part->node);
 		struct optional value;
 
-		if (part->factor != 1 ||
-		    (address->nr > 1 && part->node->size && part->node->size < WORD_SIZE))
+		if (part->factor != 1 || (address->nr > 1 && is_narrow(slice, part->node)))
 			continue;
 		value = trace__evaluate(t, &alone);
 		nr_unknown += !value.known;

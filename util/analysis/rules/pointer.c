@@ -73,9 +73,60 @@ static bool copies_to(const struct facts *f, u64 value)
 	       f->signal->regs.value[f->arch->copy_destination(&f->insn)] == value;
 }
 
-enum support rule_error_pointer(const struct facts *f, struct finding *finding)
+/* A short copy counts its length down past zero, and adds the rest back as a displacement. */
+static bool is_counted_down(const struct facts *f)
+{
+	return f->base.value != ~0ULL && f->index.value == ~0ULL && f->operand->displacement > 0;
+}
+
+/* A string function rounds up to the end of a vector, and keeps the pointer that it was given. */
+static bool is_rounded_up(const struct facts *f)
+{
+	if (f->operand->size <= WORD_SIZE || f->address != -(u64)f->operand->size)
+		return false;
+	register_list__for_each(reg, &f->arch->string_starts) {
+		u64 value = f->signal->regs.value[*reg];
+
+		if (value > f->address && value != ~0ULL)
+			return true;
+	}
+	return false;
+}
+
+/* As find_pointer(), but not a -1 that libc has made by itself. */
+static struct addend find_minus_one(const struct facts *f)
 {
 	struct addend addend = find_pointer(f, ~0ULL);
+
+	if (addend.found && frame__is_runtime(f->stack->frames.at) &&
+	    (is_counted_down(f) || is_rounded_up(f)))
+		return (struct addend){ .reg = NO_REG };
+	return addend;
+}
+
+static bool may_be_rounded_down(const struct facts *f)
+{
+	return f->address >= -WIDEST_VECTOR && f->address % WORD_SIZE == 0 && f->insn.nr_operands &&
+	       f->insn.operands->size >= WORD_SIZE;
+}
+
+/* A string function that rounds its pointer down in place keeps the bits that it took off. */
+static bool is_rounded_from_minus_one(const struct facts *f)
+{
+	u64 size = f->operand ? f->operand->size : 0;
+
+	if (size <= WORD_SIZE || f->address != -size || !frame__is_runtime(f->stack->frames.at))
+		return false;
+	register_list__for_each(reg, &f->arch->general) {
+		if (f->signal->regs.value[*reg] == size - 1)
+			return true;
+	}
+	return false;
+}
+
+enum support rule_error_pointer(const struct facts *f, struct finding *finding)
+{
+	struct addend addend = find_minus_one(f);
 
 	if (!f->has_address || f->vma)
 		return SUPPORT_NONE;
@@ -89,12 +140,14 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 		finding->reg = f->arch->copy_destination(&f->insn);
 		return SUPPORT_SHOWN;
 	}
-	if (find_pointer(f, 0).found)
+	if (find_pointer(f, 0).found || find_pointer(f, ~0ULL).found)
 		return SUPPORT_NONE;
-	if (f->address >= -WIDEST_VECTOR && f->insn.nr_operands && f->address % WORD_SIZE == 0)
+	if (may_be_rounded_down(f))
 		finding->reg = string_start_holding(f, ~0ULL);
 	finding->likely = f->address != ~0ULL;
-	return finding->reg != NO_REG || f->address == ~0ULL ? SUPPORT_FITS : SUPPORT_NONE;
+	if (finding->reg != NO_REG || f->address == ~0ULL || is_rounded_from_minus_one(f))
+		return SUPPORT_FITS;
+	return SUPPORT_NONE;
 }
 
 enum support rule_null_call(const struct facts *f, struct finding *finding __maybe_unused)
@@ -108,7 +161,7 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 {
 	struct addend addend = find_pointer(f, 0);
 
-	if (!f->is_page_fault || f->access == MAPPING_EXEC || find_pointer(f, ~0ULL).found ||
+	if (!f->is_page_fault || f->access == MAPPING_EXEC || find_minus_one(f).found ||
 	    copies_to(f, ~0ULL))
 		return SUPPORT_NONE;
 	if (addend.found && (!f->vma || f->operand->index != NO_REG)) {
