@@ -90,9 +90,10 @@ static void stop(struct sandbox *sandbox)
 {
 	if (!sandbox->pid)
 		return;
-	close(sandbox->channel);
+	/* First, or it may exit by itself, with a call of a sanitizer's that the filter refuses. */
 	if (!kill(sandbox->pid, SIGKILL))
 		TEMP_FAILURE_RETRY(waitpid(sandbox->pid, NULL, 0));
+	close(sandbox->channel);
 	sandbox->pid = 0;
 }
 
