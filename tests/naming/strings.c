@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * strings POINTER: passes that to libc's string functions, as each of their arguments and with
- * lengths that take each of their paths. Every call is in a child, which is named after its case.
+ * strings POINTER: passes that to libc's string functions, with lengths that take different
+ * paths through them. Every call is in a child, which is named after its case.
  */
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -42,7 +42,8 @@ FOR_EACH_CALL(DEFINE)
 static void crash(const char *name, long (*call)(struct conn *, char *, size_t), struct conn *conn)
 {
 	static const size_t sizes[] = { 1, 2, 3, 4, 7, 9, 20, 101 };
-	static char pages[2 * PAGE] __attribute__((aligned(PAGE)));
+	/* Near the end of a page, they take paths that lose the name. */
+	static char page[PAGE] __attribute__((aligned(PAGE)));
 
 	for (size_t i = 0; i < sizeof(sizes) / sizeof(*sizes); i++) {
 		char label[16];
@@ -54,8 +55,8 @@ static void crash(const char *name, long (*call)(struct conn *, char *, size_t),
 		snprintf(label, sizeof(label), "%s/%zu", name, sizes[i]);
 		prctl(PR_SET_NAME, label);
 		/* An empty string ends a masked comparison before it reads the other. */
-		pages[0] = sizes[i] % 2 ? 'a' : '\0';
-		sink = call(conn, pages, sizes[i]);
+		page[0] = sizes[i] % 2 ? 'a' : '\0';
+		sink = call(conn, page, sizes[i]);
 		_exit(0);
 	}
 }

@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 #include "analysis/facts.h"
-#include "analysis/slice/callee.h"
 #include "analysis/slice/moment.h"
 #include "runtimes/frames.h"
 
@@ -20,8 +19,7 @@ static const struct allocator_function *function_called_by(const struct facts *f
 
 	if (!moment)
 		return NULL;
-	name = flow__callee_name(&moment->slice->flow,
-				 flow__effect(&moment->slice->flow, moment->point));
+	name = moment__callee_name(moment);
 	return allocator_function__find(name);
 }
 

@@ -42,12 +42,9 @@ static struct origin undo_sum(struct moment *m, struct sum sum, u64 total)
 	struct sum alone, rest;
 
 	sum__for_each(part, &sum) {
-		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every part has a node */
-		bool is_narrow = part->node->size && part->node->size < WORD_SIZE;
-
 		if (part->factor < 0)
 			return (struct origin){};
-		if (part->factor == 1 && !is_narrow && !first)
+		if (part->factor == 1 && !node__is_narrow(part->node) && !first)
 			first = part;
 	}
 	if (!first)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/provenance.h"
 
-#include "analysis/slice/callee.h"
 #include "analysis/trace.h"
 #include "runtimes/frames.h"
 
@@ -143,13 +142,6 @@ static void prefer_null_destination(struct trace *t)
 	t->value = known_value(0);
 }
 
-static char *callee_name(const struct moment *caller)
-{
-	const struct flow *flow = &caller->slice->flow;
-
-	return flow__callee_name(flow, flow__effect(flow, caller->point));
-}
-
 /* Of these, the length is the third argument. */
 static bool is_copy(const char *function)
 {
@@ -170,7 +162,7 @@ static void leave_out_length(struct trace *t)
 	if (!frame__is_runtime(t->moment->frame) || !sum__base(&rest))
 		return;
 	caller = moment__caller(t->moment);
-	callee = caller ? callee_name(caller) : NULL;
+	callee = caller ? moment__callee_name(caller) : NULL;
 	rest.constant = 0;
 	pointer = trace__evaluate(t, &rest);
 	if (!is_copy(callee) || !pointer.known || pointer.value)
@@ -236,7 +228,7 @@ static void find_receiver(struct provenance *p, const struct moment *first)
 {
 	for (const struct moment *m = first->caller; m; m = m->caller) {
 		if (m->frame == p->links->named_in)
-			p->passed_to = callee_name(m) ?: frame__label(m->frame - 1);
+			p->passed_to = moment__callee_name(m) ?: frame__label(m->frame - 1);
 	}
 }
 
@@ -252,7 +244,7 @@ static void name_length(struct provenance *p, const struct facts *f)
 
 	if (!m)
 		return;
-	callee = callee_name(m);
+	callee = moment__callee_name(m);
 	length = slice__register(m->slice, m->point, f->arch->arguments.at[2]);
 	if (naming__init(&naming, m) && is_copy(callee) && length.nr)
 		naming__put_number(&naming, &length, m->point, &text);

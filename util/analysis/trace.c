@@ -27,14 +27,13 @@ static struct sum without_rounding(struct sum sum)
 /* Whether it has fewer bits than a pointer, as the place of a mismatch in strcmp() has. */
 static bool is_narrow(const struct slice *slice, const struct node *node)
 {
-	u8 size = node->size;
+	const struct effect *effect;
 
-	if (node->kind == NODE_OPAQUE && !node->is_join) {
-		const struct effect *effect = flow__effect(&slice->flow, node->point);
-
-		size = effect->to != NO_REG && effect->to == node->place.reg ? effect->width : 0;
-	}
-	return size && size < WORD_SIZE;
+	if (node->kind != NODE_OPAQUE || node->is_join)
+		return node__is_narrow(node);
+	effect = flow__effect(&slice->flow, node->point);
+	return effect->to != NO_REG && effect->to == node->place.reg && effect->width &&
+	       effect->width < WORD_SIZE;
 }
 
 struct node *trace__pointer_in(const struct trace *t, const struct sum *address)
@@ -82,7 +81,7 @@ static bool is_wide_enough(const struct name *name)
 	const struct node *node = sum__node(&name->sum);
 
 	return name->is_object || type__size(name->type) >= WORD_SIZE ||
-	       (node && node->size && node->size < WORD_SIZE);
+	       (node && node__is_narrow(node));
 }
 
 char *names__pick_text(const struct names *names, enum use use)

@@ -79,10 +79,16 @@ static bool is_counted_down(const struct facts *f)
 	return f->base.value != ~0ULL && f->index.value == ~0ULL && f->operand->displacement > 0;
 }
 
+/* Where a pointer just below null comes to, whichever way it is rounded. */
+static bool is_at_last_vector(const struct facts *f)
+{
+	return f->operand && f->operand->size > WORD_SIZE && f->address == -(u64)f->operand->size;
+}
+
 /* A string function rounds up to the end of a vector, and keeps the pointer that it was given. */
 static bool is_rounded_up(const struct facts *f)
 {
-	if (f->operand->size <= WORD_SIZE || f->address != -(u64)f->operand->size)
+	if (!is_at_last_vector(f))
 		return false;
 	register_list__for_each(reg, &f->arch->string_starts) {
 		u64 value = f->signal->regs.value[*reg];
@@ -113,12 +119,10 @@ static bool may_be_rounded_down(const struct facts *f)
 /* A string function that rounds its pointer down in place keeps the bits that it took off. */
 static bool is_rounded_from_minus_one(const struct facts *f)
 {
-	u64 size = f->operand ? f->operand->size : 0;
-
-	if (size <= WORD_SIZE || f->address != -size || !frame__is_runtime(f->stack->frames.at))
+	if (!is_at_last_vector(f) || !frame__is_runtime(f->stack->frames.at))
 		return false;
 	register_list__for_each(reg, &f->arch->general) {
-		if (f->signal->regs.value[*reg] == size - 1)
+		if (f->signal->regs.value[*reg] == f->operand->size - 1ULL)
 			return true;
 	}
 	return false;
@@ -140,6 +144,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 		finding->reg = f->arch->copy_destination(&f->insn);
 		return SUPPORT_SHOWN;
 	}
+	/* A -1 that is found only now is of libc's making. */
 	if (find_pointer(f, 0).found || find_pointer(f, ~0ULL).found)
 		return SUPPORT_NONE;
 	if (may_be_rounded_down(f))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/slice/moment.h"
 
+#include "analysis/slice/callee.h"
 #include "analysis/slice/slots.h"
 
 #define MAX_DEPTH      12
@@ -135,6 +136,11 @@ struct moment *moment__caller(struct moment *m)
 	    !image__stub_slot(m->caller->placed.image, m->slice->flow.arch, call->target))
 		moment__delete(&m->caller);
 	return m->caller;
+}
+
+char *moment__callee_name(const struct moment *m)
+{
+	return flow__callee_name(&m->slice->flow, flow__effect(&m->slice->flow, m->point));
 }
 
 void moment__learn(struct moment *m, struct sum sum, u64 value)

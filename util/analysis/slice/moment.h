@@ -37,6 +37,8 @@ struct moment *moment__new(const struct view *view, const struct stack *stack,
 void moment__delete(struct moment **moment);
 /* The frame that passed this one its arguments, as far as can be told; or NULL. It is owned. */
 struct moment *moment__caller(struct moment *moment);
+/* Of what the frame is calling, as flow__callee_name() gives it. */
+char *moment__callee_name(const struct moment *moment);
 /* Adds one thing that the frame's callee shows. */
 void moment__learn(struct moment *moment, struct sum sum, u64 value);
 

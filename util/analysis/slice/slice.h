@@ -44,6 +44,12 @@ struct node {
 	struct options *options; /* of a choice, once they have been asked for */
 };
 
+static inline bool node__is_narrow(const struct node *node)
+{
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every part of a sum has a node */
+	return node->size && node->size < WORD_SIZE;
+}
+
 /* One of the values that a choice may have. */
 struct option {
 	struct sum sum;
