@@ -21,6 +21,9 @@ enum crashed_process_flag {
 	PROCESS_RUNS_SKIPPED = 1 << 9, /* the kernel skipped a hook, perhaps for this process */
 	PROCESS_OOM_KILLED = 1 << 10,
 	PROCESS_MAPS_SKIPPED = 1 << 11, /* far-off code is known only if it was seen being loaded */
+	PROCESS_WITHHELD = 1 << 12, /* values were left out, since they were not to be dumped */
+	PROCESS_UNDUMPABLE = 1 << 13, /* none of its memory was to be */
+	PROCESS_LEFT_ROOT = 1 << 14, /* and that may be only because it had changed its uid */
 };
 
 struct crashed_process {
