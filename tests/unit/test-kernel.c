@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What is read of the running kernel: its way of preempting, and its types. */
+/* What is read of the running kernel: its way of preempting, its types and its PMUs. */
 #include <bpf/btf.h>
+#include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include "base/text.h"
 #include "capture/kernel-btf.h"
+#include "capture/lbr.h"
 #include "capture/preemption.h"
 #include "unit.h"
 
@@ -88,6 +93,55 @@ TEST(an_excerpt_keeps_the_layout_and_stops_at_pointers)
 	btf__free(whole);
 }
 
+static void add_pmu(const char *folder, const char *name, int type)
+{
+	FILE *file;
+
+	mkdir(folder, 0700);
+	assert_int_equal(mkdir(textf("%s/%s", folder, name).s, 0700), 0);
+	file = fopen(textf("%s/%s/type", folder, name).s, "w");
+	assert_non_null(file);
+	fprintf(file, "%d\n", type);
+	fclose(file);
+}
+
+TEST(each_kind_of_core_gets_an_lbr_event)
+{
+	struct core_pmus alike = {}, hybrid = {};
+
+	add_pmu("alike", "cpu", 4);
+	add_pmu("alike", "cstate_core", 9);
+	core_pmus__list(&alike, "alike");
+	assert_int_equal(alike.types.nr, 1);
+	assert_int_equal(alike.types.at[0], 0);
+
+	add_pmu("hybrid", "cpu_atom", 10);
+	add_pmu("hybrid", "cpu_core", 4);
+	add_pmu("hybrid", "software", 1);
+	core_pmus__list(&hybrid, "hybrid");
+	assert_int_equal(hybrid.types.nr, 2);
+	assert_memory_equal(hybrid.types.at, ((u32[]){ 10, 4 }), 2 * sizeof(u32));
+	vec__exit(&alike.types);
+	vec__exit(&hybrid.types);
+}
+
+/* Every kernel has the helper, so only running it tells whether there is a driver behind it. */
+TEST(the_kernel_says_whether_bpf_can_read_branches)
+{
+	int err;
+
+	if (geteuid()) {
+		print_message("BPF needs root\n");
+		skip();
+	}
+	err = lbr__try_snapshot();
+	if (access("/sys/bus/event_source/devices/cpu/caps/branches", F_OK) &&
+	    access("/sys/bus/event_source/devices/cpu_core/caps/branches", F_OK))
+		assert_int_equal(err, -ENOENT);
+	else
+		assert_true(!err || err == -ENOENT);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -95,6 +149,8 @@ int main(void)
 		cmocka_unit_test(in_doubt_the_kernel_preempts),
 		cmocka_unit_test(only_the_kernel_announces_its_mode),
 		cmocka_unit_test(an_excerpt_keeps_the_layout_and_stops_at_pointers),
+		cmocka_unit_test(each_kind_of_core_gets_an_lbr_event),
+		cmocka_unit_test(the_kernel_says_whether_bpf_can_read_branches),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
