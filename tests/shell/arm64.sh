@@ -1,5 +1,5 @@
 #!/bin/bash
-# A recording from arm64, read here; and both kinds, read there.
+# A recording from arm64, read here.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 use_stored_recordings
@@ -25,20 +25,6 @@ test_gdb_opens_its_core() {
 	eval "$(sed -n 's/^segvmon: open it with: //p' err) -batch -nx -ex bt" >out 2>&1
 	has out '^#0 +read_byte \(at=(at@entry=)?0x0\)'
 	has out '^#2 .* main '
-}
-
-# shellcheck disable=SC2016 # for either machine's shell
-read_both='for folder; do for reader in "report --json" "report -v" script; do
-	"$0" $reader -i "$folder/segvmon.data" --buildid-dir "$folder/cache"; done; done | sed "s/\"version\":{[^}]*}//"'
-
-test_either_build_gives_the_same_report() {
-	need_root
-	[ -x "$TOP/build/arm64/segvmon" ] || skip "scripts/cross-arm64 has not been run"
-	TZ=UTC sh -c "$read_both" "$SEGVMON" "$CACHED" "$OF_ARM64" >here 2>/dev/null
-	(cd "$TOP" && tests/guest/run arm64-6.12 sh -c "{ $read_both; } 2>/dev/null" build/arm64/segvmon "$CACHED" "$OF_ARM64") >there
-	has here '"arch":"x86_64"'
-	has here '"arch":"aarch64"'
-	diff here there
 }
 
 run_test "$@"

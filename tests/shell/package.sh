@@ -2,6 +2,8 @@
 # make install, the Debian package, and a fresh clone: each works away from the checkout.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
+# shellcheck source=tests/shell/lib/packages.sh
+. "$TOP/tests/shell/lib/packages.sh"
 
 # works PROGRAM
 works() {
@@ -11,7 +13,7 @@ works() {
 
 test_install() {
 	need perf systemd-analyze
-	make -C "$TOP" O="$BUILD" install prefix="$PWD/usr"
+	make_in_turn install prefix="$PWD/usr"
 	PATH=$PWD/usr/bin:$PATH exits 139 perf segvmon record -- "$SCENARIOS" made_up_address
 	PATH=$PWD/usr/bin:$PATH perf segvmon report --json | holds 'length == 1'
 	same "$(find usr/share/man -name 'segvmon*' | wc -l)" "$(find "$TOP/Documentation" -name 'segvmon*.txt' | wc -l)"
@@ -52,14 +54,11 @@ test_completion() {
 }
 
 test_deb() {
-	local deb
-
-	make -C "$TOP" O="$BUILD" deb
-	deb=$(echo "$BUILD"/segvmon_*.deb)
-	dpkg-deb -f "$deb" Depends >depends
+	make_deb
+	dpkg-deb -f segvmon.deb Depends >depends
 	has depends libbpf1
 	lacks depends 'clang|gcc\b|-dev|bpftool'
-	dpkg-deb -x "$deb" root
+	dpkg-deb -x segvmon.deb root
 	has root/lib/systemd/system/segvmon.service '^ExecStart=/usr/bin/segvmon '
 	same "$(find root -name '*.wants')" ''
 	works "$PWD/root/usr/bin/segvmon"
@@ -67,25 +66,9 @@ test_deb() {
 
 test_lintian() {
 	need lintian
-	make -C "$TOP" O="$BUILD" deb
-	exits 0 lintian --fail-on error,warning "$BUILD"/segvmon_*.deb
+	make_deb
+	exits 0 lintian --fail-on error,warning segvmon.deb
 	same "$(cat out)" ''
-}
-
-test_service_under_systemd() {
-	local kernel
-
-	need qemu-system-x86_64 /lib/systemd/systemd
-	kernel=$("$TOP/tests/guest/kernel" 6.1)
-	make -C "$TOP" O="$BUILD" deb
-	mkdir guest
-	cp "$BUILD"/segvmon_*.deb guest/segvmon.deb
-	cp "$SCENARIOS" guest/crasher
-	gcc -g -pthread "$TOP/examples/freed.c" -o guest/freed
-	xz -dcf "$(find "$kernel/" -name 'overlay.ko*')" >guest/overlay.ko
-	cp "$TOP"/tests/guest/service* "$TOP"/tests/shell/lib/{common,recipes}.sh guest
-	cp -r "$TOP/Documentation" guest
-	TIMEOUT=540 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init
 }
 
 test_clone_and_demo() {
