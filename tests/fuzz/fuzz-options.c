@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	parse_size(text, &value);
 	parse_duration(text, NSEC_PER_MSEC, &value);
 	parse_list(text, take_word, NULL);
-	filter__parse_time(&filter, text);
+	filter__parse_time(&filter, text, 1800000000 * NSEC_PER_SEC);
 	free(path__from_reversed(&names, size % 2));
 	json__string(&page.text, NULL, text);
 	page__put_cut(&page, STYLE_PLAIN, text, 0);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/filter.h"
+#include <ctype.h>
 #include "base/parse.h"
 #include "model/signals.h"
 
 /* A number is seconds up to the year 2286, and nanoseconds from 2001 on. */
 #define MAX_SECONDS	10000000000ULL
 #define MIN_NANOSECONDS 1000000000000000000ULL
-#define NSEC_PER_DAY	(86400 * NSEC_PER_SEC)
 
 void filter__exit(struct filter *filter)
 {
@@ -25,22 +25,22 @@ static bool is_misleading_number(const char *digits, u64 value)
 	return is_year_or_month || (value > MAX_SECONDS && value < MIN_NANOSECONDS);
 }
 
-static bool parse_bound(const char *text, bool is_end, struct time_bound *bound)
+static bool parse_bound(const char *text, bool is_end, u64 now, struct time_bound *bound)
 {
 	struct date date;
 	bool is_integer;
 	u64 number;
 
 	text += strspn(text, " ");
-	*bound = (struct time_bound){};
 	if (!*text)
 		return true;
 	is_integer = parse_number(text, &number);
 	if (text[strspn(text, "0123456789.")] ||
 	    (is_integer && strlen(text) == COMPACT_DATE_DIGITS)) {
-		if (!parse_date(text, &date))
+		if (!parse_time(text, now, &date))
 			return false;
-		*bound = (struct time_bound){ is_end ? date.last : date.first, .is_utc = true };
+		*bound = (struct time_bound){ is_end ? max(date.last, 1) : date.first,
+					      .is_utc = true };
 		return true;
 	}
 	if (is_integer && is_misleading_number(text, number))
@@ -49,43 +49,26 @@ static bool parse_bound(const char *text, bool is_end, struct time_bound *bound)
 			      &bound->ns);
 }
 
-bool filter__parse_time(struct filter *filter, const char *text)
+bool filter__parse_time(struct filter *filter, const char *text, u64 now)
 {
 	const char *comma = strchrnul(text, ',');
 	char *start __free = xstrndup(text, comma - text);
 
-	return *text && parse_bound(start, false, &filter->from) &&
-	       parse_bound(comma + !!*comma, true, &filter->to) &&
+	/* On its own, "yesterday" could mean that day, or from that day on. */
+	if (!*comma && isalpha((u8)*text))
+		return false;
+	return *text && parse_bound(start, false, now, &filter->from) &&
+	       parse_bound(comma + !!*comma, true, now, &filter->to) &&
 	       (!filter->to.ns || filter->from.ns <= filter->to.ns);
-}
-
-/* Also as journalctl takes it: -1h, or "2 days ago". */
-static bool parse_age(const char *text, u64 *age)
-{
-	char *span __free = xstrdup(text + (*text == '-'));
-	char *ago = strstr(span, " ago");
-
-	if (ago && !ago[strlen(" ago")])
-		*ago = '\0';
-	return parse_duration(span, 0, age);
 }
 
 bool filter__parse_since(struct filter *filter, const char *text, u64 now)
 {
 	struct date date;
-	u64 age;
 
-	if (parse_date(text, &date)) {
-		filter->from = (struct time_bound){ date.first, .is_utc = true };
-		return true;
-	}
-	if (!strcasecmp(text, "today"))
-		age = now % NSEC_PER_DAY;
-	else if (!strcasecmp(text, "yesterday"))
-		age = now % NSEC_PER_DAY + NSEC_PER_DAY;
-	else if (!parse_age(text, &age))
+	if (!parse_time(text, now, &date))
 		return false;
-	filter->from = (struct time_bound){ now - min(now, age), .is_utc = true };
+	filter->from = (struct time_bound){ date.first, .is_utc = true };
 	return true;
 }
 

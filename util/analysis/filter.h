@@ -23,11 +23,10 @@ struct filter {
 
 void filter__exit(struct filter *filter);
 /*
- * "START,END", where either may be left out, and each is a date, TAI seconds or TAI
- * nanoseconds. A date as END takes in the whole day or minute that it names.
+ * "START,END", where either may be left out, and each is as for parse_time(), TAI seconds or
+ * TAI nanoseconds. A date as END takes in the whole day or minute that it names.
  */
-bool filter__parse_time(struct filter *filter, const char *text);
-/* A time before @now, such as 1h; "today" or "yesterday", in UTC; or a date. */
+bool filter__parse_time(struct filter *filter, const char *text, u64 now);
 bool filter__parse_since(struct filter *filter, const char *text, u64 now);
 
 bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);

@@ -14,6 +14,7 @@ struct site_total {
 /* All zeros is empty. */
 struct tally {
 	u64 crashes, faults, damaged;
+	u64 cut_short; /* recordings that their recorder did not finish */
 	struct counters losses;
 	struct hashmap sites;
 	VEC(struct handled_site) undecided; /* each with a count of 1, and no module */

@@ -2,16 +2,18 @@
 #include "base/parse.h"
 #include <ctype.h>
 #include <string.h>
-#include <time.h>
 #include "base/alloc.h"
 
 #define FRACTION_UNIT 1000000000ULL
 #define MINUTE	      (60 * NSEC_PER_SEC)
 #define HOUR	      (60 * MINUTE)
 #define DAY	      (24 * HOUR)
+#define YEAR	      (365 * DAY + 6 * HOUR)
+#define MONTH	      (YEAR / 12)
+#define BLANKS	      " \t"
 
 struct unit {
-	const char *name;
+	const char *names[6];
 	u64 value;
 };
 
@@ -42,26 +44,43 @@ static const char *skip_fraction(const char *text, u64 *fraction)
 	return text;
 }
 
-static bool parse_quantity(const char *text, const struct unit *units, u64 bare, u64 *value)
+/* Case matters only where two units differ in nothing else, as m and M do. */
+static u64 find_unit(const struct unit *units, const char *word)
 {
-	u64 whole = 0, fraction, unit = bare;
-	unsigned __int128 total;
+	u64 in_any_case = 0;
 
+	for (; units->value; units++) {
+		for (const char *const *name = units->names; *name; name++) {
+			if (!strcmp(word, *name))
+				return units->value;
+			if (!strcasecmp(word, *name))
+				in_any_case = units->value;
+		}
+	}
+	return in_any_case;
+}
+
+/* Reads a number, its unit and the blanks around them. Returns what follows, or NULL. */
+static const char *skip_quantity(const char *text, const struct unit *units, u64 bare, u64 *value)
+{
+	u64 whole = 0, fraction, unit;
+	unsigned __int128 total;
+	char *word __free = NULL;
+
+	text += strspn(text, BLANKS);
 	if (text[0] != '.' || !isdigit((u8)text[1]))
 		text = skip_digits(text, &whole);
 	if (!text)
-		return false;
+		return NULL;
 	text = skip_fraction(text, &fraction);
-	text += *text == ' ';
-	if (*text) {
-		while (units->name && strcasecmp(text, units->name) != 0)
-			units++;
-		unit = units->value;
-	}
+	text += strspn(text, BLANKS);
+	word = xstrndup(text, strcspn(text, BLANKS ".0123456789"));
+	unit = *text ? find_unit(units, word) : bare;
 	total = (unsigned __int128)whole * unit +
 		(unsigned __int128)fraction * unit / FRACTION_UNIT;
 	*value = total;
-	return unit && total == *value;
+	text += strlen(word);
+	return unit && total == *value ? text + strspn(text, BLANKS) : NULL;
 }
 
 bool parse_number(const char *text, u64 *value)
@@ -73,85 +92,43 @@ bool parse_number(const char *text, u64 *value)
 bool parse_size(const char *text, u64 *bytes)
 {
 	static const struct unit units[] = {
-		{ "B", 1 },	{ "K", KiB }, { "KB", KiB },
-		{ "KiB", KiB }, { "M", MiB }, { "MB", MiB },
-		{ "MiB", MiB }, { "G", GiB }, { "GB", GiB },
-		{ "GiB", GiB }, {},
+		{ { "B" }, 1 },
+		{ { "K", "KB", "KiB" }, KiB },
+		{ { "M", "MB", "MiB" }, MiB },
+		{ { "G", "GB", "GiB" }, GiB },
+		{},
 	};
 
-	return parse_quantity(text, units, 1, bytes);
+	text = skip_quantity(text, units, 1, bytes);
+	return text && !*text;
 }
 
 bool parse_duration(const char *text, u64 unit_ns, u64 *ns)
 {
 	static const struct unit units[] = {
-		{ "us", NSEC_PER_USEC },
-		{ "ms", NSEC_PER_MSEC },
-		{ "s", NSEC_PER_SEC },
-		{ "second", NSEC_PER_SEC },
-		{ "seconds", NSEC_PER_SEC },
-		{ "m", MINUTE },
-		{ "min", MINUTE },
-		{ "minute", MINUTE },
-		{ "minutes", MINUTE },
-		{ "h", HOUR },
-		{ "hour", HOUR },
-		{ "hours", HOUR },
-		{ "d", DAY },
-		{ "day", DAY },
-		{ "days", DAY },
-		{ "w", 7 * DAY },
-		{ "week", 7 * DAY },
-		{ "weeks", 7 * DAY },
+		{ { "ns", "nsec" }, 1 },
+		{ { "us", "usec", "\u00b5s", "\u03bcs" }, NSEC_PER_USEC },
+		{ { "ms", "msec" }, NSEC_PER_MSEC },
+		{ { "s", "sec", "secs", "second", "seconds" }, NSEC_PER_SEC },
+		{ { "m", "min", "mins", "minute", "minutes" }, MINUTE },
+		{ { "h", "hr", "hrs", "hour", "hours" }, HOUR },
+		{ { "d", "day", "days" }, DAY },
+		{ { "w", "week", "weeks" }, 7 * DAY },
+		{ { "M", "month", "months" }, MONTH },
+		{ { "y", "year", "years" }, YEAR },
 		{},
 	};
+	u64 part;
 
-	return parse_quantity(text, units, unit_ns, ns);
-}
-
-/* Reads " 10:04", with any seconds and their fraction. *@unit is what its last digit counts. */
-static const char *skip_time_of_day(const char *text, struct tm *tm, u64 *fraction, u64 *unit)
-{
-	const char *seconds_end;
-
-	*unit = 60 * NSEC_PER_SEC;
-	text = strptime(text + 1, "%H:%M", tm);
-	seconds_end = text ? strptime(text, ":%S", tm) : NULL;
-	if (!seconds_end)
-		return text;
-	*unit = NSEC_PER_SEC;
-	text = skip_fraction(seconds_end, fraction);
-	for (const char *digit = seconds_end + 1; *unit > 1 && digit < text; digit++)
-		*unit /= 10;
-	return text;
-}
-
-static bool is_real_day(const struct tm *tm)
-{
-	struct tm day = { .tm_year = tm->tm_year, .tm_mon = tm->tm_mon, .tm_mday = tm->tm_mday };
-
-	timegm(&day);
-	return day.tm_mday == tm->tm_mday;
-}
-
-bool parse_date(const char *text, struct date *date)
-{
-	bool is_compact = strspn(text, "0123456789") == COMPACT_DATE_DIGITS;
-	u64 fraction = 0, unit = 86400 * NSEC_PER_SEC;
-	struct tm tm = {}, zone = {};
-	time_t seconds;
-
-	text = strptime(text, is_compact ? "%Y%m%d" : "%Y-%m-%d", &tm);
-	if (text && (*text == ' ' || toupper((u8)*text) == 'T'))
-		text = skip_time_of_day(text, &tm, &fraction, &unit);
-	if (text && *text)
-		text = strptime(text, "%z", &zone);
-	if (!text || *text || !is_real_day(&tm))
-		return false;
-	seconds = timegm(&tm) - zone.tm_gmtoff;
-	date->first = seconds * NSEC_PER_SEC + fraction;
-	date->last = date->first + unit - 1;
-	return seconds >= 0 && (u64)seconds < ~0ULL / NSEC_PER_SEC && date->first <= date->last;
+	*ns = 0;
+	do {
+		text = skip_quantity(text, units, unit_ns, &part);
+		if (!text || __builtin_add_overflow(*ns, part, ns))
+			return false;
+		/* The 30 of "1h30" could be minutes or seconds. */
+		unit_ns = 0;
+	} while (*text);
+	return true;
 }
 
 bool parse_list(const char *text, bool (*item)(const char *word, void *arg), void *arg)

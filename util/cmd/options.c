@@ -12,6 +12,12 @@ struct list_option {
 	const struct option *option;
 };
 
+/* An option that takes one value. */
+struct single {
+	struct option option;
+	const char *given; /* or NULL */
+};
+
 static bool helping;
 
 /* libsubcmd exits with 129 after printing help that was asked for. */
@@ -34,10 +40,50 @@ static struct option *flatten(const struct option *option)
 	return all.at;
 }
 
+static int parse_single(const struct option *guard, const char *value, int unset)
+{
+	struct single *single = guard->data;
+	const struct option *option = &single->option;
+	const char *shown = value ?: "";
+
+	if (single->given && !strcmp(single->given, shown))
+		return 0;
+	if (single->given && !unset)
+		bad_usage("--%s takes one value, but was given '%s' and '%s'; keep one of them",
+			  option->long_name, single->given, shown);
+	single->given = value;
+	if (option->type == OPTION_CALLBACK)
+		return option->callback(option, value, unset);
+	*(const char **)option->value = value;
+	return 0;
+}
+
+/* Returns the guards' state, for the caller to free. */
+static struct single *guard_singles(struct option *options)
+{
+	struct single *singles;
+	size_t nr = 0;
+
+	while (options[nr].type != OPTION_END)
+		nr++;
+	singles = xzalloc((nr + 1) * sizeof(*singles));
+	for (size_t i = 0; i < nr; i++) {
+		if (options[i].type != OPTION_STRING &&
+		    (options[i].type != OPTION_CALLBACK || options[i].defval == MAY_BE_REPEATED))
+			continue;
+		singles[i].option = options[i];
+		options[i].type = OPTION_CALLBACK;
+		options[i].callback = parse_single;
+		options[i].data = &singles[i];
+	}
+	return singles;
+}
+
 int parse_command(int argc, const char **argv, const struct option *chained,
 		  const char *const usage[], int flags)
 {
 	struct option *options __free = flatten(chained);
+	struct single *singles __free __maybe_unused = guard_singles(options);
 
 	if (argc == 2 && (!strcmp(argv[1], "-h") || !strcmp(argv[1], "--help"))) {
 		helping = true;
@@ -116,6 +162,12 @@ int parse_count_option(const struct option *option, const char *value, int unset
 
 	if (!parse_number(value, count) || !*count || *count > UINT_MAX)
 		bad_value(option, value, "a whole number from 1");
+	return 0;
+}
+
+int parse_file_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	strings__add(option->value, "%s", value);
 	return 0;
 }
 

@@ -10,14 +10,23 @@
 
 #define EXIT_USAGE 129
 
-/* An option with a value, for which --no-NAME would mean nothing. */
-#define OPT_VALUE(s, l, v, a, h, f)                                                         \
-	{                                                                                   \
-		.type = OPTION_CALLBACK, .short_name = (s), .long_name = (l), .value = (v), \
-		.argh = (a), .help = (h), .callback = (f), .flags = PARSE_OPT_NONEG         \
+/* In the defval of an option whose values add up. */
+#define MAY_BE_REPEATED 1
+
+#define OPT_WITH_VALUE(s, l, v, a, h, f, d)                                                        \
+	{                                                                                          \
+		.type = OPTION_CALLBACK, .short_name = (s), .long_name = (l), .value = (v),        \
+		.argh = (a), .help = (h), .callback = (f), .defval = (d), .flags = PARSE_OPT_NONEG \
 	}
 
-/* Like parse_options(), but -h and --help print to stdout and succeed. Returns what is left. */
+/* An option with one value, for which --no-NAME would mean nothing; and one with any number. */
+#define OPT_VALUE(s, l, v, a, h, f) OPT_WITH_VALUE(s, l, v, a, h, f, 0)
+#define OPT_LIST(s, l, v, a, h, f)  OPT_WITH_VALUE(s, l, v, a, h, f, MAY_BE_REPEATED)
+
+/*
+ * Like parse_options(), but -h and --help print to stdout and succeed, and no value silently
+ * replaces an earlier one. Returns what is left.
+ */
 int parse_command(int argc, const char **argv, const struct option *chained,
 		  const char *const usage[], int flags);
 
@@ -31,6 +40,8 @@ int choose(const struct option *option, const char *value, const char *const nam
 int parse_pids_option(const struct option *option, const char *value, int unset);
 int parse_size_option(const struct option *option, const char *value, int unset);
 int parse_count_option(const struct option *option, const char *value, int unset);
+/* Adds the whole value to a struct strings. */
+int parse_file_option(const struct option *option, const char *value, int unset);
 /* Adds each word of a list to a struct strings. */
 int parse_words_option(const struct option *option, const char *value, int unset);
 /* Adds to a u64 mask. */

@@ -9,12 +9,6 @@
 
 #define SHORTEST_ID 4
 
-static int parse_input(const struct option *option, const char *value, int unset __maybe_unused)
-{
-	strings__add(option->value, "%s", value);
-	return 0;
-}
-
 static bool add_cause(const char *word, void *arg)
 {
 	const struct option *option = *(const struct option **)arg;
@@ -33,21 +27,39 @@ static int parse_causes(const struct option *option, const char *value, int unse
 	return !parse_list(value, add_cause, &option);
 }
 
-static int parse_time(const struct option *option, const char *value, int unset __maybe_unused)
+static void check_start(const struct filter *filter, u64 earlier)
 {
-	if (!filter__parse_time(option->value, value))
-		bad_value(option, value,
-			  "START,END in that order, each a UTC date such as 2026-12-25 or "
-			  "2026-12-25T10:04, or TAI seconds; either may be empty");
+	if (earlier && filter->from.ns != earlier)
+		bad_usage("--since and --time both give a start; keep one of them");
+	if (filter->from.is_utc && filter->from.ns > clock_ns(CLOCK_REALTIME))
+		say("warning: %s UTC is in the future; a time is in UTC unless it names a zone",
+		    date_text(filter->from.ns).s);
+}
+
+static int parse_span(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	struct filter *filter = option->value;
+	u64 start = filter->from.ns;
+
+	if (!filter__parse_time(filter, value, clock_ns(CLOCK_REALTIME)))
+		bad_value(
+			option, value,
+			"START,END in that order, each a UTC date such as 2026-12-25 or "
+			"2026-12-25T10:04, an age such as 1h, or TAI seconds; either may be empty");
+	check_start(filter, start);
 	return 0;
 }
 
 static int parse_since(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	if (!filter__parse_since(option->value, value, clock_ns(CLOCK_REALTIME)))
-		bad_value(
-			option, value,
-			"an age such as 30m, 1h or 2d, 'today', or a UTC date such as 2026-12-25");
+	struct filter *filter = option->value;
+	u64 start = filter->from.ns;
+
+	if (!filter__parse_since(filter, value, clock_ns(CLOCK_REALTIME)))
+		bad_value(option, value,
+			  "an age such as 30m, 1h30m or '2 days ago', 'today', a UTC date such as "
+			  "2026-12-25 or '2026-12-25 10:04', or @ and seconds since 1970");
+	check_start(filter, start);
 	return 0;
 }
 
@@ -96,22 +108,23 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 	struct search_paths *paths = &reading->examiner.broker.paths;
 	struct filter *filter = &reading->filter;
 	const struct option shared[] = {
-		OPT_VALUE('i', "input", &reading->paths, "file",
-			  "a recording, a directory of them, or -; may be repeated", parse_input),
-		OPT_VALUE(0, "pid", &filter->pids, "pids", "only these processes",
-			  parse_pids_option),
-		OPT_VALUE(0, "tid", &filter->tids, "tids", "only these threads", parse_pids_option),
-		OPT_VALUE(0, "comms", &filter->comms, "names",
-			  "only processes or threads of these names", parse_words_option),
-		OPT_VALUE(0, "signal", &filter->signals, "list",
-			  "only crashes that began with these signals", parse_signals_option),
-		OPT_VALUE(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
-			  parse_causes),
-		OPT_VALUE(0, "time", filter, "start,end", "only this span of time", parse_time),
+		OPT_LIST('i', "input", &reading->paths, "file",
+			 "a recording, a directory of them, or -; may be repeated",
+			 parse_file_option),
+		OPT_LIST(0, "pid", &filter->pids, "pids", "only these processes",
+			 parse_pids_option),
+		OPT_LIST(0, "tid", &filter->tids, "tids", "only these threads", parse_pids_option),
+		OPT_LIST(0, "comms", &filter->comms, "names",
+			 "only processes or threads of these names", parse_words_option),
+		OPT_LIST(0, "signal", &filter->signals, "list",
+			 "only crashes that began with these signals", parse_signals_option),
+		OPT_LIST(0, "cause", &filter->causes, "kinds", "only crashes with these causes",
+			 parse_causes),
+		OPT_VALUE(0, "time", filter, "start,end", "only this span of time", parse_span),
 		OPT_VALUE(0, "since", filter, "age|date", "only from then on, such as 1h",
 			  parse_since),
-		OPT_VALUE(0, "signature", &filter->ids, "ids",
-			  "only crashes with these signatures or fingerprints", parse_ids),
+		OPT_LIST(0, "signature", &filter->ids, "ids",
+			 "only crashes with these signatures or fingerprints", parse_ids),
 		OPT_BOOLEAN(0, "last", &reading->only_last, "only the latest crash"),
 		OPT_BOOLEAN(0, "reexamine", &reading->examiner.reexamine,
 			    "explain a bundle afresh, with the binaries at hand"),

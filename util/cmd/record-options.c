@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/record-options.h"
+#include <ctype.h>
 #include <errno.h>
 #include <libgen.h>
 #include "base/log.h"
@@ -73,21 +74,28 @@ static int parse_threshold(const struct option *option, const char *value, int u
 	return 0;
 }
 
+static bool set_limit(u64 *limit, u64 value)
+{
+	if (*limit && *limit != value)
+		bad_usage("--switch-output takes one size and one time; keep one of each");
+	*limit = value;
+	return value;
+}
+
 /* As in perf, 5m is minutes and 5M is mebibytes. */
 static bool add_switch(const char *word, void *arg)
 {
 	struct rotation_rule *rule = arg;
-	u64 value = 1;
+	u64 size, period;
+	bool is_size = parse_size(word, &size);
 
-	if (!strcasecmp(word, "signal"))
+	if (!strcasecmp(word, "signal")) {
 		rule->on_signal = true;
-	else if (!strchr(word, 'M') && parse_duration(word, 0, &value))
-		rule->period = value;
-	else if (parse_size(word, &value))
-		rule->size = value;
-	else
-		return false;
-	return value;
+		return true;
+	}
+	if (!(is_size && strchr(word, 'M')) && parse_duration(word, 0, &period))
+		return set_limit(&rule->period, period);
+	return is_size && set_limit(&rule->size, size);
 }
 
 static int parse_switch(const struct option *option, const char *value, int unset __maybe_unused)
@@ -104,7 +112,7 @@ static int parse_site_limit(const struct option *option, const char *value,
 	struct recorder_options *options = option->value;
 	const char *slash = strchrnul(value, '/');
 	char *count __free = xstrndup(value, slash - value);
-	char *period __free = xasprintf("%s%s", slash[0] && slash[1] >= 'a' ? "1" : "",
+	char *period __free = xasprintf("%s%s", slash[0] && isalpha((u8)slash[1]) ? "1" : "",
 					slash + !!*slash);
 	u64 number;
 
@@ -219,8 +227,8 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 	struct pending pending = {};
 	const struct option shared[] = {
 		OPT_BOOLEAN('a', "all-cpus", &pending.all, "watch every process (the default)"),
-		OPT_VALUE('p', "pid", &capture->target.pids, "pids",
-			  "watch these processes and their descendants", parse_pids_option),
+		OPT_LIST('p', "pid", &capture->target.pids, "pids",
+			 "watch these processes and their descendants", parse_pids_option),
 		OPT_STRING('G', "cgroup", &capture->target.cgroup, "name",
 			   "watch this cgroup and those below it"),
 		OPT_STRING('u', "uid", &capture->target.user, "user",
@@ -241,12 +249,12 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 		OPT_BOOLEAN(0, "off-cpu", &pending.off_cpu, "record long spans off the CPU"),
 		OPT_VALUE(0, "off-cpu-thresh", &capture->off_cpu_ns, "ms",
 			  "the shortest such span (500); implies --off-cpu", parse_threshold),
-		OPT_VALUE('e', "event", &pending.tracepoints, "tracepoint",
-			  "add SUBSYSTEM:NAME to the timeline", parse_words_option),
+		OPT_LIST('e', "event", &pending.tracepoints, "tracepoint",
+			 "add SUBSYSTEM:NAME to the timeline", parse_words_option),
 		OPT_VALUE(0, "lbr", &capture->lbr, "user|all|off",
 			  "which last branches to record (user)", parse_lbr),
-		OPT_VALUE(0, "signals", &capture->signals, "list", "the signals to watch",
-			  parse_signals_option),
+		OPT_LIST(0, "signals", &capture->signals, "list", "the signals to watch",
+			 parse_signals_option),
 		OPT_VALUE(0, "stack-size", &capture->stack_size, "size",
 			  "how much stack to copy (32K); 0 copies no memory", parse_stack_size),
 		OPT_VALUE('m', "mmap-pages", &capture->ring_size, "size", "the size of each ring",
@@ -257,6 +265,7 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 		  .argh = "size|time|signal",
 		  .help = "start a new file at this size, after this time, or on SIGUSR2",
 		  .callback = parse_switch,
+		  .defval = MAY_BE_REPEATED,
 		  .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG },
 		OPT_VALUE(0, "switch-max-files", &pending.max_files, "n",
 			  "keep this many files in all", parse_count_option),

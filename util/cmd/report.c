@@ -18,7 +18,7 @@
 struct report {
 	struct reading reading;
 	bool json, stats, handled, grouped, tui, fail_on_crash;
-	const char *ignore;
+	struct strings ignore;
 	struct gate gate;
 	struct groups groups;
 	struct page page;
@@ -202,7 +202,7 @@ static void check_usage(const struct report *report)
 {
 	if (report->stats && report->grouped)
 		bad_usage("choose one of --stats and --group");
-	if (report->ignore && !report->fail_on_crash)
+	if (report->ignore.list.nr && !report->fail_on_crash)
 		bad_usage("--ignore is for --fail-on-crash; give both");
 	if (report->handled && report->reading.examiner.scrub)
 		bad_usage("--handled lists addresses, so it cannot go with --scrub");
@@ -242,8 +242,9 @@ int cmd_report(int argc, const char **argv)
 		OPT_BOOLEAN(0, "scrub", &reading->examiner.scrub, SCRUB_HELP),
 		OPT_BOOLEAN(0, "fail-on-crash", &report.fail_on_crash,
 			    "exit with 2 if there is a crash that is not ignored"),
-		OPT_STRING(0, "ignore", &report.ignore, "file",
-			   "the signatures or fingerprints of known crashes"),
+		OPT_LIST(0, "ignore", &report.ignore, "file",
+			 "the signatures or fingerprints of known crashes; may be repeated",
+			 parse_file_option),
 		OPT_END(),
 	};
 	struct text group_option;
@@ -255,11 +256,12 @@ int cmd_report(int argc, const char **argv)
 	reading->examiner.wants_fingerprints = report.fail_on_crash;
 	page__init_for_stdout(&report.page, reading->verbose);
 	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;
-	if (report.ignore && !crash_ids__load(&report.gate.known, report.ignore))
+	if (!gate__load(&report.gate, &report.ignore))
 		status = EXIT_USAGE;
 	else
 		status = reading__open(reading, may_stream) ? run(&report) : 1;
 	gate__exit(&report.gate);
+	strings__exit(&report.ignore);
 	groups__exit(&report.groups);
 	page__exit(&report.page);
 	return reading__close(reading, status);

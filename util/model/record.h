@@ -12,6 +12,7 @@ enum record_type {
 	RECORD_HANDLED, /* a bulletin: the host and sites */
 	RECORD_EVENTS, /* an event block */
 	RECORD_RATES, /* a bulletin */
+	RECORD_END, /* empty: the recorder has finished this file */
 };
 
 enum record_flag {
@@ -20,6 +21,7 @@ enum record_flag {
 	RECORD_STREAMED = 1 << 2, /* a bundle whose events are in event blocks too */
 	RECORD_CERTAIN = 1 << 3, /* a bundle that is a crash for sure */
 	RECORD_RARE = 1 << 4, /* a bundle from a site that had not crashed before */
+	RECORD_OPENS = 1 << 5, /* the first header of a file that is to finish with RECORD_END */
 };
 
 struct record {

@@ -12,6 +12,15 @@ void gate__exit(struct gate *gate)
 	hashmap__exit(&gate->fingerprints, NULL);
 }
 
+bool gate__load(struct gate *gate, const struct strings *paths)
+{
+	bool ok = true;
+
+	vec__for_each(path, &paths->list)
+		ok &= crash_ids__load(&gate->known, *path);
+	return ok;
+}
+
 void gate__judge(struct gate *gate, struct reading *reading, struct examination *crash, u64 id)
 {
 	u64 signature = crash->digest.signature, fingerprint;
@@ -50,5 +59,10 @@ int gate__conclude(struct gate *gate, const struct tally *tally)
 	if (gate->nr_new || gate->nr_known)
 		say("%s, %llu ignored", count_text(gate->nr_new, "new crash", "new crashes").s,
 		    gate->nr_known);
-	return gate->nr_new || lost ? EXIT_NEW_CRASH : 0;
+	if (gate->nr_new || lost)
+		return EXIT_NEW_CRASH;
+	if (tally->cut_short)
+		return fail(1, "a recording that was cut short cannot show that nothing new "
+			       "crashed; record again");
+	return 0;
 }

@@ -211,6 +211,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 	progress__finish(&reading->progress);
 	tally->faults = input->nr_faults;
 	tally->damaged = input__count_damage(input);
+	tally->cut_short = input->nr_cut_short + input->stream.nr_cut_short;
 	return stop;
 }
 

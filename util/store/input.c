@@ -77,6 +77,7 @@ static void index_file(struct indexer *indexer, const char *path, int fd, bool p
 					   });
 	}
 	input->nr_damaged += reader.nr_damaged;
+	input->nr_cut_short += reader.nr_cut_short;
 	input->failed |= reader.failed;
 	reader__exit(&reader);
 	/* Keep it open if we can: the recorder may be about to rotate it. */

@@ -37,6 +37,7 @@ struct input {
 	struct codec codec;
 	struct buffer frame, unpacked;
 	u64 nr_damaged;
+	u64 nr_cut_short;
 	u64 nr_faults; /* in the records seen so far, which for files is all */
 	bool failed; /* something could not be read at all */
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "store/reader.h"
 #include <errno.h>
+#include <sys/file.h>
 #include "base/log.h"
 #include "base/text.h"
 #include "model/limits.h"
@@ -11,9 +12,18 @@
 /* A file with no frame this far in is taken for something else. */
 #define SEARCH_LIMIT (MAX_RECORD_SIZE + MiB)
 
+bool is_being_written(int fd)
+{
+	if (flock(fd, LOCK_SH | LOCK_NB))
+		return errno == EWOULDBLOCK;
+	flock(fd, LOCK_UN);
+	return false;
+}
+
 void reader__init(struct reader *reader, int fd, const char *name)
 {
-	*reader = (struct reader){ .fd = fd, .name = name };
+	/* Now and not at the end, by when the recorder may have added to it and gone. */
+	*reader = (struct reader){ .fd = fd, .name = name, .is_live = is_being_written(fd) };
 }
 
 void reader__exit(struct reader *reader)
@@ -90,6 +100,14 @@ static void skip_damage(struct reader *reader, bool maybe_torn)
 	reader->at = next ? (size_t)(next - reader->window.data) : reader->window.size;
 }
 
+static void note_cut(struct reader *reader, bool is_torn)
+{
+	if (reader->nr_cut_short++ < MAX_WARNINGS)
+		say("warning: %s was cut short%s, so later crashes may be missing: "
+		    "its recorder was killed or could not write, or it was copied too early",
+		    reader->name, is_torn ? " and its last record is torn" : "");
+}
+
 static void end_damage(struct reader *reader, bool at_end)
 {
 	u64 size = position(reader) - reader->damage_start;
@@ -98,9 +116,12 @@ static void end_damage(struct reader *reader, bool at_end)
 		return;
 	reader->in_damage = false;
 	if (at_end && reader->maybe_torn) {
-		say("warning: %s: the last record is torn (cut short, or still being written); all "
-		    "before it was read",
-		    reader->name);
+		if (reader->is_live)
+			say("warning: %s: the last record is torn, as it is still being written",
+			    reader->name);
+		else
+			note_cut(reader, true);
+		reader->awaits_end = false;
 	} else if (at_end && !reader->started) {
 		say("%s is not a segvmon recording; give the file that segvmon record wrote",
 		    reader->name);
@@ -109,6 +130,29 @@ static void end_damage(struct reader *reader, bool at_end)
 		complain(reader, "%s at offset %llu are damaged and were skipped",
 			 count_text(size, "byte", "bytes").s, reader->damage_start);
 	}
+}
+
+static void end_input(struct reader *reader)
+{
+	end_damage(reader, true);
+	if (reader->awaits_end && !reader->is_live)
+		note_cut(reader, false);
+	reader->awaits_end = false;
+}
+
+/* Returns whether the frame is for the caller. */
+static bool follow_ends(struct reader *reader, const struct frame_header *header)
+{
+	if (header->type == RECORD_END) {
+		reader->awaits_end = false;
+		return false;
+	}
+	if (header->type == RECORD_HEADER && (header->flags & RECORD_OPENS)) {
+		if (reader->awaits_end)
+			note_cut(reader, false);
+		reader->awaits_end = true;
+	}
+	return true;
 }
 
 #define TOO_NEW "format version %u is newer than this segvmon reads (%u); upgrade segvmon"
@@ -157,7 +201,7 @@ static int take_frame(struct reader *reader, struct stored_record *frame)
 	end_damage(reader, false);
 	reader->at += sizeof(*header) + header->size;
 	if (header->version <= FORMAT_VERSION)
-		return 1;
+		return follow_ends(reader, header);
 	if (header->type == RECORD_HEADER || !reader->nr_damaged)
 		complain(reader, TOO_NEW, header->version, FORMAT_VERSION);
 	return 0;
@@ -181,7 +225,7 @@ int reader__next(struct reader *reader, struct stored_record *frame)
 			return give_up(reader);
 		}
 		if (!available(reader) || (!reader->started && position(reader) > SEARCH_LIMIT)) {
-			end_damage(reader, true);
+			end_input(reader);
 			break;
 		}
 		found = take_frame(reader, frame);

@@ -17,6 +17,9 @@ struct reader {
 	u64 damage_start;
 	bool in_damage, maybe_torn, ended, started;
 	u64 nr_damaged; /* stretches and records left out, a torn end aside */
+	bool awaits_end; /* see RECORD_OPENS */
+	bool is_live; /* a recorder still has the file */
+	u64 nr_cut_short; /* more than one only if files were joined */
 	bool failed; /* unreadable, or no recording at all */
 };
 
@@ -25,6 +28,9 @@ struct stored_record {
 	const void *payload; /* valid until the next call */
 	u64 offset;
 };
+
+/* A recorder holds a lock on its file, which the kernel drops if it dies. */
+bool is_being_written(int fd);
 
 void reader__init(struct reader *reader, int fd, const char *name);
 void reader__exit(struct reader *reader);

@@ -5,7 +5,8 @@
 
 #define BRIEF_GROUPS 20
 
-void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided)
+/* Returns whether there was anything to list. */
+static bool list_losses(struct buffer *out, const struct counters *losses, u64 undecided)
 {
 	const struct text parts[] = {
 		count_text(losses->lost_crashes, "crash", "crashes"),
@@ -20,8 +21,20 @@ void describe_losses(struct buffer *out, const struct counters *losses, u64 unde
 		if (parts[i].s[0] != '0')
 			buffer__printf(out, "%s%s lost", out->size > start ? ", " : "", parts[i].s);
 	}
-	if (out->size == start)
+	return out->size > start;
+}
+
+void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided)
+{
+	if (!list_losses(out, losses, undecided))
 		buffer__puts(out, "nothing lost");
+}
+
+void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided)
+{
+	if (list_losses(out, losses, undecided))
+		buffer__puts(out, ", ");
+	buffer__puts(out, "but the recording was cut short");
 }
 
 static void put_group(struct page *page, const struct groups *groups, const struct group *group,
@@ -129,6 +142,7 @@ void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
 		{ "lost other samples", tally->losses.lost_other },
 		{ "late samples", tally->losses.late },
 		{ "damaged records", tally->damaged },
+		{ "files cut short", tally->cut_short },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -151,11 +165,14 @@ void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
 	json__uint(out, "late", tally->losses.late);
 	json__uint(out, "damaged", tally->damaged);
 	json__uint(out, "undecided", tally->undecided.nr);
+	json__uint(out, "cut_short", tally->cut_short);
 	json__end_line(out);
 }
 
 void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 {
+	bool is_alarming = tally->losses.lost_crashes || tally->damaged || tally->cut_short ||
+			   tally->undecided.nr;
 	struct buffer text __buffer = {};
 
 	buffer__printf(&text, "%s, ", count_text(tally->crashes, "crash", "crashes").s);
@@ -165,13 +182,12 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 	if (tally->damaged)
 		buffer__printf(&text, "%s skipped, ",
 			       count_text(tally->damaged, "damaged record", "damaged records").s);
-	describe_losses(&text, &tally->losses, tally->undecided.nr);
-	buffer__puts(&text, tally->damaged ? " while recording." : ".");
-	page__wrap(page,
-		   tally->losses.lost_crashes || tally->damaged || tally->undecided.nr ?
-			   STYLE_ALARM :
-			   STYLE_PLAIN,
-		   buffer__string(&text));
+	if (tally->cut_short)
+		describe_losses_at_least(&text, &tally->losses, tally->undecided.nr);
+	else
+		describe_losses(&text, &tally->losses, tally->undecided.nr);
+	buffer__puts(&text, tally->damaged && !tally->cut_short ? " while recording." : ".");
+	page__wrap(page, is_alarming ? STYLE_ALARM : STYLE_PLAIN, buffer__string(&text));
 }
 
 static struct frame name_site(const struct handled_site *site, const struct tally *tally,

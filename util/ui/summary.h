@@ -9,6 +9,8 @@
 
 /* "nothing lost", or what was; and how many ends may or may not have been crashes. */
 void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided);
+/* The same, of a recording that lacks its end. */
+void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided);
 
 /* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
 void groups__to_text(struct page *page, const struct groups *groups, bool brief);
