@@ -17,6 +17,16 @@ enum found_by {
 	FOUND_BY_INTERPRETER, /* not native: it has only a function, a file and a line */
 };
 
+/* Whose code a frame is. runtimes/frames.h tells. */
+enum frame_role {
+	ROLE_UNDECIDED,
+	ROLE_USER,
+	ROLE_LIBRARY, /* installed on the system, or fetched by a package manager */
+	ROLE_GIVING_UP, /* a helper on the way from a failed check to the abort */
+	ROLE_SUPPORT, /* an interpreter, start-up code, or what a system header put in the program */
+	ROLE_RUNTIME, /* of C, C++, Rust or Go, as the binary alone shows */
+};
+
 struct variables;
 
 struct frame {
@@ -25,10 +35,12 @@ struct frame {
 	const struct module *module; /* or NULL */
 	u64 offset; /* the address in the ELF file; if that is not at hand, the file offset */
 	const char *function; /* or NULL */
+	const char *symbol; /* as the symbol table spells that; or NULL */
 	u64 function_offset;
 	const char *file; /* or NULL */
 	u32 line;
 	enum found_by found_by;
+	enum frame_role role; /* where the frame alone cannot tell; read it with frame__role() */
 	bool after_call; /* ip is a return address, so the call is just before it */
 	bool own_name; /* the name is in the binary itself, and so the same on every machine */
 	bool inlined; /* into the next frame */
