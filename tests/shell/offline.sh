@@ -10,7 +10,7 @@ patch_byte() { printf '%b' "\\0$(printf %o "$3")" | dd of="$1" bs=1 seek="$2" co
 test_format_1_opens_whole() {
 	crashes 'map([.signal, .outcome, .cause.kind]) == [["SIGSEGV", "killed", "use_after_unmap"], ["SIGABRT", "killed", "abort"],
 		["SIGSEGV", "killed", "null_deref"], ["SIGBUS", "killed", "sent_by_process"]]' -i "$SAMPLE"
-	segvmon report -i "$SAMPLE" --stats --json | cmp - "${SAMPLE%.data}.stats"
+	segvmon report -i "$SAMPLE" --stats --json | jq -c 'select(.cut_short == 0) | del(.cut_short)' | cmp - "${SAMPLE%.data}.stats"
 	segvmon script -i "$SAMPLE" --json | holds '(map(.type) | unique) ==
 		["exec", "exit", "fault", "fork", "map", "off_cpu", "protect", "signal", "tracepoint", "unmap"]'
 }

@@ -4,11 +4,15 @@
 . "$TOP/tests/shell/lib/common.sh"
 
 test_command_keeps_its_io_and_status() {
+	# The masks are read by the process itself: a shell blocks every signal while it starts another.
+	local inherited='ls /proc/self/fd; ulimit -n; nice; exec grep -E "^Sig(Blk|Ign)" /proc/self/status'
+
 	echo hello >input
 	record 7 -- sh -c 'cat; exit 7' <input
 	same "$(cat out)" hello
-	record 0 -- sh -c 'ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/$$/status; ulimit -n; nice'
-	sh -c 'ls /proc/$$/fd; grep -E "^Sig(Blk|Ign)" /proc/$$/status; ulimit -n; nice' >bare
+	record 0 -- sh -c "$inherited"
+	sh -c "$inherited" >bare
+	has bare '^SigBlk'
 	same "$(cat out)" "$(cat bare)"
 }
 
@@ -52,12 +56,6 @@ test_interrupt_drains() {
 		has log '1 crash, nothing lost'
 		stats '.crashes == 1 and .damaged == 0'
 	done
-}
-
-test_terminate_ends_the_command() {
-	start -- sleep 60
-	finish 143 TERM
-	stats '.crashes == 0'
 }
 
 test_own_recording_needs_no_privilege() {

@@ -49,7 +49,7 @@ TEST(sizes_and_durations)
 	static const char *const four_mib[] = { "4M",	 "4m",	    "4MiB",	  "4 mb",
 						"4096K", "4194304", "0.00390625G" };
 	static const char *const bad[] = {
-		"", "M", "-1", "4Q", "4M ", "1e3", "1.", "99999999999999999999", "17179869184G"
+		"", "M", "-1", "4Q", "4M x", "1e3", "1.", "99999999999999999999", "17179869184G"
 	};
 	u64 value;
 
@@ -97,6 +97,36 @@ TEST(dates)
 	assert_string_equal(rfc3339_text(date.last).s, "2026-12-25T23:59:59.999999999Z");
 	assert_false(parse_date("2026-13-25", &date));
 	assert_false(parse_date("2026-02-30", &date));
+}
+
+TEST(times_as_journalctl_takes_them)
+{
+	static const char *const cases[][2] = {
+		{ "5 mins ago", "2026-12-25 09:55:00.000" },
+		{ "5 mins", "2026-12-25 09:55:00.000" },
+		{ "1h30m", "2026-12-25 08:30:00.000" },
+		{ "-1h 30min", "2026-12-25 08:30:00.000" },
+		{ "1m", "2026-12-25 09:59:00.000" },
+		{ "1M", "2026-11-24 23:30:00.000" },
+		{ "+1d", "2026-12-26 10:00:00.000" },
+		{ " now ", "2026-12-25 10:00:00.000" },
+		{ "@1798192800", "2026-12-25 10:00:00.000" },
+		{ "yesterday", "2026-12-24 00:00:00.000" },
+		{ "09:15", "2026-12-25 09:15:00.000" },
+		{ "Dec 24 09:15:02", "2026-12-24 09:15:02.000" },
+		{ "2026-12-24 09:15:02 UTC", "2026-12-24 09:15:02.000" },
+		{ "Thu 2026-12-24 09:15 +0100", "2026-12-24 08:15:00.000" },
+	};
+	static const char *const bad[] = { "5", "1h30", "5 minuets", "Mon 2026-12-24", "25:00" };
+	u64 now = 1798192800 * NSEC_PER_SEC;
+	struct date date;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_true(parse_time(cases[i][0], now, &date));
+		assert_string_equal(date_text(date.first).s, cases[i][1]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(parse_time(bad[i], now, &date));
 }
 
 TEST(escaping)
@@ -178,6 +208,7 @@ int main(void)
 		cmocka_unit_test(sizes_and_durations),
 		cmocka_unit_test(numbers_are_written_as_printf_would),
 		cmocka_unit_test(dates),
+		cmocka_unit_test(times_as_journalctl_takes_them),
 		cmocka_unit_test(escaping),
 		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),
 		cmocka_unit_test(default_rings_suit_256_cpus),

@@ -44,7 +44,7 @@ bool proc_stat__read(u32 pid, struct proc_stat *stat)
 	return true;
 }
 
-u64 proc_status_number(u32 pid, const char *key)
+static u64 read_status(u32 pid, const char *key, int base)
 {
 	struct buffer text __buffer = {};
 	const char *line;
@@ -52,7 +52,17 @@ u64 proc_status_number(u32 pid, const char *key)
 	if (read_file(textf("/proc/%u/status", pid).s, 64 * KiB, &text))
 		return 0;
 	line = strstr(buffer__string(&text), textf("\n%s", key).s);
-	return line ? strtoull(line + 1 + strlen(key), NULL, 10) : 0;
+	return line ? strtoull(line + 1 + strlen(key), NULL, base) : 0;
+}
+
+u64 proc_status_number(u32 pid, const char *key)
+{
+	return read_status(pid, key, 10);
+}
+
+u64 proc_ignored_signals(u32 pid)
+{
+	return read_status(pid, "SigIgn:", 16);
 }
 
 void proc__list(const char *directory, struct pids *pids)

@@ -21,6 +21,8 @@ bool proc_is_ours(void);
 bool proc_stat__read(u32 pid, struct proc_stat *stat);
 /* The number after @key, such as "Tgid:", in a task's status file; or 0. */
 u64 proc_status_number(u32 pid, const char *key);
+/* As a mask, with bit N-1 for signal N. */
+u64 proc_ignored_signals(u32 pid);
 /* Appends the numeric names in a directory such as /proc. */
 void proc__list(const char *directory, struct pids *pids);
 bool pids__has(const struct pids *pids, u32 pid);

@@ -109,6 +109,7 @@ static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan 
 	bpf_program__set_autoload(bpf->progs.on_mmap_unlock, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_switch, config->off_cpu_ns);
 	bpf_program__set_autoload(bpf->progs.on_tracepoint, plan->with_tracepoints);
+	bpf_program__set_autoload(bpf->progs.note_relayed_signal, plan->with_relay);
 	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
 	bpf_program__set_autoattach(bpf->progs.survey_threads, false);
 	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
@@ -395,6 +396,21 @@ void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg
 	skeleton->take = take;
 	skeleton->take_arg = arg;
 	ring_buffer__consume(skeleton->spare);
+}
+
+void skeleton__time_signals(struct skeleton *skeleton, u64 mask, u32 command)
+{
+	skeleton->bpf->bss->recorder_pid = getpid();
+	skeleton->bpf->bss->command_pid = command;
+	__atomic_store_n(&skeleton->bpf->bss->relayed_signals, mask, __ATOMIC_RELEASE);
+}
+
+struct signal_times skeleton__signal_times(const struct skeleton *skeleton, int signo)
+{
+	return (struct signal_times){
+		__atomic_load_n(&skeleton->bpf->bss->sent_to_recorder[signo - 1], __ATOMIC_ACQUIRE),
+		__atomic_load_n(&skeleton->bpf->bss->sent_to_command[signo - 1], __ATOMIC_ACQUIRE),
+	};
 }
 
 u64 skeleton__lost(const struct skeleton *skeleton, enum loss what)

@@ -14,7 +14,7 @@ typedef bool site_fn(void *arg, u32 nr, const struct site_slot *slot);
 
 struct skeleton_plan {
 	struct bpf_config config;
-	bool with_tracepoints, with_survey;
+	bool with_tracepoints, with_survey, with_relay;
 	bool direct_loads; /* the faster build */
 	bool classic; /* the twins that cannot be preempted; see segvmon.bpf.c */
 };
@@ -23,6 +23,11 @@ struct skeleton_plan {
 struct skipped_runs {
 	u64 of_hooks; /* these may have cost a crash, or its evidence */
 	u64 of_tracepoints; /* those of -e */
+};
+
+/* When a signal was last sent, by the kernel's clock; 0 if never. Our own do not count. */
+struct signal_times {
+	u64 to_recorder, to_command;
 };
 
 /* Whether this process can attach the classic twins, which takes tracefs. */
@@ -53,6 +58,10 @@ struct cpu_state *skeleton__cpu_state(struct skeleton *skeleton, int cpu);
 int skeleton__flush_faults(struct skeleton *skeleton, int cpu);
 int skeleton__spare_fd(const struct skeleton *skeleton);
 void skeleton__drain_spare(struct skeleton *skeleton, sample_fn *take, void *arg);
+
+/* From now on, notes when this process and @command are sent the signals in @mask. */
+void skeleton__time_signals(struct skeleton *skeleton, u64 mask, u32 command);
+struct signal_times skeleton__signal_times(const struct skeleton *skeleton, int signo);
 
 u64 skeleton__lost(const struct skeleton *skeleton, enum loss what);
 struct skipped_runs skeleton__skipped_runs(const struct skeleton *skeleton);

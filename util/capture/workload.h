@@ -17,8 +17,11 @@ enum workload_io {
 
 struct workload {
 	pid_t pid; /* 0 if there is none, or it has been reaped */
+	pid_t first_pid; /* the same, but it stays */
 	const char *name;
 	int channel;
+	int spool; /* what it would have written to a terminal that is ours; or -1 */
+	int stopped_by, killed_by; /* signals, or 0 */
 	int status; /* as a shell would give it, once it has ended */
 };
 
@@ -32,6 +35,12 @@ int workload__outcome_fd(const struct workload *workload);
 int workload__read_outcome(struct workload *workload);
 /* Ends a command that was never let go. */
 void workload__cancel(struct workload *workload);
-void workload__ended(struct workload *workload, int wait_status);
+/* It has ended, stopped or been continued. */
+void workload__changed(struct workload *workload, int wait_status, bool is_traced);
+
+/* Frees all but the end of the spool. Call it often. */
+void workload__trim_spool(const struct workload *workload);
+/* Copies that end to the terminal, and closes the spool. */
+void workload__show_spool(struct workload *workload);
 
 #endif

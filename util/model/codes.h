@@ -17,15 +17,6 @@ struct file_id {
 	__u32 fs_magic;
 };
 
-#define MARKED_ID_BYTES 31
-
-/* What else the kernel knew of a file, at the moment that its mapping was seen. */
-struct file_marks {
-	__u64 ctime;
-	__u8 id_size; /* 0 if the first page had no build id, or was not in memory */
-	__u8 id[MARKED_ID_BYTES];
-};
-
 enum mapping_flag {
 	MAPPING_READ = 1 << 0, /* these three are PROT_* */
 	MAPPING_WRITE = 1 << 1,

@@ -14,7 +14,6 @@ enum module_flag {
 	MODULE_READ_LATE = 1 << 3, /* it had been rewritten by then: the build id is the new one */
 	MODULE_REPLACED = 1 << 4, /* at the crash, the file held another build */
 	MODULE_MOVED = 1 << 5, /* a copy of its code had been mapped in its place */
-	MODULE_STALLED = 1 << 6, /* its file system did not answer the recorder in time */
 };
 
 struct module_info {
@@ -25,7 +24,6 @@ struct module_info {
 	struct build_id build_id;
 	u32 owner;
 	u32 flags;
-	u64 ctime; /* of its file, when that last held this build; 0 if unknown */
 };
 
 struct module {

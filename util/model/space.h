@@ -12,7 +12,6 @@ struct vma {
 	struct file_id file;
 	u32 flags; /* enum mapping_flag */
 	char *path; /* owned; NULL if anonymous or unknown */
-	struct file_marks marks; /* of code, in the recorder; never stored */
 };
 
 struct region {

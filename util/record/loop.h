@@ -8,6 +8,7 @@
 #include "record/notify.h"
 #include "record/publisher.h"
 #include "record/recorder.h"
+#include "record/relay.h"
 
 enum {
 	POLL_SIGNALS,
@@ -15,6 +16,7 @@ enum {
 	POLL_RINGS,
 	POLL_CLOCK,
 	POLL_EXEC,
+	POLL_OUTPUT,
 	POLL_VIEWER,
 	POLL_PUBLISHER = POLL_VIEWER + VIEWER_NR_POLLED,
 	NR_POLLED = POLL_PUBLISHER + VIEWER_NR_POLLED,
@@ -23,6 +25,7 @@ enum {
 struct recorder {
 	struct recorder_options *options;
 	struct workload workload;
+	struct relay relay;
 	struct viewer viewer;
 	struct publisher publisher;
 	struct capture capture;
@@ -37,7 +40,9 @@ struct recorder {
 	bool collecting;
 	int stop_signal;
 	u64 stop_time; /* monotonic; 0 until we are asked to stop */
-	bool terminated, viewer_quit;
+	u64 last_stop_time; /* of the latest signal that ends a program */
+	u64 command_end_time;
+	bool viewer_quit, has_left_screen, said_waiting;
 	int exec_status;
 };
 
@@ -50,12 +55,15 @@ static inline bool recorder__is_full_screen(const struct recorder *rec)
 int recorder__catch_signals(struct recorder *rec);
 /* Puts the file in its place and tells the service manager, unless the command could not be run. */
 void recorder__commit(struct recorder *rec);
-/* Records until the targets have ended, a signal says to stop, or a write fails. */
+/* Records until the command ends. With none, until the targets do, or a signal or a failed write.
+ */
 void recorder__collect(struct recorder *rec);
 
 /* Serves the viewers, and sleeps until there is work or @timeout nanoseconds have passed. */
 void recorder__poll(struct recorder *rec, u64 timeout);
 /* Reaps children too. */
 void recorder__handle_signals(struct recorder *rec);
+/* Takes the terminal back from a viewer that is over. */
+void recorder__leave_screen(struct recorder *rec);
 
 #endif

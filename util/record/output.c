@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/output.h"
+#include <errno.h>
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "format/encode.h"
+
+#define MAX_BACKLOG	(16 * MiB)
+#define READER_PATIENCE (5 * NSEC_PER_SEC)
 
 static void pack(struct output *output, const struct record *record)
 {
@@ -15,7 +20,7 @@ static void write_frame(struct output *output, const struct record *record)
 	if (!output->writer || output->err)
 		return;
 	if (record->type == RECORD_HEADER) {
-		output->err = writer__set_header(output->writer, &output->frame);
+		output->err = writer__set_header(output->writer, record);
 		return;
 	}
 	/* Before and not after, so that the current file always has the latest. */
@@ -75,7 +80,7 @@ static void take_record(void *arg, const struct record *record)
 		queue_crash(output, output->publisher, record);
 	if (record->type != RECORD_CRASH)
 		show_other(output, record);
-	else if (!output->err || viewer__is_live(output->viewer))
+	else
 		show_crash(output, record);
 }
 
@@ -162,8 +167,8 @@ void output__tick(struct output *output)
 	if (output->writer->is_file && output->writer->total_size != output->size_at_tick)
 		buildid_cache__give_way(output->cache);
 	output->size_at_tick = output->writer->total_size;
-	output->err = writer__sync(output->writer);
-	if (output->writer->rotation.rule.period && writer__is_due(output->writer))
+	output->err = writer__watch(output->writer) ?: writer__sync(output->writer);
+	if (output->writer->placement.rotation.rule.period && writer__is_due(output->writer))
 		output__rotate(output);
 }
 
@@ -183,6 +188,45 @@ void output__rotate(struct output *output)
 void output__reopen(struct output *output)
 {
 	switch_file(output, writer__reopen);
+}
+
+void output__count_wiped(struct output *output, struct counters *losses)
+{
+	struct counters wiped = { .lost_crashes = output->writer ? output->writer->nr_wiped : 0 };
+
+	if (!wiped.lost_crashes)
+		return;
+	output__add_counters(output, &wiped, tai_ns());
+	losses->lost_crashes += wiped.lost_crashes;
+}
+
+static size_t backlog_size(const struct output *output)
+{
+	return output->writer && !output->err ? backlog__size(&output->writer->backlog) : 0;
+}
+
+int output__backlog_fd(const struct output *output)
+{
+	return backlog_size(output) ? output->writer->fd : -1;
+}
+
+bool output__is_jammed(const struct output *output)
+{
+	return backlog_size(output) > MAX_BACKLOG;
+}
+
+void output__flush(struct output *output, u64 stop_time)
+{
+	struct writer *writer = output->writer;
+
+	if (backlog_size(output))
+		output->err = writer__flush(writer);
+	if (!backlog_size(output) || !stop_time ||
+	    monotonic_ns() - max(stop_time, writer->backlog.last_progress) < READER_PATIENCE)
+		return;
+	output->err = fail(-ETIMEDOUT,
+			   "%s is not being read, so the last %s of the recording are lost",
+			   writer->path, size_text(backlog_size(output)).s);
 }
 
 u64 output__nr_files(const struct output *output)

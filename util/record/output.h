@@ -32,6 +32,16 @@ void output__add_counters(struct output *output, const struct counters *counters
 void output__tick(struct output *output);
 void output__rotate(struct output *output);
 void output__reopen(struct output *output);
+/* Counts as lost the crashes that others have wiped out of the file. */
+void output__count_wiped(struct output *output, struct counters *losses);
+
+/* A descriptor to poll for POLLOUT while a reader is behind, or -1. */
+int output__backlog_fd(const struct output *output);
+/* Whether the reader is so far behind that no more should be taken from the rings. */
+bool output__is_jammed(const struct output *output);
+/* Gives the reader what it will take. After @stop_time, unless 0, it may be given up on. */
+void output__flush(struct output *output, u64 stop_time);
+
 /* Goes up whenever a file is begun. */
 u64 output__nr_files(const struct output *output);
 

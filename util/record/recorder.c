@@ -17,16 +17,15 @@
 
 static int exit_status(const struct recorder *rec)
 {
-	if (rec->workload.pid && !rec->exec_status)
-		say("%s (pid %d) is still running, unwatched", rec->workload.name,
-		    rec->workload.pid);
+	const struct writer *writer = &rec->writer;
+
 	if (rec->exec_status)
 		return rec->exec_status;
 	if (rec->output.err || (viewer__is_live(&rec->viewer) && rec->viewer.failed))
 		return EXIT_RECORDER_FAILED;
-	if (rec->viewer_quit)
-		return 0;
-	return rec->workload.pid ? 128 + rec->stop_signal : rec->workload.status;
+	if (writer->is_rescued || (writer->nr_wiped && rec->options->command))
+		return EXIT_RECORDER_FAILED;
+	return rec->viewer_quit ? 0 : rec->workload.status;
 }
 
 /* Half of the descriptors that the rings leave. The cache may have a quarter. */
@@ -62,10 +61,13 @@ static int record(struct recorder *rec)
 		log__hold(recorder__is_full_screen(rec));
 		if (recorder__is_full_screen(rec))
 			collector__show_rates(&rec->collector);
+		if (options->command)
+			relay__start(&rec->relay, rec->capture.skeleton);
 		workload__release(&rec->workload);
 		recorder__collect(rec);
 		status = 0;
 	}
+	rec->relay.skeleton = NULL;
 	rec->capture.block.letting_go = true;
 	capture__close(&rec->capture);
 	output__exit(&rec->output);
@@ -110,6 +112,7 @@ static int prepare_output(struct recorder *rec)
 		.recording = options->output,
 		.max_waiting = min(max_open_binaries() / 2, EXPECTED_FILES),
 	};
+	int err;
 
 	/* Once there are threads, each growth of the descriptor table waits for RCU: do it now. */
 	close(fcntl(rec->signals, F_DUPFD_CLOEXEC, min(max_open_binaries(), EXPECTED_FILES - 1)));
@@ -117,8 +120,10 @@ static int prepare_output(struct recorder *rec)
 	if (!options->output)
 		return 0;
 	rec->output.writer = &rec->writer;
-	return writer__open(&rec->writer, options->output, &options->rotation,
-			    (struct room_maker){ make_room, rec->output.cache });
+	err = writer__open(&rec->writer, options->output, &options->rotation,
+			   (struct room_maker){ make_room, rec->output.cache });
+	rec->writer.may_be_deleted = rotation__is_on(&options->rotation) && !options->command;
+	return err;
 }
 
 static int start_viewers(struct recorder *rec)
@@ -164,7 +169,8 @@ int recorder__run(struct recorder_options *options)
 {
 	struct recorder rec = {
 		.options = options,
-		.workload.channel = -1,
+		.workload = { .channel = -1, .spool = -1 },
+		.relay.command = &rec.workload,
 		.signals = -1,
 		.output = { .viewer = &rec.viewer, .publisher = &rec.publisher.viewer },
 	};
@@ -177,16 +183,19 @@ int recorder__run(struct recorder_options *options)
 		status = record(&rec);
 	workload__cancel(&rec.workload);
 	capture__close(&rec.capture);
+	if (!status && !rec.exec_status)
+		recorder__await_output(&rec);
 	if (rec.output.cache) {
 		recorder__await_cache(&rec);
 		recorder__await_viewer(&rec);
 		recorder__await_publisher(&rec);
 	}
+	workload__show_spool(&rec.workload);
 	if (!status && !rec.exec_status)
 		say_last_words(&rec);
-	if (rec.output.writer)
-		rec.output.err = writer__close(&rec.writer) ?: rec.output.err;
 	status = status ?: exit_status(&rec);
+	if (rec.output.writer)
+		writer__close(&rec.writer);
 	buildid_cache__delete(rec.output.cache);
 	recorder__await_stderr(&rec);
 	block__exit(&rec.capture.block);
@@ -195,5 +204,8 @@ int recorder__run(struct recorder_options *options)
 	notifier__exit(&rec.notifier);
 	vec__exit(&rec.descendants.list);
 	close_at(&rec.signals);
+	relay__exit(&rec.relay);
+	if (status == rec.workload.status)
+		relay__follow_interrupt(&rec.relay);
 	return status;
 }

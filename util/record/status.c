@@ -62,6 +62,7 @@ void say_totals(const struct output *output, struct counters losses)
 	const struct viewer *viewer = output->viewer;
 	u64 crashes = output->nr_certain + viewer->nr_confirmed;
 	u64 unshown = viewer->queue.dropped_crashes, unsure = viewer->queue.dropped_maybe_crashes;
+	u64 undecided = viewer->nr_undecided + (output->writer ? unsure : 0);
 	struct buffer text __buffer = {};
 
 	if (!output->writer) {
@@ -69,7 +70,10 @@ void say_totals(const struct output *output, struct counters losses)
 		crashes -= unshown;
 	}
 	buffer__printf(&text, "%s, ", count_text(crashes, "crash", "crashes").s);
-	describe_losses(&text, &losses, viewer->nr_undecided + (output->writer ? unsure : 0));
+	if (output->err)
+		describe_losses_at_least(&text, &losses, undecided);
+	else
+		describe_losses(&text, &losses, undecided);
 	if (!output->writer && unsure)
 		buffer__printf(&text, "; %s may have been handled",
 			       count_text(unsure, "lost one", "lost ones").s);

@@ -85,17 +85,20 @@ bool viewer_child__is_meant(int argc, const char **argv)
 /* It ends when its pipe does, so that it shows all that the recorder drains at the end. */
 static void ignore_signals(enum viewer_kind kind)
 {
-	static const int ignored[] = { SIGINT, SIGHUP, SIGUSR2, SIGPIPE, SIGXFSZ };
+	static const int ignored[] = { SIGINT,	SIGQUIT, SIGHUP,  SIGUSR1,
+				       SIGUSR2, SIGALRM, SIGPIPE, SIGXFSZ };
 	sigset_t blocked;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ignored); i++)
 		signal(ignored[i], SIG_IGN);
 	/* They were blocked before the exec. The screen takes SIGTERM when it is ready. */
 	sigemptyset(&blocked);
-	if (kind == VIEWER_SCREEN)
+	if (kind == VIEWER_SCREEN) {
 		sigaddset(&blocked, SIGTERM);
-	else
+	} else {
 		signal(SIGTERM, SIG_IGN);
+		signal(SIGTSTP, SIG_IGN);
+	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 

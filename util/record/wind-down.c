@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "record/terminal.h"
 
 #define PATIENCE	 (5 * NSEC_PER_SEC)
 #define HURRIED_PATIENCE (2 * NSEC_PER_SEC) /* with stderr, once we are told to stop */
@@ -21,6 +20,23 @@ static u64 stall__length(struct stall *stall, u64 count)
 	if (!stall->since || count != stall->count)
 		*stall = (struct stall){ count, monotonic_ns() };
 	return monotonic_ns() - stall->since;
+}
+
+static void await_reader(struct recorder *rec)
+{
+	while (output__backlog_fd(&rec->output) >= 0) {
+		recorder__poll(rec, GLANCE);
+		recorder__handle_signals(rec);
+		output__flush(&rec->output, rec->stop_time);
+	}
+}
+
+void recorder__await_output(struct recorder *rec)
+{
+	await_reader(rec);
+	if (rec->output.writer && !rec->output.err && !rec->writer.temporary)
+		rec->output.err = writer__finish(&rec->writer);
+	await_reader(rec);
 }
 
 void recorder__await_cache(struct recorder *rec)
@@ -75,9 +91,7 @@ void recorder__await_viewer(struct recorder *rec)
 		recorder__handle_signals(rec);
 	}
 	viewer_queue__drop_all(&viewer->queue);
-	if (recorder__is_full_screen(rec) && viewer->was_killed)
-		terminal__restore(&rec->terminal);
-	log__hold(false);
+	recorder__leave_screen(rec);
 }
 
 void recorder__await_publisher(struct recorder *rec)

@@ -8,6 +8,7 @@
 
 #include "record/loop.h"
 
+void recorder__await_output(struct recorder *rec);
 void recorder__await_cache(struct recorder *rec);
 void recorder__await_viewer(struct recorder *rec);
 void recorder__await_publisher(struct recorder *rec);

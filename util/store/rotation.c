@@ -28,9 +28,9 @@ enum file_worth rotation__file_worth(const struct rotation *rotation, const char
 	int fd __close = -1;
 	struct stat st;
 
-	if (!rotation->rule.max_files)
-		return most;
 	fd = open_regular(path, &st);
+	if (fd == -ENOENT)
+		return WORTH_NO_CRASH;
 	for (u64 at = 0; worth < most; at += sizeof(header) + header.size) {
 		int err = read_at(fd, &header, sizeof(header), at);
 
@@ -123,6 +123,10 @@ static void delete_one(struct rotation *rotation)
 	}
 	if (unlink(victim->path) && errno != ENOENT)
 		say("warning: cannot delete %s: %m", victim->path);
+	else if (rotation->rule.warns)
+		say("warning: deleted %s, the oldest of the earlier recordings with a crash; "
+		    "rename any that you want to keep",
+		    victim->path);
 	forget(rotation, victim - rotation->files.at);
 }
 
@@ -131,7 +135,9 @@ int rotation__archive(struct rotation *rotation, enum file_worth worth)
 	char *name __free = next_name(rotation);
 
 	if (rename(rotation->path, name))
-		return fail(-errno, "cannot rotate %s to %s: %m", rotation->path, name);
+		return errno == ENOENT ?
+			       0 :
+			       fail(-errno, "cannot rotate %s to %s: %m", rotation->path, name);
 	say_verbose("rotated to %s", name);
 	if (!rotation->rule.max_files)
 		return 0;

@@ -10,6 +10,7 @@ struct rotation_rule {
 	u64 size, period; /* 0 for no limit */
 	bool on_signal;
 	bool spare_rare; /* delete the files that hold only repeats first */
+	bool warns; /* of each deletion, since nobody has asked for the limit */
 	u32 max_files; /* with the current one; 0 for no limit */
 };
 
