@@ -193,4 +193,30 @@ test_odd_bundles() {
 	done
 }
 
+test_small_bundle_takes_little_memory() {
+	need python3 zstd
+	python3 - >bomb <<-'EOF'
+		import struct, subprocess, sys, zlib
+		body = b'{"signature":"1","time":"2026-12-25","cause":{"kind":"abort"},"x":[' + b"{}," * 400000 + b"{}]}"
+		data = b"\x80\x01\x00" + bytes(len(body) >> at & 127 | (at < 14) << 7 for at in (0, 7, 14)) + body
+		open("data", "wb").write(data)
+		packed = subprocess.check_output(["zstd", "-qc", "data"])
+		head = b"\x89SEGVMON" + struct.pack("<HBBIIIQQI", 2, 2, 9, len(packed), len(data), 0, 1, 1, zlib.crc32(packed))
+		sys.stdout.buffer.write(head + struct.pack("<I", zlib.crc32(head)) + packed)
+	EOF
+	exits 1 /usr/bin/time -o peak -f %M "$SEGVMON" report bomb
+	has err 'would take more memory than a file of its size may'
+	(($(tail -n 1 peak) < 100 * 1024))
+}
+
+test_bundle_of_thousands_of_threads_opens() {
+	local how
+
+	record 139 -- "$WORKLOADS/many_threads" 5000 1
+	for how in '' --scrub; do
+		segvmon export $how --to=bundle -o - >large
+		the_crash '.threads | length > 5000' large
+	done
+}
+
 run_test "$@"

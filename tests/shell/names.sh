@@ -117,24 +117,25 @@ test_mini_debug_info() {
 }
 
 test_debuginfod() {
-	local port=$((20000 + $$ % 10000))
+	local id
 
 	need debuginfod ip
 	need_root
 	split_debug
+	id=$(readelf -n prog | sed -n 's/.*Build ID: //p')
 	mkdir served
 	record 139 --buildid-size 0 -- ./prog
 	mv prog prog.dbg served
 	the_crash "$nameless"
 	# A network of its own, in which loopback is all there is.
 	unshare -n bash -c "ip link set lo up
-		debuginfod -F -p $port -d :memory: served 2>server.log &
-		for try in {1..100}; do
-			rm -rf .cache
-			DEBUGINFOD_URLS=http://127.0.0.1:$port $SEGVMON report --json >out
-			! grep -q outer out || break
-			sleep 0.1
+		debuginfod -F -p 8002 -d :memory: served 2>server.log &
+		until curl -sfo /dev/null --noproxy '*' http://127.0.0.1:8002/buildid/$id/debuginfo &&
+			curl -sfo /dev/null --noproxy '*' http://127.0.0.1:8002/buildid/$id/executable; do
+			kill -0 \$! || exit
+			sleep 0.05
 		done
+		DEBUGINFOD_URLS=http://127.0.0.1:8002 $SEGVMON report --json >out
 		kill \$!"
 	holds ".[0] | $with_lines" <out
 }

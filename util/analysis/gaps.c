@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/gaps.h"
 
+#include "runtimes/frames.h"
+
 #define SURE_ROLL 8192 /* threads */
 
 #define add_gap(name, ...) vec__push(&gaps->list, (struct gap){ GAP_##name, __VA_ARGS__ })
@@ -61,39 +63,86 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const stru
 		add_gap(stack_too_deep, stack->frames.nr);
 }
 
-static bool has_gap_for(const struct gaps *gaps, const struct module *module)
+/* Adds a gap about a module, unless it has that one. One failure of debuginfod stands for all. */
+static void add_module_gap(struct gaps *gaps, enum gap_code code, const struct module *module,
+			   struct image *image)
 {
 	vec__for_each(gap, &gaps->list) {
-		if (gap->module == module)
-			return true;
+		if (gap->code == code && (gap->image == image || code == GAP_debuginfod_failed))
+			return;
 	}
-	return false;
+	vec__push(&gaps->list, (struct gap){ code, .module = module, .image = image });
 }
 
-static void list_debug_gaps(struct gaps *gaps, const struct frame *frame, struct image *image)
+/* Most of a system's libraries are stripped, and a stack that only passes through loses little. */
+static bool is_worth_saying(enum lack lack, const struct frame *frame, bool is_place,
+			    bool is_at_fault)
 {
+	if (lack != LACKS_SYMBOLS && lack != LACKS_DWARF)
+		return lack;
+	if (frame->module->info.flags & MODULE_VDSO)
+		return false;
+	if (frame__is_plumbing(frame))
+		return is_at_fault && !frame->function;
+	return is_place || !frame->function;
+}
+
+static void list_search_gaps(struct gaps *gaps, const struct module *module, struct image *image)
+{
+	const struct miss *miss = &image__shortage(image)->search.miss;
+
+	if (miss->refusal == REFUSED_AS_DAMAGED || miss->refusal == REFUSED_ACCESS)
+		add_module_gap(gaps, GAP_file_unreadable, module, image);
+	else if (miss->refusal)
+		add_module_gap(gaps, GAP_file_of_another_build, module, image);
+	if (miss->server_failure.s[0])
+		add_module_gap(gaps, GAP_debuginfod_failed, module, image);
+}
+
+static void list_debug_gaps(struct gaps *gaps, const struct frame *frame, struct image *image,
+			    bool is_place, bool is_at_fault)
+{
+	static const enum gap_code codes[] = {
+		[LACKS_SYMBOLS] = GAP_symbols_missing,
+		[LACKS_DWARF] = GAP_debug_info_missing,
+		[LACKS_SHARED_FILE] = GAP_shared_debug_file_missing,
+		[LACKS_UNPACKER] = GAP_debug_info_compressed,
+		[LACKS_SOUND_DWARF] = GAP_debug_info_damaged,
+	};
 	const struct source_places *places = image__source(image,
 							   frame->offset - frame->after_call);
+	enum lack lack;
 
-	if (image__has_packed_dwarf(image))
-		add_gap(debug_info_compressed, .module = frame->module);
-	else if (places && places->lacks_split_unit)
-		add_gap(split_dwarf_missing, .module = frame->module);
+	if (places && places->lacks_split_unit)
+		add_module_gap(gaps, GAP_split_dwarf_missing, frame->module, image);
+	/* Go has lines of its own, and only its C and its entry code lack them. */
+	if (places || (image__go_table(image) && !is_place))
+		return;
+	lack = image__shortage(image)->lack;
+	if (is_worth_saying(lack, frame, is_place, is_at_fault))
+		add_module_gap(gaps, codes[lack], frame->module, image);
+	if (lack)
+		list_search_gaps(gaps, frame->module, image);
 }
 
-static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const struct stack *stack)
+static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const struct stack *stack,
+			     bool is_trap)
 {
+	const struct frame *place = stack__own_frame(stack);
 	struct placed_image placed;
 
 	vec__for_each(frame, &stack->frames) {
-		if (!frame->module || has_gap_for(gaps, frame->module))
+		if (!frame->module)
 			continue;
-		if (!symbols__place(symbols, frame->module, &placed))
-			add_gap(binary_missing, .module = frame->module);
-		else if (frame->module->info.flags & MODULE_READ_LATE)
-			add_gap(binary_read_late, .module = frame->module);
-		else
-			list_debug_gaps(gaps, frame, placed.image);
+		if (!symbols__place(symbols, frame->module, &placed)) {
+			add_module_gap(gaps, GAP_binary_missing, frame->module, placed.image);
+			list_search_gaps(gaps, frame->module, placed.image);
+		} else if (frame->module->info.flags & MODULE_READ_LATE) {
+			add_module_gap(gaps, GAP_binary_read_late, frame->module, placed.image);
+		} else {
+			list_debug_gaps(gaps, frame, placed.image, frame == place,
+					is_trap && frame == stack->frames.at);
+		}
 	}
 }
 
@@ -176,8 +225,8 @@ void gaps__list(struct gaps *gaps, const struct incident *incident, const struct
 		list_context_gaps(gaps, f->crash);
 		list_script_gaps(gaps, incident);
 	}
-	list_module_gaps(gaps, incident->symbols, stack);
-	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack);
+	list_module_gaps(gaps, incident->symbols, stack, f->is_trap);
+	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack, false);
 }
 
 const char *gap_code__name(enum gap_code code)

@@ -5,76 +5,180 @@
 #include "base/cursor.h"
 #include "base/files.h"
 
-#define MAX_SEGMENTS   128
-#define MAX_NOTE_BYTES 4096
+#define MAX_HEADERS    128 /* of segments, and of sections */
+#define SUPPLEMENT     ".debug_sup"
+#define MAX_SUPPLEMENT 64
 
-static bool search_notes(int fd, const Elf64_Phdr *segment, struct build_id *id)
+/* An ELF file of either class, with its header in the wide form. */
+struct raw_elf {
+	int fd;
+	bool wide;
+	Elf64_Ehdr header;
+};
+
+static bool raw_elf__init(struct raw_elf *elf, int fd)
 {
-	size_t size = min(segment->p_filesz, MAX_NOTE_BYTES), align = segment->p_align == 8 ? 8 : 4;
-	u8 bytes[MAX_NOTE_BYTES];
-	struct cursor notes = cursor__of(bytes, size);
+	Elf32_Ehdr narrow;
+
+	elf->fd = fd;
+	if (read_at(fd, &elf->header, sizeof(elf->header), 0) ||
+	    memcmp(elf->header.e_ident, ELFMAG, SELFMAG) != 0)
+		return false;
+	elf->wide = elf->header.e_ident[EI_CLASS] == ELFCLASS64;
+	memcpy(&narrow, &elf->header, sizeof(narrow));
+	if (!elf->wide)
+		elf->header = (Elf64_Ehdr){ .e_phoff = narrow.e_phoff,
+					    .e_phnum = narrow.e_phnum,
+					    .e_shoff = narrow.e_shoff,
+					    .e_shnum = narrow.e_shnum,
+					    .e_shstrndx = narrow.e_shstrndx };
+	return true;
+}
+
+static bool read_segment(const struct raw_elf *elf, u64 nr, Elf64_Phdr *to)
+{
+	Elf32_Phdr narrow;
+
+	if (nr >= elf->header.e_phnum)
+		return false;
+	if (elf->wide)
+		return !read_at(elf->fd, to, sizeof(*to), elf->header.e_phoff + nr * sizeof(*to));
+	if (read_at(elf->fd, &narrow, sizeof(narrow), elf->header.e_phoff + nr * sizeof(narrow)))
+		return false;
+	*to = (Elf64_Phdr){ .p_type = narrow.p_type,
+			    .p_offset = narrow.p_offset,
+			    .p_filesz = narrow.p_filesz };
+	return true;
+}
+
+static bool read_section(const struct raw_elf *elf, u64 nr, Elf64_Shdr *to)
+{
+	Elf32_Shdr narrow;
+
+	if (nr >= elf->header.e_shnum)
+		return false;
+	if (elf->wide)
+		return !read_at(elf->fd, to, sizeof(*to), elf->header.e_shoff + nr * sizeof(*to));
+	if (read_at(elf->fd, &narrow, sizeof(narrow), elf->header.e_shoff + nr * sizeof(narrow)))
+		return false;
+	*to = (Elf64_Shdr){ .sh_name = narrow.sh_name,
+			    .sh_type = narrow.sh_type,
+			    .sh_offset = narrow.sh_offset,
+			    .sh_size = narrow.sh_size };
+	return true;
+}
+
+static bool search_notes(int fd, u64 offset, u64 size, u64 align, struct elf_note *wanted)
+{
+	size_t name_size = strlen(wanted->owner) + 1;
+	struct cursor notes;
 	Elf64_Nhdr note;
 
-	if (segment->p_type != PT_NOTE || read_at(fd, bytes, size, segment->p_offset))
+	size = min(size, sizeof(wanted->room));
+	align = align == 8 ? 8 : 4;
+	notes = cursor__of(wanted->room, size);
+	if (read_at(fd, wanted->room, size, offset))
 		return false;
 	while (cursor__read(&notes, &note)) {
 		const char *name = cursor__take(&notes, note.n_namesz);
-		const u8 *value;
 
 		cursor__take(&notes, -(size - notes.left) % align);
-		value = cursor__take(&notes, note.n_descsz);
+		wanted->value = cursor__take(&notes, note.n_descsz);
+		wanted->size = note.n_descsz;
 		if (notes.overrun)
 			break;
-		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
-		    !memcmp(name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
-			id->size = min(note.n_descsz, BUILD_ID_MAX);
-			memcpy(id->bytes, value, id->size);
+		if (note.n_type == wanted->type && note.n_namesz == name_size &&
+		    !memcmp(name, wanted->owner, name_size))
 			return true;
-		}
 		cursor__take(&notes, -(size - notes.left) % align);
 	}
 	return false;
 }
 
-static int read_segment32(int fd, u64 offset, Elf64_Phdr *segment)
+/* eu-strip leaves a debug file's segments pointing where its notes were, and dwz writes none. */
+static bool find_note(const struct raw_elf *elf, struct elf_note *note)
 {
-	Elf32_Phdr narrow = {};
-	int err = read_at(fd, &narrow, sizeof(narrow), offset);
+	Elf64_Phdr segment;
+	Elf64_Shdr section;
 
-	*segment = (Elf64_Phdr){
-		.p_type = narrow.p_type,
-		.p_offset = narrow.p_offset,
-		.p_filesz = narrow.p_filesz,
-	};
-	return err;
+	for (u64 i = 0; i < MAX_HEADERS && read_segment(elf, i, &segment); i++) {
+		if (segment.p_type == PT_NOTE &&
+		    search_notes(elf->fd, segment.p_offset, segment.p_filesz, segment.p_align,
+				 note))
+			return true;
+	}
+	for (u64 i = 0; i < MAX_HEADERS && read_section(elf, i, &section); i++) {
+		if (section.sh_type == SHT_NOTE &&
+		    search_notes(elf->fd, section.sh_offset, section.sh_size, section.sh_addralign,
+				 note))
+			return true;
+	}
+	return false;
+}
+
+bool elf_note__read(struct elf_note *note, int fd)
+{
+	struct raw_elf elf;
+
+	return raw_elf__init(&elf, fd) && find_note(&elf, note);
+}
+
+bool supplement__parse(struct supplement *supplement, const void *section, size_t size)
+{
+	struct cursor from = cursor__of(section, size), checksum;
+	u8 is_shared_file;
+	u16 version;
+
+	cursor__read(&from, &version);
+	cursor__read(&from, &is_shared_file);
+	supplement->is_shared_file = is_shared_file;
+	supplement->name = cursor__string(&from);
+	checksum = cursor__slice(&from, cursor__varint(&from));
+	supplement->id = build_id__of(checksum.at, checksum.left);
+	return !from.overrun;
+}
+
+static void find_supplement(const struct raw_elf *elf, struct build_id *id)
+{
+	Elf64_Shdr names, section;
+
+	if (!read_section(elf, elf->header.e_shstrndx, &names))
+		return;
+	for (u64 i = 0; i < MAX_HEADERS && read_section(elf, i, &section); i++) {
+		char name[sizeof(SUPPLEMENT)], bytes[MAX_SUPPLEMENT];
+		struct supplement found;
+
+		if (section.sh_size <= sizeof(bytes) &&
+		    !read_at(elf->fd, name, sizeof(name), names.sh_offset + section.sh_name) &&
+		    !memcmp(name, SUPPLEMENT, sizeof(name)) &&
+		    !read_at(elf->fd, bytes, section.sh_size, section.sh_offset) &&
+		    supplement__parse(&found, bytes, section.sh_size) && found.is_shared_file)
+			*id = found.id;
+	}
 }
 
 bool build_id__read(int fd, struct build_id *id)
 {
-	union {
-		Elf64_Ehdr wide;
-		Elf32_Ehdr narrow;
-	} header;
-	Elf64_Phdr segment;
-	u64 offset, count;
-	bool wide;
+	struct elf_note note = { ELF_NOTE_GNU, NT_GNU_BUILD_ID };
+	struct raw_elf elf;
 
 	*id = (struct build_id){};
-	if (read_at(fd, &header, sizeof(header), 0) ||
-	    memcmp(header.wide.e_ident, ELFMAG, SELFMAG) != 0)
+	if (!raw_elf__init(&elf, fd))
 		return false;
-	wide = header.wide.e_ident[EI_CLASS] == ELFCLASS64;
-	offset = wide ? header.wide.e_phoff : header.narrow.e_phoff;
-	count = wide ? header.wide.e_phnum : header.narrow.e_phnum;
-	for (u64 i = 0; i < min(count, MAX_SEGMENTS); i++) {
-		int err = wide ? read_at(fd, &segment, sizeof(segment), offset) :
-				 read_segment32(fd, offset, &segment);
-
-		if (err || search_notes(fd, &segment, id))
-			break;
-		offset += wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
-	}
+	if (find_note(&elf, &note))
+		*id = build_id__of(note.value, note.size);
+	else if (!elf.header.e_phnum)
+		find_supplement(&elf, id);
 	return true;
+}
+
+struct build_id build_id__of(const void *bytes, size_t size)
+{
+	struct build_id id = { min(size, BUILD_ID_MAX) };
+
+	if (size)
+		memcpy(id.bytes, bytes, id.size);
+	return id;
 }
 
 bool build_id__equal(const struct build_id *a, const struct build_id *b)

@@ -232,7 +232,7 @@ void export_event_line(struct buffer *out, struct json_object *crash)
 	struct buffer line __buffer = {};
 	struct event_line e = { &line, crash };
 
-	document_stack__init(&e.stack, crash);
+	document_stack__init(&e.stack, crash, crash);
 	/* This ends: with every limit at zero, the keys and ids are far within the bound. */
 	do {
 		line.size = 0;
@@ -277,7 +277,7 @@ void export_journal_entry(struct buffer *out, struct json_object *crash)
 	struct document_stack stack;
 	char *function __free = NULL;
 
-	document_stack__init(&stack, crash);
+	document_stack__init(&stack, crash, crash);
 	function = stack.place ? frame__label(stack.place) : NULL;
 	buffer__printf(out,
 		       "MESSAGE_ID=" CRASH_MESSAGE_ID "\nPRIORITY=%d\nSYSLOG_IDENTIFIER=segvmon\n"

@@ -93,6 +93,7 @@ const char *codec__unpack(struct codec *codec, const struct frame_header *header
 		.tai = header->tai,
 		.data = to->data,
 		.size = to->size,
+		.stored_size = header->size,
 	};
 	return NULL;
 }

@@ -32,6 +32,7 @@ struct record {
 	u64 first_tai, tai; /* of the earliest and the latest thing in it */
 	const void *data;
 	size_t size;
+	size_t stored_size; /* of one that has been read: what it took in its file */
 };
 
 #endif

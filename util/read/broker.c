@@ -76,21 +76,23 @@ static const char *next_string(struct cursor *from)
 static bool supply_file(struct broker *broker, struct entitlement *entitlement, struct cursor from)
 {
 	struct found_file file __cleanup(found_file__exit) = { .fd = -1 };
-	struct buffer path __buffer = {};
+	struct buffer answer __buffer = {};
 	struct file_request request;
 	struct file_wish wish;
 
 	cursor__read(&from, &wish);
 	request = (struct file_request){ wish.kind, find_module(entitlement, wish.module),
-					 .id = wish.id, .nr_rejected = wish.nr_rejected };
+					 .id = wish.id, .crc = wish.crc,
+					 .nr_rejected = wish.nr_rejected };
 	request.name = next_string(&from);
 	request.beside = next_string(&from);
 	if (request.module && !from.overrun && wish.id.size <= BUILD_ID_MAX)
 		file = find_file(&broker->paths, &request);
 	if (file.fd < 0 && !has_spare_descriptors())
 		note_shortage(broker);
-	buffer__puts(&path, file.path ?: "");
-	return channel__send(broker->sandbox.channel, REPLY, &path, file.fd);
+	buffer__add(&answer, &file.miss, sizeof(file.miss));
+	buffer__puts(&answer, file.path ?: "");
+	return channel__send(broker->sandbox.channel, REPLY, &answer, file.fd);
 }
 
 static bool converse(struct broker *broker, struct entitlement *entitlement)

@@ -51,6 +51,7 @@ static void write_question(void *arg, struct buffer *body)
 	request->reexamine = examiner->reexamine;
 	request->version = examination->record->version;
 	request->size = examination->record->size;
+	request->stored_size = examination->record->stored_size;
 	request->nr_nearby = streamed->nearby.nr;
 	request->nr_older = streamed->older.nr;
 	buffer__add(body, request, sizeof(*request));

@@ -14,7 +14,7 @@ enum message_type {
 	ASK_FOR_NAME, /* struct name_request and a path; struct name_reply and the name, if any */
 	ASK_FOR_LAYOUT, /* a tracepoint's format; struct field_layout[] */
 	ASK_TO_CLOSE_FILES,
-	ASK_FOR_FILE, /* by the child: struct file_wish and two strings; a path and a descriptor */
+	ASK_FOR_FILE, /* by the child: struct file_wish and two strings; a struct found_file */
 	REPLY,
 	REPLY_SHORT_OF_FILES, /* a reply that may be wrong: the child ran out of descriptors */
 };
@@ -52,7 +52,7 @@ struct crash_request {
 	u64 inherited_fingerprint;
 	bool is_new, retry_missing, scrub, reexamine;
 	u16 version;
-	size_t size, nr_nearby, nr_older;
+	size_t size, stored_size, nr_nearby, nr_older;
 };
 
 struct name_request {
@@ -66,7 +66,7 @@ struct name_reply {
 
 /* The module is named by its identity, so the child can ask only for those of the request. */
 struct file_wish {
-	u32 kind, nr_rejected;
+	u32 kind, nr_rejected, crc;
 	u64 module;
 	struct build_id id;
 };

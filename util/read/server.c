@@ -20,11 +20,13 @@ static void add_string(struct buffer *to, const char *text)
 
 static struct found_file ask_for_file(void *arg, const struct file_request *request)
 {
-	struct file_wish wish = { request->kind, request->nr_rejected,
+	struct file_wish wish = { request->kind, request->nr_rejected, request->crc,
 				  module__identity(request->module), request->id };
 	struct message answer __cleanup(message__exit) = { .fd = -1 };
 	struct buffer question __buffer = {};
 	struct server *server = arg;
+	struct found_file found;
+	struct cursor from;
 
 	buffer__add(&question, &wish, sizeof(wish));
 	add_string(&question, request->name);
@@ -33,7 +35,11 @@ static struct found_file ask_for_file(void *arg, const struct file_request *requ
 	    !channel__receive(server->channel, &answer, -1))
 		_exit(0);
 	server->short_of_files |= answer.fd_was_lost;
-	return (struct found_file){ take_fd(&answer.fd), buffer__take_string(&answer.body) };
+	from = cursor__of(answer.body.data, answer.body.size);
+	found.fd = take_fd(&answer.fd);
+	cursor__read(&from, &found.miss);
+	found.path = from.left ? xstrndup((const char *)from.at, from.left) : NULL;
+	return found;
 }
 
 static void answer_about_crash(struct server *server, struct cursor from, struct buffer *to)

@@ -112,7 +112,7 @@ void digest__reword(struct digest *digest, struct json_object *crash)
 	struct document_stack stack;
 	char *place __free = NULL;
 
-	document_stack__init(&stack, crash);
+	document_stack__init(&stack, crash, crash);
 	place = stack.site ? frame__label(stack.site) : NULL;
 	set_text(digest->place, place ?: "?");
 	set_text(digest->summary, document__text(crash, "cause.summary"));

@@ -13,6 +13,9 @@
 
 /* What the full-screen view asks for on a terminal of 80 columns. */
 #define NARROW_WIDTH 79
+/* The memory that a stored report may take: this much, and more for each byte of its file. */
+#define REPORT_ALLOWANCE (48 * MiB)
+#define REPORT_EXPANSION (4 * KiB)
 
 void subject__close(struct subject *subject)
 {
@@ -27,6 +30,19 @@ void subject__exit(struct subject *subject)
 	subject__close(subject);
 	buffer__exit(&subject->data);
 	streamed_faults__exit(&subject->streamed);
+}
+
+static void open_stored(struct subject *subject, size_t stored_size)
+{
+	struct cursor json = subject->stored.json;
+	bool fits = document__cost(json.at, json.left) <=
+		    REPORT_ALLOWANCE + stored_size * REPORT_EXPANSION;
+
+	subject->stored_json = fits ? document__parse(json.at, json.left) : NULL;
+	digest__of_document(&subject->digest, subject->stored_json);
+	if (!fits)
+		snprintf(subject->digest.problem, sizeof(subject->digest.problem),
+			 "its stored report would take more memory than a file of its size may");
 }
 
 void subject__open(struct subject *subject, const struct crash_request *request,
@@ -46,8 +62,7 @@ void subject__open(struct subject *subject, const struct crash_request *request,
 		cursor__read(from, vec__push(&streamed->older, (struct page_fault){}));
 	record.data = subject->data.data;
 	if (stored_report__find(stored, &record) && !(request->reexamine && stored->has_evidence)) {
-		subject->stored_json = document__parse(stored->json.at, stored->json.left);
-		digest__of_document(&subject->digest, subject->stored_json);
+		open_stored(subject, request->stored_size);
 		return;
 	}
 	problem = incident__open(&subject->incident, subject->symbols, &record);

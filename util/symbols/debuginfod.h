@@ -3,14 +3,17 @@
 #ifndef SEGVMON_SYMBOLS_DEBUGINFOD_H
 #define SEGVMON_SYMBOLS_DEBUGINFOD_H
 
-#include "base/build-id.h"
+#include "symbols/supplier.h"
 
 enum debuginfod_kind {
 	DEBUGINFOD_EXECUTABLE,
 	DEBUGINFOD_DEBUG,
 };
 
-/* The path of the download, for the caller to free; or NULL. */
-char *debuginfod__fetch(enum debuginfod_kind kind, const struct build_id *id);
+/*
+ * The path of the download, for the caller to free; or NULL, with the reason in @miss. The
+ * first failure is also logged. A server that keeps it waiting is not asked again.
+ */
+char *debuginfod__fetch(enum debuginfod_kind kind, const struct build_id *id, struct miss *miss);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Finds a module's binary, debug file and sources, outside the sandbox. It parses no
- * more of them than a build id, and accepts nothing whose identity differs.
+ * more of them than a build id or a checksum, and accepts nothing whose identity differs.
  */
 #ifndef SEGVMON_SYMBOLS_FINDER_H
 #define SEGVMON_SYMBOLS_FINDER_H

@@ -20,7 +20,7 @@ struct search {
 
 static u64 hash_within(u64 space, Dwarf_Die *die)
 {
-	return hash_string(space, dwarf_diename(die) ?: "");
+	return hash_string(space, die__string(die, DW_AT_name) ?: "");
 }
 
 static bool search_in(struct search *search, Dwarf_Die *parent, u64 space, int depth)

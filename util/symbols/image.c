@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/image.h"
-#include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include "base/files.h"
 #include "base/text.h"
@@ -8,23 +7,18 @@
 #include "symbols/split-dwarf.h"
 #include "symbols/symtab.h"
 
-#define MAX_SEGMENTS	128
-#define MAX_DYNAMIC	512
-#define MAX_CANDIDATES	16
-#define MAX_DEBUG_BYTES (4 * GiB)
-
-struct elf_file {
-	struct found_file file;
-	Elf *elf;
-	Dwarf *dwarf;
-};
+#define MAX_SEGMENTS 128
+#define MAX_DYNAMIC  512
 
 struct image {
 	const struct supplier *supplier;
 	struct module module; /* the first that it was opened for; the path is owned */
 	u64 identity;
-	struct elf_file main, debug, alt;
-	Elf *mini;
+	struct found_file file;
+	Elf *elf, *mini;
+	struct debug_files debug;
+	struct package package;
+	char *installed_package;
 	void *mini_memory;
 	VEC(GElf_Phdr) loads;
 	struct image_layout layout;
@@ -35,8 +29,7 @@ struct image {
 	struct image_cache routines;
 	Dwarf_CFI *eh_frame;
 	struct hashmap rows; /* by address; the image itself stands for "none" */
-	Dwarf *dwarf;
-	bool has_own_symbols, has_debug_file, has_debug_symbols, has_dwarf, has_packed_dwarf;
+	bool has_own_symbols, has_debug_symbols, has_installed_package;
 };
 
 /* These go around each use of libelf or libdw, which trust a file more than we do. */
@@ -50,12 +43,6 @@ static void leave(const struct image *image)
 {
 	quarantine__leave(image->supplier->quarantine);
 	split_dwarf__lend(NULL, NULL);
-}
-
-static void elf_file__open(struct elf_file *file, struct found_file found)
-{
-	file->file = found;
-	file->elf = found.fd >= 0 ? elf_begin(found.fd, ELF_C_READ_MMAP, NULL) : NULL;
 }
 
 static void find_debug_slot(struct image *image)
@@ -78,12 +65,11 @@ static void read_layout(struct image *image)
 	GElf_Ehdr header;
 	GElf_Phdr segment;
 
-	elf_file__open(&image->main, image->main.file);
-	if (!image->main.elf || !gelf_getehdr(image->main.elf, &header))
+	if (!image->elf || !gelf_getehdr(image->elf, &header))
 		return;
 	layout->entry = header.e_entry;
 	layout->nr_headers = header.e_phnum;
-	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(image->main.elf, i, &segment); i++) {
+	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(image->elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD) {
 			if (!image->loads.nr) {
 				layout->start = segment.p_vaddr;
@@ -102,8 +88,8 @@ static void read_layout(struct image *image)
 		}
 	}
 	find_debug_slot(image);
-	image->eh_frame = dwarf_getcfi_elf(image->main.elf);
-	image->go = go_image__new(image->main.elf);
+	image->eh_frame = dwarf_getcfi_elf(image->elf);
+	image->go = go_image__new(image->elf);
 }
 
 struct image *image__open(const struct supplier *supplier, const struct module *module)
@@ -115,28 +101,28 @@ struct image *image__open(const struct supplier *supplier, const struct module *
 	image->supplier = supplier;
 	image->module = (struct module){ module->info, xstrdup(module->path) };
 	image->identity = module__identity(module);
-	image->main.file = supplier->open(supplier->arg, &request);
-	image->debug.file.fd = image->alt.file.fd = -1;
-	if (image->main.file.fd < 0 || fstat(image->main.file.fd, &st) || !enter(image)) {
-		image__delete(image);
-		return NULL;
+	image->file = supplier->open(supplier->arg, &request);
+	if (image->file.fd >= 0 && !fstat(image->file.fd, &st) && enter(image)) {
+		image->layout.file_size = st.st_size;
+		elf_version(EV_CURRENT);
+		image->elf = elf_begin(image->file.fd, ELF_C_READ_MMAP, NULL);
+		read_layout(image);
+		package__read(&image->package, image->file.fd);
 	}
-	image->layout.file_size = st.st_size;
-	elf_version(EV_CURRENT);
-	read_layout(image);
 	leave(image);
+	debug_files__init(&image->debug, supplier, &image->module, &image->file, image->elf);
+	if (image__is_broken(image))
+		image->debug.shortage = (struct shortage){
+			LACKS_BINARY, { -1, xstrdup(image->file.path ?: ""), image->file.miss }
+		};
 	return image;
 }
 
 static void release_libraries(struct image *image)
 {
-	struct elf_file *files[] = { &image->main, &image->debug, &image->alt };
-
 	dwarf_cfi_end(image->eh_frame);
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		dwarf_end(files[i]->dwarf);
-		elf_end(files[i]->elf);
-	}
+	debug_files__release(&image->debug);
+	elf_end(image->elf);
 	elf_end(image->mini);
 }
 
@@ -158,9 +144,10 @@ void image__delete(struct image *image)
 	if (enter(image))
 		release_libraries(image);
 	leave(image);
-	found_file__exit(&image->main.file);
-	found_file__exit(&image->debug.file);
-	found_file__exit(&image->alt.file);
+	found_file__exit(&image->file);
+	debug_files__exit(&image->debug);
+	package__exit(&image->package);
+	free(image->installed_package);
 	vec__exit(&image->loads);
 	free(image->mini_memory);
 	free((char *)image->module.path);
@@ -169,7 +156,12 @@ void image__delete(struct image *image)
 
 const char *image__path(const struct image *image)
 {
-	return image->main.file.path;
+	return image->file.path;
+}
+
+bool image__is_missing(const struct image *image)
+{
+	return image->file.fd < 0;
 }
 
 bool image__is_broken(const struct image *image)
@@ -215,93 +207,9 @@ size_t image__read(const struct image *image, u64 address, void *to, size_t size
 		if (skip >= load->p_filesz)
 			continue;
 		size = min(size, load->p_filesz - skip);
-		return read_at(image->main.file.fd, to, size, load->p_offset + skip) ? 0 : size;
+		return read_at(image->file.fd, to, size, load->p_offset + skip) ? 0 : size;
 	}
 	return 0;
-}
-
-static bool elf_has_dwarf(Elf *elf)
-{
-	return elf__section(elf, ".debug_info") || elf__section(elf, ".zdebug_info");
-}
-
-/* Opens the first file with the build id @id that has debug information. */
-static void open_debug_file(struct image *image, struct elf_file *file, const struct build_id *id,
-			    const char *beside, const char *link)
-{
-	struct file_request request = { FILE_DEBUG, &image->module, link, *id, beside };
-
-	for (; request.nr_rejected < MAX_CANDIDATES; request.nr_rejected++) {
-		elf_file__open(file, image->supplier->open(image->supplier->arg, &request));
-		if (file->file.fd < 0 || elf_has_dwarf(file->elf) ||
-		    elf__section(file->elf, ".debug_str"))
-			return;
-		elf_end(file->elf);
-		file->elf = NULL;
-		found_file__exit(&file->file);
-	}
-}
-
-static Elf *debug_elf(struct image *image)
-{
-	GElf_Word crc;
-
-	if (!image->has_debug_file && !elf_has_dwarf(image->main.elf)) {
-		const char *link = dwelf_elf_gnu_debuglink(image->main.elf, &crc);
-
-		open_debug_file(image, &image->debug, &image->module.info.build_id,
-				image->module.path, link ? path__base(link) : NULL);
-	}
-	image->has_debug_file = true;
-	return image->debug.elf;
-}
-
-/* libdw unpacks every debug section at once, whatever it claims to need. */
-static bool is_of_sane_size(Elf *elf)
-{
-	GElf_Chdr packed;
-	u64 total = 0;
-
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (gelf_getchdr(section, &packed))
-			total += min(packed.ch_size, MAX_DEBUG_BYTES);
-	}
-	return total < MAX_DEBUG_BYTES;
-}
-
-static Dwarf *begin_dwarf(struct image *image, struct elf_file *file)
-{
-	if (!file->elf || !is_of_sane_size(file->elf))
-		return NULL;
-	file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-	image->has_packed_dwarf |= elf__has_packed_dwarf(file->elf);
-	return file->dwarf;
-}
-
-static Dwarf *dwarf_of(struct image *image)
-{
-	struct elf_file *file;
-	struct build_id id = {};
-	const void *bytes;
-	const char *link;
-	ssize_t size;
-
-	if (image->has_dwarf)
-		return image->dwarf;
-	image->has_dwarf = true;
-	file = debug_elf(image) ? &image->debug : &image->main;
-	if (!begin_dwarf(image, file))
-		return NULL;
-	size = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &link, &bytes);
-	if (size > 0) {
-		id.size = min(size, BUILD_ID_MAX);
-		memcpy(id.bytes, bytes, id.size);
-		open_debug_file(image, &image->alt, &id, file->file.path, link);
-		if (!begin_dwarf(image, &image->alt))
-			return NULL;
-		dwarf_setalt(file->dwarf, image->alt.dwarf);
-	}
-	return image->dwarf = file->dwarf;
 }
 
 /* The file that ran may have been stripped of what this one, of the same build, still has. */
@@ -314,8 +222,8 @@ static struct symtab *own_symbols_of(struct image *image)
 {
 	if (!image->has_own_symbols) {
 		image->has_own_symbols = true;
-		image->mini = elf__mini_debug_info(image->main.elf, &image->mini_memory);
-		symtab__add(&image->own_symbols, image->main.elf,
+		image->mini = elf__mini_debug_info(image->elf, &image->mini_memory);
+		symtab__add(&image->own_symbols, image->elf,
 			    has_more_than_ran(image) ? SYMBOLS_DYNAMIC : SYMBOLS_ALL);
 		symtab__add(&image->own_symbols, image->mini, SYMBOLS_ALL);
 		symtab__finish(&image->own_symbols);
@@ -336,9 +244,10 @@ static void find_symbol(struct image *image, u64 address, struct image_symbol *s
 	own = symtab__find(own_symbols_of(image), address);
 	if (!own && !image->has_debug_symbols) {
 		image->has_debug_symbols = true;
-		symtab__add(&image->debug_symbols, debug_elf(image), SYMBOLS_ALL);
+		symtab__add(&image->debug_symbols, debug_files__separate(&image->debug),
+			    SYMBOLS_ALL);
 		if (has_more_than_ran(image))
-			symtab__add(&image->debug_symbols, image->main.elf, SYMBOLS_FULL);
+			symtab__add(&image->debug_symbols, image->elf, SYMBOLS_FULL);
 		symtab__finish(&image->debug_symbols);
 	}
 	found = own ?: symtab__find(&image->debug_symbols, address);
@@ -388,9 +297,28 @@ const struct go_table *image__go_table(const struct image *image)
 	return image->go ? &image->go->table : NULL;
 }
 
-bool image__has_packed_dwarf(const struct image *image)
+const struct shortage *image__shortage(struct image *image)
 {
-	return image->has_packed_dwarf;
+	if (!image__is_broken(image) && enter(image))
+		debug_files__dwarf(&image->debug);
+	leave(image);
+	return &image->debug.shortage;
+}
+
+const struct package *image__package(const struct image *image)
+{
+	return &image->package;
+}
+
+const char *image__installed_package(struct image *image)
+{
+	struct file_request request = { FILE_PACKAGE, &image->module };
+
+	if (!image->has_installed_package)
+		image->installed_package =
+			image->supplier->open(image->supplier->arg, &request).path;
+	image->has_installed_package = true;
+	return image->installed_package;
 }
 
 const struct source_places *image__source(struct image *image, u64 address)
@@ -398,17 +326,17 @@ const struct source_places *image__source(struct image *image, u64 address)
 	const struct source_places *places = image->go ? go_image__source(image->go, address) :
 							 NULL;
 
-	if (!places && enter(image) && dwarf_of(image))
-		places = lines__find(&image->lines, image->dwarf, address);
+	if (!places && enter(image) && debug_files__dwarf(&image->debug))
+		places = lines__find(&image->lines, image->debug.dwarf, address);
 	leave(image);
 	return places;
 }
 
 struct lines *image__enter(struct image *image)
 {
-	if (!enter(image) || !dwarf_of(image))
+	if (!enter(image) || !debug_files__dwarf(&image->debug))
 		return NULL;
-	image->lines.dwarf = image->dwarf;
+	image->lines.dwarf = image->debug.dwarf;
 	return &image->lines;
 }
 
@@ -429,10 +357,10 @@ static Dwarf_Frame *find_row(struct image *image, u64 address)
 
 	if (image->eh_frame && !dwarf_cfi_addrframe(image->eh_frame, address, &row))
 		return row;
-	if (!elf__section(image->main.elf, ".debug_frame") &&
-	    !elf__section(debug_elf(image), ".debug_frame"))
+	if (!elf__section(image->elf, ".debug_frame") &&
+	    !elf__section(debug_files__separate(&image->debug), ".debug_frame"))
 		return NULL;
-	cfi = dwarf_getcfi(dwarf_of(image));
+	cfi = dwarf_getcfi(debug_files__dwarf(&image->debug));
 	return cfi && !dwarf_cfi_addrframe(cfi, address, &row) ? row : NULL;
 }
 

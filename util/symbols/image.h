@@ -9,8 +9,9 @@
 #include "model/crash.h"
 #include "runtimes/go/table.h"
 #include "symbols/cfi.h"
+#include "symbols/debug-files.h"
 #include "symbols/lines.h"
-#include "symbols/supplier.h"
+#include "symbols/package.h"
 
 struct image;
 
@@ -39,11 +40,12 @@ struct image_cache {
 	void (*release)(void *value);
 };
 
-/* NULL if the binary is not to be found, or is in quarantine. @supplier must outlive it. */
+/* It is broken if the binary is missing, malformed or in quarantine. @supplier must outlive it. */
 struct image *image__open(const struct supplier *supplier, const struct module *module);
 void image__delete(struct image *image);
 
 const char *image__path(const struct image *image);
+bool image__is_missing(const struct image *image);
 bool image__is_broken(const struct image *image);
 const struct image_layout *image__layout(const struct image *image);
 /* What to add to the file's addresses to get those of @module's process. */
@@ -57,8 +59,11 @@ bool image__find_symbol(struct image *image, const char *name, u64 *address);
 void image__learn(struct image *image, const struct noted_symbol *symbol);
 /* NULL if it has no Go in it. */
 const struct go_table *image__go_table(const struct image *image);
-/* After image__source(): whether its DWARF is compressed in a way that libdw cannot read. */
-bool image__has_packed_dwarf(const struct image *image);
+/* Looks for its debug files, unless that has been done. */
+const struct shortage *image__shortage(struct image *image);
+const struct package *image__package(const struct image *image);
+/* The package of this machine that has this very build at the module's path; or NULL. */
+const char *image__installed_package(struct image *image);
 /* NULL or empty if there is no debug information for @address. */
 const struct source_places *image__source(struct image *image, u64 address);
 enum cfi_result image__unwind(struct image *image, u64 address,

@@ -99,13 +99,11 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
 
 char *function__name(Dwarf_Die *die)
 {
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+	const char *name = die__string(die, DW_AT_linkage_name);
 
 	/* In C, a linkage name is an assembler alias such as __GI_raise. */
 	if (!name || name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
-		name = dwarf_diename(die);
+		name = die__string(die, DW_AT_name);
 	return name ? demangle(name) : NULL;
 }
 

@@ -15,7 +15,7 @@ static const char *declared_file(Dwarf_Die *die)
 	Dwarf_Word index;
 	Dwarf_Die unit;
 
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	if (dwarf_formudata(die__attribute(die, DW_AT_decl_file, &attribute), &index) ||
 	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(&unit, &files, NULL))
 		return NULL;
@@ -180,7 +180,7 @@ Dwarf_Die call_site__callee(Dwarf_Die *call)
 
 bool die__describe(Dwarf_Die *die, unsigned int name, u64 address, struct description *found)
 {
-	return dwarf_attr_integrate(die, name, &found->attribute) &&
+	return die__attribute(die, name, &found->attribute) &&
 	       dwarf_getlocation_addr(&found->attribute, address, &found->ops, &found->nr, 1) > 0 &&
 	       found->nr;
 }

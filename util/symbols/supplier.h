@@ -3,14 +3,20 @@
 #ifndef SEGVMON_SYMBOLS_SUPPLIER_H
 #define SEGVMON_SYMBOLS_SUPPLIER_H
 
+#include "base/text.h"
 #include "model/module.h"
 #include "sandbox/quarantine.h"
+
+/* How many times its own size a file may take in memory. DWARF packs to a fifth or so. */
+#define MAX_FILE_EXPANSION 24
 
 enum file_kind {
 	FILE_BINARY,
 	FILE_DEBUG,
 	FILE_SOURCE,
 	FILE_SPLIT_DWARF,
+	FILE_SHARED_DEBUG, /* dwz's */
+	FILE_PACKAGE, /* no file: the path is the name of the installed package, if any */
 };
 
 struct file_request {
@@ -20,7 +26,8 @@ struct file_request {
 	const char *name;
 	/* The rest is for a debug file. */
 	struct build_id id;
-	const char *beside; /* the path of the file that has the link */
+	const char *beside; /* the path of the file that links to a shared one */
+	u32 crc; /* in the link */
 	u32 nr_rejected; /* how many of the first that match are of no use */
 };
 
@@ -31,9 +38,26 @@ static inline bool is_split_dwarf_name(const char *path)
 	return suffix && !strcmp(suffix, ".dwo");
 }
 
+enum refusal {
+	NOT_REFUSED,
+	REFUSED_FOR_BUILD_ID,
+	REFUSED_FOR_CRC,
+	REFUSED_FOR_SIZE_OR_TIME,
+	REFUSED_AS_DAMAGED,
+	REFUSED_ACCESS,
+};
+
+/* How a search came to nothing. */
+struct miss {
+	enum refusal refusal; /* of the first file that was in the right place */
+	bool asked_server;
+	struct text server_failure; /* empty if the servers only lack the file */
+};
+
 struct found_file {
 	int fd; /* -1 if there is none */
-	char *path;
+	char *path; /* and then that of the file that was refused, if any */
+	struct miss miss;
 };
 
 static inline void found_file__exit(struct found_file *file)

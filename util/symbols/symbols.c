@@ -7,10 +7,8 @@ static void drop_images(struct symbols *symbols)
 {
 	void *image;
 
-	hashmap__for_each(image, &symbols->images) {
-		if (image != symbols)
-			image__delete(image);
-	}
+	hashmap__for_each(image, &symbols->images)
+		image__delete(image);
 	hashmap__exit(&symbols->images, NULL);
 }
 
@@ -29,14 +27,17 @@ void symbols__trim(struct symbols *symbols)
 		drop_images(symbols);
 }
 
-static bool is_missing(void *image, void *symbols)
+static bool drop_if_missing(void *image, void *arg __maybe_unused)
 {
-	return image == symbols;
+	if (!image__is_missing(image))
+		return false;
+	image__delete(image);
+	return true;
 }
 
 void symbols__retry_missing(struct symbols *symbols)
 {
-	hashmap__prune(&symbols->images, is_missing, symbols);
+	hashmap__prune(&symbols->images, drop_if_missing, NULL);
 }
 
 bool symbols__place(struct symbols *symbols, const struct module *module,
@@ -51,11 +52,11 @@ bool symbols__place(struct symbols *symbols, const struct module *module,
 	key = module__identity(module);
 	image = hashmap__get(&symbols->images, key);
 	if (!image) {
-		image = (void *)image__open(&symbols->supplier, module) ?: symbols;
+		image = image__open(&symbols->supplier, module);
 		hashmap__put(&symbols->images, key, image);
 	}
 	placed->image = image;
-	if (image == symbols || image__is_broken(image))
+	if (image__is_broken(image))
 		return false;
 	/* All that we know of the file that was loaded is its size. */
 	if ((info->flags & MODULE_READ_LATE) && image__layout(image)->file_size != info->file.size)
@@ -121,6 +122,19 @@ const struct module *view__module(const struct view *view, u64 address)
 			found = module;
 	}
 	return found;
+}
+
+const struct package *view__package(const struct view *view)
+{
+	static const struct package unknown;
+	struct placed_image placed;
+
+	vec__for_each(module, &view->space->modules.list) {
+		if ((module->info.flags & MODULE_EXE) && !module->info.removed &&
+		    symbols__place(view->symbols, module, &placed))
+			return image__package(placed.image);
+	}
+	return &unknown;
 }
 
 bool view__is_code(const struct view *view, u64 address)

@@ -9,7 +9,7 @@
 
 struct symbols {
 	struct supplier supplier;
-	struct hashmap images; /* by identity; the table itself stands for "not found" */
+	struct hashmap images; /* by identity */
 };
 
 /* A module's binary, and where it lay. */
@@ -31,7 +31,7 @@ void symbols__exit(struct symbols *symbols);
 void symbols__trim(struct symbols *symbols);
 /* Looks again for what was missing: the recorder may have copied it since. */
 void symbols__retry_missing(struct symbols *symbols);
-/* False if the module's binary is not at hand. */
+/* False if the module's binary is not at hand. If there is a module, the image is always set. */
 bool symbols__place(struct symbols *symbols, const struct module *module,
 		    struct placed_image *placed);
 /* Fills in the offset and function of a frame whose ip, module and after_call are set. */
@@ -41,6 +41,8 @@ void symbols__add_source(struct symbols *symbols, const struct stack *stack, str
 
 /* The module at @address; or if nothing is mapped there, the last that was. Or NULL. */
 const struct module *view__module(const struct view *view, u64 address);
+/* That of the program. Its name is NULL if it is not known. */
+const struct package *view__package(const struct view *view);
 bool view__is_code(const struct view *view, u64 address);
 /* Sets the module too. */
 void view__name(const struct view *view, struct frame *frame);

@@ -17,13 +17,36 @@ u64 die__number(Dwarf_Die *die, unsigned int name)
 	return number;
 }
 
+/* libdw looks for what DWARF 5's forms refer to in the same file, and not in the shared one. */
+static Dwarf_Die *follow(Dwarf_Attribute *reference, Dwarf_Die *to)
+{
+	if (reference &&
+	    (reference->form == DW_FORM_ref_sup4 || reference->form == DW_FORM_ref_sup8))
+		reference->form = DW_FORM_GNU_ref_alt;
+	return dwarf_formref_die(reference, to);
+}
+
+Dwarf_Attribute *die__attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *room)
+{
+	Dwarf_Die origin;
+
+	for (int depth = 0; die && depth < MAX_DEPTH; depth++) {
+		if (dwarf_attr(die, name, room))
+			return room;
+		die = follow(dwarf_attr(die, DW_AT_abstract_origin, room) ?:
+				     dwarf_attr(die, DW_AT_specification, room),
+			     &origin);
+	}
+	return NULL;
+}
+
 bool die__has_flag(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 	bool flag = false;
 
 	if (die->addr)
-		dwarf_formflag(dwarf_attr_integrate(die, name, &attribute), &flag);
+		dwarf_formflag(die__attribute(die, name, &attribute), &flag);
 	return flag;
 }
 
@@ -31,7 +54,7 @@ const char *die__string(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 
-	return die->addr ? dwarf_formstring(dwarf_attr_integrate(die, name, &attribute)) : NULL;
+	return die->addr ? dwarf_formstring(die__attribute(die, name, &attribute)) : NULL;
 }
 
 Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name)
@@ -39,7 +62,7 @@ Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name)
 	Dwarf_Attribute attribute;
 	Dwarf_Die found;
 
-	if (!die->addr || !dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), &found))
+	if (!die->addr || !follow(die__attribute(die, name, &attribute), &found))
 		return (Dwarf_Die){};
 	return found;
 }
@@ -269,7 +292,7 @@ bool member__init(struct member *member, Dwarf_Die *die)
 	if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
 	    dwarf_hasattr(die, DW_AT_declaration) || !find_offset(die, &member->offset))
 		return false;
-	member->name = dwarf_diename(die);
+	member->name = die__string(die, DW_AT_name);
 	member->type = die__follow(die, DW_AT_type);
 	member->bit_size = die__number(die, DW_AT_bit_size);
 	bit = die__number(die, DW_AT_data_bit_offset);

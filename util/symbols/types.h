@@ -13,6 +13,7 @@
 /* 0 if it has no such attribute. */
 u64 die__number(Dwarf_Die *die, unsigned int name);
 /* These look in the DIE's declaration and abstract origin too. */
+Dwarf_Attribute *die__attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *room);
 bool die__has_flag(Dwarf_Die *die, unsigned int name);
 const char *die__string(Dwarf_Die *die, unsigned int name);
 Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name);

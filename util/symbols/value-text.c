@@ -131,7 +131,7 @@ static const char *enumerator_of(struct printer *p, Dwarf_Die type, u64 value)
 			break;
 		if (dwarf_tag(&die) == DW_TAG_enumerator &&
 		    !((die__number(&die, DW_AT_const_value) ^ value) & mask))
-			return dwarf_diename(&die);
+			return die__string(&die, DW_AT_name);
 	}
 	return NULL;
 }

@@ -26,8 +26,7 @@ static bool read_piece(struct activation *a, const struct location_piece *piece,
 
 static void read_constant(struct local *local, u64 size, struct object *object)
 {
-	Dwarf_Attribute room,
-		*attribute = dwarf_attr_integrate(&local->die, DW_AT_const_value, &room);
+	Dwarf_Attribute room, *attribute = die__attribute(&local->die, DW_AT_const_value, &room);
 	Dwarf_Block block;
 	Dwarf_Word word;
 

@@ -12,6 +12,18 @@
 
 #define SCHEMA 1
 
+static void put_package(struct buffer *out, const struct package *package)
+{
+	if (!package->name) {
+		json__null(out, "package");
+		return;
+	}
+	json__begin(out, "package", '{');
+	json__string(out, "name", package->name);
+	json__string(out, "version", package->version);
+	json__end(out, '}');
+}
+
 static void put_identity(struct buffer *out, const struct account *account)
 {
 	const struct incident *incident = account->incident;
@@ -38,6 +50,7 @@ static void put_identity(struct buffer *out, const struct account *account)
 	json__uint(out, "uid", process->uid);
 	json__string(out, "cgroup", process->cgroup);
 	context__to_json(out, crash);
+	put_package(out, view__package(&incident->facts.view));
 	json__end(out, '}');
 	json__begin(out, "thread", '{');
 	json__uint(out, "rootns_tid", thread->tid);

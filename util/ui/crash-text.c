@@ -167,6 +167,7 @@ static void put_registers(struct page *page, const struct arch *arch, const stru
 static void put_process(struct page *page, const struct account *account)
 {
 	const struct crash *crash = &account->incident->crash;
+	const struct package *package = view__package(&account->incident->facts.view);
 	struct buffer text __buffer = {};
 
 	buffer__printf(&text, "%s, uid %u", crash->process.exe ?: "unknown", crash->process.uid);
@@ -176,6 +177,11 @@ static void put_process(struct page *page, const struct account *account)
 		buffer__printf(&text, ", cgroup %s", crash->process.cgroup);
 	buffer__printf(&text, ", on %s (Linux %s)", crash->host.name, crash->host.kernel);
 	put_line(page, "Program", buffer__string(&text));
+	if (package->name) {
+		char *line __free = xasprintf("%s %s", package->name, package->version ?: "");
+
+		put_line(page, "Package", line);
+	}
 	put_line(page, "Signature",
 		 textf("%016llx (%s)", account->words.signature,
 		       cause__kind(account->incident->diagnosis.cause.id))

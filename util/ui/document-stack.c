@@ -35,8 +35,10 @@ static void find_places(struct document_stack *stack)
 		stack->site++;
 }
 
-void document_stack__init(struct document_stack *stack, struct json_object *owner)
+void document_stack__init(struct document_stack *stack, struct json_object *crash,
+			  struct json_object *owner)
 {
+	const char *exe = document__text(crash, "process.exe");
 	size_t nr = min(document__length(owner, "frames"), (size_t)MAX_LISTED_FRAMES);
 	struct hashmap names = {};
 
@@ -47,6 +49,8 @@ void document_stack__init(struct document_stack *stack, struct json_object *owne
 
 		stack->modules[i].path = document__string(listed, "module");
 		frame->module = stack->modules[i].path ? &stack->modules[i] : NULL;
+		if (frame->module && !strcmp(frame->module->path, exe))
+			stack->modules[i].info.flags = MODULE_EXE;
 		frame->ip = frame->offset = document__hex(listed, "offset");
 		frame->function = intern(&names, document__string(listed, "function"));
 		frame->own_name = frame->function;

@@ -16,7 +16,8 @@ struct document_stack {
 };
 
 /* @owner is the crash, a thread or a culprit: whatever has the key "frames". */
-void document_stack__init(struct document_stack *stack, struct json_object *owner);
+void document_stack__init(struct document_stack *stack, struct json_object *crash,
+			  struct json_object *owner);
 void document_stack__exit(struct document_stack *stack);
 
 /* "reply at server.cc:10" */

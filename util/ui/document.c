@@ -7,6 +7,19 @@
 #include "base/log.h"
 #include "ui/json.h"
 
+/* json-c gives each object a table of 16 entries, and each list room for 32. */
+u64 document__cost(const void *text, size_t size)
+{
+	static const u16 costs[UCHAR_MAX + 1] = {
+		['{'] = 800, ['['] = 360, [','] = 100, [':'] = 80
+	};
+	u64 cost = size;
+
+	for (size_t i = 0; i < size; i++)
+		cost += costs[((const u8 *)text)[i]];
+	return cost;
+}
+
 struct json_object *document__parse(const void *text, size_t size)
 {
 	struct json_tokener *tokener = json_tokener_new();

@@ -10,6 +10,8 @@
 
 struct json_object;
 
+/* About how much memory it would take to parse @text. */
+u64 document__cost(const void *text, size_t size);
 /* NULL unless @text is one object. */
 struct json_object *document__parse(const void *text, size_t size);
 void document__drop(struct json_object **document);

@@ -2,6 +2,7 @@
 #include "ui/gap-text.h"
 
 #include "base/text.h"
+#include "ui/module-gap-text.h"
 
 /* Those that need no number and no name. */
 static const char *const sentences[NR_GAP_CODES] = {
@@ -65,7 +66,6 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct inci
 {
 	const struct interpreter *interpreter = incident->scripts.interpreter;
 	const struct delivery *signal = incident__signal(incident);
-	const struct module *module = gap->module;
 
 	switch (gap->code) {
 	case GAP_abridged:
@@ -131,34 +131,6 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct inci
 		strings__add(to, "The %s stack goes on beyond the %s recorded.", interpreter->title,
 			     count_text(gap->count, "frame that was", "frames that were").s);
 		break;
-	case GAP_debug_info_compressed:
-		strings__add(
-			to,
-			"No lines for %s: its debug sections are compressed in a way that this "
-			"libdw cannot read, such as zstd; objcopy --decompress-debug-sections "
-			"makes a copy for --symfs.",
-			module->path);
-		break;
-	case GAP_split_dwarf_missing:
-		strings__add(
-			to,
-			"No inlined calls or variables for %s: they are in a .dwo file, and none "
-			"of that build is where it was compiled or beside the binary.",
-			module->path);
-		break;
-	case GAP_binary_missing:
-		strings__add(to,
-			     "No names for %s: no sound copy of that build%s%s was found; see "
-			     "--buildid-dir, --symfs and DEBUGINFOD_URLS.",
-			     module->path, module->info.build_id.size ? ", " : "",
-			     build_id__text(&module->info.build_id).s);
-		break;
-	case GAP_binary_read_late:
-		strings__add(to,
-			     "%s was rewritten before the recorder had read it; its names are from "
-			     "the new file, which has the same size.",
-			     module->path);
-		break;
 	default:
 		strings__add(to, "%s", sentences[gap->code]);
 	}
@@ -166,8 +138,12 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct inci
 
 void gaps__to_words(struct strings *to, const struct details *details)
 {
-	vec__for_each(gap, &details->gaps.list)
-		add_gap(to, gap, details->incident);
+	vec__for_each(gap, &details->gaps.list) {
+		if (gap->module)
+			vec__push(&to->list, module_gap__text(gap));
+		else
+			add_gap(to, gap, details->incident);
+	}
 }
 
 const char *lbr_status(const struct details *details)

@@ -29,6 +29,7 @@ static const struct kept script_frame[] = {
 static const struct kept process[] = {
 	{ "rootns_pid" }, { "ns_pid" }, { "comm" }, { "exe" }, { "uid" }, { "cgroup" },
 	{ "parent", KEYS({ "pid" }, { "rootns_pid" }, { "comm" }) },
+	{ "package", KEYS({ "name" }, { "version" }) },
 	{ "uptime_ns" }, { "rss_bytes" }, { "memory_limit_bytes" },
 	{ "unit" }, { "container_id" }, { "pod_uid" }, {},
 };

@@ -68,11 +68,12 @@ static void put_script_frames(struct page *page, struct json_object *owner)
 		put_line(page, "", "... %zu more frames (-v)", nr - shown);
 }
 
-static void put_stack(struct page *page, const char *label, struct json_object *owner)
+static void put_stack(struct page *page, const char *label, struct json_object *crash,
+		      struct json_object *owner)
 {
 	struct document_stack stack;
 
-	document_stack__init(&stack, owner);
+	document_stack__init(&stack, crash, owner);
 	if (stack.place) {
 		page__label(page, label);
 		stack__to_text(page, &stack.stack, NULL);
@@ -107,7 +108,7 @@ static void put_alike(struct page *page, struct json_object *crash, const struct
 	if (awaited)
 		buffer__printf(&text, ", waiting for %s", scrubbed__thread_text(crash, awaited).s);
 	put_line(page, "Thread", "%s%s", thread__name_text(alike->first).s, buffer__string(&text));
-	put_stack(page, "", alike->first);
+	put_stack(page, "", crash, alike->first);
 }
 
 static void put_threads(struct page *page, struct json_object *crash)
@@ -146,13 +147,13 @@ static void put_others(struct page *page, struct json_object *crash)
 	if (culprit) {
 		put_line(page, "Culprit", "%s, by %s", document__text(culprit, "call"),
 			 thread__name_text(culprit).s);
-		put_stack(page, "", culprit);
+		put_stack(page, "", crash, culprit);
 	}
 	document__for_each(related, crash, "related") {
 		put_line(page, "Related", "%s in %s (%s)", document__text(related, "signal"),
 			 scrubbed__thread_text(crash, document__number(related, "ns_tid")).s,
 			 document__text(related, "role"));
-		put_stack(page, "", related);
+		put_stack(page, "", crash, related);
 	}
 	put_threads(page, crash);
 }
@@ -186,7 +187,7 @@ void scrubbed__to_text(struct page *page, struct json_object *crash)
 	page__tab(page, LABEL_COLUMN);
 	page__wrap(page, STYLE_ALARM, document__text(crash, "cause.summary"));
 	page__newline(page);
-	put_stack(page, "Crashed in", crash);
+	put_stack(page, "Crashed in", crash, crash);
 	put_others(page, crash);
 	page__newline(page);
 	put_identity(page, crash);

@@ -36,11 +36,11 @@ static void put_title(struct buffer *to, const char *kind)
 		buffer__putc(to, (char)(*kind == '_' ? ' ' : *kind));
 }
 
-static void put_place(struct buffer *to, struct json_object *owner)
+static void put_place(struct buffer *to, struct json_object *crash, struct json_object *owner)
 {
 	struct document_stack stack;
 
-	document_stack__init(&stack, owner);
+	document_stack__init(&stack, crash, owner);
 	if (stack.place) {
 		buffer__puts(to, " in ");
 		frame__describe(to, stack.place);
@@ -89,7 +89,7 @@ static void put_deadlock(struct buffer *to, struct json_object *crash)
 
 		buffer__printf(to, "%s %s",
 			       i ? "," : " It was deadlocked:", thread__name_text(thread).s);
-		put_place(to, thread);
+		put_place(to, crash, thread);
 		buffer__printf(
 			to, " waits for %s",
 			scrubbed__thread_text(crash, document__number(thread, "waits_for")).s);
@@ -111,7 +111,7 @@ char *scrubbed__summary(struct json_object *crash)
 	put_title(&text, document__text(crash, "cause.kind"));
 	if (expression)
 		buffer__printf(&text, " (%s)", expression);
-	put_place(&text, crash);
+	put_place(&text, crash, crash);
 	if (script) {
 		buffer__puts(&text, ", under ");
 		script_frame__describe(&text, script);
@@ -121,7 +121,7 @@ char *scrubbed__summary(struct json_object *crash)
 	if (culprit) {
 		buffer__printf(&text, ", after %s called %s", thread__name_text(culprit).s,
 			       document__text(culprit, "call"));
-		put_place(&text, culprit);
+		put_place(&text, crash, culprit);
 	}
 	buffer__putc(&text, '.');
 	put_deadlock(&text, crash);

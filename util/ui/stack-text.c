@@ -45,6 +45,13 @@ static const char *doubt_of(const struct frame *frame)
 	return frame->found_by == FOUND_BY_DEAD_FRAME ? " (had just returned)" : "";
 }
 
+/* One without a function has its module in its label, and the program's lines need none. */
+static bool names_its_module(const struct frame *frame)
+{
+	return frame->function && frame->module &&
+	       !(frame->file && (frame->module->info.flags & MODULE_EXE));
+}
+
 /* Leaves the line open. */
 static void put_frame(struct page *page, const struct frame *frame, size_t name_width)
 {
@@ -54,8 +61,9 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 	if (frame->file)
 		buffer__printf(&where, frame->line ? "%s:%u" : "%s", path__base(frame->file),
 			       frame->line);
-	else if (frame->function && frame->module)
-		buffer__puts(&where, path__base(frame->module->path));
+	if (names_its_module(frame))
+		buffer__printf(&where, "%s%s", frame->file ? " in " : "",
+			       path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
 	if (frame->language)
 		buffer__printf(&where, " (%s)", frame->language);

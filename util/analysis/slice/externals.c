@@ -24,7 +24,8 @@ static void describe_global(struct naming *n, const char *symbol, struct name *n
 	name->type = die__follow(&die, DW_AT_type);
 	name->is_object = true;
 	if (!name->type.addr ||
-	    !name__append(name, "%s", strchr(symbol, '(') ? dwarf_diename(&die) ?: symbol : symbol))
+	    !name__append(name, "%s",
+			  strchr(symbol, '(') ? die__string(&die, DW_AT_name) ?: symbol : symbol))
 		name->text[0] = '\0';
 }
 
@@ -186,7 +187,8 @@ static bool name_virtual_call(struct naming *n, u32 point, const struct sum *tar
 	method = find_virtual(n, name->is_object ? name->type : type__target(name->type),
 			      entry->operand.constant / WORD_SIZE, 0);
 	if (!die__string(&method, DW_AT_name) || !name__bracket(name) ||
-	    !name__append(name, "%s%s()", name->is_object ? "." : "->", dwarf_diename(&method)))
+	    !name__append(name, "%s%s()", name->is_object ? "." : "->",
+			  die__string(&method, DW_AT_name)))
 		return false;
 	name->is_object = false;
 	name->type = die__follow(&method, DW_AT_type);
