@@ -26,6 +26,22 @@ test_all_is_the_default() {
 	stats '.crashes == 1'
 }
 
+test_cgroup_v1() {
+	local id group
+
+	id=$(printf 'ab%.0s' {1..32})
+	mkdir named
+	mount -t cgroup -o none,name=systemd none named
+	for group in system.slice/web.service "docker/$id"; do
+		mkdir -p "named/$group"
+		record 139 -- sh -c "echo 0 >named/$group/cgroup.procs; exec $SCENARIOS null_in_memcpy"
+		segvmon report --json >>all
+		rmdir "named/$group"
+	done
+	umount named
+	holds 'map(.process | [.unit, .container_id]) == [["web.service", null], [null, "'"$id"'"]]' <all
+}
+
 test_cgroup() {
 	local name
 

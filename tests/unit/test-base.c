@@ -180,7 +180,7 @@ TEST(a_cgroup_names_its_unit_container_and_pod)
 	static const char *const rows[][4] = {
 		{ NULL, "", "", "" },
 		{ "/system.slice/redis.service", "redis.service", "", "" },
-		{ "/user.slice/user@0.service/app.slice/x.scope", "x.scope", "", "" },
+		{ "/user.slice/user@0.service/app.slice/x.scope", "user@0.service", "", "" },
 		{ "/docker/" ID, "", ID, "" },
 		{ "/docker/" ID "0", "", "", "" },
 		{ "/system.slice/docker-" ID ".scope", "docker-" ID ".scope", ID, "" },

@@ -7,6 +7,35 @@
 
 #define TAG_BITS 8
 
+/* What comes out differently with other values in the unknown registers is not known either. */
+static void forget_withheld(struct facts *f, struct insn_context context)
+{
+	struct registers regs = *context.regs;
+	struct insn *insn = &f->insn, other;
+	u64 divisor;
+
+	register_list__for_each(reg, &f->arch->general) {
+		if (!registers__has(&regs, *reg))
+			regs.value[*reg] = ~regs.value[*reg] * 3;
+	}
+	if (!memcmp(&regs, context.regs, sizeof(regs)))
+		return;
+	context.regs = &regs;
+	f->arch->decode(&other, f->code, f->code_len, &context);
+	for (size_t i = 0; i < insn->nr_operands; i++) {
+		if (insn->operands[i].address != other.operands[i].address)
+			insn->operands[i].known = insn->operands[i].exact = false;
+	}
+	if (insn->bytes_left != other.bytes_left)
+		insn->bytes_left = 0;
+	if (insn->source.value != other.source.value)
+		insn->source = (struct source){};
+	/* Only a divisor of 0 explains a division whose dividend is unknown. */
+	if ((insn->kind == INSN_DIVIDE || insn->kind == INSN_SIGNED_DIVIDE) &&
+	    (!facts__source_value(f, &divisor) || divisor))
+		insn->kind = INSN_OTHER;
+}
+
 static void decode(struct facts *f)
 {
 	struct insn_context context = { &f->signal->regs, f->thread->thread_pointer,
@@ -26,6 +55,7 @@ static void decode(struct facts *f)
 		f->code_len = nr_filed;
 	}
 	f->arch->decode(&f->insn, f->code, f->code_len, &context);
+	forget_withheld(f, context);
 	if (f->insn.valid)
 		f->code_len = f->insn.length;
 	f->code_differs = memcmp(f->code, filed, min(f->code_len, nr_filed)) != 0;

@@ -211,6 +211,8 @@ void gaps__list(struct gaps *gaps, const struct incident *incident, const struct
 		add_gap(runs_skipped);
 	if (abridged)
 		add_gap(abridged, f->space->regions.nr);
+	if (process->flags & PROCESS_WITHHELD)
+		add_gap(values_withheld);
 	if (process->nr_shed)
 		add_gap(evidence_shed, process->nr_shed);
 	else if (!abridged && !f->maps_known)

@@ -9,6 +9,7 @@
 #define GAPS(X)                      \
 	X(runs_skipped)              \
 	X(abridged)                  \
+	X(values_withheld)           \
 	X(evidence_shed)             \
 	X(mappings_incomplete)       \
 	X(handler_inferred)          \

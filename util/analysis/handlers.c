@@ -68,7 +68,8 @@ static enum frame_state find_frame(const struct handler_question *q)
 		seen += WORD_SIZE;
 	}
 	/* With holes in the copy, the frame may be in one of them. */
-	if (q->crash->process.nr_shed || (q->crash->process.flags & PROCESS_ABRIDGED))
+	if (q->crash->process.nr_shed ||
+	    (q->crash->process.flags & (PROCESS_ABRIDGED | PROCESS_WITHHELD)))
 		return FRAME_NOT_COPIED;
 	return seen >= ENOUGH_TO_SEARCH ? FRAME_GONE : FRAME_NOT_COPIED;
 }

@@ -9,6 +9,9 @@
 
 static const struct arch *const architectures[] = { &x86_arch, &arm64_arch };
 
+/* In place of a register that was not recorded. Zero would pass for a null pointer. */
+#define WITHHELD_VALUE 0xbadc0ffee0ddf00dULL
+
 const struct arch *arch__find(u64 machine)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++) {
@@ -25,6 +28,10 @@ int arch__dwarf_register(const struct arch *arch, u64 nr)
 
 void arch__complete(const struct arch *arch, struct delivery *delivery)
 {
+	register_list__for_each(reg, &arch->general) {
+		if (!registers__has(&delivery->regs, *reg))
+			delivery->regs.value[*reg] = WITHHELD_VALUE;
+	}
 	delivery->ip = delivery->regs.value[arch->ip];
 	delivery->sp = delivery->regs.value[arch->sp];
 	arch->describe_delivery(delivery);

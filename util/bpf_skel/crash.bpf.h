@@ -8,6 +8,7 @@
 
 #include "chase.bpf.h"
 #include "context.bpf.h"
+#include "dumpable.bpf.h"
 #include "history.bpf.h"
 #include "operands.bpf.h"
 
@@ -267,11 +268,20 @@ __noinline int describe_death(struct crash_sample *crash, const struct prior_sig
 	describe_signal(&crash->death, task, user_regs(task), thread_get(task), at, info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
-	return flags | choose_mappings();
+	return flags | choose_mappings() | judge_dumpable();
+}
+
+static long hierarchy_step(u32 i, struct thread_loop *loop)
+{
+	int size = write_cgroup(&loop->s->out, &loop->s->path, i);
+
+	if (size > 0 || !i)
+		push_evidence(loop->ctx, &loop->s->out, SECTION_CGROUP, size);
+	return 0;
 }
 
 /*
- * The next two push in order of worth, for when the ring fills on the way. Neither is inlined,
+ * The next three push in order of worth, for when the ring fills on the way. None is inlined,
  * since a chain of calls has 512 bytes of stack, and 6.1 rounds each frame up to 32.
  */
 
@@ -284,12 +294,16 @@ static __noinline void push_own_mappings(void *ctx, struct scratch *s, struct vi
 		victim->flags |= VICTIM_MAPS_WALKED;
 }
 
+static __noinline void push_own_cgroups(void *ctx, struct scratch *s)
+{
+	bpf_loop(1 + MAX_HIERARCHIES, hierarchy_step, &(struct thread_loop){ ctx, s }, 0);
+}
+
 static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct victim *victim,
 					 bool with_parent)
 {
 	struct outbox *out = &s->out;
 
-	push_evidence(ctx, out, SECTION_CGROUP, write_cgroup(out, &s->path));
 	push_planned_memory(ctx, out, &s->plan,
 			    MAX_UNREADABLE_PAGES +
 				    (MAX_OPEN + 1) * (config.stack_size / PIECE_BYTES));
@@ -336,6 +350,7 @@ static __always_inline void capture_crash(void *ctx, u32 user, const struct prio
 		find_landmarks(&s->used, &s->walk);
 
 	push_own_mappings(ctx, s, &crash->victim);
+	push_own_cgroups(ctx, s);
 	push_own_evidence(ctx, s, &crash->victim, with_parent);
 
 	out = &s->out;

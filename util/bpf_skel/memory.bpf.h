@@ -8,6 +8,7 @@
 #define MAX_RANGES   32
 #define MAX_POINTS   8
 #define STACK_SEARCH 16
+#define STACK_SPLITS 8
 #define NULL_PAGES   16
 
 struct range {
@@ -22,6 +23,7 @@ struct plan {
 	u64 operands; /* the first of the ranges that registers point to */
 	u64 deep; /* the range of the stack on which the trouble began */
 	u64 points[MAX_POINTS]; /* the mappings around these matter; 0 is none */
+	struct lookup lookup;
 };
 
 /* Whether @word may point to a struct in the target. */
@@ -55,6 +57,31 @@ __noinline int plan_range(struct plan *plan, u64 start, u64 end, u64 budget)
 }
 
 /*
+ * Where the stack that @walk has found ends. To lock or mark a buffer on it splits its mapping,
+ * and the parts keep one anon_vma.
+ */
+__noinline u64 end_of_stack(struct walk *walk)
+{
+	struct vm_area_struct *vma;
+	u64 pages;
+
+	if (!walk)
+		return 0;
+	pages = read_word((struct vm_area_struct *)walk->found.vma, anon_vma);
+	walk->at = walk->found.mapping.end;
+	for (int i = 0; pages && i < STACK_SPLITS; i++) {
+		if (find_vma(&walk->lookup, current_mm(), walk->at) || !walk->lookup.vma)
+			break;
+		vma = (void *)walk->lookup.vma;
+		if (read_word(vma, anon_vma) != pages ||
+		    !(read_word(vma, vm_flags) & MAPPING_WRITE))
+			break;
+		walk->at = read_word(vma, vm_end);
+	}
+	return walk->at;
+}
+
+/*
  * Asks for the stack above @sp. After an overflow @sp is in a gap or a guard, and
  * the stack is the first writable mapping above it.
  */
@@ -73,10 +100,12 @@ __noinline int plan_stack(struct plan *plan, struct walk *walk, u64 sp, u64 belo
 		if (found < 0)
 			return 0;
 		if (found && (mapping->flags & MAPPING_WRITE))
-			return plan_range(plan, start > mapping->start ? start : mapping->start,
-					  mapping->end, budget + below);
+			goto mapped;
 	}
 	return plan_range(plan, start, sp + budget, budget + below);
+mapped:
+	return plan_range(plan, start > mapping->start ? start : mapping->start, end_of_stack(walk),
+			  budget + below);
 }
 
 /* Asks for @size bytes at @start, unless the beginning of an earlier range has them. */
@@ -107,6 +136,24 @@ static __always_inline u64 avoid_environment(struct range *range)
 	return range->start < start && start < range->end ? start : range->end;
 }
 
+/* Heads the piece at @address. Returns false if it may not be read, or is an operand to withhold.
+ */
+__noinline int begin_piece(struct outbox *out, struct plan *plan, u64 address)
+{
+	struct memory *memory;
+	u64 flags = 0;
+
+	if (!out || !plan)
+		return false;
+	memory = (void *)out->payload;
+	memory->address = address;
+	if (!descend_to_vma(&plan->lookup, current_mm(), address) && plan->lookup.vma)
+		flags = read_word((struct vm_area_struct *)plan->lookup.vma, vm_flags);
+	memory->is_undumpable = flags & VM_DONTDUMP;
+	/* The recorder picks the links out of a stack. */
+	return !is_hands_off(plan->next < plan->operands ? flags & ~VM_DONTDUMP : flags);
+}
+
 /* Copies the next piece of the plan. Returns its size, 0 if unreadable, -1 at the end. */
 __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 {
@@ -130,12 +177,13 @@ __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 	size = size < end - at ? size : end - at;
 	size = size < range->budget ? size : range->budget;
 	range->start += size;
+	if (!begin_piece(out, plan, at))
+		return 0;
 	opaque(size);
 	if (size > PIECE_BYTES ||
 	    bpf_probe_read_user(out->payload + sizeof(struct memory), size, (void *)at))
 		return 0;
 	range->budget -= size;
-	((struct memory *)out->payload)->address = at;
 	return (int)size;
 }
 

@@ -5,9 +5,10 @@
 
 #include "tasks.bpf.h"
 
-#define NAME_BYTES     256
-#define PATH_END       4096 /* the last offset in an outbox at which a name may start */
-#define MAX_PATH_STEPS 128
+#define NAME_BYTES	256
+#define PATH_END	4096 /* the last offset in an outbox at which a name may start */
+#define MAX_PATH_STEPS	128
+#define MAX_HIERARCHIES 16 /* of cgroups */
 
 /* Goes up a tree of names. */
 struct path_walk {
@@ -117,15 +118,36 @@ static long cgroup_step(u32 i, struct path_loop *loop)
 	return parent ? append_name(loop->out, loop->path, BPF_CORE_READ(node, name)) : 1;
 }
 
-/* Writes the current task's cgroup as out->payload. Returns its size. */
-__noinline int write_cgroup(struct outbox *out, struct path_walk *path)
+/* The current task's cgroup in hierarchy @nr, where 0 is that of v2; or NULL. */
+__noinline u64 cgroup_in_hierarchy(u32 nr)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
+	struct css_set *set = read_pointer((struct task_struct *)bpf_get_current_task(), cgroups);
+	struct list_head *head = &set->cgrp_links, *node = head;
+	struct cgrp_cset_link *link;
+
+	if (!nr)
+		return read_word(set, dfl_cgrp);
+	for (u32 i = 0; i < MAX_HIERARCHIES && i < nr; i++) {
+		node = read_pointer(node, next);
+		if (node == head)
+			return 0;
+	}
+	link = (void *)node - bpf_core_field_offset(struct cgrp_cset_link, cgrp_link);
+	return read_word(link, cgrp) == read_word(set, dfl_cgrp) ? 0 : read_word(link, cgrp);
+}
+
+/* Writes that cgroup as out->payload. Returns its size, which for the root is 0. */
+__noinline int write_cgroup(struct outbox *out, struct path_walk *path, u32 nr)
+{
 	struct path_loop loop = { out, path };
+	struct cgroup *cgroup;
 
 	if (!out || !path)
 		return 0;
-	path->node = (u64)BPF_CORE_READ(task, cgroups, dfl_cgrp, kn);
+	cgroup = (void *)cgroup_in_hierarchy(nr);
+	if (!cgroup)
+		return 0;
+	path->node = read_word(cgroup, kn);
 	path->end = sizeof(out->section);
 	bpf_loop(MAX_CGROUP_DEPTH, cgroup_step, &loop, 0);
 	return (int)(path->end - sizeof(out->section));

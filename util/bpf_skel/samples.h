@@ -35,7 +35,7 @@ enum section_type {
 	SECTION_MAPPING,
 	SECTION_CHANGES,
 	SECTION_CALL_STACK,
-	SECTION_CGROUP,
+	SECTION_CGROUP, /* one for each hierarchy */
 	SECTION_SENDER,
 	SECTION_WAIT, /* of the signal before it */
 	SECTION_OPERAND, /* memory that a register points to */
@@ -94,6 +94,7 @@ enum victim_flag {
 	VICTIM_THREAD_ALONE = 1 << 13, /* seccomp killed it, and its process lives on */
 	VICTIM_OOM_KILLED = 1 << 14,
 	VICTIM_MAPS_SKIPPED = 1 << 15, /* so was far-off code, which the recorder knows of */
+	VICTIM_UNDUMPABLE = 1 << 16,
 };
 
 /* The cgroup's limit that an OOM kill was for. All zeros if none was reached. */
@@ -161,6 +162,7 @@ struct branch {
 
 struct memory {
 	__u64 address;
+	__u64 is_undumpable; /* its mapping is marked MADV_DONTDUMP */
 	/* the bytes follow */
 };
 

@@ -131,6 +131,8 @@ __noinline int glance_at_vma(struct vma_view *view, u64 vma_address)
 		view->mapping.flags |= MAPPING_SPECIAL;
 	if (flags & config.vm_maybe_guard)
 		view->mapping.flags |= MAPPING_MAY_HAVE_GUARDS;
+	if (flags & VM_DONTDUMP)
+		view->mapping.flags |= MAPPING_DONT_DUMP;
 	if (read_word(vma, anon_vma))
 		view->mapping.flags |= MAPPING_WRITTEN;
 	if (view->file)

@@ -27,6 +27,10 @@ typedef __s64 s64;
 #define VM_DONTDUMP	0x4000000
 #define VM_IO		0x4000
 
+#define MMF_DUMPABLE_MASK 0x3
+#define AT_EUID		  12
+#define AT_SECURE	  23
+
 #define EINTR		      4
 #define ENOSPC		      28
 #define ERESTARTSYS	      512
@@ -193,9 +197,23 @@ struct signal_struct {
 	struct rw_semaphore exec_update_lock;
 };
 
+struct uid_gid_extent {
+	u32 first, lower_first, count;
+};
+
+struct uid_gid_map {
+	struct uid_gid_extent extent[5];
+	u32 nr_extents;
+};
+
+struct user_namespace {
+	struct uid_gid_map uid_map;
+};
+
 struct cred {
 	kuid_t uid;
 	kuid_t euid;
+	struct user_namespace *user_ns;
 };
 
 struct ns_common {
@@ -241,6 +259,12 @@ struct cgroup {
 struct css_set {
 	struct cgroup_subsys_state *subsys[1];
 	struct cgroup *dfl_cgrp;
+	struct list_head cgrp_links;
+};
+
+struct cgrp_cset_link {
+	struct cgroup *cgrp;
+	struct list_head cgrp_link;
 };
 
 struct page_counter {
@@ -410,6 +434,13 @@ struct mm_rss_stat {
 
 struct mm_struct___6_1 {
 	struct mm_rss_stat rss_stat;
+	unsigned long flags;
+};
+
+struct mm_struct___6_18 {
+	struct {
+		unsigned long __mm_flags[1];
+	} flags;
 };
 
 struct mm_struct {
@@ -418,6 +449,7 @@ struct mm_struct {
 	int map_count;
 	unsigned long start_code, end_code, start_brk, brk, start_stack;
 	unsigned long arg_start, arg_end, env_start, env_end;
+	unsigned long saved_auxv[1];
 	struct percpu_counter rss_stat[4];
 	mm_context_t context;
 	struct file *exe_file;
@@ -460,6 +492,18 @@ struct task_struct {
 	struct css_set *cgroups;
 	struct vm_struct *stack_vm_area;
 	struct thread_struct thread;
+};
+
+enum task_dumpable {
+	TASK_DUMPABLE_OFF,
+};
+
+struct task_exec_state {
+	enum task_dumpable dumpable;
+};
+
+struct task_struct___7_3 {
+	struct task_exec_state *exec_state;
 };
 
 struct bpf_iter_meta {

@@ -17,7 +17,7 @@
 
 struct report {
 	struct reading reading;
-	bool json, stats, handled, grouped, tui, fail_on_crash;
+	bool json, stats, handled, grouped, tui, fail_on_crash, chose_scrub;
 	struct strings ignore;
 	struct gate gate;
 	struct groups groups;
@@ -239,7 +239,8 @@ int cmd_report(int argc, const char **argv)
 		OPT_VALUE(0, "history", &reading->history, "n",
 			  "list this many faults; over 64 needs --faults=all", parse_count_option),
 		OPT_BOOLEAN(0, "tui", &report.tui, "browse the crashes on the full screen"),
-		OPT_BOOLEAN(0, "scrub", &reading->examiner.scrub, SCRUB_HELP),
+		OPT_BOOLEAN_SET(0, "scrub", &reading->examiner.scrub, &report.chose_scrub,
+				SCRUB_HELP),
 		OPT_BOOLEAN(0, "fail-on-crash", &report.fail_on_crash,
 			    "exit with 2 if there is a crash that is not ignored"),
 		OPT_LIST(0, "ignore", &report.ignore, "file",
@@ -253,6 +254,9 @@ int cmd_report(int argc, const char **argv)
 
 	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
 	check_usage(&report);
+	/* That text goes into a job's log. */
+	if (report.fail_on_crash && !report.json && !report.chose_scrub)
+		reading->examiner.scrub = report.gate.hides_values = true;
 	reading->examiner.wants_fingerprints = report.fail_on_crash;
 	page__init_for_stdout(&report.page, reading->verbose);
 	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;

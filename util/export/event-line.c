@@ -4,6 +4,7 @@
 #include <syslog.h>
 
 #include "base/text.h"
+#include "model/cgroup.h"
 #include "ui/document-stack.h"
 #include "ui/json.h"
 #include "ui/scrubbed-words.h"
@@ -102,6 +103,9 @@ static void put_process(struct event_line *e)
 
 static void put_surroundings(struct event_line *e)
 {
+	struct cgroup_names names;
+
+	cgroup_names__init(&names, document__string(e->crash, "process.cgroup"));
 	begin(e, "host");
 	put_id(e, "name", document__string(e->crash, "host"));
 	end(e, 1);
@@ -109,7 +113,7 @@ static void put_surroundings(struct event_line *e)
 	json__uint(e->out, "logical_number", document__number(e->crash, "cpu"));
 	end(e, 1);
 	begin(e, "service");
-	put_name(e, "name", "process.unit");
+	put_cut(e, "name", cgroup_names__service(&names), MAX_NAME);
 	end(e, 1);
 	begin(e, "container");
 	put_id(e, "id", document__string(e->crash, "process.container_id"));
@@ -267,6 +271,7 @@ void export_journal_entry(struct buffer *out, struct json_object *crash)
 		{ "SEGVMON_SIGNAL", "signal" },
 		{ "SEGVMON_EXE", "process.exe" },
 		{ "SEGVMON_UNIT", "process.unit" },
+		{ "SEGVMON_INNER_UNIT", "process.inner_unit" },
 		/* With this, the crash is among its own unit's messages. */
 		{ "OBJECT_SYSTEMD_UNIT", "process.unit" },
 	};

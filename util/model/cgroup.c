@@ -43,16 +43,50 @@ static void find_pod(struct cgroup_names *names, const char *name)
 	}
 }
 
+/* The kinds that have processes. */
+static bool is_unit(const char *name)
+{
+	return ends_with(name, ".service") || ends_with(name, ".scope") ||
+	       ends_with(name, ".socket") || ends_with(name, ".mount") || ends_with(name, ".swap");
+}
+
 void cgroup_names__init(struct cgroup_names *names, const char *path)
 {
 	char *copy __free = xstrdup(path ?: ""), *rest = copy, *name;
+	bool is_among_slices = true;
 
 	*names = (struct cgroup_names){};
 	while ((name = strsep(&rest, "/"))) {
-		if (ends_with(name, ".service") || ends_with(name, ".scope"))
-			snprintf(names->unit, sizeof(names->unit), "%s", name);
+		/* systemd puts an underscore before a name that might be one of the kernel's. */
+		if (is_unit(name))
+			snprintf(is_among_slices ? names->unit : names->inner_unit,
+				 sizeof(names->unit), "%s", name + (*name == '_'));
+		is_among_slices &= !*name || ends_with(name, ".slice");
 		find_container(names, name);
 		if (strstr(path ?: "", "kubepods"))
 			find_pod(names, name);
 	}
+}
+
+const char *cgroup_names__service(const struct cgroup_names *names)
+{
+	for (const char *at = names->unit; *at; at++) {
+		if (strspn(at, HEX_DIGITS) >= CONTAINER_DIGITS)
+			return NULL;
+	}
+	return *names->unit ? names->unit : NULL;
+}
+
+/* Under v1 a container may be missing from any one hierarchy, and a unit from all but systemd's. */
+static int worth_of(const char *path)
+{
+	struct cgroup_names names;
+
+	cgroup_names__init(&names, path);
+	return (*names.container_id ? 4 : 0) + (*names.unit ? 2 : 0) + (*names.inner_unit ? 1 : 0);
+}
+
+bool cgroup__says_more(const char *path, const char *other)
+{
+	return worth_of(path) > worth_of(other);
 }

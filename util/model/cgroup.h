@@ -3,14 +3,21 @@
 #ifndef SEGVMON_MODEL_CGROUP_H
 #define SEGVMON_MODEL_CGROUP_H
 
+#include "base/types.h"
+
 /* Each is empty if the path does not say. */
 struct cgroup_names {
-	char unit[256]; /* systemd's: the innermost service or scope */
+	char unit[256]; /* of the machine's own systemd: the first name after the slices */
+	char inner_unit[256]; /* below that, of a container's or a user's manager */
 	char container_id[65];
 	char pod_uid[37];
 };
 
 /* Takes NULL. */
 void cgroup_names__init(struct cgroup_names *names, const char *path);
+/* The unit, unless it is named for one container, and so for no service; or NULL. */
+const char *cgroup_names__service(const struct cgroup_names *names);
+/* Whether @path says more than @other does. With cgroup v1 a process has several. */
+bool cgroup__says_more(const char *path, const char *other);
 
 #endif

@@ -33,6 +33,7 @@ enum mapping_flag {
 	MAPPING_SAME_PATH = 1 << 12, /* no path follows: see the mapping before */
 	MAPPING_PATH_CUT = 1 << 13,
 	MAPPING_MAY_HAVE_GUARDS = 1 << 14,
+	MAPPING_DONT_DUMP = 1 << 15,
 };
 
 #define MAPPING_PROT (MAPPING_READ | MAPPING_WRITE | MAPPING_EXEC)

@@ -23,7 +23,8 @@ enum crashed_process_flag {
 	PROCESS_MAPS_SKIPPED = 1 << 11, /* far-off code is known only if it was seen being loaded */
 	PROCESS_WITHHELD = 1 << 12, /* values were left out, since they were not to be dumped */
 	PROCESS_UNDUMPABLE = 1 << 13, /* none of its memory was to be */
-	PROCESS_LEFT_ROOT = 1 << 14, /* and that may be only because it had changed its uid */
+	PROCESS_ECHOES_CHILD =
+		1 << 14, /* it sent itself the signal that had just killed its child */
 };
 
 struct crashed_process {

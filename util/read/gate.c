@@ -53,6 +53,8 @@ int gate__conclude(struct gate *gate, const struct tally *tally)
 
 	for (size_t i = 0; i < min(gate->fresh.list.nr, MAX_LISTED); i++)
 		list_new(gate, gate->fresh.list.at[i]);
+	if (gate->nr_new && gate->hides_values)
+		say("arguments and values are left out of this log; --no-scrub shows them");
 	if (lost)
 		say("%s lost while recording, and may be new; record with --block",
 		    count_text(lost, "crash was", "crashes were").s);

@@ -12,6 +12,7 @@
 struct gate {
 	struct crash_ids known;
 	u64 nr_known, nr_new;
+	bool hides_values; /* though nobody asked for that */
 	struct groups fresh; /* the new ones */
 	struct hashmap fingerprints; /* of those, by signature */
 };

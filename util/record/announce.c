@@ -26,7 +26,8 @@ static void take_crash(struct examiner *examiner, struct viewer_tally *tally,
 
 int announce(int pipe, struct viewer_tally *tally, const struct viewer_options *options)
 {
-	struct examiner examiner = { .broker.paths.cache = options->cache };
+	/* Our standard error is often a job's log, or the journal. */
+	struct examiner examiner = { .broker.paths.cache = options->cache, .scrub = true };
 	struct record record;
 	struct input input;
 

@@ -1,86 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/abridge.h"
 
-#include "arch/arch.h"
+#include "session/links.h"
 
 #define MAX_PIECES	 2048
 #define KEPT_INVOCATIONS 16
-/* No frame saves more pointers to the stack in a row: that is argv, or the environment. */
-#define MAX_STACK_POINTERS 8
 
 struct abridger {
 	const struct crash *crash;
 	struct space kept;
 };
 
-static bool is_code(const struct crash *crash, u64 word)
-{
-	u64 address = host__unsigned(&crash->host, word);
-
-	return vma__allows(space__vma_at(&crash->space, address), MAPPING_EXEC) ||
-	       modules__find(&crash->space.modules, address, crash->process.since);
-}
-
-/* A signal's frame holds these, and they need not be valid. */
-static bool is_place_of_signal(const struct crash *crash, u64 word)
-{
-	vec__for_each(thread, &crash->threads) {
-		vec__for_each(delivery, &thread->deliveries) {
-			if (word && (word == delivery->ip || word == delivery->sp))
-				return true;
-		}
-	}
-	return false;
-}
-
-/* After an overflow the stack pointer is just below its stack. */
-static bool is_stack(const struct crash *crash, const struct vma *vma)
-{
-	vec__for_each(thread, &crash->threads) {
-		vec__for_each(delivery, &thread->deliveries) {
-			const struct vma *found = space__vma_at(
-				&crash->space, crashed_thread__sp_of(thread, delivery));
-
-			if (!vma__allows(found, MAPPING_WRITE))
-				found = space__vma_above(&crash->space, delivery->sp);
-			if (vma && vma == found)
-				return true;
-		}
-		if (vma__contains(vma, thread->goroutine.sp))
-			return true;
-	}
-	return false;
-}
-
-static void keep_words(struct abridger *a, const struct region *region, size_t start, size_t end)
-{
-	struct region *last = a->kept.regions.nr ? vec__last(&a->kept.regions) : NULL;
-
-	if (last && last->bytes + last->size == region->bytes + start)
-		last->size += end - start;
-	else if (a->kept.regions.nr < MAX_PIECES)
-		space__add_memory(&a->kept, region->address + start,
-				  cursor__of(region->bytes + start, end - start));
-}
-
 static void keep_links(struct abridger *a, const struct region *region)
 {
-	const struct vma *own = space__vma_at(&a->crash->space, region->address);
-	size_t first = -region->address % WORD_SIZE, run = first, at;
-	u64 word;
-
-	for (at = first; at + WORD_SIZE <= region->size; at += WORD_SIZE) {
-		memcpy(&word, region->bytes + at, WORD_SIZE);
-		if (vma__contains(own, word) && !is_place_of_signal(a->crash, word))
-			continue;
-		if (at > run && at - run <= MAX_STACK_POINTERS * WORD_SIZE)
-			keep_words(a, region, run, at);
-		if (is_code(a->crash, word) || is_place_of_signal(a->crash, word))
-			keep_words(a, region, at, at + WORD_SIZE);
-		run = at + WORD_SIZE;
-	}
-	if (at > run && at - run <= MAX_STACK_POINTERS * WORD_SIZE)
-		keep_words(a, region, run, at);
+	crash__keep_links(a->crash, &a->crash->space, region, &a->kept, MAX_PIECES);
 }
 
 static bool is_referred_to(const struct abridger *a, u64 start, u64 end)
@@ -181,7 +114,7 @@ struct space crash__abridge(struct crash *crash)
 
 	vec__for_each(region, &crash->space.regions) {
 		if (!crash->space.vmas.nr ||
-		    is_stack(crash, space__vma_at(&crash->space, region->address)))
+		    crash__is_stack(crash, space__vma_at(&crash->space, region->address)))
 			keep_links(&a, region);
 	}
 	vec__for_each(module, &crash->space.modules.list) {
@@ -192,7 +125,7 @@ struct space crash__abridge(struct crash *crash)
 	vec__for_each(vma, &crash->space.vmas) {
 		bool is_generated = (vma->flags & (MAPPING_EXEC | MAPPING_FILE)) == MAPPING_EXEC;
 
-		if (is_stack(crash, vma) ||
+		if (crash__is_stack(crash, vma) ||
 		    (is_generated && is_referred_to(&a, vma->start, vma->end)))
 			vec__push(&a.kept.vmas, *vma)->path = NULL;
 	}

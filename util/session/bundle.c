@@ -301,6 +301,7 @@ bool bundler__make(const struct bundler *bundler, struct process *process, struc
 			perf_map__add(process->root->dir, &b.crash, &names);
 		if (verdict != SITE_OVER_RATE)
 			note_symbols(&b, &names);
+		crash__withhold(&b.crash, &b.pointees.withheld);
 		*record = record_of(&b.crash, verdict);
 		to->size = 0;
 		crash__encode(&b.crash, to);

@@ -1,20 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Adds what the crashed thread's pointers led to. A program may have made copies of its
- * environment, and those are cut out first: the bytes become unknown, and not blank.
- */
+/* Adds what the crashed thread's pointers led to, less the copies of its environment. */
 #ifndef SEGVMON_SESSION_POINTEES_H
 #define SEGVMON_SESSION_POINTEES_H
 
-#include "base/buffer.h"
-#include "model/crash.h"
+#include "session/withhold.h"
 
 /* All zeros to begin with. */
 struct pointees {
 	struct space memory;
-	struct buffer environment;
-	u64 environment_size;
-	bool has_environment;
+	struct withheld withheld;
 };
 
 /* Takes the sections that are its own, and returns whether this is one. @crash points into it. */

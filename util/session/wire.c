@@ -2,6 +2,7 @@
 #include "session/wire.h"
 
 #include "arch/arch.h"
+#include "model/cgroup.h"
 
 #define SECTION_ALIGN 8
 
@@ -129,6 +130,7 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 	process->nr_shed += victim.shed;
 	process->wait_status = process->wait_status ?: victim.exit_status;
 	process->flags |= flag_if(victim.flags & VICTIM_RUNS_SKIPPED, PROCESS_RUNS_SKIPPED);
+	process->flags |= flag_if(victim.flags & VICTIM_UNDUMPABLE, PROCESS_UNDUMPABLE);
 	*r->thread = (struct crashed_thread){
 		victim.thread_since,
 		victim.thread_pointer,
@@ -274,10 +276,17 @@ static void read_call_stack(struct wire_reader *r, struct cursor *from)
 	vec__push(&r->stacks, stack);
 }
 
+/* That of cgroup v2 comes first. */
 static void read_cgroup(struct wire_reader *r, struct cursor *from)
 {
-	free(r->crash->process.cgroup);
-	r->crash->process.cgroup = path__from_reversed(from, false);
+	char *path = path__from_reversed(from, false), **best = &r->crash->process.cgroup;
+
+	if (*best && !cgroup__says_more(path, *best)) {
+		free(path);
+		return;
+	}
+	free(*best);
+	*best = path;
 }
 
 static void read_sender(struct wire_reader *r, struct cursor *from)

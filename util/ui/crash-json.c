@@ -97,8 +97,14 @@ static void put_registers(struct buffer *out, const struct facts *f)
 	struct named_value details[NR_TRAP_DETAILS] = {};
 
 	json__begin(out, "registers", '{');
-	register_list__for_each(reg, &f->arch->shown)
-		put_register(out, f->arch->register_names[*reg], f->signal->regs.value[*reg]);
+	register_list__for_each(reg, &f->arch->shown) {
+		const char *name = f->arch->register_names[*reg];
+
+		if (registers__has(&f->signal->regs, *reg))
+			put_register(out, name, f->signal->regs.value[*reg]);
+		else
+			json__null(out, name);
+	}
 	f->arch->list_trap_details(f->signal, details);
 	for (int i = 0; i < NR_TRAP_DETAILS && details[i].name; i++)
 		put_register(out, details[i].name, details[i].value);

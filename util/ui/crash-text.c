@@ -158,8 +158,11 @@ static void put_registers(struct page *page, const struct arch *arch, const stru
 		page__tab(page, BODY_COLUMN + nr % per_line * REGISTER_WIDTH);
 		page__put(page, STYLE_FAINT, "%-3s", name);
 		/* A long name is that of the flags, which need fewer digits. */
-		page__put(page, STYLE_PLAIN, " %0*llx", strlen(name) > 3 ? 8 : 16,
-			  regs->value[arch->shown.at[nr]]);
+		if (registers__has(regs, arch->shown.at[nr]))
+			page__put(page, STYLE_PLAIN, " %0*llx", strlen(name) > 3 ? 8 : 16,
+				  regs->value[arch->shown.at[nr]]);
+		else
+			page__put(page, STYLE_FAINT, " withheld");
 	}
 	page__newline(page);
 }

@@ -9,6 +9,9 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_runs_skipped] =
 		"The kernel skipped runs of the BPF programs, perhaps for this process: "
 		"a map change, a signal or a library may be missing.",
+	[GAP_values_withheld] =
+		"The program asked not to be dumped, with PR_SET_DUMPABLE or "
+		"MADV_DONTDUMP: of that memory, only what unwinding needs was kept.",
 	[GAP_mappings_incomplete] = "The list of mappings is incomplete.",
 	[GAP_handler_inferred] =
 		"The unwind did not reach the signal frame, so that the thread was "

@@ -46,6 +46,7 @@ void context__to_json(struct buffer *out, const struct crash *crash)
 	put_if_known(out, "memory_limit_bytes", context->memory_limit);
 	cgroup_names__init(&names, crash->process.cgroup);
 	put_if_any(out, "unit", names.unit);
+	put_if_any(out, "inner_unit", names.inner_unit);
 	put_if_any(out, "container_id", names.container_id);
 	put_if_any(out, "pod_uid", names.pod_uid);
 }

@@ -33,26 +33,39 @@ static void put_arguments(struct page *page, const struct process_context *conte
 	strings__exit(&arguments);
 }
 
+void cgroup__describe(struct buffer *to, const char *path)
+{
+	struct cgroup_names names;
+	const char *service;
+
+	cgroup_names__init(&names, path);
+	service = cgroup_names__service(&names);
+	if (*names.container_id) {
+		buffer__printf(to, ", container %.*s", SHORT_CONTAINER_ID, names.container_id);
+		if (*names.inner_unit && !strstr(names.inner_unit, names.container_id))
+			buffer__printf(to, " (its own %s)", names.inner_unit);
+	} else if (*names.inner_unit) {
+		buffer__printf(to, " (%s of %s)", names.inner_unit, service ?: "another manager");
+	} else if (*names.unit) {
+		buffer__printf(to, " (%s)", names.unit);
+	}
+	if (*names.pod_uid)
+		buffer__printf(to, ", pod %s", names.pod_uid);
+}
+
 void command__to_text(struct page *page, const struct crash *crash)
 {
 	const struct process_context *context = &crash->context;
 	struct buffer line __buffer = {};
-	struct cgroup_names names;
 
 	if (!context->uptime)
 		return;
 	page__label(page, "Command");
 	put_arguments(page, context);
-	cgroup_names__init(&names, crash->process.cgroup);
 	if (context->cwd)
 		buffer__printf(&line, "in %s, ", context->cwd);
 	buffer__printf(&line, "under %s[%u]", context->parent_comm, context->parent_pid);
-	if (*names.container_id)
-		buffer__printf(&line, ", container %.*s", SHORT_CONTAINER_ID, names.container_id);
-	else if (*names.unit)
-		buffer__printf(&line, " (%s)", names.unit);
-	if (*names.pod_uid)
-		buffer__printf(&line, ", pod %s", names.pod_uid);
+	cgroup__describe(&line, crash->process.cgroup);
 	buffer__printf(&line, ", up %s", duration_text(context->uptime).s);
 	if (context->rss)
 		buffer__printf(&line, ", %s in use", size_text(context->rss).s);

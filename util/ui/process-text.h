@@ -6,6 +6,8 @@
 #include "model/crash.h"
 #include "ui/page.h"
 
+/* Appends the unit, container and pod that a cgroup's @path names, to a sentence. Takes NULL. */
+void cgroup__describe(struct buffer *to, const char *path);
 void command__to_text(struct page *page, const struct crash *crash);
 void last_words__to_text(struct page *page, const struct last_words *words);
 

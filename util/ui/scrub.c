@@ -31,7 +31,7 @@ static const struct kept process[] = {
 	{ "parent", KEYS({ "pid" }, { "rootns_pid" }, { "comm" }) },
 	{ "package", KEYS({ "name" }, { "version" }) },
 	{ "uptime_ns" }, { "rss_bytes" }, { "memory_limit_bytes" },
-	{ "unit" }, { "container_id" }, { "pod_uid" }, {},
+	{ "unit" }, { "inner_unit" }, { "container_id" }, { "pod_uid" }, {},
 };
 
 static const struct kept thread[] = {

@@ -3,6 +3,7 @@
 
 #include "base/parse.h"
 #include "ui/document-stack.h"
+#include "ui/process-text.h"
 #include "ui/scrubbed-words.h"
 #include "ui/stack-text.h"
 
@@ -61,8 +62,9 @@ static void put_script_frames(struct page *page, struct json_object *owner)
 		struct buffer text __buffer = {};
 
 		script_frame__describe(&text, frame);
-		put_line(page, i ? "" : "Script", "%s (%s)", buffer__string(&text),
-			 document__text(frame, "language"));
+		put_line(page, i ? "" : "Script", "%s (%s) %s", buffer__string(&text),
+			 document__text(frame, "language"),
+			 page->verbose ? document__text(frame, "file") : "");
 	}
 	if (shown < nr)
 		put_line(page, "", "... %zu more frames (-v)", nr - shown);
@@ -119,7 +121,9 @@ static void put_threads(struct page *page, struct json_object *crash)
 
 	for (size_t i = 1; i < document__length(crash, "threads"); i++) {
 		struct json_object *thread = document__at(crash, "threads", i);
-		u64 key = hash_place(thread);
+		/* With -v, no thread's name stays unseen. */
+		u64 key = hash_string(hash_place(thread),
+				      page->verbose ? document__text(thread, "comm") : "");
 
 		if (!hashmap__get(&positions, key)) {
 			vec__push(&list, (struct alike){ thread });
@@ -158,14 +162,37 @@ static void put_others(struct page *page, struct json_object *crash)
 	put_threads(page, crash);
 }
 
+/* With -v, this has every name of the process's that a scrubbed bundle holds. */
+static void put_program(struct page *page, struct json_object *crash)
+{
+	const char *parent = document__string(crash, "process.parent.comm");
+	const char *cgroup = document__string(crash, "process.cgroup");
+	struct buffer text __buffer = {};
+
+	buffer__puts(&text, document__text(crash, "process.exe"));
+	if (parent)
+		buffer__printf(&text, ", under %s[%llu]", parent,
+			       document__number(crash, "process.parent.rootns_pid"));
+	cgroup__describe(&text, cgroup);
+	if (page->verbose)
+		buffer__printf(&text, ", uid %llu", document__number(crash, "process.uid"));
+	if (page->verbose && cgroup && strcmp(cgroup, "/") != 0)
+		buffer__printf(&text, ", cgroup %s", cgroup);
+	put_line(page, "Program", "%s, on %s", buffer__string(&text),
+		 document__text(crash, "host"));
+}
+
 static void put_identity(struct page *page, struct json_object *crash)
 {
 	const char *fingerprint = document__string(crash, "fingerprint");
-	const char *unit = document__string(crash, "process.unit");
 	struct buffer gaps __buffer = {};
 
-	put_line(page, "Program", "%s%s%s, on %s", document__text(crash, "process.exe"),
-		 unit ? ", in " : "", unit ?: "", document__text(crash, "host"));
+	put_program(page, crash);
+	if (document__string(crash, "process.package.name"))
+		put_line(page, "Package", "%s %s", document__text(crash, "process.package.name"),
+			 document__string(crash, "process.package.version") ?: "");
+	if (page->verbose && document__string(crash, "cause.target"))
+		put_line(page, "Target", "%s", document__text(crash, "cause.target"));
 	put_line(page, "Signature", "%s (%s)", document__text(crash, "signature"),
 		 document__text(crash, "cause.kind"));
 	if (fingerprint)

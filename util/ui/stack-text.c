@@ -61,17 +61,17 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 	if (frame->file)
 		buffer__printf(&where, frame->line ? "%s:%u" : "%s", path__base(frame->file),
 			       frame->line);
-	if (names_its_module(frame))
+	if (names_its_module(frame) && !page->verbose)
 		buffer__printf(&where, "%s%s", frame->file ? " in " : "",
 			       path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
 	if (frame->language)
 		buffer__printf(&where, " (%s)", frame->language);
-	if (page->verbose && frame->language)
-		buffer__printf(&where, "  %s", frame->file ?: "");
-	else if (page->verbose)
+	if (page->verbose && !frame->language)
 		buffer__printf(&where, "  0x%llx %s", frame->ip,
 			       frame->module ? frame->module->path : "");
+	if (page->verbose && frame->file)
+		buffer__printf(&where, "  %s", frame->file);
 	page__tab(page, BODY_COLUMN);
 	page__put_cut(page, STYLE_PLAIN, name, BODY_COLUMN + name_width);
 	page__tab(page, BODY_COLUMN + name_width + 2);
