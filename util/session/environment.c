@@ -110,8 +110,8 @@ bool environment__is_in(const struct environment *environment, u64 word)
 	const u64 text[] = { word, 0 };
 	u8 marks[sizeof(word)] = {};
 
-	/* Off a block's start, so that no small number is taken for a value. */
-	mark_copies(environment, &(struct stretch){ 1, (const char *)text, marks, sizeof(word) });
+
+	mark_copies(environment, &(struct stretch){ 0, (const char *)text, marks, sizeof(word) });
 	return memchr(marks, PART_OF_SHORT, sizeof(marks)) || *marks;
 }
 
