@@ -31,19 +31,6 @@ static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 	       effect.kind == EFFECT_CALL;
 }
 
-static size_t count_calls(const u8 *code, size_t size, u64 address, u64 target)
-{
-	const u32 bl = 0x94000000, distance_bits = 0x03ffffff;
-	size_t nr = 0;
-	u32 insn;
-
-	for (size_t at = -address % INSN_SIZE; at + INSN_SIZE <= size; at += INSN_SIZE) {
-		memcpy(&insn, code + at, INSN_SIZE);
-		nr += insn == (bl | ((target - address - at) / INSN_SIZE & distance_bits));
-	}
-	return nr;
-}
-
 static int copy_destination(const struct insn *insn __maybe_unused)
 {
 	return 0;
@@ -168,7 +155,6 @@ const struct arch arm64_arch = {
 	.decode_steps = arm64__decode_steps,
 	.decode_switch = arm64__decode_switch,
 	.ends_with_call = ends_with_call,
-	.count_calls = count_calls,
 	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
 	.has_feature = arm64__has_feature,

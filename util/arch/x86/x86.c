@@ -53,22 +53,6 @@ static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 	return false;
 }
 
-static size_t count_calls(const u8 *code, size_t size, u64 address, u64 target)
-{
-	enum { CALL_OPCODE = 0xe8, CALL_LENGTH = 5 };
-	const u8 *end = code + size;
-	size_t nr = 0;
-	s32 distance;
-
-	for (const u8 *at = code; (at = memchr(at, CALL_OPCODE, end - at)); at++) {
-		if (end - at < CALL_LENGTH)
-			break;
-		memcpy(&distance, at + 1, sizeof(distance));
-		nr += address + (at - code) + CALL_LENGTH + distance == target;
-	}
-	return nr;
-}
-
 static size_t decode_steps(struct effect steps[MAX_INSN_STEPS], const u8 *bytes, size_t size,
 			   u64 address)
 {
@@ -194,7 +178,6 @@ const struct arch x86_arch = {
 	.decode_effect = x86__decode_effect,
 	.decode_steps = decode_steps,
 	.ends_with_call = ends_with_call,
-	.count_calls = count_calls,
 	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
 	.has_feature = x86__has_feature,
