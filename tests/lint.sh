@@ -68,14 +68,15 @@ layers() {
 		format base model arch
 		store base model format
 		capture base model arch heap_shim bpf_skel
-		session base model arch heap_shim bpf_skel format
 		symbols base model arch sandbox runtimes
 		analysis base model arch sandbox runtimes format symbols
+		files base model arch sandbox format analysis
+		session base model arch heap_shim bpf_skel format files
 		ui base model arch runtimes symbols analysis
 		export base model arch symbols analysis ui
 		read base model arch sandbox format store symbols analysis ui export
 		record base model arch sandbox format store capture session analysis ui read
-		cmd base model sandbox format store capture analysis ui export read record
+		cmd base model sandbox format store capture analysis files ui export read record
 	EOF
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is read of a target's files: a build id, a perf map and DWARF expressions. */
 #include "fuzz.h"
-#include "session/perf-map.h"
+#include "files/perf-map.h"
 #include "symbols/expression.h"
 
 static void evaluate(const u8 *data, size_t size, const struct synthetic *s)

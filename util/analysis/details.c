@@ -174,6 +174,8 @@ static bool unwind_deeper(const struct incident *incident, struct stack *stack)
 		vec__push(&memory.regions, *region);
 	space__sort_memory(&memory);
 	unwind(&incident->facts.view, &memory, &incident__signal(incident)->regs, stack);
+	for (size_t i = 0; i < min(stack->frames.nr, incident->stack.frames.nr); i++)
+		stack->frames.at[i].role = incident->stack.frames.at[i].role;
 	space__exit(&memory);
 	return true;
 }
@@ -196,7 +198,7 @@ static void list_threads(struct details *details, const struct stack *first)
 
 const struct frame *details__place(const struct details *details)
 {
-	return stack__own_frame(&details->stack) ?: stack__place(&details->stack);
+	return stack__subject(&details->stack, NULL);
 }
 
 static void read_variables_of(const struct details *details, struct stack *stack,

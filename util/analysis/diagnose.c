@@ -53,6 +53,14 @@ static void find_hints(const struct facts *f, struct hardware_hints *hints)
 		       last->tai - last[-1].tai < JUST_BEFORE;
 }
 
+/* A pointer that was read from freed memory may have any value, and only the heap shows that. */
+static bool may_hide_its_cause(const struct facts *f, const struct finding *finding)
+{
+	return !strcmp(cause__signature_kind(finding->id), BAD_POINTER) &&
+	       (crash__lost_evidence(f->crash) || crash__lost_context(f->crash) ||
+		(f->crash->process.flags & PROCESS_UNDUMPABLE));
+}
+
 void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 {
 	struct finding findings[NR_CAUSES], *best = findings, *symptom = findings;
@@ -67,6 +75,7 @@ void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 		    !cause__has_trait(id, BEHIND_SYMPTOM))
 			symptom = &findings[id];
 	}
+	best->likely |= may_hide_its_cause(facts, best);
 	*diagnosis =
 		(struct diagnosis){ .cause = *best, .symptom = *symptom, .hints.flipped_bit = -1 };
 	for (int id = 0; id < NR_CAUSES; id++) {

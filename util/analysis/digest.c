@@ -3,9 +3,6 @@
 
 #include <stdio.h>
 
-#include "analysis/signature.h"
-#include "runtimes/frames.h"
-
 #define set_text(array, text) snprintf(array, sizeof(array), "%s", text)
 #define terminate(array)      ((array)[sizeof(array) - 1] = '\0')
 
@@ -66,27 +63,19 @@ void digest__init(struct digest *digest, const struct incident *incident)
 	digest->location = crash->process.location;
 	digest->process_flags = crash->process.flags;
 	digest->has_memory = crash->space.regions.nr != 0;
+	digest->has_lost_evidence = crash__lost_evidence(crash) || crash__lost_context(crash);
 	ask_of_stream(&digest->stream, incident);
-}
-
-/* For the caller to free. A script's function says more than its interpreter's, or an offset. */
-static char *name_place(const struct incident *incident)
-{
-	const struct script_frame *scripted = script__own_frame(incident__script(incident));
-	const struct frame *native = stack__place(&incident->stack);
-
-	if (scripted && scripted->function && (!native->function || frame__is_plumbing(native)))
-		return xstrdup(scripted->function);
-	return frame__label(native);
 }
 
 void digest__explain(struct digest *digest, const struct incident *incident, const char *summary)
 {
-	char *place __free = name_place(incident);
+	char *place __free = incident__name_place(incident);
 
 	digest->cause = incident->diagnosis.cause.id;
 	digest->signature = incident->signature;
-	digest->stack_signature = signature__of_stack(&incident->stack);
+	/* So that it stands for a group of its own. */
+	if (digest->signature.is_unsure)
+		digest->signature.value = ~digest->signature.value;
 	set_text(digest->place, place);
 	set_text(digest->summary, summary);
 }
@@ -102,5 +91,6 @@ void digest__sanitize(struct digest *digest)
 	digest->outcome = min((u32)digest->outcome, OUTCOME_EXITED);
 	digest->cause = min((u32)digest->cause, CAUSE_unknown);
 	digest->nr_unhandled = min(digest->nr_unhandled, MAX_UNHANDLED);
+	digest->signature.nr_prefixes = min(digest->signature.nr_prefixes, MAX_PREFIXES);
 	digest->stream.nr_pages = min(digest->stream.nr_pages, MAX_QUERY_PAGES);
 }

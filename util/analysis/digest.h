@@ -20,19 +20,20 @@ struct digest {
 	u64 location;
 	u32 process_flags;
 	u32 has_memory;
+	u32 has_lost_evidence; /* or context */
 	struct stream_query stream;
 
 	/* Once a crash has been explained. */
 	enum cause_id cause;
-	u64 signature, stack_signature;
+	struct signature signature;
 	char place[256], summary[1280];
 };
 
-/* The verdict on the last full record from the same place, for a record that was abridged. */
+/* The verdict on a whole record from the same place, for a record that has lost evidence. */
 struct precedent {
-	u64 signature; /* to use in place of the record's own; or 0 */
+	u64 signature; /* to use in place of the record's own; 0 if there is no precedent */
+	u64 fingerprint; /* likewise; or 0 */
 	enum cause_id cause;
-	bool has_cause;
 };
 
 /* Fills in all but the explanation. */
@@ -41,6 +42,12 @@ void digest__init(struct digest *digest, const struct incident *incident);
 void digest__explain(struct digest *digest, const struct incident *incident, const char *summary);
 /* Makes a digest of unknown origin safe to use. */
 void digest__sanitize(struct digest *digest);
+
+/* 0 if it is not known. */
+static inline u64 digest__signature(const struct digest *digest)
+{
+	return digest->signature.is_unsure ? 0 : digest->signature.value;
+}
 
 static inline bool digest__is_abridged(const struct digest *digest)
 {

@@ -22,6 +22,7 @@ static void group__delete(void *value)
 	struct group *group = value;
 
 	forget_example(group);
+	hashmap__exit(&group->programs, NULL);
 	buffer__exit(&group->bundle);
 	free(group->key);
 	free(group);
@@ -47,14 +48,15 @@ static char *key_of(enum group_key by, const struct digest *digest)
 	case GROUP_CAUSE:
 		return xstrdup(cause__kind(digest->cause));
 	default:
-		return xasprintf("%016llx", digest->signature);
+		return xasprintf("%016llx", digest->signature.value);
 	}
 }
 
 static void set_example(struct group *group, const struct digest *digest, u64 id)
 {
 	forget_example(group);
-	group->signature = digest->signature;
+	group->signature = digest->signature.value;
+	group->is_unsure = digest->signature.is_unsure;
 	group->cause = digest->cause;
 	group->cpu = digest->cpu;
 	group->first_id = id;
@@ -62,7 +64,7 @@ static void set_example(struct group *group, const struct digest *digest, u64 id
 	group->host = xstrdup(digest->host);
 	group->place = xstrdup(digest->place);
 	group->summary = xstrdup(digest->summary);
-	group->is_abridged = digest__is_abridged(digest);
+	group->has_lost_evidence = digest->has_lost_evidence;
 }
 
 struct group *groups__add(struct groups *groups, const struct digest *digest, u64 id)
@@ -70,17 +72,21 @@ struct group *groups__add(struct groups *groups, const struct digest *digest, u6
 	char *key __free = key_of(groups->by, digest);
 	struct group *group = hashmap__get(&groups->by_key, hash_string(0, key));
 	u64 tai = digest->tai, utc = tai - (u64)digest->tai_offset * NSEC_PER_SEC;
+	u64 program = hash_string(0, digest->process_comm);
+	bool is_nameless = groups->by == GROUP_SIGNATURE && digest->signature.is_unsure;
 
 	if (!group) {
-		group = xclone(&(struct group){ .key = xstrdup(key),
+		group = xclone(&(struct group){ .key = xstrdup(is_nameless ? "unknown" : key),
 						.first_tai = ~0ULL,
 						.first_utc = ~0ULL },
 			       sizeof(*group));
 		hashmap__put(&groups->by_key, hash_string(0, key), group);
 		vec__push(&groups->list, group);
 	}
-	group->mixed |= group->count && group->signature != digest->signature;
-	if (!group->count++ || (group->is_abridged && !digest__is_abridged(digest)))
+	group->mixed |= group->count && group->signature != digest->signature.value;
+	if (!hashmap__get(&group->programs, program))
+		hashmap__put(&group->programs, program, group);
+	if (!group->count++ || (group->has_lost_evidence && !digest->has_lost_evidence))
 		set_example(group, digest, id);
 	group->first_tai = min(group->first_tai, tai);
 	group->first_utc = min(group->first_utc, utc);
@@ -88,6 +94,12 @@ struct group *groups__add(struct groups *groups, const struct digest *digest, u6
 	group->last_utc = max(group->last_utc, utc);
 	groups->total++;
 	return group;
+}
+
+struct text group__programs(const struct group *group)
+{
+	return group->programs.nr > 1 ? textf("%zu programs", group->programs.nr) :
+					textf("%s", group->comm);
 }
 
 static int by_count(const void *a, const void *b)

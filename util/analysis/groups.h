@@ -5,6 +5,7 @@
 
 #include "analysis/digest.h"
 #include "base/buffer.h"
+#include "base/text.h"
 
 enum group_key {
 	GROUP_SIGNATURE,
@@ -21,12 +22,14 @@ struct group {
 	u64 first_tai, last_tai, first_utc, last_utc;
 	u64 first_id;
 	bool mixed; /* its crashes have more than one signature */
-	/* Of its first crash with a full record. */
+	struct hashmap programs; /* a set of their names */
+	/* Of its first crash with a whole record. */
 	u64 signature;
+	bool is_unsure; /* that signature is not to be shown */
 	enum cause_id cause;
 	u32 cpu;
 	char *comm, *host, *place, *summary;
-	bool is_abridged;
+	bool has_lost_evidence;
 	/* For the caller to keep one of its crashes in. */
 	struct buffer bundle;
 	u64 bundle_id;
@@ -42,6 +45,8 @@ struct groups {
 void groups__exit(struct groups *groups);
 /* @digest has its explanation, and is of the crash with the number @id. */
 struct group *groups__add(struct groups *groups, const struct digest *digest, u64 id);
+/* The name of its program, or how many it has. */
+struct text group__programs(const struct group *group);
 /* Most frequent first. */
 void groups__sort(struct groups *groups);
 const char *group_key__name(enum group_key key);

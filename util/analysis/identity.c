@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "analysis/giving-up.h"
 #include "runtimes/frames.h"
 
 #define FINGERPRINT_FRAMES 3
@@ -26,36 +27,74 @@ struct text crash__uuid(const struct crash *crash)
 		     halves[1] & 0xffffffffffff);
 }
 
-/* Whether a call is inlined changes with the build, and with it whether its name is qualified. */
-static u64 hash_name(const struct frame *frame)
+/* Where the brackets that open at @at close. */
+static const char *skip_brackets(const char *at)
 {
-	const char *start = frame->function, *at = start;
-	size_t length;
 	int depth = 0;
 
-	if (!start)
-		return hash_string(0, frame->module ? path__base(frame->module->path) : "");
-	for (; *at; at++) {
-		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
-		if (!depth && starts_with(at, "::"))
-			start = at + 2;
-	}
-	length = strcspn(start, "<[");
-	return hash_bytes(0, start, length ?: strlen(start));
+	do {
+		if (starts_with(at, "->"))
+			at++;
+		else
+			depth += !!strchr("<[({", *at) - !!strchr(">])}", *at);
+	} while (*++at && depth > 0);
+	return at;
 }
 
-/* The first few of the program's own functions, each once. 0 if the first has no name. */
-static u64 hash_stack(const struct stack *stack)
+/* Rust puts a method's type and trait in brackets, and Go its receiver. Those are names too. */
+static bool opens_detail(const char *name, const char *at)
 {
+	bool begins_part = at == name || at[-1] == ':';
+
+	if (*at == '<')
+		return !begins_part;
+	return *at == '[' || *at == '{' || (*at == '(' && strstr(name, "::"));
+}
+
+/* Without the arguments of templates and the numbers of lambdas, which differ between builds. */
+static u64 hash_name(const struct frame *frame)
+{
+	const char *name = frame->function, *at = name;
+	struct buffer plain __buffer = {};
+
+	if (!name)
+		return hash_string(0, frame->module ? path__base(frame->module->path) : "");
+	while (*at) {
+		size_t length = starts_with(at, "operator") ?
+					strnlen(at, sizeof("operator()") - 1) :
+					1;
+
+		if (opens_detail(name, at)) {
+			at = skip_brackets(at);
+		} else if (starts_with(at, "$_")) {
+			at += strcspn(at, ":");
+		} else if (*at == ':' && (!plain.size || plain.data[plain.size - 1] == ':')) {
+			at++;
+		} else {
+			buffer__add(&plain, at, length);
+			at += length;
+		}
+	}
+	return hash_bytes(0, plain.data, plain.size);
+}
+
+/*
+ * The first few of the program's own functions, each once, after the helper that it gave up by.
+ * 0 if the first has no name, or if @is_cut and they are too few.
+ */
+static u64 hash_functions(const struct stack *stack, bool is_cut)
+{
+	const struct frame *own = stack__own_frame(stack);
+	struct stack rest = stack__from_last_helper(stack);
 	u64 names[FINGERPRINT_FRAMES];
 	size_t nr = 0;
 
-	vec__for_each(frame, &stack->frames) {
+	if (!own || !own->function)
+		return 0;
+	vec__for_each(frame, &rest.frames) {
 		u64 name = hash_name(frame);
-		bool is_new = !frame__is_plumbing(frame);
+		bool is_new = !frame__is_plumbing(frame) || frame->role == ROLE_GIVING_UP;
 
-		if (is_new && !nr && !frame->function)
-			return 0;
 		for (size_t i = 0; i < nr; i++)
 			is_new &= names[i] != name;
 		if (is_new)
@@ -63,7 +102,13 @@ static u64 hash_stack(const struct stack *stack)
 		if (nr == FINGERPRINT_FRAMES)
 			break;
 	}
-	return nr ? hash_bytes(0, names, nr * sizeof(*names)) : 0;
+	return is_cut && nr < FINGERPRINT_FRAMES ? 0 : hash_bytes(0, names, nr * sizeof(*names));
+}
+
+static u64 hash_stack(const struct details *details, const struct stack *stack)
+{
+	return hash_functions(stack, stack->end != STACK_OUTERMOST &&
+					     crash__lost_evidence(&details->incident->crash));
 }
 
 /* The named functions that recur, in any order; 0 if none does. */
@@ -94,7 +139,7 @@ static u64 hash_deadlock(const struct details *details)
 	u64 sum = 0;
 
 	vec__for_each(member, &peers->deadlock)
-		sum += hash_stack(&details->threads.at[*member - peers->list.at]);
+		sum += hash_stack(details, &details->threads.at[*member - peers->list.at]);
 	return sum;
 }
 
@@ -149,13 +194,13 @@ static u64 hash_place(const struct details *details)
 	case CAUSE_out_of_memory:
 		return 1;
 	case CAUSE_stack_overflow:
-		return hash_recursion(&details->stack) ?: hash_stack(&details->stack);
+		return hash_recursion(&details->stack) ?: hash_stack(details, &details->stack);
 	case CAUSE_abort:
 	case CAUSE_sent:
 		hash = hash_deadlock(details);
-		return hash ?: hash_stack(&details->stack);
+		return hash ?: hash_stack(details, &details->stack);
 	default:
-		return hash_stack(&details->stack);
+		return hash_stack(details, &details->stack);
 	}
 }
 
@@ -172,7 +217,7 @@ u64 fingerprint__of(const struct details *details)
 	const struct incident *incident = details->incident;
 	const struct crashed_process *process = &incident->crash.process;
 	enum cause_id cause = incident->diagnosis.symptom.id;
-	u64 hash = hash_place(details);
+	u64 hash = incident->signature.is_unsure ? 0 : hash_place(details);
 
 	if (!hash)
 		return 0;

@@ -3,8 +3,9 @@
 
 #include <signal.h>
 
-#include "analysis/signature.h"
+#include "analysis/giving-up.h"
 #include "format/decode.h"
+#include "runtimes/frames.h"
 #include "runtimes/musl.h"
 #include "symbols/demangle.h"
 #include "symbols/unwind.h"
@@ -94,6 +95,29 @@ static void find_message_in_last_words(struct incident *incident)
 	incident->message_is_hearsay = facts->abort_message;
 }
 
+/* Where libc or an exception has ended the thread, the helpers only happen to be on the stack. */
+static void find_helpers(struct incident *incident)
+{
+	const struct facts *f = &incident->facts;
+	enum cause_id cause = incident->diagnosis.symptom.id;
+
+	if (cause == CAUSE_trap || (cause == CAUSE_abort && f->aborter != ABORTER_LIBC &&
+				    incident->exception.kind != EXCEPTION_UNCAUGHT))
+		stack__mark_giving_up(&incident->stack, &f->view);
+}
+
+u64 incident__locate(struct incident *incident)
+{
+	const struct delivery *signal = incident__signal(incident);
+	struct view view = incident__view(incident, signal->tai);
+
+	unwind_delivery(&view, signal, &incident->stack);
+	scripts__init(&incident->scripts, &view, &incident->stack);
+	if (delivery__may_give_up(signal))
+		stack__mark_giving_up(&incident->stack, &view);
+	return site__of(&view, signal, &incident->stack, incident__script(incident));
+}
+
 void incident__explain(struct incident *incident, const struct streamed_faults *streamed)
 {
 	const struct delivery *signal = incident__signal(incident);
@@ -117,9 +141,18 @@ void incident__explain(struct incident *incident, const struct streamed_faults *
 	     facts->arrival == ARRIVED_BY_RETURN))
 		mend_smashed_stack(incident);
 	unwind_culprit(incident);
-	incident->signature = signature__of(facts, &incident->diagnosis.symptom,
-					    &incident->culprit_stack, incident__script(incident));
+	find_helpers(incident);
+	signature__init(&incident->signature, facts, &incident->diagnosis.symptom,
+			&incident->culprit_stack, &incident->scripts);
 	find_message_in_last_words(incident);
+}
+
+char *incident__name_place(const struct incident *incident)
+{
+	const struct script *script = incident__script(incident);
+	struct frame scripted = script__as_frame(script, script__own_frame(script));
+
+	return frame__label(stack__subject(&incident->stack, &scripted));
 }
 
 u32 incident__cpu(const struct incident *incident)

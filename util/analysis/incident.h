@@ -6,6 +6,7 @@
 #include "analysis/diagnose.h"
 #include "analysis/outcome.h"
 #include "analysis/scripts.h"
+#include "analysis/signature.h"
 #include "model/record.h"
 
 struct incident {
@@ -23,7 +24,7 @@ struct incident {
 	struct facts facts;
 	struct diagnosis diagnosis;
 	bool message_is_hearsay; /* libc's is from the last words, which another run may lack */
-	u64 signature;
+	struct signature signature;
 };
 
 /*
@@ -32,6 +33,8 @@ struct incident {
  */
 const char *incident__open(struct incident *incident, struct symbols *symbols,
 			   const struct record *record);
+/* Only a number for where it crashed, in place of incident__explain(). It costs much less. */
+u64 incident__locate(struct incident *incident);
 /* The stacks by function, the cause and the signature of a crash. @streamed must outlive it. */
 void incident__explain(struct incident *incident, const struct streamed_faults *streamed);
 void incident__exit(struct incident *incident);
@@ -64,6 +67,8 @@ static inline struct view incident__view(const struct incident *incident, u64 ta
 	return (struct view){ incident->symbols, &incident->crash, &incident->crash.space, tai };
 }
 
+/* The function that stands for it in a group. For the caller to free. */
+char *incident__name_place(const struct incident *incident);
 /* The CPU of the fault, which the delivery may not be on. */
 u32 incident__cpu(const struct incident *incident);
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/outcome.h"
 
+#include <signal.h>
+
 #include "analysis/handlers.h"
+#include "runtimes/frames.h"
 #include "symbols/unwind.h"
 
 /* Longer than a handler that only mends something and goes on would take. */
@@ -174,11 +177,35 @@ static bool leads(const struct chain *chain, const struct chain *other)
 	return chain->signals[0]->tai < other->signals[0]->tai;
 }
 
+/* timeout(1) and its like pass on how their child died. A parent that calls abort() has crashed. */
+static bool only_echoes(const struct crash *crash, struct symbols *symbols)
+{
+	const struct delivery *signal = crashed_thread__end(crash->threads.at);
+	struct view view = { symbols, crash, &crash->space, signal->tai };
+	bool has_names = false, has_aborted = false;
+	struct stack stack = {};
+
+	if (!(crash->process.flags & PROCESS_ECHOES_CHILD))
+		return false;
+	if (signal->signo != SIGABRT)
+		return true;
+	unwind_delivery(&view, signal, &stack);
+	vec__for_each(frame, &stack.frames) {
+		has_names |= frame->function && frame__is_runtime(frame);
+		has_aborted |= frame__is(frame, "abort");
+	}
+	has_names &= stack.frames.nr && !frame__is_runtime(stack__place(&stack));
+	vec__exit(&stack.frames);
+	return has_names && !has_aborted;
+}
+
 void ending__settle(struct ending *ending, const struct crash *crash, struct symbols *symbols)
 {
 	bool has_doubt = false;
 
 	*ending = (struct ending){ .lead.thread = crash->threads.at };
+	if (only_echoes(crash, symbols))
+		return;
 	vec__for_each(thread, &crash->threads) {
 		struct chain chain = follow_thread(ending, crash, thread, symbols), loser = chain;
 

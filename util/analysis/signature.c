@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "analysis/giving-up.h"
 #include "analysis/thrower.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
@@ -21,6 +22,11 @@
 #define ABORT_OTHERWISE                                                                      \
 	"Abort: the program gave up by itself, and libc has no message; look at the caller " \
 	"of abort and at its stderr."
+
+/* How many functions outside the runtimes count, and how many of those to the instruction. */
+struct reach {
+	size_t wanted, exact;
+};
 
 static u64 hash_frame(const struct frame *frame, bool exact)
 {
@@ -44,17 +50,16 @@ static struct stack steady_part(const struct stack *stack)
 	return sure.frames.nr && !frame__is_runtime(stack__place(&sure)) ? sure : *stack;
 }
 
-/* The first @wanted functions outside the runtime, @nr_exact of them to the instruction. */
-static u64 hash_frames(u64 hash, const struct stack *stack, int wanted, int nr_exact)
+static u64 hash_frames(u64 hash, const struct stack *stack, struct reach reach)
 {
-	int used = 0;
+	size_t used = 0;
 
-	for (size_t i = 0; i < stack->frames.nr && used < wanted; i++) {
+	for (size_t i = 0; i < stack->frames.nr && used < reach.wanted; i++) {
 		u64 function;
 
 		if (frame__is_runtime(&stack->frames.at[i]))
 			continue;
-		hash = hash_mix(hash, hash_frame(&stack->frames.at[i], used++ < nr_exact));
+		hash = hash_mix(hash, hash_frame(&stack->frames.at[i], used++ < reach.exact));
 		function = hash_frame(&stack->frames.at[i], false);
 		/* Skip recursion; and what lies beyond deep recursion may not have been copied. */
 		for (size_t outer = i + 1; outer < stack->frames.nr; outer++) {
@@ -67,11 +72,11 @@ static u64 hash_frames(u64 hash, const struct stack *stack, int wanted, int nr_e
 	return hash;
 }
 
-static u64 hash_stack(u64 hash, const struct stack *stack, int nr_exact)
+static u64 hash_stack(u64 hash, const struct stack *stack, size_t nr_exact)
 {
 	struct stack steady = steady_part(stack);
 
-	return hash_frames(hash, &steady, SIGNATURE_FRAMES, nr_exact);
+	return hash_frames(hash, &steady, (struct reach){ SIGNATURE_FRAMES, nr_exact });
 }
 
 /* Where an overflow strikes is chance. What recurs is the bug; 0 if nothing does. */
@@ -127,21 +132,56 @@ static bool hides_its_libc(const struct stack *stack)
 	return !frame__is_runtime(stack->frames.at) && !stack->frames.at->own_name;
 }
 
-static u64 hash_abort(u64 hash, const struct facts *f)
+/* The frames that stand for the thread in a signature. */
+struct telling_part {
+	struct stack stack;
+	struct reach reach;
+	size_t nr_hidden; /* of its first frames, which may be the runtime's */
+};
+
+/*
+ * Many checks may fail through one die(), so its caller counts to the instruction too. @hidden
+ * frames may be the runtime's. Helpers with no names can only be told by their code.
+ */
+static struct telling_part part_that_gave_up(const struct stack *stack, const struct view *view,
+					     size_t hidden)
+{
+	struct stack steady = steady_part(stack);
+	struct telling_part part = { stack__from_last_helper(&steady),
+				     { SIGNATURE_FRAMES + hidden, 2 },
+				     hidden };
+	size_t nr_doomed = stack__count_doomed(&part.stack, view, hidden ? ABORT_FRAMES : 0);
+
+	if (nr_doomed >= part.reach.wanted)
+		part.reach = (struct reach){ nr_doomed + 2, nr_doomed + 1 };
+	return part;
+}
+
+static const char *thrown_type(const struct facts *f)
 {
 	const struct exception *exception = f->exception;
 	bool is_cxx = exception->kind == EXCEPTION_UNCAUGHT || exception->kind == EXCEPTION_CURRENT;
-	const char *type = is_cxx && !f->abort_message ? exception->type : NULL;
-	struct stack steady = steady_part(f->stack);
-	int wanted = SIGNATURE_FRAMES;
 
+	return is_cxx && !f->abort_message ? exception->type : NULL;
+}
+
+static struct telling_part telling_part(const struct facts *f, enum cause_id cause)
+{
+	size_t hidden = 0;
+
+	if (cause == CAUSE_abort && !f->abort_message && hides_its_libc(f->stack))
+		hidden = thrown_type(f) ? TERMINATE_FRAMES : ABORT_FRAMES;
+	if (cause == CAUSE_abort || cause == CAUSE_trap)
+		return part_that_gave_up(f->stack, &f->view, hidden);
+	return (struct telling_part){ steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
+}
+
+static u64 hash_abort(u64 hash, const struct facts *f)
+{
 	hash = hash_abort_message(hash, f);
-	if (type && !stack__tells_thrown_type(f->stack, &f->view))
-		hash = hash_string(hash, type);
-	if (!f->abort_message && hides_its_libc(f->stack))
-		wanted += type ? TERMINATE_FRAMES : ABORT_FRAMES;
-	/* Many checks may fail through one die(), so its caller counts too. */
-	return hash_frames(hash, &steady, wanted, 2);
+	if (thrown_type(f) && !stack__tells_thrown_type(f->stack, &f->view))
+		hash = hash_string(hash, thrown_type(f));
+	return hash;
 }
 
 static u64 hash_script_function(const struct script_frame *frame)
@@ -202,14 +242,19 @@ static bool is_of_program(const struct facts *f, const struct finding *cause)
 	       (place->module && (place->module->info.flags & MODULE_EXE));
 }
 
-u64 signature__of(const struct facts *f, const struct finding *cause,
-		  const struct stack *culprit_stack, const struct script *script)
+static const char *program_of(const struct crash *crash)
 {
-	const struct crashed_process *process = &f->crash->process;
+	return crash->process.exe ? path__base(crash->process.exe) : crash->process.comm;
+}
+
+static u64 hash_all(const struct facts *f, const struct finding *cause,
+		    const struct telling_part *part, const struct stack *culprit_stack,
+		    const struct script *script)
+{
 	u64 hash = hash_string(0, cause__signature_kind(cause->id)), cycle;
 
 	if (is_of_program(f, cause))
-		hash = hash_string(hash, process->exe ? path__base(process->exe) : process->comm);
+		hash = hash_string(hash, program_of(f->crash));
 	if (cause->id == CAUSE_sent || cause->id == CAUSE_abort)
 		hash = hash_deadlock(hash, f->peers);
 	switch (cause->id) {
@@ -223,15 +268,81 @@ u64 signature__of(const struct facts *f, const struct finding *cause,
 		cycle = hash_cycle(f->stack);
 		return cycle ? hash_mix(hash, cycle) : hash_stack(hash, f->stack, 0);
 	case CAUSE_abort:
-		return hash_abort(hash_script(hash, script), f);
-	case CAUSE_trap:
-		return hash_stack(hash_script(hash, script), f->stack, 2);
+		return hash_frames(hash_abort(hash_script(hash, script), f), &part->stack,
+				   part->reach);
 	default:
-		return hash_stack(hash_script(hash, script), f->stack, 1);
+		return hash_frames(hash_script(hash, script), &part->stack, part->reach);
 	}
 }
 
-u64 signature__of_stack(const struct stack *stack)
+static void list_prefixes(struct signature *signature, const struct facts *f,
+			  const struct telling_part *part, const struct script *script)
 {
-	return hash_stack(0, stack, 2);
+	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->crash)), script);
+
+	signature->prefixes[signature->nr_prefixes++] = hash_mix(
+		hash_mix(hash, f->crash->host.stack_size), hash_frame(f->stack->frames.at, true));
+	vec__for_each(frame, &part->stack.frames) {
+		if (signature->nr_prefixes > min(part->reach.wanted, MAX_PREFIXES - 1UL))
+			break;
+		if (frame__is_runtime(frame))
+			continue;
+		hash = hash_mix(hash,
+				hash_frame(frame, signature->nr_prefixes <= part->reach.exact));
+		signature->prefixes[signature->nr_prefixes++] = hash;
+	}
+	signature->first_telling = min(part->reach.exact + part->nr_hidden,
+				       signature->nr_prefixes - 1UL);
+}
+
+/* The evidence is the thread's stack, libc's message, the mappings and who sent a signal. */
+static bool needs_lost_evidence(const struct signature *signature, const struct facts *f,
+				const struct finding *cause, const struct telling_part *part)
+{
+	if (cause->id == CAUSE_unknown || (cause->id == CAUSE_sent && !cause->culprit.sender))
+		return true;
+	if (cause->id == CAUSE_abort && !f->abort_message && f->aborter != ABORTER_PROGRAM)
+		return true;
+	return cause->id != CAUSE_out_of_memory && f->stack->end != STACK_OUTERMOST &&
+	       signature->nr_prefixes <= min(part->reach.wanted, MAX_PREFIXES - 1UL);
+}
+
+/* The context is the other threads, the exception and an interpreter's frames. */
+static bool needs_lost_context(const struct facts *f, const struct finding *cause,
+			       const struct scripts *scripts)
+{
+	if (scripts->interpreter && !scripts__of(scripts, f->thread->tid)->frames.nr)
+		return true;
+	if (f->exception->kind == EXCEPTION_UNCAUGHT && !f->exception->type)
+		return !stack__tells_thrown_type(f->stack, &f->view);
+	return cause->id == CAUSE_sent && f->crash->process.nr_threads > 1 &&
+	       !f->peers->deadlock.nr;
+}
+
+void signature__init(struct signature *signature, const struct facts *f,
+		     const struct finding *cause, const struct stack *culprit_stack,
+		     const struct scripts *scripts)
+{
+	const struct script *script = scripts__of(scripts, f->thread->tid);
+	struct telling_part part = telling_part(f, cause->id);
+
+	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
+	list_prefixes(signature, f, &part, script);
+	signature->is_unsure = (crash__lost_evidence(f->crash) &&
+				needs_lost_evidence(signature, f, cause, &part)) ||
+			       (crash__lost_context(f->crash) &&
+				needs_lost_context(f, cause, scripts));
+}
+
+u64 site__of(const struct view *view, const struct delivery *signal, const struct stack *stack,
+	     const struct script *script)
+{
+	u64 hash = hash_string(signal->signo, view->crash->process.exe), cycle = hash_cycle(stack);
+	struct telling_part part = { steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+
+	if (cycle && signal->trap.kind && magnitude(signal->trap.address - signal->sp) < NULL_REACH)
+		return hash_mix(hash_script_cycle(hash, script), cycle);
+	if (delivery__may_give_up(signal))
+		part = part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
+	return hash_frames(hash_script(hash, script), &part.stack, part.reach);
 }

@@ -81,13 +81,12 @@ char *read_line(const char *path)
 	return xstrndup(line, strcspn(line, "\n"));
 }
 
-/* Takes an O_PATH descriptor, or -1 with errno set. O_NONBLOCK: a lease must not stall us. */
-static int reopen_regular(int opened, struct stat *st)
+/* O_NONBLOCK: a lease must not stall us. */
+int open_handle(int handle, struct stat *st)
 {
-	int handle __close = opened;
 	int fd;
 
-	if (handle < 0 || fstat(handle, st))
+	if (fstat(handle, st))
 		return -errno;
 	if (!S_ISREG(st->st_mode))
 		return -EINVAL;
@@ -95,26 +94,46 @@ static int reopen_regular(int opened, struct stat *st)
 	return fd < 0 ? -errno : fd;
 }
 
+/* Takes a handle, or -1 with errno set. */
+static int reopen_regular(int opened, struct stat *st)
+{
+	int handle __close = opened;
+
+	return handle < 0 ? -errno : open_handle(handle, st);
+}
+
 int open_regular(const char *path, struct stat *st)
 {
 	return reopen_regular(open(path, O_PATH | O_CLOEXEC), st);
 }
 
-static int open_in(int root, const char *path, u64 resolve, struct stat *st)
+static int handle_in(int root, const char *path, u64 resolve)
 {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | resolve };
 
-	return reopen_regular((int)syscall(SYS_openat2, root, path, &how, sizeof(how)), st);
+	return (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+}
+
+int cached_handle_in(int root, const char *path)
+{
+	int handle = handle_in(root, path, RESOLVE_NO_MAGICLINKS | RESOLVE_CACHED);
+
+	return handle < 0 ? -errno : handle;
+}
+
+bool stat_cached(int handle, struct statx *st)
+{
+	return !statx(handle, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, st);
 }
 
 int open_regular_in(int root, const char *path, struct stat *st)
 {
-	return open_in(root, path, RESOLVE_NO_MAGICLINKS, st);
+	return reopen_regular(handle_in(root, path, RESOLVE_NO_MAGICLINKS), st);
 }
 
 int open_plain_in(int root, const char *path, struct stat *st)
 {
-	return open_in(root, path, RESOLVE_NO_SYMLINKS, st);
+	return reopen_regular(handle_in(root, path, RESOLVE_NO_SYMLINKS), st);
 }
 
 int open_temporary(void)

@@ -24,6 +24,16 @@ int open_regular(const char *path, struct stat *st);
 int open_regular_in(int root, const char *path, struct stat *st);
 /* The same, with no symbolic link at all. */
 int open_plain_in(int root, const char *path, struct stat *st);
+
+/*
+ * A handle is an O_PATH descriptor. It keeps a file, and neither holding nor closing it asks
+ * anything of the file system. Nor do these two, so the first may fail with -EAGAIN.
+ */
+int cached_handle_in(int root, const char *path);
+bool stat_cached(int handle, struct statx *st);
+/* Opens its file as open_regular() does. */
+int open_handle(int handle, struct stat *st);
+
 /* A file with no name in $TMPDIR. */
 int open_temporary(void);
 

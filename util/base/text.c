@@ -154,3 +154,33 @@ const char *path__base(const char *path)
 
 	return slash && slash[1] ? slash + 1 : path;
 }
+
+bool is_any_of(const char *text, const char *const *list)
+{
+	while (*list && strcmp(text, *list) != 0)
+		list++;
+	return *list;
+}
+
+bool starts_with_any(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !starts_with(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
+bool contains_any(const char *text, const char *const *parts)
+{
+	while (*parts && !strstr(text, *parts))
+		parts++;
+	return *parts;
+}
+
+const char *find_last(const char *text, const char *part)
+{
+	const char *last = NULL;
+
+	for (; text && (text = strstr(text, part)); text++)
+		last = text;
+	return last;
+}

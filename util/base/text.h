@@ -33,4 +33,13 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* Strings with a NULL after the last, as the next three take them. */
+#define LIST(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+bool is_any_of(const char *text, const char *const *list);
+bool starts_with_any(const char *text, const char *const *prefixes);
+bool contains_any(const char *text, const char *const *parts);
+/* The last @part in @text, or NULL. Takes NULL. */
+const char *find_last(const char *text, const char *part);
+
 #endif

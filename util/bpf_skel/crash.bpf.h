@@ -10,7 +10,7 @@
 #include "context.bpf.h"
 #include "dumpable.bpf.h"
 #include "history.bpf.h"
-#include "operands.bpf.h"
+#include "stack-top.bpf.h"
 
 #define MAX_UNREADABLE_PAGES 4096
 
@@ -307,6 +307,7 @@ static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct vi
 	push_planned_memory(ctx, out, &s->plan,
 			    MAX_UNREADABLE_PAGES +
 				    (MAX_OPEN + 1) * (config.stack_size / PIECE_BYTES));
+	push_stack_top(out, &s->plan);
 	push_history(ctx, out, with_parent);
 	victim->shed = out->shed;
 }

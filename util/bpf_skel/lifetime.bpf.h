@@ -176,7 +176,9 @@ static __always_inline void note_exit(void *ctx)
 	push_event(ctx, task, EVENT_EXIT,
 		   .exit = { .wait_status = task->exit_code,
 			     .process_ended = last,
-			     .capture_may_follow = capture_may_follow(task) });
+			     .capture_may_follow = capture_may_follow(task),
+			     .parent_pid = task->real_parent->tgid,
+			     .grandparent_pid = task->real_parent->real_parent->tgid });
 }
 
 #endif

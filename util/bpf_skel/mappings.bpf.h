@@ -3,6 +3,7 @@
 #ifndef SEGVMON_MAPPINGS_BPF_H
 #define SEGVMON_MAPPINGS_BPF_H
 
+#include "build-id.bpf.h"
 #include "memory.bpf.h"
 
 #define ALL_MAPPINGS	512 /* up to this many in a process, each is pushed */
@@ -256,6 +257,8 @@ static long mapping_step(u32 i, struct mapping_loop *loop)
 	}
 	push_evidence(loop->ctx, loop->out, SECTION_MAPPING,
 		      write_mapping(loop->out, loop->walk, loop->path));
+	if (!loop->out->shed && write_build_id(loop->out, loop->walk))
+		push_evidence(loop->ctx, loop->out, SECTION_BUILD_ID, sizeof(struct seen_build_id));
 	return 0;
 }
 

@@ -33,6 +33,7 @@ enum section_type {
 	SECTION_BRANCHES, /* likewise */
 	SECTION_MEMORY,
 	SECTION_MAPPING,
+	SECTION_BUILD_ID, /* of the mapping before it */
 	SECTION_CHANGES,
 	SECTION_CALL_STACK,
 	SECTION_CGROUP, /* one for each hierarchy */
@@ -174,6 +175,11 @@ struct mapping {
 	/* the path follows: its components, last first, each ending in NUL */
 };
 
+struct seen_build_id {
+	__u64 size; /* in the file, which may be more than there is room for */
+	__u8 bytes[32];
+};
+
 /* Whether the sender supplies the whole siginfo, and so can forge its code. */
 static inline bool call_queues_siginfo(enum call call)
 {
@@ -280,7 +286,8 @@ struct event_sample {
 			__u64 unused[3], local_pid;
 		} exec;
 		struct {
-			__u64 wait_status, process_ended, capture_may_follow, unused;
+			__u64 wait_status, process_ended, capture_may_follow;
+			__u32 parent_pid, grandparent_pid;
 		} exit;
 		struct {
 			__u64 duration, preempted, from_cpu, exiting;

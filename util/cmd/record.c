@@ -2,6 +2,7 @@
 /* segvmon record: captures to a file, and says a line about each crash. */
 #include "cmd/builtin.h"
 #include "cmd/record-options.h"
+#include "files/helper.h"
 #include "format/format.h"
 
 int cmd_record(int argc, const char **argv)
@@ -14,6 +15,8 @@ int cmd_record(int argc, const char **argv)
 
 	if (viewer_child__is_meant(argc, argv))
 		return viewer_child__run(argv);
+	if (file_helper__is_meant(argc, argv))
+		return file_helper__run();
 	status = recorder_options__parse(&options, argc, argv, own, usage) ?:
 									     recorder__run(&options);
 	recorder_options__exit(&options);

@@ -126,8 +126,8 @@ static void put_surroundings(struct event_line *e)
 
 static void put_code(struct event_line *e)
 {
-	const struct frame *place = e->stack.place ?: &(struct frame){};
-	char *function __free = e->stack.place ? frame__label(place) : NULL;
+	const struct frame *place = e->stack.subject ?: &(struct frame){};
+	char *function __free = e->stack.subject ? frame__label(place) : NULL;
 
 	begin(e, "code");
 	begin(e, "function");
@@ -283,7 +283,7 @@ void export_journal_entry(struct buffer *out, struct json_object *crash)
 	char *function __free = NULL;
 
 	document_stack__init(&stack, crash, crash);
-	function = stack.place ? frame__label(stack.place) : NULL;
+	function = stack.subject ? frame__label(stack.subject) : NULL;
 	buffer__printf(out,
 		       "MESSAGE_ID=" CRASH_MESSAGE_ID "\nPRIORITY=%d\nSYSLOG_IDENTIFIER=segvmon\n"
 		       "SEGVMON_PID=%llu\n",

@@ -39,6 +39,8 @@ void crash__exit(struct crash *crash)
 
 bool crash__is_certain(const struct crash *crash)
 {
+	if (crash->process.flags & PROCESS_ECHOES_CHILD)
+		return false;
 	vec__for_each(thread, &crash->threads) {
 		if (thread->flags & THREAD_CRASHED)
 			return true;

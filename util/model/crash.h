@@ -23,14 +23,13 @@ enum crashed_process_flag {
 	PROCESS_MAPS_SKIPPED = 1 << 11, /* far-off code is known only if it was seen being loaded */
 	PROCESS_WITHHELD = 1 << 12, /* values were left out, since they were not to be dumped */
 	PROCESS_UNDUMPABLE = 1 << 13, /* none of its memory was to be */
-	PROCESS_ECHOES_CHILD =
-		1 << 14, /* it sent itself the signal that had just killed its child */
+	PROCESS_ECHOES_CHILD = 1 << 14, /* it sent itself what had just killed its child */
 };
 
 struct crashed_process {
 	u64 start_time; /* with pid, a handle that is never reused */
 	u64 since; /* where its history of changes begins */
-	u64 location; /* equal for crashes that look alike without unwinding */
+	u64 location; /* its site, with --site-limit */
 	u32 pid, ns_pid;
 	u32 local_pid; /* in the recorder's pid namespace, or 0 */
 	u32 parent_pid; /* with PROCESS_IS_FORK, who forked it */
@@ -132,6 +131,18 @@ static inline u64 crashed_thread__sp_of(const struct crashed_thread *thread,
 					const struct delivery *delivery)
 {
 	return delivery->sp + (delivery->flags & SIGNAL_BEGAN_PANIC ? thread->goroutine.shift : 0);
+}
+
+/* Whether some of its stack, mappings or history was shed, or left out by --site-limit. */
+static inline bool crash__lost_evidence(const struct crash *crash)
+{
+	return crash->process.nr_shed || (crash->process.flags & PROCESS_ABRIDGED);
+}
+
+/* The same of its heap, its other threads and its interpreter's frames. */
+static inline bool crash__lost_context(const struct crash *crash)
+{
+	return crash->context.nr_shed || (crash->process.flags & PROCESS_ABRIDGED);
 }
 
 /* Whether it is a crash for certain. */

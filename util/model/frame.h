@@ -23,7 +23,8 @@ enum frame_role {
 	ROLE_USER,
 	ROLE_LIBRARY, /* installed on the system, or fetched by a package manager */
 	ROLE_GIVING_UP, /* a helper on the way from a failed check to the abort */
-	ROLE_SUPPORT, /* an interpreter, start-up code, or what a system header put in the program */
+	ROLE_SUPPORT, /* an interpreter, start-up code, or what a system header put in the program
+		       */
 	ROLE_RUNTIME, /* of C, C++, Rust or Go, as the binary alone shows */
 };
 
@@ -45,8 +46,8 @@ struct frame {
 	bool own_name; /* the name is in the binary itself, and so the same on every machine */
 	bool inlined; /* into the next frame */
 	bool is_guess; /* a scan found it, and the code did not bear that out */
-	bool is_library; /* these two are of an interpreted frame */
-	const char *language;
+	bool beside_libc; /* its binary needs libraries, and so has no libc in it */
+	const char *language; /* of an interpreted frame */
 	struct variables *variables; /* NULL unless they have been read */
 };
 

@@ -4,6 +4,7 @@
 #define SEGVMON_MODEL_MODULE_H
 
 #include "base/build-id.h"
+#include "base/files.h"
 #include "base/vec.h"
 #include "model/codes.h"
 
@@ -31,6 +32,12 @@ struct module {
 	const char *path;
 };
 
+/* A module's file, as the recorder holds it. */
+struct held_file {
+	int handle; /* -1 if it was let go and cannot be had again */
+	struct file_id current; /* as it was when last known to hold the module's build */
+};
+
 struct modules {
 	VEC(struct module) list;
 };
@@ -38,6 +45,17 @@ struct modules {
 static inline bool file_id__same_inode(const struct file_id *a, const struct file_id *b)
 {
 	return a->dev == b->dev && a->ino == b->ino;
+}
+
+static inline bool file_id__equal(const struct file_id *a, const struct file_id *b)
+{
+	return file_id__same_inode(a, b) && a->size == b->size && a->mtime == b->mtime;
+}
+
+/* Whether nothing has been written to the file since. The vDSO's has no inode, and no time. */
+static inline bool file_id__is_current(const struct file_id *file, const struct stat *st)
+{
+	return !file->ino || ((u64)st->st_size == file->size && stat__mtime(st) == file->mtime);
 }
 
 static inline bool module__contains(const struct module *module, u64 address)

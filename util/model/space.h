@@ -12,6 +12,7 @@ struct vma {
 	struct file_id file;
 	u32 flags; /* enum mapping_flag */
 	char *path; /* owned; NULL if anonymous or unknown */
+	struct build_id build_id; /* if BPF has seen one in its first page; never stored */
 };
 
 struct region {

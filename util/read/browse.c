@@ -10,7 +10,6 @@ struct listed_crash {
 	u64 signature, id;
 	size_t entry; /* of the input */
 	struct precedent precedent;
-	u64 inherited_fingerprint;
 };
 
 struct browser {
@@ -25,9 +24,8 @@ static int list_crash(void *arg, struct examination *crash, u64 id)
 
 	groups__add(&browser->dashboard.groups, &crash->digest, id);
 	vec__push(&browser->crashes,
-		  (struct listed_crash){ crash->digest.signature, id,
-					 browser->reading->input.next - 1, crash->precedent,
-					 crash->inherited_fingerprint });
+		  (struct listed_crash){ crash->digest.signature.value, id,
+					 browser->reading->input.next - 1, crash->precedent });
 	return 0;
 }
 
@@ -43,7 +41,6 @@ static void render(struct reading *reading, const struct listed_crash *listed, s
 	if (!reading__revisit(reading, listed->entry, &data, &record, &crash))
 		return;
 	crash.precedent = listed->precedent;
-	crash.inherited_fingerprint = listed->inherited_fingerprint;
 	reading__render(reading, &crash, how, to);
 }
 

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/examiner.h"
 
-#define MAX_PRECEDENTS 65536
-#define MAX_PLACES     65536
+#define MAX_PLACES 65536
 
 #define KILLS_PARSER "it makes the parser crash or hang"
-
-struct verdict {
-	u64 signature, stack_signature;
-	enum cause_id cause;
-	u64 fingerprint;
-};
 
 struct place {
 	struct name_reply reply;
@@ -26,7 +19,7 @@ struct question {
 void examiner__exit(struct examiner *examiner)
 {
 	broker__exit(&examiner->broker);
-	hashmap__exit(&examiner->precedents, free);
+	precedents__exit(&examiner->precedents);
 	hashmap__exit(&examiner->places, free);
 	hashmap__exit(&examiner->functions, free);
 }
@@ -45,7 +38,6 @@ static void write_question(void *arg, struct buffer *body)
 	examiner->held = examination->serial;
 	examiner->held_since = examiner->broker.nr_deaths;
 	request->precedent = examination->precedent;
-	request->inherited_fingerprint = examination->inherited_fingerprint;
 	request->retry_missing = examiner->retry_missing;
 	request->scrub = examiner->scrub;
 	request->reexamine = examiner->reexamine;
@@ -72,36 +64,26 @@ static bool ask(struct question *question)
 static void set_precedent(struct examiner *examiner, struct examination *examination)
 {
 	const struct digest *digest = &examination->digest;
-	struct verdict *verdict = hashmap__get(&examiner->precedents, digest->location);
-	u64 fingerprint;
+	struct precedent last = precedents__find(&examiner->precedents, digest);
+	u64 fingerprint = last.signature == digest->signature.value ? last.fingerprint : 0;
 
-	if (!verdict && examiner->precedents.nr < MAX_PRECEDENTS)
-		hashmap__put(&examiner->precedents, digest->location,
-			     verdict = xzalloc(sizeof(*verdict)));
-	if (!verdict)
-		return;
-	fingerprint = verdict->signature == digest->signature ? verdict->fingerprint : 0;
-	if (!fingerprint && examiner->wants_fingerprints)
+	if (!fingerprint && examiner->wants_fingerprints && digest->signature.nr_prefixes)
 		fingerprint = examiner__fingerprint(examiner, examination);
-	*verdict = (struct verdict){ digest->signature, digest->stack_signature, digest->cause,
-				     fingerprint };
+	precedents__add(&examiner->precedents, digest, fingerprint);
 }
 
-/* An abridged record has too little for the same verdict, so it joins the group of a full one. */
+/* An abridged record has lost its mappings, so even its kind of cause may be another. */
 static void follow_precedent(const struct examiner *examiner, struct examination *examination)
 {
 	struct digest *digest = &examination->digest;
-	const struct verdict *verdict = hashmap__get(&examiner->precedents, digest->location);
+	struct precedent found = precedents__find(&examiner->precedents, digest);
 
-	if (verdict &&
-	    (!digest->has_memory || verdict->stack_signature == digest->stack_signature)) {
-		examination->precedent = (struct precedent){ verdict->signature, verdict->cause,
-							     true };
-		examination->inherited_fingerprint = verdict->fingerprint;
-	} else if (!digest->has_memory) {
-		examination->precedent.signature = digest->location;
-	}
-	digest->signature = examination->precedent.signature ?: digest->signature;
+	if (!found.signature || (digest__signature(digest) && !digest__is_abridged(digest) &&
+				 digest__signature(digest) != found.signature))
+		return;
+	examination->precedent = found;
+	digest->signature.value = found.signature;
+	digest->signature.is_unsure = false;
 }
 
 const char *examiner__examine(struct examiner *examiner, struct examination *examination,
@@ -119,7 +101,7 @@ const char *examiner__examine(struct examiner *examiner, struct examination *exa
 		return digest->problem;
 	if (depth == DEPTH_OUTCOME || !outcome__is_crash(digest->outcome))
 		return NULL;
-	if (digest__is_abridged(digest))
+	if (digest->has_lost_evidence)
 		follow_precedent(examiner, examination);
 	else
 		set_precedent(examiner, examination);

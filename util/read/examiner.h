@@ -8,16 +8,17 @@
 
 #include "analysis/layout.h"
 #include "read/broker.h"
+#include "read/precedents.h"
 
 struct examiner {
 	struct broker broker;
 	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
 	bool scrub; /* no digest or rendering is to have a value in it */
 	bool reexamine; /* go by the evidence, even where a report is stored with it */
-	bool wants_fingerprints; /* so an abridged record must get that of its precedent */
+	bool wants_fingerprints; /* so a record must get that of its precedent */
 	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
 	u64 last_serial;
-	struct hashmap precedents; /* by location */
+	struct precedents precedents;
 	struct hashmap places, functions; /* the names that have been given */
 };
 
@@ -27,7 +28,6 @@ struct examination {
 	struct streamed_faults streamed; /* call examination__restart() after changing them */
 	struct digest digest;
 	struct precedent precedent;
-	u64 inherited_fingerprint; /* from that; or 0 */
 	u64 serial;
 };
 

@@ -23,7 +23,7 @@ bool gate__load(struct gate *gate, const struct strings *paths)
 
 void gate__judge(struct gate *gate, struct reading *reading, struct examination *crash, u64 id)
 {
-	u64 signature = crash->digest.signature, fingerprint;
+	u64 signature = crash->digest.signature.value, fingerprint;
 
 	if (reading__is_among(reading, crash, &gate->known)) {
 		gate->nr_known++;
@@ -41,10 +41,18 @@ void gate__judge(struct gate *gate, struct reading *reading, struct examination 
 static void list_new(const struct gate *gate, const struct group *group)
 {
 	u64 fingerprint = (size_t)hashmap__get(&gate->fingerprints, group->signature);
+	struct text more = group->count > 1 ? textf(", with %llu more like it,", group->count - 1) :
+					      (struct text){};
 
-	say("crash %llu%s is new: %016llx # %s: %s in %s", group->first_id,
-	    group->count > 1 ? textf(", with %llu more like it,", group->count - 1).s : "",
-	    fingerprint ?: group->signature, group->comm, cause__kind(group->cause), group->place);
+	if (group->is_unsure)
+		say("crash %llu%s may be new: too much of it was shed to tell; record with a "
+		    "larger "
+		    "-m",
+		    group->first_id, more.s);
+	else
+		say("crash %llu%s is new: %016llx # %s: %s in %s", group->first_id, more.s,
+		    fingerprint ?: group->signature, group->comm, cause__kind(group->cause),
+		    group->place);
 }
 
 int gate__conclude(struct gate *gate, const struct tally *tally)

@@ -49,7 +49,6 @@ struct crash_request {
 	enum depth depth;
 	struct rendering rendering;
 	struct precedent precedent;
-	u64 inherited_fingerprint;
 	bool is_new, retry_missing, scrub, reexamine;
 	u16 version;
 	size_t size, stored_size, nr_nearby, nr_older;

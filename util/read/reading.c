@@ -8,7 +8,21 @@
 #include "base/log.h"
 #include "format/decode.h"
 
-#define MIN_FILE_LIMIT 32
+#define MIN_FILE_LIMIT	32
+#define MAX_PASSED_OVER 16 /* of one site; or of one program, where there are no sites */
+
+struct passed_over {
+	VEC(size_t) entries;
+};
+
+static void passed_over__delete(void *value)
+{
+	struct passed_over *passed = value;
+
+	if (passed)
+		vec__exit(&passed->entries);
+	free(passed);
+}
 
 bool reading__open(struct reading *reading, bool may_stream)
 {
@@ -38,7 +52,7 @@ int reading__close(struct reading *reading, int status)
 	input__close(&reading->input);
 	examiner__exit(&reading->examiner);
 	formats__exit(&reading->formats);
-	hashmap__exit(&reading->passed_over, NULL);
+	hashmap__exit(&reading->passed_over, passed_over__delete);
 	history__exit(&reading->stream);
 	tally__exit(&reading->tally);
 	filter__exit(&reading->filter);
@@ -107,7 +121,7 @@ bool reading__is_among(struct reading *reading, struct examination *crash,
 		       const struct crash_ids *ids)
 {
 	return ids->list.nr &&
-	       (crash_ids__have(ids, crash->digest.signature) ||
+	       (crash_ids__have(ids, digest__signature(&crash->digest)) ||
 		crash_ids__have(ids, examiner__fingerprint(&reading->examiner, crash)));
 }
 
@@ -129,22 +143,46 @@ bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data
 	       !reject(reading, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
 }
 
-/* A full record that is not explained now may yet be the precedent of an abridged one that is. */
+static void pass_over(struct reading *reading, u64 key)
+{
+	struct passed_over *passed = hashmap__get(&reading->passed_over, key);
+
+	if (!passed)
+		hashmap__put(&reading->passed_over, key, passed = xzalloc(sizeof(*passed)));
+	if (passed->entries.nr == MAX_PASSED_OVER)
+		vec__remove(&passed->entries, 0);
+	vec__push(&passed->entries, reading->input.next - 1);
+}
+
+static void catch_up(struct reading *reading, u64 key)
+{
+	struct passed_over *passed = hashmap__remove(&reading->passed_over, key);
+	struct buffer data __buffer = {};
+
+	for (size_t i = 0; passed && i < passed->entries.nr; i++) {
+		struct record record;
+		struct examination whole __cleanup(examination__exit) = { &record };
+
+		reading__revisit(reading, passed->entries.at[i], &data, &record, &whole);
+	}
+	passed_over__delete(passed);
+}
+
+/* A whole record that is not explained now may yet be the precedent of one that is. */
 static void mind_precedent(struct reading *reading, const struct digest *digest, bool is_explained)
 {
-	struct record record;
-	struct examination full __cleanup(examination__exit) = { &record };
-	struct buffer data __buffer = {};
-	size_t entry;
+	u64 program = hash_string(digest->signo, digest->process_comm);
 
-	if (reading->input.streaming || !outcome__is_crash(digest->outcome) ||
-	    (digest__is_abridged(digest) && !is_explained))
+	if (reading->input.streaming || !outcome__is_crash(digest->outcome))
 		return;
-	entry = (size_t)hashmap__remove(&reading->passed_over, digest->location);
-	if (!is_explained)
-		hashmap__put(&reading->passed_over, digest->location, (void *)reading->input.next);
-	else if (entry && digest__is_abridged(digest))
-		reading__revisit(reading, entry - 1, &data, &record, &full);
+	if (digest->has_lost_evidence && is_explained) {
+		catch_up(reading, digest->location);
+		catch_up(reading, program);
+	} else if (!digest->has_lost_evidence && !is_explained) {
+		pass_over(reading, program);
+		if (digest->location)
+			pass_over(reading, digest->location);
+	}
 }
 
 static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
@@ -192,7 +230,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 
 	tally__exit(tally);
 	*tally = (struct tally){};
-	hashmap__exit(&reading->passed_over, NULL);
+	hashmap__exit(&reading->passed_over, passed_over__delete);
 	reading->examiner.wants_fingerprints |= depth == DEPTH_RENDERING ||
 						reading->filter.ids.list.nr;
 	redate_crashes(reading);

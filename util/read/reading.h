@@ -26,7 +26,7 @@ struct reading {
 	struct examiner examiner;
 	struct formats formats;
 	struct history stream;
-	struct hashmap passed_over; /* by location: the entry of its last full record, plus 1 */
+	struct hashmap passed_over; /* by site and by program: the last whole records */
 	struct tally tally;
 	struct progress progress;
 };

@@ -113,8 +113,8 @@ void digest__reword(struct digest *digest, struct json_object *crash)
 	char *place __free = NULL;
 
 	document_stack__init(&stack, crash, crash);
-	place = stack.site ? frame__label(stack.site) : NULL;
-	set_text(digest->place, place ?: "?");
+	place = stack.subject ? frame__label(stack.subject) : NULL;
+	set_text(digest->place, document__string(crash, "function") ?: place ?: "?");
 	set_text(digest->summary, document__text(crash, "cause.summary"));
 	document_stack__exit(&stack);
 }
@@ -126,7 +126,7 @@ void digest__of_document(struct digest *digest, struct json_object *crash)
 	struct date utc;
 
 	memset(digest, 0, sizeof(*digest));
-	if (!document__string(crash, "signature") || !document__string(crash, "cause.kind") ||
+	if (!document__string(crash, "cause.kind") ||
 	    !parse_date(document__text(crash, "time"), &utc)) {
 		set_text(digest->problem, "its stored report is not the JSON of a crash");
 		return;
@@ -145,6 +145,8 @@ void digest__of_document(struct digest *digest, struct json_object *crash)
 	set_text(digest->host, document__text(crash, "host"));
 	/* A later release may know more kinds. */
 	digest->cause = causes ? (enum cause_id)__builtin_ctzll(causes) : CAUSE_unknown;
-	digest->signature = document__hex(crash, "signature");
 	digest__reword(digest, crash);
+	digest->signature.is_unsure = !document__hex(crash, "signature");
+	digest->signature.value = document__hex(crash, "signature") ?:
+					  hash_string(digest->cause, digest->place);
 }

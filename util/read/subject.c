@@ -75,7 +75,6 @@ static void open_account(struct account *account, struct subject *subject,
 {
 	*account = (struct account){ .id = request->rendering.id, .formats = subject->formats };
 	account__init(account, &subject->incident, &request->precedent, request->rendering.history);
-	account->fingerprint = request->inherited_fingerprint ?: account->fingerprint;
 }
 
 static void write_whole_json(struct subject *subject, const struct crash_request *request,

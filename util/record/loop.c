@@ -261,6 +261,11 @@ void recorder__poll(struct recorder *rec, u64 timeout)
 	watch(rec, POLL_RINGS, drains ? rec->capture.rings.epoll : -1);
 	watch(rec, POLL_CLOCK, drains ? rec->collector.clock.timer : -1);
 	watch(rec, POLL_EXEC, workload__outcome_fd(&rec->workload));
+	for (int i = 0; i < MAX_FILE_HELPERS; i++)
+		watch(rec, POLL_HELPERS + i, -1);
+	if (drains)
+		timeout = min(timeout, errands__watch(&rec->collector.session.errands,
+						      &rec->polled[POLL_HELPERS]));
 	rec->polled[POLL_OUTPUT] = (struct pollfd){ output__backlog_fd(&rec->output), POLLOUT };
 	poll(rec->polled, ARRAY_SIZE(rec->polled),
 	     (int)(round_up(timeout, NSEC_PER_MSEC) / NSEC_PER_MSEC));

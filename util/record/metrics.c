@@ -14,20 +14,23 @@
 void metrics__add_crash(struct metrics *metrics, const struct digest *digest)
 {
 	struct signature_metric *slot = metrics->signatures;
+	u64 signature = digest__signature(digest);
 
 	metrics->crashes[digest->cause]++;
+	if (!signature)
+		return;
 	for (size_t i = 0; i < MAX_METRIC_SIGNATURES; i++) {
 		struct signature_metric *other = &metrics->signatures[i];
 
-		if (other->last_utc && other->signature == digest->signature) {
+		if (other->last_utc && other->signature == signature) {
 			slot = other;
 			break;
 		}
 		slot = other->last_utc < slot->last_utc ? other : slot;
 	}
 	/* The labels of a series stay as they were, though another program may have the bug too. */
-	if (!slot->last_utc || slot->signature != digest->signature) {
-		*slot = (struct signature_metric){ digest->signature, .cause = digest->cause };
+	if (!slot->last_utc || slot->signature != signature) {
+		*slot = (struct signature_metric){ signature, .cause = digest->cause };
 		memcpy(slot->comm, digest->process_comm, sizeof(slot->comm));
 	}
 	slot->last_utc = digest->tai - (u64)digest->tai_offset * NSEC_PER_SEC;

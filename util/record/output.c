@@ -95,18 +95,19 @@ static void take_event(void *arg, const struct event *event)
 	block_writer__add(&output->events, event);
 }
 
-static void keep_binary(void *arg, const struct module_info *info, int fd, bool publish)
+static void keep_binary(void *arg, const struct module_info *info, struct held_file file,
+			bool publish)
 {
 	struct output *output = arg;
 
-	buildid_cache__add(output->cache, info, fd, publish);
+	buildid_cache__add(output->cache, info, file, publish);
 }
 
-static void keep_spare(void *arg, const struct module_info *info, int fd)
+static void keep_spare(void *arg, const struct module_info *info, struct held_file file)
 {
 	struct output *output = arg;
 
-	buildid_cache__add_spare(output->cache, info, fd);
+	buildid_cache__add_spare(output->cache, info, file);
 }
 
 struct session_sink output__sink(struct output *output)

@@ -8,21 +8,12 @@
 /* If the stack has no known end, only this much below the thread pointer is surely not stack. */
 #define SURELY_LOCALS 512
 
-static bool is_any(const struct frame *frame, const char *const *functions)
-{
-	while (*functions && !frame__is(frame, *functions))
-		functions++;
-	return *functions;
-}
-
 static bool throws(const struct frame *frame)
 {
-	static const char *const functions[] = {
-		"__cxa_throw",		"__cxa_rethrow",	"std::rethrow_exception",
-		"__cxa_call_terminate", "__gxx_personality_v0", NULL
-	};
-
-	return is_any(frame, functions);
+	return frame->function &&
+	       is_any_of(frame->function,
+			 LIST("__cxa_throw", "__cxa_rethrow", "std::rethrow_exception",
+			      "__cxa_call_terminate", "__gxx_personality_v0"));
 }
 
 static bool is_terminating(const struct stack *stack)

@@ -45,14 +45,4 @@ static inline void exception__exit(struct exception *exception)
 	free(exception->place);
 }
 
-/* The last @part in @text, or NULL. Takes NULL. */
-static inline const char *find_last(const char *text, const char *part)
-{
-	const char *last = NULL;
-
-	for (; text && (text = strstr(text, part)); text++)
-		last = text;
-	return last;
-}
-
 #endif

@@ -1,56 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/frames.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "runtimes/go/go.h"
 #include "runtimes/script.h"
 
-static bool starts_with_any(const char *text, const char *const *prefixes)
+/* "17h", sixteen digits and "E" end a symbol of Rust's older scheme. */
+#define RUST_HASH_LENGTH 20
+
+static const char *const role_names[] = {
+	[ROLE_USER] = "user",	    [ROLE_LIBRARY] = "library", [ROLE_GIVING_UP] = "giving_up",
+	[ROLE_SUPPORT] = "support", [ROLE_RUNTIME] = "runtime",
+};
+
+bool module__is_libc(const struct module *module)
 {
-	while (*prefixes && !starts_with(text, *prefixes))
-		prefixes++;
-	return *prefixes;
+	const char *name = module ? path__base(module->path) : "";
+
+	return starts_with_any(name, LIST("libc.so", "ld-musl")) ||
+	       (starts_with(name, "libc-") && isdigit((u8)name[strlen("libc-")]));
 }
 
 /* Every abort passes through these, and they pick their code by CPU. */
-bool frame__is_runtime(const struct frame *frame)
+static bool is_runtime_module(const struct module *module)
 {
-	static const char *const libraries[] = { "libc.so",  "libc-",	 "libpthread",
-						 "libm.so",  "ld-",	 "libstdc++",
-						 "libc++",   "libgcc_s", "libasan",
-						 "libubsan", "[vdso]",	 "libsegvmon-heap",
-						 NULL };
-	/* The same, linked statically. */
-	static const char *const functions[] = {
-		"__",	     "std::",	    "core::",	    "rust_",
-		"<std::",    "<core::",	    "<alloc::",	    "malloc_printerr",
-		"_int_free", "_int_malloc", "pthread_kill", NULL
-	};
-
-	/* A bad jump has no code of its own: its caller is where the bug shows. */
-	if (!frame->module)
-		return !frame->function;
-	if (starts_with_any(path__base(frame->module->path), libraries))
-		return true;
-	return frame->own_name && (starts_with_any(frame->function, functions) ||
-				   go__is_runtime(frame->function) || frame__is(frame, "raise") ||
-				   frame__is(frame, "gsignal") || frame__is(frame, "abort"));
+	return module__is_libc(module) ||
+	       starts_with_any(path__base(module->path),
+			       LIST("libpthread.", "libpthread-", "libm.so", "ld-linux", "ld-2.",
+				    "libstdc++", "libc++", "libgcc_s", "libasan", "libubsan",
+				    "[vdso]", "libsegvmon-heap"));
 }
 
-const struct frame *stack__place(const struct stack *stack)
+/* C++ may have a namespace "core" too. */
+static bool may_be_rust(const char *symbol)
 {
-	vec__for_each(frame, &stack->frames) {
-		if (!frame__is_runtime(frame))
-			return frame;
-	}
-	return stack->frames.at;
+	const char *hash = symbol ? find_last(symbol, "17h") : NULL;
+
+	return !symbol || starts_with(symbol, "_R") ||
+	       (hash && strnlen(hash, RUST_HASH_LENGTH) == RUST_HASH_LENGTH &&
+		hash[RUST_HASH_LENGTH - 1] == 'E');
 }
 
-static bool is_source_of_runtime(const char *file)
+/* The same runtimes, linked statically. */
+static bool is_named_as_runtime(const struct frame *frame)
 {
-	return starts_with(file, "/rustc/") || starts_with(file, "/rust/deps/") ||
-	       starts_with(file, "library/") || strstr(file, "/rustlib/src/") ||
-	       strstr(file, "/include/c++/");
+	const char *name = frame->function;
+
+	if (starts_with_any(name, LIST("core::", "<core::", "<std::", "<alloc::")))
+		return may_be_rust(frame->symbol);
+	/* Cython and Fortran begin a program's own functions with two underscores. */
+	if (starts_with(name, "__"))
+		return !frame->beside_libc ||
+		       starts_with_any(name + strspn(name, "_"),
+				       LIST("cxa_", "cxx", "gnu_cxx::", "gxx_", "gcc_", "clang_",
+					    "dynamic_cast", "static_initialization", "do_global",
+					    "tcf_", "tls_", "libc_", "stack_chk", "divti3",
+					    "udivti3", "modti3", "umodti3", "udivmodti4", "x86",
+					    "aarch64_", "rust", "rdl_", "rg_", "asan", "hwasan",
+					    "lsan", "msan", "tsan", "ubsan", "sanitizer",
+					    "interceptor_"));
+	return starts_with_any(name, LIST("std::", "rust_panic", "rust_begin_unwind", "rust_oom",
+					  "rust_eh_", "malloc_printerr", "_int_free", "_int_malloc",
+					  "pthread_kill")) ||
+	       go__is_runtime(name) || is_any_of(name, LIST("raise", "gsignal", "abort"));
 }
 
 static bool is_of_interpreter(const struct frame *frame)
@@ -62,30 +76,73 @@ static bool is_of_interpreter(const struct frame *frame)
 	return false;
 }
 
-bool frame__is_plumbing(const struct frame *frame)
+static bool is_source_of_system(const char *file)
 {
-	static const char *const functions[] = { "_start", "start_thread", "clone3", "clone",
-						 NULL };
-	static const char *const prefixes[] = { "panic_abort::", "panic_unwind::", "alloc::",
-						NULL };
-	struct frame nameless = { .module = frame->module };
+	return starts_with_any(file, LIST("/rustc/", "/rust/deps/", "library/", "/usr/include/",
+					  "/usr/local/include/", "/usr/lib/gcc/")) ||
+	       contains_any(file, LIST("/rustlib/src/", "/include/c++/", "/lib/clang/",
+				       "/sysroot/usr/include/"));
+}
 
-	if (!frame->module)
-		return !frame->function;
-	if (frame__is_runtime(&nameless) || starts_with(path__base(frame->module->path), "libstd-"))
+static bool is_support(const struct frame *frame)
+{
+	const char *name = frame->function ?: "";
+
+	if (starts_with(path__base(frame->module->path), "libstd-") || is_of_interpreter(frame) ||
+	    go__is_plumbing(name) || starts_with(name, "std::"))
 		return true;
-	if (is_of_interpreter(frame) || (frame->function && go__is_plumbing(frame->function)))
-		return true;
-	/* A program may name its own functions as a runtime would. */
 	if (frame->file)
-		return is_source_of_runtime(frame->file) ||
-		       (frame->function && starts_with(frame->function, "std::"));
-	for (const char *const *name = functions; *name; name++) {
-		if (frame__is(frame, *name))
-			return true;
+		return is_source_of_system(frame->file);
+	return is_any_of(name, LIST("_start", "start_thread", "clone3", "clone")) ||
+	       (starts_with_any(name, LIST("panic_abort::", "panic_unwind::", "alloc::")) &&
+		may_be_rust(frame->symbol));
+}
+
+static bool is_library(const struct frame *frame)
+{
+	if (frame->file && contains_any(frame->file, LIST("/.cargo/registry/", "/pkg/mod/")))
+		return true;
+	return !(frame->module->info.flags & MODULE_EXE) &&
+	       starts_with_any(frame->module->path, LIST("/lib", "/usr/lib", "/usr/local/lib"));
+}
+
+enum frame_role frame__role(const struct frame *frame)
+{
+	if (frame->role)
+		return frame->role;
+	/* A bad jump has no code of its own: its caller is where the bug shows. */
+	if (!frame->module)
+		return frame->function ? ROLE_USER : ROLE_RUNTIME;
+	/* A program may name its own functions as a runtime would, and its source shows that. */
+	if (is_runtime_module(frame->module) ||
+	    (frame->own_name && frame->function && !frame->file && is_named_as_runtime(frame)))
+		return ROLE_RUNTIME;
+	if (is_support(frame))
+		return ROLE_SUPPORT;
+	return is_library(frame) ? ROLE_LIBRARY : ROLE_USER;
+}
+
+const char *frame_role__name(enum frame_role role)
+{
+	return role_names[role];
+}
+
+enum frame_role frame_role__parse(const char *name)
+{
+	for (size_t role = ROLE_USER; name && role < ARRAY_SIZE(role_names); role++) {
+		if (!strcmp(name, role_names[role]))
+			return role;
 	}
-	return frame__is_runtime(frame) ||
-	       (frame->function && starts_with_any(frame->function, prefixes));
+	return ROLE_UNDECIDED;
+}
+
+const struct frame *stack__place(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (!frame__is_runtime(frame))
+			return frame;
+	}
+	return stack->frames.at;
 }
 
 const struct frame *stack__own_frame(const struct stack *stack)
@@ -97,9 +154,16 @@ const struct frame *stack__own_frame(const struct stack *stack)
 	return NULL;
 }
 
-bool module__is_libc(const struct module *module)
+/* A script's function says more than its interpreter's, or than an offset. */
+const struct frame *stack__subject(const struct stack *stack, const struct frame *scripted)
 {
-	static const char *const names[] = { "libc.so", "libc-", "ld-musl", NULL };
+	const struct frame *own = stack__own_frame(stack);
 
-	return module && starts_with_any(path__base(module->path), names);
+	if (!scripted || !scripted->function)
+		return own ?: stack__place(stack);
+	for (const struct frame *frame = stack->frames.at; own && frame < own; frame++) {
+		if (is_of_interpreter(frame))
+			return scripted;
+	}
+	return own && own->function ? own : scripted;
 }

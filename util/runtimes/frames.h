@@ -1,18 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells the frames of the C, C++, Rust, Go and Python runtimes from the program's own. */
+/* Tells whose code a frame is. Folding, places, identities and groups all go by this. */
 #ifndef SEGVMON_RUNTIMES_FRAMES_H
 #define SEGVMON_RUNTIMES_FRAMES_H
 
 #include "model/frame.h"
 
-/* Signatures rest on this, so its answer may change only to part bugs that it has merged. */
-bool frame__is_runtime(const struct frame *frame);
+/*
+ * Of a frame without its source, the answers ROLE_RUNTIME and ROLE_GIVING_UP rest on the binary
+ * alone. Signatures are made of those, so they may change only to part bugs that were merged.
+ */
+enum frame_role frame__role(const struct frame *frame);
+const char *frame_role__name(enum frame_role role);
+/* ROLE_UNDECIDED for NULL, or for a name that is not known. */
+enum frame_role frame_role__parse(const char *name);
+
+static inline bool frame__is_runtime(const struct frame *frame)
+{
+	return frame__role(frame) == ROLE_RUNTIME;
+}
+
+/* Whether it is code that nobody would look for the bug in. */
+static inline bool frame__is_plumbing(const struct frame *frame)
+{
+	return frame__role(frame) >= ROLE_GIVING_UP;
+}
+
 /* The first frame outside the runtimes; else the innermost. */
 const struct frame *stack__place(const struct stack *stack);
-/* The same with the help of its source, for what is shown and for fingerprints. */
-bool frame__is_plumbing(const struct frame *frame);
 /* The first frame that is not plumbing, or NULL. */
 const struct frame *stack__own_frame(const struct stack *stack);
+/* The frame that stands for a crash. That may be @scripted, a script's own frame or NULL. */
+const struct frame *stack__subject(const struct stack *stack, const struct frame *scripted);
 /* Whether the module is the C library, as a file of its own. Takes NULL. */
 bool module__is_libc(const struct module *module);
 

@@ -9,13 +9,6 @@
 #define MAX_MESSAGE	  1020
 #define MAX_MESSAGE_PAGES 16
 
-static bool contains_any(const char *text, const char *const *parts)
-{
-	while (*parts && !strstr(text, *parts))
-		parts++;
-	return *parts;
-}
-
 static enum aborter judge_caller(const struct frame *callee, const struct frame *caller)
 {
 	static const char *const reporters[] = { "__libc_message", "__assert_fail_base", NULL };

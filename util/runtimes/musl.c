@@ -2,6 +2,7 @@
 #include "runtimes/musl.h"
 
 #include "runtimes/exception.h"
+#include "base/text.h"
 #include "runtimes/frames.h"
 
 /* Without names, only the words themselves can tell. */

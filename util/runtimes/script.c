@@ -106,6 +106,18 @@ const struct script_frame *script__own_frame(const struct script *script)
 	return script->frames.nr ? script->frames.at : NULL;
 }
 
+struct frame script__as_frame(const struct script *script, const struct script_frame *frame)
+{
+	if (!frame)
+		return (struct frame){};
+	return (struct frame){ .function = frame->function,
+			       .file = frame->file,
+			       .line = frame->line,
+			       .found_by = FOUND_BY_INTERPRETER,
+			       .role = frame->is_library ? ROLE_LIBRARY : ROLE_USER,
+			       .language = script->interpreter->title };
+}
+
 static bool is_same_function(const struct script_frame *a, const struct script_frame *b)
 {
 	return a->first_line == b->first_line && !strcmp(a->function ?: "", b->function ?: "") &&
@@ -168,13 +180,8 @@ static void add_run(struct merger *m)
 
 	do {
 		frame = &m->script->frames.at[m->next++];
-		vec__push(&m->merged->frames,
-			  (struct frame){ .function = frame->function ?: "?",
-					  .file = frame->file,
-					  .line = frame->line,
-					  .found_by = FOUND_BY_INTERPRETER,
-					  .language = m->script->interpreter->title,
-					  .is_library = frame->is_library });
+		vec__push(&m->merged->frames, script__as_frame(m->script, frame))->function =
+			frame->function ?: "?";
 	} while (frame != end);
 }
 

@@ -64,6 +64,8 @@ void script__exit(struct script *script);
 
 /* The first frame outside the language's library; else the first; else NULL. */
 const struct script_frame *script__own_frame(const struct script *script);
+/* It points into @script. Of NULL, it is all zeros. */
+struct frame script__as_frame(const struct script *script, const struct script_frame *frame);
 /* How many frames are in the function of @frame. */
 size_t script__count_calls(const struct script *script, const struct script_frame *frame);
 /* Whether @frame is the innermost of at least @repeats in its function. */

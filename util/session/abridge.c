@@ -45,7 +45,8 @@ static void drop_history(struct crash *crash)
 	}
 	vec__for_each(sender, &crash->senders)
 		space__exit(&sender->space);
-	crash->changes.nr = crash->jit_symbols.nr = crash->formats.list.nr = 0;
+	crash->changes.nr = crash->formats.list.nr = 0;
+	crash->jit_symbols.nr = crash->noted_symbols.nr = 0;
 	crash->process.flags &= ~PROCESS_MAPS_WALKED;
 	crash->process.flags |= PROCESS_ABRIDGED;
 }

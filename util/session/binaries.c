@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/binaries.h"
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/vfs.h>
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/proc.h"
@@ -15,24 +15,31 @@
 /* Longer, so that a program that unloads its libraries on the way out has gone by then. */
 #define UNLOADED_FOR (2 * NSEC_PER_SEC)
 
+struct identification {
+	struct binaries *binaries;
+	struct binary *binary;
+	struct root *root; /* to look for it in, if it has no handle; NULL for ours */
+};
+
 /* Every 64-bit process has the same vDSO as we do. */
 static void open_vdso(struct binary *vdso)
 {
 	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
 
-	vdso->fd = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-	if (vdso->fd < 0)
+	vdso->handle = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+	if (vdso->handle < 0)
 		return;
 	vdso->file.size = image->e_shoff + (u64)image->e_shnum * image->e_shentsize;
-	if (write_all(vdso->fd, image, vdso->file.size) ||
-	    !build_id__read(vdso->fd, &vdso->build_id))
-		close_at(&vdso->fd);
-	vdso->was_read = vdso->fd >= 0;
+	if (write_all(vdso->handle, image, vdso->file.size) ||
+	    !build_id__read(vdso->handle, &vdso->build_id))
+		close_at(&vdso->handle);
+	vdso->was_read = vdso->handle >= 0;
 }
 
-void binaries__init(struct binaries *binaries, size_t max_open)
+void binaries__init(struct binaries *binaries, struct errands *errands, size_t max_open)
 {
 	*binaries = (struct binaries){
+		.errands = errands,
 		.our_root = open("/", O_PATH | O_CLOEXEC),
 		.has_proc = proc_is_ours(),
 		.max_open = max_open,
@@ -44,7 +51,7 @@ static void binary__delete(void *value)
 {
 	struct binary *binary = value;
 
-	close_at(&binary->fd);
+	close_at(&binary->handle);
 	free(binary->path);
 	free(binary);
 }
@@ -63,14 +70,16 @@ void binaries__exit(struct binaries *binaries)
 	hashmap__exit(&binaries->files, binary__delete);
 	hashmap__exit(&binaries->roots, root__delete);
 	close_at(&binaries->our_root);
-	close_at(&binaries->vdso.fd);
+	close_at(&binaries->vdso.handle);
 }
 
-static bool is_same_file(int fd, const char *path)
+static bool is_same_file(int handle, const char *path)
 {
-	struct stat a, b;
+	int other __close = open(path, O_PATH | O_CLOEXEC);
+	struct statx a, b;
 
-	return !fstat(fd, &a) && !stat(path, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	return stat_cached(handle, &a) && stat_cached(other, &b) && a.stx_ino == b.stx_ino &&
+	       a.stx_dev_major == b.stx_dev_major && a.stx_dev_minor == b.stx_dev_minor;
 }
 
 struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid)
@@ -99,54 +108,99 @@ struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid
 	return root;
 }
 
-/* Device numbers differ on btrfs, and inode numbers may on overlayfs. */
-static bool is_file(int fd, const struct stat *st, const struct file_id *file)
+static bool ask_for_identity(void *arg, int channel)
 {
-	struct statfs fs;
+	const struct identification *asked = arg;
+	const struct binary *binary = asked->binary;
+	int root = asked->root ? asked->root->dir : asked->binaries->our_root;
 
-	if ((u64)st->st_size != file->size || stat__mtime(st) != file->mtime)
-		return false;
-	return st->st_ino == file->ino || (!fstatfs(fd, &fs) && fs.f_type == OVERLAYFS_SUPER_MAGIC);
+	return errand__say(channel, binary->handle >= 0 ? LEND_FILE : LEND_ROOT, (struct cursor){},
+			   NULL, binary->handle >= 0 ? binary->handle : root) &&
+	       errand__say(channel, IDENTIFY, cursor__of(&binary->file, sizeof(binary->file)),
+			   binary->path, -1);
 }
 
-static bool adopt(struct binary *binary, int opened, const struct stat *st)
+static void take_identity(void *arg, struct message *reply)
 {
-	int fd __close = opened;
-	struct build_id build_id;
-	struct stat after;
+	struct identification *asked __free = arg;
+	struct binaries *binaries = asked->binaries;
+	struct binary *binary = asked->binary;
+	const struct identity *identity = reply ? (const void *)reply->body.data : NULL;
 
-	if (fd < 0 || !is_file(fd, st, &binary->file) || !build_id__read(fd, &build_id) ||
-	    fstat(fd, &after) || stat__mtime(&after) != binary->file.mtime)
-		return false;
+	binary->is_being_read = false;
+	binary->pin.refs--;
+	binaries->nr_being_read--;
+	if (asked->root)
+		asked->root->pin.refs--;
+	close_at(&binary->handle);
+	if (!identity || reply->fd < 0 || identity->build_id.size > BUILD_ID_MAX) {
+		binaries->nr_open--;
+		binaries->last_miss = coarse_ns();
+		return;
+	}
+	binary->handle = take_fd(&reply->fd);
 	binary->was_read = true;
-	binary->build_id = build_id;
-	binary->fd = take_fd(&fd);
-	binary->owner = st->st_uid;
-	return true;
+	binary->build_id = identity->build_id;
+	binary->owner = identity->owner;
 }
 
-static bool open_binary(struct binaries *binaries, struct binary *binary, const struct vma *map,
-			const char *path, const struct root *root, u32 pid)
+static void have_read(struct binaries *binaries, struct binary *binary, struct root *root)
+{
+	struct identification asked = { binaries, binary, root };
+
+	binary->is_being_read = true;
+	binary->pin.refs++;
+	binaries->nr_being_read++;
+	binaries->nr_open++;
+	if (root)
+		root->pin.refs++;
+	errands__add(binaries->errands,
+		     (struct errand){ ask_for_identity, take_identity,
+				      xclone(&asked, sizeof(asked)), binary->file.dev });
+}
+
+enum likeness { OTHER_FILE, SAME_SIZE_AND_TIME, SAME_FILE };
+
+static enum likeness likeness_of(int handle, const struct file_id *file)
+{
+	struct statx st;
+
+	if (handle < 0 || !stat_cached(handle, &st) || st.stx_size != file->size ||
+	    st.stx_mtime.tv_sec * NSEC_PER_SEC + st.stx_mtime.tv_nsec != file->mtime)
+		return OTHER_FILE;
+	return st.stx_ino == file->ino ? SAME_FILE : SAME_SIZE_AND_TIME;
+}
+
+static int handle_by_process(const struct vma *map, u32 pid)
+{
+	struct text link = map->flags & MAPPING_EXE ?
+				   textf("/proc/%u/exe", pid) :
+				   textf("/proc/%u/map_files/%llx-%llx", pid, map->start, map->end);
+
+	return open(link.s, O_PATH | O_CLOEXEC);
+}
+
+/* At once, since the process may have a millisecond to live; but only from the kernel's caches. */
+static void hold(struct binaries *binaries, struct binary *binary, const struct vma *map,
+		 const char *path, struct root *root, u32 pid)
 {
 	bool has_root = root && root->dir >= 0;
-	struct text link;
-	struct stat st;
+	int by_path __close = cached_handle_in(has_root ? root->dir : binaries->our_root, path);
+	enum likeness likeness = likeness_of(by_path, &map->file);
+	int by_process __close = likeness != SAME_FILE && pid && binaries->has_proc ?
+					 handle_by_process(map, pid) :
+					 -1;
 
-	/* Its server could leave us waiting for ever. */
-	if (map->file.fs_magic == FUSE_SUPER_MAGIC)
-		return false;
-	if (adopt(binary, open_regular_in(has_root ? root->dir : binaries->our_root, path, &st),
-		  &st)) {
+	if (likeness_of(by_process, &map->file) > likeness) {
+		binary->handle = take_fd(&by_process);
+		binary->in_our_root = false;
+	} else if (likeness || by_path == -EAGAIN) {
+		binary->handle = likeness ? take_fd(&by_path) : -1;
 		binary->in_our_root = !has_root || root->is_ours;
-		return true;
+	} else {
+		return;
 	}
-	if (!pid || !binaries->has_proc)
-		return false;
-	if (map->flags & MAPPING_EXE)
-		link = textf("/proc/%u/exe", pid);
-	else
-		link = textf("/proc/%u/map_files/%llx-%llx", pid, map->start, map->end);
-	return adopt(binary, open_regular(link.s, &st), &st);
+	have_read(binaries, binary, has_root ? root : NULL);
 }
 
 /* Sets @key to where the file's entry is, or belongs. */
@@ -162,33 +216,66 @@ static struct binary *find(const struct binaries *binaries, const struct file_id
 	return binary;
 }
 
+static bool is_held(const struct binary *binary)
+{
+	return binary->handle >= 0 || binary->is_being_read;
+}
+
 struct binary *binaries__find_open(struct binaries *binaries, const struct file_id *file)
 {
 	u64 key;
 	struct binary *binary = find(binaries, file, &key);
 
-	if (!binary || binary->fd < 0)
+	if (!binary || !is_held(binary))
 		return NULL;
 	binary->pin.last_used = coarse_ns();
 	return binary;
 }
 
-struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
-			     const struct root *root, u32 local_pid)
+struct binary *binaries__entry(struct binaries *binaries, const struct file_id *file,
+			       const char *path)
 {
 	u64 key;
-	struct binary *binary = find(binaries, &map->file, &key);
+	struct binary *binary = find(binaries, file, &key);
 
 	if (!binary) {
-		binary = xclone(&(struct binary){ .file = map->file, .fd = -1 }, sizeof(*binary));
+		binary = xclone(&(struct binary){ .file = *file, .handle = -1 }, sizeof(*binary));
 		binary->path = xstrdup(path);
 		hashmap__put(&binaries->files, key, binary);
 	}
 	binary->pin.last_used = coarse_ns();
-	if (binary->fd < 0 && binaries->nr_open < binaries->max_open)
-		binaries->nr_open += open_binary(binaries, binary, map, path, root, local_pid);
-	if (binary->fd < 0)
+	return binary;
+}
+
+static bool may_hold(const struct binaries *binaries, const struct binary *binary)
+{
+	/* Its server could leave the cache's thread waiting for ever. */
+	return !is_held(binary) && binaries->nr_open < binaries->max_open &&
+	       binary->file.fs_magic != FUSE_SUPER_MAGIC;
+}
+
+struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
+			     struct root *root, u32 local_pid)
+{
+	struct binary *binary = binaries__entry(binaries, &map->file, path);
+
+	if (may_hold(binaries, binary))
+		hold(binaries, binary, map, path, root, local_pid);
+	if (!is_held(binary))
 		binaries->last_miss = coarse_ns();
+	return binary;
+}
+
+struct binary *binaries__get_again(struct binaries *binaries, const struct binary *old,
+				   const struct file_id *file)
+{
+	struct binary *binary = binaries__entry(binaries, file, old->path);
+
+	if (may_hold(binaries, binary) &&
+	    (binary->handle = fcntl(old->handle, F_DUPFD_CLOEXEC, 0)) >= 0) {
+		binary->in_our_root = old->in_our_root;
+		have_read(binaries, binary, NULL);
+	}
 	return binary;
 }
 
@@ -209,7 +296,7 @@ static bool drop_binary(void *value, void *arg)
 
 	if (!is_unused(&binary->pin))
 		return false;
-	binaries->nr_open -= binary->fd >= 0;
+	binaries->nr_open -= binary->handle >= 0;
 	binary__delete(binary);
 	return true;
 }
@@ -239,18 +326,10 @@ void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *a
 	hashmap__prune(&binaries->files, drop_binary, binaries);
 	hashmap__prune(&binaries->roots, drop_root, binaries);
 	hashmap__for_each(binary, &binaries->files) {
-		if (binary->fd < 0 || !is_unloaded_everywhere(binary))
+		if (binary->handle < 0 || !is_unloaded_everywhere(binary))
 			continue;
 		last_look(arg, binary);
-		close_at(&binary->fd);
+		close_at(&binary->handle);
 		binaries->nr_open--;
 	}
-}
-
-bool binary__is_intact(const struct binary *binary)
-{
-	struct build_id now;
-
-	return binary->fd >= 0 && build_id__read(binary->fd, &now) &&
-	       build_id__equal(&now, &binary->build_id);
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Holds open the programs and libraries that targets have mapped, and the roots
- * they run in. By the time of a crash the path may name another file, and a
- * moment later the process and its container are gone.
+ * Holds handles on the programs and libraries that targets have mapped, and on the roots they
+ * run in. By the time of a crash the path may name another file, and a moment later the process
+ * and its container are gone. What is in a file is for a helper to find out.
  */
 #ifndef SEGVMON_SESSION_BINARIES_H
 #define SEGVMON_SESSION_BINARIES_H
 
 #include "base/hashmap.h"
-#include "model/space.h"
+#include "files/errands.h"
 
 struct pin {
 	u32 refs;
@@ -27,7 +27,8 @@ struct binary {
 	struct file_id file;
 	char *path;
 	u32 nr_unloaded; /* the refs of modules that are mapped no longer */
-	int fd; /* -1 if it could not be opened, is no ELF file, or has been let go */
+	int handle; /* -1 if it could not be had, is no ELF file, or has been let go */
+	bool is_being_read;
 	bool was_read; /* the next three are known */
 	struct build_id build_id;
 	u32 owner;
@@ -36,26 +37,33 @@ struct binary {
 };
 
 struct binaries {
+	struct errands *errands;
 	struct hashmap files, roots;
 	int our_root;
 	bool has_proc; /* /proc shows our pid namespace */
-	size_t nr_open, max_open;
+	size_t nr_open, max_open, nr_being_read;
 	u64 last_miss; /* when a file or a root last could not be opened */
 	struct binary vdso;
 };
 
-void binaries__init(struct binaries *binaries, size_t max_open);
+void binaries__init(struct binaries *binaries, struct errands *errands, size_t max_open);
 void binaries__exit(struct binaries *binaries);
 
 /* Whether a file or a root has lately been out of reach. */
 bool binaries__have_missed(const struct binaries *binaries);
 
-/* These three return entries that last until the next sweep, or as long as they have refs. */
+/* These five return entries that last until the next sweep, or as long as they have refs. */
 struct root *binaries__get_root(struct binaries *binaries, u64 id, u32 local_pid);
 struct binary *binaries__find_open(struct binaries *binaries, const struct file_id *file);
-/* Opens the very file that @map maps, if it can. @root may be NULL, and @local_pid 0. */
+/* The entry as it is, or a new one that is empty. */
+struct binary *binaries__entry(struct binaries *binaries, const struct file_id *file,
+			       const char *path);
+/* Holds the very file that @map maps, and has it read. @root may be NULL, and @local_pid 0. */
 struct binary *binaries__get(struct binaries *binaries, const struct vma *map, const char *path,
-			     const struct root *root, u32 local_pid);
+			     struct root *root, u32 local_pid);
+/* The same for the file of @old, which has been written to, and is now @file. */
+struct binary *binaries__get_again(struct binaries *binaries, const struct binary *old,
+				   const struct file_id *file);
 
 typedef void last_look_fn(void *arg, const struct binary *binary);
 
@@ -64,12 +72,5 @@ typedef void last_look_fn(void *arg, const struct binary *binary);
  * but their files are closed, each after a call of @last_look.
  */
 void binaries__sweep(struct binaries *binaries, last_look_fn *last_look, void *arg);
-/* Whether the file is open, and still the build that it was. */
-bool binary__is_intact(const struct binary *binary);
-
-static inline bool file_id__equal(const struct file_id *a, const struct file_id *b)
-{
-	return file_id__same_inode(a, b) && a->size == b->size && a->mtime == b->mtime;
-}
 
 #endif

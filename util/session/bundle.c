@@ -1,208 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/bundle.h"
+
+#include <sys/mman.h>
+
 #include "base/clock.h"
+#include "base/log.h"
+#include "files/annotations.h"
+#include "files/noted-symbols.h"
+#include "files/perf-map.h"
 #include "format/encode.h"
-#include "model/clock-steps.h"
 #include "model/limits.h"
 #include "session/abridge.h"
-#include "session/moved-text.h"
-#include "session/noted-symbols.h"
-#include "session/perf-map.h"
+#include "session/bundle-modules.h"
 
 /* How long the cache is trusted to still have a binary. */
 #define KEEP_PERIOD (10 * NSEC_PER_SEC)
-/* Files to look at, in one address space, for code that has been moved. */
-#define MAX_MOVED_TRIES 32
-
-struct needed_binary {
-	struct binary *binary;
-	struct module_info info;
-};
+/* If the helpers are this far behind, a crash goes without what they would add. */
+#define MAX_BUNDLED_BYTES (64 * MiB)
 
 struct bundle {
-	const struct bundler *bundler;
-	struct process *process;
+	struct session *session;
+	struct process *process; /* a copy of its own */
+	size_t size;
 	struct crash crash;
 	struct space unabridged;
 	struct pointees pointees;
-	VEC(struct needed_binary) needed;
+	struct bundle_modules modules;
+	bool has_modules, is_hurried;
+	u32 nr_errands;
+	struct buffer annotations;
 };
 
-static void keep(const struct bundler *bundler, struct binary *binary,
-		 const struct module_info *info)
+static void bundle__delete(struct bundle *b)
 {
-	if (!binary->was_read ||
-	    (binary->last_kept && monotonic_ns() - binary->last_kept < KEEP_PERIOD))
-		return;
-	binary->last_kept = monotonic_ns();
-	/* Of one that has been let go, the cache may have a spare copy. */
-	if (binary->fd >= 0 && !binary__is_intact(binary))
-		return;
-	/* Only a file that nobody less trusted than us can have made may speak for its build id. */
-	bundler->keep_binary(bundler->arg, info, binary->fd,
-			     binary->in_our_root && (!binary->owner || binary->owner == geteuid()));
-}
-
-static void add_module(struct bundle *b, struct space *space, const struct module *module,
-		       struct binary *binary)
-{
-	if ((module->info.flags & MODULE_EXE) && space == &b->crash.space)
-		b->crash.process.exe = module->path;
-	vec__push(&space->modules.list, *module);
-	if (!(module->info.flags & MODULE_REPLACED))
-		vec__push(&b->needed, (struct needed_binary){ binary, module->info });
-}
-
-/* The file has been written to since it was loaded: which build is the module's? */
-static void judge_rewrite(struct module *module, const struct loaded_module *then,
-			  const struct binary *binary)
-{
-	struct build_id now;
-
-	if (binary != then->binary)
-		module->info.flags |= MODULE_READ_LATE;
-	else if (!build_id__read(binary->fd, &now) || !now.size ||
-		 !build_id__equal(&now, &binary->build_id))
-		module->info.flags |= MODULE_REPLACED;
-	module->info.file = then->map.file;
-}
-
-static void add_mapped_module(struct bundle *b, struct space *space, const struct vma *vma)
-{
-	const struct loaded_module *then = process__module_at(b->process, vma->start);
-	struct loaded_module now = { .map = *vma };
-	struct module module;
-
-	if (then && (space != &b->crash.space || !file_id__same_inode(&then->map.file, &vma->file)))
-		then = NULL;
-	if (then && then->binary->fd >= 0) {
-		now.binary = then->binary;
-	} else {
-		now.binary = binaries__get(b->bundler->binaries, vma, vma->path ?: "",
-					   b->process->root, 0);
-		if (now.binary->fd < 0 && space != &b->crash.space)
-			binaries__get(b->bundler->binaries, vma, vma->path ?: "", NULL, 0);
-	}
-	now.loaded = then ? then->loaded : 0;
-	module = loaded_module__describe(&now);
-	module.path = vma->path ?: module.path;
-	if (then && !file_id__equal(&then->map.file, &vma->file))
-		judge_rewrite(&module, then, now.binary);
-	add_module(b, space, &module, now.binary);
-}
-
-static void add_vdso(struct bundle *b, struct space *space, const struct vma *vma)
-{
-	struct loaded_module loaded = { .map = *vma, .binary = &b->bundler->binaries->vdso };
-	struct module module = loaded_module__describe(&loaded);
-
-	module.path = "[vdso]";
-	module.info.flags |= MODULE_VDSO;
-	if (!(b->crash.process.flags & PROCESS_COMPAT))
-		add_module(b, space, &module, loaded.binary);
-}
-
-static void add_remembered_module(struct bundle *b, const struct loaded_module *loaded)
-{
-	struct binary *binary = loaded->binary;
-	struct module module;
-
-	/* If it was let go, this opens it again, provided that it is still in its place. */
-	if (binary->fd < 0 && binary->was_read)
-		binaries__get(b->bundler->binaries, &loaded->map, binary->path, b->process->root,
-			      0);
-	module = loaded_module__describe(loaded);
-	add_module(b, &b->crash.space, &module, binary);
-}
-
-/* Adds @vma as the code of the file that @beside maps, if it stands in that code's place. */
-static bool add_moved_module(struct bundle *b, struct space *space, const struct vma *vma,
-			     const struct vma *beside, u32 *tries_left)
-{
-	struct loaded_module moved = {};
-	struct module module;
-
-	if (!beside || !*tries_left)
-		return false;
-	--*tries_left;
-	moved.binary = binaries__get(b->bundler->binaries, beside, beside->path, b->process->root,
-				     0);
-	if (moved.binary->fd < 0 ||
-	    !moved_text__place(&b->crash, vma, beside, moved.binary->fd, &moved.map))
-		return false;
-	module = loaded_module__describe(&moved);
-	module.path = beside->path;
-	module.info.flags |= MODULE_MOVED;
-	add_module(b, space, &module, moved.binary);
-	return true;
-}
-
-static void add_mapped_modules(struct bundle *b, struct space *space)
-{
-	u32 tries_left = MAX_MOVED_TRIES;
-
-	vec__for_each(vma, &space->vmas) {
-		if (space == &b->crash.space &&
-		    (add_moved_module(b, space, vma, moved_text__file_beside(space, vma, -1),
-				      &tries_left) ||
-		     add_moved_module(b, space, vma, moved_text__file_beside(space, vma, 1),
-				      &tries_left)))
-			continue;
-		if (vma__allows(vma, MAPPING_EXEC | MAPPING_FILE))
-			add_mapped_module(b, space, vma);
-		else if (vma->flags & MAPPING_VDSO)
-			add_vdso(b, space, vma);
-	}
-}
-
-static int by_start(const void *a, const void *b)
-{
-	return compare(((const struct vma *)a)->start, ((const struct vma *)b)->start);
-}
-
-/* Fills in the code that BPF had no time to look for, from what it has seen being loaded. */
-static void add_skipped_code(struct bundle *b)
-{
-	struct space *space = &b->crash.space;
-	VEC(struct vma) skipped = {};
-
-	vec__for_each(loaded, &b->process->history->modules) {
-		const struct vma *above = space__vma_above(space, loaded->map.start);
-
-		if (!loaded->removed && !space__vma_at(space, loaded->map.start) &&
-		    (!above || above->start >= loaded->map.end))
-			vec__push(&skipped, loaded->map)->path = xstrdup(loaded->binary->path);
-	}
-	vec__for_each(vma, &skipped)
-		vec__push(&space->vmas, *vma);
-	vec__sort(&space->vmas, by_start);
-	vec__exit(&skipped);
-}
-
-static void add_modules(struct bundle *b)
-{
-	bool walked = b->crash.process.flags & PROCESS_MAPS_WALKED;
-
-	if (b->crash.process.flags & PROCESS_MAPS_SKIPPED)
-		add_skipped_code(b);
-	add_mapped_modules(b, &b->crash.space);
-	vec__for_each(sender, &b->crash.senders)
-		add_mapped_modules(b, &sender->space);
-	/* Those since unloaded, and those whose mappings were shed. */
-	vec__for_each(loaded, &b->process->history->modules) {
-		if (loaded->removed ||
-		    (!walked && !space__vma_at(&b->crash.space, loaded->map.start)))
-			add_remembered_module(b, loaded);
-	}
+	b->session->bundled_bytes -= b->size;
+	crash__exit(&b->crash);
+	space__exit(&b->unabridged);
+	pointees__exit(&b->pointees);
+	bundle_modules__exit(&b->modules);
+	buffer__exit(&b->annotations);
+	process__delete(b->process);
+	free(b);
 }
 
 static bool assemble(struct bundle *b)
 {
-	const struct bundler *bundler = b->bundler;
+	const struct session *session = b->session;
 	struct crash *crash = &b->crash;
 	bool has_events = false;
 
-	crash->host = *bundler->host;
+	crash->host = session->host;
 	vec__for_each(captured, &b->process->captured) {
 		const struct thread *thread = *captured;
 
@@ -211,16 +58,14 @@ static bool assemble(struct bundle *b)
 			return false;
 		vec__for_each(event, &thread->events)
 			vec__push(&vec__last(&crash->threads)->events, *event);
+		b->size += thread->evidence.size;
 		has_events |= thread->events.nr;
 	}
-	for (size_t i = 0; has_events && i < bundler->formats->list.nr; i++)
-		vec__push(&crash->formats.list, bundler->formats->list.at[i]);
-	b->process->local_pid = crash->process.local_pid;
-	add_modules(b);
+	for (size_t i = 0; has_events && i < session->formats.list.nr; i++)
+		vec__push(&crash->formats.list, session->formats.list.at[i]);
 	wire__add_context(crash, &b->pointees,
 			  cursor__of(b->process->context.data, b->process->context.size));
 	pointees__add_to(&b->pointees, crash);
-	crash->last_words = error_output__last_words(&b->process->error_output);
 	crash__thin_deep_stack(crash);
 	space__sort_memory(&crash->space);
 	/* With many threads and large stacks, the reader must still accept it. */
@@ -230,45 +75,135 @@ static bool assemble(struct bundle *b)
 	}
 	vec__for_each(sender, &crash->senders)
 		space__sort_memory(&sender->space);
-	crash__undo_clock_steps(crash, bundler->steps, bundler->nr_steps);
+	crash__undo_clock_steps(crash, session->steps.at, session->steps.nr);
 	crash__settle_changes(crash);
+	if (deaths__are_echoed(&session->deaths, crash))
+		crash->process.flags |= PROCESS_ECHOES_CHILD;
 	return true;
 }
 
-static enum site_verdict apply_limit(struct bundle *b)
+static void send_errand(struct bundle *b, struct errand errand)
+{
+	if (b->is_hurried)
+		return;
+	errand.arg = b;
+	b->nr_errands++;
+	errands__add(&b->session->errands, errand);
+}
+
+static bool ask_for_tail(void *arg, int channel)
+{
+	const struct bundle *b = arg;
+
+	return error_output__ask(&b->process->error_output, b->process->root, channel);
+}
+
+static void take_tail(void *arg, struct message *reply)
+{
+	struct bundle *b = arg;
+
+	b->nr_errands--;
+	if (reply)
+		error_output__take_tail(&b->process->error_output, &reply->body);
+}
+
+static bool lend_binaries(struct bundle *b, int channel)
+{
+	struct symbol_noter noter __cleanup(symbol_noter__exit);
+	size_t nr_lent = 0;
+
+	symbol_noter__init(&noter, &b->crash, NULL);
+	vec__for_each(needed, &b->modules.needed) {
+		struct loan loan = { needed->info.file, needed->binary->file };
+
+		if (needed->binary->handle < 0 ||
+		    (needed->info.end && !symbol_noter__wants(&noter, &needed->info)))
+			continue;
+		if (nr_lent++ < MAX_LOANS &&
+		    !errand__say(channel, LEND_FILE, cursor__of(&loan, sizeof(loan)), NULL,
+				 needed->binary->handle))
+			return false;
+	}
+	return true;
+}
+
+/* The crash goes in a file, so that sending it never waits for the helper to read. */
+static bool ask_for_annotations(void *arg, int channel)
+{
+	struct bundle *b = arg;
+	struct annotation_request request = { b->crash.process, crash__has_jit_code(&b->crash),
+					      b->session->limit.count };
+	int file __close = memfd_create("segvmon-crash", MFD_CLOEXEC);
+	struct buffer *encoded = &b->session->encoded;
+
+	encoded->size = 0;
+	crash__encode(&b->crash, encoded);
+	return !write_all(file, encoded->data, encoded->size) && lend_binaries(b, channel) &&
+	       errand__say(channel, LEND_ROOT, (struct cursor){}, NULL,
+			   b->process->root ? b->process->root->dir : -1) &&
+	       errand__say(channel, ANNOTATE, cursor__of(&request, sizeof(request)), NULL, file);
+}
+
+static void take_annotations(void *arg, struct message *reply)
+{
+	struct bundle *b = arg;
+
+	b->nr_errands--;
+	if (reply)
+		buffer__add(&b->annotations, reply->body.data, reply->body.size);
+}
+
+/* Returns the crash's site, or 0. */
+static u64 apply_annotations(struct bundle *b)
+{
+	struct annotations found __cleanup(annotations__exit) = {};
+
+	annotations__decode(&found, &b->crash,
+			    cursor__of(b->annotations.data, b->annotations.size));
+	vec__for_each(moved, &found.moved)
+		bundle_modules__add_moved(&b->modules, moved);
+	return found.site;
+}
+
+static enum site_verdict apply_limit(struct bundle *b, u64 site)
 {
 	struct crashed_process *process = &b->crash.process;
+	struct site_limit *limit = &b->session->limit;
 	enum site_verdict verdict;
 
-	if (!b->bundler->limit->count)
+	if (!limit->count)
 		return SITE_WITHIN_RATE;
-	process->location = crash__location(&b->crash);
-	verdict = site_limit__admit(b->bundler->limit, process->location, process->comm,
-				    monotonic_ns());
+	process->location = site ?: crash__location(&b->crash);
+	verdict = site_limit__admit(limit, process->location, process->comm, monotonic_ns());
 	if (verdict == SITE_OVER_RATE)
 		b->unabridged = crash__abridge(&b->crash);
 	return verdict;
+}
+
+static void keep(const struct session_sink *sink, const struct needed_binary *needed)
+{
+	struct binary *binary = needed->binary;
+
+	if (!binary->was_read ||
+	    (binary->last_kept && monotonic_ns() - binary->last_kept < KEEP_PERIOD))
+		return;
+	binary->last_kept = monotonic_ns();
+	/* Only a file that nobody less trusted than us can have made may speak for its build id. */
+	sink->keep_binary(sink->arg, &needed->info,
+			  (struct held_file){ binary->handle, binary->file },
+			  binary->in_our_root && (!binary->owner || binary->owner == geteuid()));
 }
 
 static void keep_binaries(const struct bundle *b)
 {
 	bool abridged = b->crash.process.flags & PROCESS_ABRIDGED;
 
-	vec__for_each(needed, &b->needed) {
-		if (!abridged ||
-		    modules__find(&b->crash.space.modules, needed->info.start, needed->info.loaded))
-			keep(b->bundler, needed->binary, &needed->info);
+	vec__for_each(needed, &b->modules.needed) {
+		if (needed->info.end &&
+		    (!abridged || modules__find(&b->crash.space.modules, needed->info.start,
+						needed->info.loaded)))
+			keep(&b->session->sink, needed);
 	}
-}
-
-static void note_symbols(struct bundle *b, struct strings *names)
-{
-	struct symbol_noter noter;
-
-	symbol_noter__init(&noter, &b->crash, names);
-	vec__for_each(needed, &b->needed)
-		symbol_noter__add(&noter, &needed->info, needed->binary->fd);
-	symbol_noter__exit(&noter);
 }
 
 static struct record record_of(const struct crash *crash, enum site_verdict verdict)
@@ -286,32 +221,82 @@ static struct record record_of(const struct crash *crash, enum site_verdict verd
 	};
 }
 
-bool bundler__make(const struct bundler *bundler, struct process *process, struct buffer *to,
-		   struct record *record)
+static void emit(struct bundle *b)
 {
-	struct strings names = {};
-	struct bundle b = { bundler, process };
-	bool sound = assemble(&b);
+	struct session *session = b->session;
 	enum site_verdict verdict;
+	struct record record;
 
-	if (sound) {
-		verdict = apply_limit(&b);
-		keep_binaries(&b);
-		if (verdict != SITE_OVER_RATE && process->root && process->root->dir >= 0)
-			perf_map__add(process->root->dir, &b.crash, &names);
-		if (verdict != SITE_OVER_RATE)
-			note_symbols(&b, &names);
-		crash__withhold(&b.crash, &b.pointees.withheld);
-		*record = record_of(&b.crash, verdict);
-		to->size = 0;
-		crash__encode(&b.crash, to);
-		record->data = to->data;
-		record->size = to->size;
+	b->crash.last_words = error_output__last_words(&b->process->error_output);
+	verdict = apply_limit(b, apply_annotations(b));
+	keep_binaries(b);
+	crash__withhold(&b->crash, &b->pointees.withheld);
+	session->encoded.size = 0;
+	crash__encode(&b->crash, &session->encoded);
+	record = record_of(&b->crash, verdict);
+	record.data = session->encoded.data;
+	record.size = session->encoded.size;
+	session->sink.record(session->sink.arg, &record);
+	/* The reader takes a crash's signals off the counts, so those must not lag. */
+	if (record.flags & RECORD_NEEDS_UNWINDING)
+		session->source.want_handled_counts(session->source.arg);
+}
+
+/* Returns whether it has been emitted, and is gone. */
+static bool advance(struct bundle *b)
+{
+	if (!b->has_modules) {
+		b->has_modules = bundle_modules__list(&b->modules) || b->is_hurried;
+		if (b->has_modules)
+			send_errand(b, (struct errand){ ask_for_annotations, take_annotations });
 	}
-	crash__exit(&b.crash);
-	space__exit(&b.unabridged);
-	pointees__exit(&b.pointees);
-	vec__exit(&b.needed);
-	strings__exit(&names);
-	return sound;
+	if (!b->has_modules || b->nr_errands)
+		return false;
+	emit(b);
+	bundle__delete(b);
+	return true;
+}
+
+void session__begin_bundle(struct session *session, struct process *process)
+{
+	struct bundle *b = xzalloc(sizeof(*b));
+	bool is_sound;
+
+	b->session = session;
+	b->process = process__take_crash(process);
+	b->modules = (struct bundle_modules){ &session->binaries, b->process, &b->crash };
+	b->size = b->process->context.size;
+	is_sound = assemble(b);
+	session->bundled_bytes += b->size;
+	if (!is_sound) {
+		say("warning: the crash of process %u could not be put together", process->pid);
+		session->lost_crashes++;
+		bundle__delete(b);
+		return;
+	}
+	b->is_hurried = session->bundled_bytes > MAX_BUNDLED_BYTES;
+	if (b->process->error_output.path)
+		send_errand(b, (struct errand){ ask_for_tail, take_tail,
+						.dev = b->process->error_output.tail.dev });
+	if (!advance(b))
+		vec__push(&session->bundles, b);
+}
+
+void session__advance_bundles(struct session *session)
+{
+	size_t kept = 0;
+
+	vec__for_each(bundle, &session->bundles) {
+		if (!advance(*bundle))
+			session->bundles.at[kept++] = *bundle;
+	}
+	session->bundles.nr = kept;
+}
+
+void session__abandon_bundles(struct session *session)
+{
+	errands__exit(&session->errands);
+	vec__for_each(bundle, &session->bundles)
+		bundle__delete(*bundle);
+	vec__exit(&session->bundles);
 }

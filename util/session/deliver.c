@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/deliver.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "session/bundle.h"
 
 /* How long a crash waits for the other threads of its process: in all, and once that has ended. */
@@ -67,27 +66,6 @@ static void deliver_module(struct session *session, struct process *process,
 	session__emit_module(session, process, &loaded, sample->tai);
 }
 
-/* Makes the bundle of a process that is waiting. The caller takes it off the list. */
-static void emit_bundle(struct session *session, struct process *process)
-{
-	struct bundler bundler = {
-		&session->host,	    &session->formats, session->steps.at,	  session->steps.nr,
-		&session->binaries, &session->limit,   session->sink.keep_binary, session->sink.arg
-	};
-	struct record record;
-
-	if (bundler__make(&bundler, process, &session->encoded, &record)) {
-		session->sink.record(session->sink.arg, &record);
-		/* The reader takes a crash's signals off the counts, so those must not lag. */
-		if (record.flags & RECORD_NEEDS_UNWINDING)
-			session->source.want_handled_counts(session->source.arg);
-	} else {
-		say("warning: the crash of process %u could not be put together", process->pid);
-		session->lost_crashes++;
-	}
-	process__drop_captured(process);
-}
-
 /* Puts the bundle off, if the journal may yet give its last words. */
 static bool awaits_journal(struct session *session, struct process *process, bool give_up)
 {
@@ -107,7 +85,7 @@ void session__emit_due_bundles(struct session *session, u64 now)
 
 	vec__for_each(process, &session->waiting) {
 		if ((*process)->bundle_due <= now && !awaits_journal(session, *process, !now))
-			emit_bundle(session, *process);
+			session__begin_bundle(session, *process);
 		else
 			session->waiting.at[kept++] = *process;
 	}
@@ -150,16 +128,18 @@ static void deliver_crash(struct session *session, const struct sample *sample)
 	}
 }
 
-static void follow_exit(struct session *session, struct process *process, u32 tid,
-			const struct event_sample *event)
+static void follow_exit(struct session *session, struct process *process,
+			const struct sample *sample)
 {
-	const struct thread *thread = hashmap__get(&session->threads.by_tid, tid);
+	const struct event_sample *event = (const void *)(sample + 1);
+	const struct thread *thread = hashmap__get(&session->threads.by_tid, sample->tid);
 
 	/* On new kernels this comes just before an exit from a handler is captured. */
 	if (thread && !thread->evidence.size && !event->exit.capture_may_follow)
-		threads__remove(&session->threads, tid);
+		threads__remove(&session->threads, sample->tid);
 	if (!event->exit.process_ended)
 		return;
+	deaths__add(&session->deaths, sample->tai, event);
 	processes__end(&session->processes, process);
 	process->bundle_due = min(process->bundle_due, monotonic_ns() + AWAIT_LAST_EXIT);
 }
@@ -172,7 +152,7 @@ static void follow_lifetime(struct session *session, const struct sample *sample
 	const struct process *parent;
 
 	if (event->type == EVENT_EXIT) {
-		follow_exit(session, process, sample->tid, event);
+		follow_exit(session, process, sample);
 		return;
 	}
 	threads__remove(&session->threads, sample->tid);

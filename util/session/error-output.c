@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "session/error-output.h"
 
-#include <sys/sysmacros.h>
+#include <fcntl.h>
 
 #include "base/clock.h"
 #include "base/files.h"
@@ -10,57 +10,33 @@
 /* Of a file, more is read than is kept: some of it may be our own lines. */
 #define FILE_TAIL (2 * LAST_WORDS_BYTES)
 /* For journald to have read the socket. */
-#define JOURNAL_DELAY	  (100 * NSEC_PER_MSEC)
-#define KERNEL_MINOR_BITS 20
+#define JOURNAL_DELAY (100 * NSEC_PER_MSEC)
 
 void error_output__exit(struct error_output *output)
 {
 	buffer__exit(&output->text);
+	free(output->path);
 	*output = (struct error_output){};
 }
 
-/* On btrfs and overlayfs, stat() gives a device of its own making. */
-static bool is_stream(const struct stat *st, const struct error_stream *stream)
+bool error_output__ask(const struct error_output *output, const struct root *root, int channel)
 {
-	u32 dev = major(st->st_dev) << KERNEL_MINOR_BITS | minor(st->st_dev);
+	int ours __close = open("/proc/self/fd/2", O_PATH | O_CLOEXEC);
 
-	return st->st_ino == stream->ino && (dev == stream->dev || !major(st->st_dev));
+	return errand__say(channel, LEND_ROOT, (struct cursor){}, NULL, root ? root->dir : -1) &&
+	       errand__say(channel, LEND_FILE, (struct cursor){}, NULL, ours) &&
+	       errand__say(channel, READ_TAIL, cursor__of(&output->tail, sizeof(output->tail)),
+			   output->path, -1);
 }
 
-/* The file may be outside the process's root, or have lost its name and be our own stderr too. */
-static int open_stream(const struct error_stream *stream, const char *path, const struct root *root,
-		       struct stat *st)
+void error_output__take_tail(struct error_output *output, const struct buffer *tail)
 {
-	const char *const own_paths[] = { path, "/proc/self/fd/2" };
-	int fd __close = root && root->dir >= 0 ? open_regular_in(root->dir, path, st) : -1;
-
-	for (size_t i = 0; fd < 0 || !is_stream(st, stream); i++) {
-		close_at(&fd);
-		if (i == ARRAY_SIZE(own_paths))
-			return -1;
-		fd = open_regular(own_paths[i], st);
-	}
-	return take_fd(&fd);
+	buffer__add(&output->text, tail->data, tail->size);
+	output->flags &= ~WORDS_UNREAD;
+	output->is_cut = tail->size < output->tail.end;
 }
 
-static void read_file_tail(struct error_output *output, const struct error_stream *stream,
-			   struct cursor names, const struct root *root)
-{
-	char *path __free = path__from_reversed(&names, false);
-	u64 size = min(stream->position, FILE_TAIL);
-	struct stat st;
-	int fd __close = open_stream(stream, path, root, &st);
-
-	if (fd < 0 ||
-	    read_at(fd, buffer__reserve(&output->text, size), size, stream->position - size)) {
-		output->flags |= WORDS_UNREAD;
-		return;
-	}
-	output->text.size = size;
-	output->is_cut = size < stream->position;
-}
-
-static void begin(struct error_output *output, struct cursor from, const struct root *root)
+static void begin(struct error_output *output, struct cursor from)
 {
 	struct error_stream stream;
 
@@ -71,10 +47,14 @@ static void begin(struct error_output *output, struct cursor from, const struct 
 	output->nr_written = stream.nr_written;
 	if (!stream.nr_written)
 		return;
-	if (stream.kind == STREAM_FILE && stream.position)
-		read_file_tail(output, &stream, from, root);
-	/* Until one of its buffers comes: its reader may have freed them all. */
-	if (stream.kind == STREAM_PIPE && stream.position)
+	if (stream.kind == STREAM_FILE && stream.position) {
+		output->path = path__from_reversed(&from, false);
+		output->tail = (struct tail_request){ stream.ino, stream.position,
+						      min(stream.position, FILE_TAIL), stream.dev };
+	}
+	/* Until the file has been read, or a buffer comes: a pipe's reader may have freed them all.
+	 */
+	if ((stream.kind == STREAM_FILE || stream.kind == STREAM_PIPE) && stream.position)
 		output->flags |= WORDS_UNREAD;
 	if (stream.kind == STREAM_SOCKET && journal__is_present()) {
 		output->journal = JOURNAL_WANTED;
@@ -99,7 +79,8 @@ static void put_ring_first(struct error_output *output, const struct terminal_ri
 	struct buffer all = {};
 	size_t shared;
 
-	for (u64 at = oldest; at < ring->head; at++)
+	/* The terminal may have been flushed between the two readings of its head. */
+	for (u64 at = oldest; at < min(ring->head, ring->head_after); at++)
 		buffer__putc(&all, (char)ring->bytes[at % TERMINAL_RING_BYTES]);
 	shared = overlap(&all, &output->text);
 	/* Too much was on its way for the two to meet; or the ring has taken in later writes. */
@@ -118,13 +99,12 @@ static void put_ring_first(struct error_output *output, const struct terminal_ri
 	output->text = all;
 }
 
-void error_output__add(struct error_output *output, const struct section *section,
-		       const struct root *root)
+void error_output__add(struct error_output *output, const struct section *section)
 {
 	struct cursor from = cursor__of(section + 1, section->size);
 
 	if (section->type == SECTION_ERROR_STREAM) {
-		begin(output, from, root);
+		begin(output, from);
 	} else if (!output->nr_written) {
 		return;
 	} else if (section->scope == OUTPUT_TERMINAL_RING) {

@@ -15,14 +15,18 @@ struct error_output {
 	u64 nr_written; /* by the process, to any file */
 	bool is_cut; /* the text may begin in the middle of a line */
 	struct buffer text;
+	char *path; /* of a file whose tail is to be read; or NULL */
+	struct tail_request tail;
 	enum { JOURNAL_UNWANTED, JOURNAL_WANTED, JOURNAL_ASKED } journal;
 	u64 since; /* monotonic: when it came to be wanted */
 };
 
 void error_output__exit(struct error_output *output);
-/* Takes a SECTION_ERROR_STREAM, then its SECTION_OUTPUTs. Reads a file now. @root may be NULL. */
-void error_output__add(struct error_output *output, const struct section *section,
-		       const struct root *root);
+/* Takes a SECTION_ERROR_STREAM, then its SECTION_OUTPUTs. */
+void error_output__add(struct error_output *output, const struct section *section);
+/* The two ends of the errand for a file's tail. @root may be NULL. */
+bool error_output__ask(const struct error_output *output, const struct root *root, int channel);
+void error_output__take_tail(struct error_output *output, const struct buffer *tail);
 /*
  * Moves a question to the journal along, about a process that started at UTC @start. Returns
  * whether to wait for the answer; with @give_up it takes what there is, and never does.

@@ -57,7 +57,7 @@ static struct mm_history *unshare_history(struct process *process)
 	return own;
 }
 
-void process__drop_captured(struct process *process)
+static void drop_captured(struct process *process)
 {
 	vec__for_each(thread, &process->captured)
 		thread__delete(*thread);
@@ -66,14 +66,14 @@ void process__drop_captured(struct process *process)
 	error_output__exit(&process->error_output);
 }
 
-static void process__delete(void *value)
+void process__delete(void *value)
 {
 	struct process *process = value;
 
 	for (int scope = 0; process->senders && scope < NR_SCOPES; scope++)
 		buffer__exit(&process->senders[scope].sections);
 	free(process->senders);
-	process__drop_captured(process);
+	drop_captured(process);
 	process__set_root(process, NULL);
 	mm_history__put(process->history);
 	free(process);
@@ -156,9 +156,23 @@ void process__inherit(struct process *child, const struct process *parent)
 	process__set_root(child, parent->root);
 }
 
+struct process *process__take_crash(struct process *process)
+{
+	struct process *taken = xclone(process, sizeof(*process));
+
+	taken->senders = NULL;
+	taken->history->refs++;
+	if (taken->root)
+		taken->root->pin.refs++;
+	process->captured = (typeof(process->captured)){};
+	process->context = (struct buffer){};
+	process->error_output = (struct error_output){};
+	return taken;
+}
+
 void process__exec(struct process *process)
 {
-	process__drop_captured(process);
+	drop_captured(process);
 	mm_history__put(process->history);
 	process->history = mm_history__new();
 }
@@ -240,7 +254,7 @@ void process__add_context(struct process *process, const struct sample *sample)
 	const struct section *section = (const void *)(sample + 1);
 
 	if (section->type == SECTION_ERROR_STREAM || section->type == SECTION_OUTPUT)
-		error_output__add(&process->error_output, section, process->root);
+		error_output__add(&process->error_output, section);
 	else if (process->context.size < MAX_CONTEXT_BYTES)
 		buffer__add(&process->context, sample, sizeof(*sample) + sample->size);
 }

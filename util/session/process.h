@@ -58,7 +58,9 @@ void processes__list_alive(const struct processes *processes, struct pids *pids)
 void processes__sweep(struct processes *processes, u64 before);
 
 void process__inherit(struct process *child, const struct process *parent);
-void process__drop_captured(struct process *process);
+/* A copy that takes over what has been captured, and stays as it is whatever becomes of this. */
+struct process *process__take_crash(struct process *process);
+void process__delete(void *process);
 void process__exec(struct process *process);
 void process__set_root(struct process *process, struct root *root);
 /* Adds a module or, if module->removed is set, marks it as gone. */

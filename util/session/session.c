@@ -2,6 +2,7 @@
 #include "session/session.h"
 #include "base/clock.h"
 #include "format/encode.h"
+#include "session/bundle.h"
 #include "session/deliver.h"
 #include "session/wire.h"
 
@@ -21,11 +22,12 @@ void session__init(struct session *session, const struct host *host,
 		.limit = { .count = options->site_count, .period = options->site_period },
 	};
 	ordered_events__init(&session->queue, options->max_queued, session__deliver, session);
-	binaries__init(&session->binaries, options->max_open_files);
+	binaries__init(&session->binaries, &session->errands, options->max_open_files);
 }
 
 void session__exit(struct session *session)
 {
+	session__abandon_bundles(session);
 	ordered_events__exit(&session->queue);
 	threads__exit(&session->threads);
 	processes__exit(&session->processes);
@@ -120,6 +122,14 @@ void session__queue_losses(struct session *session, const struct counters *more)
 	session__queue(session, &note.sample);
 }
 
+/* A stream has each module's build id in an event, so it allows some time for that to be read. */
+static u64 order_window(const struct session *session)
+{
+	return (session->host.flags & HOST_ALL_FAULTS) && session->binaries.nr_being_read ?
+		       ERRAND_STALL :
+		       ORDER_WINDOW;
+}
+
 void session__flush(struct session *session, bool all)
 {
 	const struct clock_step *step = session->now_before_step ? vec__last(&session->steps) :
@@ -141,14 +151,23 @@ void session__flush(struct session *session, bool all)
 				 });
 		session->now_before_step = 0;
 	}
+	if (all)
+		errands__finish(&session->errands);
+	errands__run(&session->errands);
 	ordered_events__flush(&session->queue, session->epoch,
-			      all ? ~0ULL : session->now - ORDER_WINDOW);
+			      all ? ~0ULL : session->now - order_window(session));
 	session__emit_due_bundles(session, all ? ~0ULL : monotonic_ns());
 	/* Only as the recording ends, and no longer than their deadlines. */
 	while (all && session->waiting.nr) {
 		usleep(JOURNAL_POLL / NSEC_PER_USEC);
 		session__emit_due_bundles(session, ~0ULL);
 	}
+	do {
+		if (all)
+			errands__finish(&session->errands);
+		session__advance_bundles(session);
+	} while (all && session->bundles.nr);
+	errands__run(&session->errands);
 }
 
 u64 session__time_to_flush(const struct session *session)
@@ -202,8 +221,8 @@ static void keep_spare(void *arg, const struct binary *binary)
 				    .build_id = binary->build_id,
 				    .owner = binary->owner };
 
-	if (binary__is_intact(binary))
-		session->sink.keep_spare(session->sink.arg, &info, binary->fd);
+	session->sink.keep_spare(session->sink.arg, &info,
+				 (struct held_file){ binary->handle, binary->file });
 }
 
 void session__sweep(struct session *session)

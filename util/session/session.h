@@ -8,6 +8,7 @@
 
 #include "model/clock-steps.h"
 #include "model/record.h"
+#include "session/echoes.h"
 #include "session/ordered-events.h"
 #include "session/process.h"
 #include "session/site-limit.h"
@@ -16,10 +17,11 @@
 struct session_sink {
 	void (*record)(void *arg, const struct record *record);
 	void (*event)(void *arg, const struct event *event);
-	/* A crash needs this file. @fd is -1 if it was let go and cannot be opened again. */
-	void (*keep_binary)(void *arg, const struct module_info *info, int fd, bool publish);
+	/* A crash needs this file. */
+	void (*keep_binary)(void *arg, const struct module_info *info, struct held_file file,
+			    bool publish);
 	/* An unloaded library is about to be let go, though a crash may yet need it. */
-	void (*keep_spare)(void *arg, const struct module_info *info, int fd);
+	void (*keep_spare)(void *arg, const struct module_info *info, struct held_file file);
 	void *arg;
 };
 
@@ -49,15 +51,19 @@ struct session {
 	u64 epoch;
 	u64 now, now_before_step; /* TAI in this round; the second is 0 if there was no step */
 	VEC(struct clock_step) steps;
+	struct errands errands;
 	struct binaries binaries;
 	struct processes processes;
 	struct threads threads;
 	struct site_limit limit;
+	struct deaths deaths;
 	struct journal journal;
 	u32 command_pid; /* until its first module has been delivered */
 	u64 lost_crashes;
 	u64 last_sweep; /* monotonic */
 	VEC(struct process *) waiting; /* those with captured threads, for the rest to come */
+	VEC(struct bundle *) bundles; /* that wait for their files */
+	size_t bundled_bytes; /* of evidence, in those */
 	struct buffer encoded;
 };
 

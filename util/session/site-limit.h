@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells a crash loop from a rare crash, without unwinding, so that the loop's can be kept small. */
+/* Tells a crash loop from a rare crash, so that the loop's can be kept small. */
 #ifndef SEGVMON_SESSION_SITE_LIMIT_H
 #define SEGVMON_SESSION_SITE_LIMIT_H
 
@@ -19,7 +19,7 @@ enum site_verdict {
 };
 
 void site_limit__exit(struct site_limit *limit);
-/* Equal for crashes at one instruction with the same code addresses on their stacks. */
+/* For when no helper has unwound it: a hash of the code addresses that lie on its stacks. */
 u64 crash__location(const struct crash *crash);
 /* Counts a crash of @program at @site. @now is monotonic. */
 enum site_verdict site_limit__admit(struct site_limit *limit, u64 site, const char *program,

@@ -231,6 +231,14 @@ static void read_mapping(struct wire_reader *r, struct cursor *from)
 	space__add_vma(space_of(r), vma);
 }
 
+static void read_build_id(struct wire_reader *r, struct cursor *from)
+{
+	struct seen_build_id seen;
+
+	if (cursor__read(from, &seen) && space_of(r)->vmas.nr)
+		vec__last(&space_of(r)->vmas)->build_id = build_id__of(seen.bytes, seen.size);
+}
+
 static void read_changes(struct wire_reader *r, struct cursor *from)
 {
 	struct change old;
@@ -311,7 +319,7 @@ static const struct {
 	[SECTION_WAIT] = { read_wait, true },	    [SECTION_MEMORY] = { read_memory, true },
 	[SECTION_MAPPING] = { read_mapping },	    [SECTION_CHANGES] = { read_changes },
 	[SECTION_CALL_STACK] = { read_call_stack }, [SECTION_CGROUP] = { read_cgroup },
-	[SECTION_SENDER] = { read_sender },
+	[SECTION_SENDER] = { read_sender },	    [SECTION_BUILD_ID] = { read_build_id },
 };
 
 /* Whether what the section belongs to has come before it. */

@@ -27,7 +27,7 @@
 
 struct job {
 	struct module_info info;
-	int fd;
+	struct held_file file;
 	enum entry_kind kind;
 	bool publish;
 };
@@ -88,7 +88,7 @@ void buildid_cache__delete(struct buildid_cache *cache)
 	if (cache->thread)
 		pthread_join(cache->thread, NULL);
 	vec__for_each(job, &cache->jobs)
-		close_at(&job->fd);
+		close_at(&job->file.handle);
 	vec__exit(&cache->jobs);
 	cache_dir__exit(&cache->dir);
 	close_at(&cache->event_fd);
@@ -191,17 +191,19 @@ static int make_room(struct buildid_cache *cache, enum entry_kind kind, u64 size
 }
 
 /* A file that has been written to may be half one build and half another. */
-static bool is_unchanged(const struct job *job, const struct stat *before)
+static bool is_unchanged(const struct job *job, int fd)
 {
 	struct stat st;
 
-	return !fstat(job->fd, &st) && stat__mtime(&st) == stat__mtime(before);
+	return !fstat(fd, &st) && file_id__is_current(&job->file.current, &st);
 }
 
 /* Returns 0, -ECANCELED if there is nothing to warn of, or another negative errno. */
-static int copy(struct buildid_cache *cache, const struct job *job, const struct stat *st, int to)
+static int copy(struct buildid_cache *cache, const struct job *job, int from, int to)
 {
-	for (off_t done = 0; done < st->st_size;) {
+	u64 size = job->file.current.size;
+
+	for (off_t done = 0; (u64)done < size;) {
 		ssize_t got;
 
 		if (cache->quitting)
@@ -210,26 +212,27 @@ static int copy(struct buildid_cache *cache, const struct job *job, const struct
 			cache->nr_rooms_made += done != 0; /* the partial copy goes */
 			return -ENOSPC;
 		}
-		got = sendfile(to, job->fd, &done, min(SLICE, (u64)(st->st_size - done)));
+		got = sendfile(to, from, &done, min(SLICE, size - done));
 		if (got <= 0)
 			return got ? -errno : -ECANCELED;
 		cache->bytes_copied += got;
 	}
-	return is_unchanged(job, st) ? 0 : -ECANCELED;
+	return is_unchanged(job, from) ? 0 : -ECANCELED;
 }
 
 static int add_entry(struct buildid_cache *cache, const struct job *job, const char *name)
 {
 	int to __close = -1, err;
 	struct stat st;
+	int from __close = open_handle(job->file.handle, &st);
 
-	if (fstat(job->fd, &st) || is_too_large(cache, job->kind, st.st_size))
+	if (from < 0 || !is_unchanged(job, from) || is_too_large(cache, job->kind, st.st_size))
 		return -ECANCELED;
 	err = make_room(cache, job->kind, st.st_size);
 	if (err)
 		return err;
 	to = cache_dir__begin_entry(&cache->dir, name, job->kind);
-	err = to < 0 ? to : copy(cache, job, &st, to);
+	err = to < 0 ? to : copy(cache, job, from, to);
 	if (!err)
 		err = cache_dir__commit_entry(&cache->dir, name);
 	if (err)
@@ -248,7 +251,7 @@ static int run_job(struct buildid_cache *cache, const struct job *job)
 	if (cache_dir__touch(&cache->dir, name, job->kind))
 		shrink_to(&cache->dir, cache->limit);
 	else
-		err = job->fd < 0 ? -ECANCELED : add_entry(cache, job, name);
+		err = job->file.handle < 0 ? -ECANCELED : add_entry(cache, job, name);
 	if (!err && job->publish)
 		cache_links__add(cache->dir.root, name);
 	return err;
@@ -277,7 +280,7 @@ static void serve_job(struct buildid_cache *cache)
 	pthread_mutex_unlock(&cache->lock);
 	err = run_job(cache, &job);
 	cache_dir__close(&cache->dir);
-	close_at(&job.fd);
+	close_at(&job.file.handle);
 	if (err && err != -ECANCELED && job.kind == ENTRY_NEEDED)
 		warn(cache, err);
 	pthread_mutex_lock(&cache->lock);
@@ -318,8 +321,9 @@ static int wake_thread(struct buildid_cache *cache)
 	return err;
 }
 
-static int queue_job(struct buildid_cache *cache, struct job job, int fd)
+static int queue_job(struct buildid_cache *cache, struct job job)
 {
+	int handle = job.file.handle;
 	size_t max_waiting = job.kind == ENTRY_SPARE ? cache->max_waiting / SPARE_SHARE :
 						       cache->max_waiting;
 	int err;
@@ -330,27 +334,27 @@ static int queue_job(struct buildid_cache *cache, struct job job, int fd)
 	err = cache->jobs.nr >= max_waiting ? -ENOBUFS : wake_thread(cache);
 	if (err)
 		return err;
-	job.fd = fd < 0 ? -1 : fcntl(fd, F_DUPFD_CLOEXEC, 0);
-	if (fd >= 0 && job.fd < 0)
+	job.file.handle = handle < 0 ? -1 : fcntl(handle, F_DUPFD_CLOEXEC, 0);
+	if (handle >= 0 && job.file.handle < 0)
 		return -errno;
 	vec__push(&cache->jobs, job);
 	cache->nr_added++;
 	return 0;
 }
 
-void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info, int fd,
-			bool publish)
+void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info,
+			struct held_file file, bool publish)
 {
-	struct job job = { .info = *info, .kind = ENTRY_NEEDED, .publish = publish };
-	int err = queue_job(cache, job, fd);
+	int err = queue_job(cache, (struct job){ *info, file, ENTRY_NEEDED, publish });
 
 	if (err)
 		warn(cache, err);
 }
 
-void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info, int fd)
+void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info,
+			      struct held_file file)
 {
-	queue_job(cache, (struct job){ .info = *info, .kind = ENTRY_SPARE }, fd);
+	queue_job(cache, (struct job){ *info, file, ENTRY_SPARE });
 }
 
 int buildid_cache__event_fd(const struct buildid_cache *cache)

@@ -28,13 +28,14 @@ struct buildid_cache *buildid_cache__new(const struct cache_options *options);
 void buildid_cache__delete(struct buildid_cache *cache);
 
 /*
- * Has @fd copied, for a crash. With @publish, it also becomes the file for its build id.
- * With an @fd of -1, only a copy that is there already is kept for longer.
+ * Has @file copied, for a crash. With @publish, it also becomes the file for its build id.
+ * With no handle, only a copy that is there already is kept for longer.
  */
-void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info, int fd,
-			bool publish);
+void buildid_cache__add(struct buildid_cache *cache, const struct module_info *info,
+			struct held_file file, bool publish);
 /* The same for a file that no crash needs yet. Such copies get a quarter of the cache. */
-void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info, int fd);
+void buildid_cache__add_spare(struct buildid_cache *cache, const struct module_info *info,
+			      struct held_file file);
 
 /* An eventfd that is signalled whenever a file is done. */
 int buildid_cache__event_fd(const struct buildid_cache *cache);

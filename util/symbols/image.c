@@ -45,7 +45,7 @@ static void leave(const struct image *image)
 	split_dwarf__lend(NULL, NULL);
 }
 
-static void find_debug_slot(struct image *image)
+static void read_dynamic(struct image *image)
 {
 	Elf64_Dyn entry;
 
@@ -54,6 +54,7 @@ static void find_debug_slot(struct image *image)
 		if (image__read(image, at, &entry, sizeof(entry)) != sizeof(entry) ||
 		    entry.d_tag == DT_NULL)
 			return;
+		image->layout.needs_libraries |= entry.d_tag == DT_NEEDED;
 		if (entry.d_tag == DT_DEBUG)
 			image->layout.debug_slot = at + offsetof(Elf64_Dyn, d_un);
 	}
@@ -87,7 +88,7 @@ static void read_layout(struct image *image)
 			layout->unwind_index = segment.p_vaddr;
 		}
 	}
-	find_debug_slot(image);
+	read_dynamic(image);
 	image->eh_frame = dwarf_getcfi_elf(image->elf);
 	image->go = go_image__new(image->elf);
 }
@@ -253,7 +254,7 @@ static void find_symbol(struct image *image, u64 address, struct image_symbol *s
 	found = own ?: symtab__find(&image->debug_symbols, address);
 	if (found)
 		*symbol = (struct image_symbol){ found->name, address - found->start, found->size,
-						 own };
+						 own, found->raw };
 }
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol)

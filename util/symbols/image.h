@@ -22,12 +22,14 @@ struct image_layout {
 	u64 dynamic, debug_slot; /* the latter is where DT_DEBUG's value goes; 0 if none */
 	u64 file_size;
 	u64 unwind_index; /* .eh_frame_hdr, or 0 */
+	bool needs_libraries;
 };
 
 struct image_symbol {
 	const char *name;
 	u64 offset, size;
 	bool own; /* the file that ran had it */
+	const char *raw; /* NULL if it is not from a symbol table */
 };
 
 struct code_range {

@@ -3,9 +3,10 @@
 #include <dwarf.h>
 #include "symbols/demangle.h"
 
-#define MAX_RANGES (4 * 1024 * 1024)
-#define MAX_DEPTH  64
-#define MAX_VISITS (4 * 1024 * 1024)
+#define MAX_RANGES     (4 * 1024 * 1024)
+#define MAX_DEPTH      64
+#define MAX_QUALIFIERS 8
+#define MAX_VISITS     (4 * 1024 * 1024)
 
 /* The function at an address, and then each call inlined into it. */
 struct scopes {
@@ -97,14 +98,59 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
 	return false;
 }
 
+static bool is_cxx(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+	       language == DW_LANG_C_plus_plus_14;
+}
+
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+	for (int i = 0; i < MAX_DEPTH; i++) {
+		if (dwarf_hasattr(&die, DW_AT_abstract_origin))
+			die = die__follow(&die, DW_AT_abstract_origin);
+		else if (dwarf_hasattr(&die, DW_AT_specification))
+			die = die__follow(&die, DW_AT_specification);
+		else
+			break;
+	}
+	return die;
+}
+
+/* Puts before @name what it is declared in, much as its symbol would have that. */
+static char *qualify(Dwarf_Die *die, const char *name, int depth)
+{
+	Dwarf_Die declaration = declaration_of(*die), *scopes __free = NULL;
+	int nr = depth < MAX_QUALIFIERS && is_cxx(&declaration) ?
+			 dwarf_getscopes_die(&declaration, &scopes) :
+			 0;
+	char *outer __free = NULL;
+	const char *outer_name;
+	int at = 1;
+
+	while (at < nr && dwarf_tag(&scopes[at]) == DW_TAG_lexical_block)
+		at++;
+	if (at >= nr - 1)
+		return xstrdup(name);
+	outer_name = dwarf_tag(&scopes[at]) == DW_TAG_namespace ? "(anonymous namespace)" :
+								  "{unnamed}";
+	outer = qualify(&scopes[at], dwarf_diename(&scopes[at]) ?: outer_name, depth + 1);
+	return xasprintf("%s::%s", outer, name);
+}
+
 char *function__name(Dwarf_Die *die)
 {
 	const char *name = die__string(die, DW_AT_linkage_name);
 
 	/* In C, a linkage name is an assembler alias such as __GI_raise. */
-	if (!name || name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
-		name = die__string(die, DW_AT_name);
-	return name ? demangle(name) : NULL;
+	if (name && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R'))
+		return demangle(name);
+	name = die__string(die, DW_AT_name);
+	/* gcc gives none to a C++ function that is local to its file. */
+	return name ? qualify(die, name, 0) : NULL;
 }
 
 static char *full_path(Dwarf_Die *unit, const char *file)

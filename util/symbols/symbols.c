@@ -79,7 +79,9 @@ void symbols__name(struct symbols *symbols, struct frame *frame)
 		return;
 	frame->function = symbol.name;
 	frame->function_offset = symbol.offset + frame->after_call;
+	frame->symbol = symbol.raw;
 	frame->own_name = symbol.own;
+	frame->beside_libc = image__layout(placed.image)->needs_libraries;
 }
 
 void symbols__add_source(struct symbols *symbols, const struct stack *stack, struct stack *full)

@@ -12,7 +12,7 @@ void account__init(struct account *account, const struct incident *incident,
 	formats__add_all(account->formats, &incident->crash.formats);
 	details__init(&account->details, incident, nr_faults);
 	words__init(&account->words, incident, precedent);
-	account->fingerprint = fingerprint__of(&account->details);
+	account->fingerprint = precedent->fingerprint ?: fingerprint__of(&account->details);
 	gaps__to_words(&account->gaps, &account->details);
 }
 

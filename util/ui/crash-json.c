@@ -3,6 +3,7 @@
 #include "analysis/identity.h"
 #include "base/version.h"
 #include "model/signals.h"
+#include "runtimes/frames.h"
 #include "ui/event-format.h"
 #include "ui/gap-text.h"
 #include "ui/json.h"
@@ -173,6 +174,7 @@ void stack__to_json(struct buffer *out, const struct stack *stack)
 			json__null(out, "line");
 		json__bool(out, "inlined", frame->inlined);
 		json__string(out, "found_by", found_by[frame->found_by]);
+		json__string(out, "role", frame_role__name(frame__role(frame)));
 		variables__to_json(out, frame->variables);
 		json__end(out, '}');
 	}
@@ -243,6 +245,7 @@ void account__to_json(struct buffer *out, const struct account *account)
 	const struct incident *incident = account->incident;
 	const struct details *details = &account->details;
 	const struct facts *f = &incident->facts;
+	char *place __free = incident__name_place(incident);
 
 	json__begin(out, NULL, '{');
 	put_identity(out, account);
@@ -264,7 +267,7 @@ void account__to_json(struct buffer *out, const struct account *account)
 	vec__for_each(event, &details->timeline)
 		event__to_json(out, event, account->formats, NULL);
 	json__end(out, ']');
-	json__string(out, "signature", textf("%016llx", account->words.signature).s);
+	json__id(out, "signature", account->words.signature);
 	put_sentences(out, "gaps", &account->gaps);
 	json__begin(out, "gap_codes", '[');
 	vec__for_each(gap, &details->gaps.list)
@@ -273,8 +276,8 @@ void account__to_json(struct buffer *out, const struct account *account)
 	put_related(out, details);
 	json__string(out, "arch", f->arch->name);
 	json__string(out, "uuid", crash__uuid(&incident->crash).s);
-	json__string(out, "fingerprint",
-		     account->fingerprint ? textf("%016llx", account->fingerprint).s : NULL);
+	json__id(out, "fingerprint", account->fingerprint);
+	json__string(out, "function", place);
 	whole_process__to_json(out, details);
 	json__end_line(out);
 }

@@ -186,7 +186,9 @@ static void put_process(struct page *page, const struct account *account)
 		put_line(page, "Package", line);
 	}
 	put_line(page, "Signature",
-		 textf("%016llx (%s)", account->words.signature,
+		 textf("%s (%s)",
+		       account->words.signature ? textf("%016llx", account->words.signature).s :
+						  "unknown",
 		       cause__kind(account->incident->diagnosis.cause.id))
 			 .s);
 	if (account->fingerprint)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/limits.h"
 #include "runtimes/frames.h"
+#include "runtimes/script.h"
 
 /* Each real frame can bring several that were inlined. */
 #define MAX_LISTED_FRAMES (16 * MAX_FRAMES)
@@ -27,12 +28,26 @@ static enum found_by parse_found_by(const char *name)
 	return !strcmp(name, "dead_frame") ? FOUND_BY_DEAD_FRAME : FOUND_BY_CFI;
 }
 
-static void find_places(struct document_stack *stack)
+static bool is_in_library(struct json_object *frame)
 {
-	stack->place = stack__own_frame(&stack->stack) ?: stack__place(&stack->stack);
-	stack->site = stack__place(&stack->stack);
-	while (stack->site->inlined && stack->site != vec__last(&stack->stack.frames))
-		stack->site++;
+	for (const struct interpreter *const *at = interpreters; *at; at++) {
+		if (!strcmp((*at)->name, document__text(frame, "language")))
+			return (*at)->is_library(document__text(frame, "file"));
+	}
+	return false;
+}
+
+static struct frame find_scripted(struct json_object *owner)
+{
+	struct json_object *own = document__at(owner, "script_frames", 0);
+
+	document__for_each(frame, owner, "script_frames") {
+		if (is_in_library(own) && !is_in_library(frame))
+			own = frame;
+	}
+	return (struct frame){ .function = document__string(own, "function"),
+			       .file = document__string(own, "file"),
+			       .line = document__number(own, "line") };
 }
 
 void document_stack__init(struct document_stack *stack, struct json_object *crash,
@@ -58,10 +73,14 @@ void document_stack__init(struct document_stack *stack, struct json_object *cras
 		frame->line = document__number(listed, "line");
 		frame->inlined = document__is_true(listed, "inlined");
 		frame->found_by = parse_found_by(document__text(listed, "found_by"));
+		frame->role = frame_role__parse(document__string(listed, "role"));
 	}
 	hashmap__exit(&names, NULL);
-	if (nr)
-		find_places(stack);
+	stack->scripted = find_scripted(owner);
+	if (nr) {
+		stack->place = stack__subject(&stack->stack, NULL);
+		stack->subject = stack__subject(&stack->stack, &stack->scripted);
+	}
 	/* Only now, or these would pass for the program's own. */
 	vec__for_each(frame, &stack->stack.frames) {
 		if (!frame->module && !frame->function)

@@ -12,7 +12,8 @@ struct document_stack {
 	struct stack stack;
 	struct module *modules;
 	const struct frame *place; /* the first of the program's own; NULL if there are no frames */
-	const struct frame *site; /* the first outside the runtimes that was not inlined */
+	const struct frame *subject; /* that, or the next if it says more */
+	struct frame scripted; /* the first of its script's own, if it has a script */
 };
 
 /* @owner is the crash, a thread or a culprit: whatever has the key "frames". */

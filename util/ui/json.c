@@ -105,3 +105,8 @@ void json__bytes(struct buffer *out, const char *key, const u8 *bytes, size_t si
 		buffer__put_hex(out, bytes[i], 2);
 	buffer__putc(out, '"');
 }
+
+void json__id(struct buffer *out, const char *key, u64 id)
+{
+	json__string(out, key, id ? textf("%016llx", id).s : NULL);
+}

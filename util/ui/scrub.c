@@ -19,7 +19,7 @@ struct kept {
 /* clang-format off */
 static const struct kept frame[] = {
 	{ "function" }, { "module" }, { "offset" }, { "build_id" }, { "file" }, { "line" },
-	{ "inlined" }, { "found_by" }, {},
+	{ "inlined" }, { "found_by" }, { "role" }, {},
 };
 
 static const struct kept script_frame[] = {
@@ -54,7 +54,7 @@ static const struct kept crash_keys[] = {
 	{ "process", process }, { "thread", thread }, { "threads", thread }, { "deadlock" },
 	{ "signal" }, { "si_code" }, { "outcome" }, { "access" },
 	{ "signals", signal_taken }, { "related", signal_taken },
-	{ "frames", frame }, { "script_frames", script_frame },
+	{ "function" }, { "frames", frame }, { "script_frames", script_frame },
 	{ "cause", KEYS({ "kind" }, { "confidence" }, { "expression" }, { "target" },
 			{ "culprit", culprit }) },
 	{ "exception", KEYS({ "type" }) },

@@ -193,7 +193,7 @@ static void put_identity(struct page *page, struct json_object *crash)
 			 document__string(crash, "process.package.version") ?: "");
 	if (page->verbose && document__string(crash, "cause.target"))
 		put_line(page, "Target", "%s", document__text(crash, "cause.target"));
-	put_line(page, "Signature", "%s (%s)", document__text(crash, "signature"),
+	put_line(page, "Signature", "%s (%s)", document__string(crash, "signature") ?: "unknown",
 		 document__text(crash, "cause.kind"));
 	if (fingerprint)
 		put_line(page, "Fingerprint", "%s", fingerprint);

@@ -45,6 +45,10 @@ static void put_place(struct buffer *to, struct json_object *crash, struct json_
 		buffer__puts(to, " in ");
 		frame__describe(to, stack.place);
 	}
+	if (stack.scripted.function) {
+		buffer__puts(to, ", under ");
+		frame__describe(to, &stack.scripted);
+	}
 	document_stack__exit(&stack);
 }
 
@@ -100,7 +104,6 @@ static void put_deadlock(struct buffer *to, struct json_object *crash)
 
 char *scrubbed__summary(struct json_object *crash)
 {
-	struct json_object *script = document__at(crash, "script_frames", 0);
 	struct json_object *culprit = document__get(crash, "cause.culprit");
 	const char *expression = document__string(crash, "cause.expression");
 	const char *thrown = document__string(crash, "exception.type");
@@ -112,10 +115,6 @@ char *scrubbed__summary(struct json_object *crash)
 	if (expression)
 		buffer__printf(&text, " (%s)", expression);
 	put_place(&text, crash, crash);
-	if (script) {
-		buffer__puts(&text, ", under ");
-		script_frame__describe(&text, script);
-	}
 	if (thrown)
 		buffer__printf(&text, ", with an exception of type %s", thrown);
 	if (culprit) {

@@ -55,7 +55,7 @@ static void put_group(struct page *page, const struct groups *groups, const stru
 			  group ? cause__kind(group->cause) : "cause");
 		page__tab(page, PROGRAM);
 		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
-			  group ? group->comm : "program");
+			  group ? group__programs(group).s : "program");
 		page__tab(page, PLACE);
 		page__put_cut(page, group ? STYLE_PLAIN : STYLE_STRONG, group ? group->place : "in",
 			      0);
@@ -101,7 +101,7 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	bool one = !group->mixed;
 
 	json__begin(out, NULL, '{');
-	json__string(out, "signature", one ? textf("%016llx", group->signature).s : NULL);
+	json__id(out, "signature", one && !group->is_unsure ? group->signature : 0);
 	json__uint(out, "count", group->count);
 	json__uint(out, "first_tai", group->first_tai);
 	json__uint(out, "last_tai", group->last_tai);
@@ -111,7 +111,8 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	json__string(out, "by", group_key__name(by));
 	json__string(out, "key", group->key);
 	json__string(out, "cause", one || by == GROUP_CAUSE ? cause__kind(group->cause) : NULL);
-	json__string(out, "comm", one || by == GROUP_COMM ? group->comm : NULL);
+	json__string(out, "comm",
+		     group->programs.nr == 1 && (one || by == GROUP_COMM) ? group->comm : NULL);
 	json__string(out, "function", one ? group->place : NULL);
 	json__string(out, "summary", one ? group->summary : NULL);
 	if (by == GROUP_CPU || by == GROUP_HOST)

@@ -142,7 +142,7 @@ static void describe_state(struct buffer *to, const struct peer *peer, const str
 static const struct frame *first_telling_frame(const struct stack *stack)
 {
 	vec__for_each(frame, &stack->frames) {
-		if (frame->language && !frame->is_library)
+		if (frame->language && frame->role == ROLE_USER)
 			return frame;
 	}
 	return stack__own_frame(stack);
@@ -151,7 +151,7 @@ static const struct frame *first_telling_frame(const struct stack *stack)
 static bool is_telling(const struct frame *frame, const struct frame *first)
 {
 	if (first->language)
-		return frame->language && frame->is_library == first->is_library;
+		return frame->language && frame->role == first->role;
 	return !frame__is_plumbing(frame);
 }
 

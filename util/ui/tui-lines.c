@@ -46,7 +46,7 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 			  when_text(group->first_utc).s, when_text(group->last_utc).s,
 			  cause__kind(group->cause));
 		page__tab(&page, PROGRAM_COLUMN);
-		page__put_cut(&page, STYLE_PLAIN, group->comm, PLACE_COLUMN - 1);
+		page__put_cut(&page, STYLE_PLAIN, group__programs(group).s, PLACE_COLUMN - 1);
 		page__tab(&page, PLACE_COLUMN);
 		page__put(&page, STYLE_PLAIN, "%s", group->place);
 		text = take_line(&page);

@@ -125,12 +125,14 @@ void words__init(struct words *words, const struct incident *incident,
 	add_what_was_reported(&w);
 	add_others(&w, &incident->diagnosis);
 	add_hardware_hints(&w, &incident->diagnosis.hints);
-	if (precedent->has_cause &&
+	if (precedent->signature &&
 	    strcmp(cause__kind(precedent->cause), cause__kind(cause->id)) != 0)
 		add_evidence(&w, "The last full record from this site says %s.",
 			     cause__kind(precedent->cause));
 	*words = (struct words){ w.summary, w.evidence, .expression = finding__expression(cause, f),
-				 .signature = precedent->signature ?: incident->signature };
+				 .signature = precedent->signature };
+	if (!words->signature && !incident->signature.is_unsure)
+		words->signature = incident->signature.value;
 	if (cause->likely) {
 		words->summary = xasprintf("Likely %c%s", tolower(*w.summary), w.summary + 1);
 		free(w.summary);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "session/noted-symbols.h"
+#include "files/noted-symbols.h"
 
 #include "arch/arch.h"
 #include "base/files.h"
 #include "model/limits.h"
-#include "session/elf-file.h"
+#include "files/elf-file.h"
 
 #define MAX_SYMTAB_BYTES (16 * MiB) /* for one crash */
 #define SYMBOLS_AT_ONCE	 2048
@@ -88,6 +88,11 @@ static bool has_place_in(const struct symbol_noter *noter, u64 start, u64 end)
 	return low < noter->places.nr && noter->places.at[low] <= end;
 }
 
+bool symbol_noter__wants(const struct symbol_noter *noter, const struct module_info *module)
+{
+	return has_place_in(noter, module->start, module->end);
+}
+
 static bool find_bias(const struct elf_headers *elf, const struct module_info *module, u64 *bias)
 {
 	for (const Elf64_Phdr *load = elf->loads; load < elf->loads + elf->nr_loads; load++) {
@@ -132,9 +137,8 @@ void symbol_noter__add(struct symbol_noter *noter, const struct module_info *mod
 	size_t nr_tried = 0;
 	u64 bias;
 
-	if (fd < 0 || !has_place_in(noter, module->start, module->end) ||
-	    !elf_headers__read(&elf, fd) || !find_bias(&elf, module, &bias) ||
-	    !elf_headers__find_symtab(&elf, &symbols, &names) ||
+	if (fd < 0 || !symbol_noter__wants(noter, module) || !elf_headers__read(&elf, fd) ||
+	    !find_bias(&elf, module, &bias) || !elf_headers__find_symtab(&elf, &symbols, &names) ||
 	    symbols.sh_size > noter->bytes_left)
 		return;
 	noter->bytes_left -= symbols.sh_size;

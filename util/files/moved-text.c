@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "session/moved-text.h"
+#include "files/moved-text.h"
 
 #include <linux/magic.h>
 
 #include "base/files.h"
-#include "session/elf-file.h"
+#include "files/elf-file.h"
 
 /* A copy may be in several mappings, and take in the data next to the code. */
 #define MAX_COPIED_MAPPINGS 4
@@ -99,4 +99,29 @@ bool moved_text__place(const struct crash *crash, const struct vma *vma, const s
 			return !differs_from_file(crash, original, fd);
 	}
 	return false;
+}
+
+struct module *crash__add_moved_code(struct crash *crash, const struct moved_code *moved)
+{
+	const struct vma *copy = space__vma_at(&crash->space, moved->start),
+			 *beside = space__vma_at(&crash->space, moved->beside);
+	struct modules *modules = &crash->space.modules;
+	u32 flags = MODULE_MOVED;
+
+	if (!copy || !beside || !beside->path || moved->end <= moved->start ||
+	    moved->end > copy->end)
+		return NULL;
+	for (size_t i = modules->list.nr; i--;) {
+		if (!modules->list.at[i].info.removed &&
+		    file_id__same_inode(&modules->list.at[i].info.file, &copy->file) &&
+		    modules->list.at[i].info.start == copy->start)
+			vec__remove(&modules->list, i);
+	}
+	if (beside->flags & MAPPING_EXE) {
+		flags |= MODULE_EXE;
+		crash->process.exe = beside->path;
+	}
+	return vec__push(&modules->list, (struct module){ { moved->start, moved->end, moved->offset,
+							    .file = beside->file, .flags = flags },
+							  beside->path });
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "session/elf-file.h"
+#include "files/elf-file.h"
 
 #include "base/files.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "session/perf-map.h"
+#include "files/perf-map.h"
 #include <ctype.h>
 #include "base/clock.h"
 #include "base/files.h"
@@ -7,7 +7,6 @@
 
 #define MAX_MAP_BYTES (16 * MiB) /* from the end, where the newest code is */
 #define MAX_NAME      256
-#define MAX_SYMBOLS   4096
 /* The file's time is coarse, and the process's start is on another clock. */
 #define TIME_SLACK NSEC_PER_SEC
 
@@ -129,7 +128,7 @@ void perf_map__select(struct cursor text, struct crash *crash, struct strings *n
 		cursor__take(&text, 1);
 	}
 	vec__for_each(entry, &wanted.list) {
-		if (!entry->name.left || entry->name.at == last || nr++ >= MAX_SYMBOLS)
+		if (!entry->name.left || entry->name.at == last || nr++ >= MAX_JIT_NAMES)
 			continue;
 		last = entry->name.at;
 		strings__add(names, "%.*s", (int)min(entry->name.left, MAX_NAME),
@@ -149,20 +148,31 @@ static bool is_victims(const struct stat *st, const struct crashed_process *vict
 	       stat__mtime(st) + TIME_SLACK >= started;
 }
 
-void perf_map__add(int root, struct crash *crash, struct strings *names)
+bool crash__has_jit_code(const struct crash *crash)
+{
+	vec__for_each(vma, &crash->space.vmas) {
+		if (is_jit_code(vma))
+			return true;
+	}
+	return false;
+}
+
+int perf_map__open(int root, const struct crashed_process *victim)
+{
+	struct stat st;
+	int fd __close = open_plain_in(root, textf("/tmp/perf-%u.map", victim->ns_pid).s, &st);
+
+	return fd >= 0 && is_victims(&st, victim) ? take_fd(&fd) : -1;
+}
+
+void perf_map__add(int fd, struct crash *crash, struct strings *names)
 {
 	struct buffer text __buffer = {};
-	bool has_jit = false;
-	int fd __close = -1;
 	const u8 *first;
 	struct stat st;
 	size_t size;
 
-	vec__for_each(vma, &crash->space.vmas)
-		has_jit |= is_jit_code(vma);
-	if (has_jit)
-		fd = open_plain_in(root, textf("/tmp/perf-%u.map", crash->process.ns_pid).s, &st);
-	if (fd < 0 || !is_victims(&st, &crash->process))
+	if (fd < 0 || fstat(fd, &st) || !st.st_size)
 		return;
 	size = min((u64)st.st_size, MAX_MAP_BYTES);
 	if (read_at(fd, buffer__reserve(&text, size), size, st.st_size - size))

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * The little that the recorder reads of a 64-bit ELF file itself: tables of entries of a fixed
- * size, in bounded reads. Whatever takes libelf is for the sandbox.
- */
-#ifndef SEGVMON_SESSION_ELF_FILE_H
-#define SEGVMON_SESSION_ELF_FILE_H
+/* Reads the tables of a 64-bit ELF file in bounded pieces, which costs far less than libelf. */
+#ifndef SEGVMON_FILES_ELF_FILE_H
+#define SEGVMON_FILES_ELF_FILE_H
 
 #include <elf.h>
 
