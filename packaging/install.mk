@@ -38,7 +38,8 @@ deb: $(O)/segvmon man
 	$(Q)rm -rf $(DEB_ROOT) $(O)/segvmon_*.deb
 	$(Q)$(MAKE) -f Makefile.perf install DESTDIR=$(DEB_ROOT) prefix=/usr unitdir=/lib/systemd/system
 	$(Q)strip --remove-section=.comment $(DEB_ROOT)/usr/bin/segvmon $(DEB_ROOT)/usr/lib/segvmon/*.so
-	$(Q)install -D -m 644 -t $(DEB_DOC) debian/changelog debian/copyright README.md
+	$(Q)install -D -m 644 -t $(DEB_DOC) debian/changelog debian/copyright README.md CHANGELOG.md
+	$(Q)install -D -m 644 debian/lintian-overrides $(DEB_ROOT)/usr/share/lintian/overrides/segvmon
 	$(Q)rm $(DEB_MAN)/man1/perf-segvmon.1
 	$(Q)gzip -9n $(DEB_MAN)/*/* $(DEB_DOC)/changelog
 	$(Q)ln -s segvmon.1.gz $(DEB_MAN)/man1/perf-segvmon.1.gz

@@ -163,7 +163,8 @@ test_ci_recipe() {
 	chmod +x unit
 	: >known-crashes.txt
 	exits 2 try_recipe ci-job
-	has out 'Command +.*scenarios-gcc plain_abort'
+	has out 'Abort in plain_abort at'
+	has out 'Program +.*scenarios-gcc, under make'
 	sed -n 's/.* is new: //p' err >known-crashes.txt
 	exits 0 try_recipe ci-job
 	run_recipe ci-commands >out

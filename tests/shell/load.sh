@@ -101,8 +101,8 @@ test_full_disk() {
 		$SEGVMON record -o small/data -- $WORKLOADS/storm 1000 2; status=\$?; cp small/data kept; exit \$status"
 	has err 'No space left on device'
 	exits 0 segvmon report -i kept --stats --json
-	holds '.[0].crashes > 20' <out
-	same "$(cat err)" ''
+	holds '.[0] | .crashes > 20 and .damaged == 0 and .cut_short == 1' <out
+	has err 'kept was cut short'
 }
 
 test_other_write_errors() {

@@ -54,11 +54,15 @@ static void find_hints(const struct facts *f, struct hardware_hints *hints)
 }
 
 /* A pointer that was read from freed memory may have any value, and only the heap shows that. */
-static bool may_hide_its_cause(const struct facts *f, const struct finding *finding)
+static bool rests_on_what_is_missing(const struct facts *f, const struct finding *finding)
 {
+	if (f->unknown_go && (f->signal->flags & SIGNAL_BEGAN_PANIC))
+		return true;
+	if (finding->id == CAUSE_freed)
+		return f->heap.is_unread;
 	return !strcmp(cause__signature_kind(finding->id), BAD_POINTER) &&
-	       (crash__lost_evidence(f->crash) || crash__lost_context(f->crash) ||
-		(f->crash->process.flags & PROCESS_UNDUMPABLE));
+	       (f->heap.is_unread || crash__lost_evidence(f->crash) ||
+		crash__lost_context(f->crash) || (f->crash->process.flags & PROCESS_UNDUMPABLE));
 }
 
 void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
@@ -75,7 +79,7 @@ void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 		    !cause__has_trait(id, BEHIND_SYMPTOM))
 			symptom = &findings[id];
 	}
-	best->likely |= may_hide_its_cause(facts, best);
+	best->likely |= best->id != CAUSE_unknown && rests_on_what_is_missing(facts, best);
 	*diagnosis =
 		(struct diagnosis){ .cause = *best, .symptom = *symptom, .hints.flipped_bit = -1 };
 	for (int id = 0; id < NR_CAUSES; id++) {

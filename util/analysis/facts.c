@@ -305,6 +305,21 @@ static void find_symbol(struct facts *f)
 	}
 }
 
+static void find_unknown_go(struct facts *f)
+{
+	struct placed_image placed;
+
+	vec__for_each(frame, &f->stack->frames) {
+		const struct go_table *go = symbols__place(f->view.symbols, frame->module,
+							   &placed) ?
+						    image__go_table(placed.image) :
+						    NULL;
+
+		if (go && !go_table__is_understood(go))
+			f->unknown_go = go;
+	}
+}
+
 void facts__gather(struct facts *f)
 {
 	const struct delivery *signal = f->signal;
@@ -336,6 +351,7 @@ void facts__gather(struct facts *f)
 		address__take_apart(f);
 	provenance__trace(&f->provenance, f);
 	heap_facts__gather(&f->heap, f);
+	find_unknown_go(f);
 	if (signal->signo == SIGABRT || f->insn.kind == f->arch->last_resort) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->crash, f->aborter);

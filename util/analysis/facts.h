@@ -76,6 +76,7 @@ struct facts {
 	u64 symbol_offset;
 
 	struct heap_facts heap;
+	const struct go_table *unknown_go; /* of a frame whose Go is not understood; or NULL */
 
 	/* For a signal that abort() may have raised. */
 	enum aborter aborter;

@@ -201,6 +201,14 @@ static void list_script_gaps(struct gaps *gaps, const struct incident *incident)
 		add_gap(script_frames_missing);
 }
 
+static void list_runtime_gaps(struct gaps *gaps, const struct facts *f)
+{
+	if (f->unknown_go)
+		add_gap(go_version_unknown, f->unknown_go->release);
+	if (f->heap.is_unread)
+		add_gap(allocator_unknown, f->heap.glibc.release);
+}
+
 void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack)
 {
 	const struct crashed_process *process = &incident->crash.process;
@@ -226,6 +234,7 @@ void gaps__list(struct gaps *gaps, const struct incident *incident, const struct
 		list_stack_gaps(gaps, f, stack);
 		list_context_gaps(gaps, f->crash);
 		list_script_gaps(gaps, incident);
+		list_runtime_gaps(gaps, f);
 	}
 	list_module_gaps(gaps, incident->symbols, stack, f->is_trap);
 	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack, false);

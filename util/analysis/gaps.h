@@ -41,6 +41,8 @@
 	X(script_version_unknown)    \
 	X(script_frames_missing)     \
 	X(script_frames_cut)         \
+	X(go_version_unknown)        \
+	X(allocator_unknown)         \
 	X(debug_info_compressed)     \
 	X(split_dwarf_missing)       \
 	X(binary_missing)            \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/giving-up.h"
 
+#include "analysis/call-site.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 #include "symbols/linkage.h"
@@ -106,7 +107,10 @@ void stack__mark_giving_up(struct stack *stack, const struct view *view)
 			is_unbroken = true;
 		} else if (is_unbroken && frame->own_name && is_named_as_helper(frame) &&
 			   never_returns(frame, view)) {
-			outermost = frame;
+			/* A function that only has such a name may itself be the check. */
+			if (frame != vec__last(&stack->frames) &&
+			    call__passes_text(frame + 1, view))
+				outermost = frame;
 		} else {
 			is_unbroken = false;
 		}

@@ -3,6 +3,7 @@
 
 #include "analysis/allocator.h"
 #include "analysis/facts.h"
+#include "runtimes/frames.h"
 
 #define BLOCK_ALIGN   16ULL
 #define LOOKBACK      4 /* places where a block may begin, at or before a pointer into it */
@@ -15,7 +16,7 @@ static bool has_other_allocator(const struct facts *f)
 	return f->crash->heap.roots.log_flags & FREE_LOG_OTHER_ALLOCATOR;
 }
 
-/* The log sees no reuse by a block that begins elsewhere, but that would overwrite the witness. */
+/* The log sees no block that the allocator takes for itself, but that overwrites the witness. */
 static bool is_as_it_was_left(const struct facts *f, const struct logged_free *free)
 {
 	u64 now, second = free->address + (free->address % BLOCK_ALIGN ? 0 : WORD_SIZE);
@@ -170,10 +171,50 @@ static const struct logged_free *find_freeing(const struct facts *f)
 	return NULL;
 }
 
+static u32 find_glibc_release(const struct facts *f)
+{
+	struct placed_image placed;
+
+	vec__for_each(module, &f->space->modules.list) {
+		if (module__is_libc(module) && symbols__place(f->view.symbols, module, &placed))
+			return image__glibc_release(placed.image);
+	}
+	return 0;
+}
+
+/* What follows a file's mapping directly is its zeroed data. */
+static bool may_be_heap(const struct facts *f, u64 address)
+{
+	const struct vma *vma = space__vma_at(f->space, address);
+
+	if (!vma__allows(vma, MAPPING_WRITE) || (vma->flags & (MAPPING_FILE | MAPPING_STACK)) ||
+	    vma__contains(vma, f->sp))
+		return false;
+	return (vma->flags & MAPPING_HEAP) ||
+	       !vma__allows(space__vma_at(f->space, vma->start - 1), MAPPING_FILE | MAPPING_WRITE);
+}
+
+static bool is_unread(const struct heap_facts *heap, const struct facts *f)
+{
+	const struct link *link = f->provenance.links;
+	struct placed_image placed;
+
+	if ((heap->glibc.is_in_use && heap->glibc.release <= GLIBC_NEWEST) ||
+	    (has_other_allocator(f) && (f->crash->heap.roots.log_flags & FREE_LOG_KEPT)))
+		return false;
+	/* Go frees nothing that is still pointed to. */
+	if (symbols__place(f->view.symbols, f->stack->frames.at->module, &placed) &&
+	    image__go_table(placed.image))
+		return false;
+	return f->provenance.nr_links && link->kind == LINK_LOADED && link->address.known &&
+	       may_be_heap(f, link->address.value);
+}
+
 void heap_facts__gather(struct heap_facts *heap, const struct facts *f)
 {
 	*heap = (struct heap_facts){ .freeing = find_freeing(f) };
-	glibc_heap__init(&heap->glibc, f->crash);
+	glibc_heap__init(&heap->glibc, f->crash, f->is_trap ? find_glibc_release(f) : 0);
+	heap->is_unread = f->is_trap && f->crash->host.stack_size && is_unread(heap, f);
 	vec__for_each(free, &f->crash->heap.frees) {
 		if (free->flags & FREE_FIRST_OF_TWO)
 			heap->first_of_two = free;

@@ -36,6 +36,7 @@ struct damage {
 
 struct heap_facts {
 	struct glibc_heap glibc;
+	bool is_unread; /* the value came from what may be a heap, of a kind that is not known */
 	struct allocator_call call;
 	struct freed_read read;
 	struct damage damage;

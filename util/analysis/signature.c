@@ -4,7 +4,7 @@
 #include <ctype.h>
 
 #include "analysis/giving-up.h"
-#include "analysis/thrower.h"
+#include "analysis/call-site.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 

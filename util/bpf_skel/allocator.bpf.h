@@ -117,18 +117,32 @@ static __always_inline bool has_glibc(const struct chase *chase)
 	return chase->roots.tcaches[0] || chase->roots.tcaches[1];
 }
 
+static __always_inline bool may_link_nearby(u64 block, u64 next)
+{
+	return (next ?: block) >> 32 == block >> 32;
+}
+
+/* Where the link in a fast bin's @block leads. Before glibc 2.32 it is not scrambled. */
+__noinline u64 next_in_fast_bin(u64 block, u64 link)
+{
+	u64 next = unscramble_link(block, link);
+
+	return !next || size_of_block(next + CHUNK_HEADER) == size_of_block(block) ? next : link;
+}
+
 /* The next chunk's header says whether a block is in a bin, and where the free chunk begins. */
 __noinline int copy_neighbours(struct chase *chase, struct outbox *out, u64 block)
 {
 	u64 size, next, merged;
 
-	if (!chase || !has_glibc(chase) || block % CHUNK_ALIGN || chase->area.kind != AREA_HEAP)
+	if (!chase || block % CHUNK_ALIGN || chase->area.kind != AREA_HEAP)
 		return 0;
 	size = size_of_block(block);
 	if (!size || size > chase->area.end - block)
 		return 0;
 	if (chunk_bin_of(size) < FAST_BINS &&
-	    (unscramble_link(block, chase->words[0]) ?: block) >> 32 == block >> 32)
+	    (may_link_nearby(block, unscramble_link(block, chase->words[0])) ||
+	     may_link_nearby(block, chase->words[0])))
 		chase->wanted_bins |= 1ULL << chunk_bin_of(size);
 	next = block - CHUNK_HEADER + size;
 	if (!copy_piece(chase, out, next, CHUNK_HEADER) ||
@@ -240,7 +254,7 @@ __noinline int copy_fast_link(struct chase *chase, struct outbox *out)
 			follow(chase, block, LEVEL_MASK);
 		chase->depth--;
 		chase->link = copy_piece(chase, out, block - sizeof(u64), 2 * sizeof(u64)) ?
-				      unscramble_link(block, link) :
+				      next_in_fast_bin(block, link) :
 				      0;
 		return true;
 	}

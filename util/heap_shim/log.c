@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes the log of frees. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,10 +19,12 @@
 #define RUN_LENGTH	  16
 #define MAX_ABOVE_SELF	  (64 * 1024ULL)
 
-/* glibc's: where the first stack's frames begin. */
-extern void *__libc_stack_end; /* NOLINT */
-
 struct shim_state shim;
+
+static __u64 first_stack_end;
+/* Without the counter there is only the kernel's tick, and that has no clock for TAI. */
+static bool is_coarse;
+static time_t tai_offset;
 
 /* Without "used", clang drops the members that only the BPF programs read. */
 static __thread __attribute__((used, tls_model("initial-exec"))) struct {
@@ -37,10 +41,17 @@ void log__start(__u64 flags)
 	char *start = mmap(NULL, sizeof(struct free_log) + HUGE_ALIGN, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
+	/* Looked up and not linked, so that musl's loader takes this library too. */
+	void *const *stack_end = dlsym(RTLD_NEXT, "__libc_stack_end");
+	size_t skip = -(__u64)start % HUGE_ALIGN;
+
 	shim.flags = flags;
 	if (start == MAP_FAILED)
 		return;
-	start += -(__u64)start % HUGE_ALIGN;
+	first_stack_end = stack_end ? (__u64)*stack_end : 0;
+	munmap(start, skip);
+	start += skip;
+	munmap(start + sizeof(struct free_log), HUGE_ALIGN - skip);
 	/* A process that frees little stays within the first, small pages. */
 	madvise(start + HUGE_ALIGN, sizeof(struct free_log) - HUGE_ALIGN, MADV_HUGEPAGE);
 	madvise(start, sizeof(struct free_log), MADV_DONTDUMP);
@@ -56,7 +67,7 @@ static void find_own_stack(void)
 {
 	const __u64 *word = (const __u64 *)pthread_self(), descriptor = (__u64)word;
 
-	self.stack_high = (__u64)__libc_stack_end;
+	self.stack_high = first_stack_end;
 	self.stack_low = self.stack_high - FIRST_STACK_REACH;
 	for (int i = 0; i < DESCRIPTOR_WORDS && ((__u64)(word + 1) & SMALLEST_PAGE_MASK);
 	     i++, word++) {
@@ -71,6 +82,16 @@ static void find_own_stack(void)
 	}
 }
 
+void log__stop_counting(void)
+{
+	struct timespec utc, tai;
+
+	if (is_coarse || clock_gettime(CLOCK_REALTIME, &utc) || clock_gettime(CLOCK_TAI, &tai))
+		return;
+	tai_offset = tai.tv_sec - utc.tv_sec - (tai.tv_nsec < utc.tv_nsec);
+	is_coarse = true;
+}
+
 static __attribute__((noinline)) void look_at_the_clock(__u64 ticks)
 {
 	int saved_errno = errno;
@@ -78,8 +99,8 @@ static __attribute__((noinline)) void look_at_the_clock(__u64 ticks)
 	clockid_t own_clock;
 
 	self.ticks = ticks;
-	if (!clock_gettime(CLOCK_TAI, &now))
-		self.tai = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	if (!clock_gettime(is_coarse ? CLOCK_REALTIME_COARSE : CLOCK_TAI, &now))
+		self.tai = (now.tv_sec + tai_offset) * 1000000000ULL + now.tv_nsec;
 	/* That clock's number is made of the thread's id, which a fork may have changed. */
 	if (!pthread_getcpuclockid(pthread_self(), &own_clock))
 		self.tid = ~(own_clock >> 3);
@@ -117,7 +138,7 @@ static __u16 copy_stack(__u8 *to, __u64 sp)
 static __u64 witness_of(const __u64 *block)
 {
 	if (!(shim.flags & FREE_LOG_OTHER_ALLOCATOR))
-		return block[-1];
+		return header_of(block);
 	return block[(__u64)block % BLOCK_ALIGN ? 0 : 1];
 }
 
@@ -130,10 +151,25 @@ static __u64 take_entry(void)
 	return self.next_entry++ % LOG_ENTRIES;
 }
 
+void log__forget_within(__u64 start, __u64 end)
+{
+	__u64 *tags = ((struct free_log *)shim.log)->tags;
+	__u64 at = start + BLOCK_ALIGN, stop = MIN(end, start + LOG_SLOTS * BLOCK_ALIGN);
+	bool is_whole_table = stop < end;
+
+	for (; at < stop; at += BLOCK_ALIGN) {
+		__u64 *tag = &tags[is_whole_table ? at / BLOCK_ALIGN % LOG_SLOTS : log_slot_of(at)];
+
+		if ((*tag & TAG_ADDRESS_MASK) - start - BLOCK_ALIGN / 2 <
+		    end - start - BLOCK_ALIGN / 2)
+			*tag = 0;
+	}
+}
+
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 {
 	struct free_log *log = (struct free_log *)shim.log;
-	const __u64 address = (__u64)block, ticks = read_ticks();
+	const __u64 address = (__u64)block, ticks = is_coarse ? 0 : read_ticks();
 	volatile __u64 *slot = &log->tags[log_slot_of(address)], *owner;
 	__u64 tag = *slot, nr = tag >> TAG_ENTRY_SHIFT;
 	struct free_entry *entry = &log->entries[nr];
@@ -141,7 +177,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	/* No block is there. The real free will object in its own way. */
 	if (address % sizeof(__u64) || address > TAG_ADDRESS_MASK)
 		return;
-	if (ticks - self.ticks > ticks_in_a_moment())
+	if (is_coarse || ticks - self.ticks > ticks_in_a_moment())
 		look_at_the_clock(ticks);
 	self.shared.last_freed = address;
 	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)

@@ -62,6 +62,7 @@ __attribute__((constructor)) void shim__start(void)
 	started = true;
 #define AS_LOOKUP(name) real.name = (typeof(real.name))dlsym(RTLD_NEXT, #name);
 	FUNCTIONS(AS_LOOKUP)
+	limits__start();
 	operators__start(real.free);
 	if (!is_in_same_object(dlsym(RTLD_DEFAULT, "free"), shim__start))
 		shim.flags = FREE_LOG_BYPASSED;
@@ -78,14 +79,17 @@ __attribute__((constructor)) void shim__start(void)
 	errno = saved_errno;
 }
 
+/* With no log it is a tail call, which leaves no frame in a sanitizer's stacks. */
+#define LOGGED(call, size) (shim.log ? log__allocation(call, size) : (call))
+
 EXPORTED void *malloc(size_t size)
 {
-	return IS_READY() ? log__allocation(real.malloc(size)) : allocate_early(size);
+	return IS_READY() ? LOGGED(real.malloc(size), size) : allocate_early(size);
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
-	return IS_READY() ? log__allocation(real.calloc(nmemb, size)) :
+	return IS_READY() ? LOGGED(real.calloc(nmemb, size), nmemb * size) :
 			    allocate_early(nmemb * size);
 }
 
@@ -99,44 +103,58 @@ EXPORTED void free(void *ptr)
 
 EXPORTED void *realloc(void *ptr, size_t size)
 {
+	size_t had;
 	void *block;
 
 	if (is_early(ptr) || !IS_READY())
 		return NULL;
+	if (!shim.log)
+		return real.realloc(ptr, size);
 	log__free(ptr, THIS_CALLER, FREE_BY_REALLOC);
+	had = ptr && !(shim.flags & FREE_LOG_OTHER_ALLOCATOR) ? header_of(ptr) : 0;
 	block = real.realloc(ptr, size);
-	if (block == ptr || (!block && size))
-		log__take_back(ptr);
-	return log__allocation(block);
+	if (block != ptr && (block || !size))
+		return log__allocation(block, size);
+	log__take_back(ptr);
+	/* Only over what it has grown by, or a block that grows by little would cost much. */
+	had &= -BLOCK_ALIGN;
+	if (block && had && size > had)
+		log__forget_within((__u64)block + had - BLOCK_ALIGN, (__u64)block + size);
+	return block;
 }
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-	int err = IS_READY() ? real.posix_memalign(memptr, alignment, size) : ENOMEM;
+	int err;
 
+	if (!IS_READY())
+		return ENOMEM;
+	if (!shim.log)
+		return real.posix_memalign(memptr, alignment, size);
+	err = real.posix_memalign(memptr, alignment, size);
 	if (!err)
-		log__allocation(*memptr);
+		log__allocation(*memptr, size);
 	return err;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-	return IS_READY() ? log__allocation(real.aligned_alloc(alignment, size)) : NULL;
+	return IS_READY() ? LOGGED(real.aligned_alloc(alignment, size), size) : NULL;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-	return IS_READY() ? log__allocation(real.memalign(alignment, size)) : NULL;
+	return IS_READY() ? LOGGED(real.memalign(alignment, size), size) : NULL;
 }
 
 EXPORTED void *valloc(size_t size)
 {
-	return IS_READY() ? log__allocation(real.valloc(size)) : NULL;
+	return IS_READY() ? LOGGED(real.valloc(size), size) : NULL;
 }
 
 EXPORTED void *pvalloc(size_t size)
 {
-	return IS_READY() ? log__allocation(real.pvalloc(size)) : NULL;
+	return IS_READY() ? LOGGED(real.pvalloc(size), size) : NULL;
 }
 
 /* AddressSanitizer would refuse to start behind another library. A program's own options win. */

@@ -7,7 +7,6 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/param.h>
 
 #include "heap_shim/shim.h"
 
@@ -40,15 +39,15 @@ static const struct real_operator *real_operator(int index)
 	return &real[index];
 }
 
-#define AS_NEW(name)                                                           \
-	EXPORTED operator_fn name;                                             \
-	void *name(void *first, size_t second, size_t third)                   \
-	{                                                                      \
-		const struct real_operator *next = real_operator(INDEX##name); \
-                                                                               \
-		if (!next->is_the_allocators)                                  \
-			return next->call(first, second, third);               \
-		return log__allocation(next->call(first, second, third));      \
+#define AS_NEW(name)                                                                     \
+	EXPORTED operator_fn name;                                                       \
+	void *name(void *first, size_t second, size_t third)                             \
+	{                                                                                \
+		const struct real_operator *next = real_operator(INDEX##name);           \
+                                                                                         \
+		if (!next->is_the_allocators || !shim.log)                               \
+			return next->call(first, second, third);                         \
+		return log__allocation(next->call(first, second, third), (size_t)first); \
 	}
 NEWS(AS_NEW) /* NOLINT */
 
@@ -72,43 +71,52 @@ static const struct {
 	NEWS(AS_ROW) DELETES(AS_ROW)
 };
 
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))); /* NOLINT */
+
+/* glibc's loader relocates these entries, and musl's does not. */
+static void *own_table(long tag)
+{
+	const Elf64_Dyn *entry = _DYNAMIC;
+	__u64 base = (__u64)__ehdr_start;
+
+	while (entry->d_tag != tag)
+		entry++;
+	return (void *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < base ? base : 0));
+}
+
 /*
  * A C++ library that is loaded later would have its calls bound to the operators here that have no
  * real one, and they could not find it. The loader passes over a symbol whose value is 0.
  */
 static void withdraw_the_rest(void)
 {
-	Elf64_Sym *symbols[NR_OPERATORS];
-	__u64 start = ~0ULL, end = 0;
-	Dl_info info;
-	int nr = 0;
+	/* The linker puts the names just after the symbols. */
+	Elf64_Sym *symbols = own_table(DT_SYMTAB), *end = own_table(DT_STRTAB);
+	char *start = (char *)((__u64)symbols & -getauxval(AT_PAGESZ));
 
-	for (int i = 0; i < NR_OPERATORS; i++) {
-		if (real[i].call ||
-		    !dladdr1(rows[i].own, &info, (void **)&symbols[nr], RTLD_DL_SYMENT) ||
-		    !symbols[nr])
-			continue;
-		start = MIN(start, (__u64)symbols[nr]);
-		end = MAX(end, (__u64)(symbols[nr] + 1));
-		nr++;
-	}
-	start &= -getauxval(AT_PAGESZ);
-	if (!nr || mprotect((void *)start, end - start, PROT_READ | PROT_WRITE))
+	if (mprotect(start, (char *)end - start, PROT_READ | PROT_WRITE))
 		return;
-	while (nr--)
-		symbols[nr]->st_value = 0;
-	mprotect((void *)start, end - start, PROT_READ);
+	for (int i = 0; i < NR_OPERATORS; i++) {
+		for (Elf64_Sym *symbol = symbols; !real[i].call && symbol < end; symbol++) {
+			if (__ehdr_start + symbol->st_value == (const char *)rows[i].own)
+				symbol->st_value = 0;
+		}
+	}
+	mprotect(start, (char *)end - start, PROT_READ);
 }
 
 /* A failed lookup is slow, and so is dladdr(), so the plain new speaks for the rest at first. */
 void operators__start(const void *free)
 {
 	const void *plain = dlsym(RTLD_NEXT, rows[0].name);
-	bool has_own = plain && is_in_same_object(plain, free);
+	bool has_own = plain && is_in_same_object(plain, free), lacks_some = false;
 
 	for (int i = 0; i < NR_OPERATORS && plain; i++) {
 		real[i].call = (operator_fn *)dlsym(RTLD_NEXT, rows[i].name);
 		real[i].is_the_allocators = has_own && is_in_same_object(real[i].call, free);
 	}
-	withdraw_the_rest();
+	for (int i = 0; i < NR_OPERATORS; i++)
+		lacks_some |= !real[i].call;
+	if (lacks_some)
+		withdraw_the_rest();
 }

@@ -31,6 +31,10 @@ void operators__start(const void *free);
 bool is_in_same_object(const void *a, const void *b);
 
 void log__start(__u64 flags);
+/* The program is about to forbid itself the CPU's counter. */
+void log__stop_counting(void);
+/* Finds the functions that limits.c stands in front of. */
+void limits__start(void);
 /* Call it before the real free, after which another thread may own the block. */
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags);
 
@@ -51,12 +55,34 @@ static inline volatile __u64 *log__tag_of_freed(const void *block)
 	return (*tag & TAG_ADDRESS_MASK) == (__u64)block ? tag : NULL;
 }
 
-static inline void *log__allocation(void *block)
+/* glibc's. The empty asm hides from the compiler that this lies outside the block. */
+static inline __u64 header_of(const __u64 *block)
+{
+	__asm__("" : "+r"(block));
+	return block[-1];
+}
+
+/* Forgets the frees of all blocks that began after @start and before @end. */
+void log__forget_within(__u64 start, __u64 end);
+
+/* Whether the block of @tag ends where it did when it was freed. Most that are handed out do. */
+static inline bool log__is_same_extent(__u64 tag, const __u64 *block)
+{
+	const struct free_log *log = (struct free_log *)shim.log;
+
+	return (shim.flags & FREE_LOG_OTHER_ALLOCATOR) ||
+	       !((log->entries[tag >> TAG_ENTRY_SHIFT].witness ^ header_of(block)) & -BLOCK_ALIGN);
+}
+
+/* A new block may be made of many that were freed. */
+static inline void *log__allocation(void *block, size_t size)
 {
 	volatile __u64 *tag = log__tag_of_freed(block);
 
 	if (tag)
 		*tag |= TAG_REUSED;
+	if (block && shim.log && size > BLOCK_ALIGN && !(tag && log__is_same_extent(*tag, block)))
+		log__forget_within((__u64)block, (__u64)block + size);
 	return block;
 }
 

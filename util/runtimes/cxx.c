@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "runtimes/cxx-abi.h"
 #include "runtimes/exception.h"
+#include "runtimes/frames.h"
 
 #define MAX_HANDLERS 1000
 /* If the stack has no known end, only this much below the thread pointer is surely not stack. */
@@ -164,32 +165,61 @@ static void read_exception(struct exception *exception, const struct space *spac
 	exception->message = read_message(space, object, mangled ?: "");
 }
 
-/* libstdc++ prints what(), which a class may override. It must be the last thing said. */
-static void read_report(struct exception *exception, const char *last_words)
+/* Whether @text is the last line, with its end. */
+static bool is_last_line(const char *text)
+{
+	return *text && strcspn(text, "\n") + 1 == strlen(text);
+}
+
+static bool read_report_of_libstdcxx(struct exception *said, const char *last_words)
 {
 	static const char opening[] = "terminate called after throwing an instance of '",
 			  what[] = "'\n  what():  ";
-	const char *type = find_last(last_words, opening), *end;
-	size_t length;
+	const char *type = find_last(last_words, opening), *end = type ? strstr(type, "'\n") : NULL;
+
+	if (!end || end < type + strlen(opening))
+		return false;
+	if (starts_with(end, what) && is_last_line(end + strlen(what)))
+		said->message = xstrndup(end + strlen(what), strlen(end + strlen(what)) - 1);
+	else if (!is_last_line(end))
+		return false;
+	said->type = xstrndup(type + strlen(opening), end - type - strlen(opening));
+	return true;
+}
+
+/* "terminating with", or since LLVM 15 "terminating due to". */
+static bool read_report_of_libcxx(struct exception *said, const char *last_words)
+{
+	static const char opening[] = " uncaught exception of type ";
+	const char *line = find_last(last_words, "terminating "),
+		   *type = line && is_last_line(line) ? strstr(line, opening) : NULL, *end;
 
 	if (!type)
-		return;
+		return false;
 	type += strlen(opening);
-	end = strstr(type, "'\n");
-	if (!end || (exception->type && (strlen(exception->type) != (size_t)(end - type) ||
-					 !starts_with(type, exception->type))))
-		return;
-	if (!starts_with(end, what)) {
-		if (!exception->type && !end[strlen("'\n")])
-			exception->type = xstrndup(type, end - type);
-		return;
+	end = strstr(type, ": ");
+	said->type = xstrndup(type, end ? (size_t)(end - type) : strlen(type) - 1);
+	if (end)
+		said->message = xstrndup(end + 2, strlen(end + 2) - 1);
+	return true;
+}
+
+/* The runtime prints what(), which a class may override. It must be the last thing said. */
+static bool read_report(struct exception *exception, const char *last_words)
+{
+	struct exception said __cleanup(exception__exit) = {};
+
+	if (!read_report_of_libstdcxx(&said, last_words) &&
+	    !read_report_of_libcxx(&said, last_words))
+		return false;
+	if (exception->type && strcmp(exception->type, said.type) != 0)
+		return false;
+	exception->type = exception->type ?: xstrdup(said.type);
+	if (said.message) {
+		free(exception->message);
+		exception->message = xstrdup(said.message);
 	}
-	length = strcspn(end + strlen(what), "\n");
-	if (strlen(end + strlen(what)) != length + 1)
-		return;
-	exception->type = exception->type ?: xstrndup(type, end - type);
-	free(exception->message);
-	exception->message = xstrndup(end + strlen(what), length);
+	return true;
 }
 
 void cxx__find_exception(struct exception *exception, const struct crash *crash,
@@ -207,6 +237,9 @@ void cxx__find_exception(struct exception *exception, const struct crash *crash,
 	exception->kind = is_terminating(stack) ? EXCEPTION_UNCAUGHT : EXCEPTION_CURRENT;
 	if (unwind)
 		read_exception(exception, space, unwind, demangle);
-	if (exception->kind == EXCEPTION_UNCAUGHT)
-		read_report(exception, crash->last_words.text);
+	/* A stripped program has no frame to show it, but it has reported the one in memory. */
+	if ((exception->kind == EXCEPTION_UNCAUGHT ||
+	     (exception->type && !stack__place(stack)->function)) &&
+	    read_report(exception, crash->last_words.text))
+		exception->kind = EXCEPTION_UNCAUGHT;
 }

@@ -6,6 +6,7 @@
 #include "runtimes/glibc-abi.h"
 
 #define MAX_FAST_LINKS	 256
+#define LATE_CACHES	 42 /* from this release on, a thread may allocate and have no cache */
 #define LARGE_CHUNK	 1024
 #define THREAD_HEAP_SIZE (64 * MiB)
 
@@ -64,9 +65,11 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 		heap->key = key;
 }
 
-void glibc_heap__init(struct glibc_heap *heap, const struct crash *crash)
+void glibc_heap__init(struct glibc_heap *heap, const struct crash *crash, u32 release)
 {
-	*heap = (struct glibc_heap){ crash };
+	*heap = (struct glibc_heap){ crash, release };
+	vec__for_each(vma, &crash->space.vmas)
+		heap->is_in_use |= release >= LATE_CACHES && (vma->flags & MAPPING_HEAP);
 	for (int i = 0; i < HEAP_THREADS; i++)
 		read_tcache(heap, crash->heap.roots.tcaches[i]);
 }
@@ -103,7 +106,7 @@ static bool looks_cached(const struct glibc_heap *heap, u64 block)
 	       !pattern__of(key).kind;
 }
 
-/* A fast bin links chunks, and not the blocks in them. */
+/* A fast bin links chunks, and not the blocks in them. Before 2.32 its links are plain. */
 static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 {
 	for (int i = 0; i < HEAP_THREADS && chunk_bin_of(size) < FAST_BINS; i++) {
@@ -112,9 +115,13 @@ static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 			 CHUNK_HEADER;
 
 		for (int nr = 0; nr < MAX_FAST_LINKS && chunk_size_at(heap, at) == size; nr++) {
+			u64 next;
+
 			if (at == block)
 				return true;
-			at = unscramble_link(at, word_at(heap, at)) + CHUNK_HEADER;
+			next = unscramble_link(at, word_at(heap, at)) + CHUNK_HEADER;
+			at = chunk_size_at(heap, next) == size ? next :
+								 word_at(heap, at) + CHUNK_HEADER;
 		}
 	}
 	return false;

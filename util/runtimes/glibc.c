@@ -97,6 +97,19 @@ char *glibc__abort_message(const struct crash *crash, enum aborter aborter)
 	return aborter == ABORTER_LIBC && nr_found == 1 ? xstrdup(only) : NULL;
 }
 
+u32 glibc__release(struct cursor file)
+{
+	static const char banner[] = " release version 2.";
+	const u8 *found = memmem(file.at, file.left, banner, strlen(banner));
+	char number[4] = "";
+
+	if (found)
+		cursor__take(&file, found - file.at + strlen(banner));
+	return found && cursor__copy(&file, number, sizeof(number) - 1) ?
+		       strtoul(number, NULL, 10) :
+		       0;
+}
+
 /* The words of a pthread_mutex_t. */
 enum { MUTEX_LOCK, MUTEX_COUNT, MUTEX_OWNER, MUTEX_USERS, MUTEX_KIND };
 

@@ -19,5 +19,7 @@ char *glibc__abort_message(const struct crash *crash, enum aborter aborter);
 
 /* The id, in its own namespace, of the thread that holds the mutex being waited for; else 0. */
 u32 glibc__mutex_owner(const struct futex_wait *wait);
+/* 36 if @file is the library of glibc 2.36; else 0. */
+u32 glibc__release(struct cursor file);
 
 #endif

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes a panic's message from what Rust's default hook has printed. */
+#include <signal.h>
+
 #include "base/text.h"
 #include "runtimes/exception.h"
+#include "runtimes/frames.h"
 
 #define PANICKED " panicked at "
 
@@ -19,6 +22,17 @@ static bool is_panicking(const struct stack *stack)
 		}
 	}
 	return false;
+}
+
+/* For a program with no names. Rust prints this note for its first panic, and then aborts. */
+static bool has_just_reported_panic(const char *words, const struct stack *stack)
+{
+	static const char hint[] = "\nnote: run with `RUST_BACKTRACE";
+	const char *report = find_last(words, PANICKED),
+		   *note = report ? strstr(report, hint) : NULL;
+
+	return note && !stack__place(stack)->function &&
+	       strcspn(note + 1, "\n") + 1 == strlen(note + 1);
 }
 
 static size_t length_of_message(const char *message)
@@ -70,9 +84,10 @@ void rust__find_panic(struct exception *exception, const struct crash *crash,
 		      const struct stack *stack)
 {
 	char *words __free = xstrdup(crash->last_words.text ?: "");
+	bool has_aborted = crash->threads.at->deliveries.at->signo == SIGABRT;
 	char *last;
 
-	if (!is_panicking(stack))
+	if (!is_panicking(stack) && !(has_aborted && has_just_reported_panic(words, stack)))
 		return;
 	exception->kind = EXCEPTION_PANIC;
 	exception->type = xstrdup("panic");

@@ -108,6 +108,7 @@ static bool try_table(struct go_table *table, Elf *elf, struct loaded place)
 
 	if (!go_table__init(table, place.bytes))
 		return false;
+	table->release = go__release(section_named(elf, ".go.buildinfo").bytes);
 	module = find_module(elf, place.address,
 			     place.address + (table->names.at - place.bytes.at));
 	if (module) {
@@ -166,7 +167,8 @@ const struct source_places *go_image__source(struct go_image *image, u64 address
 	struct go_function function;
 	size_t nr;
 
-	if (places || !go_table__find(&image->table, address, &function))
+	if (places || !go_table__is_understood(&image->table) ||
+	    !go_table__find(&image->table, address, &function))
 		return places;
 	places = xzalloc(sizeof(*places));
 	hashmap__put(&image->places, address, places);

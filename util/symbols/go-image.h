@@ -15,7 +15,7 @@ struct go_image {
 struct go_image *go_image__new(Elf *elf);
 /* Takes NULL. */
 void go_image__delete(struct go_image *image);
-/* NULL if no Go function is at @address. */
+/* NULL if no Go function is at @address, or if its Go is not understood. */
 const struct source_places *go_image__source(struct go_image *image, u64 address);
 
 #endif

@@ -3,6 +3,7 @@
 #include <gelf.h>
 #include "base/files.h"
 #include "base/text.h"
+#include "runtimes/glibc.h"
 #include "symbols/go-image.h"
 #include "symbols/split-dwarf.h"
 #include "symbols/symtab.h"
@@ -29,7 +30,8 @@ struct image {
 	struct image_cache routines;
 	Dwarf_CFI *eh_frame;
 	struct hashmap rows; /* by address; the image itself stands for "none" */
-	bool has_own_symbols, has_debug_symbols, has_installed_package;
+	u32 glibc_release;
+	bool has_own_symbols, has_debug_symbols, has_installed_package, has_glibc_release;
 };
 
 /* These go around each use of libelf or libdw, which trust a file more than we do. */
@@ -291,6 +293,20 @@ void image__learn(struct image *image, const struct noted_symbol *symbol)
 		symtab__finish(&image->own_symbols);
 	}
 	leave(image);
+}
+
+u32 image__glibc_release(struct image *image)
+{
+	size_t size = 0;
+	const char *bytes = !image->has_glibc_release && enter(image) ?
+				    elf_rawfile(image->elf, &size) :
+				    NULL;
+
+	if (bytes)
+		image->glibc_release = glibc__release(cursor__of(bytes, size));
+	leave(image);
+	image->has_glibc_release = true;
+	return image->glibc_release;
 }
 
 const struct go_table *image__go_table(const struct image *image)

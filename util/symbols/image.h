@@ -59,6 +59,8 @@ bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol
 bool image__find_symbol(struct image *image, const char *name, u64 *address);
 /* Takes a symbol that the file had as it ran, in case this copy has been stripped. */
 void image__learn(struct image *image, const struct noted_symbol *symbol);
+/* 36 if it is the library of glibc 2.36; else 0. */
+u32 image__glibc_release(struct image *image);
 /* NULL if it has no Go in it. */
 const struct go_table *image__go_table(const struct image *image);
 /* Looks for its debug files, unless that has been done. */

@@ -140,7 +140,8 @@ static bool is_base_of_fiber(const struct walker *w, const struct frame *frame)
 	return frame->found_by == FOUND_BY_CFI && frame->after_call &&
 	       symbols__place(w->view->symbols, view__module(w->view, frame->ip), &placed) &&
 	       image__unwind_row(placed.image, frame->ip - placed.bias, &row) &&
-	       row.start == frame->ip - placed.bias && !view__follows_call(w->view, frame->ip);
+	       row.start == frame->ip - placed.bias && !view__follows_call(w->view, frame->ip) &&
+	       !view__is_sigreturn(w->view, frame->ip);
 }
 
 /* Only a leaf that keeps its return address in a register has a frame of no size. */

@@ -83,6 +83,22 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct inci
 			     count_text(gap->count, "piece", "pieces").s,
 			     gap->count == 1 ? "was" : "were");
 		break;
+	case GAP_go_version_unknown:
+		strings__add(
+			to,
+			"%s; this segvmon knows 1.%d to 1.%d. Lines and inlined calls need its "
+			"DWARF, and a fault may be tied to the wrong panic.",
+			gap->count ? textf("The program has Go 1.%llu", gap->count).s :
+				     "The program does not say which Go it has",
+			GO_OLDEST, GO_NEWEST);
+		break;
+	case GAP_allocator_unknown:
+		strings__add(
+			to,
+			"The bad value was read from memory whose allocator is not understood%s, "
+			"so a use after free cannot be told from other causes.",
+			gap->count > GLIBC_NEWEST ? textf(" (glibc 2.%llu)", gap->count).s : "");
+		break;
 	case GAP_faults_not_kept:
 		strings__add(to,
 			     "Only %llu of the thread's %u page faults are in this input; "

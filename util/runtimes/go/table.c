@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/go/table.h"
 
+#include "base/alloc.h"
+
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
 
-#define FLAG_TOP_FRAME 1
+#define FLAG_TOP_FRAME	  1
+#define BUILD_INFO_HEADER 32
 
 /* Which of a function's runs, and which of its data, describe inlining. */
 #define INLINING_RUNS 2
@@ -66,6 +69,16 @@ static bool is_known(const struct header *header)
 {
 	return (header->magic == MAGIC_1_18 || header->magic == MAGIC_1_20) && !header->zero &&
 	       header->quantum && header->word_size == sizeof(u64);
+}
+
+u32 go__release(struct cursor build_info)
+{
+	struct cursor rest = from(build_info, BUILD_INFO_HEADER);
+	struct cursor version = cursor__slice(&rest, cursor__varint(&rest));
+	char *text __free = version.left ? xstrndup((const char *)version.at, version.left) : NULL;
+	const char *number = text ? strstr(text, "go1.") : NULL;
+
+	return number ? strtoul(number + strlen("go1."), NULL, 10) : 0;
 }
 
 bool go_table__init(struct go_table *table, struct cursor bytes)

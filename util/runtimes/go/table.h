@@ -9,6 +9,8 @@
 #include "base/cursor.h"
 
 #define GO_MAX_INLINING 32
+#define GO_OLDEST	18
+#define GO_NEWEST	27
 
 /* It points into the bytes that it was made from. */
 struct go_table {
@@ -16,6 +18,7 @@ struct go_table {
 	u64 nr_functions;
 	u32 quantum; /* of an instruction's length */
 	bool is_since_1_20;
+	u32 release; /* 27 for Go 1.27; 0 if the binary does not say. The caller sets it. */
 	/* The caller takes these two from the module's description, if it finds that. */
 	u64 text; /* where the code begins */
 	struct cursor function_data;
@@ -36,10 +39,19 @@ struct go_place {
 /* The words of a runtime.moduledata, which the linker writes for the table. */
 enum { GO_MODULE_TABLE, GO_MODULE_NAMES, GO_MODULE_TEXT = 22 };
 
+/* The table's own number does not change when the runtime's description of it does. */
+static inline bool go_table__is_understood(const struct go_table *table)
+{
+	return table->release >= GO_OLDEST && table->release <= GO_NEWEST;
+}
+
 static inline size_t go_table__function_data_word(const struct go_table *table)
 {
-	return table->is_since_1_20 ? 40 : 38;
+	return table->release >= 27 ? 43 : table->is_since_1_20 ? 40 : 38;
 }
+
+/* Of the compiler that wrote this .go.buildinfo; 0 if it does not say. */
+u32 go__release(struct cursor build_info);
 
 /* False if @bytes do not begin with such a table. */
 bool go_table__init(struct go_table *table, struct cursor bytes);

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/thrower.h"
+#include "analysis/call-site.h"
 
 #include "base/text.h"
 #include "runtimes/frames.h"
 
-/* How much code on each side of a throw is searched for a jump into it. */
-#define CODE_REACH    KiB
-#define TYPE_ARGUMENT 1 /* of __cxa_throw() */
+/* How much code on each side of a call is searched for a jump into it. */
+#define CODE_REACH     KiB
+#define TYPE_ARGUMENT  1 /* of __cxa_throw() */
+#define TEXT_ARGUMENTS 4
+#define LOWEST_IMAGE   (2 * MiB) /* of a program that is not PIE */
 
 struct code {
 	VEC(struct effect) effects;
@@ -46,8 +48,8 @@ static bool goes_straight_on(const struct effect *effect)
 	       effect->kind != EFFECT_RETURN && effect->kind != EFFECT_STOP;
 }
 
-/* Whether there is one way to the call before @address, which gives @reg a constant. */
-static bool passes_constant(const struct code *code, u64 address, int reg)
+/* What gives @reg a constant on the one way to the call before @address; or NULL. */
+static const struct effect *constant_in(const struct code *code, u64 address, int reg)
 {
 	bool has_call = false;
 
@@ -55,20 +57,20 @@ static bool passes_constant(const struct code *code, u64 address, int reg)
 		if (!has_call && effect->address + effect->length != address)
 			continue;
 		if (has_call && !goes_straight_on(effect))
-			return false;
+			return NULL;
 		if (has_call && (effect->written >> reg & 1)) {
 			if ((effect->kind != EFFECT_SUM && effect->kind != EFFECT_LOAD) ||
 			    effect->index != NO_REG)
-				return false;
+				return NULL;
 			if (effect->base == NO_REG || effect->kind == EFFECT_LOAD)
-				return effect->base == NO_REG;
+				return effect->base == NO_REG ? effect : NULL;
 			reg = effect->base;
 		}
 		has_call = true;
 		if (is_jumped_to(code, effect))
-			return false;
+			return NULL;
 	}
-	return false;
+	return NULL;
 }
 
 static bool throws_one_type(const struct frame *thrower, const struct view *view)
@@ -79,8 +81,8 @@ static bool throws_one_type(const struct frame *thrower, const struct view *view
 	if (!thrower->module)
 		return false;
 	decode_around(&code, view, thrower);
-	is_constant = passes_constant(&code, thrower->ip,
-				      view->crash->host.arch->arguments.at[TYPE_ARGUMENT]);
+	is_constant = constant_in(&code, thrower->ip,
+				  view->crash->host.arch->arguments.at[TYPE_ARGUMENT]);
 	vec__exit(&code.effects);
 	return is_constant;
 }
@@ -94,4 +96,22 @@ bool stack__tells_thrown_type(const struct stack *stack, const struct view *view
 	if (starts_with(callee->function, "std::__throw_"))
 		return true;
 	return frame__is(callee, "__cxa_throw") && throws_one_type(place, view);
+}
+
+bool call__passes_text(const struct frame *caller, const struct view *view)
+{
+	struct code code = {};
+	bool found = false;
+
+	if (caller->module)
+		decode_around(&code, view, caller);
+	for (int i = 0; i < TEXT_ARGUMENTS && !found; i++) {
+		const struct effect *constant =
+			constant_in(&code, caller->ip, view->crash->host.arch->arguments.at[i]);
+
+		found = constant && constant->kind == EFFECT_SUM &&
+			(constant->is_relative || constant->displacement >= (s64)LOWEST_IMAGE);
+	}
+	vec__exit(&code.effects);
+	return found;
 }
