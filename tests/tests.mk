@@ -81,6 +81,7 @@ lint: $(O)/segvmon
 	$(Q)BUILD=$(abspath $(O)) JOBS=2 tests/run tests/lint.sh
 
 bench: test-programs $(T)/floor.bpf.o
+	$(Q)scripts/install-deps bench
 	$(Q)BUILD=$(abspath $(O)) tests/bench/run $(BENCH)
 
 $(T)/floor.bpf.o: tests/bench/floor.bpf.c

@@ -14,7 +14,7 @@ each() {
 	crashes "length == $#"
 }
 
-freed=(free_while_walking through_a_global in_a_fast_bin cleared_by_its_destructor merged_with_the_one_before in_a_threads_arena)
+freed=(free_while_walking through_a_global in_a_fast_bin deep_in_a_fast_bin cleared_by_its_destructor merged_with_the_one_before in_a_threads_arena)
 look_alikes=(read_and_then_freed never_set_from_the_cache never_set_from_a_fast_bin index_into_a_freed_neighbour
 	inside_a_block_made_of_freed_ones handed_out_again bad_pointer_to_free bad_pointer_to_realloc)
 
@@ -131,6 +131,34 @@ test_a_sanitized_program_still_starts() {
 	gcc -g -w -fsanitize=address -pthread "$TOP/tests/workloads/heap_cases.c" -o prog
 	exits 1 env LD_PRELOAD="$SHIM" ./prog in_a_fast_bin
 	has err 'AddressSanitizer: heap-use-after-free'
+	sed -n '/previously allocated/,/^$/p' err >allocation
+	has allocation '#1 .* in make '
+}
+
+test_a_live_array_where_freed_blocks_lay() {
+	# shellcheck disable=SC2016 # for the inner shell
+	record 139 --heap -- sh -c 'for seed in $(seq 40); do "$0" $seed; done' "$WORKLOADS/live_array"
+	crashes 'length == 40 and all(.cause | .kind == "null_deref" and .culprit == null)'
+}
+
+test_a_program_may_confine_itself() {
+	local how as_user=(prlimit --memlock=8388608 setpriv --bounding-set -ipc_lock env LD_PRELOAD="$SHIM")
+
+	need_root
+	for how in strict strict_by_number no_counter lock; do
+		exits 0 "${as_user[@]}" "$WORKLOADS/confined" $how
+	done
+	exits 1 "${as_user[@]}" "$WORKLOADS/confined" lock_too_much
+	LD_PRELOAD=$SHIM exits 0 "$WORKLOADS/confined" lock
+}
+
+test_a_descendant_may_use_musl() {
+	need musl-gcc
+	echo '#include <stdlib.h>
+		int main(void) { void *volatile block = realloc(calloc(1, 8), 99); free(block); return !aligned_alloc(64, 64); }' >prog.c
+	musl-gcc prog.c -o prog
+	exits 0 env LD_PRELOAD="$SHIM" ./prog
+	same "$(cat err)" ''
 }
 
 test_what_is_not_to_be_dumped_is_not_followed() {

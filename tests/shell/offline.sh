@@ -72,7 +72,7 @@ test_json_has_every_key() {
 		and (.process | keys_unsorted[:6] | sort) == ["cgroup", "comm", "exe", "ns_pid", "rootns_pid", "uid"]
 		and (.process | .argv == [] and .parent == null) and .last_words == null and (.threads | length == 1)
 		and (.page_faults[0] | keys) == ["cpu", "cr2", "err", "function", "ip", "mapping", "tai"]
-		and (.frames[0] | keys) == ["build_id", "file", "found_by", "function", "inlined", "ip", "line", "module", "offset", "variables"]
+		and (.frames[0] | keys) == ["build_id", "file", "found_by", "function", "inlined", "ip", "line", "module", "offset", "role", "variables"]
 		and (.cause.culprit | keys) == ["call", "comm", "frames", "ns_tid", "rootns_pid", "rootns_tid", "tai"]
 		and (.registers | length) == 21 and (.time | test("^20..-..-..T..:..:..[.][0-9]{9}Z$"))' -i "$SAMPLE"
 }

@@ -23,7 +23,7 @@ is_confined() {
 reads_confined() {
 	local reader
 
-	rm -f pipe
+	rm -f pipe shown
 	mkfifo pipe
 	"${@:2}" report --json -i - <pipe >shown 2>err &
 	reader=$!

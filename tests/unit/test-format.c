@@ -92,6 +92,7 @@ static void random_space(u64 *seed, struct space *space)
 		region->address = vma->start = address += next_random(seed);
 		vma->end = address += KiB + next_random(seed);
 		vma->flags &= ~MAPPING_SAME_PATH;
+		vma->build_id = (struct build_id){};
 		vma->path = xstrdup(random_text(seed, SIZE_MAX));
 		random_region(seed, region);
 		settle_module(seed, random_item(seed, &space->modules.list));

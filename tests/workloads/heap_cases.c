@@ -115,6 +115,19 @@ static KEEP void in_a_fast_bin(void)
 	sink = next_weight(node);
 }
 
+static KEEP void deep_in_a_fast_bin(void)
+{
+	struct node *node = make_list(1), *others[4];
+
+	for (int i = 0; i < 4; i++)
+		others[i] = make_list(1);
+	fill_cache();
+	drop(node);
+	for (int i = 0; i < 4; i++)
+		drop(others[i]);
+	sink = next_weight(node);
+}
+
 static KEEP void cleared_by_its_destructor(void)
 {
 	struct node *node = make_list(1);
@@ -336,6 +349,7 @@ int main(int argc, char **argv)
 		CASE(free_while_walking),
 		CASE(through_a_global),
 		CASE(in_a_fast_bin),
+		CASE(deep_in_a_fast_bin),
 		CASE(cleared_by_its_destructor),
 		CASE(merged_with_the_one_before),
 		CASE(in_a_threads_arena),

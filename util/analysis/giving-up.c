@@ -16,6 +16,7 @@ struct sweep {
 	struct placed_image placed;
 	struct code_range parts[MAX_PARTS];
 	size_t nr;
+	bool is_closed; /* to more parts */
 };
 
 static bool add_part(struct sweep *s, u64 address)
@@ -26,7 +27,8 @@ static bool add_part(struct sweep *s, u64 address)
 		if (address >= part->start && address < part->end)
 			return true;
 	}
-	if (s->nr == MAX_PARTS || !image__function_range(s->placed.image, address, part))
+	if (s->is_closed || s->nr == MAX_PARTS ||
+	    !image__function_range(s->placed.image, address, part))
 		return false;
 	s->nr++;
 	return part->end - part->start <= MAX_FUNCTION_SIZE;
@@ -46,19 +48,30 @@ static bool has_way_out(struct sweep *s, const struct code_range *part)
 			return true;
 		if (effect.flow != FLOW_JUMP && effect.flow != FLOW_BRANCH)
 			continue;
-		if (effect.target ? !add_part(s, effect.target) : part != s->parts)
+		if (effect.target ? !add_part(s, effect.target) : part != s->parts || s->is_closed)
 			return true;
 	}
 	return !size;
 }
 
-static bool never_returns(const struct frame *frame, const struct view *view)
+/* Whether every way from the function's entry comes to the call that it is in. */
+static bool always_calls(struct sweep s, const struct frame *frame)
+{
+	s.parts->end = frame->offset;
+	s.is_closed = true;
+	return frame->after_call && !has_way_out(&s, s.parts);
+}
+
+/* A compiler that has not been told that the callee never returns leaves a way out after it. */
+static bool never_returns(const struct frame *frame, const struct view *view, bool callee_does_not)
 {
 	struct sweep s = { view };
 
 	if (!symbols__place(view->symbols, frame->module, &s.placed) ||
 	    !add_part(&s, frame->offset - frame->after_call))
 		return false;
+	if (callee_does_not && always_calls(s, frame))
+		return true;
 	for (size_t i = 0; i < s.nr; i++) {
 		if (has_way_out(&s, &s.parts[i]))
 			return false;
@@ -106,7 +119,7 @@ void stack__mark_giving_up(struct stack *stack, const struct view *view)
 			outermost = frame;
 			is_unbroken = true;
 		} else if (is_unbroken && frame->own_name && is_named_as_helper(frame) &&
-			   never_returns(frame, view)) {
+			   never_returns(frame, view, true)) {
 			/* A function that only has such a name may itself be the check. */
 			if (frame != vec__last(&stack->frames) &&
 			    call__passes_text(frame + 1, view))
@@ -134,21 +147,33 @@ struct stack stack__from_last_helper(const struct stack *stack)
 	return rest;
 }
 
+/* With neither a name nor an unwind table, its function has no known bounds. */
+static bool is_shapeless(const struct frame *frame, const struct view *view)
+{
+	struct sweep s = { view };
+
+	return symbols__place(view->symbols, frame->module, &s.placed) &&
+	       !image__function_range(s.placed.image, frame->offset - frame->after_call, s.parts);
+}
+
 size_t stack__count_doomed(const struct stack *stack, const struct view *view, size_t slack)
 {
-	size_t nr = 0, run = 0;
+	size_t nr_seen = 0, run = 0, end = 0;
 
 	vec__for_each(frame, &stack->frames) {
 		if (frame__is_runtime(frame))
 			continue;
 		/* A small program may be doomed all through, and what starts it is no helper. */
 		if (frame == vec__last(&stack->frames) && stack->end == STACK_OUTERMOST)
-			return run > LONG_RUN && !stack__place(stack)->own_name ? nr : 0;
-		if (nr < 2 * MAX_HELPERS && never_returns(frame, view))
-			run++;
-		else if (run || nr >= slack)
+			return run > LONG_RUN && !stack__place(stack)->own_name ? end : 0;
+		if (nr_seen++ == MAX_HELPERS + slack)
 			break;
-		nr++;
+		if (never_returns(frame, view, run)) {
+			run++;
+			end = nr_seen;
+		} else if ((run || nr_seen > slack) && !is_shapeless(frame, view)) {
+			break;
+		}
 	}
-	return run >= LONG_RUN ? nr : 0;
+	return run >= LONG_RUN ? end : 0;
 }

@@ -150,10 +150,11 @@ static struct telling_part part_that_gave_up(const struct stack *stack, const st
 	struct telling_part part = { stack__from_last_helper(&steady),
 				     { SIGNATURE_FRAMES + hidden, 2 },
 				     hidden };
-	size_t nr_doomed = stack__count_doomed(&part.stack, view, hidden ? ABORT_FRAMES : 0);
+	struct stack with_guesses = stack__from_last_helper(stack);
+	size_t nr_doomed = stack__count_doomed(&with_guesses, view, hidden ? ABORT_FRAMES : 0);
 
 	if (nr_doomed >= part.reach.wanted)
-		part.reach = (struct reach){ nr_doomed + 2, nr_doomed + 1 };
+		return (struct telling_part){ with_guesses, { nr_doomed + 2, nr_doomed + 1 } };
 	return part;
 }
 

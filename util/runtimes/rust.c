@@ -24,15 +24,19 @@ static bool is_panicking(const struct stack *stack)
 	return false;
 }
 
-/* For a program with no names. Rust prints this note for its first panic, and then aborts. */
+/* For a program with no names: a panic's message, its note or backtrace, and nothing since. */
 static bool has_just_reported_panic(const char *words, const struct stack *stack)
 {
-	static const char hint[] = "\nnote: run with `RUST_BACKTRACE";
-	const char *report = find_last(words, PANICKED),
-		   *note = report ? strstr(report, hint) : NULL;
+	const char *report = find_last(words, PANICKED) ?: "";
+	const char *line = strstr(report, "\nstack backtrace:\n") ?:
+				   strstr(report, "\nnote: run with `RUST_BACKTRACE");
 
-	return note && !stack__place(stack)->function &&
-	       strcspn(note + 1, "\n") + 1 == strlen(note + 1);
+	if (!line || stack__place(stack)->function)
+		return false;
+	do
+		line = strchr(line + 1, '\n');
+	while (line && starts_with_any(line, LIST("\n ", "\nnote: ")));
+	return line && !line[1];
 }
 
 static size_t length_of_message(const char *message)
