@@ -2,14 +2,14 @@
 # For the scripts that run several sets of tests, and end with the totals of all.
 
 totals=$(mktemp)
-trap 'rm -f "$totals" "$totals.log"' EXIT
+trap 'rm -f "$totals" "$totals".*.log' EXIT
 
 # stage NAME COMMAND...: one that ends without its totals counts as a failure.
 stage() {
 	local start=$SECONDS
 
-	"${@:2}" 2>&1 | sed -u "s/^/[$1] /" | tee "$totals.log" || true
-	tail -n 1 "$totals.log" | grep -oE '[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$' >>"$totals" ||
+	"${@:2}" 2>&1 | sed -u "s/^/[$1] /" | tee "$totals.$1.log" || true
+	tail -n 1 "$totals.$1.log" | grep -oE '[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$' >>"$totals" ||
 		echo '0 passed, 1 failed, 0 skipped' >>"$totals"
 	echo "[$1] took $((SECONDS - start)) s"
 }

@@ -6,6 +6,20 @@
 # Not optimised, to save time: what differs is the kernel's libraries, which have their own flags.
 make_here=(env -u MAKEFLAGS make -C "$TOP" O="$PWD/build" CFLAGS=-O0)
 
+# build_of_7x TREE: builds with it once for both tests, and copies that to ./build.
+# BPF takes nothing from the kernel's source.
+build_of_7x() {
+	local shared=$BUILD/with-7.x
+
+	mkdir -p "$shared"
+	{
+		flock 9
+		cp -pu "$BUILD"/segvmon*.{bpf.o,skel.h} "$shared"
+		env -u MAKEFLAGS make -C "$TOP" O="$shared" CFLAGS=-O0 KERNEL_SRC="$1"
+		cp -a "$shared" build
+	} 9>"$shared.lock"
+}
+
 the_build_works() {
 	SEGVMON=$PWD/build/segvmon
 	record 139 -- "$SCENARIOS" made_inaccessible
@@ -20,7 +34,7 @@ test_kernel_src_7x() {
 	need_root
 	tree=$("$TOP/tests/shell/lib/kernel-source")
 	has "$tree/Makefile" '^VERSION = ([7-9]|[1-9][0-9])$'
-	"${make_here[@]}" KERNEL_SRC="$tree"
+	build_of_7x "$tree"
 	the_build_works
 }
 
@@ -31,6 +45,8 @@ test_bzip2_archive_in_usr_src() {
 	need_root
 	need bzip2
 	tree=$("$TOP/tests/shell/lib/kernel-source")
+	build_of_7x "$tree"
+	rm -r build/{kernel,segvmon,builtin-segvmon.o,util/cmd,util/capture/ring.o}
 	mkdir -p "src/$name"
 	tar -cjf "src/$name/$name.tar.bz2" -C "$tree" --transform "s|^|$name/|S" tools/{lib,include,build,scripts,arch}
 	ln -s "$name/$name.tar.bz2" src

@@ -19,30 +19,29 @@ plan_cases() {
 	for name in $(list_cases); do plan_case "causes/$name" "$SCENARIOS" "$name"; done
 }
 
+# One recorder serves all the builds: it takes far longer to start than they do to run.
 run_case() {
-	local build cause culprit status builds=(gcc clang static)
+	local build cause culprit programs=()
 
 	need_root
 	[[ -z ${RECORDED:-} || $1 != unmasked_float_division ]] || skip "QEMU does not trap on it"
-	[ -z "${RECORDED:-}" ] || builds=(gcc)
-	for build in "${builds[@]}"; do
-		read -r _ cause culprit < <("$BUILD/tests/scenarios-$build" --list | grep "^$1 ") || continue
-		if [ -n "${RECORDED:-}" ]; then
-			use_recorded "causes/$1"
-		else
-			# The status is the scenario's, so only a new file shows that record has worked.
-			rm -f segvmon.data
-			status=0
-			segvmon record -- "$BUILD/tests/scenarios-$build" "$1" || status=$?
-			[ -s segvmon.data ] || fail "record left no file for the $build build (status $status)"
-		fi
-		if [ "$cause" = none ]; then
-			stats '.crashes == 0'
-		else
-			the_crash ".cause | .kind == \"$cause\" and (.culprit.call // \"-\") == \"$culprit\"
-				and (.summary | contains(\"${says[$1]:-}\"))"
-		fi
-	done
+	read -r _ cause culprit < <("$SCENARIOS" --list | grep "^$1 ")
+	if [ -n "${RECORDED:-}" ]; then
+		use_recorded "causes/$1"
+		programs=("$SCENARIOS")
+	else
+		for build in "$BUILD"/tests/scenarios-{gcc,clang,static}; do
+			! "$build" --list | grep -x "$1 .*" >/dev/null || programs+=("$build")
+		done
+		# shellcheck disable=SC2016 # for the inner shell
+		record 0 -- sh -c 'for program; do "$program" "$0"; done; true' "$1" "${programs[@]}"
+	fi
+	if [ "$cause" = none ]; then
+		stats '.crashes == 0'
+	else
+		crashes "length == ${#programs[@]} and (map(.process.rootns_pid) | unique | length) == length and all(.cause |
+			.kind == \"$cause\" and (.culprit.call // \"-\") == \"$culprit\" and (.summary | contains(\"${says[$1]:-}\")))"
+	fi
 }
 
 run_test "$@"

@@ -15,8 +15,7 @@ test_stalled_recorder_counts_exactly() {
 	start -- sh -c "$(when_told sh -c "$WORKLOADS/storm 10000 2; touch over")"
 	kill -STOP "$recorder"
 	touch go
-	sleep 3
-	until [ -e over ]; do sleep 1; done
+	until [ -e over ]; do sleep 0.2; done
 	kill -CONT "$recorder"
 	finish 0
 	stats '.lost.crashes > 0 and .crashes + .lost.crashes == 10000'
@@ -75,8 +74,7 @@ test_kill_9() {
 	start -p $!
 	touch go
 	eventually test -e over
-	sleep 1
-	stats '.crashes == 100'
+	eventually has_crashes 100
 	cat /proc/"$recorder"/fdinfo/* | awk '/^prog_id/ { print $2 }' >programs
 	(($(wc -l <programs) > 5))
 	finish 137 KILL

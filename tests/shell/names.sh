@@ -231,7 +231,8 @@ test_recursion_is_folded() {
 }
 
 test_sender_in_another_program() {
-	record 134 -- sh -c "$SCENARIOS crash_when_told go & sleep 0.2; /bin/kill -ABRT \$!; wait \$!"
+	record 134 -- sh -c "$SCENARIOS crash_when_told go & until grep -q scenarios /proc/\$!/comm; do sleep 0.02; done
+		/bin/kill -ABRT \$!; wait \$!"
 	the_crash '.cause.kind == "sent_by_process" and (.cause.culprit | .comm == "kill" and functions[0] == "kill")'
 }
 

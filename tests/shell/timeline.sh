@@ -38,7 +38,10 @@ test_without_block_kept_plus_counted_is_all() {
 	record 139 --faults=all --block -- setarch -R "$WORKLOADS/fault_flood" 2000000 2
 	all=$(segvmon report --stats --json | jq .faults)
 	start --faults=all -m 256K -- setarch -R "$WORKLOADS/fault_flood" 2000000 2
-	stall 2 fault_flood
+	eventually is_running fault_flood
+	kill -STOP "$recorder"
+	eventually pgrep -P "$recorder" -r Z -x fault_flood
+	kill -CONT "$recorder"
 	finish 139
 	# The few faults outside the loop vary from run to run.
 	stats ".lost.faults > 100000 and (.faults + .lost.faults - $all | fabs) < 20"
@@ -105,7 +108,8 @@ test_race_reads_as_a_story() {
 	record 139 --faults=all --off-cpu-thresh 50 -- "$SCENARIOS" unmapped_while_asleep
 	# shellcheck disable=SC2016 # a variable of jq
 	the_crash '.cause.culprit.rootns_tid as $other | [.timeline[] | select(.tid == $other and (.cr2 // .address) == "0x300100000000") | .type] == ["fault", "unmap"]
-		and any(.cause.evidence[]; test("was blocked for 1.. ms, during which thread .* called munmap"))'
+		and ([.cause.evidence[] | capture("was blocked for (?<ms>[0-9]+) ms, during which thread .* called munmap").ms | tonumber][0] as $ms
+			| $ms >= 100 and any(.timeline[]; (.duration_ns // 0) / 1e6 - $ms | fabs < 1))'
 }
 
 test_off_cpu_threshold() {
