@@ -112,12 +112,13 @@ test_race_reads_as_a_story() {
 			| $ms >= 100 and any(.timeline[]; (.duration_ns // 0) / 1e6 - $ms | fabs < 1))'
 }
 
+# In real time, or a busy machine would split a sleep in two, or make it longer.
 test_off_cpu_threshold() {
-	record 139 --off-cpu --off-cpu-thresh 200 -- "$SCENARIOS" sleep_then_crash
+	record 139 --off-cpu --off-cpu-thresh 200 -- chrt -f 1 "$SCENARIOS" sleep_then_crash
 	the_crash '[.timeline[] | select(.type == "off_cpu")] | length == 1 and (.[0] | .duration_ns >= 399e6 and .state == "blocked")'
-	record 139 --off-cpu -- "$SCENARIOS" sleep_then_crash
+	record 139 --off-cpu -- chrt -f 1 "$SCENARIOS" sleep_then_crash
 	the_crash '.timeline == []'
-	record 139 --off-cpu --off-cpu-thresh 0.5 -- "$SCENARIOS" sleep_then_crash
+	record 139 --off-cpu --off-cpu-thresh 0.5 -- chrt -f 1 "$SCENARIOS" sleep_then_crash
 	the_crash '[.timeline[] | select(.duration_ns >= 49e6)] | length >= 2'
 }
 

@@ -120,6 +120,13 @@ static void build_timeline(struct details *details)
 	vec__sort(&details->timeline, by_time);
 }
 
+static void add_source(const struct details *details, const struct stack *stack, struct stack *full)
+{
+	symbols__add_source(
+		details->incident->symbols, stack,
+		details->is_brief && stack__own_frame(stack) ? module__is_runtime : NULL, full);
+}
+
 static void add_related(struct details *details, struct related_signal related)
 {
 	struct view view = incident__view(details->incident, related.signal->tai);
@@ -128,7 +135,7 @@ static void add_related(struct details *details, struct related_signal related)
 	if (details->related.nr == MAX_RELATED)
 		return;
 	unwind_delivery(&view, related.signal, &plain);
-	symbols__add_source(view.symbols, &plain, &related.stack);
+	add_source(details, &plain, &related.stack);
 	vec__exit(&plain.frames);
 	vec__push(&details->related, related);
 }
@@ -180,7 +187,7 @@ static bool unwind_deeper(const struct incident *incident, struct stack *stack)
 	return true;
 }
 
-static void list_threads(struct details *details, const struct stack *first)
+static void list_stacks(struct details *details, const struct stack *first)
 {
 	const struct incident *incident = details->incident;
 
@@ -190,10 +197,12 @@ static void list_threads(struct details *details, const struct stack *first)
 
 		if (!is_first)
 			peer__unwind(peer, &incident->facts.view, &plain);
-		symbols__add_source(incident->symbols, is_first ? first : &plain,
-				    vec__push(&details->threads, (struct stack){}));
+		add_source(details, is_first ? first : &plain,
+			   vec__push(&details->threads, (struct stack){}));
 		vec__exit(&plain.frames);
 	}
+	add_source(details, first, &details->stack);
+	add_source(details, &incident->culprit_stack, &details->culprit_stack);
 }
 
 const struct frame *details__place(const struct details *details)
@@ -243,9 +252,18 @@ static void read_variables(struct details *details)
 	}
 }
 
+void details__init_brief(struct details *details, const struct incident *incident)
+{
+	struct stack deeper = {};
+	const struct stack *stack = unwind_deeper(incident, &deeper) ? &deeper : &incident->stack;
+
+	*details = (struct details){ incident, .is_brief = true };
+	list_stacks(details, stack);
+	vec__exit(&deeper.frames);
+}
+
 void details__init(struct details *details, const struct incident *incident, size_t nr_faults)
 {
-	struct symbols *symbols = incident->symbols;
 	struct stack deeper = {};
 	const struct stack *stack = unwind_deeper(incident, &deeper) ? &deeper : &incident->stack;
 
@@ -255,10 +273,8 @@ void details__init(struct details *details, const struct incident *incident, siz
 	details->lbr_state = list_branches(details);
 	build_timeline(details);
 	list_related(details);
-	list_threads(details, stack);
-	symbols__add_source(symbols, stack, &details->stack);
-	symbols__add_source(symbols, &incident->culprit_stack, &details->culprit_stack);
-	details->source_line = source__line(&symbols->supplier, details__place(details));
+	list_stacks(details, stack);
+	details->source_line = source__line(&incident->symbols->supplier, details__place(details));
 	read_variables(details);
 	vec__exit(&deeper.frames);
 }

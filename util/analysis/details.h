@@ -33,6 +33,7 @@ struct related_signal {
 
 struct details {
 	const struct incident *incident;
+	bool is_brief;
 	struct stack stack, culprit_stack; /* with their lines, and the calls that were inlined */
 	VEC(struct stack) threads; /* likewise, one for each of the incident's peers */
 	VEC(struct related_signal) related;
@@ -46,6 +47,8 @@ struct details {
 
 /* @incident has been explained. @nr_faults is how many to list, or 0 for those in its record. */
 void details__init(struct details *details, const struct incident *incident, size_t nr_faults);
+/* Only the stacks, and not the lines of the runtimes' libraries, whose DWARF is slow to unpack. */
+void details__init_brief(struct details *details, const struct incident *incident);
 void details__exit(struct details *details);
 /* The frame whose source line is shown. */
 const struct frame *details__place(const struct details *details);

@@ -74,6 +74,8 @@ static void open_account(struct account *account, struct subject *subject,
 			 const struct crash_request *request)
 {
 	*account = (struct account){ .id = request->rendering.id, .formats = subject->formats };
+	account->is_brief = request->depth != DEPTH_RENDERING ||
+			    request->rendering.kind == RENDER_FINGERPRINT;
 	account__init(account, &subject->incident, &request->precedent, request->rendering.history);
 }
 

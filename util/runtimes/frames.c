@@ -24,7 +24,7 @@ bool module__is_libc(const struct module *module)
 }
 
 /* Every abort passes through these, and they pick their code by CPU. */
-static bool is_runtime_module(const struct module *module)
+bool module__is_runtime(const struct module *module)
 {
 	return module__is_libc(module) ||
 	       starts_with_any(path__base(module->path),
@@ -114,7 +114,7 @@ enum frame_role frame__role(const struct frame *frame)
 	if (!frame->module)
 		return frame->function ? ROLE_USER : ROLE_RUNTIME;
 	/* A program may name its own functions as a runtime would, and its source shows that. */
-	if (is_runtime_module(frame->module) ||
+	if (module__is_runtime(frame->module) ||
 	    (frame->own_name && frame->function && !frame->file && is_named_as_runtime(frame)))
 		return ROLE_RUNTIME;
 	if (is_support(frame))

@@ -84,7 +84,8 @@ void symbols__name(struct symbols *symbols, struct frame *frame)
 	frame->beside_libc = image__layout(placed.image)->needs_libraries;
 }
 
-void symbols__add_source(struct symbols *symbols, const struct stack *stack, struct stack *full)
+void symbols__add_source(struct symbols *symbols, const struct stack *stack,
+			 bool (*skip)(const struct module *module), struct stack *full)
 {
 	struct placed_image placed;
 
@@ -92,7 +93,8 @@ void symbols__add_source(struct symbols *symbols, const struct stack *stack, str
 	vec__for_each(frame, &stack->frames) {
 		const struct source_places *places = NULL;
 
-		if (symbols__place(symbols, frame->module, &placed))
+		if (symbols__place(symbols, frame->module, &placed) &&
+		    !(skip && skip(frame->module)))
 			places = image__source(placed.image, frame->offset - frame->after_call);
 		if (!places || !places->list.nr) {
 			vec__push(&full->frames, *frame);

@@ -36,8 +36,12 @@ bool symbols__place(struct symbols *symbols, const struct module *module,
 		    struct placed_image *placed);
 /* Fills in the offset and function of a frame whose ip, module and after_call are set. */
 void symbols__name(struct symbols *symbols, struct frame *frame);
-/* Copies a named stack to @full, with files and lines, and a frame for each inlined call. */
-void symbols__add_source(struct symbols *symbols, const struct stack *stack, struct stack *full);
+/*
+ * Copies a named stack to @full, with files and lines, and a frame for each inlined call; but not
+ * in the modules that @skip picks, unless that is NULL.
+ */
+void symbols__add_source(struct symbols *symbols, const struct stack *stack,
+			 bool (*skip)(const struct module *module), struct stack *full);
 
 /* The module at @address; or if nothing is mapped there, the last that was. Or NULL. */
 const struct module *view__module(const struct view *view, u64 address);

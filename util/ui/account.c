@@ -10,7 +10,10 @@ void account__init(struct account *account, const struct incident *incident,
 	account->incident = incident;
 	account->gaps = (struct strings){};
 	formats__add_all(account->formats, &incident->crash.formats);
-	details__init(&account->details, incident, nr_faults);
+	if (account->is_brief)
+		details__init_brief(&account->details, incident);
+	else
+		details__init(&account->details, incident, nr_faults);
 	words__init(&account->words, incident, precedent);
 	account->fingerprint = precedent->fingerprint ?: fingerprint__of(&account->details);
 	gaps__to_words(&account->gaps, &account->details);

@@ -8,8 +8,9 @@
 #include "ui/words.h"
 
 struct account {
-	u64 id; /* these two are the caller's to set */
+	u64 id; /* these three are the caller's to set */
 	struct formats *formats;
+	bool is_brief; /* good only for its fingerprint, and for a summary that is scrubbed */
 	const struct incident *incident;
 	struct details details;
 	struct words words;
