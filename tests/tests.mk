@@ -78,7 +78,7 @@ check: test-programs
 	$(Q)BUILD=$(abspath $(O)) tests/run $(UNIT) $(addprefix tests/shell/,offline.sh known-crashes.sh capture.sh)
 
 lint: $(O)/segvmon
-	$(Q)BUILD=$(abspath $(O)) JOBS=2 tests/run tests/lint.sh
+	$(Q)BUILD=$(abspath $(O)) JOBS=1 tests/run tests/lint.sh
 
 bench: test-programs $(T)/floor.bpf.o
 	$(Q)scripts/install-deps bench

@@ -35,7 +35,7 @@ int main(int argc, char **argv)
 
 	srand(argc > 1 ? atoi(argv[1]) : 1);
 	for (int i = 0; i < LINES; i++)
-		lines[i] = strcpy(malloc(130 + rand() % 200), "line");
+		lines[i] = memcpy(malloc(130 + rand() % 200), "line", 5);
 	kept = malloc(200);
 	drop_lines();
 

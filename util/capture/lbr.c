@@ -47,7 +47,7 @@ int lbr__try_snapshot(void)
 	const int size = sizeof(struct perf_branch_entry);
 	const struct bpf_insn program[] = {
 		{ BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_1, BPF_REG_10 },
-		{ BPF_ALU64 | BPF_ADD | BPF_K, BPF_REG_1, .imm = -size },
+		{ BPF_ALU64 | BPF_ADD, BPF_REG_1, .imm = -size },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_2, .imm = size },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_3, .imm = 0 },
 		{ BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_branch_snapshot },

@@ -110,7 +110,6 @@ bool environment__is_in(const struct environment *environment, u64 word)
 	const u64 text[] = { word, 0 };
 	u8 marks[sizeof(word)] = {};
 
-
 	mark_copies(environment, &(struct stretch){ 0, (const char *)text, marks, sizeof(word) });
 	return memchr(marks, PART_OF_SHORT, sizeof(marks)) || *marks;
 }

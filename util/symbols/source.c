@@ -9,14 +9,14 @@
 char *source__line(const struct supplier *supplier, const struct frame *frame)
 {
 	struct file_request request = { FILE_SOURCE, frame->module, frame->file };
-	struct found_file file __cleanup(found_file__exit) = { .fd = -1 };
+	struct found_file file __cleanup(found_file__exit) =
+		frame->file && frame->line && frame->module ?
+			supplier->open(supplier->arg, &request) :
+			(struct found_file){ .fd = -1 };
 	struct buffer text __buffer = {};
 	const char *line;
 	struct stat st;
 
-	if (!frame->file || !frame->line || !frame->module)
-		return NULL;
-	file = supplier->open(supplier->arg, &request);
 	if (file.fd < 0 || fstat(file.fd, &st) || (u64)st.st_size > MAX_READ ||
 	    read_at(file.fd, buffer__reserve(&text, st.st_size), st.st_size, 0))
 		return NULL;

@@ -25,15 +25,16 @@ void split_dwarf__lend(const struct supplier *supplier, const struct module *mod
 static int ask_supplier(const char *path)
 {
 	struct file_request request = { FILE_SPLIT_DWARF, lent.module, path };
-	struct found_file file __cleanup(found_file__exit) = { .fd = -1 };
 	struct loan loan = lent;
+	struct found_file file;
 
 	/* Outside the sandbox, the supplier opens files itself. */
 	lent = (struct loan){};
 	file = loan.supplier->open(loan.supplier->arg, &request);
 	lent = loan;
+	free(file.path);
 	errno = ENOENT;
-	return take_fd(&file.fd);
+	return file.fd;
 }
 
 int open_for_libdw(const char *path, int flags, ...)
