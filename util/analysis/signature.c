@@ -281,6 +281,9 @@ static void list_prefixes(struct signature *signature, const struct facts *f,
 {
 	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->crash)), script);
 
+	vec__for_each(sender, &f->crash->senders)
+		hash = sender->pid == f->crash->process.pid ? hash :
+							      hash_string(hash, sender->comm);
 	signature->prefixes[signature->nr_prefixes++] = hash_mix(
 		hash_mix(hash, f->crash->host.stack_size), hash_frame(f->stack->frames.at, true));
 	vec__for_each(frame, &part->stack.frames) {
@@ -300,8 +303,12 @@ static void list_prefixes(struct signature *signature, const struct facts *f,
 static bool needs_lost_evidence(const struct signature *signature, const struct facts *f,
 				const struct finding *cause, const struct telling_part *part)
 {
-	if (cause->id == CAUSE_unknown || (cause->id == CAUSE_sent && !cause->culprit.sender))
+	const struct signal_sender *sender = cause->culprit.sender;
+
+	if (cause->id == CAUSE_unknown)
 		return true;
+	if (cause->id == CAUSE_sent && !(f->signal->flags & SIGNAL_FROM_SELF))
+		return !sender || !sender->space.regions.nr;
 	if (cause->id == CAUSE_abort && !f->abort_message && f->aborter != ABORTER_PROGRAM)
 		return true;
 	return cause->id != CAUSE_out_of_memory && f->stack->end != STACK_OUTERMOST &&
@@ -312,7 +319,10 @@ static bool needs_lost_evidence(const struct signature *signature, const struct 
 static bool needs_lost_context(const struct facts *f, const struct finding *cause,
 			       const struct scripts *scripts)
 {
-	if (scripts->interpreter && !scripts__of(scripts, f->thread->tid)->frames.nr)
+	const struct script *script = scripts__of(scripts, f->thread->tid);
+
+	if (scripts->interpreter &&
+	    (!script->frames.nr || (script->is_cut && script->frames.nr < SIGNATURE_FRAMES)))
 		return true;
 	if (f->exception->kind == EXCEPTION_UNCAUGHT && !f->exception->type)
 		return !stack__tells_thrown_type(f->stack, &f->view);

@@ -16,7 +16,7 @@
 /* For the rest of a reply that has begun to come. The helper has all of it by then. */
 #define REPLY_PATIENCE_MS 200
 
-#define for_each_helper(helper, errands)                                 \
+#define errands__for_each_helper(helper, errands)                        \
 	for (typeof(&(errands)->helpers[0]) helper = (errands)->helpers; \
 	     (helper) < (errands)->helpers + MAX_FILE_HELPERS; (helper)++)
 
@@ -72,8 +72,7 @@ static void fail_queued(struct errands *errands, size_t at)
 
 void errands__exit(struct errands *errands)
 {
-	for_each_helper(helper, errands)
-	{
+	errands__for_each_helper(helper, errands) {
 		dismiss(helper);
 		if (helper->is_busy)
 			conclude(helper, NULL);
@@ -130,8 +129,7 @@ static struct file_helper *free_helper(struct errands *errands)
 {
 	struct file_helper *idle = NULL;
 
-	for_each_helper(helper, errands)
-	{
+	errands__for_each_helper(helper, errands) {
 		if (helper->is_busy && monotonic_ns() - helper->started < ERRAND_STALL)
 			return NULL;
 		if (!helper->is_busy && !idle)
@@ -144,8 +142,7 @@ static struct file_helper *free_helper(struct errands *errands)
 
 static bool is_stalled(const struct errands *errands, u32 dev)
 {
-	for_each_helper(helper, errands)
-	{
+	errands__for_each_helper(helper, errands) {
 		if (dev && helper->is_busy && helper->errand.dev == dev)
 			return true;
 	}
@@ -170,15 +167,18 @@ static bool send_off(struct errands *errands, struct file_helper *helper, struct
 	return false;
 }
 
-void errands__run(struct errands *errands)
+void errands__hear(struct errands *errands)
 {
-	struct file_helper *idle;
-
-	for_each_helper(helper, errands)
-	{
+	errands__for_each_helper(helper, errands) {
 		if (helper->is_busy)
 			hear(errands, helper);
 	}
+}
+
+void errands__start(struct errands *errands)
+{
+	struct file_helper *idle;
+
 	for (size_t i = 0; i < errands->queue.nr && (idle = free_helper(errands));) {
 		if (is_stalled(errands, errands->queue.at[i].dev))
 			i++;
@@ -193,8 +193,7 @@ u64 errands__watch(const struct errands *errands, struct pollfd fds[MAX_FILE_HEL
 {
 	u64 wait = errands->queue.nr ? 0 : ~0ULL;
 
-	for_each_helper(helper, errands)
-	{
+	errands__for_each_helper(helper, errands) {
 		*fds++ = (struct pollfd){ helper->is_busy ? helper->channel : -1, POLLIN };
 		if (helper->is_busy)
 			wait = ERRAND_STALL;
@@ -209,7 +208,8 @@ void errands__finish(struct errands *errands)
 
 	while ((wait = errands__watch(errands, fds)) != ~0ULL) {
 		poll(fds, MAX_FILE_HELPERS, (int)(wait / NSEC_PER_MSEC));
-		errands__run(errands);
+		errands__hear(errands);
+		errands__start(errands);
 	}
 }
 

@@ -39,9 +39,11 @@ struct errands {
 /* Whatever is left fails. */
 void errands__exit(struct errands *errands);
 void errands__add(struct errands *errands, struct errand errand);
-/* Takes the replies that have come, gives up what is overdue, and starts what may be. */
-void errands__run(struct errands *errands);
-/* Fills in what to poll. Returns the nanoseconds until the next run is due regardless, or ~0. */
+/* Takes the replies that have come, and gives up what is overdue. */
+void errands__hear(struct errands *errands);
+/* Sends off what may be. */
+void errands__start(struct errands *errands);
+/* Fills in what to poll. Returns the nanoseconds until those two are due regardless, or ~0. */
 u64 errands__watch(const struct errands *errands, struct pollfd fds[MAX_FILE_HELPERS]);
 /* Runs until none is left. */
 void errands__finish(struct errands *errands);

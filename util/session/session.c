@@ -153,7 +153,7 @@ void session__flush(struct session *session, bool all)
 	}
 	if (all)
 		errands__finish(&session->errands);
-	errands__run(&session->errands);
+	errands__hear(&session->errands);
 	ordered_events__flush(&session->queue, session->epoch,
 			      all ? ~0ULL : session->now - order_window(session));
 	session__emit_due_bundles(session, all ? ~0ULL : monotonic_ns());
@@ -167,7 +167,7 @@ void session__flush(struct session *session, bool all)
 			errands__finish(&session->errands);
 		session__advance_bundles(session);
 	} while (all && session->bundles.nr);
-	errands__run(&session->errands);
+	errands__start(&session->errands);
 }
 
 u64 session__time_to_flush(const struct session *session)
