@@ -158,6 +158,15 @@ test_site_limit_goes_by_the_real_stack() {
 	crashes 'length == 12 and (map(.signature) | unique | length == 1) and (map(select(.gap_codes | index("abridged") | not)) | length == 3)'
 }
 
+test_abridged_crashes_of_a_stripped_static_program() {
+	echo '#include <cassert>
+		#include <stdexcept>
+		int main(int argc, char **) { assert(argc == 1); throw std::runtime_error("no"); }' >prog.cc
+	g++ -O2 -s -static prog.cc -o prog
+	record 0 --site-limit 1/h -- sh -c './prog; ./prog other; ./prog; ./prog other; true'
+	crashes '(map(.signature) | .[:2] == .[2:] and .[0] != .[1]) and all(.[2:][]; .gap_codes | index("abridged"))'
+}
+
 test_a_wrapper_is_no_second_crash() {
 	need strace
 	record 139 -- timeout 60 unshare -f "$SCENARIOS" made_up_address

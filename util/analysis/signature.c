@@ -276,32 +276,51 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 	}
 }
 
-static void list_prefixes(struct signature *signature, const struct facts *f,
-			  const struct telling_part *part, const struct script *script)
+/* The same from the stack alone, which is all that a crash is sure to have in common with others.
+ */
+static struct telling_part plain_part(const struct view *view, const struct delivery *signal,
+				      const struct stack *stack)
 {
-	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->crash)), script);
+	if (delivery__may_give_up(signal))
+		return part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
+	return (struct telling_part){ steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+}
 
-	vec__for_each(sender, &f->crash->senders)
-		hash = sender->pid == f->crash->process.pid ? hash :
-							      hash_string(hash, sender->comm);
-	signature->prefixes[signature->nr_prefixes++] = hash_mix(
-		hash_mix(hash, f->crash->host.stack_size), hash_frame(f->stack->frames.at, true));
-	vec__for_each(frame, &part->stack.frames) {
-		if (signature->nr_prefixes > min(part->reach.wanted, MAX_PREFIXES - 1UL))
-			break;
-		if (frame__is_runtime(frame))
-			continue;
-		hash = hash_mix(hash,
-				hash_frame(frame, signature->nr_prefixes <= part->reach.exact));
-		signature->prefixes[signature->nr_prefixes++] = hash;
+static void list_prefixes(struct signature *signature, const struct facts *f,
+			  const struct script *script)
+{
+	struct telling_part part = plain_part(&f->view, f->signal, f->stack);
+	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->crash)), script);
+	size_t nr = 0;
+
+	vec__for_each(sender, &f->crash->senders) {
+		if (sender->pid != f->crash->process.pid)
+			hash = hash_string(hash, sender->comm);
 	}
-	signature->first_telling = min(part->reach.exact + part->nr_hidden,
-				       signature->nr_prefixes - 1UL);
+	signature->prefixes[0] = hash_mix(hash_mix(hash, f->crash->host.stack_size),
+					  hash_frame(f->stack->frames.at, true));
+	vec__for_each(frame, &part.stack.frames) {
+		if (frame__is_runtime(frame) || nr == min(part.reach.wanted, MAX_PREFIXES - 1UL))
+			continue;
+		hash = hash_mix(hash, hash_frame(frame, nr < part.reach.exact));
+		signature->prefixes[++nr] = hash;
+	}
+	signature->nr_prefixes = nr + 1;
+	signature->first_telling = min(part.reach.exact + part.nr_hidden, nr);
+}
+
+static bool is_cut_short(const struct telling_part *part, const struct stack *whole)
+{
+	size_t nr = 0;
+
+	vec__for_each(frame, &part->stack.frames)
+		nr += !frame__is_runtime(frame);
+	return whole->end != STACK_OUTERMOST && nr < part->reach.wanted;
 }
 
 /* The evidence is the thread's stack, libc's message, the mappings and who sent a signal. */
-static bool needs_lost_evidence(const struct signature *signature, const struct facts *f,
-				const struct finding *cause, const struct telling_part *part)
+static bool needs_lost_evidence(const struct facts *f, const struct finding *cause,
+				const struct telling_part *part)
 {
 	const struct signal_sender *sender = cause->culprit.sender;
 
@@ -311,8 +330,7 @@ static bool needs_lost_evidence(const struct signature *signature, const struct 
 		return !sender || !sender->space.regions.nr;
 	if (cause->id == CAUSE_abort && !f->abort_message && f->aborter != ABORTER_PROGRAM)
 		return true;
-	return cause->id != CAUSE_out_of_memory && f->stack->end != STACK_OUTERMOST &&
-	       signature->nr_prefixes <= min(part->reach.wanted, MAX_PREFIXES - 1UL);
+	return cause->id != CAUSE_out_of_memory && is_cut_short(part, f->stack);
 }
 
 /* The context is the other threads, the exception and an interpreter's frames. */
@@ -338,22 +356,19 @@ void signature__init(struct signature *signature, const struct facts *f,
 	struct telling_part part = telling_part(f, cause->id);
 
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
-	list_prefixes(signature, f, &part, script);
-	signature->is_unsure = (crash__lost_evidence(f->crash) &&
-				needs_lost_evidence(signature, f, cause, &part)) ||
-			       (crash__lost_context(f->crash) &&
-				needs_lost_context(f, cause, scripts));
+	list_prefixes(signature, f, script);
+	signature->is_unsure =
+		(crash__lost_evidence(f->crash) && needs_lost_evidence(f, cause, &part)) ||
+		(crash__lost_context(f->crash) && needs_lost_context(f, cause, scripts));
 }
 
 u64 site__of(const struct view *view, const struct delivery *signal, const struct stack *stack,
 	     const struct script *script)
 {
 	u64 hash = hash_string(signal->signo, view->crash->process.exe), cycle = hash_cycle(stack);
-	struct telling_part part = { steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+	struct telling_part part = plain_part(view, signal, stack);
 
 	if (cycle && signal->trap.kind && magnitude(signal->trap.address - signal->sp) < NULL_REACH)
 		return hash_mix(hash_script_cycle(hash, script), cycle);
-	if (delivery__may_give_up(signal))
-		part = part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
 	return hash_frames(hash_script(hash, script), &part.stack, part.reach);
 }
