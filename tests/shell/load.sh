@@ -50,7 +50,8 @@ anonymous_kib() { awk '/^RssAnon/ { print $2 }' "/proc/$recorder/status"; }
 test_memory_stays_flat() {
 	local early
 
-	start -- sh -c "$BUILD/tests/scenarios-static short_lives 20000; touch warm; sleep 1;
+	# Each life takes two wake-ups, which would wait behind every other test.
+	start -- nice -n -5 sh -c "$BUILD/tests/scenarios-static short_lives 20000; touch warm; sleep 1;
 		$BUILD/tests/scenarios-static short_lives 200000; touch over; exec sleep 60"
 	eventually test -e warm
 	early=$(anonymous_kib)
