@@ -38,7 +38,7 @@ test_clang_tidy_of_tests() {
 	sources '*.c' | grep '^tests/scenarios/' | tidy -D_GNU_SOURCE
 	sources '*.c' '*.cc' | grep -E '^tests/(crashes|workloads|naming|runtimes|shell)/|^examples/' | grep -v /arm64/ |
 		tidy '-Wno-unknown-attributes -Itests/crashes'
-	sources '*.c' | grep '^tests/crashes/arm64/' | tidy '-Itests/crashes --target=aarch64-linux-gnu'
+	sources '*.c' | grep '^tests/crashes/arm64/' | tidy '-Itests/crashes --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include'
 }
 
 test_warnings_of_gcc() { make -C "$TOP" O="$BUILD" strict-gcc; }
