@@ -204,8 +204,21 @@ HELPER(keep_secret)
 
 static char *shared_page;
 
+/* The kernel names a thread's system call only once that thread has left its CPU. */
+static void await_sleep_of_main(void)
+{
+	for (long call = -1; call != SYS_futex; usleep(1000)) {
+		FILE *file = fopen("/proc/self/syscall", "r");
+		char line[32] = "";
+
+		call = fgets(line, sizeof(line), file) ? strtol(line, NULL, 10) : -1;
+		fclose(file);
+	}
+}
+
 static void *touch_and_unmap(void *arg)
 {
+	await_sleep_of_main();
 	usleep(100000);
 	poke(shared_page);
 	munmap(shared_page, PAGE);

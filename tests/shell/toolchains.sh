@@ -38,11 +38,11 @@ test_another_allocator_makes_a_null_unsure() {
 	echo '#include <stdlib.h>
 		int *volatile global;
 		__attribute__((noipa)) int first_of(int **list) { return **list; }
-		int main(int argc, char **argv) { return argc > 1 ? *global : first_of(calloc(1, 8192)); }' >prog.c
+		int main(int argc, char **argv) { return argc > 1 ? first_of(calloc(1, atoi(argv[1]))) : *global; }' >prog.c
 	musl-gcc -O2 -g prog.c -o prog
-	record 139 -- sh -c './prog; ./prog global'
+	record 139 -- sh -c './prog 8192; ./prog 8; ./prog'
 	crashes 'map([.cause.kind, .cause.confidence, any(.gap_codes[]; . == "allocator_unknown")]) ==
-		[["null_deref", "likely", true], ["null_deref", "certain", false]]'
+		[["null_deref", "likely", true], ["null_deref", "likely", true], ["null_deref", "certain", false]]'
 }
 
 test_go_1_27_and_later() {

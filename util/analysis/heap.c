@@ -194,6 +194,24 @@ static bool may_be_heap(const struct facts *f, u64 address)
 	       !vma__allows(space__vma_at(f->space, vma->start - 1), MAPPING_FILE | MAPPING_WRITE);
 }
 
+/* musl's first small blocks are what each binary leaves of the last page of its data. */
+static bool is_in_spare_data(const struct facts *f, u64 address)
+{
+	struct placed_image placed;
+
+	vec__for_each(module, &f->space->modules.list) {
+		u64 end;
+
+		if (address - module->info.start > GiB ||
+		    !symbols__place(f->view.symbols, module, &placed))
+			continue;
+		end = placed.bias + image__layout(placed.image)->end;
+		if (address >= end && address < round_up(end, f->page_size))
+			return true;
+	}
+	return false;
+}
+
 static bool is_unread(const struct heap_facts *heap, const struct facts *f)
 {
 	const struct link *link = f->provenance.links;
@@ -207,7 +225,7 @@ static bool is_unread(const struct heap_facts *heap, const struct facts *f)
 	    image__go_table(placed.image))
 		return false;
 	return f->provenance.nr_links && link->kind == LINK_LOADED && link->address.known &&
-	       may_be_heap(f, link->address.value);
+	       (may_be_heap(f, link->address.value) || is_in_spare_data(f, link->address.value));
 }
 
 void heap_facts__gather(struct heap_facts *heap, const struct facts *f)
