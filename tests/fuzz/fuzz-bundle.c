@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A bundle, past its checksum: decoding, every rule, and every way of writing it out. */
-#include "export/core.h"
+#include "render/export/core.h"
 #include "format/format.h"
 #include "fuzz.h"
 #include "read/crash-events.h"
-#include "session/site-limit.h"
-#include "ui/crash-json.h"
-#include "ui/crash-text.h"
+#include "record/assembly/site-limit.h"
+#include "render/crash-json.h"
+#include "render/crash-text.h"
 
 const char *__lsan_default_suppressions(void);
 
@@ -16,18 +16,18 @@ const char *__lsan_default_suppressions(void)
 	return "leak:libtraceevent";
 }
 
-static void write_out(struct incident *incident, bool verbose)
+static void write_out(struct analysis *analysis, bool verbose)
 {
 	struct formats formats = { .parse = layout__parse };
 	struct account account = { .formats = &formats };
 	struct streamed_faults streamed = {};
 	struct page page = { .verbose = verbose };
 
-	crash__location(&incident->crash);
-	incident__explain(incident, &streamed);
-	export_core(&page.text, incident);
+	snapshot__location(&analysis->snapshot);
+	analysis__explain(analysis, &streamed);
+	export_core(&page.text, analysis);
 	page.text.size = 0;
-	account__init(&account, incident, &(struct precedent){}, 0);
+	account__init(&account, analysis, &(struct identity){}, 0);
 	account__to_json(&page.text, &account);
 	account__to_text(&page, &account, false);
 	check_output(&page.text);
@@ -44,12 +44,12 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	for (u16 version = 1; version <= FORMAT_VERSION; version++) {
 		struct record record = { RECORD_CRASH, version, .data = data, .size = size };
 		struct crash_events events = {};
-		struct incident incident;
+		struct analysis analysis;
 
-		if (!incident__open(&incident, &symbols, &record) &&
-		    outcome__is_crash(incident__outcome(&incident)))
-			write_out(&incident, size % 16 == 0);
-		incident__exit(&incident);
+		if (!analysis__open(&analysis, &symbols, &record) &&
+		    outcome__is_crash(analysis__outcome(&analysis)))
+			write_out(&analysis, size % 16 == 0);
+		analysis__exit(&analysis);
 		crash_events__list(&events, &record);
 		crash_events__exit(&events);
 	}

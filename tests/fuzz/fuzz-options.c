@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values of options, and untrusted strings on their way out. */
-#include "analysis/filter.h"
+#include "analysis/totals/filter.h"
 #include "base/parse.h"
 #include "fuzz.h"
 #include "model/signals.h"
-#include "ui/json.h"
-#include "ui/page.h"
+#include "base/json.h"
+#include "render/page.h"
 
 static bool take_word(const char *word, void *arg __maybe_unused)
 {

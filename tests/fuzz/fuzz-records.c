@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The other records, past their checksums: event blocks, handled sites and counters. */
-#include "analysis/tracker.h"
-#include "export/perf.h"
-#include "export/trace.h"
+#include "read/module-map.h"
+#include "render/export/perf.h"
+#include "render/export/trace.h"
 #include "format/decode.h"
 #include "format/event-block.h"
 #include "format/format.h"
 #include "fuzz.h"
-#include "ui/event-format.h"
-#include "ui/summary.h"
+#include "format/event-text.h"
+#include "render/summary.h"
 
 static void leave_unnamed(void *arg __maybe_unused, struct frame *frame __maybe_unused)
 {
@@ -18,7 +18,7 @@ static const struct namer namer = { leave_unnamed };
 
 static void read_events(const struct record *record, struct buffer *out)
 {
-	struct tracker *tracker = tracker__new(namer);
+	struct module_map *map = module_map__new(namer);
 	struct trace_export trace = {};
 	struct perf_export perf = {};
 	struct formats formats = {};
@@ -27,13 +27,13 @@ static void read_events(const struct record *record, struct buffer *out)
 
 	block_reader__init(&reader, record);
 	while (block_reader__next(&reader, &event)) {
-		tracker__follow(tracker, 0, &event);
+		module_map__follow(map, 0, &event);
 		perf_export__add(&perf, out, &event);
 		out->size = 0;
 		if (!event_type__name(event.type))
 			continue;
 		event__to_text(out, &event, &formats,
-			       tracker__name(tracker, 0, event.pid, event__ip(&event)));
+			       module_map__name(map, 0, event.pid, event__ip(&event)));
 		event__to_json(out, &event, &formats, NULL);
 		trace_export__add(&trace, out, &event, &formats, NULL);
 		check_output(out);
@@ -41,7 +41,7 @@ static void read_events(const struct record *record, struct buffer *out)
 	block_reader__exit(&reader);
 	trace_export__end(&trace, out);
 	perf_export__exit(&perf);
-	tracker__delete(tracker);
+	module_map__delete(map);
 }
 
 static void read_bulletins(struct record *record, struct page *page)
@@ -50,11 +50,11 @@ static void read_bulletins(struct record *record, struct page *page)
 	struct tally tally = {};
 
 	for (record->type = RECORD_HEADER; record->type <= RECORD_RATES; record->type++) {
-		struct bulletin bulletin;
+		struct metadata metadata;
 
-		if (!bulletin__decode(&bulletin, record))
-			tally__add(&tally, &bulletin);
-		bulletin__exit(&bulletin);
+		if (!metadata__decode(&metadata, record))
+			tally__add(&tally, &metadata);
+		metadata__exit(&metadata);
 	}
 	sites = tally__sites(&tally, &(struct filter){});
 	sites__to_text(page, &sites, &tally, namer);

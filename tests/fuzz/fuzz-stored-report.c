@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The report that a stranger's bundle brings: as its JSON, as its text, and as further sections. */
-#include "export/event-line.h"
+#include "render/export/event-line.h"
 #include "format/format.h"
 #include "fuzz.h"
 #include "read/subject.h"

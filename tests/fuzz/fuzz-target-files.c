@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is read of a target's files: a build id, a perf map and DWARF expressions. */
 #include "fuzz.h"
-#include "files/perf-map.h"
-#include "symbols/expression.h"
+#include "record/helper/perf-map.h"
+#include "code/expression.h"
 
 static void evaluate(const u8 *data, size_t size, const struct synthetic *s)
 {
-	struct expression_context context = { s->crash.host.arch, &s->crash.space,
+	struct expression_context context = { s->snapshot.host.arch, &s->snapshot.space,
 					      &s->signal->regs };
 	struct cursor from = cursor__of(data, size);
 	struct location location;
@@ -32,9 +32,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		build_id__text(&id);
 	synthetic__init(&s, "\x90", 1, 0);
 	synthetic__memory(&s, s.signal->regs.value[RSP], stack, sizeof(stack));
-	arch__complete(s.crash.host.arch, s.signal);
+	arch__complete(s.snapshot.host.arch, s.signal);
 	evaluate(data, size, &s);
-	perf_map__select(cursor__of(data, size), &s.crash, &names);
+	perf_map__select(cursor__of(data, size), &s.snapshot, &names);
 	/* What it selects must be readable. */
 	synthetic__analyze(&s);
 	synthetic__exit(&s);

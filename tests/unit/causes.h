@@ -47,7 +47,7 @@ static inline void refuse(struct synthetic *s, u64 start, u64 size, u32 flags)
 static inline u64 next_moment(const struct synthetic *s)
 {
 	return SYNTHETIC_TAI - 10 * NSEC_PER_SEC +
-	       (s->signal->nr_faults + s->crash.changes.nr) * NSEC_PER_MSEC;
+	       (s->signal->nr_faults + s->snapshot.changes.nr) * NSEC_PER_MSEC;
 }
 
 /* Like the recorder, it keeps only the last faults. The last of all must be the crash's own. */
@@ -72,13 +72,13 @@ static inline struct map_change *add_change(struct synthetic *s, enum call call,
 				     .ns_tid = 100,  .call = call,    .flags = CHANGE_WAS_WRITTEN,
 				     .old_prot = RW, .comm = "victim" };
 
-	s->crash.process.nr_changes++;
-	return vec__push(&s->crash.changes, change);
+	s->snapshot.process.nr_changes++;
+	return vec__push(&s->snapshot.changes, change);
 }
 
 static inline const struct finding *diagnose(struct synthetic *s)
 {
-	return &synthetic__analyze(s)->incident->diagnosis.cause;
+	return &synthetic__analyze(s)->analysis->diagnosis.cause;
 }
 
 #endif

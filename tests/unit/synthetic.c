@@ -13,20 +13,20 @@ void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 add
 				  [RSP] = SYNTHETIC_STACK + 8 * SYNTHETIC_PAGE };
 
 	*s = (struct synthetic){
-		.crash.host = { arch__find(EM_X86_64), SYNTHETIC_PAGE, .name = "host",
-				.stack_size = 32 * KiB, .lbr_status = "none" },
-		.crash.process = { .pid = 100,
-				   .ns_pid = 100,
-				   .nr_threads = 1,
-				   .comm = "victim",
-				   .flags = PROCESS_MAPS_WALKED },
+		.snapshot.host = { arch__find(EM_X86_64), SYNTHETIC_PAGE, .name = "host",
+				   .stack_size = 32 * KiB, .lbr_status = "none" },
+		.snapshot.process = { .pid = 100,
+				      .ns_pid = 100,
+				      .nr_threads = 1,
+				      .comm = "victim",
+				      .flags = PROCESS_MAPS_WALKED },
 		.symbols.supplier = { find_file, &s->paths },
 		.formats.parse = layout__parse,
 	};
-	s->thread = vec__push(
-		&s->crash.threads,
-		(struct crashed_thread){
-			.tid = 100, .ns_tid = 100, .comm = "victim", .flags = THREAD_CRASHED });
+	s->thread = vec__push(&s->snapshot.threads, (struct thread){ .tid = 100,
+								     .ns_tid = 100,
+								     .comm = "victim",
+								     .flags = THREAD_CRASHED });
 	s->signal = vec__push(
 		&s->thread->deliveries,
 		(struct delivery){ SYNTHETIC_TAI, SIGSEGV, SEGV_MAPERR,
@@ -42,9 +42,9 @@ void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 add
 static void forget_analysis(struct synthetic *s)
 {
 	account__exit(&s->account);
-	incident__exit(&s->incident);
+	analysis__exit(&s->analysis);
 	s->account = (struct account){};
-	s->incident = (struct incident){};
+	s->analysis = (struct analysis){};
 }
 
 void synthetic__exit(struct synthetic *s)
@@ -53,7 +53,7 @@ void synthetic__exit(struct synthetic *s)
 	symbols__exit(&s->symbols);
 	formats__exit(&s->formats);
 	streamed_faults__exit(&s->streamed);
-	crash__exit(&s->crash);
+	snapshot__exit(&s->snapshot);
 	vec__for_each(bytes, &s->kept)
 		free(*bytes);
 	vec__exit(&s->kept);
@@ -63,9 +63,9 @@ void synthetic__exit(struct synthetic *s)
 void synthetic__map(struct synthetic *s, u64 start, u64 size, u32 flags)
 {
 	struct vma added = { start, start + size, .flags = flags };
-	struct vma *at = vec__push(&s->crash.space.vmas, added);
+	struct vma *at = vec__push(&s->snapshot.space.vmas, added);
 
-	for (; at > s->crash.space.vmas.at && at[-1].start > start; at--)
+	for (; at > s->snapshot.space.vmas.at && at[-1].start > start; at--)
 		at[0] = at[-1];
 	*at = added;
 }
@@ -74,14 +74,14 @@ void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size
 {
 	void *copy = *vec__push(&s->kept, xclone(bytes, size));
 
-	space__add_memory(&s->crash.space, address, cursor__of(copy, size));
-	space__sort_memory(&s->crash.space);
+	space__add_memory(&s->snapshot.space, address, cursor__of(copy, size));
+	space__sort_memory(&s->snapshot.space);
 }
 
 struct record synthetic__record(struct synthetic *s)
 {
 	s->encoded.size = 0;
-	crash__encode(&s->crash, &s->encoded);
+	snapshot__encode(&s->snapshot, &s->encoded);
 	return (struct record){ RECORD_CRASH, FORMAT_VERSION, .data = s->encoded.data,
 				.size = s->encoded.size };
 }
@@ -93,12 +93,12 @@ const struct account *synthetic__analyze(struct synthetic *s)
 
 	forget_analysis(s);
 	record = synthetic__record(s);
-	problem = incident__open(&s->incident, &s->symbols, &record);
+	problem = analysis__open(&s->analysis, &s->symbols, &record);
 	if (problem)
 		die("%s", problem);
-	incident__explain(&s->incident, &s->streamed);
+	analysis__explain(&s->analysis, &s->streamed);
 	s->account.formats = &s->formats;
-	account__init(&s->account, &s->incident, &(struct precedent){}, 0);
+	account__init(&s->account, &s->analysis, &(struct identity){}, 0);
 	return &s->account;
 }
 

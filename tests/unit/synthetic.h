@@ -4,8 +4,8 @@
 #define SEGVMON_TESTS_UNIT_SYNTHETIC_H
 
 #include "arch/x86/regs.h"
-#include "symbols/finder.h"
-#include "ui/account.h"
+#include "code/finder.h"
+#include "render/account.h"
 
 #define SYNTHETIC_PAGE	4096ULL
 #define SYNTHETIC_CODE	0x400000ULL
@@ -15,8 +15,8 @@
 
 /* It points into itself, so it must not be moved. */
 struct synthetic {
-	struct crash crash; /* for the test to alter */
-	struct crashed_thread *thread;
+	struct snapshot snapshot; /* for the test to alter */
+	struct thread *thread;
 	struct delivery *signal;
 	struct streamed_faults streamed;
 	VEC(void *) kept;
@@ -25,7 +25,7 @@ struct synthetic {
 	struct search_paths paths;
 	struct symbols symbols;
 	struct formats formats;
-	struct incident incident;
+	struct analysis analysis;
 	struct account account;
 };
 

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "capture/rings.h"
 #include "model/cgroup.h"
-#include "symbols/demangle.h"
-#include "ui/json.h"
+#include "code/demangle.h"
+#include "base/json.h"
 #include "unit.h"
 
 static bool is_odd(void *value, void *arg __maybe_unused)

@@ -68,7 +68,7 @@ static void start_bus_error(struct synthetic *s, u64 file_size)
 	s->signal->signo = SIGBUS;
 	s->signal->code = BUS_ADRERR;
 	synthetic__map(s, UNMAPPED, 2 * PAGE, MAPPING_READ | MAPPING_FILE);
-	s->crash.space.vmas.at[1].file = (struct file_id){ .ino = 7, .size = file_size };
+	s->snapshot.space.vmas.at[1].file = (struct file_id){ .ino = 7, .size = file_size };
 }
 
 static struct module *add_library(struct synthetic *s, u64 start)
@@ -77,7 +77,7 @@ static struct module *add_library(struct synthetic *s, u64 start)
 				    .file = { .ino = 7, .size = 2 * PAGE } },
 				  "/no/such/plugin.so" };
 
-	return vec__push(&s->crash.space.modules.list, library);
+	return vec__push(&s->snapshot.space.modules.list, library);
 }
 
 EXAMPLE(own_sigabrt, abort, trap, "Abort")
@@ -96,14 +96,14 @@ EXAMPLE(sigabrt_from_outside, sent, abort, "pid 55")
 EXAMPLE(cgroup_at_its_limit, out_of_memory, sent, "its limit of 64 MiB")
 {
 	start_in_call(s, SIGKILL, SI_KERNEL, 0);
-	s->crash.process.flags |= PROCESS_OOM_KILLED;
-	s->crash.context.memory_limit = 64 * MiB;
+	s->snapshot.process.flags |= PROCESS_OOM_KILLED;
+	s->snapshot.context.memory_limit = 64 * MiB;
 }
 
 EXAMPLE(own_abort_while_the_oom_killer_chose_it, abort, out_of_memory, "Abort")
 {
 	own_sigabrt(s);
-	s->crash.process.flags |= PROCESS_OOM_KILLED;
+	s->snapshot.process.flags |= PROCESS_OOM_KILLED;
 }
 
 #define TCACHE	   (SYNTHETIC_DATA + 0x10)
@@ -122,7 +122,7 @@ static void start_on_link(struct synthetic *s, u64 second_word)
 	block[1] = second_word;
 	start_read(s, LOAD, block[0], block[0]);
 	synthetic__memory(s, SYNTHETIC_DATA, heap, sizeof(heap));
-	s->crash.heap.roots.tcaches[0] = TCACHE;
+	s->snapshot.heap.roots.tcaches[0] = TCACHE;
 }
 
 EXAMPLE(link_of_a_cached_block, freed, heap_corruption, "se after free")
@@ -138,7 +138,7 @@ EXAMPLE(link_left_in_a_block_in_use, wild, freed, "Wild pointer")
 EXAMPLE(link_under_another_allocator, wild, freed, "Wild pointer")
 {
 	start_on_link(s, TCACHE_KEY);
-	s->crash.heap.roots.tcaches[0] = 0;
+	s->snapshot.heap.roots.tcaches[0] = 0;
 }
 
 /* It is in a function of libc, which needs no binary if a JIT's map names it. */
@@ -146,7 +146,7 @@ static void start_in_libc(struct synthetic *s, const char *function)
 {
 	start_read(s, LOAD, UNMAPPED + 8, UNMAPPED + 8);
 	add_library(s, SYNTHETIC_CODE)->path = "/no/such/libc.so.6";
-	vec__push(&s->crash.jit_symbols, (struct jit_symbol){ SYNTHETIC_CODE, PAGE, function });
+	vec__push(&s->snapshot.jit_symbols, (struct jit_symbol){ SYNTHETIC_CODE, PAGE, function });
 }
 
 EXAMPLE(fault_in_malloc, heap_corruption, freed, "this stack is innocent")
@@ -204,7 +204,7 @@ EXAMPLE(address_is_not_the_operands, impossible, bad_index, "Impossible")
 EXAMPLE(guard_region, wild, impossible, "guard region")
 {
 	start_read(s, LOAD, SYNTHETIC_DATA + PAGE, SYNTHETIC_DATA + PAGE);
-	strcpy(s->crash.host.kernel, "6.13.0");
+	strcpy(s->snapshot.host.kernel, "6.13.0");
 }
 
 EXAMPLE(push_below_the_stack, stack_overflow, smashed_return, "used up")
@@ -482,7 +482,7 @@ EXAMPLE(write_to_reserved_space, wild, readonly, "reserved")
 EXAMPLE(mappings_were_lost, unknown, wild, "does not say why")
 {
 	start_read(s, LOAD, UNMAPPED, UNMAPPED);
-	s->crash.process.flags = 0;
+	s->snapshot.process.flags = 0;
 }
 
 /* The rule for the unknown applies to everything, so it is enough that it loses. */
@@ -502,8 +502,8 @@ EXAMPLE(any_other_finding, wild, unknown, "Wild pointer")
 static void start_on_arm64(struct synthetic *s, u32 insn, int signo, int code, u64 esr, u64 address)
 {
 	synthetic__init(s, (const char *)&insn, sizeof(insn), 0);
-	s->crash.host.arch = arch__find(EM_AARCH64);
-	s->crash.host.code_bits = 48;
+	s->snapshot.host.arch = arch__find(EM_AARCH64);
+	s->snapshot.host.code_bits = 48;
 	s->signal->regs = registers__of(
 		(u64[ARM64_NR_REGS]){ address, [ARM64_SP] = REG(s, RSP),
 				      [ARM64_PC] = SYNTHETIC_CODE, [ARM64_SYSCALL] = ~0ULL },
@@ -566,7 +566,7 @@ static bool example__holds(const struct example *example)
 	if (!holds)
 		print_error("%s: %s\n", example->name, s.account.words.summary);
 	if (example->look_alike != CAUSE_unknown &&
-	    rules[example->look_alike](&s.incident.facts, &unused) > SUPPORT_OUTWEIGHED) {
+	    rules[example->look_alike](&s.analysis.facts, &unused) > SUPPORT_OUTWEIGHED) {
 		print_error("%s: rule_%s() applies\n", example->name, names[example->look_alike]);
 		holds = false;
 	}

@@ -2,7 +2,7 @@
 /* The DWARF expression evaluator, on bytes that libdw decodes from a small ELF file in memory. */
 #include <dwarf.h>
 
-#include "symbols/expression.h"
+#include "code/expression.h"
 #include "unit.h"
 
 #define BIAS	   0x1000

@@ -187,20 +187,20 @@ TEST(unknown_sections_are_skipped)
 	struct buffer bytes __buffer = {};
 	struct record record;
 	struct synthetic s;
-	struct crash crash;
+	struct snapshot snapshot;
 
 	synthetic__init(&s, "\x8a\x07", 2, 0);
-	s.crash.process.exe = "/bin/x";
+	s.snapshot.process.exe = "/bin/x";
 	buffer__add(&bytes,
 		    "\x7f\x64\x06"
 		    "future",
 		    9); /* a type, a thread and a size */
-	crash__encode(&s.crash, &bytes);
+	snapshot__encode(&s.snapshot, &bytes);
 	record = (struct record){ RECORD_CRASH, FORMAT_VERSION, .data = bytes.data,
 				  .size = bytes.size };
-	assert_null(crash__decode(&crash, &record));
-	assert_string_equal(crash.process.exe, "/bin/x");
-	crash__exit(&crash);
+	assert_null(snapshot__decode(&snapshot, &record));
+	assert_string_equal(snapshot.process.exe, "/bin/x");
+	snapshot__exit(&snapshot);
 	synthetic__exit(&s);
 }
 

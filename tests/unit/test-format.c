@@ -99,7 +99,7 @@ static void random_space(u64 *seed, struct space *space)
 	}
 }
 
-static void random_delivery(u64 *seed, struct crashed_thread *thread)
+static void random_delivery(u64 *seed, struct thread *thread)
 {
 	struct delivery *delivery = random_item(seed, &thread->deliveries);
 
@@ -118,10 +118,10 @@ static void random_delivery(u64 *seed, struct crashed_thread *thread)
 	arch__complete(arch__find(EM_X86_64), delivery);
 }
 
-static void random_thread(u64 *seed, struct crash *crash)
+static void random_thread(u64 *seed, struct snapshot *snapshot)
 {
-	struct crashed_thread *thread = random_item(seed, &crash->threads);
-	struct event event = { next_random(seed), crash->process.pid, thread->tid,
+	struct thread *thread = random_item(seed, &snapshot->threads);
+	struct event event = { next_random(seed), snapshot->process.pid, thread->tid,
 			       next_random(seed), EVENT_OFF_CPU };
 
 	clear(thread->deliveries);
@@ -151,21 +151,21 @@ static void random_memory(u64 *seed, struct space *space)
 	random_region(seed, random_item(seed, &space->regions));
 }
 
-static void random_context(u64 *seed, struct crash *crash)
+static void random_context(u64 *seed, struct snapshot *snapshot)
 {
-	scramble(seed, &crash->context, sizeof(crash->context));
-	name(seed, crash->context.parent_comm);
-	crash->context.cwd = xstrdup(random_text(seed, SIZE_MAX));
-	clear(crash->context.arguments);
-	crash->context.arguments = cursor__of(TEXT, sizeof(TEXT));
-	scramble(seed, &crash->last_words, sizeof(crash->last_words));
-	crash->last_words.text = random_text(seed, SIZE_MAX);
-	random_memory(seed, &crash->deep_stack);
-	scramble(seed, &crash->heap.roots, sizeof(crash->heap.roots));
+	scramble(seed, &snapshot->context, sizeof(snapshot->context));
+	name(seed, snapshot->context.parent_comm);
+	snapshot->context.cwd = xstrdup(random_text(seed, SIZE_MAX));
+	clear(snapshot->context.arguments);
+	snapshot->context.arguments = cursor__of(TEXT, sizeof(TEXT));
+	scramble(seed, &snapshot->last_words, sizeof(snapshot->last_words));
+	snapshot->last_words.text = random_text(seed, SIZE_MAX);
+	random_memory(seed, &snapshot->deep_stack);
+	scramble(seed, &snapshot->heap.roots, sizeof(snapshot->heap.roots));
 	several(seed)
 	{
-		struct other_thread *thread = random_item(seed, &crash->others);
-		struct logged_free *entry = random_item(seed, &crash->heap.frees);
+		struct other_thread *thread = random_item(seed, &snapshot->others);
+		struct logged_free *entry = random_item(seed, &snapshot->heap.frees);
 
 		name(seed, thread->comm);
 		settle_registers(&thread->regs);
@@ -175,21 +175,21 @@ static void random_context(u64 *seed, struct crash *crash)
 	}
 }
 
-static void random_crash(u64 *seed, struct crash *crash)
+static void random_crash(u64 *seed, struct snapshot *snapshot)
 {
-	*crash = (struct crash){};
-	random_host(seed, &crash->host);
-	scramble(seed, &crash->process, sizeof(crash->process));
-	name(seed, crash->process.comm);
-	crash->process.exe = random_text(seed, SIZE_MAX);
-	crash->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
-	random_space(seed, &crash->space);
-	random_context(seed, crash);
-	random_memory(seed, &crash->script_texts);
+	*snapshot = (struct snapshot){};
+	random_host(seed, &snapshot->host);
+	scramble(seed, &snapshot->process, sizeof(snapshot->process));
+	name(seed, snapshot->process.comm);
+	snapshot->process.exe = random_text(seed, SIZE_MAX);
+	snapshot->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
+	random_space(seed, &snapshot->space);
+	random_context(seed, snapshot);
+	random_memory(seed, &snapshot->script_texts);
 	several(seed)
 	{
-		struct map_change *change = random_item(seed, &crash->changes);
-		struct signal_sender *sender = random_item(seed, &crash->senders);
+		struct map_change *change = random_item(seed, &snapshot->changes);
+		struct signal_sender *sender = random_item(seed, &snapshot->senders);
 
 		name(seed, change->comm);
 		settle_registers(&change->regs);
@@ -197,30 +197,30 @@ static void random_crash(u64 *seed, struct crash *crash)
 		name(seed, sender->comm);
 		settle_registers(&sender->regs);
 		random_space(seed, &sender->space);
-		random_item(seed, &crash->jit_symbols)->name = random_text(seed, SIZE_MAX);
-		random_item(seed, &crash->noted_symbols)->name = random_text(seed, SIZE_MAX);
-		random_item(seed, &crash->invocations);
-		random_thread(seed, crash);
-		random_format(seed, &crash->formats);
+		random_item(seed, &snapshot->jit_symbols)->name = random_text(seed, SIZE_MAX);
+		random_item(seed, &snapshot->noted_symbols)->name = random_text(seed, SIZE_MAX);
+		random_item(seed, &snapshot->invocations);
+		random_thread(seed, snapshot);
+		random_format(seed, &snapshot->formats);
 	}
 }
 
-static void random_bulletin(u64 *seed, struct bulletin *bulletin)
+static void random_metadata(u64 *seed, struct metadata *metadata)
 {
-	*bulletin = (struct bulletin){};
-	random_host(seed, &bulletin->host);
-	scramble(seed, &bulletin->counters, sizeof(bulletin->counters));
+	*metadata = (struct metadata){};
+	random_host(seed, &metadata->host);
+	scramble(seed, &metadata->counters, sizeof(metadata->counters));
 	several(seed)
 	{
-		struct handled_site *site = random_item(seed, &bulletin->sites);
-		struct process_rate *rate = random_item(seed, &bulletin->rates);
+		struct handled_site *site = random_item(seed, &metadata->sites);
+		struct process_rate *rate = random_item(seed, &metadata->rates);
 
 		name(seed, site->comm);
 		settle_module(seed, &site->module);
 		if (next_random(seed) % 2)
 			clear(site->module);
 		name(seed, rate->comm);
-		random_format(seed, &bulletin->formats);
+		random_format(seed, &metadata->formats);
 	}
 }
 
@@ -299,13 +299,13 @@ static void same_event(const struct event *x, struct event *y)
 	y->tracepoint.raw = x->tracepoint.raw;
 }
 
-static void same_thread(struct crashed_thread *x, struct crashed_thread *y)
+static void same_thread(struct thread *x, struct thread *y)
 {
 	same_list(x, y, deliveries, same_delivery);
 	same_list(x, y, events, same_event);
 }
 
-static void same_crash(struct crash *x, struct crash y)
+static void same_crash(struct snapshot *x, struct snapshot y)
 {
 	same_string(x, &y, process.exe);
 	same_string(x, &y, process.cgroup);
@@ -329,7 +329,7 @@ static void same_crash(struct crash *x, struct crash y)
 	same_bytes(x, &y);
 }
 
-static void same_bulletin(struct bulletin *x, struct bulletin y)
+static void same_metadata(struct metadata *x, struct metadata y)
 {
 	same_list(x, &y, formats.list, same_format);
 	same_list(x, &y, sites, same_site);
@@ -344,11 +344,11 @@ static struct record record_of(enum record_type type, const struct buffer *encod
 }
 
 /* Returns "" or what is wrong. */
-static const char *decode(struct crash *crash, const struct buffer *encoded)
+static const char *decode(struct snapshot *snapshot, const struct buffer *encoded)
 {
 	struct record record = record_of(RECORD_CRASH, encoded);
 
-	return crash__decode(crash, &record) ?: "";
+	return snapshot__decode(snapshot, &record) ?: "";
 }
 
 TEST(a_crash_comes_back_whole)
@@ -356,15 +356,15 @@ TEST(a_crash_comes_back_whole)
 	need_padding_known();
 	for (u64 nr = 1; nr <= NR_SEEDS; nr++) {
 		struct buffer encoded __buffer = {};
-		struct crash written, read;
+		struct snapshot written, read;
 		u64 seed = nr;
 
 		random_crash(&seed, &written);
-		crash__encode(&written, &encoded);
+		snapshot__encode(&written, &encoded);
 		assert_string_equal(decode(&read, &encoded), "");
 		same_crash(&written, read);
-		crash__exit(&written);
-		crash__exit(&read);
+		snapshot__exit(&written);
+		snapshot__exit(&read);
 	}
 }
 
@@ -373,17 +373,17 @@ TEST(a_bulletin_comes_back_whole)
 	need_padding_known();
 	for (u64 nr = 1; nr <= NR_SEEDS; nr++) {
 		struct buffer encoded __buffer = {};
-		struct bulletin written, read;
+		struct metadata written, read;
 		struct record record;
 		u64 seed = nr;
 
-		random_bulletin(&seed, &written);
-		bulletin__encode(&written, &encoded);
+		random_metadata(&seed, &written);
+		metadata__encode(&written, &encoded);
 		record = record_of(RECORD_HANDLED, &encoded);
-		assert_null(bulletin__decode(&read, &record));
-		same_bulletin(&written, read);
-		bulletin__exit(&written);
-		bulletin__exit(&read);
+		assert_null(metadata__decode(&read, &record));
+		same_metadata(&written, read);
+		metadata__exit(&written);
+		metadata__exit(&read);
 	}
 }
 
@@ -398,11 +398,11 @@ static void add_section(struct buffer *to, u64 type, u64 tid, const void *body, 
 TEST(longer_and_unknown_sections_are_read_past)
 {
 	struct buffer today __buffer = {}, later __buffer = {}, again __buffer = {};
-	struct crash written, read;
+	struct snapshot written, read;
 	u64 seed = 1;
 
 	random_crash(&seed, &written);
-	crash__encode(&written, &today);
+	snapshot__encode(&written, &today);
 	for (struct cursor from = cursor__of(today.data, today.size); from.left;) {
 		u64 type = cursor__varint(&from), tid = cursor__varint(&from);
 		struct cursor body = cursor__slice(&from, cursor__varint(&from));
@@ -414,15 +414,15 @@ TEST(longer_and_unknown_sections_are_read_past)
 		add_section(&later, 1000 + type, tid, "\xff", 1);
 	}
 	assert_string_equal(decode(&read, &later), "");
-	crash__encode(&read, &again);
+	snapshot__encode(&read, &again);
 	assert_int_equal(again.size, today.size);
 	assert_memory_equal(again.data, today.data, today.size);
-	crash__exit(&written);
-	crash__exit(&read);
+	snapshot__exit(&written);
+	snapshot__exit(&read);
 }
 
 /* A crash of thread 9 whose other sections are as short as can be. */
-static const char *decode_with_host(struct crash *crash, struct buffer *to, u64 machine,
+static const char *decode_with_host(struct snapshot *snapshot, struct buffer *to, u64 machine,
 				    u64 page_size)
 {
 	struct buffer host __buffer = {};
@@ -433,42 +433,42 @@ static const char *decode_with_host(struct crash *crash, struct buffer *to, u64 
 	add_section(to, STORED_PROCESS, 0, "\x07", 1);
 	add_section(to, STORED_THREAD, 9, "", 0);
 	add_section(to, STORED_DELIVERY, 9, "\x05\x16", 2);
-	return decode(crash, to);
+	return decode(snapshot, to);
 }
 
 TEST(what_a_shorter_section_lacks_is_zero)
 {
 	struct buffer encoded __buffer = {};
 	const struct delivery *delivery;
-	struct crash crash;
+	struct snapshot snapshot;
 
-	assert_string_equal(decode_with_host(&crash, &encoded, EM_X86_64, 4 * KiB), "");
-	assert_string_equal(crash.host.name, "");
-	assert_int_equal(crash.process.pid, 7);
-	assert_int_equal(crash.process.flags, 0);
-	assert_null(crash.process.exe);
-	assert_int_equal(crash.threads.at->tid, 9);
-	delivery = crashed_thread__end(crash.threads.at);
+	assert_string_equal(decode_with_host(&snapshot, &encoded, EM_X86_64, 4 * KiB), "");
+	assert_string_equal(snapshot.host.name, "");
+	assert_int_equal(snapshot.process.pid, 7);
+	assert_int_equal(snapshot.process.flags, 0);
+	assert_null(snapshot.process.exe);
+	assert_int_equal(snapshot.threads.at->tid, 9);
+	delivery = thread__end(snapshot.threads.at);
 	assert_int_equal(delivery->tai, 5);
 	assert_int_equal(delivery->signo, 11);
 	assert_int_equal(delivery->regs.known, 0);
 	assert_int_equal(delivery->code_len, 0);
-	crash__exit(&crash);
+	snapshot__exit(&snapshot);
 
 	/* To end inside a field is another matter. */
 	add_section(&encoded, STORED_FAULT, 9, "\x80", 1);
-	assert_string_equal(decode(&crash, &encoded), MALFORMED);
-	crash__exit(&crash);
+	assert_string_equal(decode(&snapshot, &encoded), MALFORMED);
+	snapshot__exit(&snapshot);
 }
 
 static void assert_host_refused(u64 machine, u64 page_size, const char *why)
 {
 	struct buffer encoded __buffer = {};
-	struct crash crash;
-	const char *problem = decode_with_host(&crash, &encoded, machine, page_size);
+	struct snapshot snapshot;
+	const char *problem = decode_with_host(&snapshot, &encoded, machine, page_size);
 
 	assert_contains(problem, why);
-	crash__exit(&crash);
+	snapshot__exit(&snapshot);
 }
 
 TEST(an_unknown_architecture_is_named)
@@ -492,7 +492,7 @@ static bool knows_page_was_touched(u32 page_size)
 	bool knows = false;
 
 	synthetic__init(&s, "\x8a\x07", 2, address); /* mov al, [rdi] */
-	s.crash.host.page_size = page_size;
+	s.snapshot.host.page_size = page_size;
 	s.signal->regs.value[RDI] = s.signal->info[0] = address;
 	s.signal->nr_faults = 2;
 	vec__push(&s.signal->faults, (struct page_fault){ SYNTHETIC_TAI - 3000, start,
@@ -500,13 +500,13 @@ static bool knows_page_was_touched(u32 page_size)
 	vec__push(&s.signal->faults,
 		  (struct page_fault){ SYNTHETIC_TAI - 1000, address, SYNTHETIC_CODE,
 				       X86_FAULT_USER, .seq = 1 });
-	vec__push(&s.crash.changes,
+	vec__push(&s.snapshot.changes,
 		  (struct map_change){ SYNTHETIC_TAI - 2000, start, start + MiB, .pid = 100,
 				       .tid = 100, .call = CALL_MUNMAP });
 	synthetic__analyze(&s);
 	vec__for_each(sentence, &s.account.words.evidence.list)
 		knows |= strstr(*sentence, "touched that page") != NULL;
-	assert_int_equal(s.incident.crash.host.page_size, page_size);
+	assert_int_equal(s.analysis.snapshot.host.page_size, page_size);
 	synthetic__exit(&s);
 	return knows;
 }

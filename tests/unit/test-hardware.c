@@ -2,9 +2,9 @@
 /* What needs faulty hardware, or what a virtual machine lacks: impossible faults and the LBR. */
 #include <signal.h>
 #include "base/files.h"
-#include "ui/crash-json.h"
-#include "ui/crash-text.h"
-#include "ui/gap-text.h"
+#include "render/crash-json.h"
+#include "render/crash-text.h"
+#include "analysis/gap-text.h"
 #include "causes.h"
 
 #define ADD "\x48\x01\xc8" /* add rax, rcx */
@@ -15,7 +15,7 @@ static void expect(struct synthetic *s, const char *kind, const char *words)
 	const struct words *said = &synthetic__analyze(s)->words;
 	struct buffer all __buffer = {};
 
-	assert_string_equal(cause__kind(s->incident.diagnosis.cause.id), kind);
+	assert_string_equal(cause__kind(s->analysis.diagnosis.cause.id), kind);
 	buffer__puts(&all, said->summary);
 	vec__for_each(line, &said->evidence.list)
 		buffer__puts(&all, *line);
@@ -57,8 +57,8 @@ TEST(the_mapping_allows_the_access)
 	expect(&s, "impossible_fault", "allows it");
 	/* Another thread may have mapped it since. */
 	start_read(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
-	s.crash.process.nr_threads = 2;
-	assert_int_not_equal(synthetic__analyze(&s)->incident->diagnosis.cause.id,
+	s.snapshot.process.nr_threads = 2;
+	assert_int_not_equal(synthetic__analyze(&s)->analysis->diagnosis.cause.id,
 			     CAUSE_impossible);
 	synthetic__exit(&s);
 }
@@ -101,7 +101,7 @@ TEST(hints_of_bad_hardware_are_noted)
 	start_read(&s, LOAD, SYNTHETIC_DATA, flipped);
 	vec__push(&s.signal->faults, faults[0]);
 	vec__push(&s.signal->faults, faults[1]);
-	assert_int_equal(incident__cpu(synthetic__analyze(&s)->incident), 5);
+	assert_int_equal(analysis__cpu(synthetic__analyze(&s)->analysis), 5);
 	expect(&s, "impossible_fault", "from CPU 2 to CPU 5");
 }
 
@@ -122,7 +122,7 @@ static void add_own_module(struct synthetic *s, u64 inside)
 		module.info.end = strtoull(line + 1, &line, 16);
 		module.info.offset = strtoull(line + strlen(" r-xp"), &line, 16);
 	}
-	vec__push(&s->crash.space.modules.list, module);
+	vec__push(&s->snapshot.space.modules.list, module);
 }
 
 TEST(code_that_differs_from_the_file_is_noted)
@@ -142,7 +142,7 @@ TEST(branches_are_named_newest_first)
 	struct synthetic s;
 
 	start_read(&s, LOAD, 0, 0);
-	s.crash.host.flags = HOST_LBR;
+	s.snapshot.host.flags = HOST_LBR;
 	add_own_module(&s, (u64)next_random);
 	vec__push(&s.signal->branches, (struct last_branch){ (u64)expect + 1, (u64)next_random });
 	vec__push(&s.signal->branches, (struct last_branch){ 0x1111, (u64)expect });
@@ -157,7 +157,7 @@ TEST(branches_are_named_newest_first)
 	page__exit(&page);
 
 	/* They are stale once another program has taken the LBR. */
-	s.crash.host.flags = 0;
+	s.snapshot.host.flags = 0;
 	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 0);
 	assert_string_equal(lbr_status(&s.account.details), "none");
 	synthetic__exit(&s);
@@ -168,7 +168,7 @@ TEST(missing_branches_get_a_reason)
 	struct synthetic s;
 
 	start_read(&s, LOAD, 0, 0);
-	s.crash.host.flags = HOST_LBR;
+	s.snapshot.host.flags = HOST_LBR;
 	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "no snapshot");
 	s.signal->flags = SIGNAL_BRANCHES_WIPED;
 	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "context switch");
@@ -193,8 +193,8 @@ TEST(missing_evidence_gives_unknown)
 	struct synthetic s;
 
 	start_read(&s, LOAD, UNMAPPED, UNMAPPED);
-	s.crash.process.flags = 0;
-	s.crash.process.nr_shed = 3;
+	s.snapshot.process.flags = 0;
+	s.snapshot.process.nr_shed = 3;
 	s.thread->flags |= THREAD_NO_HISTORY;
 	assert_contains(synthetic__analyze(&s)->gaps.list.at[0], "3 pieces");
 	assert_contains(s.account.gaps.list.at[1], "history is missing");

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Any interleaving of rings comes out sorted, once each, within the memory cap. */
-#include "session/ordered-events.h"
+#include "record/assembly/ordered-events.h"
 #include "unit.h"
 
 #define NR_RINGS_TESTED 6

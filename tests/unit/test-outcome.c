@@ -2,7 +2,7 @@
 /* Outcomes of built-up endings, which have no binaries: what is left when unwinding fails. */
 #include <signal.h>
 
-#include "analysis/outcome.h"
+#include "analysis/outcome/outcome.h"
 #include "model/signals.h"
 #include "unit.h"
 
@@ -47,10 +47,10 @@ static void add_stack(struct synthetic *s, const struct delivery *signal, u32 cl
 	}
 	if (clues & (FRAME_INTACT | FRAME_OVERWRITTEN))
 		synthetic__memory(s, SIGNAL_SP - sizeof(words), words, sizeof(words));
-	s->crash.process.nr_shed = !!(clues & PIECES_SHED);
+	s->snapshot.process.nr_shed = !!(clues & PIECES_SHED);
 }
 
-static void set_end(struct crashed_thread *thread, struct delivery *end, u32 clues)
+static void set_end(struct thread *thread, struct delivery *end, u32 clues)
 {
 	thread->flags = THREAD_CRASHED;
 	if (clues & (ABORTS | RAISES_AGAIN | SENT_ABORT)) {
@@ -109,12 +109,12 @@ static void check(u32 clues, enum outcome outcome, int signo, size_t nr_unhandle
 {
 	struct synthetic s;
 	struct record record;
-	const struct ending *ending = &s.incident.ending;
+	const struct ending *ending = &s.analysis.ending;
 	int leading;
 
 	build(&s, clues);
 	record = synthetic__record(&s);
-	assert_null(incident__open(&s.incident, &s.symbols, &record));
+	assert_null(analysis__open(&s.analysis, &s.symbols, &record));
 	leading = ending->lead.nr_signals ? ending->lead.signals[0]->signo : 0;
 	if (ending->lead.outcome != outcome || leading != signo ||
 	    (outcome != OUTCOME_HANDLED && ending->nr_unhandled != nr_unhandled))

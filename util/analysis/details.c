@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/details.h"
 
-#include "analysis/handlers.h"
+#include "analysis/outcome/handlers.h"
 #include "runtimes/frames.h"
-#include "symbols/source.h"
-#include "symbols/unwind.h"
-#include "symbols/variables.h"
+#include "code/source.h"
+#include "code/unwind.h"
+#include "code/variables.h"
 
 #define MAX_TIMELINE_CHANGES 16
 /* How many frames get their variables: of one stack, and of all the other threads together. */
@@ -20,7 +20,7 @@ static const char *mapping_then(const struct facts *f, const struct page_fault *
 
 	if (module)
 		return module->path;
-	vec__for_each(change, &f->crash->changes) {
+	vec__for_each(change, &f->snapshot->changes) {
 		if (change->tai < fault->tai || !call__unmaps(change->call) ||
 		    !change__covers(change, fault->address))
 			continue;
@@ -35,9 +35,9 @@ static const char *mapping_then(const struct facts *f, const struct page_fault *
 	return vma ? vma__name(vma) : NULL;
 }
 
-static struct frame name_at(const struct incident *incident, u64 tai, u64 ip)
+static struct frame name_at(const struct analysis *analysis, u64 tai, u64 ip)
 {
-	struct view view = incident__view(incident, tai);
+	struct view view = analysis__view(analysis, tai);
 	struct frame frame = { .ip = ip };
 
 	view__name(&view, &frame);
@@ -46,7 +46,7 @@ static struct frame name_at(const struct incident *incident, u64 tai, u64 ip)
 
 static void list_faults(struct details *details, size_t wanted)
 {
-	const struct facts *f = &details->incident->facts;
+	const struct facts *f = &details->analysis->facts;
 	size_t nr_own = f->signal->faults.nr;
 	size_t nr = wanted ? min(wanted, nr_own + f->streamed->older.nr) : nr_own;
 
@@ -57,7 +57,7 @@ static void list_faults(struct details *details, size_t wanted)
 
 		vec__push(&details->faults,
 			  (struct named_fault){ *fault,
-						name_at(details->incident, fault->tai, fault->ip),
+						name_at(details->analysis, fault->tai, fault->ip),
 						mapping_then(f, fault) });
 	}
 	if (nr < min(wanted, f->signal->nr_faults))
@@ -66,15 +66,15 @@ static void list_faults(struct details *details, size_t wanted)
 
 static enum lbr_state list_branches(struct details *details)
 {
-	const struct incident *incident = details->incident;
-	const struct delivery *signal = incident__signal(incident);
+	const struct analysis *analysis = details->analysis;
+	const struct delivery *signal = analysis__signal(analysis);
 
-	if (!(incident->crash.host.flags & HOST_LBR))
+	if (!(analysis->snapshot.host.flags & HOST_LBR))
 		return LBR_UNAVAILABLE;
 	vec__for_each(branch, &signal->branches)
 		vec__push(&details->branches,
-			  (struct named_branch){ name_at(incident, signal->tai, branch->from),
-						 name_at(incident, signal->tai, branch->to) });
+			  (struct named_branch){ name_at(analysis, signal->tai, branch->from),
+						 name_at(analysis, signal->tai, branch->to) });
 	if (details->branches.nr)
 		return LBR_RECORDED;
 	if (signal->flags & SIGNAL_BRANCHES_WIPED)
@@ -90,16 +90,16 @@ static int by_time(const void *a, const void *b)
 
 static bool is_listed(const struct details *details, const struct event *fault)
 {
-	return fault->tid == incident__thread(details->incident)->tid && details->faults.nr &&
+	return fault->tid == analysis__thread(details->analysis)->tid && details->faults.nr &&
 	       fault->tai >= details->faults.at[0].fault.tai;
 }
 
 static void build_timeline(struct details *details)
 {
-	const struct map_change *guilty = details->incident->diagnosis.cause.culprit.change;
-	const struct facts *f = &details->incident->facts;
+	const struct map_change *guilty = details->analysis->diagnosis.cause.culprit.change;
+	const struct facts *f = &details->analysis->facts;
 
-	vec__for_each_reverse(change, &f->crash->changes) {
+	vec__for_each_reverse(change, &f->snapshot->changes) {
 		bool bears = f->has_address && change__covers(change, f->address) &&
 			     change->tai <= f->signal->tai;
 
@@ -123,13 +123,13 @@ static void build_timeline(struct details *details)
 static void add_source(const struct details *details, const struct stack *stack, struct stack *full)
 {
 	symbols__add_source(
-		details->incident->symbols, stack,
+		details->analysis->symbols, stack,
 		details->is_brief && stack__own_frame(stack) ? module__is_runtime : NULL, full);
 }
 
 static void add_related(struct details *details, struct related_signal related)
 {
-	struct view view = incident__view(details->incident, related.signal->tai);
+	struct view view = analysis__view(details->analysis, related.signal->tai);
 	struct stack plain = {};
 
 	if (details->related.nr == MAX_RELATED)
@@ -142,8 +142,8 @@ static void add_related(struct details *details, struct related_signal related)
 
 static void list_related(struct details *details)
 {
-	const struct incident *incident = details->incident;
-	const struct chain *lead = &incident->ending.lead;
+	const struct analysis *analysis = details->analysis;
+	const struct chain *lead = &analysis->ending.lead;
 
 	if (lead->routine)
 		add_related(details, (struct related_signal){ RELATED_ROUTINE, lead->thread,
@@ -151,14 +151,14 @@ static void list_related(struct details *details)
 	for (size_t i = 1; i < lead->nr_signals; i++) {
 		if (!lead->signals[i]->trap.kind ||
 		    delivery__repeats(lead->signals[i], lead->signals[i - 1],
-				      incident->crash.host.arch))
+				      analysis->snapshot.host.arch))
 			continue;
 		add_related(details, (struct related_signal){ RELATED_IN_HANDLER, lead->thread,
 							      lead->signals[i] });
 		break;
 	}
 	/* A thread that only raised the signal again, for the first, has not crashed itself. */
-	vec__for_each(other, &incident->ending.others) {
+	vec__for_each(other, &analysis->ending.others) {
 		if (other->signals[0]->trap.kind)
 			add_related(details,
 				    (struct related_signal){ RELATED_OTHER_THREAD, other->thread,
@@ -167,47 +167,47 @@ static void list_related(struct details *details)
 }
 
 /* The crash's stack again, into @stack, if what was copied beyond --stack-size takes it further. */
-static bool unwind_deeper(const struct incident *incident, struct stack *stack)
+static bool unwind_deeper(const struct analysis *analysis, struct stack *stack)
 {
-	const struct crash *crash = &incident->crash;
+	const struct snapshot *snapshot = &analysis->snapshot;
 	struct space memory = {};
 
-	if (incident->stack.end != STACK_OUT_OF_MEMORY || !crash->deep_stack.regions.nr ||
-	    (crash->process.flags & PROCESS_COMPAT))
+	if (analysis->stack.end != STACK_OUT_OF_MEMORY || !snapshot->deep_stack.regions.nr ||
+	    (snapshot->process.flags & PROCESS_COMPAT))
 		return false;
-	vec__for_each(region, &crash->space.regions)
+	vec__for_each(region, &snapshot->space.regions)
 		vec__push(&memory.regions, *region);
-	vec__for_each(region, &crash->deep_stack.regions)
+	vec__for_each(region, &snapshot->deep_stack.regions)
 		vec__push(&memory.regions, *region);
 	space__sort_memory(&memory);
-	unwind(&incident->facts.view, &memory, &incident__signal(incident)->regs, stack);
-	for (size_t i = 0; i < min(stack->frames.nr, incident->stack.frames.nr); i++)
-		stack->frames.at[i].role = incident->stack.frames.at[i].role;
+	unwind(&analysis->facts.view, &memory, &analysis__signal(analysis)->regs, stack);
+	for (size_t i = 0; i < min(stack->frames.nr, analysis->stack.frames.nr); i++)
+		stack->frames.at[i].role = analysis->stack.frames.at[i].role;
 	space__exit(&memory);
 	return true;
 }
 
 static void list_stacks(struct details *details, const struct stack *first)
 {
-	const struct incident *incident = details->incident;
+	const struct analysis *analysis = details->analysis;
 
-	vec__for_each(peer, &incident->peers.list) {
-		bool is_first = peer == incident->peers.list.at;
+	vec__for_each(peer, &analysis->peers.list) {
+		bool is_first = peer == analysis->peers.list.at;
 		struct stack plain = {};
 
 		if (!is_first)
-			peer__unwind(peer, &incident->facts.view, &plain);
+			peer__unwind(peer, &analysis->facts.view, &plain);
 		add_source(details, is_first ? first : &plain,
 			   vec__push(&details->threads, (struct stack){}));
 		vec__exit(&plain.frames);
 	}
 	add_source(details, first, &details->stack);
-	add_source(details, &incident->culprit_stack, &details->culprit_stack);
+	add_source(details, &analysis->culprit_stack, &details->culprit_stack);
 }
 
 const struct frame *details__place(const struct details *details)
 {
-	return stack__subject(&details->stack, NULL);
+	return stack__headline(&details->stack, NULL);
 }
 
 static void read_variables_of(const struct details *details, struct stack *stack,
@@ -215,7 +215,7 @@ static void read_variables_of(const struct details *details, struct stack *stack
 {
 	size_t budget = MAX_READ_FRAMES;
 
-	stack__read_variables(stack, &details->incident->facts.view, &budget);
+	stack__read_variables(stack, &details->analysis->facts.view, &budget);
 	vec__for_each(frame, &stack->frames) {
 		if (frame->variables)
 			frame->variables->prominence = frame == details__place(details) ?
@@ -230,7 +230,7 @@ static void read_variables(struct details *details)
 	size_t budget = MAX_READ_FRAMES;
 
 	/* Who asks for no memory to be copied wants no values, not even those in registers. */
-	if (!details->incident->crash.space.regions.nr)
+	if (!details->analysis->snapshot.space.regions.nr)
 		return;
 	read_variables_of(details, &details->stack, SHOWN_IF_VERBOSE);
 	vec__for_each(related, &details->related) {
@@ -240,8 +240,8 @@ static void read_variables(struct details *details)
 	if (details->threads.nr)
 		read_variables_of(details, details->threads.at, SHOWN_NEVER);
 	for (size_t i = 1; i < details->threads.nr; i++) {
-		const struct space *own = details->incident->peers.list.at[i].memory;
-		struct view view = details->incident->facts.view;
+		const struct space *own = details->analysis->peers.list.at[i].memory;
+		struct view view = details->analysis->facts.view;
 		struct space space = *view.space;
 
 		if (!own)
@@ -252,29 +252,29 @@ static void read_variables(struct details *details)
 	}
 }
 
-void details__init_brief(struct details *details, const struct incident *incident)
+void details__init_brief(struct details *details, const struct analysis *analysis)
 {
 	struct stack deeper = {};
-	const struct stack *stack = unwind_deeper(incident, &deeper) ? &deeper : &incident->stack;
+	const struct stack *stack = unwind_deeper(analysis, &deeper) ? &deeper : &analysis->stack;
 
-	*details = (struct details){ incident, .is_brief = true };
+	*details = (struct details){ analysis, .is_brief = true };
 	list_stacks(details, stack);
 	vec__exit(&deeper.frames);
 }
 
-void details__init(struct details *details, const struct incident *incident, size_t nr_faults)
+void details__init(struct details *details, const struct analysis *analysis, size_t nr_faults)
 {
 	struct stack deeper = {};
-	const struct stack *stack = unwind_deeper(incident, &deeper) ? &deeper : &incident->stack;
+	const struct stack *stack = unwind_deeper(analysis, &deeper) ? &deeper : &analysis->stack;
 
-	*details = (struct details){ incident };
-	gaps__list(&details->gaps, incident, stack);
+	*details = (struct details){ analysis };
+	gaps__list(&details->gaps, analysis, stack);
 	list_faults(details, nr_faults);
 	details->lbr_state = list_branches(details);
 	build_timeline(details);
 	list_related(details);
 	list_stacks(details, stack);
-	details->source_line = source__line(&incident->symbols->supplier, details__place(details));
+	details->source_line = source__line(&analysis->symbols->supplier, details__place(details));
 	read_variables(details);
 	vec__exit(&deeper.frames);
 }

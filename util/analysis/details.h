@@ -26,16 +26,16 @@ enum lbr_state {
 /* Another signal of the same crash that has a stack of its own. */
 struct related_signal {
 	enum { RELATED_ROUTINE, RELATED_IN_HANDLER, RELATED_OTHER_THREAD } role;
-	const struct crashed_thread *thread;
+	const struct thread *thread;
 	const struct delivery *signal;
 	struct stack stack;
 };
 
 struct details {
-	const struct incident *incident;
+	const struct analysis *analysis;
 	bool is_brief;
 	struct stack stack, culprit_stack; /* with their lines, and the calls that were inlined */
-	VEC(struct stack) threads; /* likewise, one for each of the incident's peers */
+	VEC(struct stack) threads; /* likewise, one for each of the analysis's peers */
 	VEC(struct related_signal) related;
 	VEC(struct named_fault) faults; /* oldest first */
 	VEC(struct named_branch) branches;
@@ -45,10 +45,10 @@ struct details {
 	char *source_line;
 };
 
-/* @incident has been explained. @nr_faults is how many to list, or 0 for those in its record. */
-void details__init(struct details *details, const struct incident *incident, size_t nr_faults);
+/* @analysis has been explained. @nr_faults is how many to list, or 0 for those in its record. */
+void details__init(struct details *details, const struct analysis *analysis, size_t nr_faults);
 /* Only the stacks, and not the lines of the runtimes' libraries, whose DWARF is slow to unpack. */
-void details__init_brief(struct details *details, const struct incident *incident);
+void details__init_brief(struct details *details, const struct analysis *analysis);
 void details__exit(struct details *details);
 /* The frame whose source line is shown. */
 const struct frame *details__place(const struct details *details);

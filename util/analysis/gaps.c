@@ -3,7 +3,7 @@
 
 #include "runtimes/frames.h"
 
-#define SURE_ROLL 8192 /* threads */
+#define SURELY_LISTED 8192 /* threads */
 
 #define add_gap(name, ...) vec__push(&gaps->list, (struct gap){ GAP_##name, __VA_ARGS__ })
 
@@ -11,7 +11,7 @@ static void list_fault_gaps(struct gaps *gaps, const struct facts *f)
 {
 	const struct delivery *signal = f->signal;
 
-	if (f->crash->host.flags & HOST_NO_FAULTS)
+	if (f->snapshot->host.flags & HOST_NO_FAULTS)
 		add_gap(faults_off);
 	else if (f->thread->flags & THREAD_NO_HISTORY)
 		add_gap(faults_missing);
@@ -27,14 +27,14 @@ static void list_fault_gaps(struct gaps *gaps, const struct facts *f)
 
 static void list_change_gaps(struct gaps *gaps, const struct facts *f, const struct finding *cause)
 {
-	u32 flags = f->crash->process.flags;
+	u32 flags = f->snapshot->process.flags;
 	bool could_matter = f->is_page_fault && !cause->culprit.call &&
 			    !cause__has_trait(cause->id, NEEDS_NO_HISTORY);
 
 	if (flags & PROCESS_CHANGES_MISSING)
 		add_gap(changes_missing);
 	else if (could_matter && (flags & PROCESS_CHANGES_DROPPED))
-		add_gap(changes_dropped, f->crash->process.nr_changes);
+		add_gap(changes_dropped, f->snapshot->process.nr_changes);
 	else if (could_matter && (flags & PROCESS_OLD))
 		add_gap(changes_before_recording);
 	if (cause->culprit.change && !change__has_stack(cause->culprit.change))
@@ -47,14 +47,14 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const stru
 {
 	bool is_unmapped = f->maps_known && !space__vma_at(f->space, vec__last(&stack->frames)->sp);
 
-	if (f->crash->process.flags & PROCESS_COMPAT)
+	if (f->snapshot->process.flags & PROCESS_COMPAT)
 		add_gap(compat_process);
-	else if (!f->crash->host.stack_size)
+	else if (!f->snapshot->host.stack_size)
 		add_gap(memory_off);
 	else if (stack->end == STACK_OUT_OF_MEMORY && is_unmapped)
 		add_gap(stack_unmapped);
 	else if (stack->end == STACK_OUT_OF_MEMORY)
-		add_gap(stack_not_copied, stack == f->stack ? f->crash->host.stack_size : 0);
+		add_gap(stack_not_copied, stack == f->stack ? f->snapshot->host.stack_size : 0);
 	else if (stack->end == STACK_NO_RULE)
 		add_gap(stack_without_rule);
 	else if (stack->end == STACK_BAD_RETURN)
@@ -156,24 +156,24 @@ static void list_handler_gaps(struct gaps *gaps, const struct chain *chain)
 		add_gap(handler_unfinished);
 }
 
-static void list_context_gaps(struct gaps *gaps, const struct crash *crash)
+static void list_context_gaps(struct gaps *gaps, const struct snapshot *snapshot)
 {
-	size_t nr_listed = crash->threads.nr + crash->others.nr, nr_without_stack = 0;
-	const struct process_context *context = &crash->context;
+	size_t nr_listed = snapshot->threads.nr + snapshot->others.nr, nr_without_stack = 0;
+	const struct process_context *context = &snapshot->context;
 
-	vec__for_each(thread, &crash->others)
+	vec__for_each(thread, &snapshot->others)
 		nr_without_stack += !thread->stack.regions.nr && thread->state != STATE_EXITING;
 	if (context->nr_shed)
 		add_gap(context_shed, context->nr_shed);
 	/* Otherwise the roll was whole, and only a thread that had just ended can be missing. */
-	if (nr_listed < crash->process.nr_threads &&
-	    (context->nr_shed || !context->uptime || nr_listed > SURE_ROLL))
-		add_gap(threads_unlisted, crash->process.nr_threads - nr_listed);
-	if (nr_without_stack && crash->host.stack_size)
+	if (nr_listed < snapshot->process.nr_threads &&
+	    (context->nr_shed || !context->uptime || nr_listed > SURELY_LISTED))
+		add_gap(threads_unlisted, snapshot->process.nr_threads - nr_listed);
+	if (nr_without_stack && snapshot->host.stack_size)
 		add_gap(thread_stacks_left_out, nr_without_stack);
 	if (context->arguments_size > context->arguments.left)
 		add_gap(arguments_cut, context->arguments.left);
-	if (crash->last_words.flags & WORDS_UNREAD)
+	if (snapshot->last_words.flags & WORDS_UNREAD)
 		add_gap(last_words_unread);
 }
 
@@ -186,18 +186,18 @@ static bool is_interpreting(const struct stack *stack, const struct interpreter 
 	return false;
 }
 
-static void list_script_gaps(struct gaps *gaps, const struct incident *incident)
+static void list_script_gaps(struct gaps *gaps, const struct analysis *analysis)
 {
-	const struct script *script = incident__script(incident);
-	const struct scripts *scripts = &incident->scripts;
+	const struct script *script = analysis__script(analysis);
+	const struct scripts *scripts = &analysis->scripts;
 
-	if (!scripts->interpreter || !incident->crash.host.stack_size)
+	if (!scripts->interpreter || !analysis->snapshot.host.stack_size)
 		return;
 	if (!scripts__version_is_known(scripts))
 		add_gap(script_version_unknown, scripts->version);
 	else if (script->is_cut)
 		add_gap(script_frames_cut, script->frames.nr);
-	else if (!script->frames.nr && is_interpreting(&incident->stack, scripts->interpreter))
+	else if (!script->frames.nr && is_interpreting(&analysis->stack, scripts->interpreter))
 		add_gap(script_frames_missing);
 }
 
@@ -209,10 +209,10 @@ static void list_runtime_gaps(struct gaps *gaps, const struct facts *f)
 		add_gap(allocator_unknown, f->heap.glibc.release);
 }
 
-void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack)
+void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct stack *stack)
 {
-	const struct crashed_process *process = &incident->crash.process;
-	const struct facts *f = &incident->facts;
+	const struct process *process = &analysis->snapshot.process;
+	const struct facts *f = &analysis->facts;
 	bool abridged = process->flags & PROCESS_ABRIDGED;
 
 	if (process->flags & PROCESS_RUNS_SKIPPED)
@@ -225,19 +225,19 @@ void gaps__list(struct gaps *gaps, const struct incident *incident, const struct
 		add_gap(evidence_shed, process->nr_shed);
 	else if (!abridged && !f->maps_known)
 		add_gap(mappings_incomplete);
-	list_handler_gaps(gaps, &incident->ending.lead);
+	list_handler_gaps(gaps, &analysis->ending.lead);
 	if (f->is_trap && !f->code_len && f->access != MAPPING_EXEC)
 		add_gap(instruction_unread);
 	if (!abridged) {
 		list_fault_gaps(gaps, f);
-		list_change_gaps(gaps, f, &incident->diagnosis.cause);
+		list_change_gaps(gaps, f, &analysis->diagnosis.cause);
 		list_stack_gaps(gaps, f, stack);
-		list_context_gaps(gaps, f->crash);
-		list_script_gaps(gaps, incident);
+		list_context_gaps(gaps, f->snapshot);
+		list_script_gaps(gaps, analysis);
 		list_runtime_gaps(gaps, f);
 	}
-	list_module_gaps(gaps, incident->symbols, stack, f->is_trap);
-	list_module_gaps(gaps, incident->symbols, &incident->culprit_stack, false);
+	list_module_gaps(gaps, analysis->symbols, stack, f->is_trap);
+	list_module_gaps(gaps, analysis->symbols, &analysis->culprit_stack, false);
 }
 
 const char *gap_code__name(enum gap_code code)

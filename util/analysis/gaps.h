@@ -3,7 +3,7 @@
 #ifndef SEGVMON_ANALYSIS_GAPS_H
 #define SEGVMON_ANALYSIS_GAPS_H
 
-#include "analysis/incident.h"
+#include "analysis/analysis.h"
 
 /* Each name is also the gap's code in JSON. */
 #define GAPS(X)                      \
@@ -69,8 +69,8 @@ struct gaps {
 	VEC(struct gap) list;
 };
 
-/* @incident has been explained. @stack is the one to be shown, with no inlined frames yet. */
-void gaps__list(struct gaps *gaps, const struct incident *incident, const struct stack *stack);
+/* @analysis has been explained. @stack is the one to be shown, with no inlined frames yet. */
+void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct stack *stack);
 const char *gap_code__name(enum gap_code code);
 
 #endif

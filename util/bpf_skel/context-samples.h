@@ -12,8 +12,8 @@
 #define LAST_WORDS_BYTES    4096
 #define TERMINAL_RING_BYTES 4096
 
-/* A SECTION_ROLL has one of these for each thread that the crashed one found. */
-struct roll_entry {
+/* A SECTION_THREAD_LIST has one of these for each thread that the crashed one found. */
+struct thread_entry {
 	__u64 exit_futex;
 	__u32 tid, ns_tid;
 	__s32 syscall;
@@ -22,8 +22,8 @@ struct roll_entry {
 };
 
 /* Another thread in full. Its stack follows, in sections of SCOPE_OTHER_THREAD. */
-struct snapshot {
-	struct roll_entry entry;
+struct thread_sample {
+	struct thread_entry entry;
 	__u64 thread_pointer;
 	struct regs regs;
 	struct futex_wait wait;

@@ -30,7 +30,7 @@ static long part_step(u32 part, struct thread_loop *loop)
 		size = write_arguments(&s->out);
 	} else if (part == PART_ERROR_STREAM) {
 		type = SECTION_ERROR_STREAM;
-		size = write_error_stream(&s->out, &s->path, s->roll.nr_written);
+		size = write_error_stream(&s->out, &s->path, s->list.nr_written);
 	} else if (config.stack_size) {
 		size = write_output_piece(&s->out, part - PART_OUTPUT);
 	}
@@ -48,7 +48,7 @@ static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort
 	struct thread_loop loop = { ctx, s };
 
 	take_rest_of_stack(&s->plan, &s->rest_of_stack);
-	push_roll(ctx, s, lives_on);
+	push_thread_list(ctx, s, lives_on);
 	bpf_loop(PART_OUTPUT + OUTPUT_PIECES, part_step, &loop, 0);
 
 	s->out.section.scope = SCOPE_VICTIM;

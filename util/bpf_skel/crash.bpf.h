@@ -6,7 +6,7 @@
 #ifndef SEGVMON_CRASH_BPF_H
 #define SEGVMON_CRASH_BPF_H
 
-#include "chase.bpf.h"
+#include "crawl.bpf.h"
 #include "context.bpf.h"
 #include "dumpable.bpf.h"
 #include "history.bpf.h"

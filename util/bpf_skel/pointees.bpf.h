@@ -28,7 +28,7 @@ struct area {
 
 enum { AREA_OFF_LIMITS, AREA_CONSTANTS, AREA_DATA, AREA_HEAP };
 
-struct chase {
+struct crawl {
 	u64 queue[MAX_NODES]; /* each an aligned address, plus its level */
 	u64 seen[NR_SEEN];
 	u64 salt; /* so that seen[] needs no clearing */
@@ -69,90 +69,90 @@ static __always_inline u64 kind_of_vma(struct vm_area_struct *vma)
 	return read_word(vma, vm_file) ? AREA_DATA : AREA_HEAP;
 }
 
-/* Sets chase->area to what is around @address, and returns its kind. */
-__noinline u64 find_area(struct chase *chase, u64 address)
+/* Sets crawl->area to what is around @address, and returns its kind. */
+__noinline u64 find_area(struct crawl *crawl, u64 address)
 {
 	struct vm_area_struct *vma;
 
-	if (!chase || !may_be_pointer(address))
+	if (!crawl || !may_be_pointer(address))
 		return AREA_OFF_LIMITS;
 	for (int i = 0; i < NR_AREAS; i++) {
-		if (address >= chase->areas[i].start && address < chase->areas[i].end) {
-			chase->area = chase->areas[i];
-			return chase->area.kind;
+		if (address >= crawl->areas[i].start && address < crawl->areas[i].end) {
+			crawl->area = crawl->areas[i];
+			return crawl->area.kind;
 		}
 	}
-	if (chase->nr_lookups++ >= MAX_LOOKUPS ||
-	    descend_to_vma(&chase->lookup, current_mm(), address))
+	if (crawl->nr_lookups++ >= MAX_LOOKUPS ||
+	    descend_to_vma(&crawl->lookup, current_mm(), address))
 		return AREA_OFF_LIMITS;
-	vma = (void *)chase->lookup.vma;
-	chase->area.start = vma ? read_word(vma, vm_start) : address;
-	chase->area.end = chase->lookup.last == -1ULL ? -1ULL : chase->lookup.last + 1;
-	chase->area.kind = vma ? kind_of_vma(vma) : AREA_OFF_LIMITS;
-	chase->areas[(chase->area.end * GOLDEN_RATIO >> 32) % NR_AREAS] = chase->area;
-	return chase->area.kind;
+	vma = (void *)crawl->lookup.vma;
+	crawl->area.start = vma ? read_word(vma, vm_start) : address;
+	crawl->area.end = crawl->lookup.last == -1ULL ? -1ULL : crawl->lookup.last + 1;
+	crawl->area.kind = vma ? kind_of_vma(vma) : AREA_OFF_LIMITS;
+	crawl->areas[(crawl->area.end * GOLDEN_RATIO >> 32) % NR_AREAS] = crawl->area;
+	return crawl->area.kind;
 }
 
 /* Queues @word, if it points to something new that is worth a copy. */
-__noinline int follow(struct chase *chase, u64 word, u64 level)
+__noinline int follow(struct crawl *crawl, u64 word, u64 level)
 {
 	u64 address = word & ~LEVEL_MASK, tag, *seen, tail;
 
-	if (!chase || !may_be_pointer(word))
+	if (!crawl || !may_be_pointer(word))
 		return 0;
-	tag = address + chase->salt;
-	seen = &chase->seen[(tag * GOLDEN_RATIO >> 32) % NR_SEEN];
-	tail = chase->tail;
+	tag = address + crawl->salt;
+	seen = &crawl->seen[(tag * GOLDEN_RATIO >> 32) % NR_SEEN];
+	tail = crawl->tail;
 	opaque(tail);
 	if (*seen == tag || tail >= MAX_NODES)
 		return 0;
 	*seen = tag;
-	if (find_area(chase, address)) {
-		chase->queue[tail] = address | (level & LEVEL_MASK);
-		chase->tail = tail + 1;
+	if (find_area(crawl, address)) {
+		crawl->queue[tail] = address | (level & LEVEL_MASK);
+		crawl->tail = tail + 1;
 	}
 	return 0;
 }
 
 /* Adds @size bytes at @address to the batch in @out. Returns whether they could be read. */
-__noinline int copy_piece(struct chase *chase, struct outbox *out, u64 address, u64 size)
+__noinline int copy_piece(struct crawl *crawl, struct outbox *out, u64 address, u64 size)
 {
 	struct piece *piece;
 	u64 at;
 
-	if (!chase || !out)
+	if (!crawl || !out)
 		return false;
-	at = chase->batched;
+	at = crawl->batched;
 	opaque(at);
 	opaque(size);
 	if (!size || size > MAX_PIECE || at > PAYLOAD_MAX - sizeof(*piece) - MAX_PIECE)
 		return false;
 	piece = (void *)out->payload + at;
 	if (bpf_probe_read_user(piece + 1, size, (void *)address)) {
-		chase->budget -= COST_OF_MISS;
+		crawl->budget -= COST_OF_MISS;
 		return false;
 	}
 	piece->address = address;
 	piece->size = size;
-	chase->batched = at + sizeof(*piece) + (size + 7) / 8 * 8;
-	chase->budget -= (s64)size;
+	crawl->batched = at + sizeof(*piece) + (size + 7) / 8 * 8;
+	crawl->budget -= (s64)size;
 	return true;
 }
 
-struct chase_loop {
+struct crawl_loop {
 	void *ctx;
 	struct outbox *out;
-	struct chase *chase;
+	struct crawl *crawl;
 };
 
 /* No step adds more than MAX_PIECE bytes in all, so this leaves room for the next. */
-static __always_inline void push_batch(struct chase_loop *loop, bool even_if_short)
+static __always_inline void push_batch(struct crawl_loop *loop, bool even_if_short)
 {
-	u32 batched = loop->chase->batched;
+	u32 batched = loop->crawl->batched;
 
 	if (batched > PAYLOAD_MAX - 2 * MAX_PIECE - 256 || (batched && even_if_short)) {
 		push_evidence(loop->ctx, loop->out, SECTION_POINTEES, batched);
-		loop->chase->batched = 0;
+		loop->crawl->batched = 0;
 	}
 }
 

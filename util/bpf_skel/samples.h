@@ -41,8 +41,8 @@ enum section_type {
 	SECTION_WAIT, /* of the signal before it */
 	SECTION_OPERAND, /* memory that a register points to */
 	/* The context: context-samples.h. */
-	SECTION_ROLL,
-	SECTION_SNAPSHOT,
+	SECTION_THREAD_LIST,
+	SECTION_THREAD,
 	SECTION_SURROUNDINGS,
 	SECTION_DIRECTORY,
 	SECTION_ARGUMENTS,
@@ -355,7 +355,7 @@ struct site_slot {
 	struct site_count count;
 };
 
-enum process_flag {
+enum process_state_flag {
 	PROCESS_IGNORED = 1 << 0, /* the recorder itself */
 	PROCESS_YOUNG = 1 << 1, /* watched since its fork or exec */
 	PROCESS_FORKED = 1 << 2,

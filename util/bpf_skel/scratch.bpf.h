@@ -10,11 +10,11 @@
 #include "mappings.bpf.h"
 #include "python.bpf.h"
 
-#define MAX_ROLL 2048 /* threads; any beyond it still list themselves */
-#define MAX_DUE	 32
+#define MAX_LISTED 2048 /* threads; any beyond it still list themselves */
+#define MAX_DUE	   32
 
 /* Goes through the threads of the current process. */
-struct roll {
+struct thread_list {
 	u64 head, node; /* of the kernel's list */
 	u64 nr_written; /* by those so far, to any file */
 	u64 due[MAX_DUE]; /* the tasks whose snapshots are to be pushed */
@@ -46,7 +46,7 @@ struct scratch {
 	struct plan plan;
 	struct range rest_of_stack;
 	struct in_use used;
-	struct roll roll;
+	struct thread_list list;
 	struct script_walk script;
 	struct go_search go;
 	struct outbox out;

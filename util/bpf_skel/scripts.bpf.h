@@ -40,24 +40,25 @@ __noinline int plan_text(struct script_walk *script, struct script_text *text)
 }
 
 /* Settles up for the thread in hand, and takes the next that is due. False if none is. */
-__noinline int begin_next_script(struct script_walk *script, struct roll *roll, struct outbox *out)
+__noinline int begin_next_script(struct script_walk *script, struct thread_list *list,
+				 struct outbox *out)
 {
 	struct task_struct *leader = bpf_get_current_task_btf()->group_leader, *task;
 	struct process_state *process = storage_find(&processes, leader);
 	u64 nr;
 
-	if (!script || !roll || !out)
+	if (!script || !list || !out)
 		return false;
 	if (process && script->spent)
 		__sync_fetch_and_add(&process->script_bytes, script->spent);
 	script->spent = script->depth = script->python.frame = 0;
 	nr = script->next_due++;
 	opaque(nr);
-	if (nr >= MAX_DUE || nr >= roll->nr_due ||
+	if (nr >= MAX_DUE || nr >= list->nr_due ||
 	    (script->budget == OTHER_SCRIPT_BUDGET &&
 	     (!process || process->script_bytes >= PROCESS_SCRIPT_BUDGET)))
 		return false;
-	task = (void *)roll->due[nr];
+	task = (void *)list->due[nr];
 	if (script->budget == OTHER_SCRIPT_BUDGET)
 		out->sample.tid = BPF_CORE_READ(task, pid);
 	script->salt = (leader->start_time + (process ? process->since + process->nr_bundles : 0)) *
@@ -105,7 +106,7 @@ static long script_step(u32 i, struct script_loop *loop)
 		type = SECTION_INVOCATION;
 		size = sizeof(struct invocation);
 	} else {
-		return stop_if(!begin_next_script(&s->script, &s->roll, &s->out));
+		return stop_if(!begin_next_script(&s->script, &s->list, &s->out));
 	}
 	push_evidence(loop->ctx, &s->out, type, size);
 	return 0;
@@ -122,15 +123,15 @@ static __always_inline void push_due_scripts(void *ctx, struct scratch *s, u32 b
 	s->script.plan.nr_ranges = s->script.next_due = s->script.spent = 0;
 	s->script.python.frame = 0;
 	s->script.budget = budget;
-	bpf_loop(s->roll.nr_due * STEPS_PER_SCRIPT, script_step, &loop, 0);
+	bpf_loop(s->list.nr_due * STEPS_PER_SCRIPT, script_step, &loop, 0);
 }
 
 /* For the current thread, which had the id @tid before any exec. */
 static __always_inline void push_crashed_script(void *ctx, struct scratch *s, u32 tid)
 {
 	s->out.sample.tid = tid;
-	s->roll.due[0] = bpf_get_current_task();
-	s->roll.nr_due = 1;
+	s->list.due[0] = bpf_get_current_task();
+	s->list.nr_due = 1;
 	push_due_scripts(ctx, s, CRASHED_SCRIPT_BUDGET);
 }
 

@@ -52,7 +52,7 @@ __noinline int write_error_stream(struct outbox *out, struct path_walk *path, u6
 		return 0;
 	stream = (void *)out->payload;
 	*stream = (struct error_stream){ -1ULL, .kind = stream_kind_of(file) };
-	if (bpf_core_field_exists(task->ioac.wchar) && task->signal->nr_threads <= MAX_ROLL)
+	if (bpf_core_field_exists(task->ioac.wchar) && task->signal->nr_threads <= MAX_LISTED)
 		stream->nr_written = nr_written + task->signal->ioac.wchar;
 	if (stream->kind == STREAM_PIPE)
 		stream->position = BPF_CORE_READ(pipe, head);

@@ -11,7 +11,7 @@
 #include "handlers.bpf.h"
 #include "scripts.bpf.h"
 
-#define ROLL_BATCH	 (PAYLOAD_MAX / sizeof(struct roll_entry))
+#define LIST_BATCH	 (PAYLOAD_MAX / sizeof(struct thread_entry))
 #define MAX_STUCK	 8
 #define STEPS_PER_THREAD 24 /* pages of its stack to try */
 
@@ -48,7 +48,7 @@ static __always_inline struct pt_regs *regs_of(struct task_struct *task)
 	return read_pointer(task, stack) + offset;
 }
 
-__noinline int describe_thread(struct roll_entry *entry, u64 task_address)
+__noinline int describe_thread(struct thread_entry *entry, u64 task_address)
 {
 	struct task_struct *task = (void *)task_address;
 
@@ -86,53 +86,53 @@ __noinline int describe_wait(struct futex_wait *wait, struct regs *regs)
 	return 0;
 }
 
-static __always_inline void roll__begin(struct roll *roll, bool lives_on)
+static __always_inline void thread_list__begin(struct thread_list *list, bool lives_on)
 {
 	struct signal_struct *signal = BPF_CORE_READ(bpf_get_current_task_btf(), signal);
 
-	roll->head = roll->node = (u64)&signal->thread_head;
-	roll->nr_written = roll->nr_batched = roll->nr_due = roll->nr_done = 0;
-	roll->lives_on = lives_on;
+	list->head = list->node = (u64)&signal->thread_head;
+	list->nr_written = list->nr_batched = list->nr_due = list->nr_done = 0;
+	list->lives_on = lives_on;
 }
 
-static __always_inline void roll__add_due(struct roll *roll, u64 task_address)
+static __always_inline void thread_list__add_due(struct thread_list *list, u64 task_address)
 {
-	u64 nr = roll->nr_due;
+	u64 nr = list->nr_due;
 
 	opaque(nr);
 	if (nr >= MAX_DUE)
 		return;
-	roll->due[nr] = task_address;
-	roll->nr_due = nr + 1;
+	list->due[nr] = task_address;
+	list->nr_due = nr + 1;
 }
 
 /* Adds the next thread to the batch in @out. Returns false after the last. */
-__noinline int roll__step(struct roll *roll, struct outbox *out)
+__noinline int thread_list__step(struct thread_list *list, struct outbox *out)
 {
-	struct roll_entry *entry;
+	struct thread_entry *entry;
 	struct task_struct *task;
 	struct list_head *node;
 	u64 nr;
 
-	if (!roll || !out)
+	if (!list || !out)
 		return false;
-	node = (void *)roll->node;
-	roll->node = read_word(node, next);
-	nr = roll->nr_batched;
+	node = (void *)list->node;
+	list->node = read_word(node, next);
+	nr = list->nr_batched;
 	opaque(nr);
-	if (!roll->node || roll->node == roll->head || nr >= ROLL_BATCH)
+	if (!list->node || list->node == list->head || nr >= LIST_BATCH)
 		return false;
-	task = (void *)roll->node - bpf_core_field_offset(struct task_struct, thread_node);
+	task = (void *)list->node - bpf_core_field_offset(struct task_struct, thread_node);
 	if (bpf_core_field_exists(task->ioac.wchar))
-		roll->nr_written += read_word(task, ioac.wchar);
+		list->nr_written += read_word(task, ioac.wchar);
 	if ((u64)task == bpf_get_current_task())
 		return true;
-	entry = (struct roll_entry *)out->payload + nr;
+	entry = (struct thread_entry *)out->payload + nr;
 	describe_thread(entry, (u64)task);
-	roll->nr_batched++;
-	if (roll->lives_on ? entry->state != STATE_RUNNING && entry->state != STATE_EXITING :
-			     entry->state == STATE_UNINTERRUPTIBLE && roll->nr_due < MAX_STUCK)
-		roll__add_due(roll, (u64)task);
+	list->nr_batched++;
+	if (list->lives_on ? entry->state != STATE_RUNNING && entry->state != STATE_EXITING :
+			     entry->state == STATE_UNINTERRUPTIBLE && list->nr_due < MAX_STUCK)
+		thread_list__add_due(list, (u64)task);
 	return true;
 }
 
@@ -141,15 +141,15 @@ struct thread_loop {
 	struct scratch *s;
 };
 
-static long roll_step(u32 i, struct thread_loop *loop)
+static long list_step(u32 i, struct thread_loop *loop)
 {
-	struct roll *roll = &loop->s->roll;
-	bool more = roll__step(roll, &loop->s->out) && i < MAX_ROLL;
+	struct thread_list *list = &loop->s->list;
+	bool more = thread_list__step(list, &loop->s->out) && i < MAX_LISTED;
 
-	if (roll->nr_batched == ROLL_BATCH || (roll->nr_batched && !more)) {
-		push_evidence(loop->ctx, &loop->s->out, SECTION_ROLL,
-			      roll->nr_batched * sizeof(struct roll_entry));
-		roll->nr_batched = 0;
+	if (list->nr_batched == LIST_BATCH || (list->nr_batched && !more)) {
+		push_evidence(loop->ctx, &loop->s->out, SECTION_THREAD_LIST,
+			      list->nr_batched * sizeof(struct thread_entry));
+		list->nr_batched = 0;
 	}
 	return stop_if(!more);
 }
@@ -173,35 +173,35 @@ static long shape_step(u32 i, struct shape_scan *scan)
 }
 
 /* Whether another thread has been at this ip, this deep, by the same calls in the program. */
-__noinline int looks_familiar(struct roll *roll, u64 ip, u64 sp, u64 depth)
+__noinline int looks_familiar(struct thread_list *list, u64 ip, u64 sp, u64 depth)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	u64 start = task->mm->start_code, nr = depth / sizeof(u64), slot;
 	struct shape_scan scan = { (void *)sp, start, task->mm->end_code - start, NULL };
 
-	if (!roll)
+	if (!list)
 		return false;
-	roll->shape = ((task->group_leader->start_time ^ ip) * GOLDEN_RATIO ^ depth) * GOLDEN_RATIO;
-	scan.shape = &roll->shape;
+	list->shape = ((task->group_leader->start_time ^ ip) * GOLDEN_RATIO ^ depth) * GOLDEN_RATIO;
+	scan.shape = &list->shape;
 	bpf_loop(nr < SHAPE_WORDS ? nr : SHAPE_WORDS, shape_step, &scan, 0);
-	slot = (roll->shape >> 32) % NR_SHAPES;
-	return __sync_lock_test_and_set(&shapes[slot], roll->shape) == roll->shape;
+	slot = (list->shape >> 32) % NR_SHAPES;
+	return __sync_lock_test_and_set(&shapes[slot], list->shape) == list->shape;
 }
 
 /* How much of its stack a thread may have copied, which this takes off the process's budget. */
-__noinline u32 allot_stack(struct roll *roll, struct snapshot *snapshot)
+__noinline u32 allot_stack(struct thread_list *list, struct thread_sample *sampled)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process = storage_find(&processes, task->group_leader);
 	u64 sp, top, size;
 
-	if (!snapshot || !process || !config.stack_size)
+	if (!sampled || !process || !config.stack_size)
 		return 0;
-	sp = snapshot->regs.r[REG_SP];
+	sp = sampled->regs.r[REG_SP];
 	/* A thread's control block is at the top of its stack. */
-	top = snapshot->thread_pointer > sp ? snapshot->thread_pointer : task->mm->start_stack;
+	top = sampled->thread_pointer > sp ? sampled->thread_pointer : task->mm->start_stack;
 	size = top + RED_ZONE - sp < config.stack_size ? top + RED_ZONE - sp : config.stack_size;
-	if (!looks_familiar(roll, snapshot->regs.r[REG_IP], sp, top - sp))
+	if (!looks_familiar(list, sampled->regs.r[REG_IP], sp, top - sp))
 		return __sync_fetch_and_add(&process->novel_stacks, size) < NOVEL_BUDGET ? size : 0;
 	if (process->repeated_stacks >= REPEAT_BUDGET)
 		return 0;
@@ -210,73 +210,73 @@ __noinline u32 allot_stack(struct roll *roll, struct snapshot *snapshot)
 }
 
 /* Writes the next thread that is due as out->payload. Returns false if none is. */
-__noinline int write_snapshot(struct outbox *out, struct roll *roll)
+__noinline int write_thread(struct outbox *out, struct thread_list *list)
 {
-	struct snapshot *snapshot;
+	struct thread_sample *sampled;
 	struct task_struct *task;
 	u64 nr;
 
-	if (!out || !roll)
+	if (!out || !list)
 		return false;
-	nr = roll->nr_done++;
+	nr = list->nr_done++;
 	opaque(nr);
-	if (nr >= MAX_DUE || nr >= roll->nr_due)
+	if (nr >= MAX_DUE || nr >= list->nr_due)
 		return false;
-	task = (void *)roll->due[nr];
-	snapshot = (void *)out->payload;
-	describe_thread(&snapshot->entry, (u64)task);
-	snapshot->thread_pointer = arch_thread_pointer(task);
-	arch_read_regs(&snapshot->regs, regs_of(task));
-	arch_recall_syscall(&snapshot->regs);
-	snapshot->entry.syscall = (s32)snapshot->regs.r[REG_SYSCALL];
+	task = (void *)list->due[nr];
+	sampled = (void *)out->payload;
+	describe_thread(&sampled->entry, (u64)task);
+	sampled->thread_pointer = arch_thread_pointer(task);
+	arch_read_regs(&sampled->regs, regs_of(task));
+	arch_recall_syscall(&sampled->regs);
+	sampled->entry.syscall = (s32)sampled->regs.r[REG_SYSCALL];
 	if ((u64)task == bpf_get_current_task())
-		snapshot->entry.state = arch_was_waiting(&snapshot->regs) ? STATE_SLEEPING :
-									    STATE_RUNNING;
-	describe_wait(&snapshot->wait, &snapshot->regs);
-	out->sample.tid = snapshot->entry.tid;
+		sampled->entry.state = arch_was_waiting(&sampled->regs) ? STATE_SLEEPING :
+									  STATE_RUNNING;
+	describe_wait(&sampled->wait, &sampled->regs);
+	out->sample.tid = sampled->entry.tid;
 	return true;
 }
 
-static long snapshot_step(u32 i, struct thread_loop *loop)
+static long thread_step(u32 i, struct thread_loop *loop)
 {
 	struct scratch *s = loop->s;
-	struct snapshot *snapshot = (void *)s->out.payload;
+	struct thread_sample *sampled = (void *)s->out.payload;
 	int size = copy_next_piece(&s->out, &s->plan);
 
 	if (size > 0)
 		push_evidence(loop->ctx, &s->out, SECTION_MEMORY, sizeof(struct memory) + size);
 	if (size >= 0)
 		return 0;
-	if (!write_snapshot(&s->out, &s->roll))
+	if (!write_thread(&s->out, &s->list))
 		return 1;
 	plan_begin(&s->plan);
-	size = (int)allot_stack(&s->roll, snapshot);
+	size = (int)allot_stack(&s->list, sampled);
 	if (size)
-		plan_stack(&s->plan, &s->walk, snapshot->regs.r[REG_SP], RED_ZONE, size);
-	push_evidence(loop->ctx, &s->out, SECTION_SNAPSHOT, sizeof(struct snapshot));
+		plan_stack(&s->plan, &s->walk, sampled->regs.r[REG_SP], RED_ZONE, size);
+	push_evidence(loop->ctx, &s->out, SECTION_THREAD, sizeof(struct thread_sample));
 	return 0;
 }
 
-static __always_inline void push_due_snapshots(void *ctx, struct scratch *s)
+static __always_inline void push_due_threads(void *ctx, struct scratch *s)
 {
 	struct thread_loop loop = { ctx, s };
 
 	s->out.section.scope = SCOPE_OTHER_THREAD;
 	plan_begin(&s->plan);
-	bpf_loop(s->roll.nr_due * (STEPS_PER_THREAD + config.stack_size / PIECE_BYTES),
-		 snapshot_step, &loop, 0);
+	bpf_loop(s->list.nr_due * (STEPS_PER_THREAD + config.stack_size / PIECE_BYTES), thread_step,
+		 &loop, 0);
 	push_due_scripts(ctx, s, OTHER_SCRIPT_BUDGET);
 }
 
 /* Lists every other thread. Unless the process @lives_on, most will push their own snapshots. */
-static __always_inline void push_roll(void *ctx, struct scratch *s, bool lives_on)
+static __always_inline void push_thread_list(void *ctx, struct scratch *s, bool lives_on)
 {
 	struct thread_loop loop = { ctx, s };
 
 	s->out.section.scope = SCOPE_OTHER_THREAD;
-	roll__begin(&s->roll, lives_on);
-	bpf_loop(MAX_ROLL + 1, roll_step, &loop, 0);
-	push_due_snapshots(ctx, s);
+	thread_list__begin(&s->list, lives_on);
+	bpf_loop(MAX_LISTED + 1, list_step, &loop, 0);
+	push_due_threads(ctx, s);
 }
 
 /* Whether the thread that last took a signal at a new place may still be in its handler. */
@@ -317,9 +317,9 @@ static __noinline void report_own_end(void *ctx, u32 user)
 		return;
 	}
 	begin_evidence(&s->out, task, SCOPE_OTHER_THREAD, RING_CONTEXT);
-	s->roll.nr_due = s->roll.nr_done = 0;
-	roll__add_due(&s->roll, bpf_get_current_task());
-	push_due_snapshots(ctx, s);
+	s->list.nr_due = s->list.nr_done = 0;
+	thread_list__add_due(&s->list, bpf_get_current_task());
+	push_due_threads(ctx, s);
 }
 
 #endif

@@ -10,7 +10,7 @@
 #include "capture/rings.h"
 #include "capture/target.h"
 #include "capture/tracepoints.h"
-#include "model/bulletin.h"
+#include "model/metadata.h"
 
 #define DEFAULT_STACK_SIZE (32 * KiB)
 

@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "capture/skeleton.h"
-#include "model/bulletin.h"
+#include "model/metadata.h"
 #include "capture/tracefs.h"
 
 struct tracepoint {

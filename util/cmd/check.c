@@ -9,7 +9,7 @@
 #include "base/log.h"
 #include "model/signals.h"
 #include "sandbox/sandbox.h"
-#include "ui/page.h"
+#include "render/page.h"
 
 enum { NAME_COLUMN = 6, FINDING_COLUMN = 27 };
 

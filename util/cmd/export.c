@@ -26,7 +26,7 @@ int cmd_export(int argc, const char **argv)
 		OPT_STRING('o', "output", &path, "file", "where to write it, or -"),
 		OPT_VALUE(0, "crash", &reading.only_crash, "n", "only this crash, or its process",
 			  parse_count_option),
-		OPT_BOOLEAN(0, "scrub", &reading.examiner.scrub, SCRUB_HELP),
+		OPT_BOOLEAN(0, "scrub", &reading.analyzer.scrub, SCRUB_HELP),
 		OPT_END(),
 	};
 	int status;
@@ -34,7 +34,7 @@ int cmd_export(int argc, const char **argv)
 	reading__parse(&reading, argc, argv, own, usage);
 	if (format == TO_NOTHING)
 		bad_usage("export needs a format: --to=bundle, core, events, perf or trace");
-	if (reading.examiner.scrub && format != TO_BUNDLE && format != TO_EVENTS)
+	if (reading.analyzer.scrub && format != TO_BUNDLE && format != TO_EVENTS)
 		bad_usage("--scrub is for --to=bundle: a core, a perf.data or a trace is made of "
 			  "memory and addresses");
 	if (!path || !*path)

@@ -67,7 +67,7 @@ static bool add_id(const char *word, void *arg)
 {
 	const struct option *option = *(const struct option **)arg;
 
-	if (!crash_ids__add(option->value, word, SHORTEST_ID))
+	if (!id_list__add(option->value, word, SHORTEST_ID))
 		bad_value(option, word,
 			  "a signature or fingerprint: its 16 hex digits, or the first 4 or more");
 	return true;
@@ -88,7 +88,7 @@ static bool is_of_service(const char *path)
 
 static void choose_defaults(struct reading *reading)
 {
-	struct search_paths *paths = &reading->examiner.broker.paths;
+	struct search_paths *paths = &reading->analyzer.broker.paths;
 	struct stat st;
 
 	if (!reading->paths.list.nr && lstat(DEFAULT_FILE, &st) && !stat(SERVICE_DIR, &st)) {
@@ -105,7 +105,7 @@ static void choose_defaults(struct reading *reading)
 void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
 		    const char *const usage[])
 {
-	struct search_paths *paths = &reading->examiner.broker.paths;
+	struct search_paths *paths = &reading->analyzer.broker.paths;
 	struct filter *filter = &reading->filter;
 	const struct option shared[] = {
 		OPT_LIST('i', "input", &reading->paths, "file",
@@ -126,7 +126,7 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 		OPT_LIST(0, "signature", &filter->ids, "ids",
 			 "only crashes with these signatures or fingerprints", parse_ids),
 		OPT_BOOLEAN(0, "last", &reading->only_last, "only the latest crash"),
-		OPT_BOOLEAN(0, "reexamine", &reading->examiner.reexamine,
+		OPT_BOOLEAN(0, "reexamine", &reading->analyzer.reexamine,
 			    "explain a bundle afresh, with the binaries at hand"),
 		OPT_STRING(0, "symfs", &paths->symfs, "dir",
 			   "look for binaries under this directory first"),

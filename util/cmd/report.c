@@ -7,8 +7,8 @@
 #include "cmd/reading-options.h"
 #include "read/browse.h"
 #include "read/gate.h"
-#include "ui/summary.h"
-#include "ui/tui.h"
+#include "render/summary.h"
+#include "render/tui.h"
 
 /* From this many crashes on, a table comes first. */
 #define MANY_CRASHES 3
@@ -67,7 +67,7 @@ static int join_group_key(int argc, const char **argv, struct text *joined)
 	return argc;
 }
 
-static int judge(void *arg, struct examination *crash, u64 id)
+static int judge(void *arg, struct crash *crash, u64 id)
 {
 	struct report *report = arg;
 
@@ -76,15 +76,15 @@ static int judge(void *arg, struct examination *crash, u64 id)
 	return 0;
 }
 
-static int add_to_group(void *arg, struct examination *crash, u64 id)
+static int add_to_group(void *arg, struct crash *crash, u64 id)
 {
 	struct report *report = arg;
 
-	groups__add(&report->groups, &crash->digest, id);
+	groups__add(&report->groups, &crash->head, id);
 	return report->grouped ? judge(report, crash, id) : 0;
 }
 
-static int print_crash(void *arg, struct examination *crash, u64 id)
+static int print_crash(void *arg, struct crash *crash, u64 id)
 {
 	struct report *report = arg;
 	int err;
@@ -150,7 +150,7 @@ static void print_totals(struct report *report)
 {
 	struct reading *reading = &report->reading;
 	struct site_totals sites = tally__sites(&reading->tally, &reading->filter);
-	struct namer namer = examiner__namer(&reading->examiner);
+	struct namer namer = analyzer__namer(&reading->analyzer);
 	struct page *page = &report->page;
 
 	if (report->handled && !report->stats)
@@ -204,7 +204,7 @@ static void check_usage(const struct report *report)
 		bad_usage("choose one of --stats and --group");
 	if (report->ignore.list.nr && !report->fail_on_crash)
 		bad_usage("--ignore is for --fail-on-crash; give both");
-	if (report->handled && report->reading.examiner.scrub)
+	if (report->handled && report->reading.analyzer.scrub)
 		bad_usage("--handled lists addresses, so it cannot go with --scrub");
 	if (!report->tui)
 		return;
@@ -239,7 +239,7 @@ int cmd_report(int argc, const char **argv)
 		OPT_VALUE(0, "history", &reading->history, "n",
 			  "list this many faults; over 64 needs --faults=all", parse_count_option),
 		OPT_BOOLEAN(0, "tui", &report.tui, "browse the crashes on the full screen"),
-		OPT_BOOLEAN_SET(0, "scrub", &reading->examiner.scrub, &report.chose_scrub,
+		OPT_BOOLEAN_SET(0, "scrub", &reading->analyzer.scrub, &report.chose_scrub,
 				SCRUB_HELP),
 		OPT_BOOLEAN(0, "fail-on-crash", &report.fail_on_crash,
 			    "exit with 2 if there is a crash that is not ignored"),
@@ -256,8 +256,8 @@ int cmd_report(int argc, const char **argv)
 	check_usage(&report);
 	/* That text goes into a job's log. */
 	if (report.fail_on_crash && !report.json && !report.chose_scrub)
-		reading->examiner.scrub = report.gate.hides_values = true;
-	reading->examiner.wants_fingerprints = report.fail_on_crash;
+		reading->analyzer.scrub = report.gate.hides_values = true;
+	reading->analyzer.wants_fingerprints = report.fail_on_crash;
 	page__init_for_stdout(&report.page, reading->verbose);
 	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;
 	if (!gate__load(&report.gate, &report.ignore))

@@ -4,8 +4,8 @@
 #include "cmd/builtin.h"
 #include "cmd/reading-options.h"
 #include "read/events.h"
-#include "ui/event-format.h"
-#include "ui/json.h"
+#include "format/event-text.h"
+#include "base/json.h"
 
 static void print_text(void *formats, struct buffer *out, const struct event *event,
 		       const struct frame *site)

@@ -2,7 +2,7 @@
 /* segvmon top: the recorder, with a viewer that shows each crash as it happens. */
 #include "cmd/builtin.h"
 #include "cmd/record-options.h"
-#include "ui/tui.h"
+#include "render/tui.h"
 
 int cmd_top(int argc, const char **argv)
 {

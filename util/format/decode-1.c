@@ -16,8 +16,8 @@
 #define copy_name(to, from) memcpy(to, from, min(sizeof(to), sizeof(from)) - 1)
 
 struct decoder {
-	struct crash *crash;
-	struct crashed_thread *thread; /* there is only one */
+	struct snapshot *snapshot;
+	struct thread *thread; /* there is only one */
 	struct signal_sender senders[V1_NR_SCOPES];
 	VEC(struct map_change) stacks; /* until they are joined to their changes */
 	struct clock_step steps[MAX_CLOCK_STEPS];
@@ -97,8 +97,8 @@ static void read_victim(struct decoder *d, struct cursor *from)
 		{ V1_CERTAIN, 0, THREAD_CRASHED },
 		{ V1_HUNG, 0, THREAD_ENDED_BY_OTHER },
 	};
-	struct crashed_process *process = &d->crash->process;
-	struct crashed_thread *thread = d->thread;
+	struct process *process = &d->snapshot->process;
+	struct thread *thread = d->thread;
 	struct v1_victim old;
 
 	d->has_victim = cursor__read(from, &old);
@@ -193,7 +193,7 @@ static void read_branches(struct decoder *d, struct cursor *from)
 
 static struct space *space_of(struct decoder *d)
 {
-	return d->scope == V1_OF_VICTIM ? &d->crash->space : &d->senders[d->scope].space;
+	return d->scope == V1_OF_VICTIM ? &d->snapshot->space : &d->senders[d->scope].space;
 }
 
 static void read_memory(struct decoder *d, struct cursor *from)
@@ -220,7 +220,7 @@ static void read_changes(struct decoder *d, struct cursor *from)
 {
 	struct v1_change old;
 
-	while (from->left && d->crash->changes.nr <= MAX_CRASH_CHANGES &&
+	while (from->left && d->snapshot->changes.nr <= MAX_CRASH_CHANGES &&
 	       cursor__read(from, &old)) {
 		struct map_change change = {
 			old.tai,
@@ -238,7 +238,7 @@ static void read_changes(struct decoder *d, struct cursor *from)
 		};
 
 		copy_name(change.comm, old.comm);
-		vec__push(&d->crash->changes, change);
+		vec__push(&d->snapshot->changes, change);
 	}
 }
 
@@ -252,15 +252,15 @@ static void read_call_stack(struct decoder *d, struct cursor *from)
 			  (struct map_change){ .tai = old.tai,
 					       .pid = old.pid,
 					       .regs = registers__of(old.regs, V1_NR_REGS) });
-	stack->stack = (struct region){
-		stack->regs.value[d->crash->host.arch->sp] & -V1_STACK_ALIGN, from->at, from->left
-	};
+	stack->stack = (struct region){ stack->regs.value[d->snapshot->host.arch->sp] &
+						-V1_STACK_ALIGN,
+					from->at, from->left };
 }
 
 static void read_cgroup(struct decoder *d, struct cursor *from)
 {
-	free(d->crash->process.cgroup);
-	d->crash->process.cgroup = path__from_reversed(from, false);
+	free(d->snapshot->process.cgroup);
+	d->snapshot->process.cgroup = path__from_reversed(from, false);
 }
 
 static void read_sender(struct decoder *d, struct cursor *from)
@@ -291,7 +291,7 @@ static void read_module(struct decoder *d, struct cursor *from)
 
 static void read_crash_host(struct decoder *d, struct cursor *from)
 {
-	read_host(&d->crash->host, from);
+	read_host(&d->snapshot->host, from);
 }
 
 static void read_events(struct decoder *d, struct cursor *from)
@@ -313,8 +313,8 @@ static void read_events(struct decoder *d, struct cursor *from)
 
 static void read_jit_symbols(struct decoder *d, struct cursor *from)
 {
-	while (from->left && d->crash->jit_symbols.nr <= MAX_JIT_SYMBOLS) {
-		struct jit_symbol *symbol = vec__push(&d->crash->jit_symbols,
+	while (from->left && d->snapshot->jit_symbols.nr <= MAX_JIT_SYMBOLS) {
+		struct jit_symbol *symbol = vec__push(&d->snapshot->jit_symbols,
 						      (struct jit_symbol){});
 
 		cursor__read(from, &symbol->start);
@@ -333,7 +333,7 @@ static void read_clock_steps(struct decoder *d, struct cursor *from)
 
 static void read_exe(struct decoder *d, struct cursor *from)
 {
-	d->crash->process.exe = cursor__string(from);
+	d->snapshot->process.exe = cursor__string(from);
 }
 
 static void read_site(struct decoder *d, struct cursor *from)
@@ -341,13 +341,13 @@ static void read_site(struct decoder *d, struct cursor *from)
 	struct v1_site old;
 
 	cursor__read(from, &old);
-	d->crash->process.location = old.id;
-	d->crash->process.flags |= old.brief ? PROCESS_ABRIDGED : 0;
+	d->snapshot->process.location = old.id;
+	d->snapshot->process.flags |= old.brief ? PROCESS_ABRIDGED : 0;
 }
 
 static void read_crash_format(struct decoder *d, struct cursor *from)
 {
-	read_format(&d->crash->formats, from);
+	read_format(&d->snapshot->formats, from);
 }
 
 /* Each marks its cursor as overrun if the section makes no sense. */
@@ -385,44 +385,44 @@ static const char *read_sections(struct decoder *d, struct cursor from)
 			continue;
 		d->scope = section.scope;
 		readers[section.type](d, &body);
-		limit = crash__exceeded_limit(d->crash);
+		limit = snapshot__exceeded_limit(d->snapshot);
 		if (limit || body.overrun)
 			return limit ?: MALFORMED;
 	}
 	return from.overrun || !d->has_victim || !d->thread->deliveries.nr ? MALFORMED : NULL;
 }
 
-const char *crash__decode_1(struct crash *crash, struct cursor from)
+const char *snapshot__decode_1(struct snapshot *snapshot, struct cursor from)
 {
-	struct decoder d = { crash, vec__push(&crash->threads, (struct crashed_thread){}) };
+	struct decoder d = { snapshot, vec__push(&snapshot->threads, (struct thread){}) };
 	const char *problem;
 
-	crash->host = (struct host){ arch__find(EM_X86_64), V1_PAGE_SIZE };
+	snapshot->host = (struct host){ arch__find(EM_X86_64), V1_PAGE_SIZE };
 	problem = read_sections(&d, from);
 	for (int scope = 0; scope < V1_NR_SCOPES; scope++) {
 		if (d.senders[scope].signo)
-			vec__push(&crash->senders, d.senders[scope]);
+			vec__push(&snapshot->senders, d.senders[scope]);
 		else
 			space__exit(&d.senders[scope].space);
 	}
-	problem = problem ?: crash__exceeded_limit(crash);
+	problem = problem ?: snapshot__exceeded_limit(snapshot);
 	if (!problem) {
 		vec__for_each(stack, &d.stacks)
-			crash__join_stack(crash, stack);
-		crash__undo_clock_steps(crash, d.steps, d.nr_steps);
-		crash__settle_changes(crash);
+			snapshot__join_stack(snapshot, stack);
+		snapshot__undo_clock_steps(snapshot, d.steps, d.nr_steps);
+		snapshot__settle_changes(snapshot);
 	}
 	vec__exit(&d.stacks);
 	return problem;
 }
 
-static void read_handled(struct bulletin *bulletin, struct cursor *from)
+static void read_handled(struct metadata *metadata, struct cursor *from)
 {
 	struct handled_site *site;
 	struct v1_handled old;
 
-	from->overrun = !cursor__read(from, &old) || bulletin->sites.nr == MAX_HANDLED_SITES;
-	site = vec__push(&bulletin->sites,
+	from->overrun = !cursor__read(from, &old) || metadata->sites.nr == MAX_HANDLED_SITES;
+	site = vec__push(&metadata->sites,
 			 (struct handled_site){ { old.start_time, old.ip, old.pid, old.signo },
 						old.count,
 						old.first_tai,
@@ -431,7 +431,7 @@ static void read_handled(struct bulletin *bulletin, struct cursor *from)
 	copy_name(site->comm, old.comm);
 }
 
-const char *bulletin__decode_1(struct bulletin *bulletin, enum record_type type, struct cursor from)
+const char *metadata__decode_1(struct metadata *metadata, enum record_type type, struct cursor from)
 {
 	struct v1_section section;
 	struct cursor body;
@@ -439,19 +439,19 @@ const char *bulletin__decode_1(struct bulletin *bulletin, enum record_type type,
 
 	if (type == RECORD_COUNTERS) {
 		cursor__read(&from, &counts);
-		bulletin->counters = (struct counters){ counts[0], counts[1], counts[2],
+		metadata->counters = (struct counters){ counts[0], counts[1], counts[2],
 							counts[3] };
 		return from.overrun ? MALFORMED : NULL;
 	}
 	while (next_section(&from, &section, &body)) {
 		if (section.type == V1_HOST)
-			read_host(&bulletin->host, &body);
+			read_host(&metadata->host, &body);
 		else if (section.type == V1_TRACEPOINT)
-			read_format(&bulletin->formats, &body);
+			read_format(&metadata->formats, &body);
 		else if (section.type == V1_HANDLED)
-			read_handled(bulletin, &body);
-		else if (section.type == V1_MODULE && bulletin->sites.nr)
-			module__decode_1(&vec__last(&bulletin->sites)->module, &body);
+			read_handled(metadata, &body);
+		else if (section.type == V1_MODULE && metadata->sites.nr)
+			module__decode_1(&vec__last(&metadata->sites)->module, &body);
 		if (body.overrun)
 			return MALFORMED;
 	}

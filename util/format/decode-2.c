@@ -39,13 +39,13 @@ static void read_format(struct section_2 *section, struct tracepoint_formats *fo
 		vec__push(&formats->list, format);
 }
 
-static const char *read_of_thread(struct crash *crash, struct section_2 *section)
+static const char *read_of_thread(struct snapshot *snapshot, struct section_2 *section)
 {
 	struct fields *fields = &section->fields;
-	struct crashed_thread *thread = NULL;
+	struct thread *thread = NULL;
 	struct delivery *delivery;
 
-	vec__for_each(known, &crash->threads) {
+	vec__for_each(known, &snapshot->threads) {
 		if (known->tid == section->tid)
 			thread = known;
 	}
@@ -55,9 +55,9 @@ static const char *read_of_thread(struct crash *crash, struct section_2 *section
 	if (section->type == STORED_DELIVERY)
 		fields__delivery(fields, vec__push(&thread->deliveries, (struct delivery){}));
 	else if (section->type == STORED_EVENT)
-		fields__event(fields,
-			      vec__push(&thread->events, (struct event){ .pid = crash->process.pid,
-									 .tid = thread->tid }));
+		fields__event(fields, vec__push(&thread->events,
+						(struct event){ .pid = snapshot->process.pid,
+								.tid = thread->tid }));
 	else if (!delivery)
 		return MALFORMED;
 	else if (section->type == STORED_FAULT)
@@ -85,9 +85,9 @@ static void read_of_space(struct space *space, struct section_2 *section)
 	}
 }
 
-static const char *read_of_sender(struct crash *crash, struct section_2 *section)
+static const char *read_of_sender(struct snapshot *snapshot, struct section_2 *section)
 {
-	vec__for_each_reverse(sender, &crash->senders) {
+	vec__for_each_reverse(sender, &snapshot->senders) {
 		if (sender->tid == section->tid) {
 			read_of_space(&sender->space, section);
 			return NULL;
@@ -96,99 +96,100 @@ static const char *read_of_sender(struct crash *crash, struct section_2 *section
 	return MALFORMED;
 }
 
-static const char *read_of_context(struct crash *crash, struct section_2 *section)
+static const char *read_of_context(struct snapshot *snapshot, struct section_2 *section)
 {
-	struct other_thread *last = crash->others.nr ? vec__last(&crash->others) : NULL;
+	struct other_thread *last = snapshot->others.nr ? vec__last(&snapshot->others) : NULL;
 
 	if (section->type == STORED_OTHER_MEMORY && !(last && last->tid == section->tid))
 		return MALFORMED;
 	if (section->type == STORED_OTHER_MEMORY)
 		read_of_space(&last->stack, section);
 	else if (section->type == STORED_DEEP_MEMORY)
-		read_of_space(&crash->deep_stack, section);
+		read_of_space(&snapshot->deep_stack, section);
 	else if (section->type == STORED_OTHER_THREAD)
 		fields__other_thread(&section->fields,
-				     vec__push(&crash->others,
+				     vec__push(&snapshot->others,
 					       (struct other_thread){ section->tid }));
 	else if (section->type == STORED_CONTEXT)
-		fields__context(&section->fields, &crash->context);
+		fields__context(&section->fields, &snapshot->context);
 	else if (section->type == STORED_LAST_WORDS)
-		fields__last_words(&section->fields, &crash->last_words);
+		fields__last_words(&section->fields, &snapshot->last_words);
 	else if (section->type == STORED_HEAP)
-		fields__heap(&section->fields, &crash->heap.roots);
+		fields__heap(&section->fields, &snapshot->heap.roots);
 	else if (section->type == STORED_FREE)
 		fields__free(&section->fields,
-			     vec__push(&crash->heap.frees, (struct logged_free){}));
+			     vec__push(&snapshot->heap.frees, (struct logged_free){}));
 	return NULL;
 }
 
-static const char *read_of_crash(struct crash *crash, struct section_2 *section)
+static const char *read_of_crash(struct snapshot *snapshot, struct section_2 *section)
 {
 	struct fields *fields = &section->fields;
 	u32 tid = section->tid;
 
 	switch (section->type) {
 	case STORED_HOST:
-		return read_host(section, &crash->host);
+		return read_host(section, &snapshot->host);
 	case STORED_PROCESS:
-		fields__process(fields, &crash->process);
+		fields__process(fields, &snapshot->process);
 		return NULL;
 	case STORED_THREAD:
 		fields__thread(fields,
-			       vec__push(&crash->threads, (struct crashed_thread){ .tid = tid }));
+			       vec__push(&snapshot->threads, (struct thread){ .tid = tid }));
 		return NULL;
 	case STORED_DELIVERY:
 	case STORED_FAULT:
 	case STORED_BRANCH:
 	case STORED_EVENT:
-		return read_of_thread(crash, section);
+		return read_of_thread(snapshot, section);
 	case STORED_MAPPING:
 	case STORED_MODULE:
 	case STORED_MEMORY:
-		read_of_space(&crash->space, section);
+		read_of_space(&snapshot->space, section);
 		return NULL;
 	case STORED_CHANGE:
 		fields__change(fields,
-			       vec__push(&crash->changes, (struct map_change){ .tid = tid }));
+			       vec__push(&snapshot->changes, (struct map_change){ .tid = tid }));
 		return NULL;
 	case STORED_SENDER:
 		fields__sender(fields,
-			       vec__push(&crash->senders, (struct signal_sender){ .tid = tid }));
+			       vec__push(&snapshot->senders, (struct signal_sender){ .tid = tid }));
 		return NULL;
 	case STORED_SENDER_MAPPING:
 	case STORED_SENDER_MODULE:
 	case STORED_SENDER_MEMORY:
-		return read_of_sender(crash, section);
+		return read_of_sender(snapshot, section);
 	case STORED_JIT_SYMBOL:
-		fields__jit_symbol(fields, vec__push(&crash->jit_symbols, (struct jit_symbol){}));
+		fields__jit_symbol(fields,
+				   vec__push(&snapshot->jit_symbols, (struct jit_symbol){}));
 		return NULL;
 	case STORED_NOTED_SYMBOL:
 		fields__noted_symbol(fields,
-				     vec__push(&crash->noted_symbols, (struct noted_symbol){}));
+				     vec__push(&snapshot->noted_symbols, (struct noted_symbol){}));
 		return NULL;
 	case STORED_INVOCATION:
-		fields__invocation(fields, &vec__push(&crash->invocations,
+		fields__invocation(fields, &vec__push(&snapshot->invocations,
 						      (struct thread_invocation){ tid })
 						    ->invocation);
 		return NULL;
 	case STORED_SCRIPT_TEXT:
-		read_of_space(&crash->script_texts, section);
+		read_of_space(&snapshot->script_texts, section);
 		return NULL;
 	case STORED_TRACEPOINT_FORMAT:
-		read_format(section, &crash->formats);
+		read_format(section, &snapshot->formats);
 		return NULL;
 	default:
-		return read_of_context(crash, section);
+		return read_of_context(snapshot, section);
 	}
 }
 
-const char *crash__decode_2(struct crash *crash, struct cursor from)
+const char *snapshot__decode_2(struct snapshot *snapshot, struct cursor from)
 {
 	struct section_2 section;
 
 	while (next_section(&from, &section)) {
-		const char *problem = read_of_crash(crash, &section) ?:
-								       crash__exceeded_limit(crash);
+		const char *problem = read_of_crash(snapshot, &section) ?:
+					      snapshot__exceeded_limit(snapshot);
 
 		if (problem || section.body.overrun)
 			return problem ?: MALFORMED;
@@ -196,31 +197,31 @@ const char *crash__decode_2(struct crash *crash, struct cursor from)
 	return from.overrun ? MALFORMED : NULL;
 }
 
-static const char *read_of_bulletin(struct bulletin *bulletin, struct section_2 *section)
+static const char *read_of_metadata(struct metadata *metadata, struct section_2 *section)
 {
 	struct fields *fields = &section->fields;
 
-	if (bulletin->sites.nr + bulletin->rates.nr > MAX_HANDLED_SITES)
+	if (metadata->sites.nr + metadata->rates.nr > MAX_HANDLED_SITES)
 		return "it has more than 65536 sites";
 	if (section->type == STORED_HOST)
-		return read_host(section, &bulletin->host);
+		return read_host(section, &metadata->host);
 	if (section->type == STORED_TRACEPOINT_FORMAT)
-		read_format(section, &bulletin->formats);
+		read_format(section, &metadata->formats);
 	else if (section->type == STORED_COUNTERS)
-		fields__counters(fields, &bulletin->counters);
+		fields__counters(fields, &metadata->counters);
 	else if (section->type == STORED_HANDLED_SITE)
-		fields__handled_site(fields, vec__push(&bulletin->sites, (struct handled_site){}));
+		fields__handled_site(fields, vec__push(&metadata->sites, (struct handled_site){}));
 	else if (section->type == STORED_RATE)
-		fields__rate(fields, vec__push(&bulletin->rates, (struct process_rate){}));
+		fields__rate(fields, vec__push(&metadata->rates, (struct process_rate){}));
 	return NULL;
 }
 
-const char *bulletin__decode_2(struct bulletin *bulletin, struct cursor from)
+const char *metadata__decode_2(struct metadata *metadata, struct cursor from)
 {
 	struct section_2 section;
 
 	while (next_section(&from, &section)) {
-		const char *problem = read_of_bulletin(bulletin, &section);
+		const char *problem = read_of_metadata(metadata, &section);
 
 		if (problem || section.body.overrun)
 			return problem ?: MALFORMED;

@@ -13,43 +13,44 @@ static bool is_page_size(u32 size)
 }
 
 /* Makes sure of all that the model promises, whatever the record held. */
-static const char *complete(struct crash *crash)
+static const char *complete(struct snapshot *snapshot)
 {
-	if (!crash->host.arch || !is_page_size(crash->host.page_size) || !crash->threads.nr)
+	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) ||
+	    !snapshot->threads.nr)
 		return MALFORMED;
-	vec__for_each(thread, &crash->threads) {
+	vec__for_each(thread, &snapshot->threads) {
 		if (!thread->deliveries.nr)
 			return MALFORMED;
 		vec__for_each(delivery, &thread->deliveries)
-			arch__complete(crash->host.arch, delivery);
+			arch__complete(snapshot->host.arch, delivery);
 		vec__for_each(event, &thread->events) {
 			if (event->type != EVENT_OFF_CPU && event->type != EVENT_TRACEPOINT)
 				event->type = 0;
 		}
 	}
-	space__sort_memory(&crash->space);
-	vec__for_each(sender, &crash->senders)
+	space__sort_memory(&snapshot->space);
+	vec__for_each(sender, &snapshot->senders)
 		space__sort_memory(&sender->space);
-	vec__for_each(thread, &crash->others)
+	vec__for_each(thread, &snapshot->others)
 		space__sort_memory(&thread->stack);
-	space__sort_memory(&crash->deep_stack);
+	space__sort_memory(&snapshot->deep_stack);
 	return NULL;
 }
 
-const char *crash__decode(struct crash *crash, const struct record *record)
+const char *snapshot__decode(struct snapshot *snapshot, const struct record *record)
 {
 	struct cursor from = cursor__of(record->data, record->size);
 
-	*crash = (struct crash){};
-	return (record->version == 1 ? crash__decode_1 : crash__decode_2)(crash, from) ?:
-		       complete(crash);
+	*snapshot = (struct snapshot){};
+	return (record->version == 1 ? snapshot__decode_1 : snapshot__decode_2)(snapshot, from) ?:
+		       complete(snapshot);
 }
 
-const char *bulletin__decode(struct bulletin *bulletin, const struct record *record)
+const char *metadata__decode(struct metadata *metadata, const struct record *record)
 {
 	struct cursor from = cursor__of(record->data, record->size);
 
-	*bulletin = (struct bulletin){};
-	return record->version == 1 ? bulletin__decode_1(bulletin, record->type, from) :
-				      bulletin__decode_2(bulletin, from);
+	*metadata = (struct metadata){};
+	return record->version == 1 ? metadata__decode_1(metadata, record->type, from) :
+				      metadata__decode_2(metadata, from);
 }

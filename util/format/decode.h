@@ -6,11 +6,11 @@
 #ifndef SEGVMON_FORMAT_DECODE_H
 #define SEGVMON_FORMAT_DECODE_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/record.h"
 
-const char *crash__decode(struct crash *crash, const struct record *record);
+const char *snapshot__decode(struct snapshot *snapshot, const struct record *record);
 /* For a header, counters, handled signals or rates. */
-const char *bulletin__decode(struct bulletin *bulletin, const struct record *record);
+const char *metadata__decode(struct metadata *metadata, const struct record *record);
 
 #endif

@@ -22,7 +22,7 @@ static void end_section(struct encoder *e, enum stored_section type, u32 tid)
 #define add(e, type, tid, list_fields, object) \
 	(list_fields(&(e)->fields, (void *)(object)), end_section(e, type, tid))
 
-static void add_thread(struct encoder *e, const struct crashed_thread *thread)
+static void add_thread(struct encoder *e, const struct thread *thread)
 {
 	add(e, STORED_THREAD, thread->tid, fields__thread, thread);
 	vec__for_each(delivery, &thread->deliveries) {
@@ -59,25 +59,25 @@ static void add_space(struct encoder *e, const struct space *space, u32 sender)
 	add_memory(e, sender ? STORED_SENDER_MEMORY : STORED_MEMORY, sender, space);
 }
 
-static void add_context(struct encoder *e, const struct crash *crash)
+static void add_context(struct encoder *e, const struct snapshot *snapshot)
 {
-	add(e, STORED_CONTEXT, 0, fields__context, &crash->context);
-	add(e, STORED_LAST_WORDS, 0, fields__last_words, &crash->last_words);
-	add(e, STORED_HEAP, 0, fields__heap, &crash->heap.roots);
-	vec__for_each(entry, &crash->heap.frees)
+	add(e, STORED_CONTEXT, 0, fields__context, &snapshot->context);
+	add(e, STORED_LAST_WORDS, 0, fields__last_words, &snapshot->last_words);
+	add(e, STORED_HEAP, 0, fields__heap, &snapshot->heap.roots);
+	vec__for_each(entry, &snapshot->heap.frees)
 		add(e, STORED_FREE, 0, fields__free, entry);
-	add_memory(e, STORED_DEEP_MEMORY, 0, &crash->deep_stack);
-	vec__for_each(thread, &crash->others) {
+	add_memory(e, STORED_DEEP_MEMORY, 0, &snapshot->deep_stack);
+	vec__for_each(thread, &snapshot->others) {
 		add(e, STORED_OTHER_THREAD, thread->tid, fields__other_thread, thread);
 		add_memory(e, STORED_OTHER_MEMORY, thread->tid, &thread->stack);
 	}
 }
 
-static void add_scripts(struct encoder *e, const struct crash *crash)
+static void add_scripts(struct encoder *e, const struct snapshot *snapshot)
 {
-	vec__for_each(found, &crash->invocations)
+	vec__for_each(found, &snapshot->invocations)
 		add(e, STORED_INVOCATION, found->tid, fields__invocation, &found->invocation);
-	add_memory(e, STORED_SCRIPT_TEXT, 0, &crash->script_texts);
+	add_memory(e, STORED_SCRIPT_TEXT, 0, &snapshot->script_texts);
 }
 
 static void add_formats(struct encoder *e, const struct tracepoint_formats *formats)
@@ -86,44 +86,44 @@ static void add_formats(struct encoder *e, const struct tracepoint_formats *form
 		add(e, STORED_TRACEPOINT_FORMAT, 0, fields__format, format);
 }
 
-void crash__encode(const struct crash *crash, struct buffer *to)
+void snapshot__encode(const struct snapshot *snapshot, struct buffer *to)
 {
 	struct encoder e = { .to = to, .fields.to = &e.body };
 
-	add(&e, STORED_HOST, 0, fields__host, &crash->host);
-	add(&e, STORED_PROCESS, 0, fields__process, &crash->process);
-	vec__for_each(thread, &crash->threads)
+	add(&e, STORED_HOST, 0, fields__host, &snapshot->host);
+	add(&e, STORED_PROCESS, 0, fields__process, &snapshot->process);
+	vec__for_each(thread, &snapshot->threads)
 		add_thread(&e, thread);
-	add_space(&e, &crash->space, 0);
-	vec__for_each(change, &crash->changes)
+	add_space(&e, &snapshot->space, 0);
+	vec__for_each(change, &snapshot->changes)
 		add(&e, STORED_CHANGE, change->tid, fields__change, change);
-	vec__for_each(sender, &crash->senders) {
+	vec__for_each(sender, &snapshot->senders) {
 		add(&e, STORED_SENDER, sender->tid, fields__sender, sender);
 		add_space(&e, &sender->space, sender->tid);
 	}
-	vec__for_each(symbol, &crash->jit_symbols)
+	vec__for_each(symbol, &snapshot->jit_symbols)
 		add(&e, STORED_JIT_SYMBOL, 0, fields__jit_symbol, symbol);
-	add_formats(&e, &crash->formats);
-	add_context(&e, crash);
-	add_scripts(&e, crash);
-	vec__for_each(symbol, &crash->noted_symbols)
+	add_formats(&e, &snapshot->formats);
+	add_context(&e, snapshot);
+	add_scripts(&e, snapshot);
+	vec__for_each(symbol, &snapshot->noted_symbols)
 		add(&e, STORED_NOTED_SYMBOL, 0, fields__noted_symbol, symbol);
 	buffer__exit(&e.body);
 }
 
-void bulletin__encode(const struct bulletin *bulletin, struct buffer *to)
+void metadata__encode(const struct metadata *metadata, struct buffer *to)
 {
 	struct encoder e = { .to = to, .fields.to = &e.body };
 	const struct counters none = {};
 
-	if (bulletin->host.arch)
-		add(&e, STORED_HOST, 0, fields__host, &bulletin->host);
-	add_formats(&e, &bulletin->formats);
-	if (memcmp(&bulletin->counters, &none, sizeof(none)) != 0)
-		add(&e, STORED_COUNTERS, 0, fields__counters, &bulletin->counters);
-	vec__for_each(site, &bulletin->sites)
+	if (metadata->host.arch)
+		add(&e, STORED_HOST, 0, fields__host, &metadata->host);
+	add_formats(&e, &metadata->formats);
+	if (memcmp(&metadata->counters, &none, sizeof(none)) != 0)
+		add(&e, STORED_COUNTERS, 0, fields__counters, &metadata->counters);
+	vec__for_each(site, &metadata->sites)
 		add(&e, STORED_HANDLED_SITE, 0, fields__handled_site, site);
-	vec__for_each(rate, &bulletin->rates)
+	vec__for_each(rate, &metadata->rates)
 		add(&e, STORED_RATE, 0, fields__rate, rate);
 	buffer__exit(&e.body);
 }

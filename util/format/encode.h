@@ -4,10 +4,10 @@
 #define SEGVMON_FORMAT_ENCODE_H
 
 #include "base/buffer.h"
-#include "model/crash.h"
+#include "model/snapshot.h"
 
-void crash__encode(const struct crash *crash, struct buffer *to);
+void snapshot__encode(const struct snapshot *snapshot, struct buffer *to);
 /* Leaves out a host with no architecture, and counters that are all zero. */
-void bulletin__encode(const struct bulletin *bulletin, struct buffer *to);
+void metadata__encode(const struct metadata *metadata, struct buffer *to);
 
 #endif

@@ -3,9 +3,9 @@
 #ifndef SEGVMON_FORMAT_LIMITS_H
 #define SEGVMON_FORMAT_LIMITS_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 
 /* NULL, or in words the limit that the crash, as far as it has been decoded, is over. */
-const char *crash__exceeded_limit(const struct crash *crash);
+const char *snapshot__exceeded_limit(const struct snapshot *snapshot);
 
 #endif

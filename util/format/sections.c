@@ -30,7 +30,7 @@ void fields__host(struct fields *fields, struct host *host)
 	number(host->code_bits);
 }
 
-void fields__process(struct fields *fields, struct crashed_process *process)
+void fields__process(struct fields *fields, struct process *process)
 {
 	number(process->pid);
 	number(process->ns_pid);
@@ -50,7 +50,7 @@ void fields__process(struct fields *fields, struct crashed_process *process)
 	fields__owned_string(fields, &process->cgroup);
 }
 
-void fields__thread(struct fields *fields, struct crashed_thread *thread)
+void fields__thread(struct fields *fields, struct thread *thread)
 {
 	number(thread->ns_tid);
 	number(thread->flags);
@@ -273,7 +273,7 @@ void fields__free(struct fields *fields, struct logged_free *entry)
 {
 	number(entry->address);
 	number(entry->tai);
-	number(entry->witness);
+	number(entry->check_word);
 	number(entry->ns_tid);
 	number(entry->flags);
 	fields__registers(fields, &entry->regs);

@@ -4,7 +4,7 @@
 #define SEGVMON_FORMAT_SECTIONS_H
 
 #include "format/fields.h"
-#include "model/crash.h"
+#include "model/snapshot.h"
 
 enum stored_section {
 	STORED_HOST = 1,
@@ -42,8 +42,8 @@ enum stored_section {
 
 /* Each writes or reads one section's fields. Writing leaves the object as it is. */
 void fields__host(struct fields *fields, struct host *host);
-void fields__process(struct fields *fields, struct crashed_process *process);
-void fields__thread(struct fields *fields, struct crashed_thread *thread);
+void fields__process(struct fields *fields, struct process *process);
+void fields__thread(struct fields *fields, struct thread *thread);
 void fields__delivery(struct fields *fields, struct delivery *delivery);
 void fields__fault(struct fields *fields, struct page_fault *fault);
 void fields__branch(struct fields *fields, struct last_branch *branch);

@@ -3,18 +3,18 @@
 #ifndef SEGVMON_FORMAT_VERSIONS_H
 #define SEGVMON_FORMAT_VERSIONS_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/record.h"
 
 #define MALFORMED "a section is malformed"
 #define UNKNOWN_ARCHITECTURE \
 	"it is from a kind of CPU that this segvmon does not know; upgrade segvmon"
 
-const char *crash__decode_1(struct crash *crash, struct cursor from);
-const char *crash__decode_2(struct crash *crash, struct cursor from);
-const char *bulletin__decode_1(struct bulletin *bulletin, enum record_type type,
+const char *snapshot__decode_1(struct snapshot *snapshot, struct cursor from);
+const char *snapshot__decode_2(struct snapshot *snapshot, struct cursor from);
+const char *metadata__decode_1(struct metadata *metadata, enum record_type type,
 			       struct cursor from);
-const char *bulletin__decode_2(struct bulletin *bulletin, struct cursor from);
+const char *metadata__decode_2(struct metadata *metadata, struct cursor from);
 /* The data of a module event. */
 bool module__decode_1(struct module *module, struct cursor *from);
 

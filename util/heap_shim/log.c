@@ -135,7 +135,7 @@ static __u16 copy_stack(__u8 *to, __u64 sp)
 	return LOGGED_STACK;
 }
 
-static __u64 witness_of(const __u64 *block)
+static __u64 check_word_of(const __u64 *block)
 {
 	if (!(shim.flags & FREE_LOG_OTHER_ALLOCATOR))
 		return header_of(block);
@@ -188,7 +188,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	owner = &entry->address;
 	*owner = address + 1;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
-	entry->witness = witness_of(block);
+	entry->check_word = check_word_of(block);
 	entry->tai = self.tai;
 	entry->ip = ip;
 	entry->sp = sp;

@@ -28,7 +28,7 @@
 
 struct free_entry {
 	__u64 address; /* odd while the rest is being written */
-	__u64 witness; /* as in struct logged_free */
+	__u64 check_word; /* as in struct logged_free */
 	__u64 tai;
 	__u64 ip, sp, fp; /* of the caller */
 	__u32 tid; /* in its own namespace */

@@ -71,7 +71,8 @@ static inline bool log__is_same_extent(__u64 tag, const __u64 *block)
 	const struct free_log *log = (struct free_log *)shim.log;
 
 	return (shim.flags & FREE_LOG_OTHER_ALLOCATOR) ||
-	       !((log->entries[tag >> TAG_ENTRY_SHIFT].witness ^ header_of(block)) & -BLOCK_ALIGN);
+	       !((log->entries[tag >> TAG_ENTRY_SHIFT].check_word ^ header_of(block)) &
+		 -BLOCK_ALIGN);
 }
 
 /* A new block may be made of many that were freed. */

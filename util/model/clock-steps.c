@@ -33,7 +33,7 @@ static void rebase(struct timescale *scale, u64 *tai)
 	scale->moved |= shift != 0;
 }
 
-static void rebase_thread(struct timescale *scale, struct crashed_thread *thread)
+static void rebase_thread(struct timescale *scale, struct thread *thread)
 {
 	rebase(scale, &thread->since);
 	vec__for_each(delivery, &thread->deliveries) {
@@ -54,23 +54,23 @@ static void rebase_modules(struct timescale *scale, struct space *space)
 	}
 }
 
-void crash__undo_clock_steps(struct crash *crash, const struct clock_step *steps, size_t nr)
+void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_step *steps,
+				size_t nr)
 {
-	struct timescale scale = { steps, nr,
-				   crashed_thread__end(vec__last(&crash->threads))->tai };
+	struct timescale scale = { steps, nr, thread__end(vec__last(&snapshot->threads))->tai };
 
 	if (!nr)
 		return;
-	rebase(&scale, &crash->process.since);
-	rebase_modules(&scale, &crash->space);
-	vec__for_each(thread, &crash->threads)
+	rebase(&scale, &snapshot->process.since);
+	rebase_modules(&scale, &snapshot->space);
+	vec__for_each(thread, &snapshot->threads)
 		rebase_thread(&scale, thread);
-	vec__for_each(change, &crash->changes)
+	vec__for_each(change, &snapshot->changes)
 		rebase(&scale, &change->tai);
-	vec__for_each(sender, &crash->senders) {
+	vec__for_each(sender, &snapshot->senders) {
 		rebase(&scale, &sender->tai);
 		rebase_modules(&scale, &sender->space);
 	}
 	if (scale.moved)
-		crash->process.flags |= PROCESS_CLOCK_STEPPED;
+		snapshot->process.flags |= PROCESS_CLOCK_STEPPED;
 }

@@ -3,11 +3,12 @@
 #ifndef SEGVMON_MODEL_CLOCK_STEPS_H
 #define SEGVMON_MODEL_CLOCK_STEPS_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 
 #define MAX_CLOCK_STEPS 8
 
 /* Moves the times from before each of @steps onto the clock that the crash was stamped by. */
-void crash__undo_clock_steps(struct crash *crash, const struct clock_step *steps, size_t nr);
+void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_step *steps,
+				size_t nr);
 
 #endif

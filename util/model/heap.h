@@ -10,7 +10,7 @@
 struct logged_free {
 	u64 address, tai;
 	/* To tell that the block is as it was left: glibc's header, or else its second word. */
-	u64 witness;
+	u64 check_word;
 	u32 ns_tid;
 	u32 flags; /* enum free_flag */
 	struct registers regs; /* of the caller; ip is the return address */

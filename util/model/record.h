@@ -6,18 +6,18 @@
 #include "base/types.h"
 
 enum record_type {
-	RECORD_HEADER = 1, /* a bulletin: the host and the tracepoints' formats */
+	RECORD_HEADER = 1, /* a metadata: the host and the tracepoints' formats */
 	RECORD_CRASH, /* a bundle of evidence, which may turn out to be no crash */
-	RECORD_COUNTERS, /* a bulletin */
-	RECORD_HANDLED, /* a bulletin: the host and sites */
+	RECORD_COUNTERS, /* a metadata */
+	RECORD_HANDLED, /* a metadata: the host and sites */
 	RECORD_EVENTS, /* an event block */
-	RECORD_RATES, /* a bulletin */
+	RECORD_RATES, /* a metadata */
 	RECORD_END, /* empty: the recorder has finished this file */
 };
 
 enum record_flag {
 	RECORD_ZSTD = 1 << 0,
-	RECORD_NEEDS_UNWINDING = 1 << 1, /* a bundle of which crash__needs_unwinding() holds */
+	RECORD_NEEDS_UNWINDING = 1 << 1, /* a bundle of which snapshot__needs_unwinding() holds */
 	RECORD_STREAMED = 1 << 2, /* a bundle whose events are in event blocks too */
 	RECORD_CERTAIN = 1 << 3, /* a bundle that is a crash for sure */
 	RECORD_RARE = 1 << 4, /* a bundle from a site that had not crashed before */

@@ -16,7 +16,7 @@
 /* The files that one request entitles the child to. */
 struct entitlement {
 	const struct request *request;
-	struct crash crash; /* decoded when the first is asked for */
+	struct snapshot snapshot; /* decoded when the first is asked for */
 	bool decoded;
 };
 
@@ -39,10 +39,10 @@ static const struct module *find_module(struct entitlement *entitlement, u64 ide
 			       request->module :
 			       NULL;
 	if (!entitlement->decoded)
-		crash__decode(&entitlement->crash, request->bundle);
+		snapshot__decode(&entitlement->snapshot, request->bundle);
 	entitlement->decoded = true;
-	module = module_in(&entitlement->crash.space, identity);
-	vec__for_each(sender, &entitlement->crash.senders)
+	module = module_in(&entitlement->snapshot.space, identity);
+	vec__for_each(sender, &entitlement->snapshot.senders)
 		module = module ?: module_in(&sender->space, identity);
 	return module;
 }
@@ -125,7 +125,7 @@ bool broker__ask(struct broker *broker, const struct request *request)
 
 	for (int nr = 0; !answered && nr < MAX_DEATHS && nr_blameless < MAX_BLAMELESS_DEATHS;
 	     nr++) {
-		sandbox__start(&broker->sandbox, serve_examiner);
+		sandbox__start(&broker->sandbox, serve_analyzer);
 		answered = converse(broker, &entitlement);
 		if (answered)
 			continue;
@@ -135,7 +135,7 @@ bool broker__ask(struct broker *broker, const struct request *request)
 		else
 			nr_blameless++;
 	}
-	crash__exit(&entitlement.crash);
+	snapshot__exit(&entitlement.snapshot);
 	return answered;
 }
 

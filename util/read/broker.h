@@ -7,7 +7,7 @@
 #include "read/protocol.h"
 #include "sandbox/channel.h"
 #include "sandbox/sandbox.h"
-#include "symbols/finder.h"
+#include "code/finder.h"
 
 /* All zeros, but for the paths, is ready. */
 struct broker {

@@ -4,12 +4,12 @@
 #include <poll.h>
 
 #include "base/log.h"
-#include "ui/tui.h"
+#include "render/tui.h"
 
 struct listed_crash {
 	u64 signature, id;
 	size_t entry; /* of the input */
-	struct precedent precedent;
+	struct identity known;
 };
 
 struct browser {
@@ -18,14 +18,14 @@ struct browser {
 	VEC(struct listed_crash) crashes;
 };
 
-static int list_crash(void *arg, struct examination *crash, u64 id)
+static int list_crash(void *arg, struct crash *crash, u64 id)
 {
 	struct browser *browser = arg;
 
-	groups__add(&browser->dashboard.groups, &crash->digest, id);
+	groups__add(&browser->dashboard.groups, &crash->head, id);
 	vec__push(&browser->crashes,
-		  (struct listed_crash){ crash->digest.signature.value, id,
-					 browser->reading->input.next - 1, crash->precedent });
+		  (struct listed_crash){ crash->head.signature.value, id,
+					 browser->reading->input.next - 1, crash->known });
 	return 0;
 }
 
@@ -35,12 +35,12 @@ static void render(struct reading *reading, const struct listed_crash *listed, s
 	struct rendering how = { RENDER_TEXT, listed->id, .width = width,
 				 .verbose = reading->verbose };
 	struct record record;
-	struct examination crash __cleanup(examination__exit) = { &record };
+	struct crash crash __cleanup(crash__exit) = { &record };
 	struct buffer data __buffer = {};
 
 	if (!reading__revisit(reading, listed->entry, &data, &record, &crash))
 		return;
-	crash.precedent = listed->precedent;
+	crash.known = listed->known;
 	reading__render(reading, &crash, how, to);
 }
 
@@ -72,7 +72,7 @@ int reading__browse(struct reading *reading)
 	struct tui *tui = NULL;
 	int status;
 
-	reading->examiner.wants_fingerprints = true;
+	reading->analyzer.wants_fingerprints = true;
 	progress__start(&reading->progress);
 	reading__for_each_crash(reading, DEPTH_CAUSE, list_crash, &browser);
 	browser.dashboard.losses = reading->tally.losses;

@@ -10,8 +10,8 @@
 #include "arch/native.h"
 #include "base/files.h"
 #include "base/log.h"
-#include "export/perf.h"
-#include "export/trace.h"
+#include "render/export/perf.h"
+#include "render/export/trace.h"
 #include "model/limits.h"
 #include "read/events.h"
 #include "read/stored-report.h"
@@ -28,17 +28,17 @@ struct conversion {
 	struct buffer program; /* of a core */
 };
 
-static int add_core(void *arg, struct examination *crash, u64 id)
+static int add_core(void *arg, struct crash *crash, u64 id)
 {
 	struct conversion *c = arg;
 
 	if (record__is_scrubbed(crash->record))
 		return fail(1, "crash %llu was scrubbed, and has no memory to make a core of", id);
-	if (crash->digest.process_flags & PROCESS_COMPAT)
+	if (crash->head.process_flags & PROCESS_COMPAT)
 		return fail(1,
 			    "crash %llu is of a 32-bit process, for which no core can be written",
 			    id);
-	if (!crash->digest.has_memory)
+	if (!crash->head.has_memory)
 		say("warning: crash %llu has no stack, so the core has only its registers", id);
 	reading__render(c->reading, crash, (struct rendering){ RENDER_CORE }, &c->walk.out);
 	reading__render(c->reading, crash, (struct rendering){ RENDER_PROGRAM_PATH }, &c->program);
@@ -53,7 +53,7 @@ static int write_core(struct conversion *c)
 	bool chosen = reading->only_crash;
 
 	reading->only_crash = reading->only_crash ?: 1;
-	reading->examiner.reexamine = true;
+	reading->analyzer.reexamine = true;
 	if (reading__for_each_crash(reading, DEPTH_CAUSE, add_core, c))
 		return 1;
 	if (!chosen && reading->tally.crashes > 1)
@@ -108,11 +108,11 @@ static int write_trace(struct conversion *c)
 	return 0;
 }
 
-static int add_bundled(void *arg, struct examination *crash, u64 id)
+static int add_bundled(void *arg, struct crash *crash, u64 id)
 {
 	struct conversion *c = arg;
 	struct record record = { RECORD_CRASH, FORMAT_VERSION, RECORD_CERTAIN,
-				 .first_tai = crash->digest.tai, .tai = crash->digest.tai };
+				 .first_tai = crash->head.tai, .tai = crash->head.tai };
 	struct buffer data __buffer = {};
 
 	reading__render(c->reading, crash, (struct rendering){ RENDER_BUNDLED }, &data);
@@ -151,7 +151,7 @@ static void describe_bundle(const struct conversion *c)
 				"scrubbed");
 }
 
-static int add_event(void *arg, struct examination *crash, u64 id __maybe_unused)
+static int add_event(void *arg, struct crash *crash, u64 id __maybe_unused)
 {
 	struct conversion *c = arg;
 
@@ -161,7 +161,7 @@ static int add_event(void *arg, struct examination *crash, u64 id __maybe_unused
 
 static int write_events(struct conversion *c)
 {
-	c->reading->examiner.wants_fingerprints = true;
+	c->reading->analyzer.wants_fingerprints = true;
 	reading__for_each_crash(c->reading, DEPTH_CAUSE, add_event, c);
 	return 0;
 }
@@ -206,7 +206,7 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 	fd = to_stdout ? open_temporary() : mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return fail(1, "cannot create %s: %m", to_stdout ? "a temporary file" : path);
-	if (!to_stdout && (c->reading->examiner.scrub || format == TO_EVENTS))
+	if (!to_stdout && (c->reading->analyzer.scrub || format == TO_EVENTS))
 		make_readable(fd);
 	c->walk.fd = fd;
 	status = writers[format](c) ?: reading__check_crash_found(c->reading);

@@ -3,49 +3,49 @@
 #include "format/decode.h"
 #include "read/stored-report.h"
 
-static struct event *add(struct crash_events *events, const struct crash *crash,
-			 const struct crashed_thread *thread, enum event_type type, u64 tai)
+static struct event *add(struct crash_events *events, const struct snapshot *snapshot,
+			 const struct thread *thread, enum event_type type, u64 tai)
 {
-	struct event *event = vec__push(&events->list, (struct event){ tai, crash->process.pid,
+	struct event *event = vec__push(&events->list, (struct event){ tai, snapshot->process.pid,
 								       thread->tid, .type = type });
 
 	memcpy(event->comm, thread->comm, COMM_LEN);
 	return event;
 }
 
-static void add_module(struct crash_events *events, const struct crash *crash, struct module module,
-		       u64 tai)
+static void add_module(struct crash_events *events, const struct snapshot *snapshot,
+		       struct module module, u64 tai)
 {
 	size_t size = strlen(module.path) + 1;
 	struct module *copy = *vec__push(&events->modules, xzalloc(sizeof(module) + size));
 
 	*copy = (struct module){ module.info, memcpy(copy + 1, module.path, size) };
-	add(events, crash, crash->threads.at, EVENT_MODULE, tai)->module = copy;
+	add(events, snapshot, snapshot->threads.at, EVENT_MODULE, tai)->module = copy;
 }
 
-static void add_modules(struct crash_events *events, const struct crash *crash)
+static void add_modules(struct crash_events *events, const struct snapshot *snapshot)
 {
 	u64 start = ~0ULL;
 
-	vec__for_each(thread, &crash->threads) {
+	vec__for_each(thread, &snapshot->threads) {
 		const struct delivery *first = thread->deliveries.at;
 
 		start = min(start, first->faults.nr ? first->faults.at[0].tai : first->tai);
 	}
-	vec__for_each(module, &crash->space.modules.list) {
+	vec__for_each(module, &snapshot->space.modules.list) {
 		struct module loaded = *module;
 
 		if (module->info.removed && module->info.removed < start)
 			continue;
 		loaded.info.removed = 0;
-		add_module(events, crash, loaded, max(start, module->info.loaded));
+		add_module(events, snapshot, loaded, max(start, module->info.loaded));
 		if (module->info.removed)
-			add_module(events, crash, *module, module->info.removed);
+			add_module(events, snapshot, *module, module->info.removed);
 	}
 }
 
-static void add_deliveries(struct crash_events *events, const struct crash *crash,
-			   const struct crashed_thread *thread)
+static void add_deliveries(struct crash_events *events, const struct snapshot *snapshot,
+			   const struct thread *thread)
 {
 	const struct page_fault *last = NULL;
 	struct event *event;
@@ -54,13 +54,13 @@ static void add_deliveries(struct crash_events *events, const struct crash *cras
 		vec__for_each(fault, &delivery->faults) {
 			if (last && (s32)(fault->seq - last->seq) <= 0)
 				continue;
-			vec__push(&events->list, event__of_fault(fault, crash->process.pid,
+			vec__push(&events->list, event__of_fault(fault, snapshot->process.pid,
 								 thread->tid, thread->comm));
 			last = fault;
 		}
 		if (!delivery->signo)
 			continue;
-		event = add(events, crash, thread, EVENT_SIGNAL, delivery->tai);
+		event = add(events, snapshot, thread, EVENT_SIGNAL, delivery->tai);
 		event->cpu = delivery->cpu;
 		event->signal = (typeof(event->signal)){ delivery->signo, delivery->code,
 							 delivery__address(delivery),
@@ -68,17 +68,17 @@ static void add_deliveries(struct crash_events *events, const struct crash *cras
 	}
 }
 
-static void add_end(struct crash_events *events, const struct crash *crash,
-		    const struct crashed_thread *thread)
+static void add_end(struct crash_events *events, const struct snapshot *snapshot,
+		    const struct thread *thread)
 {
-	const struct delivery *end = crashed_thread__end(thread);
-	struct event *event = add(events, crash, thread,
+	const struct delivery *end = thread__end(thread);
+	struct event *event = add(events, snapshot, thread,
 				  thread->flags & THREAD_EXECED ? EVENT_EXEC : EVENT_EXIT,
 				  end->tai);
 
 	event->cpu = end->cpu;
-	event->exit.wait_status = end->signo ?: crash->process.wait_status;
-	event->exit.ends_process = thread == vec__last(&crash->threads);
+	event->exit.wait_status = end->signo ?: snapshot->process.wait_status;
+	event->exit.ends_process = thread == vec__last(&snapshot->threads);
 }
 
 static int by_time(const void *a, const void *b)
@@ -92,21 +92,21 @@ static int by_time(const void *a, const void *b)
 
 const char *crash_events__list(struct crash_events *events, const struct record *record)
 {
-	struct crash crash __cleanup(crash__exit) = {};
+	struct snapshot snapshot __cleanup(snapshot__exit) = {};
 	const char *problem;
 
 	if (record__is_scrubbed(record))
 		return NULL;
-	problem = crash__decode(&crash, record);
+	problem = snapshot__decode(&snapshot, record);
 	if (problem)
 		return problem;
-	add_modules(events, &crash);
-	vec__for_each(thread, &crash.threads) {
-		add_deliveries(events, &crash, thread);
-		if (!(crash.host.flags & HOST_STREAM))
-			add_end(events, &crash, thread);
+	add_modules(events, &snapshot);
+	vec__for_each(thread, &snapshot.threads) {
+		add_deliveries(events, &snapshot, thread);
+		if (!(snapshot.host.flags & HOST_STREAM))
+			add_end(events, &snapshot, thread);
 	}
-	vec__for_each(change, &crash.changes) {
+	vec__for_each(change, &snapshot.changes) {
 		if (!(change->flags & CHANGE_INHERITED))
 			vec__push(&events->list, event__of_change(change));
 	}

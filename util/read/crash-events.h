@@ -3,7 +3,7 @@
 #ifndef SEGVMON_READ_CRASH_EVENTS_H
 #define SEGVMON_READ_CRASH_EVENTS_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/record.h"
 
 struct crash_events {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/events.h"
-#include "analysis/tracker.h"
+#include "read/module-map.h"
 #include "base/files.h"
 #include "read/merge.h"
 
@@ -31,9 +31,9 @@ static u64 victim_key(u32 run, u32 pid)
 	return (u64)run << 32 | pid;
 }
 
-static int add_victim(void *victims, struct examination *crash, u64 id __maybe_unused)
+static int add_victim(void *victims, struct crash *crash, u64 id __maybe_unused)
 {
-	u64 key = victim_key(crash->digest.recording, crash->digest.pid);
+	u64 key = victim_key(crash->head.recording, crash->head.pid);
 
 	if (!hashmap__get(victims, key))
 		hashmap__put(victims, key, victims);
@@ -73,7 +73,7 @@ static bool is_wanted(const struct walker *w, const struct merge *merge, u32 run
 
 int events__walk(struct reading *reading, struct event_walk *walk)
 {
-	struct tracker *tracker = tracker__new(examiner__namer(&reading->examiner));
+	struct module_map *map = module_map__new(analyzer__namer(&reading->analyzer));
 	struct walker w = { .reading = reading, .walk = walk };
 	const struct event *event;
 	struct merge merge;
@@ -89,17 +89,17 @@ int events__walk(struct reading *reading, struct event_walk *walk)
 		const struct frame *site = NULL;
 
 		if (walk->with_names && event->type != EVENT_FAULT)
-			tracker__follow(tracker, run, event);
+			module_map__follow(map, run, event);
 		if (!is_wanted(&w, &merge, run, event))
 			continue;
 		if (walk->with_names && event__ip(event))
-			site = tracker__name(tracker, run, event->pid, event__ip(event));
+			site = module_map__name(map, run, event->pid, event__ip(event));
 		walk->visit(walk->arg, &walk->out, event, site);
 		if (walk->out.size >= FLUSH_SIZE)
 			event_walk__flush(walk);
 	}
 	merge__exit(&merge);
-	tracker__delete(tracker);
+	module_map__delete(map);
 	hashmap__exit(&w.victims, NULL);
 	return event_walk__flush(walk);
 }

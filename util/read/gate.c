@@ -17,22 +17,22 @@ bool gate__load(struct gate *gate, const struct strings *paths)
 	bool ok = true;
 
 	vec__for_each(path, &paths->list)
-		ok &= crash_ids__load(&gate->known, *path);
+		ok &= id_list__load(&gate->known, *path);
 	return ok;
 }
 
-void gate__judge(struct gate *gate, struct reading *reading, struct examination *crash, u64 id)
+void gate__judge(struct gate *gate, struct reading *reading, struct crash *crash, u64 id)
 {
-	u64 signature = crash->digest.signature.value, fingerprint;
+	u64 signature = crash->head.signature.value, fingerprint;
 
 	if (reading__is_among(reading, crash, &gate->known)) {
 		gate->nr_known++;
 		return;
 	}
 	gate->nr_new++;
-	if (groups__add(&gate->fresh, &crash->digest, id)->count > 1)
+	if (groups__add(&gate->fresh, &crash->head, id)->count > 1)
 		return;
-	fingerprint = examiner__fingerprint(&reading->examiner, crash);
+	fingerprint = analyzer__fingerprint(&reading->analyzer, crash);
 	if (fingerprint)
 		hashmap__put(&gate->fingerprints, signature, (void *)(size_t)fingerprint);
 }

@@ -98,9 +98,9 @@ void merge__exit(struct merge *merge)
 
 static void read_header(struct merge *merge, const struct record *record)
 {
-	struct bulletin header __cleanup(bulletin__exit);
+	struct metadata header __cleanup(metadata__exit);
 
-	if (bulletin__decode(&header, record))
+	if (metadata__decode(&header, record))
 		return;
 	merge->host = header.host;
 	if (merge->add_formats)

@@ -10,7 +10,7 @@
 #include "base/heap.h"
 #include "store/input.h"
 #include "model/event.h"
-#include "model/bulletin.h"
+#include "model/metadata.h"
 
 #define MERGE_LISTED_CRASHES 512
 

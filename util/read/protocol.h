@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the examiner and its sandbox say to each other. They are one program, so structs
+ * What the analyzer and its sandbox say to each other. They are one program, so structs
  * go as they are. Each request gets one reply, before which the child may ask for files.
  */
 #ifndef SEGVMON_READ_PROTOCOL_H
 #define SEGVMON_READ_PROTOCOL_H
 
-#include "analysis/digest.h"
-#include "symbols/supplier.h"
+#include "analysis/report-head.h"
+#include "code/supplier.h"
 
 enum message_type {
 	ASK_ABOUT_CRASH, /* struct crash_request; a digest, or the rendering */
@@ -48,7 +48,7 @@ struct rendering {
 struct crash_request {
 	enum depth depth;
 	struct rendering rendering;
-	struct precedent precedent;
+	struct identity known;
 	bool is_new, retry_missing, scrub, reexamine;
 	u16 version;
 	size_t size, stored_size, nr_nearby, nr_older;

@@ -32,8 +32,8 @@ bool reading__open(struct reading *reading, bool may_stream)
 			    "a limit of %llu open files is too low; raise it to %d or more with "
 			    "ulimit -n",
 			    raise_file_limit(), MIN_FILE_LIMIT);
-	reading->formats = (struct formats){ .parse = examiner__parse_layout,
-					     .arg = &reading->examiner };
+	reading->formats = (struct formats){ .parse = analyzer__parse_layout,
+					     .arg = &reading->analyzer };
 	if (!input__open(&reading->input, (const char *const *)reading->paths.list.at,
 			 reading->paths.list.nr, may_stream && !reading->only_last))
 		return false;
@@ -48,12 +48,12 @@ int reading__close(struct reading *reading, int status)
 {
 	if (!status)
 		status = input__exit_status(&reading->input) ||
-			 reading->examiner.broker.short_of_files;
+			 reading->analyzer.broker.short_of_files;
 	input__close(&reading->input);
-	examiner__exit(&reading->examiner);
+	analyzer__exit(&reading->analyzer);
 	formats__exit(&reading->formats);
 	hashmap__exit(&reading->passed_over, passed_over__delete);
-	history__exit(&reading->stream);
+	fault_stream__exit(&reading->stream);
 	tally__exit(&reading->tally);
 	filter__exit(&reading->filter);
 	strings__exit(&reading->paths);
@@ -67,47 +67,47 @@ static void redate_crashes(struct reading *reading)
 	struct record record;
 
 	vec__for_each(entry, &input->entries) {
-		struct examination crash = { &record };
+		struct crash crash = { &record };
 
 		if (entry->type != RECORD_CRASH || !(entry->flags & RECORD_NEEDS_UNWINDING))
 			continue;
 		entry->flags &= ~RECORD_NEEDS_UNWINDING;
 		if (!input__load(input, entry, &input->unpacked, &record))
 			entry->type = 0;
-		else if (!examiner__examine(&reading->examiner, &crash, DEPTH_OUTCOME) &&
-			 crash.digest.outcome != OUTCOME_HANDLED)
-			entry->tai = crash.digest.tai;
+		else if (!analyzer__analyze(&reading->analyzer, &crash, DEPTH_OUTCOME) &&
+			 crash.head.outcome != OUTCOME_HANDLED)
+			entry->tai = crash.head.tai;
 	}
 }
 
 /* @reached is how far it has been examined. Returns NULL or what is wrong with it. */
-static const char *explain(struct reading *reading, struct examination *crash, enum depth reached,
+static const char *explain(struct reading *reading, struct crash *crash, enum depth reached,
 			   enum depth depth)
 {
-	const struct stream_query *query = &crash->digest.stream;
+	const struct stream_query *query = &crash->head.stream;
 	bool to_show = depth == DEPTH_RENDERING;
 
 	if (query->possible && (to_show || query->bears_on_cause)) {
-		history__search(&reading->stream, &reading->input, query,
-				to_show ? reading->history : 0, &crash->streamed);
-		examination__restart(crash);
+		fault_stream__search(&reading->stream, &reading->input, query,
+				     to_show ? reading->history : 0, &crash->streamed);
+		crash__restart(crash);
 	} else if (reached != DEPTH_OUTCOME) {
 		return NULL;
 	}
-	return examiner__examine(&reading->examiner, crash, DEPTH_CAUSE);
+	return analyzer__analyze(&reading->analyzer, crash, DEPTH_CAUSE);
 }
 
 /* Returns whether the bundle is a crash that passes the filter, all but its cause. */
-static bool count_outcome(struct reading *reading, const struct digest *digest)
+static bool count_outcome(struct reading *reading, const struct report_head *head)
 {
-	if (digest->outcome == OUTCOME_HANDLED)
+	if (head->outcome == OUTCOME_HANDLED)
 		return false;
-	tally__discount(&reading->tally, digest);
-	if (!filter__has_victim(&reading->filter, digest))
+	tally__discount(&reading->tally, head);
+	if (!filter__has_victim(&reading->filter, head))
 		return false;
-	if (digest->outcome == OUTCOME_UNDECIDED && !filter__needs_verdict(&reading->filter))
-		tally__add_undecided(&reading->tally, digest);
-	return outcome__is_crash(digest->outcome);
+	if (head->outcome == OUTCOME_UNDECIDED && !filter__needs_verdict(&reading->filter))
+		tally__add_undecided(&reading->tally, head);
+	return outcome__is_crash(head->outcome);
 }
 
 static bool reject(struct reading *reading, const char *problem)
@@ -117,29 +117,28 @@ static bool reject(struct reading *reading, const char *problem)
 	return problem;
 }
 
-bool reading__is_among(struct reading *reading, struct examination *crash,
-		       const struct crash_ids *ids)
+bool reading__is_among(struct reading *reading, struct crash *crash, const struct id_list *ids)
 {
 	return ids->list.nr &&
-	       (crash_ids__have(ids, digest__signature(&crash->digest)) ||
-		crash_ids__have(ids, examiner__fingerprint(&reading->examiner, crash)));
+	       (id_list__have(ids, report_head__signature(&crash->head)) ||
+		id_list__have(ids, analyzer__fingerprint(&reading->analyzer, crash)));
 }
 
-static bool has_wanted_verdict(struct reading *reading, struct examination *crash)
+static bool has_wanted_verdict(struct reading *reading, struct crash *crash)
 {
 	const struct filter *filter = &reading->filter;
 
-	return filter__has_cause(filter, crash->digest.cause) &&
+	return filter__has_cause(filter, crash->head.cause) &&
 	       (!filter->ids.list.nr || reading__is_among(reading, crash, &filter->ids));
 }
 
 bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data,
-		      struct record *record, struct examination *crash)
+		      struct record *record, struct crash *crash)
 {
 	struct input *input = &reading->input;
 
 	return input__load(input, &input->entries.at[entry], data, record) &&
-	       !reject(reading, examiner__examine(&reading->examiner, crash, DEPTH_OUTCOME)) &&
+	       !reject(reading, analyzer__analyze(&reading->analyzer, crash, DEPTH_OUTCOME)) &&
 	       !reject(reading, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
 }
 
@@ -161,7 +160,7 @@ static void catch_up(struct reading *reading, u64 key)
 
 	for (size_t i = 0; passed && i < passed->entries.nr; i++) {
 		struct record record;
-		struct examination whole __cleanup(examination__exit) = { &record };
+		struct crash whole __cleanup(crash__exit) = { &record };
 
 		reading__revisit(reading, passed->entries.at[i], &data, &record, &whole);
 	}
@@ -169,26 +168,27 @@ static void catch_up(struct reading *reading, u64 key)
 }
 
 /* A whole record that is not explained now may yet be the precedent of one that is. */
-static void mind_precedent(struct reading *reading, const struct digest *digest, bool is_explained)
+static void mind_identities(struct reading *reading, const struct report_head *head,
+			    bool is_explained)
 {
-	u64 program = hash_string(digest->signo, digest->process_comm);
+	u64 program = hash_string(head->signo, head->process_comm);
 
-	if (reading->input.streaming || !outcome__is_crash(digest->outcome))
+	if (reading->input.streaming || !outcome__is_crash(head->outcome))
 		return;
-	if (digest->has_lost_evidence && is_explained) {
-		catch_up(reading, digest->location);
+	if (head->has_lost_evidence && is_explained) {
+		catch_up(reading, head->location);
 		catch_up(reading, program);
-	} else if (!digest->has_lost_evidence && !is_explained) {
+	} else if (!head->has_lost_evidence && !is_explained) {
 		pass_over(reading, program);
-		if (digest->location)
-			pass_over(reading, digest->location);
+		if (head->location)
+			pass_over(reading, head->location);
 	}
 }
 
 static int take_crash(struct reading *reading, const struct record *record, enum depth depth,
 		      crash_fn *visit, void *arg)
 {
-	struct examination crash __cleanup(examination__exit) = { record };
+	struct crash crash __cleanup(crash__exit) = { record };
 	bool is_chosen = !reading->only_crash || reading->only_crash == reading->tally.crashes + 1;
 	bool needs_cause = filter__needs_verdict(&reading->filter) ||
 			   (is_chosen && depth != DEPTH_OUTCOME);
@@ -197,11 +197,11 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 	enum depth first = needs_cause && takes_all ? DEPTH_CAUSE : DEPTH_OUTCOME;
 	bool passes;
 
-	if (reject(reading, examiner__examine(&reading->examiner, &crash, first)))
+	if (reject(reading, analyzer__analyze(&reading->analyzer, &crash, first)))
 		return 0;
-	passes = count_outcome(reading, &crash.digest);
+	passes = count_outcome(reading, &crash.head);
 	if (!takes_all)
-		mind_precedent(reading, &crash.digest, passes && needs_cause);
+		mind_identities(reading, &crash.head, passes && needs_cause);
 	if (!passes)
 		return 0;
 	if (needs_cause && (reject(reading, explain(reading, &crash, first, depth)) ||
@@ -211,12 +211,12 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 	return visit && is_chosen ? visit(arg, &crash, reading->tally.crashes) : 0;
 }
 
-static void take_bulletin(struct reading *reading, const struct record *record)
+static void take_metadata(struct reading *reading, const struct record *record)
 {
-	struct bulletin bulletin __cleanup(bulletin__exit);
+	struct metadata metadata __cleanup(metadata__exit);
 
-	if (!reject(reading, bulletin__decode(&bulletin, record)))
-		tally__add(&reading->tally, &bulletin);
+	if (!reject(reading, metadata__decode(&metadata, record)))
+		tally__add(&reading->tally, &metadata);
 }
 
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg)
@@ -231,7 +231,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 	tally__exit(tally);
 	*tally = (struct tally){};
 	hashmap__exit(&reading->passed_over, passed_over__delete);
-	reading->examiner.wants_fingerprints |= depth == DEPTH_RENDERING ||
+	reading->analyzer.wants_fingerprints |= depth == DEPTH_RENDERING ||
 						reading->filter.ids.list.nr;
 	redate_crashes(reading);
 	input__sort(input, false);
@@ -242,7 +242,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 		if (record.type == RECORD_CRASH)
 			stop = take_crash(reading, &record, depth, visit, arg);
 		else
-			take_bulletin(reading, &record);
+			take_metadata(reading, &record);
 		if (input->nr_damaged != nr_damaged)
 			input__forget_last(input);
 	}
@@ -267,11 +267,11 @@ struct rendering rendering_for(const struct page *page, bool json, u64 id)
 				   .colour = page->colour, .verbose = page->verbose };
 }
 
-void reading__render(struct reading *reading, struct examination *crash, struct rendering how,
+void reading__render(struct reading *reading, struct crash *crash, struct rendering how,
 		     struct buffer *to)
 {
 	how.history = reading->history;
-	reject(reading, examiner__render(&reading->examiner, crash, &how, to));
+	reject(reading, analyzer__render(&reading->analyzer, crash, &how, to));
 }
 
 int output_status(int err)

@@ -3,12 +3,12 @@
 #ifndef SEGVMON_READ_READING_H
 #define SEGVMON_READ_READING_H
 
-#include "analysis/formats.h"
-#include "analysis/tally.h"
-#include "read/examiner.h"
-#include "read/history.h"
-#include "ui/page.h"
-#include "ui/progress.h"
+#include "format/tracepoints.h"
+#include "analysis/totals/tally.h"
+#include "read/analyzer.h"
+#include "read/fault-stream.h"
+#include "render/page.h"
+#include "render/progress.h"
 
 /* Where segvmon.service keeps its recordings, and its binaries. */
 #define SERVICE_DIR   "/var/lib/segvmon"
@@ -23,9 +23,9 @@ struct reading {
 	bool verbose;
 
 	struct input input;
-	struct examiner examiner;
+	struct analyzer analyzer;
 	struct formats formats;
-	struct history stream;
+	struct fault_stream stream;
 	struct hashmap passed_over; /* by site and by program: the last whole records */
 	struct tally tally;
 	struct progress progress;
@@ -37,7 +37,7 @@ bool reading__open(struct reading *reading, bool may_stream);
 int reading__close(struct reading *reading, int status);
 
 /* Gets the crash with the number @id. Returns 0 to go on. */
-typedef int crash_fn(void *arg, struct examination *crash, u64 id);
+typedef int crash_fn(void *arg, struct crash *crash, u64 id);
 
 /*
  * Calls @visit, if not NULL, for each crash that passes the filter, in order of time,
@@ -46,17 +46,16 @@ typedef int crash_fn(void *arg, struct examination *crash, u64 id);
 int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn *visit, void *arg);
 /* Explains the crash of the input's @entry again, with its @record in @data. False if it fails. */
 bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data,
-		      struct record *record, struct examination *crash);
+		      struct record *record, struct crash *crash);
 /* Whether @ids has the signature or the fingerprint of a crash that is being visited. */
-bool reading__is_among(struct reading *reading, struct examination *crash,
-		       const struct crash_ids *ids);
+bool reading__is_among(struct reading *reading, struct crash *crash, const struct id_list *ids);
 /* Says so, and returns 1, if --crash named one that is not there. */
 int reading__check_crash_found(const struct reading *reading);
 
 /* How @page would have a crash, as text or as JSON. */
 struct rendering rendering_for(const struct page *page, bool json, u64 id);
 /* Appends a crash that has been visited to @to. If it cannot, it counts as damaged. */
-void reading__render(struct reading *reading, struct examination *crash, struct rendering how,
+void reading__render(struct reading *reading, struct crash *crash, struct rendering how,
 		     struct buffer *to);
 
 /* The exit status after a write to stdout gave @err. A closed pipe is no failure. */

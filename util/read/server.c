@@ -71,7 +71,7 @@ static void answer_with_name(struct server *server, struct cursor from, struct b
 	add_string(to, frame.function);
 }
 
-void serve_examiner(int channel, struct quarantine *quarantine)
+void serve_analyzer(int channel, struct quarantine *quarantine)
 {
 	struct server server = { channel,
 				 .formats = { .parse = layout__parse, .arg = quarantine } };

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sandbox's side of the examiner: only here are binaries and target memory parsed. */
+/* The sandbox's side of the analyzer: only here are binaries and target memory parsed. */
 #ifndef SEGVMON_READ_SERVER_H
 #define SEGVMON_READ_SERVER_H
 
 #include "sandbox/sandbox.h"
 
-sandbox_fn serve_examiner;
+sandbox_fn serve_analyzer;
 
 #endif

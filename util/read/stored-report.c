@@ -5,7 +5,7 @@
 
 #include "base/parse.h"
 #include "model/signals.h"
-#include "ui/document-stack.h"
+#include "render/document-stack.h"
 
 #define SECTION_JSON 128
 #define SECTION_TEXT 129
@@ -107,46 +107,46 @@ bool stored_report__to_text(struct page *page, const struct stored_report *repor
 	return true;
 }
 
-void digest__reword(struct digest *digest, struct json_object *crash)
+void report_head__reword(struct report_head *head, struct json_object *crash)
 {
 	struct document_stack stack;
 	char *place __free = NULL;
 
 	document_stack__init(&stack, crash, crash);
 	place = stack.subject ? frame__label(stack.subject) : NULL;
-	set_text(digest->place, document__string(crash, "function") ?: place ?: "?");
-	set_text(digest->summary, document__text(crash, "cause.summary"));
+	set_text(head->place, document__string(crash, "function") ?: place ?: "?");
+	set_text(head->summary, document__text(crash, "cause.summary"));
 	document_stack__exit(&stack);
 }
 
-void digest__of_document(struct digest *digest, struct json_object *crash)
+void report_head__of_document(struct report_head *head, struct json_object *crash)
 {
 	u64 causes = causes__of_kind(document__text(crash, "cause.kind"));
 	bool killed = !strcmp(document__text(crash, "outcome"), "killed");
 	struct date utc;
 
-	memset(digest, 0, sizeof(*digest));
+	memset(head, 0, sizeof(*head));
 	if (!document__string(crash, "cause.kind") ||
 	    !parse_date(document__text(crash, "time"), &utc)) {
-		set_text(digest->problem, "its stored report is not the JSON of a crash");
+		set_text(head->problem, "its stored report is not the JSON of a crash");
 		return;
 	}
-	digest->outcome = killed ? OUTCOME_KILLED : OUTCOME_EXITED;
-	digest->pid = document__number(crash, "process.rootns_pid");
-	digest->local_pid = document__number(crash, "process.ns_pid");
-	digest->tid = document__number(crash, "thread.rootns_tid");
-	digest->cpu = document__number(crash, "cpu");
-	digest->signo = signal__parse(document__text(crash, "signal"));
-	digest->code = (int)document__number(crash, "si_code");
-	digest->tai = document__number(crash, "tai");
-	digest->tai_offset = (s32)((s64)(digest->tai - utc.first) / (s64)NSEC_PER_SEC);
-	set_text(digest->comm, document__text(crash, "thread.comm"));
-	set_text(digest->process_comm, document__text(crash, "process.comm"));
-	set_text(digest->host, document__text(crash, "host"));
+	head->outcome = killed ? OUTCOME_KILLED : OUTCOME_EXITED;
+	head->pid = document__number(crash, "process.rootns_pid");
+	head->local_pid = document__number(crash, "process.ns_pid");
+	head->tid = document__number(crash, "thread.rootns_tid");
+	head->cpu = document__number(crash, "cpu");
+	head->signo = signal__parse(document__text(crash, "signal"));
+	head->code = (int)document__number(crash, "si_code");
+	head->tai = document__number(crash, "tai");
+	head->tai_offset = (s32)((s64)(head->tai - utc.first) / (s64)NSEC_PER_SEC);
+	set_text(head->comm, document__text(crash, "thread.comm"));
+	set_text(head->process_comm, document__text(crash, "process.comm"));
+	set_text(head->host, document__text(crash, "host"));
 	/* A later release may know more kinds. */
-	digest->cause = causes ? (enum cause_id)__builtin_ctzll(causes) : CAUSE_unknown;
-	digest__reword(digest, crash);
-	digest->signature.is_unsure = !document__hex(crash, "signature");
-	digest->signature.value = document__hex(crash, "signature") ?:
-					  hash_string(digest->cause, digest->place);
+	head->cause = causes ? (enum cause_id)__builtin_ctzll(causes) : CAUSE_unknown;
+	report_head__reword(head, crash);
+	head->signature.is_unsure = !document__hex(crash, "signature");
+	head->signature.value = document__hex(crash, "signature") ?:
+					hash_string(head->cause, head->place);
 }

@@ -6,9 +6,9 @@
 #ifndef SEGVMON_READ_STORED_REPORT_H
 #define SEGVMON_READ_STORED_REPORT_H
 
-#include "analysis/digest.h"
-#include "ui/document.h"
-#include "ui/page.h"
+#include "analysis/report-head.h"
+#include "render/document.h"
+#include "render/page.h"
 
 #define MAX_STORED_TEXTS 8
 
@@ -39,9 +39,9 @@ void stored_report__add_text(struct buffer *to, const struct page *page);
 
 /* Puts the text that suits @page best, as that of crash @id. Returns false if there is none. */
 bool stored_report__to_text(struct page *page, const struct stored_report *report, u64 id);
-/* Fills in all of @digest, or its problem. Takes NULL. */
-void digest__of_document(struct digest *digest, struct json_object *crash);
+/* Fills in all of @head, or its problem. Takes NULL. */
+void report_head__of_document(struct report_head *head, struct json_object *crash);
 /* Replaces only its place and summary. */
-void digest__reword(struct digest *digest, struct json_object *crash);
+void report_head__reword(struct report_head *head, struct json_object *crash);
 
 #endif

@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-#include "export/core.h"
-#include "export/event-line.h"
+#include "render/export/core.h"
+#include "render/export/event-line.h"
 #include "format/encode.h"
-#include "ui/crash-json.h"
-#include "ui/crash-text.h"
-#include "ui/scrub.h"
-#include "ui/scrubbed-text.h"
+#include "render/crash-json.h"
+#include "render/crash-text.h"
+#include "render/scrub.h"
+#include "render/scrubbed-text.h"
 
 /* What the full-screen view asks for on a terminal of 80 columns. */
 #define NARROW_WIDTH 79
@@ -19,8 +19,8 @@
 
 void subject__close(struct subject *subject)
 {
-	incident__exit(&subject->incident);
-	subject->incident = (struct incident){};
+	analysis__exit(&subject->analysis);
+	subject->analysis = (struct analysis){};
 	document__drop(&subject->stored_json);
 	subject->explained = false;
 }
@@ -39,9 +39,9 @@ static void open_stored(struct subject *subject, size_t stored_size)
 		    REPORT_ALLOWANCE + stored_size * REPORT_EXPANSION;
 
 	subject->stored_json = fits ? document__parse(json.at, json.left) : NULL;
-	digest__of_document(&subject->digest, subject->stored_json);
+	report_head__of_document(&subject->head, subject->stored_json);
 	if (!fits)
-		snprintf(subject->digest.problem, sizeof(subject->digest.problem),
+		snprintf(subject->head.problem, sizeof(subject->head.problem),
 			 "its stored report would take more memory than a file of its size may");
 }
 
@@ -65,9 +65,9 @@ void subject__open(struct subject *subject, const struct crash_request *request,
 		open_stored(subject, request->stored_size);
 		return;
 	}
-	problem = incident__open(&subject->incident, subject->symbols, &record);
-	digest__init(&subject->digest, &subject->incident);
-	snprintf(subject->digest.problem, sizeof(subject->digest.problem), "%s", problem ?: "");
+	problem = analysis__open(&subject->analysis, subject->symbols, &record);
+	report_head__init(&subject->head, &subject->analysis);
+	snprintf(subject->head.problem, sizeof(subject->head.problem), "%s", problem ?: "");
 }
 
 static void open_account(struct account *account, struct subject *subject,
@@ -76,7 +76,7 @@ static void open_account(struct account *account, struct subject *subject,
 	*account = (struct account){ .id = request->rendering.id, .formats = subject->formats };
 	account->is_brief = request->depth != DEPTH_RENDERING ||
 			    request->rendering.kind == RENDER_FINGERPRINT;
-	account__init(account, &subject->incident, &request->precedent, request->rendering.history);
+	account__init(account, &subject->analysis, &request->known, request->rendering.history);
 }
 
 static void write_whole_json(struct subject *subject, const struct crash_request *request,
@@ -113,14 +113,14 @@ static void explain(struct subject *subject, const struct crash_request *request
 
 	subject->explained = true;
 	if (!subject->stored_json) {
-		incident__explain(&subject->incident, &subject->streamed);
-		words__init(&words, &subject->incident, &(struct precedent){});
-		digest__explain(&subject->digest, &subject->incident, words.summary);
+		analysis__explain(&subject->analysis, &subject->streamed);
+		words__init(&words, &subject->analysis, &(struct identity){});
+		report_head__explain(&subject->head, &subject->analysis, words.summary);
 		words__exit(&words);
 	}
 	if (request->scrub) {
 		scrubbed = get_scrubbed(subject, request);
-		digest__reword(&subject->digest, scrubbed);
+		report_head__reword(&subject->head, scrubbed);
 	}
 }
 
@@ -159,7 +159,7 @@ static void write_core(struct subject *subject, const struct crash_request *requ
 		       struct buffer *to)
 {
 	if (!subject->stored_json)
-		export_core(to, &subject->incident);
+		export_core(to, &subject->analysis);
 }
 
 static void write_program_path(struct subject *subject,
@@ -167,7 +167,7 @@ static void write_program_path(struct subject *subject,
 			       struct buffer *to)
 {
 	if (!subject->stored_json)
-		buffer__puts(to, export_core__program(&subject->incident) ?: "");
+		buffer__puts(to, export_core__program(&subject->analysis) ?: "");
 }
 
 static void write_event(struct subject *subject, const struct crash_request *request,
@@ -226,7 +226,7 @@ static void write_bundled(struct subject *subject, const struct crash_request *r
 	if (request->scrub)
 		return;
 	add_texts(subject, request, to);
-	crash__encode(&subject->incident.crash, to);
+	snapshot__encode(&subject->analysis.snapshot, to);
 }
 
 void subject__answer(struct subject *subject, const struct crash_request *request,
@@ -243,12 +243,12 @@ void subject__answer(struct subject *subject, const struct crash_request *reques
 		[RENDER_PROGRAM_PATH] = write_program_path,
 		[RENDER_BUNDLED] = write_bundled,
 	};
-	bool is_crash = outcome__is_crash(subject->digest.outcome);
+	bool is_crash = outcome__is_crash(subject->head.outcome);
 
 	if (is_crash && request->depth != DEPTH_OUTCOME && !subject->explained)
 		explain(subject, request);
 	if (request->depth != DEPTH_RENDERING)
-		buffer__add(to, &subject->digest, sizeof(subject->digest));
+		buffer__add(to, &subject->head, sizeof(subject->head));
 	else if (is_crash)
 		writers[request->rendering.kind](subject, request, to);
 }

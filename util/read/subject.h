@@ -6,7 +6,7 @@
 #ifndef SEGVMON_READ_SUBJECT_H
 #define SEGVMON_READ_SUBJECT_H
 
-#include "analysis/formats.h"
+#include "format/tracepoints.h"
 #include "read/protocol.h"
 #include "read/stored-report.h"
 
@@ -16,9 +16,9 @@ struct subject {
 	struct formats *formats;
 	struct buffer data;
 	struct streamed_faults streamed;
-	struct digest digest;
+	struct report_head head;
 	bool explained;
-	struct incident incident;
+	struct analysis analysis;
 	struct stored_report stored;
 	struct json_object *stored_json; /* NULL unless the stored report is what is shown */
 };

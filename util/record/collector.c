@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/version.h"
-#include "session/rates.h"
+#include "record/assembly/rates.h"
 
 #define RATES_PERIOD	 (NSEC_PER_SEC * 9 / 10)
 #define TICKS_PER_REVIEW 20

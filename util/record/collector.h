@@ -6,7 +6,7 @@
 #include "capture/capture.h"
 #include "capture/clock-watch.h"
 #include "record/output.h"
-#include "session/handled-counts.h"
+#include "record/assembly/handled-counts.h"
 
 struct collector {
 	struct capture *capture;

@@ -10,8 +10,8 @@
 #include "format/decode.h"
 #include "format/format.h"
 #include "read/reading.h"
-#include "ui/summary.h"
-#include "ui/tui.h"
+#include "render/summary.h"
+#include "render/tui.h"
 
 #define REDRAW_PERIOD  (NSEC_PER_SEC / 5)
 #define KEEP_FILES_FOR NSEC_PER_SEC
@@ -19,7 +19,7 @@
 
 struct live {
 	struct input input;
-	struct examiner examiner;
+	struct analyzer analyzer;
 	struct viewer_tally *shared;
 	struct dashboard dashboard;
 	u64 files_opened; /* monotonic; 0 while no binary is open */
@@ -31,10 +31,10 @@ static volatile sig_atomic_t told_to_quit;
 static void live__init(struct live *live, int pipe, struct viewer_tally *shared,
 		       const struct viewer_options *options)
 {
-	*live = (struct live){ .shared = shared, .examiner.retry_missing = true };
-	live->examiner.broker.paths = (struct search_paths){ options->symfs, options->cache,
+	*live = (struct live){ .shared = shared, .analyzer.retry_missing = true };
+	live->analyzer.broker.paths = (struct search_paths){ options->symfs, options->cache,
 							     .debuginfod = true };
-	live->examiner.wants_fingerprints = true;
+	live->analyzer.wants_fingerprints = true;
 	fcntl(pipe, F_SETFL, O_NONBLOCK);
 	input__open_own(&live->input, pipe);
 }
@@ -43,25 +43,24 @@ static void live__exit(struct live *live)
 {
 	groups__exit(&live->dashboard.groups);
 	vec__exit(&live->dashboard.rates);
-	examiner__exit(&live->examiner);
+	analyzer__exit(&live->analyzer);
 	input__close(&live->input);
 }
 
 /* A crash is explained. One that cannot be read is undecided, with a warning. */
-static enum outcome examine(struct live *live, struct examination *crash)
+static enum outcome examine(struct live *live, struct crash *crash)
 {
-	const char *problem = examiner__examine(&live->examiner, crash, DEPTH_CAUSE);
+	const char *problem = analyzer__analyze(&live->analyzer, crash, DEPTH_CAUSE);
 
 	if (problem)
 		say("warning: a record could not be shown: %s", problem);
-	return problem ? OUTCOME_UNDECIDED : crash->digest.outcome;
+	return problem ? OUTCOME_UNDECIDED : crash->head.outcome;
 }
 
-static void render(struct live *live, struct examination *crash, struct page *page, bool json,
-		   u64 id)
+static void render(struct live *live, struct crash *crash, struct page *page, bool json, u64 id)
 {
 	struct rendering how = rendering_for(page, json, id);
-	const char *problem = examiner__render(&live->examiner, crash, &how, &page->text);
+	const char *problem = analyzer__render(&live->analyzer, crash, &how, &page->text);
 
 	if (problem)
 		say("warning: crash %llu could not be shown: %s", id, problem);
@@ -80,7 +79,7 @@ static void let_go_of_files(struct live *live)
 {
 	if (!live->files_opened || monotonic_ns() - live->files_opened < KEEP_FILES_FOR)
 		return;
-	examiner__close_files(&live->examiner);
+	analyzer__close_files(&live->analyzer);
 	live->files_opened = 0;
 }
 
@@ -97,7 +96,7 @@ static bool await_record(struct live *live)
 
 static int print_crash(struct live *live, const struct record *record, struct page *page, bool json)
 {
-	struct examination crash = { record };
+	struct crash crash = { record };
 	enum outcome outcome = examine(live, &crash);
 	int err;
 
@@ -137,14 +136,14 @@ int live__stream(int pipe, struct viewer_tally *shared, const struct viewer_opti
 static void report_group(void *arg, const struct group *group, u64 nr_back __maybe_unused,
 			 size_t width, struct buffer *to)
 {
-	struct record record = { RECORD_CRASH, FORMAT_VERSION, .data = group->bundle.data,
-				 .size = group->bundle.size };
-	struct examination crash = { &record };
+	struct record record = { RECORD_CRASH, FORMAT_VERSION, .data = group->record.data,
+				 .size = group->record.size };
+	struct crash crash = { &record };
 	struct page page = { .width = width };
 	struct live *live = arg;
 
 	if (record.size && outcome__is_crash(examine(live, &crash)))
-		render(live, &crash, &page, false, group->bundle_id);
+		render(live, &crash, &page, false, group->record_id);
 	live->files_opened = live->files_opened ?: monotonic_ns();
 	*to = page.text;
 }
@@ -152,17 +151,17 @@ static void report_group(void *arg, const struct group *group, u64 nr_back __may
 static void take_crash(struct live *live, const struct record *record)
 {
 	struct groups *groups = &live->dashboard.groups;
-	struct examination crash = { record };
+	struct crash crash = { record };
 	enum outcome outcome = examine(live, &crash);
 	u64 id = live->shared->last_id + 1;
 	struct group *group;
 
 	if (outcome__is_crash(outcome)) {
-		group = groups__add(groups, &crash.digest, id);
-		if (!group->bundle.size || !digest__is_abridged(&crash.digest)) {
-			group->bundle_id = id;
-			group->bundle.size = 0;
-			buffer__add(&group->bundle, record->data,
+		group = groups__add(groups, &crash.head, id);
+		if (!group->record.size || !report_head__is_abridged(&crash.head)) {
+			group->record_id = id;
+			group->record.size = 0;
+			buffer__add(&group->record, record->data,
 				    groups->list.nr <= MAX_GROUPS ? record->size : 0);
 		}
 	}
@@ -171,19 +170,19 @@ static void take_crash(struct live *live, const struct record *record)
 
 static void take_record(struct live *live, const struct record *record)
 {
-	struct bulletin bulletin __cleanup(bulletin__exit) = {};
+	struct metadata metadata __cleanup(metadata__exit) = {};
 
 	if (record->type == RECORD_CRASH) {
 		take_crash(live, record);
 		return;
 	}
-	bulletin__decode(&bulletin, record);
-	counters__add(&live->dashboard.losses, &bulletin.counters);
+	metadata__decode(&metadata, record);
+	counters__add(&live->dashboard.losses, &metadata.counters);
 	if (record->type != RECORD_RATES)
 		return;
 	live->has_rates = true;
 	live->dashboard.rates.nr = 0;
-	vec__for_each(rate, &bulletin.rates)
+	vec__for_each(rate, &metadata.rates)
 		vec__push(&live->dashboard.rates, *rate);
 }
 

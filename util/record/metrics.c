@@ -11,12 +11,12 @@
 /* The exporter runs as a user of its own. */
 #define METRICS_MODE 0644
 
-void metrics__add_crash(struct metrics *metrics, const struct digest *digest)
+void metrics__add_crash(struct metrics *metrics, const struct report_head *head)
 {
 	struct signature_metric *slot = metrics->signatures;
-	u64 signature = digest__signature(digest);
+	u64 signature = report_head__signature(head);
 
-	metrics->crashes[digest->cause]++;
+	metrics->crashes[head->cause]++;
 	if (!signature)
 		return;
 	for (size_t i = 0; i < MAX_METRIC_SIGNATURES; i++) {
@@ -30,10 +30,10 @@ void metrics__add_crash(struct metrics *metrics, const struct digest *digest)
 	}
 	/* The labels of a series stay as they were, though another program may have the bug too. */
 	if (!slot->last_utc || slot->signature != signature) {
-		*slot = (struct signature_metric){ signature, .cause = digest->cause };
-		memcpy(slot->comm, digest->process_comm, sizeof(slot->comm));
+		*slot = (struct signature_metric){ signature, .cause = head->cause };
+		memcpy(slot->comm, head->process_comm, sizeof(slot->comm));
 	}
-	slot->last_utc = digest->tai - (u64)digest->tai_offset * NSEC_PER_SEC;
+	slot->last_utc = head->tai - (u64)head->tai_offset * NSEC_PER_SEC;
 }
 
 static void put_family(struct buffer *out, const char *name, const char *type, const char *help)

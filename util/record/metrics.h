@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RECORD_METRICS_H
 #define SEGVMON_RECORD_METRICS_H
 
-#include "analysis/digest.h"
+#include "analysis/report-head.h"
 
 /* Each is a series of its own, so there is a bound. The one seen longest ago gives way. */
 #define MAX_METRIC_SIGNATURES 100
@@ -29,8 +29,8 @@ struct metrics {
 	struct signature_metric signatures[MAX_METRIC_SIGNATURES];
 };
 
-/* @digest has its explanation. */
-void metrics__add_crash(struct metrics *metrics, const struct digest *digest);
+/* @head has its explanation. */
+void metrics__add_crash(struct metrics *metrics, const struct report_head *head);
 /* Replaces the regular file at @path in one step. Returns 0 or a negative errno. */
 int metrics__write(const struct metrics *metrics, const char *path);
 

@@ -125,7 +125,7 @@ void output__exit(struct output *output)
 /* The record's data are in @data. */
 static struct record counters_record(const struct counters *counters, u64 tai, struct buffer *data)
 {
-	bulletin__encode(&(struct bulletin){ .counters = *counters }, data);
+	metadata__encode(&(struct metadata){ .counters = *counters }, data);
 	return (struct record){
 		.type = RECORD_COUNTERS,
 		.first_tai = tai,

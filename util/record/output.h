@@ -8,7 +8,7 @@
 #include "format/event-block.h"
 #include "format/format.h"
 #include "store/writer.h"
-#include "session/session.h"
+#include "record/assembly/session.h"
 
 struct output {
 	const struct host *host;

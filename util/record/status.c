@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include "base/log.h"
-#include "ui/summary.h"
+#include "render/summary.h"
 
 /* Nothing can be done about a CPU that has none, and --lbr=off needs no answer. */
 static bool lbr_could_be_had(const struct capture *capture)

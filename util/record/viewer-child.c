@@ -8,7 +8,7 @@
 #include "base/log.h"
 #include "record/announce.h"
 #include "record/live.h"
-#include "record/publish.h"
+#include "record/publisher-child.h"
 #include "sandbox/sandbox.h"
 
 #define ANNOUNCE_BURST	10

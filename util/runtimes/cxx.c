@@ -222,11 +222,11 @@ static bool read_report(struct exception *exception, const char *last_words)
 	return true;
 }
 
-void cxx__find_exception(struct exception *exception, const struct crash *crash,
+void cxx__find_exception(struct exception *exception, const struct snapshot *snapshot,
 			 struct thread_locals locals, const struct stack *stack,
 			 type_demangler *demangle)
 {
-	const struct space *space = &crash->space;
+	const struct space *space = &snapshot->space;
 	u64 unwind = find_in_locals(space, locals, stack) ?: find_in_thrower(space, stack);
 	bool is_thrown = false;
 
@@ -240,6 +240,6 @@ void cxx__find_exception(struct exception *exception, const struct crash *crash,
 	/* A stripped program has no frame to show it, but it has reported the one in memory. */
 	if ((exception->kind == EXCEPTION_UNCAUGHT ||
 	     (exception->type && !stack__place(stack)->function)) &&
-	    read_report(exception, crash->last_words.text))
+	    read_report(exception, snapshot->last_words.text))
 		exception->kind = EXCEPTION_UNCAUGHT;
 }

@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RUNTIMES_EXCEPTION_H
 #define SEGVMON_RUNTIMES_EXCEPTION_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/frame.h"
 
 enum exception_kind {
@@ -30,12 +30,12 @@ struct thread_locals {
 };
 
 /* These leave @exception as it is if they find none. */
-void cxx__find_exception(struct exception *exception, const struct crash *crash,
+void cxx__find_exception(struct exception *exception, const struct snapshot *snapshot,
 			 struct thread_locals locals, const struct stack *stack,
 			 type_demangler *demangle);
-void rust__find_panic(struct exception *exception, const struct crash *crash,
+void rust__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		      const struct stack *stack);
-void go__find_panic(struct exception *exception, const struct crash *crash,
+void go__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		    const struct delivery *signal, const struct stack *stack);
 
 static inline void exception__exit(struct exception *exception)

@@ -155,7 +155,7 @@ const struct frame *stack__own_frame(const struct stack *stack)
 }
 
 /* A script's function says more than its interpreter's, or than an offset. */
-const struct frame *stack__subject(const struct stack *stack, const struct frame *scripted)
+const struct frame *stack__headline(const struct stack *stack, const struct frame *scripted)
 {
 	const struct frame *own = stack__own_frame(stack);
 

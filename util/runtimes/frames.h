@@ -30,7 +30,7 @@ const struct frame *stack__place(const struct stack *stack);
 /* The first frame that is not plumbing, or NULL. */
 const struct frame *stack__own_frame(const struct stack *stack);
 /* The frame that stands for a crash. That may be @scripted, a script's own frame or NULL. */
-const struct frame *stack__subject(const struct stack *stack, const struct frame *scripted);
+const struct frame *stack__headline(const struct stack *stack, const struct frame *scripted);
 /* Whether all of it is the runtime's. */
 bool module__is_runtime(const struct module *module);
 /* Whether the module is the C library, as a file of its own. Takes NULL. */

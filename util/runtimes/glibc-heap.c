@@ -12,7 +12,7 @@
 
 static bool is_heap(const struct glibc_heap *heap, u64 address)
 {
-	const struct vma *vma = space__vma_at(&heap->crash->space, address);
+	const struct vma *vma = space__vma_at(&heap->snapshot->space, address);
 
 	return vma__allows(vma, MAPPING_WRITE) && !(vma->flags & (MAPPING_FILE | MAPPING_STACK));
 }
@@ -22,7 +22,7 @@ static u64 word_at(const struct glibc_heap *heap, u64 address)
 {
 	u64 word;
 
-	return space__read_word(&heap->crash->space, address, &word) ? word : 0;
+	return space__read_word(&heap->snapshot->space, address, &word) ? word : 0;
 }
 
 static u64 chunk_size_at(const struct glibc_heap *heap, u64 block)
@@ -47,7 +47,7 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 {
 	u64 offset = tcache_lists_offset(chunk_size_at(heap, tcache)), lists[TCACHE_BINS], key = 0;
 
-	if (!offset || space__read(&heap->crash->space, tcache + offset, lists, sizeof(lists)) !=
+	if (!offset || space__read(&heap->snapshot->space, tcache + offset, lists, sizeof(lists)) !=
 			       sizeof(lists))
 		return;
 	for (u64 bin = 0; bin < TCACHE_BINS; bin++) {
@@ -61,17 +61,17 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 	heap->is_in_use = true;
 	/* Up to 2.33 it is the cache's own address, and since then it is random. */
 	if (!heap->key &&
-	    (key == tcache || (key >> 32 && !space__vma_at(&heap->crash->space, key))))
+	    (key == tcache || (key >> 32 && !space__vma_at(&heap->snapshot->space, key))))
 		heap->key = key;
 }
 
-void glibc_heap__init(struct glibc_heap *heap, const struct crash *crash, u32 release)
+void glibc_heap__init(struct glibc_heap *heap, const struct snapshot *snapshot, u32 release)
 {
-	*heap = (struct glibc_heap){ crash, release };
-	vec__for_each(vma, &crash->space.vmas)
+	*heap = (struct glibc_heap){ snapshot, release };
+	vec__for_each(vma, &snapshot->space.vmas)
 		heap->is_in_use |= release >= LATE_CACHES && (vma->flags & MAPPING_HEAP);
 	for (int i = 0; i < HEAP_THREADS; i++)
-		read_tcache(heap, crash->heap.roots.tcaches[i]);
+		read_tcache(heap, snapshot->heap.roots.tcaches[i]);
 }
 
 static bool is_end_or_block(const struct glibc_heap *heap, u64 next)
@@ -110,7 +110,7 @@ static bool looks_cached(const struct glibc_heap *heap, u64 block)
 static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 {
 	for (int i = 0; i < HEAP_THREADS && chunk_bin_of(size) < FAST_BINS; i++) {
-		u64 arena = heap->crash->heap.roots.arenas[i];
+		u64 arena = heap->snapshot->heap.roots.arenas[i];
 		u64 at = word_at(heap, arena + ARENA_FAST_BINS + chunk_bin_of(size) * WORD_SIZE) +
 			 CHUNK_HEADER;
 
@@ -140,7 +140,7 @@ static u64 size_in_bin(const struct glibc_heap *heap, u64 block, u64 size)
 
 static bool is_top(const struct glibc_heap *heap, u64 block, u64 size)
 {
-	const struct vma *vma = space__vma_at(&heap->crash->space, block);
+	const struct vma *vma = space__vma_at(&heap->snapshot->space, block);
 
 	return (vma->flags & MAPPING_HEAP) && block - CHUNK_HEADER + size == vma->end;
 }

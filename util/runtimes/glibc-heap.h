@@ -3,13 +3,13 @@
 #ifndef SEGVMON_RUNTIMES_GLIBC_HEAP_H
 #define SEGVMON_RUNTIMES_GLIBC_HEAP_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/frame.h"
 
 #define GLIBC_NEWEST 43
 
 struct glibc_heap {
-	const struct crash *crash;
+	const struct snapshot *snapshot;
 	u32 release; /* 36 for 2.36; 0 if its library does not tell */
 	bool is_in_use; /* by the program, with a layout that is known */
 	u64 key; /* what marks the blocks in any thread's cache; 0 if none was seen */
@@ -34,7 +34,7 @@ struct heap_block {
 	u32 overwritten; /* how many of its first bytes the allocator has used */
 };
 
-void glibc_heap__init(struct glibc_heap *heap, const struct crash *crash, u32 release);
+void glibc_heap__init(struct glibc_heap *heap, const struct snapshot *snapshot, u32 release);
 /* The size is 0 if no block can begin at @address. */
 struct heap_block glibc_heap__examine(const struct glibc_heap *heap, u64 address);
 /* Whether a block may begin at @address, with the scrambled link of a free list in it. */

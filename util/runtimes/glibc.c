@@ -51,17 +51,17 @@ static bool sounds_like_libc(const char *text)
 }
 
 /* glibc maps just enough pages for the message, and starts them with their size. */
-static char *message_at(const struct crash *crash, u64 address)
+static char *message_at(const struct snapshot *snapshot, u64 address)
 {
-	const struct vma *vma = space__vma_at(&crash->space, address);
-	u32 size, page_size = crash->host.page_size;
+	const struct vma *vma = space__vma_at(&snapshot->space, address);
+	u32 size, page_size = snapshot->host.page_size;
 	char text[MAX_MESSAGE + 1] = "";
 	size_t copied, length;
 
 	if ((vma && (vma->flags & (MAPPING_FILE | MAPPING_STACK | MAPPING_HEAP))) ||
-	    space__read(&crash->space, address, &size, sizeof(size)) != sizeof(size))
+	    space__read(&snapshot->space, address, &size, sizeof(size)) != sizeof(size))
 		return NULL;
-	copied = space__read(&crash->space, address + sizeof(size), text, MAX_MESSAGE);
+	copied = space__read(&snapshot->space, address + sizeof(size), text, MAX_MESSAGE);
 	length = strlen(text);
 	if (!size || size % page_size ||
 	    size > (length < copied ? 1 : MAX_MESSAGE_PAGES) * page_size)
@@ -71,18 +71,18 @@ static char *message_at(const struct crash *crash, u64 address)
 	return length ? xstrndup(text, length) : NULL;
 }
 
-char *glibc__abort_message(const struct crash *crash, enum aborter aborter)
+char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter)
 {
-	u64 page_size = crash->host.page_size;
+	u64 page_size = snapshot->host.page_size;
 	char *only __free = NULL;
 	size_t nr_found = 0;
 
 	if (aborter == ABORTER_PROGRAM)
 		return NULL;
-	vec__for_each(region, &crash->space.regions) {
+	vec__for_each(region, &snapshot->space.regions) {
 		for (u64 skip = -region->address % page_size; skip < region->size;
 		     skip += page_size) {
-			char *text = message_at(crash, region->address + skip);
+			char *text = message_at(snapshot, region->address + skip);
 
 			if (!text)
 				continue;

@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RUNTIMES_GLIBC_H
 #define SEGVMON_RUNTIMES_GLIBC_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/frame.h"
 
 /* Who called abort(), by the stack. */
@@ -15,7 +15,7 @@ enum aborter {
 
 enum aborter glibc__aborter(const struct stack *stack);
 /* What libc said before it aborted, for the caller to free; NULL if that is not known. */
-char *glibc__abort_message(const struct crash *crash, enum aborter aborter);
+char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter);
 
 /* The id, in its own namespace, of the thread that holds the mutex being waited for; else 0. */
 u32 glibc__mutex_owner(const struct futex_wait *wait);

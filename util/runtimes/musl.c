@@ -17,9 +17,9 @@ static bool may_be_in_assertion(const struct stack *stack)
 	return !stack->frames.at->function;
 }
 
-char *musl__abort_message(const struct crash *crash, const struct stack *stack)
+char *musl__abort_message(const struct snapshot *snapshot, const struct stack *stack)
 {
-	const char *start = find_last(crash->last_words.text, "Assertion failed: ");
+	const char *start = find_last(snapshot->last_words.text, "Assertion failed: ");
 	size_t length = start ? strcspn(start, "\n") : 0;
 
 	/* "Assertion failed: TEXT (FILE: FUNCTION: LINE)", and nothing after it. */

@@ -3,10 +3,10 @@
 #ifndef SEGVMON_RUNTIMES_MUSL_H
 #define SEGVMON_RUNTIMES_MUSL_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/frame.h"
 
 /* The failed assertion that @stack has aborted for, for the caller to free; or NULL. */
-char *musl__abort_message(const struct crash *crash, const struct stack *stack);
+char *musl__abort_message(const struct snapshot *snapshot, const struct stack *stack);
 
 #endif

@@ -84,11 +84,11 @@ static bool only_follows_another(const char *message)
 	       starts_with(message, "panic in a destructor during cleanup");
 }
 
-void rust__find_panic(struct exception *exception, const struct crash *crash,
+void rust__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		      const struct stack *stack)
 {
-	char *words __free = xstrdup(crash->last_words.text ?: "");
-	bool has_aborted = crash->threads.at->deliveries.at->signo == SIGABRT;
+	char *words __free = xstrdup(snapshot->last_words.text ?: "");
+	bool has_aborted = snapshot->threads.at->deliveries.at->signo == SIGABRT;
 	char *last;
 
 	if (!is_panicking(stack) && !(has_aborted && has_just_reported_panic(words, stack)))

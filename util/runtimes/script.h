@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RUNTIMES_SCRIPT_H
 #define SEGVMON_RUNTIMES_SCRIPT_H
 
-#include "model/crash.h"
+#include "model/snapshot.h"
 #include "model/frame.h"
 
 /* What a binary exports. Both return false for a name that it does not. */

@@ -35,12 +35,12 @@ static int spool(int from)
 static u64 read_shift(struct indexer *indexer, const struct stored_record *frame)
 {
 	struct input *input = indexer->input;
-	struct bulletin header __cleanup(bulletin__exit) = {};
+	struct metadata header __cleanup(metadata__exit) = {};
 	struct record record;
 
 	if (codec__unpack(&input->codec, &frame->header, frame->payload, &input->unpacked, &record))
 		return 0;
-	if (bulletin__decode(&header, &record))
+	if (metadata__decode(&header, &record))
 		return 0;
 	indexer->several_recordings |= indexer->recording &&
 				       indexer->recording != header.host.recording;

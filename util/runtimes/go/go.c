@@ -92,12 +92,12 @@ static const char *type_after_fault(const char *words, bool is_nil)
 	return panic || (is_nil && !error) ? PANIC : ERROR;
 }
 
-void go__find_panic(struct exception *exception, const struct crash *crash,
+void go__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		    const struct delivery *signal, const struct stack *stack)
 {
 	bool by_fault = signal->flags & SIGNAL_BEGAN_PANIC;
 	bool is_nil = by_fault && is_nil_dereference(signal, stack);
-	char *words __free = xasprintf("\n%s", crash->last_words.text ?: "");
+	char *words __free = xasprintf("\n%s", snapshot->last_words.text ?: "");
 	const char *type;
 
 	if (by_fault)

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/analysis.h"
+
+#include <signal.h>
+
+#include "analysis/identity/giving-up.h"
+#include "format/decode.h"
+#include "runtimes/frames.h"
+#include "runtimes/musl.h"
+#include "code/demangle.h"
+#include "code/unwind.h"
+
+const char *analysis__open(struct analysis *analysis, struct symbols *symbols,
+			   const struct record *record)
+{
+	const char *problem;
+
+	*analysis = (struct analysis){ .symbols = symbols };
+	symbols__trim(symbols);
+	problem = snapshot__decode(&analysis->snapshot, record);
+	if (!problem)
+		ending__settle(&analysis->ending, &analysis->snapshot, symbols);
+	return problem;
+}
+
+void analysis__exit(struct analysis *analysis)
+{
+	snapshot__exit(&analysis->snapshot);
+	ending__exit(&analysis->ending);
+	vec__exit(&analysis->stack.frames);
+	vec__exit(&analysis->culprit_stack.frames);
+	peers__exit(&analysis->peers);
+	scripts__exit(&analysis->scripts);
+	exception__exit(&analysis->exception);
+	facts__exit(&analysis->facts);
+	diagnosis__exit(&analysis->diagnosis);
+}
+
+static void unwind_culprit(struct analysis *analysis)
+{
+	const struct culprit *culprit = &analysis->diagnosis.cause.culprit;
+	struct view view = analysis__view(analysis, culprit->tai);
+	const struct signal_sender *sender = culprit->sender;
+	struct stack *stack = &analysis->culprit_stack;
+
+	if (culprit->change) {
+		unwind_change(&view, culprit->change, stack);
+	} else if (culprit->free) {
+		unwind_free(&view, culprit->free, stack);
+	} else if (sender) {
+		if (sender->pid != analysis->snapshot.process.pid)
+			view.space = &sender->space;
+		unwind(&view, &sender->space, &sender->regs, stack);
+	} else if (culprit->call) {
+		unwind_delivery(&view, analysis__signal(analysis), stack);
+	}
+}
+
+/* Nothing above a smashed return address can be trusted, but its function may be found below. */
+static void mend_smashed_stack(struct analysis *analysis)
+{
+	const struct facts *f = &analysis->facts;
+	struct frame returner;
+
+	analysis->stack.frames.nr = 1;
+	analysis->stack.end = STACK_BAD_RETURN;
+	if (f->address == f->ip && unwind__find_returner(&f->view, f->sp, &returner))
+		vec__push(&analysis->stack.frames, returner);
+}
+
+static void find_exception(struct analysis *analysis)
+{
+	const struct delivery *signal = analysis__signal(analysis);
+	struct exception *exception = &analysis->exception;
+	struct thread_locals locals = { analysis__thread(analysis)->thread_pointer,
+					analysis->snapshot.host.arch->tls_offset(1, 1) > 0 };
+
+	go__find_panic(exception, &analysis->snapshot, signal, &analysis->stack);
+	/* abort() may also end in a trap, and Rust's does on some targets. */
+	if (!exception->kind)
+		rust__find_panic(exception, &analysis->snapshot, &analysis->stack);
+	if (!exception->kind &&
+	    (signal->signo == SIGABRT || frame__is(analysis->stack.frames.at, "abort")))
+		cxx__find_exception(exception, &analysis->snapshot, locals, &analysis->stack,
+				    demangle_type);
+}
+
+static void find_message_in_last_words(struct analysis *analysis)
+{
+	struct facts *facts = &analysis->facts;
+
+	if (analysis->diagnosis.cause.id != CAUSE_abort || facts->abort_message)
+		return;
+	facts->abort_message = musl__abort_message(&analysis->snapshot, &analysis->stack);
+	analysis->message_is_from_stderr = facts->abort_message;
+}
+
+/* Where libc or an exception has ended the thread, the helpers only happen to be on the stack. */
+static void find_helpers(struct analysis *analysis)
+{
+	const struct facts *f = &analysis->facts;
+	enum cause_id cause = analysis->diagnosis.symptom.id;
+
+	if (cause == CAUSE_trap || (cause == CAUSE_abort && f->aborter != ABORTER_LIBC &&
+				    analysis->exception.kind != EXCEPTION_UNCAUGHT))
+		stack__mark_giving_up(&analysis->stack, &f->view);
+}
+
+u64 analysis__locate(struct analysis *analysis)
+{
+	const struct delivery *signal = analysis__signal(analysis);
+	struct view view = analysis__view(analysis, signal->tai);
+
+	unwind_delivery(&view, signal, &analysis->stack);
+	scripts__init(&analysis->scripts, &view, &analysis->stack);
+	if (delivery__may_give_up(signal))
+		stack__mark_giving_up(&analysis->stack, &view);
+	return site__of(&view, signal, &analysis->stack, analysis__script(analysis));
+}
+
+void analysis__explain(struct analysis *analysis, const struct streamed_faults *streamed)
+{
+	const struct delivery *signal = analysis__signal(analysis);
+	struct facts *facts = &analysis->facts;
+
+	*facts = (struct facts){ .view = analysis__view(analysis, signal->tai),
+				 .thread = analysis__thread(analysis),
+				 .signal = signal,
+				 .stack = &analysis->stack,
+				 .streamed = streamed,
+				 .peers = &analysis->peers,
+				 .exception = &analysis->exception };
+	unwind_delivery(&facts->view, signal, &analysis->stack);
+	peers__init(&analysis->peers, &facts->view, &analysis->ending);
+	scripts__init(&analysis->scripts, &facts->view, &analysis->stack);
+	find_exception(analysis);
+	facts__gather(facts);
+	diagnosis__init(&analysis->diagnosis, facts);
+	if (analysis->diagnosis.cause.id == CAUSE_smashed_return ||
+	    (analysis->diagnosis.cause.id == CAUSE_bad_signature &&
+	     facts->arrival == ARRIVED_BY_RETURN))
+		mend_smashed_stack(analysis);
+	unwind_culprit(analysis);
+	find_helpers(analysis);
+	signature__init(&analysis->signature, facts, &analysis->diagnosis.symptom,
+			&analysis->culprit_stack, &analysis->scripts);
+	find_message_in_last_words(analysis);
+}
+
+char *analysis__name_place(const struct analysis *analysis)
+{
+	const struct script *script = analysis__script(analysis);
+	struct frame scripted = script__as_frame(script, script__own_frame(script));
+
+	return frame__label(stack__headline(&analysis->stack, &scripted));
+}
+
+u32 analysis__cpu(const struct analysis *analysis)
+{
+	const struct page_fault *fault = delivery__own_fault(analysis__signal(analysis));
+
+	return fault ? fault->cpu : analysis__signal(analysis)->cpu;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A bundle and what is concluded from it, in two steps of rising cost. details.h is a third. */
+#ifndef SEGVMON_ANALYSIS_ANALYSIS_H
+#define SEGVMON_ANALYSIS_ANALYSIS_H
+
+#include "analysis/causes/diagnose.h"
+#include "analysis/outcome/outcome.h"
+#include "analysis/process/scripts.h"
+#include "analysis/identity/signature.h"
+#include "model/record.h"
+
+struct analysis {
+	struct snapshot snapshot;
+	struct symbols *symbols;
+
+	/* analysis__open() */
+	struct ending ending;
+
+	/* analysis__explain() */
+	struct stack stack, culprit_stack;
+	struct peers peers;
+	struct scripts scripts;
+	struct exception exception;
+	struct facts facts;
+	struct diagnosis diagnosis;
+	bool message_is_from_stderr; /* libc's is from the last words, which another run may lack */
+	struct signature signature;
+};
+
+/*
+ * Decodes a bundle, which must outlive @analysis, and settles its outcome. Returns
+ * NULL or what is wrong with it. Either way call analysis__exit(), before the next.
+ */
+const char *analysis__open(struct analysis *analysis, struct symbols *symbols,
+			   const struct record *record);
+/* Only a number for where it crashed, in place of analysis__explain(). It costs much less. */
+u64 analysis__locate(struct analysis *analysis);
+/* The stacks by function, the cause and the signature of a crash. @streamed must outlive it. */
+void analysis__explain(struct analysis *analysis, const struct streamed_faults *streamed);
+void analysis__exit(struct analysis *analysis);
+
+static inline enum outcome analysis__outcome(const struct analysis *analysis)
+{
+	return analysis->ending.lead.outcome;
+}
+
+static inline const struct thread *analysis__thread(const struct analysis *analysis)
+{
+	return analysis->ending.lead.thread;
+}
+
+/* The one that began it. Not for OUTCOME_HANDLED. */
+static inline const struct delivery *analysis__signal(const struct analysis *analysis)
+{
+	return analysis->ending.lead.signals[0];
+}
+
+/* The crashed thread's interpreted frames. Never NULL. */
+static inline const struct script *analysis__script(const struct analysis *analysis)
+{
+	return scripts__of(&analysis->scripts, analysis__thread(analysis)->tid);
+}
+
+/* The process as it was at @tai. */
+static inline struct view analysis__view(const struct analysis *analysis, u64 tai)
+{
+	return (struct view){ analysis->symbols, &analysis->snapshot, &analysis->snapshot.space,
+			      tai };
+}
+
+/* The function that stands for it in a group. For the caller to free. */
+char *analysis__name_place(const struct analysis *analysis);
+/* The CPU of the fault, which the delivery may not be on. */
+u32 analysis__cpu(const struct analysis *analysis);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A crash inside glibc's allocator: which call it is in, and what has overwritten its data. */
+#ifndef SEGVMON_ANALYSIS_FAULT_ALLOCATOR_H
+#define SEGVMON_ANALYSIS_FAULT_ALLOCATOR_H
+
+#include "analysis/fault/heap.h"
+
+/* @has_glibc_heap lets the functions of a static program count. */
+struct allocator_call allocator_call__find(const struct facts *f, bool has_glibc_heap);
+void damage__find(struct damage *damage, const struct facts *f);
+
+#endif

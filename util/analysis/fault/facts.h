@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is known about the signal that began a crash, decoded once for all the cause rules. */
+#ifndef SEGVMON_ANALYSIS_FAULT_FACTS_H
+#define SEGVMON_ANALYSIS_FAULT_FACTS_H
+
+#include "analysis/fault/heap.h"
+#include "analysis/fault/derivation.h"
+#include "analysis/process/threads.h"
+#include "analysis/fault/provenance.h"
+#include "model/streamed.h"
+#include "runtimes/exception.h"
+#include "runtimes/glibc.h"
+
+/* No mapping lies below this, unless the machine is set up for it. */
+#define NULL_REACH (64 * KiB)
+
+/* String functions round their argument down by up to this much. */
+#define WIDEST_VECTOR 64ULL
+
+/* How the thread came to a bad instruction address. */
+enum arrival {
+	ARRIVED_UNKNOWN,
+	ARRIVED_BY_CALL, /* or by a jump from a function's end */
+	ARRIVED_BY_RETURN,
+};
+
+/* An address as a pointer into live memory and an offset from it. */
+struct indexing {
+	const struct vma *vma; /* that the pointer is in; NULL if the address is no such sum */
+	u64 pointer;
+	s64 offset; /* in bytes; 0 if the instruction adds only a constant */
+	u32 scale; /* the size of an element, as far as the code shows it */
+	bool nested; /* the offset is made of two indexes */
+};
+
+struct facts {
+	struct view view;
+	const struct snapshot *snapshot;
+	const struct arch *arch;
+	const struct space *space;
+	const struct thread *thread;
+	const struct delivery *signal;
+	const struct stack *stack;
+	const struct streamed_faults *streamed;
+	const struct peers *peers;
+	const struct exception *exception;
+	u64 ip, sp, page_size;
+	bool is_trap, is_page_fault, is_protection_fault;
+
+	u8 code[CODE_BYTES];
+	size_t code_len;
+	bool code_differs; /* from the binary's */
+	struct insn insn;
+	const struct operand *operand; /* the one that faulted, or NULL */
+
+	bool has_address;
+	u64 address;
+	u32 access; /* one of MAPPING_READ, MAPPING_WRITE and MAPPING_EXEC; or 0 */
+	enum arrival arrival; /* with MAPPING_EXEC */
+	struct term base, index; /* of the operand, each with what it had been multiplied by */
+	struct derivation derivation; /* of the operand's base register, if that points nowhere */
+	struct indexing indexing;
+	struct provenance provenance; /* of the pointer, the branch's target or the divisor */
+	bool in_copy; /* in libc's copy or fill, or in an instruction that is one */
+	u32 passed_number; /* the pointer, if the program's last call passed it as a number; or 0 */
+
+	bool maps_known; /* a NULL below means that there is none */
+	const struct vma *vma, *below, *above;
+	const struct vma *guarded; /* around the address, if that is in a guard region */
+	const struct vma *own_stack; /* where the thread was started, or NULL */
+
+	/* The module whose code or data is, or last was, at the address. */
+	const struct module *module;
+	bool in_relro;
+	const char *symbol;
+	u64 symbol_offset;
+
+	struct heap_facts heap;
+	const struct go_table *unknown_go; /* of a frame whose Go is not understood; or NULL */
+
+	/* For a signal that abort() may have raised. */
+	enum aborter aborter;
+	char *abort_message; /* libc's, or NULL */
+};
+
+/* The caller has set view, and all from thread to exception. @facts must not move afterwards. */
+void facts__gather(struct facts *facts);
+void facts__exit(struct facts *facts);
+
+/* The instruction's divisor or branch target. */
+bool facts__source_value(const struct facts *facts, u64 *value);
+/* The pointer that the address was computed from, as far as can be told. */
+u64 facts__pointer(const struct facts *facts);
+/* Whether @test holds for a general register, or a word in the stack's top @depth bytes. */
+bool facts__find_held(const struct facts *facts, u64 depth,
+		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
+		      u64 *found);
+
+static inline u64 facts__page_of(const struct facts *facts, u64 address)
+{
+	return host__page_of(&facts->snapshot->host, address);
+}
+
+static inline u64 magnitude(u64 number)
+{
+	return min(number, -number);
+}
+
+#endif

@@ -1,0 +1,375 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/identity/signature.h"
+
+#include <ctype.h>
+
+#include "analysis/identity/giving-up.h"
+#include "analysis/identity/call-site.h"
+#include "base/text.h"
+#include "runtimes/frames.h"
+
+#define SIGNATURE_FRAMES 3
+/* How many frames lie above the program's in an abort, and in one for an exception. */
+#define ABORT_FRAMES	 3
+#define TERMINATE_FRAMES 7
+#define CYCLE_REPEATS	 3
+#define CYCLE_SEARCH	 64
+
+/* What stands for an abort in its signature. They read like sentences, but may never change. */
+#define ABORT_WITH_MESSAGE "Abort: libc said \"%s\"."
+#define ABORT_BY_EXCEPTION \
+	"Abort: a C++ exception was not caught; the stack shows where it was thrown."
+#define ABORT_OTHERWISE                                                                      \
+	"Abort: the program gave up by itself, and libc has no message; look at the caller " \
+	"of abort and at its stderr."
+
+/* How many functions outside the runtimes count, and how many of those to the instruction. */
+struct reach {
+	size_t wanted, exact;
+};
+
+static u64 hash_frame(const struct frame *frame, bool exact)
+{
+	if (!frame->module)
+		return hash_string(0, frame->function);
+	if (frame->own_name)
+		return hash_mix(hash_string(0, frame->function),
+				exact ? frame->function_offset : 0);
+	if (frame->module->info.build_id.size)
+		return hash_mix(hash_bytes(0, &frame->module->info.build_id,
+					   sizeof(struct build_id)),
+				frame__file_offset(frame));
+	return hash_mix(hash_string(0, path__base(frame->module->path)), frame__file_offset(frame));
+}
+
+/* A guess may differ from run to run, so it counts only where there is nothing better. */
+static struct stack steady_part(const struct stack *stack)
+{
+	struct stack sure = stack__sure_part(stack);
+
+	return sure.frames.nr && !frame__is_runtime(stack__place(&sure)) ? sure : *stack;
+}
+
+static u64 hash_frames(u64 hash, const struct stack *stack, struct reach reach)
+{
+	size_t used = 0;
+
+	for (size_t i = 0; i < stack->frames.nr && used < reach.wanted; i++) {
+		u64 function;
+
+		if (frame__is_runtime(&stack->frames.at[i]))
+			continue;
+		hash = hash_mix(hash, hash_frame(&stack->frames.at[i], used++ < reach.exact));
+		function = hash_frame(&stack->frames.at[i], false);
+		/* Skip recursion; and what lies beyond deep recursion may not have been copied. */
+		for (size_t outer = i + 1; outer < stack->frames.nr; outer++) {
+			if (hash_frame(&stack->frames.at[outer], false) == function)
+				return hash;
+		}
+	}
+	if (!used && stack->frames.nr && stack->frames.at[0].module)
+		hash = hash_mix(hash, hash_frame(stack->frames.at, true));
+	return hash;
+}
+
+static u64 hash_stack(u64 hash, const struct stack *stack, size_t nr_exact)
+{
+	struct stack steady = steady_part(stack);
+
+	return hash_frames(hash, &steady, (struct reach){ SIGNATURE_FRAMES, nr_exact });
+}
+
+/* Where an overflow strikes is chance. What recurs is the bug; 0 if nothing does. */
+static u64 hash_cycle(const struct stack *stack)
+{
+	size_t nr = stack->frames.nr;
+	u64 *functions __free = xzalloc(nr * sizeof(u64));
+	u64 sum = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		functions[i] = frame__is_runtime(&stack->frames.at[i]) ?
+				       0 :
+				       hash_frame(&stack->frames.at[i], false);
+	for (size_t i = 0; i < min(nr, CYCLE_SEARCH); i++) {
+		u64 function = functions[i];
+		int repeats = 0;
+
+		for (size_t j = i; function && j < nr; j++) {
+			repeats += functions[j] == function;
+			functions[j] = functions[j] == function ? 0 : functions[j];
+		}
+		sum += repeats >= CYCLE_REPEATS ? function : 0;
+	}
+	return sum;
+}
+
+static bool has_own_frame(const struct stack *stack, const char *function)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (frame->own_name && frame__is(frame, function))
+			return true;
+	}
+	return false;
+}
+
+/* libc's message, less the numbers in it and the program's name before an assertion's. */
+static u64 hash_abort_message(u64 hash, const struct facts *f)
+{
+	bool is_thrown = has_own_frame(f->stack, "std::terminate") &&
+			 has_own_frame(f->stack, "__cxa_throw");
+	char *text __free = f->abort_message ?
+				    xasprintf(ABORT_WITH_MESSAGE, f->abort_message) :
+				    xstrdup(is_thrown ? ABORT_BY_EXCEPTION : ABORT_OTHERWISE);
+
+	for (const char *at = strstr(text, "Assertion") ?: text; *at; at++)
+		hash = isxdigit((u8)*at) ? hash : hash_mix(hash, (signed char)*at);
+	return hash;
+}
+
+/* Linked statically and stripped, libc's frames cannot be told from the program's. */
+static bool hides_its_libc(const struct stack *stack)
+{
+	return !frame__is_runtime(stack->frames.at) && !stack->frames.at->own_name;
+}
+
+/* The frames that stand for the thread in a signature. */
+struct telling_part {
+	struct stack stack;
+	struct reach reach;
+	size_t nr_hidden; /* of its first frames, which may be the runtime's */
+};
+
+/*
+ * Many checks may fail through one die(), so its caller counts to the instruction too. @hidden
+ * frames may be the runtime's. Helpers with no names can only be told by their code.
+ */
+static struct telling_part part_that_gave_up(const struct stack *stack, const struct view *view,
+					     size_t hidden)
+{
+	struct stack steady = steady_part(stack);
+	struct telling_part part = { stack__from_last_helper(&steady),
+				     { SIGNATURE_FRAMES + hidden, 2 },
+				     hidden };
+	struct stack with_guesses = stack__from_last_helper(stack);
+	size_t nr_doomed = stack__count_doomed(&with_guesses, view, hidden ? ABORT_FRAMES : 0);
+
+	if (nr_doomed >= part.reach.wanted)
+		return (struct telling_part){ with_guesses, { nr_doomed + 2, nr_doomed + 1 } };
+	return part;
+}
+
+static const char *thrown_type(const struct facts *f)
+{
+	const struct exception *exception = f->exception;
+	bool is_cxx = exception->kind == EXCEPTION_UNCAUGHT || exception->kind == EXCEPTION_CURRENT;
+
+	return is_cxx && !f->abort_message ? exception->type : NULL;
+}
+
+static struct telling_part telling_part(const struct facts *f, enum cause_id cause)
+{
+	size_t hidden = 0;
+
+	if (cause == CAUSE_abort && !f->abort_message && hides_its_libc(f->stack))
+		hidden = thrown_type(f) ? TERMINATE_FRAMES : ABORT_FRAMES;
+	if (cause == CAUSE_abort || cause == CAUSE_trap)
+		return part_that_gave_up(f->stack, &f->view, hidden);
+	return (struct telling_part){ steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
+}
+
+static u64 hash_abort(u64 hash, const struct facts *f)
+{
+	hash = hash_abort_message(hash, f);
+	if (thrown_type(f) && !stack__tells_thrown_type(f->stack, &f->view))
+		hash = hash_string(hash, thrown_type(f));
+	return hash;
+}
+
+static u64 hash_script_function(const struct script_frame *frame)
+{
+	return hash_string(hash_string(0, frame->function), path__base(frame->file ?: ""));
+}
+
+/* Like hash_stack(). The line is counted from its function's, to outlive changes above that. */
+static u64 hash_script(u64 hash, const struct script *script)
+{
+	const struct script_frame *first = script__own_frame(script);
+	int used = 0;
+
+	if (!first)
+		return hash;
+	hash = hash_mix(hash, first->line ? first->line - first->first_line : 0);
+	for (const struct script_frame *frame = first;
+	     frame <= vec__last(&script->frames) && used < SIGNATURE_FRAMES; frame++) {
+		if (frame->is_library && !first->is_library)
+			continue;
+		hash = hash_mix(hash, hash_script_function(frame));
+		used++;
+		if (script__count_calls(script, frame) > 1)
+			break;
+	}
+	return hash;
+}
+
+/* Like hash_cycle(), but if nothing recurs in the script, where it is will do. */
+static u64 hash_script_cycle(u64 hash, const struct script *script)
+{
+	u64 sum = 0;
+
+	for (size_t i = 0; i < min(script->frames.nr, CYCLE_SEARCH); i++) {
+		if (script__begins_cycle(script, &script->frames.at[i], CYCLE_REPEATS))
+			sum += hash_script_function(&script->frames.at[i]);
+	}
+	return sum ? hash_mix(hash, sum) : hash_script(hash, script);
+}
+
+/* One watchdog ends many different hangs. */
+static u64 hash_deadlock(u64 hash, const struct peers *peers)
+{
+	u64 sum = 0;
+
+	vec__for_each(member, &peers->deadlock)
+		sum += hash_stack(0, &(*member)->stack, 1);
+	return peers->deadlock.nr ? hash_mix(hash, sum) : hash;
+}
+
+/* Two programs' main() are not one function, but a library's bug is the same in any program. */
+static bool is_of_program(const struct facts *f, const struct finding *cause)
+{
+	const struct frame *place = stack__place(f->stack);
+
+	return cause->id == CAUSE_sent || cause->id == CAUSE_out_of_memory ||
+	       frame__is_runtime(place) ||
+	       (place->module && (place->module->info.flags & MODULE_EXE));
+}
+
+static const char *program_of(const struct snapshot *snapshot)
+{
+	return snapshot->process.exe ? path__base(snapshot->process.exe) : snapshot->process.comm;
+}
+
+static u64 hash_all(const struct facts *f, const struct finding *cause,
+		    const struct telling_part *part, const struct stack *culprit_stack,
+		    const struct script *script)
+{
+	u64 hash = hash_string(0, cause__signature_kind(cause->id)), cycle;
+
+	if (is_of_program(f, cause))
+		hash = hash_string(hash, program_of(f->snapshot));
+	if (cause->id == CAUSE_sent || cause->id == CAUSE_abort)
+		hash = hash_deadlock(hash, f->peers);
+	switch (cause->id) {
+	case CAUSE_out_of_memory:
+		return hash;
+	case CAUSE_sent:
+		hash = cause->culprit.tid == f->thread->tid ? hash_script(hash, script) : hash;
+		return hash_stack(hash_mix(hash, f->signal->signo), culprit_stack, 1);
+	case CAUSE_stack_overflow:
+		hash = hash_script_cycle(hash, script);
+		cycle = hash_cycle(f->stack);
+		return cycle ? hash_mix(hash, cycle) : hash_stack(hash, f->stack, 0);
+	case CAUSE_abort:
+		return hash_frames(hash_abort(hash_script(hash, script), f), &part->stack,
+				   part->reach);
+	default:
+		return hash_frames(hash_script(hash, script), &part->stack, part->reach);
+	}
+}
+
+/* The same from the stack alone, which is all that a crash is sure to have in common with others.
+ */
+static struct telling_part plain_part(const struct view *view, const struct delivery *signal,
+				      const struct stack *stack)
+{
+	if (delivery__may_give_up(signal))
+		return part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
+	return (struct telling_part){ steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+}
+
+static void list_prefixes(struct signature *signature, const struct facts *f,
+			  const struct script *script)
+{
+	struct telling_part part = plain_part(&f->view, f->signal, f->stack);
+	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->snapshot)), script);
+	size_t nr = 0;
+
+	vec__for_each(sender, &f->snapshot->senders) {
+		if (sender->pid != f->snapshot->process.pid)
+			hash = hash_string(hash, sender->comm);
+	}
+	signature->prefixes[0] = hash_mix(hash_mix(hash, f->snapshot->host.stack_size),
+					  hash_frame(f->stack->frames.at, true));
+	vec__for_each(frame, &part.stack.frames) {
+		if (frame__is_runtime(frame) || nr == min(part.reach.wanted, MAX_PREFIXES - 1UL))
+			continue;
+		hash = hash_mix(hash, hash_frame(frame, nr < part.reach.exact));
+		signature->prefixes[++nr] = hash;
+	}
+	signature->nr_prefixes = nr + 1;
+	signature->first_telling = min(part.reach.exact + part.nr_hidden, nr);
+}
+
+static bool is_cut_short(const struct telling_part *part, const struct stack *whole)
+{
+	size_t nr = 0;
+
+	vec__for_each(frame, &part->stack.frames)
+		nr += !frame__is_runtime(frame);
+	return whole->end != STACK_OUTERMOST && nr < part->reach.wanted;
+}
+
+/* The evidence is the thread's stack, libc's message, the mappings and who sent a signal. */
+static bool needs_lost_evidence(const struct facts *f, const struct finding *cause,
+				const struct telling_part *part)
+{
+	const struct signal_sender *sender = cause->culprit.sender;
+
+	if (cause->id == CAUSE_unknown)
+		return true;
+	if (cause->id == CAUSE_sent && !(f->signal->flags & SIGNAL_FROM_SELF))
+		return !sender || !sender->space.regions.nr;
+	if (cause->id == CAUSE_abort && !f->abort_message && f->aborter != ABORTER_PROGRAM)
+		return true;
+	return cause->id != CAUSE_out_of_memory && is_cut_short(part, f->stack);
+}
+
+/* The context is the other threads, the exception and an interpreter's frames. */
+static bool needs_lost_context(const struct facts *f, const struct finding *cause,
+			       const struct scripts *scripts)
+{
+	const struct script *script = scripts__of(scripts, f->thread->tid);
+
+	if (scripts->interpreter &&
+	    (!script->frames.nr || (script->is_cut && script->frames.nr < SIGNATURE_FRAMES)))
+		return true;
+	if (f->exception->kind == EXCEPTION_UNCAUGHT && !f->exception->type)
+		return !stack__tells_thrown_type(f->stack, &f->view);
+	return cause->id == CAUSE_sent && f->snapshot->process.nr_threads > 1 &&
+	       !f->peers->deadlock.nr;
+}
+
+void signature__init(struct signature *signature, const struct facts *f,
+		     const struct finding *cause, const struct stack *culprit_stack,
+		     const struct scripts *scripts)
+{
+	const struct script *script = scripts__of(scripts, f->thread->tid);
+	struct telling_part part = telling_part(f, cause->id);
+
+	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
+	list_prefixes(signature, f, script);
+	signature->is_unsure =
+		(snapshot__lost_evidence(f->snapshot) && needs_lost_evidence(f, cause, &part)) ||
+		(snapshot__lost_context(f->snapshot) && needs_lost_context(f, cause, scripts));
+}
+
+u64 site__of(const struct view *view, const struct delivery *signal, const struct stack *stack,
+	     const struct script *script)
+{
+	u64 hash = hash_string(signal->signo, view->snapshot->process.exe),
+	    cycle = hash_cycle(stack);
+	struct telling_part part = plain_part(view, signal, stack);
+
+	if (cycle && signal->trap.kind && magnitude(signal->trap.address - signal->sp) < NULL_REACH)
+		return hash_mix(hash_script_cycle(hash, script), cycle);
+	return hash_frames(hash_script(hash, script), &part.stack, part.reach);
+}

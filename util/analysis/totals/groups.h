@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counts crashes by signature, or by some other key. All zeros is empty, and by signature. */
+#ifndef SEGVMON_ANALYSIS_TOTALS_GROUPS_H
+#define SEGVMON_ANALYSIS_TOTALS_GROUPS_H
+
+#include "analysis/report-head.h"
+#include "base/buffer.h"
+#include "base/text.h"
+
+enum group_key {
+	GROUP_SIGNATURE,
+	GROUP_COMM,
+	GROUP_CPU,
+	GROUP_HOST,
+	GROUP_CAUSE,
+	NR_GROUP_KEYS,
+};
+
+struct group {
+	char *key; /* as text */
+	u64 count;
+	u64 first_tai, last_tai, first_utc, last_utc;
+	u64 first_id;
+	bool mixed; /* its crashes have more than one signature */
+	struct hashmap programs; /* a set of their names */
+	/* Of its first crash with a whole record. */
+	u64 signature;
+	bool is_unsure; /* that signature is not to be shown */
+	enum cause_id cause;
+	u32 cpu;
+	char *comm, *host, *place, *summary;
+	bool has_lost_evidence;
+	/* For the caller to keep one of its crashes in. */
+	struct buffer record;
+	u64 record_id;
+};
+
+struct groups {
+	enum group_key by;
+	struct hashmap by_key;
+	VEC(struct group *) list;
+	u64 total;
+};
+
+void groups__exit(struct groups *groups);
+/* @head has its explanation, and is of the crash with the number @id. */
+struct group *groups__add(struct groups *groups, const struct report_head *head, u64 id);
+/* The name of its program, or how many it has. */
+struct text group__programs(const struct group *group);
+/* Most frequent first. */
+void groups__sort(struct groups *groups);
+const char *group_key__name(enum group_key key);
+
+#endif

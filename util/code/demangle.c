@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "code/demangle.h"
+#include <setjmp.h>
+#include "base/buffer.h"
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+#define MAX_SYMBOL 4096
+
+struct demangled {
+	char text[MAX_SYMBOL];
+	size_t size;
+	jmp_buf too_long; /* back references can make a short symbol expand for ever */
+};
+
+static void append(const char *piece, size_t size, void *arg)
+{
+	struct demangled *to = arg;
+
+	if (size >= sizeof(to->text) - to->size)
+		longjmp(to->too_long, 1);
+	memcpy(to->text + to->size, piece, size);
+	to->size += size;
+}
+
+static void strip_suffixes(char *name)
+{
+	static const char *const suffixes[] = { "@",	  ".cold",	 ".isra.",
+						".part.", ".constprop.", ".lto_priv.",
+						".llvm.", ".localalias", ".__uniq." };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		char *suffix = strstr(name, suffixes[i]);
+
+		if (suffix && suffix > name)
+			*suffix = '\0';
+	}
+}
+
+static bool expand(const char *name, struct demangled *to)
+{
+	if (setjmp(to->too_long))
+		return false;
+	/* Rust first: its older scheme is also valid C++. */
+	if (rust_demangle_callback(name, DMGL_NO_OPTS, append, to))
+		return true;
+	to->size = 0;
+	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append, to);
+}
+
+char *demangle(const char *symbol)
+{
+	char *name = xstrndup(symbol, MAX_SYMBOL);
+	struct demangled to;
+
+	to.size = 0;
+	strip_suffixes(name);
+	if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R') || !expand(name, &to))
+		return name;
+	free(name);
+	return xstrndup(to.text, to.size);
+}
+
+char *demangle_type(const char *mangled)
+{
+	static const char prefix[] = "typeinfo name for ";
+	char *symbol __free = xasprintf("_ZTS%s", mangled), *name __free = demangle(symbol);
+
+	return xstrdup(strncmp(name, prefix, strlen(prefix)) ? mangled : name + strlen(prefix));
+}

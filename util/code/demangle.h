@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Symbol names as their authors wrote them. */
+#ifndef SEGVMON_CODE_DEMANGLE_H
+#define SEGVMON_CODE_DEMANGLE_H
+
+/* C++ or Rust, without parameters, version or a suffix like .cold. For the caller to free. */
+char *demangle(const char *symbol);
+/* The same for a type, as a type_info names it. */
+char *demangle_type(const char *mangled);
+
+#endif

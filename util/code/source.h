@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The text of a source line. */
+#ifndef SEGVMON_CODE_SOURCE_H
+#define SEGVMON_CODE_SOURCE_H
+
+#include "model/frame.h"
+#include "code/supplier.h"
+
+/* For the caller to free. NULL if @supplier withholds the file. */
+char *source__line(const struct supplier *supplier, const struct frame *frame);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Walks a copied stack, by unwind tables where it can. Each frame says how it was found. */
+#ifndef SEGVMON_CODE_UNWIND_H
+#define SEGVMON_CODE_UNWIND_H
+
+#include "code/symbols.h"
+
+/* Fills @stack, which must be empty, with named frames. The stack's bytes are in @memory. */
+void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
+	    struct stack *stack);
+/* The same from @delivery, in the view's own memory. A 32-bit process gets one frame. */
+void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack);
+/* The same from where @change was made. */
+void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack);
+/* The same from the caller of a free. */
+void unwind_free(const struct view *view, const struct logged_free *free, struct stack *stack);
+
+/*
+ * For a thread that has just returned to an address with no code: finds the function
+ * that did so by a return address into it that its last callee left below @sp.
+ */
+bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Explains bundles and names addresses. The work is done in the sandbox, so nothing that
+ * a traced program made is parsed with the caller's privileges. All zeros is ready.
+ */
+#ifndef SEGVMON_READ_ANALYZER_H
+#define SEGVMON_READ_ANALYZER_H
+
+#include "format/tracepoint-layout.h"
+#include "read/broker.h"
+#include "read/known-identities.h"
+
+struct analyzer {
+	struct broker broker;
+	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
+	bool scrub; /* no digest or rendering is to have a value in it */
+	bool reexamine; /* go by the evidence, even where a report is stored with it */
+	bool wants_fingerprints; /* so a record must get that of its precedent */
+	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
+	u64 last_serial;
+	struct known_identities identities;
+	struct hashmap places, functions; /* the names that have been given */
+};
+
+/* One bundle on its way through. The caller sets the record, and zeroes the rest. */
+struct crash {
+	const struct record *record;
+	struct streamed_faults streamed; /* call crash__restart() after changing them */
+	struct report_head head;
+	struct identity known;
+	u64 serial;
+};
+
+void analyzer__exit(struct analyzer *analyzer);
+/* Fills in the digest, as far as @depth. Returns NULL, or what is wrong with the bundle. */
+const char *analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth);
+/* Appends a crash that has been examined for its cause to @to. Returns NULL or what went wrong. */
+const char *analyzer__render(struct analyzer *analyzer, struct crash *crash,
+			     const struct rendering *how, struct buffer *to);
+/* Of such a crash; 0 if it has none. It takes DWARF, and so is not in the digest. */
+u64 analyzer__fingerprint(struct analyzer *analyzer, struct crash *crash);
+/* Lets go of every binary. */
+void analyzer__close_files(struct analyzer *analyzer);
+
+/* The names that it gives last as long as the analyzer. */
+struct namer analyzer__namer(struct analyzer *analyzer);
+/* Its argument is the analyzer. */
+layout_parser analyzer__parse_layout;
+
+static inline void crash__restart(struct crash *crash)
+{
+	crash->serial = 0;
+}
+
+static inline void crash__exit(struct crash *crash)
+{
+	streamed_faults__exit(&crash->streamed);
+}
+
+#endif

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/assembly/assembly.h"
+
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "record/helper/annotations.h"
+#include "record/helper/noted-symbols.h"
+#include "record/helper/perf-map.h"
+#include "format/encode.h"
+#include "model/limits.h"
+#include "record/assembly/abridge.h"
+#include "record/assembly/modules.h"
+
+/* How long the cache is trusted to still have a binary. */
+#define KEEP_PERIOD (10 * NSEC_PER_SEC)
+/* If the helpers are this far behind, a crash goes without what they would add. */
+#define MAX_ASSEMBLED_BYTES (64 * MiB)
+
+struct assembly {
+	struct session *session;
+	struct watched_process *process; /* a copy of its own */
+	size_t size;
+	struct snapshot snapshot;
+	struct space unabridged;
+	struct pointees pointees;
+	struct module_lister modules;
+	bool has_modules, is_hurried;
+	u32 nr_errands;
+	struct buffer annotations;
+};
+
+static void assembly__delete(struct assembly *a)
+{
+	a->session->assembled_bytes -= a->size;
+	snapshot__exit(&a->snapshot);
+	space__exit(&a->unabridged);
+	pointees__exit(&a->pointees);
+	module_lister__exit(&a->modules);
+	buffer__exit(&a->annotations);
+	watched_process__delete(a->process);
+	free(a);
+}
+
+static bool assemble(struct assembly *a)
+{
+	const struct session *session = a->session;
+	struct snapshot *snapshot = &a->snapshot;
+	bool has_events = false;
+
+	snapshot->host = session->host;
+	vec__for_each(captured, &a->process->captured) {
+		const struct watched_thread *thread = *captured;
+
+		if (!wire__add_thread(snapshot, &a->pointees,
+				      cursor__of(thread->evidence.data, thread->evidence.size)))
+			return false;
+		vec__for_each(event, &thread->events)
+			vec__push(&vec__last(&snapshot->threads)->events, *event);
+		a->size += thread->evidence.size;
+		has_events |= thread->events.nr;
+	}
+	for (size_t i = 0; has_events && i < session->formats.list.nr; i++)
+		vec__push(&snapshot->formats.list, session->formats.list.at[i]);
+	wire__add_context(snapshot, &a->pointees,
+			  cursor__of(a->process->context.data, a->process->context.size));
+	pointees__add_to(&a->pointees, snapshot);
+	snapshot__thin_deep_stack(snapshot);
+	space__sort_memory(&snapshot->space);
+	/* With many threads and large stacks, the reader must still accept it. */
+	if (snapshot->space.regions.nr > MAX_CRASH_REGIONS) {
+		snapshot->process.nr_shed += snapshot->space.regions.nr - MAX_CRASH_REGIONS;
+		snapshot->space.regions.nr = MAX_CRASH_REGIONS;
+	}
+	vec__for_each(sender, &snapshot->senders)
+		space__sort_memory(&sender->space);
+	snapshot__undo_clock_steps(snapshot, session->steps.at, session->steps.nr);
+	snapshot__settle_changes(snapshot);
+	if (deaths__are_echoed(&session->deaths, snapshot))
+		snapshot->process.flags |= PROCESS_ECHOES_CHILD;
+	return true;
+}
+
+static void send_errand(struct assembly *a, struct errand errand)
+{
+	if (a->is_hurried)
+		return;
+	errand.arg = a;
+	a->nr_errands++;
+	errands__add(&a->session->errands, errand);
+}
+
+static bool ask_for_tail(void *arg, int channel)
+{
+	const struct assembly *a = arg;
+
+	return error_output__ask(&a->process->error_output, a->process->root, channel);
+}
+
+static void take_tail(void *arg, struct message *reply)
+{
+	struct assembly *a = arg;
+
+	a->nr_errands--;
+	if (reply)
+		error_output__take_tail(&a->process->error_output, &reply->body);
+}
+
+static bool lend_binaries(struct assembly *a, int channel)
+{
+	struct symbol_noter noter __cleanup(symbol_noter__exit);
+	size_t nr_lent = 0;
+
+	symbol_noter__init(&noter, &a->snapshot, NULL);
+	vec__for_each(needed, &a->modules.needed) {
+		struct loan loan = { needed->info.file, needed->binary->file };
+
+		if (needed->binary->handle < 0 ||
+		    (needed->info.end && !symbol_noter__wants(&noter, &needed->info)))
+			continue;
+		if (nr_lent++ < MAX_LOANS &&
+		    !errand__say(channel, LEND_FILE, cursor__of(&loan, sizeof(loan)), NULL,
+				 needed->binary->handle))
+			return false;
+	}
+	return true;
+}
+
+/* The crash goes in a file, so that sending it never waits for the helper to read. */
+static bool ask_for_annotations(void *arg, int channel)
+{
+	struct assembly *a = arg;
+	struct annotation_request request = { a->snapshot.process,
+					      snapshot__has_jit_code(&a->snapshot),
+					      a->session->limit.count };
+	int file __close = memfd_create("segvmon-crash", MFD_CLOEXEC);
+	struct buffer *encoded = &a->session->encoded;
+
+	encoded->size = 0;
+	snapshot__encode(&a->snapshot, encoded);
+	return !write_all(file, encoded->data, encoded->size) && lend_binaries(a, channel) &&
+	       errand__say(channel, LEND_ROOT, (struct cursor){}, NULL,
+			   a->process->root ? a->process->root->dir : -1) &&
+	       errand__say(channel, ANNOTATE, cursor__of(&request, sizeof(request)), NULL, file);
+}
+
+static void take_annotations(void *arg, struct message *reply)
+{
+	struct assembly *a = arg;
+
+	a->nr_errands--;
+	if (reply)
+		buffer__add(&a->annotations, reply->body.data, reply->body.size);
+}
+
+/* Returns the crash's site, or 0. */
+static u64 apply_annotations(struct assembly *a)
+{
+	struct annotations found __cleanup(annotations__exit) = {};
+
+	annotations__decode(&found, &a->snapshot,
+			    cursor__of(a->annotations.data, a->annotations.size));
+	vec__for_each(moved, &found.moved)
+		module_lister__add_moved(&a->modules, moved);
+	return found.site;
+}
+
+static enum site_verdict apply_limit(struct assembly *a, u64 site)
+{
+	struct process *process = &a->snapshot.process;
+	struct site_limit *limit = &a->session->limit;
+	enum site_verdict verdict;
+
+	if (!limit->count)
+		return SITE_WITHIN_RATE;
+	process->location = site ?: snapshot__location(&a->snapshot);
+	verdict = site_limit__admit(limit, process->location, process->comm, monotonic_ns());
+	if (verdict == SITE_OVER_RATE)
+		a->unabridged = snapshot__abridge(&a->snapshot);
+	return verdict;
+}
+
+static void keep(const struct session_sink *sink, const struct needed_binary *needed)
+{
+	struct binary *binary = needed->binary;
+
+	if (!binary->was_read ||
+	    (binary->last_kept && monotonic_ns() - binary->last_kept < KEEP_PERIOD))
+		return;
+	binary->last_kept = monotonic_ns();
+	/* Only a file that nobody less trusted than us can have made may speak for its build id. */
+	sink->keep_binary(sink->arg, &needed->info,
+			  (struct held_file){ binary->handle, binary->file },
+			  binary->in_our_root && (!binary->owner || binary->owner == geteuid()));
+}
+
+static void keep_binaries(const struct assembly *a)
+{
+	bool abridged = a->snapshot.process.flags & PROCESS_ABRIDGED;
+
+	vec__for_each(needed, &a->modules.needed) {
+		if (needed->info.end &&
+		    (!abridged || modules__find(&a->snapshot.space.modules, needed->info.start,
+						needed->info.loaded)))
+			keep(&a->session->sink, needed);
+	}
+}
+
+static struct record record_of(const struct snapshot *snapshot, enum site_verdict verdict)
+{
+	bool streamed = snapshot->host.flags & HOST_ALL_FAULTS;
+
+	return (struct record){
+		.type = RECORD_CRASH,
+		.flags = (snapshot__needs_unwinding(snapshot) ? RECORD_NEEDS_UNWINDING : 0) |
+			 (snapshot__is_certain(snapshot) ? RECORD_CERTAIN : 0) |
+			 (streamed ? RECORD_STREAMED : 0) | (verdict == SITE_NEW ? RECORD_RARE : 0),
+		.nr_faults = streamed ? 0 : snapshot__count_faults(snapshot),
+		.first_tai = snapshot__first_tai(snapshot),
+		.tai = thread__end(vec__last(&snapshot->threads))->tai,
+	};
+}
+
+static void emit(struct assembly *a)
+{
+	struct session *session = a->session;
+	enum site_verdict verdict;
+	struct record record;
+
+	a->snapshot.last_words = error_output__last_words(&a->process->error_output);
+	verdict = apply_limit(a, apply_annotations(a));
+	keep_binaries(a);
+	snapshot__withhold(&a->snapshot, &a->pointees.withheld);
+	session->encoded.size = 0;
+	snapshot__encode(&a->snapshot, &session->encoded);
+	record = record_of(&a->snapshot, verdict);
+	record.data = session->encoded.data;
+	record.size = session->encoded.size;
+	session->sink.record(session->sink.arg, &record);
+	/* The reader takes a crash's signals off the counts, so those must not lag. */
+	if (record.flags & RECORD_NEEDS_UNWINDING)
+		session->source.want_handled_counts(session->source.arg);
+}
+
+/* Returns whether it has been emitted, and is gone. */
+static bool advance(struct assembly *a)
+{
+	if (!a->has_modules) {
+		a->has_modules = module_lister__list(&a->modules) || a->is_hurried;
+		if (a->has_modules)
+			send_errand(a, (struct errand){ ask_for_annotations, take_annotations });
+	}
+	if (!a->has_modules || a->nr_errands)
+		return false;
+	emit(a);
+	assembly__delete(a);
+	return true;
+}
+
+void session__begin_assembly(struct session *session, struct watched_process *process)
+{
+	struct assembly *a = xzalloc(sizeof(*a));
+	bool is_sound;
+
+	a->session = session;
+	a->process = watched_process__take_crash(process);
+	a->modules = (struct module_lister){ &session->binaries, a->process, &a->snapshot };
+	a->size = a->process->context.size;
+	is_sound = assemble(a);
+	session->assembled_bytes += a->size;
+	if (!is_sound) {
+		say("warning: the crash of process %u could not be put together", process->pid);
+		session->lost_crashes++;
+		assembly__delete(a);
+		return;
+	}
+	a->is_hurried = session->assembled_bytes > MAX_ASSEMBLED_BYTES;
+	if (a->process->error_output.path)
+		send_errand(a, (struct errand){ ask_for_tail, take_tail,
+						.dev = a->process->error_output.tail.dev });
+	if (!advance(a))
+		vec__push(&session->assemblies, a);
+}
+
+void session__advance_assemblies(struct session *session)
+{
+	size_t kept = 0;
+
+	vec__for_each(assembly, &session->assemblies) {
+		if (!advance(*assembly))
+			session->assemblies.at[kept++] = *assembly;
+	}
+	session->assemblies.nr = kept;
+}
+
+void session__abandon_assemblies(struct session *session)
+{
+	errands__exit(&session->errands);
+	vec__for_each(assembly, &session->assemblies)
+		assembly__delete(*assembly);
+	vec__exit(&session->assemblies);
+}

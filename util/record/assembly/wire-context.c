@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The context half of wire.h. */
+#include "base/hashmap.h"
+#include "bpf_skel/context-samples.h"
+#include "model/limits.h"
+#include "record/assembly/wire.h"
+
+struct context_reader {
+	struct snapshot *snapshot;
+	struct hashmap by_tid; /* to the index in crash->others, plus 1 */
+	struct hashmap repeated; /* the tids whose second snapshot has begun */
+	bool list_is_exact;
+};
+
+static bool has_crashed(const struct snapshot *snapshot, u32 tid)
+{
+	vec__for_each(thread, &snapshot->threads) {
+		if (thread->tid == tid)
+			return true;
+	}
+	return false;
+}
+
+static struct other_thread *find_thread(struct context_reader *r, u32 tid)
+{
+	size_t nr = (size_t)hashmap__get(&r->by_tid, tid);
+
+	return nr ? &r->snapshot->others.at[nr - 1] : NULL;
+}
+
+/* NULL for a thread that has no place in the list. */
+static struct other_thread *add_thread(struct context_reader *r, const struct thread_entry *entry)
+{
+	struct other_thread *thread = find_thread(r, entry->tid);
+
+	if (thread || has_crashed(r->snapshot, entry->tid) ||
+	    r->snapshot->others.nr == MAX_OTHER_THREADS)
+		return thread;
+	thread = vec__push(&r->snapshot->others,
+			   (struct other_thread){ entry->tid, entry->ns_tid, entry->state,
+						  entry->syscall, entry->exit_futex });
+	memcpy(thread->comm, entry->comm, COMM_LEN - 1);
+	hashmap__put(&r->by_tid, entry->tid, (void *)r->snapshot->others.nr);
+	return thread;
+}
+
+static void read_list(struct context_reader *r, struct cursor *from)
+{
+	struct thread_entry entry;
+
+	while (from->left && cursor__read(from, &entry))
+		add_thread(r, &entry);
+}
+
+static void read_thread(struct context_reader *r, struct cursor *from)
+{
+	struct other_thread *thread;
+	struct thread_sample sampled;
+
+	cursor__read(from, &sampled);
+	thread = add_thread(r, &sampled.entry);
+	if (!thread)
+		return;
+	if (thread->regs.known) {
+		hashmap__put(&r->repeated, thread->tid, r);
+		return;
+	}
+	if (!r->list_is_exact)
+		thread->state = sampled.entry.state;
+	thread->syscall = sampled.entry.syscall;
+	thread->thread_pointer = sampled.thread_pointer;
+	thread->regs = registers__of(sampled.regs.r, NR_REGS);
+	thread->wait = sampled.wait;
+}
+
+static void read_memory(struct context_reader *r, enum scope scope, u32 tid, struct cursor *from)
+{
+	struct space *space = scope == SCOPE_DEEP_STACK ? &r->snapshot->deep_stack :
+							  &r->snapshot->space;
+	struct other_thread *thread = find_thread(r, tid);
+	struct memory memory;
+
+	if (scope == SCOPE_OTHER_THREAD) {
+		if (!thread || !thread->regs.known || hashmap__get(&r->repeated, tid))
+			return;
+		space = &thread->stack;
+	} else if (scope == SCOPE_SCRIPT) {
+		space = &r->snapshot->script_texts;
+		if (space->regions.nr == MAX_CRASH_INVOCATIONS)
+			return;
+	}
+	if (cursor__read(from, &memory))
+		space__add_memory(space, memory.address, *from);
+}
+
+static void read_invocation(struct snapshot *snapshot, u32 tid, struct cursor *from)
+{
+	struct thread_invocation found = { tid };
+
+	if (cursor__read(from, &found.invocation) &&
+	    snapshot->invocations.nr < MAX_CRASH_INVOCATIONS)
+		vec__push(&snapshot->invocations, found);
+}
+
+static void read_surroundings(struct process_context *context, struct cursor *from)
+{
+	struct surroundings surroundings;
+
+	cursor__read(from, &surroundings);
+	context->uptime = surroundings.uptime;
+	context->rss = surroundings.rss;
+	context->parent_pid = surroundings.parent_pid;
+	context->parent_local_pid = surroundings.parent_local_pid;
+	memcpy(context->parent_comm, surroundings.parent_comm, COMM_LEN - 1);
+}
+
+static void read_section(struct context_reader *r, const struct section *section, u32 tid,
+			 struct cursor *from)
+{
+	struct process_context *context = &r->snapshot->context;
+
+	switch (section->type) {
+	case SECTION_THREAD_LIST:
+		read_list(r, from);
+		break;
+	case SECTION_THREAD:
+		read_thread(r, from);
+		break;
+	case SECTION_MEMORY:
+		read_memory(r, section->scope, tid, from);
+		break;
+	case SECTION_INVOCATION:
+		read_invocation(r->snapshot, tid, from);
+		break;
+	case SECTION_SURROUNDINGS:
+		read_surroundings(context, from);
+		break;
+	case SECTION_DIRECTORY:
+		free(context->cwd);
+		context->cwd = path__from_reversed(from, false);
+		break;
+	case SECTION_ARGUMENTS:
+		cursor__read(from, &context->arguments_size);
+		context->arguments = *from;
+		break;
+	default:
+		break;
+	}
+}
+
+static int by_tid(const void *a, const void *b)
+{
+	return compare(((const struct other_thread *)a)->tid,
+		       ((const struct other_thread *)b)->tid);
+}
+
+/* Whether the first thread was captured before any other had been told to die. */
+static bool died_first(const struct snapshot *snapshot)
+{
+	const struct thread *thread = snapshot->threads.at;
+
+	return (thread->flags & THREAD_CRASHED) &&
+	       !(snapshot->process.flags & PROCESS_OOM_KILLED) &&
+	       !(thread__end(thread)->flags & SIGNAL_AT_DEATH);
+}
+
+void wire__add_context(struct snapshot *snapshot, struct pointees *pointees, struct cursor samples)
+{
+	struct context_reader r = { snapshot, .list_is_exact = died_first(snapshot) };
+	struct section section;
+	struct sample sample;
+
+	while (samples.left && cursor__read(&samples, &sample)) {
+		struct cursor payload = cursor__slice(&samples, sample.size);
+
+		if (cursor__read(&payload, &section) &&
+		    !pointees__read(pointees, snapshot, section.type, &payload))
+			read_section(&r, &section, sample.tid, &payload);
+	}
+	hashmap__exit(&r.by_tid, NULL);
+	hashmap__exit(&r.repeated, NULL);
+	space__sort_memory(&snapshot->script_texts);
+	vec__sort(&snapshot->others, by_tid);
+	vec__for_each(thread, &snapshot->others)
+		space__sort_memory(&thread->stack);
+}

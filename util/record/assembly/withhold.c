@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "record/assembly/withhold.h"
+
+#include "arch/arch.h"
+#include "model/limits.h"
+#include "record/assembly/links.h"
+
+/* No thread's id reaches this, nor does any count or kind that a mutex has. */
+#define MAX_MUTEX_WORD (1U << 22)
+#define FUTEX_FLAGS    0xc0000000U
+
+struct withholder {
+	struct snapshot *snapshot;
+	struct withheld *withheld;
+};
+
+static bool is_undumpable(const struct withholder *w, u64 address)
+{
+	u8 byte;
+
+	return (w->snapshot->process.flags & PROCESS_UNDUMPABLE) ||
+	       vma__allows(space__vma_at(&w->snapshot->space, address), MAPPING_DONT_DUMP) ||
+	       space__read(&w->withheld->undumpable, address, &byte, 1);
+}
+
+/* Whether any of what is copied from @sp on is. Its values pass through the registers. */
+static bool is_stack_undumpable(const struct withholder *w, u64 sp)
+{
+	vec__for_each(piece, &w->withheld->undumpable.regions) {
+		if (piece->address - sp < w->snapshot->host.stack_size)
+			return true;
+	}
+	return is_undumpable(w, sp);
+}
+
+static bool is_on_crashed_stack(const struct snapshot *snapshot, u64 address)
+{
+	vec__for_each(thread, &snapshot->threads) {
+		vec__for_each(delivery, &thread->deliveries) {
+			if (address - delivery->sp < snapshot->host.stack_size)
+				return true;
+		}
+	}
+	return snapshot__is_stack(snapshot, space__vma_at(&snapshot->space, address));
+}
+
+/* The messages of an abort and of an exception are on no stack, and stay as they were printed. */
+static void withhold_memory(struct withholder *w, struct space *memory, size_t max_pieces)
+{
+	struct snapshot *snapshot = w->snapshot;
+	struct space kept = {}, stacks = {};
+
+	vec__for_each(region, &memory->regions) {
+		if (is_undumpable(w, region->address)) {
+			snapshot__keep_links(snapshot, &snapshot->space, region, &kept, max_pieces);
+			snapshot->process.flags |= PROCESS_WITHHELD;
+		} else if (memory != &snapshot->space ||
+			   is_on_crashed_stack(snapshot, region->address)) {
+			vec__push(&stacks.regions, *region);
+		} else if (kept.regions.nr < max_pieces) {
+			vec__push(&kept.regions, *region);
+		}
+	}
+	environment__cut(&w->withheld->environment, &stacks, CUT_COPIES, &kept, max_pieces);
+	space__exit(&stacks);
+	space__sort_memory(&kept);
+	vec__exit(&memory->regions);
+	memory->regions = kept.regions;
+}
+
+/* Null, -1, an address, or what the faulting address gives away: these say what went wrong. */
+static bool explains_fault(const struct snapshot *snapshot, const struct delivery *signal,
+			   u64 value)
+{
+	u64 address = signal->trap.address;
+
+	return !value || value == ~0ULL || value == signal->ip ||
+	       space__vma_at(&snapshot->space, value) ||
+	       (value <= address && address - value < snapshot->host.page_size);
+}
+
+static void forget_register(struct registers *regs, int reg)
+{
+	regs->known &= ~(1ULL << reg);
+	regs->value[reg] = 0;
+}
+
+/* @signal is that of the registers, or NULL. */
+static void withhold_registers(const struct snapshot *snapshot, const struct space *space,
+			       struct registers *regs, const struct delivery *signal)
+{
+	const struct arch *arch = snapshot->host.arch;
+
+	register_list__for_each(reg, &arch->general) {
+		u64 value = regs->value[*reg];
+
+		if (!snapshot__is_link(snapshot, space, regs->value[arch->sp], value) &&
+		    (signal ? !explains_fault(snapshot, signal, value) : value))
+			forget_register(regs, *reg);
+	}
+}
+
+/* A short string is copied by way of the registers. */
+static void withhold_copies(const struct withholder *w, struct registers *regs)
+{
+	register_list__for_each(reg, &w->snapshot->host.arch->general) {
+		if (environment__is_in(&w->withheld->environment, regs->value[*reg]))
+			forget_register(regs, *reg);
+	}
+}
+
+/* A deadlock is told from the mutexes. Any other futex may lie beside anything. */
+static void withhold_wait(const struct withholder *w, struct futex_wait *wait)
+{
+	u32 bits = wait->value & ~FUTEX_FLAGS;
+
+	if (!wait->address || !is_undumpable(w, wait->address))
+		return;
+	for (int i = 0; i < WAIT_WORDS; i++)
+		bits |= i ? wait->words[i] : wait->words[i] & ~FUTEX_FLAGS;
+	if (bits >= MAX_MUTEX_WORD)
+		*wait = (struct futex_wait){ wait->address, wait->command,
+					     .flags = wait->flags & ~WAIT_HAS_WORDS };
+}
+
+static void withhold_delivery(struct withholder *w, struct delivery *signal, bool registers_too)
+{
+	struct snapshot *snapshot = w->snapshot;
+
+	withhold_wait(w, &signal->wait);
+	/* After a jump into data, these are values too. */
+	if (is_undumpable(w, signal->ip) &&
+	    !vma__allows(space__vma_at(&snapshot->space, signal->ip), MAPPING_EXEC) &&
+	    !modules__find(&snapshot->space.modules, signal->ip, signal->tai))
+		signal->code_len = 0;
+	/* Unless that text may be the very pointer that it died of. */
+	if (!signal->trap.kind ||
+	    (signal->trap.kind == TRAP_PAGE_FAULT &&
+	     !environment__is_in(&w->withheld->environment, signal->trap.address)))
+		withhold_copies(w, &signal->regs);
+	if (registers_too) {
+		withhold_registers(snapshot, &snapshot->space, &signal->regs, signal);
+		snapshot->process.flags |= PROCESS_WITHHELD;
+	}
+}
+
+/* A handler on another stack begins with the registers of what it interrupted. */
+static void withhold_thread(struct withholder *w, struct thread *thread)
+{
+	bool registers_too = false;
+
+	vec__for_each(signal, &thread->deliveries) {
+		registers_too |= is_stack_undumpable(w, signal->sp);
+		withhold_delivery(w, signal, registers_too);
+	}
+}
+
+/* With neither a copy of its stack nor the mapping, there is no telling. */
+static void withhold_other_thread(struct withholder *w, struct other_thread *thread)
+{
+	const struct snapshot *snapshot = w->snapshot;
+	u64 sp = thread->regs.value[snapshot->host.arch->sp];
+
+	if (is_stack_undumpable(w, sp) ||
+	    (!thread->stack.regions.nr && !space__vma_at(&snapshot->space, sp)))
+		withhold_registers(snapshot, &snapshot->space, &thread->regs, NULL);
+	withhold_copies(w, &thread->regs);
+	withhold_memory(w, &thread->stack, MAX_THREAD_REGIONS);
+	withhold_wait(w, &thread->wait);
+}
+
+static void blank_values(struct withholder *w, const struct space *space, struct region *stack)
+{
+	u8 *blank = *vec__push(&w->withheld->stacks, xzalloc(stack->size + 1));
+	struct space links = {};
+
+	snapshot__keep_links(w->snapshot, space, stack, &links, stack->size);
+	vec__for_each(link, &links.regions)
+		memcpy(blank + (link->address - stack->address), link->bytes, link->size);
+	space__exit(&links);
+	stack->bytes = blank;
+}
+
+/*
+ * What their programs wished when these stacks were copied is no longer known. No variable is
+ * ever read from them, so they all lose their values.
+ */
+static void withhold_culprits(struct withholder *w)
+{
+	struct snapshot *snapshot = w->snapshot;
+
+	vec__for_each(change, &snapshot->changes) {
+		blank_values(w, &snapshot->space, &change->stack);
+		withhold_registers(snapshot, &snapshot->space, &change->regs, NULL);
+	}
+	vec__for_each(entry, &snapshot->heap.frees) {
+		blank_values(w, &snapshot->space, &entry->stack);
+		withhold_registers(snapshot, &snapshot->space, &entry->regs, NULL);
+	}
+	vec__for_each(sender, &snapshot->senders) {
+		const struct space *space = sender->pid == snapshot->process.pid ?
+						    &snapshot->space :
+						    &sender->space;
+
+		vec__for_each(region, &sender->space.regions)
+			blank_values(w, space, region);
+		withhold_registers(snapshot, space, &sender->regs, NULL);
+	}
+}
+
+/* The arguments lie at the top of the first stack. */
+static bool are_arguments_undumpable(const struct snapshot *snapshot)
+{
+	vec__for_each(vma, &snapshot->space.vmas) {
+		if (vma__allows(vma, MAPPING_STACK | MAPPING_DONT_DUMP))
+			return true;
+	}
+	return snapshot->process.flags & PROCESS_UNDUMPABLE;
+}
+
+/* Each piece of a handler's alternate stack may hold registers of the stack that it left. */
+static void spread_to_altstacks(struct withholder *w)
+{
+	struct snapshot *snapshot = w->snapshot;
+
+	vec__for_each(thread, &snapshot->threads) {
+		const struct delivery *first = thread->deliveries.at;
+
+		if (!(first->flags & SIGNAL_TO_ALTSTACK) || !is_stack_undumpable(w, first->sp))
+			continue;
+		vec__for_each(region, &snapshot->space.regions) {
+			if (delivery__is_on_altstack(first, region->address) ||
+			    first->altstack - region->address < region->size)
+				vec__push(&w->withheld->undumpable.regions, *region);
+		}
+		space__sort_memory(&w->withheld->undumpable);
+	}
+}
+
+void snapshot__withhold(struct snapshot *snapshot, struct withheld *withheld)
+{
+	struct withholder w = { snapshot, withheld };
+
+	space__sort_memory(&withheld->undumpable);
+	spread_to_altstacks(&w);
+	if (are_arguments_undumpable(snapshot)) {
+		snapshot->context.arguments = (struct cursor){};
+		snapshot->context.arguments_size = 0;
+	}
+	if (snapshot->process.flags & PROCESS_UNDUMPABLE) {
+		snapshot->heap.roots = (struct heap_roots){};
+		snapshot->heap.frees.nr = 0;
+	}
+	vec__for_each(thread, &snapshot->threads)
+		withhold_thread(&w, thread);
+	withhold_memory(&w, &snapshot->space, MAX_CRASH_REGIONS);
+	vec__for_each(thread, &snapshot->others)
+		withhold_other_thread(&w, thread);
+	withhold_culprits(&w);
+}
+
+void withheld__exit(struct withheld *withheld)
+{
+	environment__exit(&withheld->environment);
+	space__exit(&withheld->undumpable);
+	vec__for_each(stack, &withheld->stacks)
+		free(*stack);
+	vec__exit(&withheld->stacks);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Takes out of a crash what must not be stored: the values in memory that its program does not
+ * want dumped, and the copies of its environment on its stacks.
+ */
+#ifndef SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
+#define SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
+
+#include "model/snapshot.h"
+#include "record/assembly/environment.h"
+
+/* All zeros to begin with. */
+struct withheld {
+	struct environment environment;
+	struct space undumpable; /* only memory: the pieces that BPF found MADV_DONTDUMP on */
+	VEC(u8 *) stacks; /* the crash points into these afterwards */
+};
+
+/* The last step before @snapshot is stored. It leaves holes, at which a scan of a stack would stop.
+ */
+void snapshot__withhold(struct snapshot *snapshot, struct withheld *withheld);
+void withheld__exit(struct withheld *withheld);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What the recorder says to its helper, and the helper to its sandbox. An errand is any number of
+ * loans, each with a descriptor, and then one question, which gets ERRAND_DONE or ERRAND_FAILED.
+ * The recorder lends handles, and the sandbox gets them opened.
+ */
+#ifndef SEGVMON_RECORD_HELPER_PROTOCOL_H
+#define SEGVMON_RECORD_HELPER_PROTOCOL_H
+
+#include "model/snapshot.h"
+
+#define HELPER_ARGUMENT "--helper"
+#define HELPER_FD	3
+#define MAX_LOANS	64
+#define MAX_REPLY_BYTES (8 * MiB)
+
+enum errand_message {
+	LEND_FILE, /* struct loan */
+	LEND_ROOT, /* the target's root directory */
+	LEND_PERF_MAP, /* only to the sandbox */
+	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
+	READ_TAIL, /* struct tail_request and a path; the bytes */
+	ANNOTATE, /* struct annotation_request, with a file that holds the crash; annotations */
+	CLOSE_FILES, /* only to the sandbox, and with no reply */
+	ERRAND_DONE,
+	ERRAND_FAILED,
+};
+
+struct loan {
+	struct file_id known_as; /* in the crash */
+	struct file_id current; /* what it must still be */
+};
+
+struct file_identity {
+	struct build_id build_id;
+	u32 owner;
+};
+
+struct tail_request {
+	u64 ino, end, size;
+	u32 dev;
+};
+
+struct annotation_request {
+	struct process victim; /* its pointers mean nothing */
+	bool has_jit, wants_site;
+};
+
+#endif

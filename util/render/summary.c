@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "render/summary.h"
+#include "model/signals.h"
+#include "base/json.h"
+
+#define BRIEF_GROUPS 20
+
+/* Returns whether there was anything to list. */
+static bool list_losses(struct buffer *out, const struct counters *losses, u64 undecided)
+{
+	const struct text parts[] = {
+		count_text(losses->lost_crashes, "crash", "crashes"),
+		count_text(losses->lost_faults, "page fault", "page faults"),
+		count_text(losses->lost_other, "other sample", "other samples"),
+	};
+	size_t start = out->size;
+
+	if (undecided)
+		buffer__printf(out, "%llu undecided (report --handled)", undecided);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (parts[i].s[0] != '0')
+			buffer__printf(out, "%s%s lost", out->size > start ? ", " : "", parts[i].s);
+	}
+	return out->size > start;
+}
+
+void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided)
+{
+	if (!list_losses(out, losses, undecided))
+		buffer__puts(out, "nothing lost");
+}
+
+void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided)
+{
+	if (list_losses(out, losses, undecided))
+		buffer__puts(out, ", ");
+	buffer__puts(out, "but the recording was cut short");
+}
+
+static void put_group(struct page *page, const struct groups *groups, const struct group *group,
+		      bool brief)
+{
+	enum { KEY = 8, CAUSE = 26, PROGRAM = 51, PLACE = 68 };
+
+	page__put(page, STYLE_STRONG, "%6s", group ? textf("%llu", group->count).s : "count");
+	page__tab(page, KEY);
+	page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+		  group ? group->key : group_key__name(groups->by));
+	page__tab(page, CAUSE);
+	if (group && group->mixed) {
+		page__put(page, STYLE_PLAIN, "%.0f%% of all, with several signatures",
+			  100.0 * (double)group->count / (double)groups->total);
+	} else {
+		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+			  group ? cause__kind(group->cause) : "cause");
+		page__tab(page, PROGRAM);
+		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
+			  group ? group__programs(group).s : "program");
+		page__tab(page, PLACE);
+		page__put_cut(page, group ? STYLE_PLAIN : STYLE_STRONG, group ? group->place : "in",
+			      0);
+	}
+	page__newline(page);
+	if (!group || brief)
+		return;
+	page__tab(page, KEY);
+	page__put(page, STYLE_FAINT, "first %s (crash %llu), last %s",
+		  date_text(group->first_utc).s, group->first_id, date_text(group->last_utc).s);
+	page__newline(page);
+	if (!group->mixed) {
+		page__tab(page, KEY);
+		page__wrap(page, STYLE_PLAIN, group->summary);
+	}
+	page__newline(page);
+}
+
+void groups__to_text(struct page *page, const struct groups *groups, bool brief)
+{
+	size_t nr = brief && !page->verbose ? min(groups->list.nr, BRIEF_GROUPS) : groups->list.nr;
+
+	if (!nr)
+		return;
+	page__put(page, STYLE_STRONG, "%s in %s", count_text(groups->total, "crash", "crashes").s,
+		  count_text(groups->list.nr, "group", "groups").s);
+	page__newline(page);
+	page__newline(page);
+	put_group(page, groups, NULL, brief);
+	for (size_t i = 0; i < nr; i++)
+		put_group(page, groups, groups->list.at[i], brief);
+	if (nr < groups->list.nr) {
+		page__put(page, STYLE_FAINT, "        ... %zu more (--group)",
+			  groups->list.nr - nr);
+		page__newline(page);
+	}
+	if (brief)
+		page__newline(page);
+}
+
+static void group__to_json(struct buffer *out, const struct group *group, enum group_key by)
+{
+	bool one = !group->mixed;
+
+	json__begin(out, NULL, '{');
+	json__id(out, "signature", one && !group->is_unsure ? group->signature : 0);
+	json__uint(out, "count", group->count);
+	json__uint(out, "first_tai", group->first_tai);
+	json__uint(out, "last_tai", group->last_tai);
+	json__string(out, "first_time", rfc3339_text(group->first_utc).s);
+	json__string(out, "last_time", rfc3339_text(group->last_utc).s);
+	json__uint(out, "first_id", group->first_id);
+	json__string(out, "by", group_key__name(by));
+	json__string(out, "key", group->key);
+	json__string(out, "cause", one || by == GROUP_CAUSE ? cause__kind(group->cause) : NULL);
+	json__string(out, "comm",
+		     group->programs.nr == 1 && (one || by == GROUP_COMM) ? group->comm : NULL);
+	json__string(out, "function", one ? group->place : NULL);
+	json__string(out, "summary", one ? group->summary : NULL);
+	if (by == GROUP_CPU || by == GROUP_HOST)
+		json__string(out, "host", group->host);
+	if (by == GROUP_CPU)
+		json__uint(out, "cpu", group->cpu);
+	json__end_line(out);
+}
+
+void groups__to_json(struct buffer *out, const struct groups *groups)
+{
+	vec__for_each(group, &groups->list)
+		group__to_json(out, *group, groups->by);
+}
+
+void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
+{
+	const struct {
+		const char *name;
+		u64 count;
+	} rows[] = {
+		{ "crashes", tally->crashes },
+		{ "undecided", tally->undecided.nr },
+		{ "handled signals", handled },
+		{ "page faults kept", tally->faults },
+		{ "lost crashes", tally->losses.lost_crashes },
+		{ "lost page faults", tally->losses.lost_faults },
+		{ "lost other samples", tally->losses.lost_other },
+		{ "late samples", tally->losses.late },
+		{ "damaged records", tally->damaged },
+		{ "files cut short", tally->cut_short },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		page__put(page, STYLE_PLAIN, "%-20s %12llu", rows[i].name, rows[i].count);
+		page__newline(page);
+	}
+}
+
+void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
+{
+	json__begin(out, NULL, '{');
+	json__uint(out, "crashes", tally->crashes);
+	json__uint(out, "handled", handled);
+	json__uint(out, "faults", tally->faults);
+	json__begin(out, "lost", '{');
+	json__uint(out, "crashes", tally->losses.lost_crashes);
+	json__uint(out, "faults", tally->losses.lost_faults);
+	json__uint(out, "other", tally->losses.lost_other);
+	json__end(out, '}');
+	json__uint(out, "late", tally->losses.late);
+	json__uint(out, "damaged", tally->damaged);
+	json__uint(out, "undecided", tally->undecided.nr);
+	json__uint(out, "cut_short", tally->cut_short);
+	json__end_line(out);
+}
+
+void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
+{
+	bool is_alarming = tally->losses.lost_crashes || tally->damaged || tally->cut_short ||
+			   tally->undecided.nr;
+	struct buffer text __buffer = {};
+
+	buffer__printf(&text, "%s, ", count_text(tally->crashes, "crash", "crashes").s);
+	if (handled)
+		buffer__printf(&text, "%s (--handled), ",
+			       count_text(handled, "handled signal", "handled signals").s);
+	if (tally->damaged)
+		buffer__printf(&text, "%s skipped, ",
+			       count_text(tally->damaged, "damaged record", "damaged records").s);
+	if (tally->cut_short)
+		describe_losses_at_least(&text, &tally->losses, tally->undecided.nr);
+	else
+		describe_losses(&text, &tally->losses, tally->undecided.nr);
+	buffer__puts(&text, tally->damaged && !tally->cut_short ? " while recording." : ".");
+	page__wrap(page, is_alarming ? STYLE_ALARM : STYLE_PLAIN, buffer__string(&text));
+}
+
+static struct frame name_site(const struct handled_site *site, const struct tally *tally,
+			      struct namer namer)
+{
+	struct frame frame = { .ip = site->key.ip, .module = tally__module_of(tally, &site->key) };
+
+	namer.name(namer.arg, &frame);
+	return frame;
+}
+
+static void put_site_heading(struct page *page, enum outcome outcome)
+{
+	page__put(page, STYLE_STRONG, "%10s  %-23s %-25s %s", outcome__name(outcome), "signal",
+		  "process", "in");
+	page__newline(page);
+}
+
+static void put_site(struct page *page, const struct handled_site *site, u64 count,
+		     const struct frame *frame)
+{
+	enum { PROCESS = 36, SITE = 62 };
+	char *name __free = frame__label(frame);
+
+	page__put(page, STYLE_PLAIN, "%10llu  ", count);
+	if (site->key.pid) {
+		page__put(page, STYLE_PLAIN, "%s (%s)", signal_text(site->key.signo).s,
+			  si_code_text(site->key.signo, site->code).s);
+		page__tab(page, PROCESS);
+		page__put(page, STYLE_PLAIN, "%s[%u]", site->comm, site->key.pid);
+		page__tab(page, SITE);
+	}
+	page__put_cut(page, STYLE_PLAIN,
+		      site->key.pid ? name : "at sites that the kernel's table had no room for", 0);
+	page__newline(page);
+}
+
+void sites__to_text(struct page *page, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer)
+{
+	struct frame frame;
+
+	if (sites->list.nr) {
+		put_site_heading(page, OUTCOME_HANDLED);
+		vec__for_each(total, &sites->list) {
+			frame = name_site(&(*total)->site, tally, namer);
+			put_site(page, &(*total)->site, site_total__handled(*total), &frame);
+		}
+		page__newline(page);
+	}
+	if (!tally->undecided.nr)
+		return;
+	put_site_heading(page, OUTCOME_UNDECIDED);
+	vec__for_each(site, &tally->undecided) {
+		frame = name_site(site, tally, namer);
+		put_site(page, site, site->count, &frame);
+	}
+	page__wrap(
+		page, STYLE_FAINT,
+		"The evidence cannot tell whether each of these processes survived its signal, or "
+		"was still in the handler when it ended. Its binaries "
+		"(--buildid-dir, --symfs) or a copy of its stack (--stack-size) may settle that.");
+	page__newline(page);
+}
+
+static void site__to_json(struct buffer *out, const struct handled_site *site, enum outcome outcome,
+			  u64 count, const struct frame *frame)
+{
+	json__begin(out, NULL, '{');
+	json__string(out, "outcome", outcome__name(outcome));
+	json__uint(out, "count", count);
+	json__uint(out, "first_tai", site->first_tai);
+	json__uint(out, "last_tai", site->last_tai);
+	json__begin(out, "process", '{');
+	json__uint(out, "rootns_pid", site->key.pid);
+	json__string(out, "comm", site->comm);
+	json__end(out, '}');
+	json__string(out, "signal", site->key.pid ? signal_text(site->key.signo).s : NULL);
+	json__int(out, "si_code", site->code);
+	json__hex(out, "ip", site->key.ip);
+	json__string(out, "function", frame->function);
+	json__string(out, "module", frame->module ? frame->module->path : NULL);
+	json__string(out, "offset", frame->module ? textf("0x%llx", frame->offset).s : NULL);
+	json__end_line(out);
+}
+
+void sites__to_json(struct buffer *out, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer)
+{
+	struct frame frame;
+
+	vec__for_each(total, &sites->list) {
+		frame = name_site(&(*total)->site, tally, namer);
+		site__to_json(out, &(*total)->site, OUTCOME_HANDLED, site_total__handled(*total),
+			      &frame);
+	}
+	vec__for_each(site, &tally->undecided) {
+		frame = name_site(site, tally, namer);
+		site__to_json(out, site, OUTCOME_UNDECIDED, site->count, &frame);
+	}
+}

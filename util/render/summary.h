@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is said of many crashes at once: groups, totals and handled signals, as text or JSON. */
+#ifndef SEGVMON_RENDER_SUMMARY_H
+#define SEGVMON_RENDER_SUMMARY_H
+
+#include "analysis/totals/groups.h"
+#include "analysis/totals/tally.h"
+#include "render/page.h"
+
+/* "nothing lost", or what was; and how many ends may or may not have been crashes. */
+void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided);
+/* The same, of a recording that lacks its end. */
+void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided);
+
+/* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
+void groups__to_text(struct page *page, const struct groups *groups, bool brief);
+void groups__to_json(struct buffer *out, const struct groups *groups);
+
+void tally__to_text(struct page *page, const struct tally *tally, u64 handled);
+void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);
+/* One line, to end a report. */
+void tally__to_footer(struct page *page, const struct tally *tally, u64 handled);
+
+/* The sites of handled signals, and then the undecided ones of @tally. */
+void sites__to_text(struct page *page, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer);
+void sites__to_json(struct buffer *out, const struct site_totals *sites, const struct tally *tally,
+		    struct namer namer);
+
+#endif
