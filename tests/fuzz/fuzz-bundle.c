@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A bundle, past its checksum: decoding, every rule, and every way of writing it out. */
-#include "render/export/core.h"
+#include "analysis/report/build.h"
 #include "format/format.h"
+#include "format/report-json.h"
 #include "fuzz.h"
 #include "read/crash-events.h"
 #include "record/assembly/site-limit.h"
-#include "render/crash-json.h"
-#include "render/crash-text.h"
+#include "render/export/core.h"
+#include "render/report-text.h"
+#include "render/scrub.h"
 
 const char *__lsan_default_suppressions(void);
 
@@ -19,7 +21,7 @@ const char *__lsan_default_suppressions(void)
 static void write_out(struct analysis *analysis, bool verbose)
 {
 	struct formats formats = { .parse = layout__parse };
-	struct account account = { .formats = &formats };
+	struct report report;
 	struct streamed_faults streamed = {};
 	struct page page = { .verbose = verbose };
 
@@ -27,11 +29,14 @@ static void write_out(struct analysis *analysis, bool verbose)
 	analysis__explain(analysis, &streamed);
 	export_core(&page.text, analysis);
 	page.text.size = 0;
-	account__init(&account, analysis, &(struct identity){}, 0);
-	account__to_json(&page.text, &account);
-	account__to_text(&page, &account, false);
+	report__build(&report, analysis,
+		      &(struct report_options){ REPORT_WITH_MAPPINGS, .formats = &formats });
+	report__to_json(&page.text, &report, true);
+	report__to_text(&page, &report, false);
+	report__scrub(&report);
+	report__to_text(&page, &report, false);
 	check_output(&page.text);
-	account__exit(&account);
+	report__exit(&report);
 	formats__exit(&formats);
 	page__exit(&page);
 }
@@ -45,12 +50,13 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		struct record record = { RECORD_CRASH, version, .data = data, .size = size };
 		struct crash_events events = {};
 		struct analysis analysis;
+		const char *why;
 
-		if (!analysis__open(&analysis, &symbols, &record) &&
+		if (!analysis__open(&analysis, &symbols, &record, &why) &&
 		    outcome__is_crash(analysis__outcome(&analysis)))
 			write_out(&analysis, size % 16 == 0);
 		analysis__exit(&analysis);
-		crash_events__list(&events, &record);
+		crash_events__list(&events, &record, &why);
 		crash_events__exit(&events);
 	}
 	return 0;

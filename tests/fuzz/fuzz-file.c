@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A whole recording: framing, resynchronising, unpacking, the index and the merge. */
-#include "read/merge.h"
 #include "fuzz.h"
+#include "read/merge.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The values of options, and untrusted strings on their way out. */
 #include "analysis/totals/filter.h"
+#include "base/json.h"
 #include "base/parse.h"
 #include "fuzz.h"
 #include "model/signals.h"
-#include "base/json.h"
 #include "render/page.h"
 
 static bool take_word(const char *word, void *arg __maybe_unused)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The other records, past their checksums: event blocks, handled sites and counters. */
+#include "format/decode.h"
+#include "format/event-block.h"
+#include "format/event-text.h"
+#include "format/format.h"
+#include "fuzz.h"
 #include "read/module-map.h"
 #include "render/export/perf.h"
 #include "render/export/trace.h"
-#include "format/decode.h"
-#include "format/event-block.h"
-#include "format/format.h"
-#include "fuzz.h"
-#include "format/event-text.h"
 #include "render/summary.h"
 
 static void leave_unnamed(void *arg __maybe_unused, struct frame *frame __maybe_unused)
@@ -52,7 +52,7 @@ static void read_bulletins(struct record *record, struct page *page)
 	for (record->type = RECORD_HEADER; record->type <= RECORD_RATES; record->type++) {
 		struct metadata metadata;
 
-		if (!metadata__decode(&metadata, record))
+		if (!metadata__decode(&metadata, record, &(const char *){ NULL }))
 			tally__add(&tally, &metadata);
 		metadata__exit(&metadata);
 	}

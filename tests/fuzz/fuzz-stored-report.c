@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The report that a stranger's bundle brings: as its JSON, as its text, and as further sections. */
-#include "render/export/event-line.h"
 #include "format/format.h"
 #include "fuzz.h"
-#include "read/subject.h"
+#include "read/served-crash.h"
+#include "render/export/event-line.h"
 
 #define LEAST_JSON \
 	"{\"time\":\"2026-12-25T10:04:07Z\",\"signature\":\"1\",\"cause\":{\"kind\":\"abort\"}}"
@@ -16,18 +16,18 @@ static void write_out(const struct buffer *data, bool scrub)
 					 .size = data->size };
 	struct cursor from = cursor__of(data->data, data->size);
 	struct buffer out __buffer = {};
-	struct subject subject = {};
+	struct served_crash crash = {};
 
 	request.rendering.verbose = data->size % 2;
-	subject__open(&subject, &request, &from);
+	served_crash__open(&crash, &request, &from);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		request.rendering.kind = kinds[i];
-		subject__answer(&subject, &request, &out);
+		served_crash__answer(&crash, &request, &out);
 		if (kinds[i] == RENDER_EVENT && out.size >= EVENT_LINE_MAX)
 			abort();
 		check_output(&out);
 	}
-	subject__exit(&subject);
+	served_crash__exit(&crash);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -41,7 +41,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	write_out(&record, true);
 	record.size = 0;
 	stored_report__add_json(&record, &least);
-	stored_report__add_text(&record, &(struct page){ input });
+	/* A text of any width, as format 2 has them. */
+	buffer__add(&record, "\x81\x01", 3);
+	buffer__add_varint(&record, size);
+	buffer__add(&record, data, size);
 	buffer__add(&record, data, size);
 	write_out(&record, false);
 	return 0;

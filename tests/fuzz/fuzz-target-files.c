@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is read of a target's files: a build id, a perf map and DWARF expressions. */
+#include "code/expression.h"
 #include "fuzz.h"
 #include "record/helper/perf-map.h"
-#include "code/expression.h"
 
 static void evaluate(const u8 *data, size_t size, const struct synthetic *s)
 {

@@ -78,7 +78,8 @@ static inline struct map_change *add_change(struct synthetic *s, enum call call,
 
 static inline const struct finding *diagnose(struct synthetic *s)
 {
-	return &synthetic__analyze(s)->analysis->diagnosis.cause;
+	synthetic__analyze(s);
+	return &s->analysis.diagnosis.cause;
 }
 
 #endif

@@ -23,10 +23,10 @@ void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 add
 		.symbols.supplier = { find_file, &s->paths },
 		.formats.parse = layout__parse,
 	};
-	s->thread = vec__push(&s->snapshot.threads, (struct thread){ .tid = 100,
-								     .ns_tid = 100,
-								     .comm = "victim",
-								     .flags = THREAD_CRASHED });
+	s->thread = snapshot__add_ended(&s->snapshot);
+	*s->thread = (struct thread){
+		.tid = 100, .ns_tid = 100, .comm = "victim", .flags = THREAD_CRASHED
+	};
 	s->signal = vec__push(
 		&s->thread->deliveries,
 		(struct delivery){ SYNTHETIC_TAI, SIGSEGV, SEGV_MAPERR,
@@ -41,9 +41,8 @@ void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 add
 
 static void forget_analysis(struct synthetic *s)
 {
-	account__exit(&s->account);
+	report__exit(&s->report);
 	analysis__exit(&s->analysis);
-	s->account = (struct account){};
 	s->analysis = (struct analysis){};
 }
 
@@ -74,8 +73,8 @@ void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size
 {
 	void *copy = *vec__push(&s->kept, xclone(bytes, size));
 
-	space__add_memory(&s->snapshot.space, address, cursor__of(copy, size));
-	space__sort_memory(&s->snapshot.space);
+	memory__add(&s->snapshot.space.memory, address, cursor__of(copy, size));
+	memory__sort(&s->snapshot.space.memory);
 }
 
 struct record synthetic__record(struct synthetic *s)
@@ -86,20 +85,20 @@ struct record synthetic__record(struct synthetic *s)
 				.size = s->encoded.size };
 }
 
-const struct account *synthetic__analyze(struct synthetic *s)
+const struct report *synthetic__analyze(struct synthetic *s)
 {
 	struct record record;
 	const char *problem;
 
 	forget_analysis(s);
 	record = synthetic__record(s);
-	problem = analysis__open(&s->analysis, &s->symbols, &record);
+	analysis__open(&s->analysis, &s->symbols, &record, &problem);
 	if (problem)
 		die("%s", problem);
 	analysis__explain(&s->analysis, &s->streamed);
-	s->account.formats = &s->formats;
-	account__init(&s->account, &s->analysis, &(struct identity){}, 0);
-	return &s->account;
+	report__build(&s->report, &s->analysis,
+		      &(struct report_options){ REPORT_WHOLE, .formats = &s->formats });
+	return &s->report;
 }
 
 u64 next_random(u64 *state)

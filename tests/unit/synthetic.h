@@ -3,9 +3,9 @@
 #ifndef SEGVMON_TESTS_UNIT_SYNTHETIC_H
 #define SEGVMON_TESTS_UNIT_SYNTHETIC_H
 
+#include "analysis/report/build.h"
 #include "arch/x86/regs.h"
 #include "code/finder.h"
-#include "render/account.h"
 
 #define SYNTHETIC_PAGE	4096ULL
 #define SYNTHETIC_CODE	0x400000ULL
@@ -26,7 +26,7 @@ struct synthetic {
 	struct symbols symbols;
 	struct formats formats;
 	struct analysis analysis;
-	struct account account;
+	struct report report;
 };
 
 /* A single thread, with a page of code, 16 of data and a stack, dies of a read at @address. */
@@ -41,7 +41,7 @@ void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size
 /* The crash in the current format. Valid until the next call. */
 struct record synthetic__record(struct synthetic *s);
 /* Encodes it, and reads it back as `report` does. */
-const struct account *synthetic__analyze(struct synthetic *s);
+const struct report *synthetic__analyze(struct synthetic *s);
 
 /* xorshift64*: the same on every machine. */
 u64 next_random(u64 *state);

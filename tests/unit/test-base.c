@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Containers, parsers, and the escaping of untrusted text. */
 #include <signal.h>
+#include "base/json.h"
 #include "base/parse.h"
 #include "base/text.h"
 #include "capture/rings.h"
-#include "model/cgroup.h"
 #include "code/demangle.h"
-#include "base/json.h"
+#include "model/cgroup.h"
 #include "unit.h"
 
 static bool is_odd(void *value, void *arg __maybe_unused)

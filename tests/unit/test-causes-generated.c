@@ -73,7 +73,7 @@ static void expect(const struct walk *walk, struct synthetic *s, enum cause_id i
 	cause = diagnose(s);
 	if (cause->id != id || cause->culprit.call != blamed)
 		fail_msg("seed %llu, %llu bytes %s by %llu: %s", walk->seed, walk->size,
-			 walk->down ? "down" : "up", walk->stride, s->account.words.summary);
+			 walk->down ? "down" : "up", walk->stride, s->report.cause.summary);
 	synthetic__exit(s);
 }
 

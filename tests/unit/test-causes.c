@@ -561,10 +561,9 @@ static bool example__holds(const struct example *example)
 	bool holds;
 
 	example->build(&s);
-	holds = diagnose(&s)->id == example->cause &&
-		strstr(s.account.words.summary, example->says);
+	holds = diagnose(&s)->id == example->cause && strstr(s.report.cause.summary, example->says);
 	if (!holds)
-		print_error("%s: %s\n", example->name, s.account.words.summary);
+		print_error("%s: %s\n", example->name, s.report.cause.summary);
 	if (example->look_alike != CAUSE_unknown &&
 	    rules[example->look_alike](&s.analysis.facts, &unused) > SUPPORT_OUTWEIGHED) {
 		print_error("%s: rule_%s() applies\n", example->name, names[example->look_alike]);

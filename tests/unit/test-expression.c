@@ -72,7 +72,7 @@ static struct result evaluate(const u8 *bytes, size_t size)
 {
 	struct registers regs = {}, entry_regs = {};
 	struct result result = {};
-	struct space memory = {};
+	struct memory memory = {};
 	Dwarf_Attribute attribute;
 	struct expression_context context = {
 		arch__find(EM_X86_64),
@@ -97,7 +97,7 @@ static struct result evaluate(const u8 *bytes, size_t size)
 	registers__set(&regs, RSP, SYNTHETIC_STACK);
 	registers__set(&entry_regs, RDI, 42);
 	registers__set(&entry_regs, RSP, SYNTHETIC_STACK);
-	space__add_memory(&memory, SYNTHETIC_STACK, cursor__of(&word, sizeof(word)));
+	memory__add(&memory, SYNTHETIC_STACK, cursor__of(&word, sizeof(word)));
 	file.info[SUBJECT + 1] = size;
 	memcpy(&file.info[SUBJECT + 2], bytes, size);
 
@@ -110,7 +110,7 @@ static struct result evaluate(const u8 *bytes, size_t size)
 	result.is_known = expression__compute(ops, nr, &context, &result.value);
 	dwarf_end(dwarf);
 	elf_end(elf);
-	space__exit(&memory);
+	memory__exit(&memory);
 	return result;
 }
 

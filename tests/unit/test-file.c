@@ -198,7 +198,7 @@ TEST(unknown_sections_are_skipped)
 	snapshot__encode(&s.snapshot, &bytes);
 	record = (struct record){ RECORD_CRASH, FORMAT_VERSION, .data = bytes.data,
 				  .size = bytes.size };
-	assert_null(snapshot__decode(&snapshot, &record));
+	assert_false(snapshot__decode(&snapshot, &record, &(const char *){ NULL }));
 	assert_string_equal(snapshot.process.exe, "/bin/x");
 	snapshot__exit(&snapshot);
 	synthetic__exit(&s);

@@ -87,7 +87,7 @@ static void random_space(u64 *seed, struct space *space)
 	several(seed)
 	{
 		struct vma *vma = random_item(seed, &space->vmas);
-		struct region *region = random_item(seed, &space->regions);
+		struct region *region = random_item(seed, &space->memory.regions);
 
 		region->address = vma->start = address += next_random(seed);
 		vma->end = address += KiB + next_random(seed);
@@ -126,6 +126,11 @@ static void random_thread(u64 *seed, struct snapshot *snapshot)
 
 	clear(thread->deliveries);
 	clear(thread->events);
+	clear(thread->state);
+	clear(thread->syscall);
+	clear(thread->regs);
+	clear(thread->wait);
+	snapshot->nr_ended++;
 	name(seed, thread->comm);
 	several(seed) random_delivery(seed, thread);
 	name(seed, event.comm);
@@ -137,18 +142,25 @@ static void random_thread(u64 *seed, struct snapshot *snapshot)
 	vec__push(&thread->events, event);
 }
 
+static void random_other_thread(u64 *seed, struct snapshot *snapshot)
+{
+	struct thread *thread = random_item(seed, &snapshot->threads);
+
+	clear(thread->deliveries);
+	clear(thread->events);
+	clear(thread->blocked);
+	clear(thread->since);
+	clear(thread->goroutine);
+	name(seed, thread->comm);
+	settle_registers(&thread->regs);
+}
+
 static void random_format(u64 *seed, struct tracepoint_formats *formats)
 {
 	struct tracepoint_format *format = random_item(seed, &formats->list);
 
 	format->name = random_text(seed, SIZE_MAX);
 	format->text = random_text(seed, SIZE_MAX);
-}
-
-static void random_memory(u64 *seed, struct space *space)
-{
-	clear(*space);
-	random_region(seed, random_item(seed, &space->regions));
 }
 
 static void random_context(u64 *seed, struct snapshot *snapshot)
@@ -160,16 +172,11 @@ static void random_context(u64 *seed, struct snapshot *snapshot)
 	snapshot->context.arguments = cursor__of(TEXT, sizeof(TEXT));
 	scramble(seed, &snapshot->last_words, sizeof(snapshot->last_words));
 	snapshot->last_words.text = random_text(seed, SIZE_MAX);
-	random_memory(seed, &snapshot->deep_stack);
 	scramble(seed, &snapshot->heap.roots, sizeof(snapshot->heap.roots));
 	several(seed)
 	{
-		struct other_thread *thread = random_item(seed, &snapshot->others);
 		struct logged_free *entry = random_item(seed, &snapshot->heap.frees);
 
-		name(seed, thread->comm);
-		settle_registers(&thread->regs);
-		random_memory(seed, &thread->stack);
 		settle_registers(&entry->regs);
 		random_region(seed, &entry->stack);
 	}
@@ -185,7 +192,6 @@ static void random_crash(u64 *seed, struct snapshot *snapshot)
 	snapshot->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
 	random_space(seed, &snapshot->space);
 	random_context(seed, snapshot);
-	random_memory(seed, &snapshot->script_texts);
 	several(seed)
 	{
 		struct map_change *change = random_item(seed, &snapshot->changes);
@@ -203,6 +209,7 @@ static void random_crash(u64 *seed, struct snapshot *snapshot)
 		random_thread(seed, snapshot);
 		random_format(seed, &snapshot->formats);
 	}
+	several(seed) random_other_thread(seed, snapshot);
 }
 
 static void random_metadata(u64 *seed, struct metadata *metadata)
@@ -261,7 +268,6 @@ static void random_metadata(u64 *seed, struct metadata *metadata)
 #define same_name(x, y)	  same_string(x, y, name)
 #define same_site(x, y)	  same_string(x, y, module.path)
 #define same_change(x, y) same_region(&(x)->stack, &(y)->stack)
-#define same_other(x, y)  same_space(&(x)->stack, &(y)->stack)
 #define same_sender(x, y) same_space(&(x)->space, &(y)->space)
 
 static void same_region(const struct region *x, struct region *y)
@@ -275,7 +281,7 @@ static void same_space(struct space *x, struct space *y)
 {
 	same_list(x, y, vmas, same_path);
 	same_list(x, y, modules.list, same_path);
-	same_list(x, y, regions, same_region);
+	same_list(x, y, memory.regions, same_region);
 }
 
 static void same_format(const struct tracepoint_format *x, struct tracepoint_format *y)
@@ -315,11 +321,8 @@ static void same_crash(struct snapshot *x, struct snapshot y)
 	same_list(x, &y, changes, same_change);
 	same_list(x, &y, jit_symbols, same_name);
 	same_list(x, &y, formats.list, same_format);
-	same_list(x, &y, others, same_other);
 	same_list(x, &y, heap.frees, same_change);
-	same_space(&x->deep_stack, &y.deep_stack);
 	same_list(x, &y, invocations, has_no_pointers);
-	same_space(&x->script_texts, &y.script_texts);
 	same_list(x, &y, noted_symbols, same_name);
 	same_string(x, &y, context.cwd);
 	same_string(x, &y, last_words.text);
@@ -347,8 +350,9 @@ static struct record record_of(enum record_type type, const struct buffer *encod
 static const char *decode(struct snapshot *snapshot, const struct buffer *encoded)
 {
 	struct record record = record_of(RECORD_CRASH, encoded);
+	const char *why;
 
-	return snapshot__decode(snapshot, &record) ?: "";
+	return snapshot__decode(snapshot, &record, &why) ? why : "";
 }
 
 TEST(a_crash_comes_back_whole)
@@ -380,7 +384,7 @@ TEST(a_bulletin_comes_back_whole)
 		random_metadata(&seed, &written);
 		metadata__encode(&written, &encoded);
 		record = record_of(RECORD_HANDLED, &encoded);
-		assert_null(metadata__decode(&read, &record));
+		assert_false(metadata__decode(&read, &record, &(const char *){ NULL }));
 		same_metadata(&written, read);
 		metadata__exit(&written);
 		metadata__exit(&read);
@@ -504,7 +508,7 @@ static bool knows_page_was_touched(u32 page_size)
 		  (struct map_change){ SYNTHETIC_TAI - 2000, start, start + MiB, .pid = 100,
 				       .tid = 100, .call = CALL_MUNMAP });
 	synthetic__analyze(&s);
-	vec__for_each(sentence, &s.account.words.evidence.list)
+	vec__for_each(sentence, &s.report.cause.evidence.list)
 		knows |= strstr(*sentence, "touched that page") != NULL;
 	assert_int_equal(s.analysis.snapshot.host.page_size, page_size);
 	synthetic__exit(&s);

@@ -2,17 +2,16 @@
 /* What needs faulty hardware, or what a virtual machine lacks: impossible faults and the LBR. */
 #include <signal.h>
 #include "base/files.h"
-#include "render/crash-json.h"
-#include "render/crash-text.h"
-#include "analysis/gap-text.h"
 #include "causes.h"
+#include "format/report-json.h"
+#include "render/report-text.h"
 
 #define ADD "\x48\x01\xc8" /* add rax, rcx */
 
 /* Ends the test's use of @s. */
 static void expect(struct synthetic *s, const char *kind, const char *words)
 {
-	const struct words *said = &synthetic__analyze(s)->words;
+	const struct report_cause *said = &synthetic__analyze(s)->cause;
 	struct buffer all __buffer = {};
 
 	assert_string_equal(cause__kind(s->analysis.diagnosis.cause.id), kind);
@@ -58,8 +57,8 @@ TEST(the_mapping_allows_the_access)
 	/* Another thread may have mapped it since. */
 	start_read(&s, LOAD, SYNTHETIC_DATA, SYNTHETIC_DATA);
 	s.snapshot.process.nr_threads = 2;
-	assert_int_not_equal(synthetic__analyze(&s)->analysis->diagnosis.cause.id,
-			     CAUSE_impossible);
+	synthetic__analyze(&s);
+	assert_int_not_equal(s.analysis.diagnosis.cause.id, CAUSE_impossible);
 	synthetic__exit(&s);
 }
 
@@ -101,7 +100,7 @@ TEST(hints_of_bad_hardware_are_noted)
 	start_read(&s, LOAD, SYNTHETIC_DATA, flipped);
 	vec__push(&s.signal->faults, faults[0]);
 	vec__push(&s.signal->faults, faults[1]);
-	assert_int_equal(analysis__cpu(synthetic__analyze(&s)->analysis), 5);
+	assert_int_equal(synthetic__analyze(&s)->cpu.value, 5);
 	expect(&s, "impossible_fault", "from CPU 2 to CPU 5");
 }
 
@@ -146,20 +145,20 @@ TEST(branches_are_named_newest_first)
 	add_own_module(&s, (u64)next_random);
 	vec__push(&s.signal->branches, (struct last_branch){ (u64)expect + 1, (u64)next_random });
 	vec__push(&s.signal->branches, (struct last_branch){ 0x1111, (u64)expect });
-	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 2);
-	account__to_json(&json, &s.account);
+	assert_int_equal(synthetic__analyze(&s)->branches.nr, 2);
+	report__to_json(&json, &s.report, false);
 	assert_contains(buffer__string(&json),
 			"\"from_function\":\"expect\",\"to_function\":\"next_"
 			"random\"},{\"from\":\"0x1111\"");
 	assert_contains(buffer__string(&json), "\"lbr_status\":\"ok\"");
-	account__to_text(&page, &s.account, false);
+	report__to_text(&page, &s.report, false);
 	assert_contains(buffer__string(&page.text), "Last branches expect -> next_random");
 	page__exit(&page);
 
 	/* They are stale once another program has taken the LBR. */
 	s.snapshot.host.flags = 0;
-	assert_int_equal(synthetic__analyze(&s)->details.branches.nr, 0);
-	assert_string_equal(lbr_status(&s.account.details), "none");
+	assert_int_equal(synthetic__analyze(&s)->branches.nr, 0);
+	assert_string_equal(s.report.lbr_status, "none");
 	synthetic__exit(&s);
 }
 
@@ -169,12 +168,12 @@ TEST(missing_branches_get_a_reason)
 
 	start_read(&s, LOAD, 0, 0);
 	s.snapshot.host.flags = HOST_LBR;
-	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "no snapshot");
+	assert_contains(synthetic__analyze(&s)->lbr_status, "no snapshot");
 	s.signal->flags = SIGNAL_BRANCHES_WIPED;
-	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "context switch");
+	assert_contains(synthetic__analyze(&s)->lbr_status, "context switch");
 	s.signal->flags = 0;
 	s.signal->code = SI_USER;
-	assert_contains(lbr_status(&synthetic__analyze(&s)->details), "sender's");
+	assert_contains(synthetic__analyze(&s)->lbr_status, "sender's");
 	synthetic__exit(&s);
 }
 
@@ -197,7 +196,7 @@ TEST(missing_evidence_gives_unknown)
 	s.snapshot.process.nr_shed = 3;
 	s.thread->flags |= THREAD_NO_HISTORY;
 	assert_contains(synthetic__analyze(&s)->gaps.list.at[0], "3 pieces");
-	assert_contains(s.account.gaps.list.at[1], "history is missing");
+	assert_contains(s.report.gaps.list.at[1], "history is missing");
 	expect(&s, "unknown", "does not say why");
 }
 

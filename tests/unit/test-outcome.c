@@ -114,7 +114,7 @@ static void check(u32 clues, enum outcome outcome, int signo, size_t nr_unhandle
 
 	build(&s, clues);
 	record = synthetic__record(&s);
-	assert_null(analysis__open(&s.analysis, &s.symbols, &record));
+	assert_false(analysis__open(&s.analysis, &s.symbols, &record, &(const char *){ NULL }));
 	leading = ending->lead.nr_signals ? ending->lead.signals[0]->signo : 0;
 	if (ending->lead.outcome != outcome || leading != signo ||
 	    (outcome != OUTCOME_HANDLED && ending->nr_unhandled != nr_unhandled))

@@ -3,24 +3,24 @@
 
 #include <signal.h>
 
+#include "analysis/fault/gather.h"
 #include "analysis/identity/giving-up.h"
-#include "format/decode.h"
-#include "runtimes/frames.h"
-#include "runtimes/musl.h"
 #include "code/demangle.h"
 #include "code/unwind.h"
+#include "format/decode.h"
+#include "runtimes/musl.h"
 
-const char *analysis__open(struct analysis *analysis, struct symbols *symbols,
-			   const struct record *record)
+int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
+		   const char **why)
 {
-	const char *problem;
+	int err;
 
 	*analysis = (struct analysis){ .symbols = symbols };
 	symbols__trim(symbols);
-	problem = snapshot__decode(&analysis->snapshot, record);
-	if (!problem)
+	err = snapshot__decode(&analysis->snapshot, record, why);
+	if (!err)
 		ending__settle(&analysis->ending, &analysis->snapshot, symbols);
-	return problem;
+	return err;
 }
 
 void analysis__exit(struct analysis *analysis)
@@ -29,7 +29,7 @@ void analysis__exit(struct analysis *analysis)
 	ending__exit(&analysis->ending);
 	vec__exit(&analysis->stack.frames);
 	vec__exit(&analysis->culprit_stack.frames);
-	peers__exit(&analysis->peers);
+	waits__exit(&analysis->waits);
 	scripts__exit(&analysis->scripts);
 	exception__exit(&analysis->exception);
 	facts__exit(&analysis->facts);
@@ -50,7 +50,7 @@ static void unwind_culprit(struct analysis *analysis)
 	} else if (sender) {
 		if (sender->pid != analysis->snapshot.process.pid)
 			view.space = &sender->space;
-		unwind(&view, &sender->space, &sender->regs, stack);
+		unwind(&view, &sender->space.memory, &sender->regs, stack);
 	} else if (culprit->call) {
 		unwind_delivery(&view, analysis__signal(analysis), stack);
 	}
@@ -118,6 +118,22 @@ u64 analysis__locate(struct analysis *analysis)
 	return site__of(&view, signal, &analysis->stack, analysis__script(analysis));
 }
 
+/* A thread that has crashed is where that began, and any other where it ended. */
+static void place_ended_threads(struct analysis *analysis)
+{
+	snapshot__for_each_ended(thread, &analysis->snapshot) {
+		const struct delivery *signal = ending__crash_of(&analysis->ending, thread) ?:
+							thread__end(thread);
+		bool was_woken = signal->syscall >= 0 && signal->signo && signal->code <= 0 &&
+				 !(signal->flags & SIGNAL_FROM_SELF);
+
+		thread->state = was_woken ? STATE_SLEEPING : STATE_RUNNING;
+		thread->syscall = signal->syscall;
+		thread->regs = signal->regs;
+		thread->wait = signal->wait;
+	}
+}
+
 void analysis__explain(struct analysis *analysis, const struct streamed_faults *streamed)
 {
 	const struct delivery *signal = analysis__signal(analysis);
@@ -128,10 +144,11 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 				 .signal = signal,
 				 .stack = &analysis->stack,
 				 .streamed = streamed,
-				 .peers = &analysis->peers,
+				 .waits = &analysis->waits,
 				 .exception = &analysis->exception };
+	place_ended_threads(analysis);
 	unwind_delivery(&facts->view, signal, &analysis->stack);
-	peers__init(&analysis->peers, &facts->view, &analysis->ending);
+	waits__init(&analysis->waits, &facts->view, facts->thread);
 	scripts__init(&analysis->scripts, &facts->view, &analysis->stack);
 	find_exception(analysis);
 	facts__gather(facts);
@@ -145,14 +162,6 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 	signature__init(&analysis->signature, facts, &analysis->diagnosis.symptom,
 			&analysis->culprit_stack, &analysis->scripts);
 	find_message_in_last_words(analysis);
-}
-
-char *analysis__name_place(const struct analysis *analysis)
-{
-	const struct script *script = analysis__script(analysis);
-	struct frame scripted = script__as_frame(script, script__own_frame(script));
-
-	return frame__label(stack__headline(&analysis->stack, &scripted));
 }
 
 u32 analysis__cpu(const struct analysis *analysis)

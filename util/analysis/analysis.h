@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A bundle and what is concluded from it, in two steps of rising cost. details.h is a third. */
+/* A snapshot and what is concluded from it, in two steps of rising cost. report/build.h is a third.
+ */
 #ifndef SEGVMON_ANALYSIS_ANALYSIS_H
 #define SEGVMON_ANALYSIS_ANALYSIS_H
 
 #include "analysis/causes/diagnose.h"
+#include "analysis/identity/signature.h"
 #include "analysis/outcome/outcome.h"
 #include "analysis/process/scripts.h"
-#include "analysis/identity/signature.h"
 #include "model/record.h"
 
 struct analysis {
@@ -18,7 +19,7 @@ struct analysis {
 
 	/* analysis__explain() */
 	struct stack stack, culprit_stack;
-	struct peers peers;
+	struct waits waits;
 	struct scripts scripts;
 	struct exception exception;
 	struct facts facts;
@@ -28,11 +29,11 @@ struct analysis {
 };
 
 /*
- * Decodes a bundle, which must outlive @analysis, and settles its outcome. Returns
- * NULL or what is wrong with it. Either way call analysis__exit(), before the next.
+ * Decodes a record, which must outlive @analysis, and settles its outcome. Whether or not it
+ * fails, call analysis__exit(), before the next.
  */
-const char *analysis__open(struct analysis *analysis, struct symbols *symbols,
-			   const struct record *record);
+int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
+		   const char **why);
 /* Only a number for where it crashed, in place of analysis__explain(). It costs much less. */
 u64 analysis__locate(struct analysis *analysis);
 /* The stacks by function, the cause and the signature of a crash. @streamed must outlive it. */
@@ -68,8 +69,6 @@ static inline struct view analysis__view(const struct analysis *analysis, u64 ta
 			      tai };
 }
 
-/* The function that stands for it in a group. For the caller to free. */
-char *analysis__name_place(const struct analysis *analysis);
 /* The CPU of the fault, which the delivery may not be on. */
 u32 analysis__cpu(const struct analysis *analysis);
 

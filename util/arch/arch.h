@@ -92,18 +92,18 @@ struct arch {
 	u32 call_push; /* how far a call moves the stack pointer */
 	u32 max_signal_frame;
 	/* The caller of a function that has not touched its stack yet. */
-	bool (*step_out_of_leaf)(const struct space *memory, const struct registers *regs,
+	bool (*step_out_of_leaf)(const struct memory *memory, const struct registers *regs,
 				 struct registers *caller);
 	/* Whether a return would have left things so, had it gone to where ip is. */
-	bool (*has_just_returned)(const struct space *memory, const struct registers *regs);
+	bool (*has_just_returned)(const struct memory *memory, const struct registers *regs);
 	/* Returns false if the bytes, which are at @address, are no instruction. */
 	bool (*decode_stack_effect)(struct stack_effect *effect, const u8 *bytes, size_t size,
 				    u64 address);
 	bool (*is_sigreturn)(const u8 code[MAX_SIGRETURN_LENGTH]);
 	/* What a signal interrupted, given the stack pointer of its trampoline. */
-	bool (*step_out_of_signal)(const struct space *memory, u64 sp, struct registers *caller);
+	bool (*step_out_of_signal)(const struct memory *memory, u64 sp, struct registers *caller);
 	/* Whether the words at @address are where a signal's frame keeps @delivery's place. */
-	bool (*is_saved_context)(const struct space *memory, u64 address,
+	bool (*is_saved_context)(const struct memory *memory, u64 address,
 				 const struct delivery *delivery);
 
 	/* From the thread pointer to the program's own thread-local variables. */

@@ -181,6 +181,16 @@ struct build_id build_id__of(const void *bytes, size_t size)
 	return id;
 }
 
+struct build_id build_id__parse(const char *text)
+{
+	size_t nr = min(strspn(text, "0123456789abcdef") / 2, BUILD_ID_MAX);
+	struct build_id id = {};
+
+	for (; id.size < nr; text += 2)
+		id.bytes[id.size++] = strtoul((char[]){ text[0], text[1], 0 }, NULL, 16);
+	return id;
+}
+
 bool build_id__equal(const struct build_id *a, const struct build_id *b)
 {
 	return a->size == b->size && !memcmp(a->bytes, b->bytes, min(a->size, BUILD_ID_MAX));

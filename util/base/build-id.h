@@ -41,6 +41,8 @@ bool supplement__parse(struct supplement *supplement, const void *section, size_
 /* Returns false if @fd is no ELF file. One without a build id leaves @id empty. */
 bool build_id__read(int fd, struct build_id *id);
 struct build_id build_id__of(const void *bytes, size_t size);
+/* Of as many pairs of hex digits as @text begins with. */
+struct build_id build_id__parse(const char *text);
 bool build_id__equal(const struct build_id *a, const struct build_id *b);
 struct build_id_text build_id__text(const struct build_id *id);
 

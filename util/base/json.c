@@ -98,6 +98,12 @@ void json__string(struct buffer *out, const char *key, const char *text)
 	buffer__putc(out, '"');
 }
 
+void json__foreign_key(struct buffer *out, const char *key)
+{
+	json__string(out, NULL, key);
+	buffer__putc(out, ':');
+}
+
 void json__bytes(struct buffer *out, const char *key, const u8 *bytes, size_t size)
 {
 	json__begin(out, key, '"');

@@ -22,6 +22,8 @@ void json__string(struct buffer *out, const char *key, const char *text);
 void json__bytes(struct buffer *out, const char *key, const u8 *bytes, size_t size);
 /* Writes the key, for the caller to write the value. */
 void json__key(struct buffer *out, const char *key);
+/* The same for a key that may have any bytes. The value then takes NULL for its own. */
+void json__foreign_key(struct buffer *out, const char *key);
 /* A signature or a fingerprint, which is null if it is 0. */
 void json__id(struct buffer *out, const char *key, u64 id);
 

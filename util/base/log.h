@@ -3,6 +3,8 @@
 #ifndef SEGVMON_BASE_LOG_H
 #define SEGVMON_BASE_LOG_H
 
+#include <errno.h>
+
 #include "base/types.h"
 
 #define LOG_LINE_MAX 2048
@@ -17,6 +19,16 @@ void say_verbose(const char *format, ...) __printf(1, 2);
 		say(__VA_ARGS__); \
 		err_;             \
 	})
+/*
+ * What can fail returns 0 or a negative errno. Where bad input is to blame and the caller has
+ * the words around it, a last argument, @why, takes the reason. This does both, if there is one.
+ */
+static inline int reject_if(const char *reason, const char **why)
+{
+	*why = reason;
+	return reason ? -EBADMSG : 0;
+}
+
 void die(const char *format, ...) __printf(1, 2) __noreturn;
 
 void log__set_verbose(bool verbose);

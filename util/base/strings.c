@@ -14,6 +14,11 @@ void strings__add(struct strings *strings, const char *format, ...)
 	vec__push(&strings->list, buffer__take_string(&text));
 }
 
+const char *strings__keep(struct strings *strings, char *text)
+{
+	return text ? *vec__push(&strings->list, text) : NULL;
+}
+
 void strings__exit(struct strings *strings)
 {
 	vec__for_each(string, &strings->list)

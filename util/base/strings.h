@@ -10,6 +10,10 @@ struct strings {
 };
 
 void strings__add(struct strings *strings, const char *format, ...) __printf(2, 3);
+/* Adds one, and returns it. */
+#define strings__printf(strings, ...) strings__keep(strings, xasprintf(__VA_ARGS__))
+/* Takes over @text, which may be NULL, and returns it. */
+const char *strings__keep(struct strings *strings, char *text);
 void strings__exit(struct strings *strings);
 
 #endif

@@ -14,6 +14,17 @@ typedef __u64 u64;
 typedef __s32 s32;
 typedef __s64 s64;
 
+/* A number that may not be known. */
+struct optional {
+	u64 value;
+	bool known;
+};
+
+static inline struct optional known_value(u64 value)
+{
+	return (struct optional){ value, true };
+}
+
 #define KiB 1024ULL
 #define MiB (1024 * KiB)
 #define GiB (1024 * MiB)

@@ -140,7 +140,7 @@ static __always_inline u64 avoid_environment(struct range *range)
  */
 __noinline int begin_piece(struct outbox *out, struct plan *plan, u64 address)
 {
-	struct memory *memory;
+	struct memory_head *memory;
 	u64 flags = 0;
 
 	if (!out || !plan)
@@ -181,7 +181,7 @@ __noinline int copy_next_piece(struct outbox *out, struct plan *plan)
 		return 0;
 	opaque(size);
 	if (size > PIECE_BYTES ||
-	    bpf_probe_read_user(out->payload + sizeof(struct memory), size, (void *)at))
+	    bpf_probe_read_user(out->payload + sizeof(struct memory_head), size, (void *)at))
 		return 0;
 	range->budget -= size;
 	return (int)size;
@@ -216,7 +216,7 @@ static long memory_step(u32 i, struct memory_loop *loop)
 		push_evidence(loop->ctx, loop->out,
 			      loop->plan->next < loop->plan->operands ? SECTION_MEMORY :
 									SECTION_OPERAND,
-			      sizeof(struct memory) + size);
+			      sizeof(struct memory_head) + size);
 	return stop_if(size < 0);
 }
 

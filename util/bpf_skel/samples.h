@@ -161,7 +161,7 @@ struct branch {
 	__u64 from, to, flags;
 };
 
-struct memory {
+struct memory_head {
 	__u64 address;
 	__u64 is_undumpable; /* its mapping is marked MADV_DONTDUMP */
 	/* the bytes follow */

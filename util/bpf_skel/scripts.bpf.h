@@ -101,7 +101,7 @@ static long script_step(u32 i, struct script_loop *loop)
 	if (!size)
 		return 0;
 	if (size > 0) {
-		size += sizeof(struct memory);
+		size += sizeof(struct memory_head);
 	} else if (write_invocation(&s->out, &s->script)) {
 		type = SECTION_INVOCATION;
 		size = sizeof(struct invocation);

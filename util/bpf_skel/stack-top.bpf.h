@@ -15,7 +15,7 @@ __noinline int push_spare_piece(struct outbox *out, struct plan *plan)
 
 	if (!out || piece <= 0)
 		return 0;
-	size = seal_evidence(out, SECTION_MEMORY, sizeof(struct memory) + piece);
+	size = seal_evidence(out, SECTION_MEMORY, sizeof(struct memory_head) + piece);
 	opaque(size);
 	if (size <= sizeof(out->sample) + sizeof(out->bytes))
 		bpf_ringbuf_output(&spare_ring, &out->sample, size, 0);

@@ -244,7 +244,8 @@ static long thread_step(u32 i, struct thread_loop *loop)
 	int size = copy_next_piece(&s->out, &s->plan);
 
 	if (size > 0)
-		push_evidence(loop->ctx, &s->out, SECTION_MEMORY, sizeof(struct memory) + size);
+		push_evidence(loop->ctx, &s->out, SECTION_MEMORY,
+			      sizeof(struct memory_head) + size);
 	if (size >= 0)
 		return 0;
 	if (!write_thread(&s->out, &s->list))

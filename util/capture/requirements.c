@@ -118,18 +118,18 @@ const struct requirement requirements[] = {
 	{},
 };
 
-bool requirements__are_met(void)
+int requirements__check(void)
 {
-	bool met = true;
+	int err = 0;
 
 	for (const struct requirement *requirement = requirements; requirement->name;
 	     requirement++) {
 		struct buffer finding __buffer = {};
 
 		if (!requirement->check(&finding))
-			met = fail(false, "%s", buffer__string(&finding));
+			err = fail(-EPERM, "%s", buffer__string(&finding));
 	}
-	return met;
+	return err;
 }
 
 void explain_load_error(int err)

@@ -15,8 +15,8 @@ struct requirement {
 /* Ends with an empty one. */
 extern const struct requirement requirements[];
 
-/* Says what is missing, if anything. Returns whether all is there. */
-bool requirements__are_met(void);
+/* Says what is missing, if anything. */
+int requirements__check(void);
 /* For a failure that the checks did not foresee. */
 void explain_load_error(int err);
 void explain_ring_error(int err);

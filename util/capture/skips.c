@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/skips.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "capture/skips.h"
 
 void skips__update(struct skips *skips, const struct skeleton *skeleton)
 {

@@ -9,8 +9,8 @@
 #include "base/buffer.h"
 #include "base/vec.h"
 #include "capture/skeleton.h"
-#include "model/metadata.h"
 #include "capture/tracefs.h"
+#include "model/metadata.h"
 
 struct tracepoint {
 	char *name; /* SUBSYSTEM:NAME */

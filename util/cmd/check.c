@@ -2,14 +2,14 @@
 /* segvmon check: what this machine allows, and how to fix the rest. */
 #include <linux/capability.h>
 #include <sched.h>
+#include "base/log.h"
 #include "capture/capture.h"
 #include "capture/requirements.h"
 #include "cmd/builtin.h"
 #include "cmd/options.h"
-#include "base/log.h"
 #include "model/signals.h"
-#include "sandbox/sandbox.h"
 #include "render/page.h"
+#include "sandbox/sandbox.h"
 
 enum { NAME_COLUMN = 6, FINDING_COLUMN = 27 };
 

@@ -39,6 +39,6 @@ int cmd_export(int argc, const char **argv)
 			  "memory and addresses");
 	if (!path || !*path)
 		bad_usage("export needs the name of a file to write: give -o");
-	status = reading__open(&reading, false) ? reading__convert(&reading, format, path) : 1;
+	status = reading__open(&reading, false) ? 1 : reading__convert(&reading, format, path);
 	return reading__close(&reading, status);
 }

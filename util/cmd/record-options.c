@@ -211,7 +211,7 @@ static int finish(struct recorder_options *options, const struct pending *pendin
 	options->cache_dir = cache_directory(options->cache_dir);
 	options->viewer.cache = options->cache_dir;
 	err = target__resolve(&capture->target);
-	if (!err && !requirements__are_met())
+	if (!err && requirements__check())
 		return EXIT_RECORDER_FAILED;
 	for (size_t i = 0; i < pending->tracepoints.list.nr && !err; i++)
 		err = tracepoints__add(&capture->tracepoints, pending->tracepoints.list.at[i]);

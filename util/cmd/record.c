@@ -2,8 +2,8 @@
 /* segvmon record: captures to a file, and says a line about each crash. */
 #include "cmd/builtin.h"
 #include "cmd/record-options.h"
-#include "record/helper/helper.h"
 #include "format/format.h"
+#include "record/helper/helper.h"
 
 int cmd_record(int argc, const char **argv)
 {

@@ -15,7 +15,7 @@
 /* To list more, the input must be searched, and so cannot be taken as it comes. */
 #define FAULTS_IN_BUNDLE 64
 
-struct report {
+struct reporter {
 	struct reading reading;
 	bool json, stats, handled, grouped, tui, fail_on_crash, chose_scrub;
 	struct strings ignore;
@@ -27,12 +27,12 @@ struct report {
 static int parse_group(const struct option *option, const char *value, int unset __maybe_unused)
 {
 	const char *names[NR_GROUP_KEYS + 1] = {};
-	struct report *report = option->value;
+	struct reporter *reporter = option->value;
 
 	for (int key = 0; key < NR_GROUP_KEYS; key++)
 		names[key] = group_key__name(key);
-	report->grouped = true;
-	report->groups.by = value ? choose(option, value, names) : GROUP_SIGNATURE;
+	reporter->grouped = true;
+	reporter->groups.by = value ? choose(option, value, names) : GROUP_SIGNATURE;
 	return 0;
 }
 
@@ -69,37 +69,37 @@ static int join_group_key(int argc, const char **argv, struct text *joined)
 
 static int judge(void *arg, struct crash *crash, u64 id)
 {
-	struct report *report = arg;
+	struct reporter *reporter = arg;
 
-	if (report->fail_on_crash)
-		gate__judge(&report->gate, &report->reading, crash, id);
+	if (reporter->fail_on_crash)
+		gate__judge(&reporter->gate, &reporter->reading, crash, id);
 	return 0;
 }
 
 static int add_to_group(void *arg, struct crash *crash, u64 id)
 {
-	struct report *report = arg;
+	struct reporter *reporter = arg;
 
-	groups__add(&report->groups, &crash->head, id);
-	return report->grouped ? judge(report, crash, id) : 0;
+	groups__add(&reporter->groups, &crash->head, id);
+	return reporter->grouped ? judge(reporter, crash, id) : 0;
 }
 
 static int print_crash(void *arg, struct crash *crash, u64 id)
 {
-	struct report *report = arg;
+	struct reporter *reporter = arg;
 	int err;
 
-	judge(report, crash, id);
-	reading__render(&report->reading, crash, rendering_for(&report->page, report->json, id),
-			&report->page.text);
-	err = page__flush(&report->page);
+	judge(reporter, crash, id);
+	reading__render(&reporter->reading, crash,
+			rendering_for(&reporter->page, reporter->json, id), &reporter->page.text);
+	err = page__flush(&reporter->page);
 	/* The status must not depend on how much of the output is read. */
-	return err == -EPIPE && report->fail_on_crash ? 0 : err;
+	return err == -EPIPE && reporter->fail_on_crash ? 0 : err;
 }
 
-static void start_pager(const struct report *report)
+static void start_pager(const struct reporter *reporter)
 {
-	if (!report->json && !report->fail_on_crash && !report->reading.input.streaming)
+	if (!reporter->json && !reporter->fail_on_crash && !reporter->reading.input.streaming)
 		setup_pager();
 }
 
@@ -112,25 +112,26 @@ static size_t count_bundles(const struct input *input)
 	return count;
 }
 
-static void collect_groups(struct report *report)
+static void collect_groups(struct reporter *reporter)
 {
-	progress__start(&report->reading.progress);
-	reading__for_each_crash(&report->reading, DEPTH_CAUSE, add_to_group, report);
-	groups__sort(&report->groups);
+	progress__start(&reporter->reading.progress);
+	reading__for_each_crash(&reporter->reading, DEPTH_CAUSE, add_to_group, reporter);
+	groups__sort(&reporter->groups);
 }
 
-static int print_crashes(struct report *report)
+static int print_crashes(struct reporter *reporter)
 {
-	struct reading *reading = &report->reading;
+	struct reading *reading = &reporter->reading;
 
-	if (!report->json && !reading->only_crash && count_bundles(&reading->input) >= MANY_CRASHES)
-		collect_groups(report);
-	if (report->groups.total >= MANY_CRASHES)
-		groups__to_text(&report->page, &report->groups, true);
+	if (!reporter->json && !reading->only_crash &&
+	    count_bundles(&reading->input) >= MANY_CRASHES)
+		collect_groups(reporter);
+	if (reporter->groups.total >= MANY_CRASHES)
+		groups__to_text(&reporter->page, &reporter->groups, true);
 	if (!isatty(STDOUT_FILENO))
 		progress__start(&reading->progress);
-	start_pager(report);
-	return reading__for_each_crash(reading, DEPTH_RENDERING, print_crash, report);
+	start_pager(reporter);
+	return reading__for_each_crash(reading, DEPTH_RENDERING, print_crash, reporter);
 }
 
 /* Standard output has nothing but what was asked for. */
@@ -146,45 +147,45 @@ static void warn_of_losses(const struct tally *tally)
 		say("warning: %s", buffer__string(&text));
 }
 
-static void print_totals(struct report *report)
+static void print_totals(struct reporter *reporter)
 {
-	struct reading *reading = &report->reading;
+	struct reading *reading = &reporter->reading;
 	struct site_totals sites = tally__sites(&reading->tally, &reading->filter);
 	struct namer namer = analyzer__namer(&reading->analyzer);
-	struct page *page = &report->page;
+	struct page *page = &reporter->page;
 
-	if (report->handled && !report->stats)
-		report->json ? sites__to_json(&page->text, &sites, &reading->tally, namer) :
-			       sites__to_text(page, &sites, &reading->tally, namer);
-	if (report->stats)
-		report->json ? tally__to_json(&page->text, &reading->tally, sites.count) :
-			       tally__to_text(page, &reading->tally, sites.count);
-	else if (report->json)
+	if (reporter->handled && !reporter->stats)
+		reporter->json ? sites__to_json(&page->text, &sites, &reading->tally, namer) :
+				 sites__to_text(page, &sites, &reading->tally, namer);
+	if (reporter->stats)
+		reporter->json ? tally__to_json(&page->text, &reading->tally, sites.count) :
+				 tally__to_text(page, &reading->tally, sites.count);
+	else if (reporter->json)
 		warn_of_losses(&reading->tally);
 	else
 		tally__to_footer(page, &reading->tally, sites.count);
 	vec__exit(&sites.list);
 }
 
-static int run(struct report *report)
+static int run(struct reporter *reporter)
 {
-	struct reading *reading = &report->reading;
+	struct reading *reading = &reporter->reading;
 	int err = 0;
 
-	if (report->tui)
+	if (reporter->tui)
 		return reading__browse(reading);
-	if (report->stats) {
+	if (reporter->stats) {
 		progress__start(&reading->progress);
 		reading__for_each_crash(reading,
-					report->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME, judge,
-					report);
-	} else if (report->grouped) {
-		collect_groups(report);
-		start_pager(report);
-		report->json ? groups__to_json(&report->page.text, &report->groups) :
-			       groups__to_text(&report->page, &report->groups, false);
+					reporter->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME,
+					judge, reporter);
+	} else if (reporter->grouped) {
+		collect_groups(reporter);
+		start_pager(reporter);
+		reporter->json ? groups__to_json(&reporter->page.text, &reporter->groups) :
+				 groups__to_text(&reporter->page, &reporter->groups, false);
 	} else {
-		err = print_crashes(report);
+		err = print_crashes(reporter);
 	}
 	if (err)
 		return output_status(err);
@@ -192,24 +193,24 @@ static int run(struct report *report)
 		return 1;
 	if (reading__check_crash_found(reading))
 		return 1;
-	print_totals(report);
-	return output_status(page__flush(&report->page)) ?:
-		       report->fail_on_crash ? gate__conclude(&report->gate, &reading->tally) :
-					       0;
+	print_totals(reporter);
+	return output_status(page__flush(&reporter->page)) ?:
+		       reporter->fail_on_crash ? gate__conclude(&reporter->gate, &reading->tally) :
+						 0;
 }
 
-static void check_usage(const struct report *report)
+static void check_usage(const struct reporter *reporter)
 {
-	if (report->stats && report->grouped)
+	if (reporter->stats && reporter->grouped)
 		bad_usage("choose one of --stats and --group");
-	if (report->ignore.list.nr && !report->fail_on_crash)
+	if (reporter->ignore.list.nr && !reporter->fail_on_crash)
 		bad_usage("--ignore is for --fail-on-crash; give both");
-	if (report->handled && report->reading.analyzer.scrub)
+	if (reporter->handled && reporter->reading.analyzer.scrub)
 		bad_usage("--handled lists addresses, so it cannot go with --scrub");
-	if (!report->tui)
+	if (!reporter->tui)
 		return;
-	if (report->json || report->stats || report->grouped || report->handled ||
-	    report->fail_on_crash)
+	if (reporter->json || reporter->stats || reporter->grouped || reporter->handled ||
+	    reporter->fail_on_crash)
 		bad_usage("--tui cannot go with --json, --group, --stats, --handled or "
 			  "--fail-on-crash");
 	if (!tui__has_terminal())
@@ -220,30 +221,30 @@ static void check_usage(const struct report *report)
 int cmd_report(int argc, const char **argv)
 {
 	static const char *const usage[] = { "segvmon report [<options>] [<file>...]", NULL };
-	struct report report = {};
-	struct reading *reading = &report.reading;
+	struct reporter reporter = {};
+	struct reading *reading = &reporter.reading;
 	const struct option own[] = {
-		OPT_BOOLEAN(0, "json", &report.json, "print a line of JSON for each"),
+		OPT_BOOLEAN(0, "json", &reporter.json, "print a line of JSON for each"),
 		{ .type = OPTION_CALLBACK,
 		  .long_name = "group",
-		  .value = &report,
+		  .value = &reporter,
 		  .argh = "key",
 		  .help = "count crashes by signature, comm, cpu, host or cause",
 		  .callback = parse_group,
 		  .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG },
-		OPT_BOOLEAN(0, "handled", &report.handled,
+		OPT_BOOLEAN(0, "handled", &reporter.handled,
 			    "also list the signals that were handled or undecided"),
-		OPT_BOOLEAN(0, "stats", &report.stats, "print only the totals"),
+		OPT_BOOLEAN(0, "stats", &reporter.stats, "print only the totals"),
 		OPT_VALUE(0, "crash", &reading->only_crash, "n", "show only this crash",
 			  parse_count_option),
 		OPT_VALUE(0, "history", &reading->history, "n",
 			  "list this many faults; over 64 needs --faults=all", parse_count_option),
-		OPT_BOOLEAN(0, "tui", &report.tui, "browse the crashes on the full screen"),
-		OPT_BOOLEAN_SET(0, "scrub", &reading->analyzer.scrub, &report.chose_scrub,
+		OPT_BOOLEAN(0, "tui", &reporter.tui, "browse the crashes on the full screen"),
+		OPT_BOOLEAN_SET(0, "scrub", &reading->analyzer.scrub, &reporter.chose_scrub,
 				SCRUB_HELP),
-		OPT_BOOLEAN(0, "fail-on-crash", &report.fail_on_crash,
+		OPT_BOOLEAN(0, "fail-on-crash", &reporter.fail_on_crash,
 			    "exit with 2 if there is a crash that is not ignored"),
-		OPT_LIST(0, "ignore", &report.ignore, "file",
+		OPT_LIST(0, "ignore", &reporter.ignore, "file",
 			 "the signatures or fingerprints of known crashes; may be repeated",
 			 parse_file_option),
 		OPT_END(),
@@ -253,20 +254,20 @@ int cmd_report(int argc, const char **argv)
 	int status;
 
 	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
-	check_usage(&report);
+	check_usage(&reporter);
 	/* That text goes into a job's log. */
-	if (report.fail_on_crash && !report.json && !report.chose_scrub)
-		reading->analyzer.scrub = report.gate.hides_values = true;
-	reading->analyzer.wants_fingerprints = report.fail_on_crash;
-	page__init_for_stdout(&report.page, reading->verbose);
-	may_stream = reading->history <= FAULTS_IN_BUNDLE && !report.tui;
-	if (!gate__load(&report.gate, &report.ignore))
+	if (reporter.fail_on_crash && !reporter.json && !reporter.chose_scrub)
+		reading->analyzer.scrub = reporter.gate.hides_values = true;
+	reading->analyzer.wants_fingerprints = reporter.fail_on_crash;
+	page__init_for_stdout(&reporter.page, reading->verbose);
+	may_stream = reading->history <= FAULTS_IN_BUNDLE && !reporter.tui;
+	if (gate__load(&reporter.gate, &reporter.ignore))
 		status = EXIT_USAGE;
 	else
-		status = reading__open(reading, may_stream) ? run(&report) : 1;
-	gate__exit(&report.gate);
-	strings__exit(&report.ignore);
-	groups__exit(&report.groups);
-	page__exit(&report.page);
+		status = reading__open(reading, may_stream) ? 1 : run(&reporter);
+	gate__exit(&reporter.gate);
+	strings__exit(&reporter.ignore);
+	groups__exit(&reporter.groups);
+	page__exit(&reporter.page);
 	return reading__close(reading, status);
 }

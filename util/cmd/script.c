@@ -3,9 +3,8 @@
 #include <subcmd/pager.h>
 #include "cmd/builtin.h"
 #include "cmd/reading-options.h"
-#include "read/events.h"
 #include "format/event-text.h"
-#include "base/json.h"
+#include "read/events.h"
 
 static void print_text(void *formats, struct buffer *out, const struct event *event,
 		       const struct frame *site)
@@ -36,7 +35,7 @@ int cmd_script(int argc, const char **argv)
 
 	reading__parse(&reading, argc, argv, own, usage);
 	walk.visit = json ? print_json : print_text;
-	if (reading__open(&reading, !events__need_crashes(&reading))) {
+	if (!reading__open(&reading, !events__need_crashes(&reading))) {
 		if (!json && !reading.input.streaming)
 			setup_pager();
 		status = output_status(events__walk(&reading, &walk));

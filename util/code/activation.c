@@ -40,7 +40,7 @@ bool activation__init(struct activation *a, const struct view *view, const struc
 		return false;
 	if (frame->after_call)
 		a->regs.known &= arch->preserved | 1ULL << arch->sp;
-	a->context = (struct expression_context){ arch, view->space, &a->regs,
+	a->context = (struct expression_context){ arch, &view->space->memory, &a->regs,
 						  .bias = a->placed.bias };
 	if (a->caller)
 		a->context.cfa = (struct optional){ a->caller->sp, true };

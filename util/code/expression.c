@@ -64,7 +64,7 @@ static struct value load(struct machine *m, u64 size)
 	struct value address = pop(m), loaded = {};
 
 	loaded.known = address.known && size <= sizeof(loaded.bits) &&
-		       space__read(m->context.memory, address.bits, &loaded.bits, size) == size;
+		       memory__read(m->context.memory, address.bits, &loaded.bits, size) == size;
 	return loaded;
 }
 
@@ -155,7 +155,7 @@ static bool call(struct machine *m, const Dwarf_Op *op)
 
 static void push_entry_value(struct machine *m, const Dwarf_Op *op)
 {
-	static const struct space memory_then; /* of which nothing is known */
+	static const struct memory memory_then; /* of which nothing is known */
 	struct machine entry = { .context = m->context, .steps = m->steps, .nesting = m->nesting };
 	struct value value = {};
 
@@ -480,7 +480,7 @@ bool location_piece__read(const struct location_piece *piece,
 	*value = 0;
 	switch (piece->kind) {
 	case LOCATION_MEMORY:
-		return space__read_word(context->memory, piece->number, value);
+		return memory__read_word(context->memory, piece->number, value);
 	case LOCATION_REGISTER:
 		*value = context->regs->value[piece->number];
 		return registers__has(context->regs, (int)piece->number);

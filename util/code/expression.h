@@ -13,14 +13,9 @@
 
 #define MAX_PIECES 8
 
-struct optional {
-	u64 value;
-	bool known;
-};
-
 struct expression_context {
 	const struct arch *arch;
-	const struct space *memory;
+	const struct memory *memory;
 	const struct registers *regs;
 	const struct registers *entry_regs; /* at the function's entry; may be NULL */
 	u64 bias; /* what to add to the file's addresses */

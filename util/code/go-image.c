@@ -3,8 +3,8 @@
 
 #include <gelf.h>
 
-#include "model/registers.h"
 #include "code/symtab.h"
+#include "model/registers.h"
 
 #define TABLE_ALIGN 8
 

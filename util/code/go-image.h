@@ -3,8 +3,8 @@
 #ifndef SEGVMON_CODE_GO_IMAGE_H
 #define SEGVMON_CODE_GO_IMAGE_H
 
-#include "runtimes/go/table.h"
 #include "code/lines.h"
+#include "runtimes/go/table.h"
 
 struct go_image {
 	struct go_table table;

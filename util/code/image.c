@@ -3,10 +3,10 @@
 #include <gelf.h>
 #include "base/files.h"
 #include "base/text.h"
-#include "runtimes/glibc.h"
 #include "code/go-image.h"
 #include "code/split-dwarf.h"
 #include "code/symtab.h"
+#include "runtimes/glibc.h"
 
 #define MAX_SEGMENTS 128
 #define MAX_DYNAMIC  512

@@ -6,12 +6,12 @@
 #ifndef SEGVMON_CODE_IMAGE_H
 #define SEGVMON_CODE_IMAGE_H
 
-#include "model/snapshot.h"
-#include "runtimes/go/table.h"
 #include "code/cfi.h"
 #include "code/debug-files.h"
 #include "code/lines.h"
 #include "code/package.h"
+#include "model/snapshot.h"
+#include "runtimes/go/table.h"
 
 struct image;
 

@@ -46,7 +46,7 @@ void object__read(struct object *object, const struct view *view, u64 offset, u6
 	size_t got;
 
 	size = min(size, sizeof(bytes));
-	got = space__read(view->space, address, bytes, size);
+	got = memory__read(&view->space->memory, address, bytes, size);
 	got = got ?: read_constant(view, address, bytes, size);
 	object__set(object, offset, bytes, got);
 }

@@ -8,7 +8,7 @@ struct scanner {
 	const struct code_walk *walk;
 	const struct view *view;
 	const struct arch *arch;
-	const struct space *memory;
+	const struct memory *memory;
 };
 
 /* What the code says of a word on the stack. */
@@ -36,7 +36,7 @@ static u64 target_of_call_before(const struct scanner *s, u64 address)
 static bool read_return(const struct scanner *s, u64 slot, u64 *address)
 {
 	const struct registers *regs = &s->walk->frame->regs;
-	bool is_known = slot ? space__read_word(s->memory, slot, address) :
+	bool is_known = slot ? memory__read_word(s->memory, slot, address) :
 			       registers__has(regs, s->arch->link);
 
 	if (is_known)
@@ -108,7 +108,7 @@ static enum scan_result search(const struct scanner *s, struct frame_shape *shap
 {
 	u64 sp = s->walk->frame->sp, guess = 0, word;
 
-	for (u64 slot = sp; slot - sp < SCAN_REACH && space__read_word(s->memory, slot, &word);
+	for (u64 slot = sp; slot - sp < SCAN_REACH && memory__read_word(s->memory, slot, &word);
 	     slot += WORD_SIZE) {
 		enum standing standing = examine(s, slot, shape);
 
@@ -131,7 +131,7 @@ static void restore(const struct scanner *s, const struct frame_shape *shape,
 	for (int reg = 0; reg < s->arch->nr_regs; reg++) {
 		if (!(s->arch->preserved >> reg & 1))
 			continue;
-		if (shape->slots[reg] && space__read_word(s->memory, shape->slots[reg], &value))
+		if (shape->slots[reg] && memory__read_word(s->memory, shape->slots[reg], &value))
 			registers__set(caller, reg, value);
 		else if (!(shape->changed >> reg & 1) && registers__has(own, reg))
 			registers__set(caller, reg, own->value[reg]);
@@ -141,7 +141,7 @@ static void restore(const struct scanner *s, const struct frame_shape *shape,
 	registers__set(caller, s->arch->sp, shape->caller_sp);
 }
 
-enum scan_result scan_for_caller(const struct code_walk *walk, const struct space *memory,
+enum scan_result scan_for_caller(const struct code_walk *walk, const struct memory *memory,
 				 struct registers *caller)
 {
 	struct scanner s = { walk, walk->view, walk->view->snapshot->host.arch, memory };

@@ -15,7 +15,7 @@ enum scan_result {
 };
 
 /* Fills in @caller unless it finds nothing. The stack's bytes are in @memory. */
-enum scan_result scan_for_caller(const struct code_walk *walk, const struct space *memory,
+enum scan_result scan_for_caller(const struct code_walk *walk, const struct memory *memory,
 				 struct registers *caller);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_CODE_SOURCE_H
 #define SEGVMON_CODE_SOURCE_H
 
-#include "model/frame.h"
 #include "code/supplier.h"
+#include "model/frame.h"
 
 /* For the caller to free. NULL if @supplier withholds the file. */
 char *source__line(const struct supplier *supplier, const struct frame *frame);

@@ -181,7 +181,7 @@ size_t view__read_code(const struct view *view, u64 address, void *to, size_t si
 {
 	struct placed_image placed;
 
-	if (space__read(view->space, address, to, size) == size)
+	if (memory__read(&view->space->memory, address, to, size) == size)
 		return size;
 	if (!symbols__place(view->symbols, view__module(view, address), &placed))
 		return 0;

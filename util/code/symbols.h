@@ -3,9 +3,9 @@
 #ifndef SEGVMON_CODE_SYMBOLS_H
 #define SEGVMON_CODE_SYMBOLS_H
 
-#include "model/snapshot.h"
-#include "model/frame.h"
 #include "code/image.h"
+#include "model/frame.h"
+#include "model/snapshot.h"
 
 struct symbols {
 	struct supplier supplier;

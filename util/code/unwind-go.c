@@ -7,7 +7,7 @@ void goroutine__find(struct goroutine *goroutine, const struct snapshot *snapsho
 	const struct arch *arch = snapshot->host.arch;
 
 	*goroutine = (struct goroutine){};
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries) {
 			if (delivery->sp != regs->value[arch->sp] ||
 			    delivery->ip != regs->value[arch->ip])
@@ -37,7 +37,7 @@ static enum cfi_result step_to_goroutine(const struct arch *arch, struct gorouti
  * With a link register, a function saves that at the bottom of its frame, if it has one. A signal
  * handler that makes up a call first saves it likewise, in a frame of the least size.
  */
-static enum cfi_result step_to_caller(const struct arch *arch, const struct space *memory,
+static enum cfi_result step_to_caller(const struct arch *arch, const struct memory *memory,
 				      const struct frame *frame, u32 size, bool is_made_up,
 				      struct registers *caller)
 {
@@ -45,10 +45,10 @@ static enum cfi_result step_to_caller(const struct arch *arch, const struct spac
 
 	if (!size && registers__has(&frame->regs, arch->link))
 		ip = frame->regs.value[arch->link];
-	else if (!space__read_word(memory, arch->link == NO_REG ? sp : frame->sp, &ip))
+	else if (!memory__read_word(memory, arch->link == NO_REG ? sp : frame->sp, &ip))
 		return CFI_OUT_OF_MEMORY;
 	if (arch->link != NO_REG && is_made_up) {
-		if (space__read_word(memory, sp, &link))
+		if (memory__read_word(memory, sp, &link))
 			registers__set(caller, arch->link, link);
 		sp += arch->stack_alignment;
 	}
@@ -57,7 +57,7 @@ static enum cfi_result step_to_caller(const struct arch *arch, const struct spac
 	return CFI_STEPPED;
 }
 
-enum cfi_result go__step(const struct view *view, const struct space *memory,
+enum cfi_result go__step(const struct view *view, const struct memory *memory,
 			 const struct frame *frame, struct goroutine *goroutine,
 			 struct registers *caller, enum go_link *link)
 {

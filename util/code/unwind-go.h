@@ -3,8 +3,8 @@
 #ifndef SEGVMON_CODE_UNWIND_GO_H
 #define SEGVMON_CODE_UNWIND_GO_H
 
-#include "runtimes/go/go.h"
 #include "code/symbols.h"
+#include "runtimes/go/go.h"
 
 /*
  * Fills in @goroutine for the thread that had @regs at one of its signals. If its stack has been
@@ -17,7 +17,7 @@ void goroutine__find(struct goroutine *goroutine, const struct snapshot *snapsho
  * Returns CFI_NO_RULE for a frame that is not Go's. A step to the stack of @goroutine uses
  * that up.
  */
-enum cfi_result go__step(const struct view *view, const struct space *memory,
+enum cfi_result go__step(const struct view *view, const struct memory *memory,
 			 const struct frame *frame, struct goroutine *goroutine,
 			 struct registers *caller, enum go_link *link);
 

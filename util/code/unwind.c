@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/unwind.h"
 
-#include "model/limits.h"
 #include "code/scan.h"
 #include "code/unwind-go.h"
+#include "model/limits.h"
 
 #define DEAD_FRAME_SEARCH 2048
 #define SCAN_BUDGET	  (64 * 1024) /* instructions, for one stack */
@@ -12,7 +12,7 @@
 struct walker {
 	const struct view *view;
 	const struct arch *arch;
-	const struct space *memory;
+	const struct memory *memory;
 	struct goroutine goroutine;
 	u32 scan_budget;
 };
@@ -102,7 +102,7 @@ static bool belies_record(const struct walker *w, const struct registers *regs)
 	u64 address = 0;
 
 	view__name(w->view, &frame);
-	space__read_word(w->memory, regs->value[w->arch->fp] + WORD_SIZE, &address);
+	memory__read_word(w->memory, regs->value[w->arch->fp] + WORD_SIZE, &address);
 	return step_by_table(w, &frame, &caller) != CFI_NO_RULE &&
 	       caller.value[w->arch->ip] != host__unsigned(&w->view->snapshot->host, address);
 }
@@ -113,8 +113,8 @@ static bool step_by_frame_pointer(const struct walker *w, const struct frame *fr
 	u64 fp = frame->regs.value[w->arch->fp], saved, address;
 
 	if (!registers__has(&frame->regs, w->arch->fp) || fp < frame->sp || fp % WORD_SIZE ||
-	    !space__read_word(w->memory, fp, &saved) ||
-	    !space__read_word(w->memory, fp + WORD_SIZE, &address))
+	    !memory__read_word(w->memory, fp, &saved) ||
+	    !memory__read_word(w->memory, fp + WORD_SIZE, &address))
 		return false;
 	address = host__unsigned(&w->view->snapshot->host, address);
 	if (!view__is_code(w->view, address - 1))
@@ -181,10 +181,10 @@ static bool is_start_of_thread(const struct walker *w, const struct frame *frame
 	if (!registers__has(&frame->regs, w->arch->fp))
 		return false;
 	if (fp && w->arch->link != NO_REG)
-		return space__read(w->memory, fp, record, sizeof(record)) == sizeof(record) &&
+		return memory__read(w->memory, fp, record, sizeof(record)) == sizeof(record) &&
 		       !record[0] && !record[1];
 	return frame->found_by == FOUND_BY_SCAN && !fp &&
-	       space__read_word(w->memory, frame->sp, record);
+	       memory__read_word(w->memory, frame->sp, record);
 }
 
 /* The return address and the frame pointer are taken as they are, unless the code knows better. */
@@ -261,7 +261,7 @@ static bool step(struct walker *w, struct frame *frame, struct frame *next, enum
 	return link != GO_CALLED || may_be_caller(w, next, frame);
 }
 
-void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
+void unwind(const struct view *view, const struct memory *memory, const struct registers *regs,
 	    struct stack *stack)
 {
 	struct walker w = { view, view->snapshot->host.arch, memory, .scan_budget = SCAN_BUDGET };
@@ -290,25 +290,49 @@ static void add_lone_frame(const struct view *view, u64 ip, struct stack *stack)
 	stack->end = STACK_OUT_OF_MEMORY;
 }
 
+void unwind_thread(const struct view *view, const struct thread *thread, struct stack *stack)
+{
+	static const struct memory nothing;
+	bool is_compat = view->snapshot->process.flags & PROCESS_COMPAT;
+
+	if (registers__has(&thread->regs, view->snapshot->host.arch->ip))
+		unwind(view, is_compat ? &nothing : &view->space->memory, &thread->regs, stack);
+}
+
+static size_t read_all_but_deep_stack(void *arg, u64 address, void *to, size_t size)
+{
+	const struct snapshot *snapshot = arg;
+	const struct process_context *context = &snapshot->context;
+
+	if (address < context->deep_end)
+		size = min(size, context->deep_start - min(address, context->deep_start));
+	return memory__read(&snapshot->space.memory, address, to, size);
+}
+
 void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack)
 {
-	if (view->snapshot->process.flags & PROCESS_COMPAT)
+	const struct snapshot *snapshot = view->snapshot;
+	struct memory shallow = { .fetch = read_all_but_deep_stack, (void *)snapshot };
+
+	if (snapshot->process.flags & PROCESS_COMPAT)
 		add_lone_frame(view, delivery->ip, stack);
-	else
-		unwind(view, view->space, &delivery->regs, stack);
+	else /* An alternate stack may lie among the outer frames. */
+		unwind(view,
+		       delivery->sp < snapshot->context.deep_start ? &shallow :
+								     &view->space->memory,
+		       &delivery->regs, stack);
 }
 
 void unwind_free(const struct view *view, const struct logged_free *free, struct stack *stack)
 {
 	struct registers regs = free->regs;
-	struct space memory = {};
+	struct memory memory = {};
 
-	space__add_memory(&memory, free->stack.address,
-			  cursor__of(free->stack.bytes, free->stack.size));
+	memory__add(&memory, free->stack.address, cursor__of(free->stack.bytes, free->stack.size));
 	/* The rule for the frame is that of its call, which ends just before the return address. */
 	regs.value[view->snapshot->host.arch->ip]--;
 	unwind(view, &memory, &regs, stack);
-	space__exit(&memory);
+	memory__exit(&memory);
 	if (!stack->frames.nr)
 		return;
 	stack->frames.at->ip++;
@@ -319,17 +343,17 @@ void unwind_free(const struct view *view, const struct logged_free *free, struct
 void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack)
 {
 	struct view then = *view;
-	struct space memory = {};
+	struct memory memory = {};
 
 	then.tai = change->tai;
 	if (!change__has_stack(change)) {
 		add_lone_frame(&then, change->ip, stack);
 		return;
 	}
-	space__add_memory(&memory, change->stack.address,
-			  cursor__of(change->stack.bytes, change->stack.size));
+	memory__add(&memory, change->stack.address,
+		    cursor__of(change->stack.bytes, change->stack.size));
 	unwind(&then, &memory, &change->regs, stack);
-	space__exit(&memory);
+	memory__exit(&memory);
 }
 
 /* Whether a frame with these three, by its own table, ends exactly at @end. */
@@ -348,16 +372,16 @@ static bool ends_at(const struct walker *w, u64 ip, u64 sp, u64 fp, u64 end, str
 
 bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
 {
-	struct walker w = { view, view->snapshot->host.arch, view->space };
+	struct walker w = { view, view->snapshot->host.arch, &view->space->memory };
 
 	for (u64 slot = sp - 2 * WORD_SIZE; sp - slot < DEAD_FRAME_SEARCH; slot -= WORD_SIZE) {
 		u64 record = slot - WORD_SIZE, ip, fp = 0;
 
-		if (!space__read_word(view->space, slot, &ip))
+		if (!memory__read_word(&view->space->memory, slot, &ip))
 			return false;
 		ip = host__unsigned(&view->snapshot->host, ip);
 		/* If it used a frame pointer, its callee saved that just here. */
-		space__read_word(view->space, record, &fp);
+		memory__read_word(&view->space->memory, record, &fp);
 		if (view__follows_call(view, ip) &&
 		    ends_at(&w, ip, sp_above_record(&w, record, fp),
 			    fp == sp - 2 * WORD_SIZE ? fp : 0, sp, frame))

@@ -6,9 +6,14 @@
 #include "code/symbols.h"
 
 /* Fills @stack, which must be empty, with named frames. The stack's bytes are in @memory. */
-void unwind(const struct view *view, const struct space *memory, const struct registers *regs,
+void unwind(const struct view *view, const struct memory *memory, const struct registers *regs,
 	    struct stack *stack);
-/* The same from @delivery, in the view's own memory. A 32-bit process gets one frame. */
+/* The same from where @thread is. It stays empty for a thread that was only listed. */
+void unwind_thread(const struct view *view, const struct thread *thread, struct stack *stack);
+/*
+ * The same from @delivery, and no further than --stack-size: that is all that two snapshots of one
+ * crash are sure to share. A 32-bit process gets one frame.
+ */
 void unwind_delivery(const struct view *view, const struct delivery *delivery, struct stack *stack);
 /* The same from where @change was made. */
 void unwind_change(const struct view *view, const struct map_change *change, struct stack *stack);

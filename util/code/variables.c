@@ -48,8 +48,8 @@ static bool is_merely_out_of_reach(const struct description *where)
 }
 
 /* Returns the state that it has if no byte of it is known. */
-static enum variable_state read_object(struct activation *a, struct local *local, u64 size,
-				       struct object *object)
+/* Returns whether it has a place, and so has not been optimised out. */
+static bool read_object(struct activation *a, struct local *local, u64 size, struct object *object)
 {
 	struct location location;
 	struct description where;
@@ -58,10 +58,10 @@ static enum variable_state read_object(struct activation *a, struct local *local
 
 	if (!die__describe(&local->die, DW_AT_location, a->address, &where)) {
 		read_constant(local, size, object);
-		return VARIABLE_OPTIMISED_OUT;
+		return false;
 	}
 	if (!activation__locate(a, &where, &location))
-		return VARIABLE_OPTIMISED_OUT;
+		return false;
 	for (size_t i = 0; i < location.nr_pieces; i++) {
 		const struct location_piece *piece = &location.pieces[i];
 
@@ -70,13 +70,13 @@ static enum variable_state read_object(struct activation *a, struct local *local
 						object);
 		bit += piece->bit_size;
 	}
-	return has_place || is_merely_out_of_reach(&where) ? VARIABLE_NOT_COPIED :
-							     VARIABLE_OPTIMISED_OUT;
+	return has_place || is_merely_out_of_reach(&where);
 }
 
-static void add_variable(struct variables *variables, struct activation *a, struct local *local)
+static void add_variable(struct frame *frame, struct strings *texts, struct activation *a,
+			 struct local *local)
 {
-	struct variable variable = { xstrndup(local->name, MAX_NAME),
+	struct variable variable = { strings__keep(texts, xstrndup(local->name, MAX_NAME)),
 				     .is_argument = local->is_parameter };
 	/* An array of variable length has no size, but is somewhere. */
 	u64 size = type__size(local->type) ?: 1;
@@ -84,40 +84,39 @@ static void add_variable(struct variables *variables, struct activation *a, stru
 	struct object object = {};
 
 	type__put_name(&text, local->type);
-	variable.type = buffer__take_string(&text);
-	variable.state = read_object(a, local, size, &object);
+	variable.type = strings__keep(texts, buffer__take_string(&text));
+	variable.is_not_copied = read_object(a, local, size, &object);
 	if (object__has_any(&object, 0, size))
 		object__put(&text, a->view, a->placed.image, &object, local->type);
-	if (text.size && strcmp(buffer__string(&text), "?") != 0) {
-		variable.value = buffer__take_string(&text);
-		variable.state = VARIABLE_KNOWN;
-	}
+	if (text.size && strcmp(buffer__string(&text), "?") != 0)
+		variable.value = strings__keep(texts, buffer__take_string(&text));
+
 	buffer__exit(&text);
-	vec__push(&variables->list, variable);
+	vec__push(&frame->variables, variable);
 }
 
-static void add_scope(struct variables *variables, struct activation *a, u32 scope, bool arguments)
+static void add_scope(struct frame *frame, struct strings *texts, struct activation *a, u32 scope,
+		      bool arguments)
 {
 	vec__for_each(local, &a->locals->list) {
 		if (local->scope == scope && local->is_parameter == arguments &&
-		    variables->list.nr < MAX_VARIABLES)
-			add_variable(variables, a, local);
+		    frame->variables.nr < MAX_VARIABLES)
+			add_variable(frame, texts, a, local);
 	}
 }
 
 /* Of the function that *@scope is in. That becomes the scope which it was inlined into. */
-static struct variables *read_function(struct activation *a, u32 *scope)
+static void read_function(struct frame *frame, struct strings *texts, struct activation *a,
+			  u32 *scope)
 {
-	struct variables *variables = xzalloc(sizeof(*variables));
 	const struct local_scope *scopes = a->locals->scopes.at;
 	u32 function = scopes[*scope].function;
 
-	add_scope(variables, a, function, true);
+	add_scope(frame, texts, a, function, true);
 	for (; *scope != function; *scope = scopes[*scope].parent)
-		add_scope(variables, a, *scope, false);
-	add_scope(variables, a, function, false);
+		add_scope(frame, texts, a, *scope, false);
+	add_scope(frame, texts, a, function, false);
 	*scope = scopes[function].parent;
-	return variables;
 }
 
 static size_t count_functions(const struct locals *locals, u32 scope)
@@ -131,7 +130,7 @@ static size_t count_functions(const struct locals *locals, u32 scope)
 
 /* The frames from @first to @last are one function, and the calls that were inlined into it. */
 static void read_frames(struct stack *stack, const struct view *view, struct frame *first,
-			struct frame *last, size_t *budget)
+			struct frame *last, size_t *budget, struct strings *texts)
 {
 	struct activation a __cleanup(activation__exit) = {};
 	u32 scope;
@@ -144,35 +143,18 @@ static void read_frames(struct stack *stack, const struct view *view, struct fra
 	if (count_functions(a.locals, scope) != (size_t)(last - first) + 1)
 		return;
 	for (struct frame *frame = first; frame <= last && *budget; frame++, --*budget)
-		frame->variables = read_function(&a, &scope);
+		read_function(frame, texts, &a, &scope);
 }
 
-void stack__read_variables(struct stack *stack, const struct view *view, size_t *budget)
+void stack__read_variables(struct stack *stack, const struct view *view, size_t *budget,
+			   struct strings *texts)
 {
 	struct frame *first = stack->frames.at;
 
 	vec__for_each(frame, &stack->frames) {
 		if (frame->inlined || !*budget)
 			continue;
-		read_frames(stack, view, first, frame, budget);
+		read_frames(stack, view, first, frame, budget, texts);
 		first = frame + 1;
-	}
-}
-
-void stack__free_variables(struct stack *stack)
-{
-	vec__for_each(frame, &stack->frames) {
-		struct variables *variables = frame->variables;
-
-		if (!variables)
-			continue;
-		vec__for_each(variable, &variables->list) {
-			free(variable->name);
-			free(variable->type);
-			free(variable->value);
-		}
-		vec__exit(&variables->list);
-		free(variables);
-		frame->variables = NULL;
 	}
 }

@@ -201,7 +201,7 @@ static void read_memory(struct decoder *d, struct cursor *from)
 	u64 address;
 
 	if (cursor__read(from, &address))
-		space__add_memory(space_of(d), address, *from);
+		memory__add(&space_of(d)->memory, address, *from);
 }
 
 static void read_mapping(struct decoder *d, struct cursor *from)
@@ -394,7 +394,7 @@ static const char *read_sections(struct decoder *d, struct cursor from)
 
 const char *snapshot__decode_1(struct snapshot *snapshot, struct cursor from)
 {
-	struct decoder d = { snapshot, vec__push(&snapshot->threads, (struct thread){}) };
+	struct decoder d = { snapshot, snapshot__add_ended(snapshot) };
 	const char *problem;
 
 	snapshot->host = (struct host){ arch__find(EM_X86_64), V1_PAGE_SIZE };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads format 2. */
+/* Reads formats 2 and 3, which differ only in the sections that they have. */
 #include "format/limits.h"
 #include "format/sections.h"
 #include "format/versions.h"
@@ -10,6 +10,11 @@ struct section_2 {
 	u32 tid;
 	struct cursor body;
 	struct fields fields;
+};
+
+struct decoder {
+	struct snapshot *snapshot;
+	u64 memory_end[NR_STORED_SECTIONS]; /* of the last piece of each type, of one owner */
 };
 
 /* False at the end, or with from->overrun set if it is cut short. */
@@ -45,7 +50,7 @@ static const char *read_of_thread(struct snapshot *snapshot, struct section_2 *s
 	struct thread *thread = NULL;
 	struct delivery *delivery;
 
-	vec__for_each(known, &snapshot->threads) {
+	snapshot__for_each_ended(known, snapshot) {
 		if (known->tid == section->tid)
 			thread = known;
 	}
@@ -67,10 +72,18 @@ static const char *read_of_thread(struct snapshot *snapshot, struct section_2 *s
 	return NULL;
 }
 
-static void read_of_space(struct space *space, struct section_2 *section)
+static void read_memory(struct decoder *d, struct memory *memory, struct section_2 *section)
 {
-	const struct region *last = space->regions.nr ? vec__last(&space->regions) : NULL;
 	struct region region = {};
+
+	fields__memory(&section->fields, &region, d->memory_end[section->type]);
+	memory__add(memory, region.address, cursor__of(region.bytes, region.size));
+	if (region.size)
+		d->memory_end[section->type] = region.address + region.size;
+}
+
+static void read_of_space(struct decoder *d, struct space *space, struct section_2 *section)
+{
 	struct vma vma = {};
 
 	if (section->type == STORED_MAPPING || section->type == STORED_SENDER_MAPPING) {
@@ -80,50 +93,64 @@ static void read_of_space(struct space *space, struct section_2 *section)
 		fields__module(&section->fields,
 			       vec__push(&space->modules.list, (struct module){}));
 	} else {
-		fields__memory(&section->fields, &region, last ? last->address + last->size : 0);
-		space__add_memory(space, region.address, cursor__of(region.bytes, region.size));
+		read_memory(d, &space->memory, section);
 	}
 }
 
-static const char *read_of_sender(struct snapshot *snapshot, struct section_2 *section)
+static const char *read_of_sender(struct decoder *d, struct section_2 *section)
 {
-	vec__for_each_reverse(sender, &snapshot->senders) {
+	vec__for_each_reverse(sender, &d->snapshot->senders) {
 		if (sender->tid == section->tid) {
-			read_of_space(&sender->space, section);
+			read_of_space(d, &sender->space, section);
 			return NULL;
 		}
 	}
 	return MALFORMED;
 }
 
-static const char *read_of_context(struct snapshot *snapshot, struct section_2 *section)
+/* Format 2 has a type of section for each use of memory. */
+static const char *read_sorted_memory(struct decoder *d, struct section_2 *section)
 {
-	struct other_thread *last = snapshot->others.nr ? vec__last(&snapshot->others) : NULL;
+	struct snapshot *snapshot = d->snapshot;
+	struct process_context *context = &snapshot->context;
+	struct memory *memory = &snapshot->space.memory;
 
-	if (section->type == STORED_OTHER_MEMORY && !(last && last->tid == section->tid))
-		return MALFORMED;
-	if (section->type == STORED_OTHER_MEMORY)
-		read_of_space(&last->stack, section);
-	else if (section->type == STORED_DEEP_MEMORY)
-		read_of_space(&snapshot->deep_stack, section);
-	else if (section->type == STORED_OTHER_THREAD)
-		fields__other_thread(&section->fields,
-				     vec__push(&snapshot->others,
-					       (struct other_thread){ section->tid }));
-	else if (section->type == STORED_CONTEXT)
-		fields__context(&section->fields, &snapshot->context);
-	else if (section->type == STORED_LAST_WORDS)
-		fields__last_words(&section->fields, &snapshot->last_words);
-	else if (section->type == STORED_HEAP)
-		fields__heap(&section->fields, &snapshot->heap.roots);
-	else if (section->type == STORED_FREE)
-		fields__free(&section->fields,
-			     vec__push(&snapshot->heap.frees, (struct logged_free){}));
+	read_memory(d, memory, section);
+	if (section->type == STORED_DEEP_MEMORY && memory->regions.nr) {
+		context->deep_start = context->deep_start ?: vec__last(&memory->regions)->address;
+		context->deep_end = d->memory_end[section->type];
+	} else if (section->type == STORED_OTHER_MEMORY) {
+		if (!snapshot->threads.nr || vec__last(&snapshot->threads)->tid != section->tid)
+			return MALFORMED;
+		vec__last(&snapshot->threads)->flags |= THREAD_HAS_STACK;
+	}
 	return NULL;
 }
 
-static const char *read_of_crash(struct snapshot *snapshot, struct section_2 *section)
+static const char *read_of_context(struct decoder *d, struct section_2 *section)
 {
+	struct snapshot *snapshot = d->snapshot;
+
+	if (section->type == STORED_OTHER_THREAD) {
+		fields__other_thread(&section->fields, vec__push(&snapshot->threads,
+								 (struct thread){ section->tid }));
+		d->memory_end[STORED_OTHER_MEMORY] = 0;
+	} else if (section->type == STORED_CONTEXT) {
+		fields__context(&section->fields, &snapshot->context);
+	} else if (section->type == STORED_LAST_WORDS) {
+		fields__last_words(&section->fields, &snapshot->last_words);
+	} else if (section->type == STORED_HEAP) {
+		fields__heap(&section->fields, &snapshot->heap.roots);
+	} else if (section->type == STORED_FREE) {
+		fields__free(&section->fields,
+			     vec__push(&snapshot->heap.frees, (struct logged_free){}));
+	}
+	return NULL;
+}
+
+static const char *read_of_crash(struct decoder *d, struct section_2 *section)
+{
+	struct snapshot *snapshot = d->snapshot;
 	struct fields *fields = &section->fields;
 	u32 tid = section->tid;
 
@@ -134,8 +161,10 @@ static const char *read_of_crash(struct snapshot *snapshot, struct section_2 *se
 		fields__process(fields, &snapshot->process);
 		return NULL;
 	case STORED_THREAD:
-		fields__thread(fields,
-			       vec__push(&snapshot->threads, (struct thread){ .tid = tid }));
+		if (snapshot->threads.nr != snapshot->nr_ended)
+			return MALFORMED;
+		snapshot__add_ended(snapshot)->tid = tid;
+		fields__thread(fields, vec__last(&snapshot->threads));
 		return NULL;
 	case STORED_DELIVERY:
 	case STORED_FAULT:
@@ -145,20 +174,21 @@ static const char *read_of_crash(struct snapshot *snapshot, struct section_2 *se
 	case STORED_MAPPING:
 	case STORED_MODULE:
 	case STORED_MEMORY:
-		read_of_space(&snapshot->space, section);
+		read_of_space(d, &snapshot->space, section);
 		return NULL;
 	case STORED_CHANGE:
 		fields__change(fields,
 			       vec__push(&snapshot->changes, (struct map_change){ .tid = tid }));
 		return NULL;
 	case STORED_SENDER:
+		d->memory_end[STORED_SENDER_MEMORY] = 0;
 		fields__sender(fields,
 			       vec__push(&snapshot->senders, (struct signal_sender){ .tid = tid }));
 		return NULL;
 	case STORED_SENDER_MAPPING:
 	case STORED_SENDER_MODULE:
 	case STORED_SENDER_MEMORY:
-		return read_of_sender(snapshot, section);
+		return read_of_sender(d, section);
 	case STORED_JIT_SYMBOL:
 		fields__jit_symbol(fields,
 				   vec__push(&snapshot->jit_symbols, (struct jit_symbol){}));
@@ -172,23 +202,25 @@ static const char *read_of_crash(struct snapshot *snapshot, struct section_2 *se
 						      (struct thread_invocation){ tid })
 						    ->invocation);
 		return NULL;
+	case STORED_OTHER_MEMORY:
+	case STORED_DEEP_MEMORY:
 	case STORED_SCRIPT_TEXT:
-		read_of_space(&snapshot->script_texts, section);
-		return NULL;
+		return read_sorted_memory(d, section);
 	case STORED_TRACEPOINT_FORMAT:
 		read_format(section, &snapshot->formats);
 		return NULL;
 	default:
-		return read_of_context(snapshot, section);
+		return read_of_context(d, section);
 	}
 }
 
 const char *snapshot__decode_2(struct snapshot *snapshot, struct cursor from)
 {
+	struct decoder d = { snapshot };
 	struct section_2 section;
 
 	while (next_section(&from, &section)) {
-		const char *problem = read_of_crash(snapshot, &section) ?:
+		const char *problem = read_of_crash(&d, &section) ?:
 					      snapshot__exceeded_limit(snapshot);
 
 		if (problem || section.body.overrun)

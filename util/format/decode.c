@@ -2,6 +2,7 @@
 #include "format/decode.h"
 
 #include "arch/arch.h"
+#include "base/log.h"
 #include "format/versions.h"
 
 #define MIN_PAGE_SIZE KiB
@@ -15,10 +16,9 @@ static bool is_page_size(u32 size)
 /* Makes sure of all that the model promises, whatever the record held. */
 static const char *complete(struct snapshot *snapshot)
 {
-	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) ||
-	    !snapshot->threads.nr)
+	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) || !snapshot->nr_ended)
 		return MALFORMED;
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		if (!thread->deliveries.nr)
 			return MALFORMED;
 		vec__for_each(delivery, &thread->deliveries)
@@ -28,29 +28,29 @@ static const char *complete(struct snapshot *snapshot)
 				event->type = 0;
 		}
 	}
-	space__sort_memory(&snapshot->space);
+	memory__sort(&snapshot->space.memory);
 	vec__for_each(sender, &snapshot->senders)
-		space__sort_memory(&sender->space);
-	vec__for_each(thread, &snapshot->others)
-		space__sort_memory(&thread->stack);
-	space__sort_memory(&snapshot->deep_stack);
+		memory__sort(&sender->space.memory);
 	return NULL;
 }
 
-const char *snapshot__decode(struct snapshot *snapshot, const struct record *record)
+int snapshot__decode(struct snapshot *snapshot, const struct record *record, const char **why)
 {
 	struct cursor from = cursor__of(record->data, record->size);
 
 	*snapshot = (struct snapshot){};
-	return (record->version == 1 ? snapshot__decode_1 : snapshot__decode_2)(snapshot, from) ?:
-		       complete(snapshot);
+	return reject_if(
+		(record->version == 1 ? snapshot__decode_1 : snapshot__decode_2)(snapshot, from) ?:
+			complete(snapshot),
+		why);
 }
 
-const char *metadata__decode(struct metadata *metadata, const struct record *record)
+int metadata__decode(struct metadata *metadata, const struct record *record, const char **why)
 {
 	struct cursor from = cursor__of(record->data, record->size);
 
 	*metadata = (struct metadata){};
-	return record->version == 1 ? metadata__decode_1(metadata, record->type, from) :
-				      metadata__decode_2(metadata, from);
+	return reject_if(record->version == 1 ? metadata__decode_1(metadata, record->type, from) :
+						metadata__decode_2(metadata, from),
+			 why);
 }

@@ -41,7 +41,7 @@ static void add_memory(struct encoder *e, enum stored_section type, u32 tid,
 {
 	u64 end = 0;
 
-	vec__for_each(region, &space->regions) {
+	vec__for_each(region, &space->memory.regions) {
 		fields__memory(&e->fields, region, end);
 		end_section(e, type, tid);
 		end = region->address + region->size;
@@ -66,18 +66,14 @@ static void add_context(struct encoder *e, const struct snapshot *snapshot)
 	add(e, STORED_HEAP, 0, fields__heap, &snapshot->heap.roots);
 	vec__for_each(entry, &snapshot->heap.frees)
 		add(e, STORED_FREE, 0, fields__free, entry);
-	add_memory(e, STORED_DEEP_MEMORY, 0, &snapshot->deep_stack);
-	vec__for_each(thread, &snapshot->others) {
+	snapshot__for_each_other(thread, snapshot)
 		add(e, STORED_OTHER_THREAD, thread->tid, fields__other_thread, thread);
-		add_memory(e, STORED_OTHER_MEMORY, thread->tid, &thread->stack);
-	}
 }
 
 static void add_scripts(struct encoder *e, const struct snapshot *snapshot)
 {
 	vec__for_each(found, &snapshot->invocations)
 		add(e, STORED_INVOCATION, found->tid, fields__invocation, &found->invocation);
-	add_memory(e, STORED_SCRIPT_TEXT, 0, &snapshot->script_texts);
 }
 
 static void add_formats(struct encoder *e, const struct tracepoint_formats *formats)
@@ -92,7 +88,7 @@ void snapshot__encode(const struct snapshot *snapshot, struct buffer *to)
 
 	add(&e, STORED_HOST, 0, fields__host, &snapshot->host);
 	add(&e, STORED_PROCESS, 0, fields__process, &snapshot->process);
-	vec__for_each(thread, &snapshot->threads)
+	snapshot__for_each_ended(thread, snapshot)
 		add_thread(&e, thread);
 	add_space(&e, &snapshot->space, 0);
 	vec__for_each(change, &snapshot->changes)

@@ -6,9 +6,9 @@
 #ifndef SEGVMON_FORMAT_EVENT_BLOCK_H
 #define SEGVMON_FORMAT_EVENT_BLOCK_H
 
+#include "base/buffer.h"
 #include "base/hashmap.h"
 #include "base/vec.h"
-#include "base/buffer.h"
 #include "format/event-words.h"
 #include "model/host.h"
 #include "model/record.h"

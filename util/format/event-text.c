@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "format/event-text.h"
 #include <sys/wait.h>
-#include "model/signals.h"
 #include "base/json.h"
+#include "model/signals.h"
 #include "model/terms.h"
 
 static const char *advice_of(u64 call)
@@ -57,7 +57,7 @@ void event__put_details(struct buffer *out, const struct event *event,
 		buffer__puts(out, access__name(event->fault.kind.access) ?: "?");
 		put_hex(out, " 0x", event->fault.address);
 		buffer__putc(out, ' ');
-		buffer__puts(out, fault_reason__name(event->fault.kind.reason));
+		buffer__puts(out, fault_reason_names[event->fault.kind.reason]);
 		break;
 	case EVENT_SIGNAL:
 		buffer__printf(out, "%s (%s)", signal_text((int)event->signal.signo).s,
@@ -157,9 +157,7 @@ static void put_json_fields(struct buffer *out, const struct event *event,
 	for (size_t i = 0; formats__field(formats, event, i, &field); i++) {
 		char *text __free = field.kind == FIELD_STRING ? field_string(&field) : NULL;
 
-		/* The name comes from the file, so it needs escaping like a value. */
-		json__string(out, NULL, field.name);
-		buffer__putc(out, ':');
+		json__foreign_key(out, field.name);
 		if (text)
 			json__string(out, NULL, text);
 		else if (field.kind == FIELD_SIGNED)

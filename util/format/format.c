@@ -67,21 +67,21 @@ void codec__pack(struct codec *codec, const struct record *record, struct buffer
 	to->size += sizeof(header) + header.size;
 }
 
-const char *codec__unpack(struct codec *codec, const struct frame_header *header,
-			  const void *payload, struct buffer *to, struct record *record)
+int codec__unpack(struct codec *codec, const struct frame_header *header, const void *payload,
+		  struct buffer *to, struct record *record, const char **why)
 {
 	to->size = 0;
 	if (!(header->flags & RECORD_ZSTD)) {
 		buffer__add(to, payload, header->size);
 	} else {
 		if (header->unpacked_size > MAX_UNPACKED_SIZE)
-			return "it unpacks to more than the limit of 32 MiB";
+			return reject_if("it unpacks to more than the limit of 32 MiB", why);
 		if (!codec->unpacker && !(codec->unpacker = ZSTD_createDCtx()))
 			die("out of memory");
 		if (ZSTD_decompressDCtx(codec->unpacker, buffer__reserve(to, header->unpacked_size),
 					header->unpacked_size, payload,
 					header->size) != header->unpacked_size)
-			return "it does not unpack to its stated size";
+			return reject_if("it does not unpack to its stated size", why);
 		to->size = header->unpacked_size;
 	}
 	*record = (struct record){
@@ -95,5 +95,5 @@ const char *codec__unpack(struct codec *codec, const struct frame_header *header
 		.size = to->size,
 		.stored_size = header->size,
 	};
-	return NULL;
+	return 0;
 }

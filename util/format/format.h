@@ -8,7 +8,7 @@
 
 #define FORMAT_MAGIC	  "\x89SEGVMON"
 #define FORMAT_MAGIC_SIZE 8
-#define FORMAT_VERSION	  2
+#define FORMAT_VERSION	  3
 
 #define DEFAULT_FILE "segvmon.data"
 
@@ -34,9 +34,9 @@ void codec__exit(struct codec *codec);
 
 /* Appends @record to @to, framed, and packed if that helps. */
 void codec__pack(struct codec *codec, const struct record *record, struct buffer *to);
-/* Fills @record from a checked frame. Its data is in @to. Returns NULL or what is wrong. */
-const char *codec__unpack(struct codec *codec, const struct frame_header *header,
-			  const void *payload, struct buffer *to, struct record *record);
+/* Fills @record from a checked frame. Its data is in @to. */
+int codec__unpack(struct codec *codec, const struct frame_header *header, const void *payload,
+		  struct buffer *to, struct record *record, const char **why);
 
 bool frame_header__is_sound(const struct frame_header *header);
 bool frame_header__fits(const struct frame_header *header, const void *payload);

@@ -9,8 +9,9 @@ static const char *space_limit(const struct space *space)
 		return "it has more than 16384 mappings";
 	if (space->modules.list.nr > MAX_CRASH_MAPPINGS)
 		return "it has more than 16384 modules";
-	return space->regions.nr > MAX_CRASH_REGIONS ? "it has more than 4096 pieces of memory" :
-						       NULL;
+	return space->memory.regions.nr > MAX_CRASH_REGIONS ?
+		       "it has more than 262144 pieces of memory" :
+		       NULL;
 }
 
 static const char *thread_limit(const struct thread *thread)
@@ -28,15 +29,12 @@ static const char *thread_limit(const struct thread *thread)
 
 const char *snapshot__exceeded_limit(const struct snapshot *snapshot)
 {
-	const char *limit = space_limit(&snapshot->space) ?: space_limit(&snapshot->deep_stack);
+	const char *limit = space_limit(&snapshot->space);
 
-	if (snapshot->threads.nr > MAX_CRASH_THREADS)
+	if (snapshot->nr_ended > MAX_CRASH_THREADS)
 		return "it has more than 64 crashed threads";
-	if (snapshot->others.nr > MAX_OTHER_THREADS)
+	if (snapshot->threads.nr - snapshot->nr_ended > MAX_OTHER_THREADS)
 		return "it has more than 32768 threads";
-	if (snapshot->others.nr &&
-	    vec__last(&snapshot->others)->stack.regions.nr > MAX_THREAD_REGIONS)
-		return "a thread has more than 512 pieces of stack";
 	if (snapshot->senders.nr > MAX_CRASH_SENDERS)
 		return "it has more than 4 senders";
 	if (snapshot->changes.nr > MAX_CRASH_CHANGES)
@@ -49,11 +47,9 @@ const char *snapshot__exceeded_limit(const struct snapshot *snapshot)
 		return "it has more than 256 noted symbols";
 	if (snapshot->invocations.nr > MAX_CRASH_INVOCATIONS)
 		return "it has more than 16384 interpreted frames";
-	if (snapshot->script_texts.regions.nr > MAX_CRASH_INVOCATIONS)
-		return "its interpreted frames have more than 16384 texts";
 	if (snapshot->formats.list.nr > MAX_CRASH_FORMATS)
 		return "it has more than 64 tracepoints";
-	vec__for_each(thread, &snapshot->threads)
+	snapshot__for_each_ended(thread, snapshot)
 		limit = limit ?: thread_limit(thread);
 	vec__for_each(sender, &snapshot->senders)
 		limit = limit ?: space_limit(&sender->space);

@@ -225,7 +225,7 @@ void fields__sender(struct fields *fields, struct signal_sender *sender)
 	fields__registers(fields, &sender->regs);
 }
 
-void fields__other_thread(struct fields *fields, struct other_thread *thread)
+void fields__other_thread(struct fields *fields, struct thread *thread)
 {
 	number(thread->ns_tid);
 	number(thread->state);
@@ -235,6 +235,7 @@ void fields__other_thread(struct fields *fields, struct other_thread *thread)
 	number(thread->thread_pointer);
 	fields__registers(fields, &thread->regs);
 	wait_fields(fields, &thread->wait);
+	number(thread->flags);
 }
 
 void fields__context(struct fields *fields, struct process_context *context)
@@ -250,6 +251,8 @@ void fields__context(struct fields *fields, struct process_context *context)
 	number(context->nr_shed);
 	number(context->memory_limit);
 	number(context->limit_levels_up);
+	number(context->deep_start);
+	number(context->deep_end);
 }
 
 void fields__last_words(struct fields *fields, struct last_words *words)

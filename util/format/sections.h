@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sections of format 2. segvmon-file-format(5) lists the same fields in the same order. */
+/* The sections of formats 2 and 3. segvmon-file-format(5) lists the same fields in the same order.
+ */
 #ifndef SEGVMON_FORMAT_SECTIONS_H
 #define SEGVMON_FORMAT_SECTIONS_H
 
@@ -54,7 +55,7 @@ void fields__module(struct fields *fields, struct module *module);
 void fields__memory(struct fields *fields, struct region *region, u64 base);
 void fields__change(struct fields *fields, struct map_change *change);
 void fields__sender(struct fields *fields, struct signal_sender *sender);
-void fields__other_thread(struct fields *fields, struct other_thread *thread);
+void fields__other_thread(struct fields *fields, struct thread *thread);
 void fields__context(struct fields *fields, struct process_context *context);
 void fields__last_words(struct fields *fields, struct last_words *words);
 void fields__heap(struct fields *fields, struct heap_roots *roots);

@@ -3,10 +3,10 @@
 #ifndef SEGVMON_FORMAT_TRACEPOINTS_H
 #define SEGVMON_FORMAT_TRACEPOINTS_H
 
-#include "format/tracepoint-layout.h"
 #include "base/hashmap.h"
-#include "model/metadata.h"
+#include "format/tracepoint-layout.h"
 #include "model/event.h"
+#include "model/metadata.h"
 
 /* The caller sets parse and arg, and zeroes the rest. */
 struct formats {

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_FORMAT_VERSIONS_H
 #define SEGVMON_FORMAT_VERSIONS_H
 
-#include "model/snapshot.h"
 #include "model/record.h"
+#include "model/snapshot.h"
 
 #define MALFORMED "a section is malformed"
 #define UNKNOWN_ARCHITECTURE \

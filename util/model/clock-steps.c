@@ -63,7 +63,7 @@ void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_st
 		return;
 	rebase(&scale, &snapshot->process.since);
 	rebase_modules(&scale, &snapshot->space);
-	vec__for_each(thread, &snapshot->threads)
+	snapshot__for_each_ended(thread, snapshot)
 		rebase_thread(&scale, thread);
 	vec__for_each(change, &snapshot->changes)
 		rebase(&scale, &change->tai);

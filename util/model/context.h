@@ -1,23 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rest of a crashed process: its other threads, what it was, and its last words. */
+/* The rest of a crashed process: what it was, and its last words. */
 #ifndef SEGVMON_MODEL_CONTEXT_H
 #define SEGVMON_MODEL_CONTEXT_H
 
-#include "model/registers.h"
-#include "model/space.h"
-
-struct other_thread {
-	u32 tid, ns_tid;
-	enum run_state state; /* at the crash */
-	s64 syscall; /* the number of the one that it is in, or -1 */
-	u64 exit_futex; /* where the kernel wakes those who join it */
-	char comm[COMM_LEN];
-	/* The rest is unknown for a thread that was only listed. */
-	u64 thread_pointer;
-	struct registers regs;
-	struct futex_wait wait;
-	struct space stack; /* only memory; none if the budget left it out */
-};
+#include "base/cursor.h"
+#include "model/codes.h"
 
 /* What is not known is zero. */
 struct process_context {
@@ -27,6 +14,8 @@ struct process_context {
 	char *cwd; /* owned */
 	struct cursor arguments; /* each ends in NUL, unless they were cut */
 	u64 arguments_size; /* before any cut */
+	/* Where the memory is only the return addresses beyond --stack-size. No verdict uses it. */
+	u64 deep_start, deep_end;
 	u32 nr_shed; /* pieces of context that found no room */
 	/* With PROCESS_OOM_KILLED: the limit that was reached, and how many cgroups up. */
 	u64 memory_limit, limit_levels_up;

@@ -3,6 +3,7 @@
 #ifndef SEGVMON_MODEL_FRAME_H
 #define SEGVMON_MODEL_FRAME_H
 
+#include "base/buffer.h"
 #include "model/module.h"
 #include "model/registers.h"
 
@@ -28,7 +29,15 @@ enum frame_role {
 	ROLE_RUNTIME, /* of C, C++, Rust or Go, as the binary alone shows */
 };
 
-struct variables;
+struct variable {
+	const char *name, *type;
+	const char *value; /* NULL unless it is known, at least in part */
+	bool is_argument;
+	bool is_not_copied; /* and not just optimised out */
+};
+
+extern const char *const found_by_names[FOUND_BY_INTERPRETER + 1];
+extern const char *const frame_role_names[ROLE_RUNTIME + 1];
 
 struct frame {
 	u64 ip, sp;
@@ -47,9 +56,17 @@ struct frame {
 	bool inlined; /* into the next frame */
 	bool is_guess; /* a scan found it, and the code did not bear that out */
 	bool beside_libc; /* its binary needs libraries, and so has no libc in it */
-	const char *language; /* of an interpreted frame */
-	struct variables *variables; /* NULL unless they have been read */
+	bool is_scrubbed; /* so its ip is not known */
+	/* Once they have been read: the arguments, and then the innermost block's first. */
+	VEC(struct variable) variables;
+
+	/* Where a thread has interpreted frames too. */
+	const char *language; /* of one of those */
+	u32 nr_outer; /* likewise: how many native frames lie beyond it */
+	bool only_interprets; /* a native frame that says no more than they do */
 };
+
+#define NO_KNOWN_CODE "(no known code)"
 
 enum stack_end {
 	STACK_OUTERMOST,
@@ -75,7 +92,9 @@ struct namer {
 
 /* A function, or module+offset, or an address. For the caller to free. */
 char *frame__label(const struct frame *frame);
-/* The same, but a module's name is cut so that its offset ends within @width. */
+/* Appends "reply at server.cc:10". */
+void frame__describe(struct buffer *to, const struct frame *frame);
+/* As frame__label(), but a module's name is cut so that its offset ends within @width. */
 char *frame__label_within(const struct frame *frame, size_t width);
 
 static inline u64 frame__file_offset(const struct frame *frame)

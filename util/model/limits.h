@@ -9,7 +9,6 @@
 #define MAX_UNPACKED_SIZE     (32 * MiB)
 #define MAX_CRASH_THREADS     64
 #define MAX_OTHER_THREADS     32768
-#define MAX_THREAD_REGIONS    512
 #define MAX_CRASH_SENDERS     4
 #define MAX_SIGNAL_FAULTS     1024
 #define MAX_SIGNAL_BRANCHES   256
@@ -18,7 +17,7 @@
 #define MAX_PATH_SIZE	      (8 * KiB)
 #define MAX_SIGNALS	      16
 #define MAX_CRASH_MAPPINGS    16384
-#define MAX_CRASH_REGIONS     4096
+#define MAX_CRASH_REGIONS     262144
 #define MAX_CRASH_CHANGES     1024
 #define MAX_CRASH_EVENTS      1024
 #define MAX_CRASH_FREES	      256

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/snapshot.h"
 
+struct thread *snapshot__add_ended(struct snapshot *snapshot)
+{
+	snapshot->nr_ended++;
+	return vec__push(&snapshot->threads, (struct thread){});
+}
+
 void thread__exit(struct thread *thread)
 {
 	vec__for_each(delivery, &thread->deliveries) {
@@ -13,21 +19,17 @@ void thread__exit(struct thread *thread)
 
 void snapshot__exit(struct snapshot *snapshot)
 {
-	vec__for_each(thread, &snapshot->threads)
+	snapshot__for_each_ended(thread, snapshot)
 		thread__exit(thread);
 	vec__for_each(sender, &snapshot->senders)
 		space__exit(&sender->space);
-	vec__for_each(thread, &snapshot->others)
-		space__exit(&thread->stack);
-	vec__exit(&snapshot->others);
 	vec__exit(&snapshot->heap.frees);
-	space__exit(&snapshot->deep_stack);
 	vec__exit(&snapshot->invocations);
-	space__exit(&snapshot->script_texts);
 	vec__exit(&snapshot->noted_symbols);
 	free(snapshot->context.cwd);
 	snapshot->context.cwd = NULL;
 	vec__exit(&snapshot->threads);
+	snapshot->nr_ended = 0;
 	vec__exit(&snapshot->senders);
 	space__exit(&snapshot->space);
 	vec__exit(&snapshot->changes);
@@ -41,7 +43,7 @@ bool snapshot__is_certain(const struct snapshot *snapshot)
 {
 	if (snapshot->process.flags & PROCESS_ECHOES_CHILD)
 		return false;
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		if (thread->flags & THREAD_CRASHED)
 			return true;
 	}
@@ -50,7 +52,7 @@ bool snapshot__is_certain(const struct snapshot *snapshot)
 
 bool snapshot__needs_unwinding(const struct snapshot *snapshot)
 {
-	return snapshot->threads.nr > 1 || snapshot->threads.at[0].deliveries.nr > 1 ||
+	return snapshot->nr_ended > 1 || snapshot->threads.at[0].deliveries.nr > 1 ||
 	       !snapshot__is_certain(snapshot);
 }
 
@@ -58,7 +60,7 @@ size_t snapshot__count_faults(const struct snapshot *snapshot)
 {
 	size_t count = 0;
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		u32 before = 0;
 
 		vec__for_each(delivery, &thread->deliveries) {
@@ -73,7 +75,7 @@ u64 snapshot__first_tai(const struct snapshot *snapshot)
 {
 	u64 tai = snapshot->changes.nr ? snapshot->changes.at[0].tai : ~0ULL;
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		const struct delivery *first = thread->deliveries.at;
 
 		tai = min(tai, first->tai);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The evidence about one death, with no verdict in it, whatever format or CPU it came from. */
+/* A process at one moment, with no verdict in it, whatever source, format or CPU it came from. */
 #ifndef SEGVMON_MODEL_SNAPSHOT_H
 #define SEGVMON_MODEL_SNAPSHOT_H
 
-#include "model/metadata.h"
 #include "model/context.h"
 #include "model/event.h"
 #include "model/heap.h"
+#include "model/metadata.h"
 
 enum process_flag {
 	PROCESS_OLD = 1 << 0, /* it ran before it was watched */
@@ -51,19 +51,28 @@ enum thread_flag {
 	THREAD_ENDED_BY_OTHER = 1 << 3, /* another thread or process ended it */
 	THREAD_EXECED = 1 << 4,
 	THREAD_DIED_ALONE = 1 << 5, /* its process went on */
+	THREAD_HAS_STACK = 1 << 6, /* some of that is in the memory */
 };
 
+/* What is not known is zero. */
 struct thread {
-	u64 since; /* where its history of faults begins */
-	u64 thread_pointer;
-	u64 blocked; /* the signal mask at its end */
 	u32 tid, ns_tid;
 	u32 flags;
 	char comm[COMM_LEN];
+	u64 thread_pointer;
 	u64 exit_futex; /* where the kernel wakes those who join it */
 	struct goroutine goroutine;
+
+	/* Where it is. For a thread that has deliveries, each of those says so instead. */
+	enum run_state state;
+	s64 syscall; /* the number of the one that it is in, or -1 */
+	struct registers regs;
+	struct futex_wait wait;
+
 	/* The handlers that may be open, outermost first; then the signal or exit that ended it. */
 	VEC(struct delivery) deliveries;
+	u64 blocked; /* the signal mask at its end */
+	u64 since; /* where its history of faults begins */
 	VEC(struct event) events; /* off-CPU spans and tracepoints */
 };
 
@@ -101,29 +110,42 @@ struct thread_invocation {
 struct snapshot {
 	struct host host;
 	struct process process;
-	VEC(struct thread) threads; /* those that crashed, or may have */
+	/* First those that crashed, or may have, and so have deliveries; then the rest, by tid. */
+	VEC(struct thread) threads;
+	size_t nr_ended;
 	struct space space;
 	VEC(struct signal_sender) senders;
 	VEC(struct map_change) changes; /* oldest first */
 	VEC(struct jit_symbol) jit_symbols;
 	struct tracepoint_formats formats;
-	VEC(struct other_thread) others; /* by tid */
 	struct process_context context;
 	struct last_words last_words;
 	struct heap_evidence heap;
-	/* Only memory: the return addresses beyond --stack-size. They change no verdict. */
-	struct space deep_stack;
 	VEC(struct thread_invocation) invocations; /* each thread's innermost first */
-	struct space script_texts; /* only memory: what they refer to */
 	VEC(struct noted_symbol) noted_symbols;
 };
 
+#define snapshot__for_each_ended(pos, snapshot)           \
+	for (struct thread *pos = (snapshot)->threads.at; \
+	     pos < (snapshot)->threads.at + (snapshot)->nr_ended; pos++)
+
+#define snapshot__for_each_other(pos, snapshot)                                  \
+	for (struct thread *pos = (snapshot)->threads.at + (snapshot)->nr_ended; \
+	     pos < (snapshot)->threads.at + (snapshot)->threads.nr; pos++)
+
+/* Adds a thread that is to get deliveries. There must be no other kind yet. */
+struct thread *snapshot__add_ended(struct snapshot *snapshot);
 void thread__exit(struct thread *thread);
 void snapshot__exit(struct snapshot *snapshot);
 
 static inline const struct delivery *thread__end(const struct thread *thread)
 {
 	return vec__last(&thread->deliveries);
+}
+
+static inline const struct thread *snapshot__last_ended(const struct snapshot *snapshot)
+{
+	return &snapshot->threads.at[snapshot->nr_ended - 1];
 }
 
 /* Where the stack that @delivery interrupted was copied from. Go moves stacks. */

@@ -6,7 +6,7 @@ void space__exit(struct space *space)
 	vec__for_each(vma, &space->vmas)
 		free(vma->path);
 	vec__exit(&space->vmas);
-	vec__exit(&space->regions);
+	memory__exit(&space->memory);
 	vec__exit(&space->modules.list);
 }
 
@@ -27,38 +27,6 @@ void space__add_vma(struct space *space, struct vma vma)
 		vec__push(&space->vmas, vma);
 	else
 		free(vma.path);
-}
-
-void space__add_memory(struct space *space, u64 address, struct cursor bytes)
-{
-	if (address + bytes.left > address)
-		vec__push(&space->regions, (struct region){ address, bytes.at, bytes.left });
-}
-
-static int by_address(const void *a, const void *b)
-{
-	const struct region *x = a, *y = b;
-
-	return compare(x->address, y->address) ?: compare(y->size, x->size);
-}
-
-void space__sort_memory(struct space *space)
-{
-	size_t kept = 0;
-	u64 end = 0;
-
-	vec__sort(&space->regions, by_address);
-	vec__for_each(region, &space->regions) {
-		u64 overlap = end > region->address ? end - region->address : 0;
-
-		if (overlap >= region->size)
-			continue;
-		end = region->address + region->size;
-		space->regions.at[kept++] = (struct region){ region->address + overlap,
-							     region->bytes + overlap,
-							     region->size - overlap };
-	}
-	space->regions.nr = kept;
 }
 
 /* The index of the first mapping that ends above @address. */
@@ -99,42 +67,6 @@ const struct vma *space__vma_above(const struct space *space, u64 address)
 	size_t index = search(space, address);
 
 	return vma_of(space, index + vma__contains(vma_of(space, index), address));
-}
-
-static int against_region(const void *key, const void *element)
-{
-	const struct region *region = element;
-	u64 address = *(const u64 *)key;
-
-	return address < region->address ? -1 : address - region->address >= region->size;
-}
-
-static const struct region *region_at(const struct space *space, u64 address)
-{
-	if (!space->regions.nr)
-		return NULL;
-	return bsearch(&address, space->regions.at, space->regions.nr, sizeof(struct region),
-		       against_region);
-}
-
-size_t space__read(const struct space *space, u64 address, void *to, size_t size)
-{
-	const struct region *region;
-	size_t done = 0;
-
-	while (done < size && (region = region_at(space, address + done))) {
-		size_t skip = address + done - region->address;
-		size_t chunk = min(size - done, region->size - skip);
-
-		memcpy((u8 *)to + done, region->bytes + skip, chunk);
-		done += chunk;
-	}
-	return done;
-}
-
-bool space__read_word(const struct space *space, u64 address, u64 *word)
-{
-	return space__read(space, address, word, sizeof(*word)) == sizeof(*word);
 }
 
 const char *vma__name(const struct vma *vma)

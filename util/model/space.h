@@ -5,6 +5,7 @@
 
 #include "base/cursor.h"
 #include "model/codes.h"
+#include "model/memory.h"
 #include "model/module.h"
 
 struct vma {
@@ -15,15 +16,9 @@ struct vma {
 	struct build_id build_id; /* if BPF has seen one in its first page; never stored */
 };
 
-struct region {
-	u64 address;
-	const u8 *bytes;
-	size_t size;
-};
-
 struct space {
 	VEC(struct vma) vmas; /* by address */
-	VEC(struct region) regions; /* by address and apart, once sorted */
+	struct memory memory;
 	struct modules modules;
 };
 
@@ -33,18 +28,11 @@ void space__exit(struct space *space);
  * MAPPING_SAME_PATH it gets a copy of the last one's.
  */
 void space__add_vma(struct space *space, struct vma vma);
-/* The bytes must outlive @space. Call space__sort_memory() after the last. */
-void space__add_memory(struct space *space, u64 address, struct cursor bytes);
-void space__sort_memory(struct space *space);
 
 /* Each returns NULL if there is none. */
 const struct vma *space__vma_at(const struct space *space, u64 address);
 const struct vma *space__vma_below(const struct space *space, u64 address); /* ends at or below */
 const struct vma *space__vma_above(const struct space *space, u64 address); /* starts above */
-
-/* Copies as many of the @size bytes at @address as are known in a row. Returns how many. */
-size_t space__read(const struct space *space, u64 address, void *to, size_t size);
-bool space__read_word(const struct space *space, u64 address, u64 *word);
 
 static inline bool vma__allows(const struct vma *vma, u32 prot)
 {

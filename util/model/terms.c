@@ -10,17 +10,20 @@ const char *access__name(u32 access)
 	return access ? "read" : NULL;
 }
 
-const char *fault_reason__name(enum fault_reason reason)
-{
-	static const char *const names[] = {
-		[FAULT_NOT_PRESENT] = "not present",	   [FAULT_PROTECTED] = "protected",
-		[FAULT_PROTECTION_KEY] = "protection key", [FAULT_SHADOW_STACK] = "shadow stack",
-		[FAULT_BAD_PAGE_TABLE] = "bad page table", [FAULT_MISALIGNED] = "misaligned",
-		[FAULT_REASON_UNKNOWN] = "fault",
-	};
+const char *const fault_reason_names[] = {
+	[FAULT_NOT_PRESENT] = "not present",	   [FAULT_PROTECTED] = "protected",
+	[FAULT_PROTECTION_KEY] = "protection key", [FAULT_SHADOW_STACK] = "shadow stack",
+	[FAULT_BAD_PAGE_TABLE] = "bad page table", [FAULT_MISALIGNED] = "misaligned",
+	[FAULT_REASON_UNKNOWN] = "fault",
+};
 
-	return names[reason];
-}
+const char *const run_state_names[] = {
+	[STATE_RUNNING] = "running",
+	[STATE_SLEEPING] = "sleeping",
+	[STATE_UNINTERRUPTIBLE] = "uninterruptible",
+	[STATE_STOPPED] = "stopped",
+	[STATE_EXITING] = "exiting",
+};
 
 struct prot_text prot_text(u64 prot)
 {

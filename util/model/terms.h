@@ -7,8 +7,9 @@
 
 /* "read", "write" or "exec"; NULL for 0. */
 const char *access__name(u32 access);
-/* "not present", "protected" and so on. */
-const char *fault_reason__name(enum fault_reason reason);
+
+extern const char *const fault_reason_names[FAULT_REASON_UNKNOWN + 1];
+extern const char *const run_state_names[STATE_EXITING + 1];
 
 struct prot_text {
 	char s[4];

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdio.h>
+
 #include "read/analyzer.h"
 
 #define MAX_PLACES 65536
-
-#define KILLS_PARSER "it makes the parser crash or hang"
 
 struct place {
 	struct name_reply reply;
@@ -61,6 +62,13 @@ static bool ask(struct question *question)
 					      question->crash->record });
 }
 
+static int kills_parser(struct crash *crash)
+{
+	snprintf(crash->head.problem, sizeof(crash->head.problem),
+		 "it makes the parser crash or hang");
+	return -EBADMSG;
+}
+
 static void remember_identity(struct analyzer *analyzer, struct crash *crash)
 {
 	const struct report_head *head = &crash->head;
@@ -86,33 +94,33 @@ static void borrow_identity(const struct analyzer *analyzer, struct crash *crash
 	head->signature.is_unsure = false;
 }
 
-const char *analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth)
+int analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth)
 {
 	const struct buffer *reply = &analyzer->broker.reply;
 	struct report_head *head = &crash->head;
 
 	if (!ask(&(struct question){ analyzer, crash, { depth } }) || reply->size != sizeof(*head))
-		return KILLS_PARSER;
+		return kills_parser(crash);
 	memcpy(head, reply->data, sizeof(*head));
 	report_head__sanitize(head);
 	if (head->problem[0])
-		return head->problem;
+		return -EBADMSG;
 	if (depth == DEPTH_OUTCOME || !outcome__is_crash(head->outcome))
-		return NULL;
+		return 0;
 	if (head->has_lost_evidence)
 		borrow_identity(analyzer, crash);
 	else
 		remember_identity(analyzer, crash);
-	return NULL;
+	return 0;
 }
 
-const char *analyzer__render(struct analyzer *analyzer, struct crash *crash,
-			     const struct rendering *how, struct buffer *to)
+int analyzer__render(struct analyzer *analyzer, struct crash *crash, const struct rendering *how,
+		     struct buffer *to)
 {
 	if (!ask(&(struct question){ analyzer, crash, { DEPTH_RENDERING, *how } }))
-		return KILLS_PARSER;
+		return kills_parser(crash);
 	buffer__add(to, analyzer->broker.reply.data, analyzer->broker.reply.size);
-	return NULL;
+	return 0;
 }
 
 u64 analyzer__fingerprint(struct analyzer *analyzer, struct crash *crash)

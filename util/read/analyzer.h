@@ -32,11 +32,11 @@ struct crash {
 };
 
 void analyzer__exit(struct analyzer *analyzer);
-/* Fills in the digest, as far as @depth. Returns NULL, or what is wrong with the bundle. */
-const char *analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth);
-/* Appends a crash that has been examined for its cause to @to. Returns NULL or what went wrong. */
-const char *analyzer__render(struct analyzer *analyzer, struct crash *crash,
-			     const struct rendering *how, struct buffer *to);
+/* Fills in the digest, as far as @depth. If it fails, the head says why. */
+int analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth);
+/* Appends a crash that has been examined for its cause to @to. It fails likewise. */
+int analyzer__render(struct analyzer *analyzer, struct crash *crash, const struct rendering *how,
+		     struct buffer *to);
 /* Of such a crash; 0 if it has none. It takes DWARF, and so is not in the digest. */
 u64 analyzer__fingerprint(struct analyzer *analyzer, struct crash *crash);
 /* Lets go of every binary. */

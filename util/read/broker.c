@@ -33,13 +33,14 @@ static const struct module *find_module(struct entitlement *entitlement, u64 ide
 {
 	const struct request *request = entitlement->request;
 	const struct module *module;
+	const char *why;
 
 	if (!request->bundle)
 		return request->module && module__identity(request->module) == identity ?
 			       request->module :
 			       NULL;
 	if (!entitlement->decoded)
-		snapshot__decode(&entitlement->snapshot, request->bundle);
+		snapshot__decode(&entitlement->snapshot, request->bundle, &why);
 	entitlement->decoded = true;
 	module = module_in(&entitlement->snapshot.space, identity);
 	vec__for_each(sender, &entitlement->snapshot.senders)

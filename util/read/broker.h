@@ -3,11 +3,11 @@
 #ifndef SEGVMON_READ_BROKER_H
 #define SEGVMON_READ_BROKER_H
 
+#include "code/finder.h"
 #include "model/record.h"
 #include "read/protocol.h"
 #include "sandbox/channel.h"
 #include "sandbox/sandbox.h"
-#include "code/finder.h"
 
 /* All zeros, but for the paths, is ready. */
 struct broker {

@@ -10,11 +10,11 @@
 #include "arch/native.h"
 #include "base/files.h"
 #include "base/log.h"
-#include "render/export/perf.h"
-#include "render/export/trace.h"
 #include "model/limits.h"
 #include "read/events.h"
 #include "read/stored-report.h"
+#include "render/export/perf.h"
+#include "render/export/trace.h"
 
 #define PUBLIC_MODE 0644
 

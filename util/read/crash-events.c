@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/crash-events.h"
 #include "format/decode.h"
+#include "read/crash-events.h"
 #include "read/stored-report.h"
 
 static struct event *add(struct crash_events *events, const struct snapshot *snapshot,
@@ -27,7 +27,7 @@ static void add_modules(struct crash_events *events, const struct snapshot *snap
 {
 	u64 start = ~0ULL;
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		const struct delivery *first = thread->deliveries.at;
 
 		start = min(start, first->faults.nr ? first->faults.at[0].tai : first->tai);
@@ -78,7 +78,7 @@ static void add_end(struct crash_events *events, const struct snapshot *snapshot
 
 	event->cpu = end->cpu;
 	event->exit.wait_status = end->signo ?: snapshot->process.wait_status;
-	event->exit.ends_process = thread == vec__last(&snapshot->threads);
+	event->exit.ends_process = thread == snapshot__last_ended(snapshot);
 }
 
 static int by_time(const void *a, const void *b)
@@ -90,16 +90,16 @@ static int by_time(const void *a, const void *b)
 		       compare(x->type, y->type);
 }
 
-const char *crash_events__list(struct crash_events *events, const struct record *record)
+int crash_events__list(struct crash_events *events, const struct record *record, const char **why)
 {
 	struct snapshot snapshot __cleanup(snapshot__exit) = {};
-	const char *problem;
+	int err;
 
 	if (record__is_scrubbed(record))
-		return NULL;
-	problem = snapshot__decode(&snapshot, record);
-	if (problem)
-		return problem;
+		return 0;
+	err = snapshot__decode(&snapshot, record, why);
+	if (err)
+		return err;
 	add_modules(events, &snapshot);
 	vec__for_each(thread, &snapshot.threads) {
 		add_deliveries(events, &snapshot, thread);
@@ -111,7 +111,7 @@ const char *crash_events__list(struct crash_events *events, const struct record 
 			vec__push(&events->list, event__of_change(change));
 	}
 	vec__sort(&events->list, by_time);
-	return NULL;
+	return 0;
 }
 
 void crash_events__exit(struct crash_events *events)

@@ -3,16 +3,16 @@
 #ifndef SEGVMON_READ_CRASH_EVENTS_H
 #define SEGVMON_READ_CRASH_EVENTS_H
 
-#include "model/snapshot.h"
 #include "model/record.h"
+#include "model/snapshot.h"
 
 struct crash_events {
 	VEC(struct event) list; /* by time */
 	VEC(struct module *) modules; /* of the events; each has its path after it */
 };
 
-/* Returns NULL or what is wrong with the bundle. Either way, call crash_events__exit(). */
-const char *crash_events__list(struct crash_events *events, const struct record *record);
+/* Whether or not it fails, call crash_events__exit(). */
+int crash_events__list(struct crash_events *events, const struct record *record, const char **why);
 void crash_events__exit(struct crash_events *events);
 
 #endif

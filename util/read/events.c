@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/events.h"
-#include "read/module-map.h"
 #include "base/files.h"
+#include "read/events.h"
 #include "read/merge.h"
+#include "read/module-map.h"
 
 #define FLUSH_SIZE (128 * KiB)
 

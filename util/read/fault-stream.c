@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/fault-stream.h"
 #include "format/event-block.h"
+#include "read/fault-stream.h"
 
 #define MAX_OTHERS 32 /* on the crash's page, and as many again on the rest */
 #define MAX_BLOCKS 512 /* to search for those */

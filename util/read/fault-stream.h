@@ -3,8 +3,8 @@
 #ifndef SEGVMON_READ_FAULT_STREAM_H
 #define SEGVMON_READ_FAULT_STREAM_H
 
-#include "store/input.h"
 #include "model/streamed.h"
+#include "store/input.h"
 
 /* All zeros to begin with. */
 struct fault_stream {

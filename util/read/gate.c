@@ -12,13 +12,13 @@ void gate__exit(struct gate *gate)
 	hashmap__exit(&gate->fingerprints, NULL);
 }
 
-bool gate__load(struct gate *gate, const struct strings *paths)
+int gate__load(struct gate *gate, const struct strings *paths)
 {
-	bool ok = true;
+	int err = 0;
 
 	vec__for_each(path, &paths->list)
-		ok &= id_list__load(&gate->known, *path);
-	return ok;
+		err = id_list__load(&gate->known, *path) ?: err;
+	return err;
 }
 
 void gate__judge(struct gate *gate, struct reading *reading, struct crash *crash, u64 id)

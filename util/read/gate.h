@@ -18,8 +18,8 @@ struct gate {
 };
 
 void gate__exit(struct gate *gate);
-/* Adds the ids in each file of --ignore. Logs what is wrong, and returns whether nothing was. */
-bool gate__load(struct gate *gate, const struct strings *paths);
+/* Adds the ids in each file of --ignore. Logs what is wrong. */
+int gate__load(struct gate *gate, const struct strings *paths);
 /* @crash has been examined for its cause. */
 void gate__judge(struct gate *gate, struct reading *reading, struct crash *crash, u64 id);
 /* Logs each new bug, and returns 0, EXIT_NEW_CRASH, or 1 if the input was cut short. */

@@ -6,7 +6,7 @@
 #ifndef SEGVMON_READ_KNOWN_IDENTITIES_H
 #define SEGVMON_READ_KNOWN_IDENTITIES_H
 
-#include "analysis/report-head.h"
+#include "analysis/report/head.h"
 
 struct known_identities {
 	struct hashmap by_prefix;

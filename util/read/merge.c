@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "read/merge.h"
 #include "format/decode.h"
 #include "format/event-block.h"
 #include "read/crash-events.h"
+#include "read/merge.h"
 
 /* A record whose events are being handed out. */
 struct source {
@@ -41,17 +41,18 @@ static void source__delete(struct source *source)
 static bool list_crash(struct merge *merge, struct source *source, const struct record *record)
 {
 	struct source **slot = &merge->listed[merge->nr_listings++ % MERGE_LISTED_CRASHES];
-	const char *problem;
+	const char *why;
+	int err;
 
 	if (*slot)
 		source__unlist(*slot);
 	*slot = source;
 	source->slot = slot;
-	problem = crash_events__list(&source->crash, record);
+	err = crash_events__list(&source->crash, record, &why);
 	buffer__exit(&source->data);
-	if (problem)
-		input__reject(merge->input, problem);
-	return !problem;
+	if (err)
+		input__reject(merge->input, why);
+	return !err;
 }
 
 /* Makes source->event whole again if its crash gave way. Returns false if that fails. */
@@ -99,8 +100,9 @@ void merge__exit(struct merge *merge)
 static void read_header(struct merge *merge, const struct record *record)
 {
 	struct metadata header __cleanup(metadata__exit);
+	const char *why;
 
-	if (metadata__decode(&header, record))
+	if (metadata__decode(&header, record, &why))
 		return;
 	merge->host = header.host;
 	if (merge->add_formats)

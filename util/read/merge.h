@@ -8,9 +8,9 @@
 #define SEGVMON_READ_MERGE_H
 
 #include "base/heap.h"
-#include "store/input.h"
 #include "model/event.h"
 #include "model/metadata.h"
+#include "store/input.h"
 
 #define MERGE_LISTED_CRASHES 512
 

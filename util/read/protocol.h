@@ -6,7 +6,7 @@
 #ifndef SEGVMON_READ_PROTOCOL_H
 #define SEGVMON_READ_PROTOCOL_H
 
-#include "analysis/report-head.h"
+#include "analysis/report/head.h"
 #include "code/supplier.h"
 
 enum message_type {

@@ -24,24 +24,24 @@ static void passed_over__delete(void *value)
 	free(passed);
 }
 
-bool reading__open(struct reading *reading, bool may_stream)
+int reading__open(struct reading *reading, bool may_stream)
 {
 	signal(SIGPIPE, SIG_IGN);
 	if (raise_file_limit() < MIN_FILE_LIMIT)
-		return fail(false,
+		return fail(-EMFILE,
 			    "a limit of %llu open files is too low; raise it to %d or more with "
 			    "ulimit -n",
 			    raise_file_limit(), MIN_FILE_LIMIT);
 	reading->formats = (struct formats){ .parse = analyzer__parse_layout,
 					     .arg = &reading->analyzer };
-	if (!input__open(&reading->input, (const char *const *)reading->paths.list.at,
-			 reading->paths.list.nr, may_stream && !reading->only_last))
-		return false;
+	if (input__open(&reading->input, (const char *const *)reading->paths.list.at,
+			reading->paths.list.nr, may_stream && !reading->only_last))
+		return -EIO;
 	if (reading->only_last) {
 		reading__for_each_crash(reading, DEPTH_OUTCOME, NULL, NULL);
 		reading->only_crash = reading->tally.crashes;
 	}
-	return true;
+	return 0;
 }
 
 int reading__close(struct reading *reading, int status)
@@ -80,9 +80,9 @@ static void redate_crashes(struct reading *reading)
 	}
 }
 
-/* @reached is how far it has been examined. Returns NULL or what is wrong with it. */
-static const char *explain(struct reading *reading, struct crash *crash, enum depth reached,
-			   enum depth depth)
+/* @reached is how far it has been examined. */
+static int explain(struct reading *reading, struct crash *crash, enum depth reached,
+		   enum depth depth)
 {
 	const struct stream_query *query = &crash->head.stream;
 	bool to_show = depth == DEPTH_RENDERING;
@@ -92,7 +92,7 @@ static const char *explain(struct reading *reading, struct crash *crash, enum de
 				     to_show ? reading->history : 0, &crash->streamed);
 		crash__restart(crash);
 	} else if (reached != DEPTH_OUTCOME) {
-		return NULL;
+		return 0;
 	}
 	return analyzer__analyze(&reading->analyzer, crash, DEPTH_CAUSE);
 }
@@ -110,11 +110,11 @@ static bool count_outcome(struct reading *reading, const struct report_head *hea
 	return outcome__is_crash(head->outcome);
 }
 
-static bool reject(struct reading *reading, const char *problem)
+static bool reject(struct reading *reading, const struct crash *crash, int err)
 {
-	if (problem)
-		input__reject(&reading->input, problem);
-	return problem;
+	if (err)
+		input__reject(&reading->input, crash->head.problem);
+	return err;
 }
 
 bool reading__is_among(struct reading *reading, struct crash *crash, const struct id_list *ids)
@@ -138,8 +138,9 @@ bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data
 	struct input *input = &reading->input;
 
 	return input__load(input, &input->entries.at[entry], data, record) &&
-	       !reject(reading, analyzer__analyze(&reading->analyzer, crash, DEPTH_OUTCOME)) &&
-	       !reject(reading, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
+	       !reject(reading, crash,
+		       analyzer__analyze(&reading->analyzer, crash, DEPTH_OUTCOME)) &&
+	       !reject(reading, crash, explain(reading, crash, DEPTH_OUTCOME, DEPTH_RENDERING));
 }
 
 static void pass_over(struct reading *reading, u64 key)
@@ -197,14 +198,14 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 	enum depth first = needs_cause && takes_all ? DEPTH_CAUSE : DEPTH_OUTCOME;
 	bool passes;
 
-	if (reject(reading, analyzer__analyze(&reading->analyzer, &crash, first)))
+	if (reject(reading, &crash, analyzer__analyze(&reading->analyzer, &crash, first)))
 		return 0;
 	passes = count_outcome(reading, &crash.head);
 	if (!takes_all)
 		mind_identities(reading, &crash.head, passes && needs_cause);
 	if (!passes)
 		return 0;
-	if (needs_cause && (reject(reading, explain(reading, &crash, first, depth)) ||
+	if (needs_cause && (reject(reading, &crash, explain(reading, &crash, first, depth)) ||
 			    !has_wanted_verdict(reading, &crash)))
 		return 0;
 	reading->tally.crashes++;
@@ -214,8 +215,11 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 static void take_metadata(struct reading *reading, const struct record *record)
 {
 	struct metadata metadata __cleanup(metadata__exit);
+	const char *why;
 
-	if (!reject(reading, metadata__decode(&metadata, record)))
+	if (metadata__decode(&metadata, record, &why))
+		input__reject(&reading->input, why);
+	else
 		tally__add(&reading->tally, &metadata);
 }
 
@@ -271,7 +275,7 @@ void reading__render(struct reading *reading, struct crash *crash, struct render
 		     struct buffer *to)
 {
 	how.history = reading->history;
-	reject(reading, analyzer__render(&reading->analyzer, crash, &how, to));
+	reject(reading, crash, analyzer__render(&reading->analyzer, crash, &how, to));
 }
 
 int output_status(int err)

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_READ_READING_H
 #define SEGVMON_READ_READING_H
 
-#include "format/tracepoints.h"
 #include "analysis/totals/tally.h"
+#include "format/tracepoints.h"
 #include "read/analyzer.h"
 #include "read/fault-stream.h"
 #include "render/page.h"
@@ -31,8 +31,8 @@ struct reading {
 	struct progress progress;
 };
 
-/* Returns whether there is anything to read. */
-bool reading__open(struct reading *reading, bool may_stream);
+/* Fails if there is nothing to read. */
+int reading__open(struct reading *reading, bool may_stream);
 /* Returns the exit status, given that of the subcommand's own work. */
 int reading__close(struct reading *reading, int status);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/server.h"
 
-#include "read/subject.h"
+#include "read/served-crash.h"
 #include "sandbox/channel.h"
 
 struct server {
@@ -9,7 +9,7 @@ struct server {
 	struct symbols symbols;
 	struct formats formats;
 	bool short_of_files;
-	struct subject subject;
+	struct served_crash crash;
 };
 
 static void add_string(struct buffer *to, const char *text)
@@ -50,8 +50,8 @@ static void answer_about_crash(struct server *server, struct cursor from, struct
 	if (request.is_new && request.retry_missing)
 		symbols__retry_missing(&server->symbols);
 	if (request.is_new)
-		subject__open(&server->subject, &request, &from);
-	subject__answer(&server->subject, &request, to);
+		served_crash__open(&server->crash, &request, &from);
+	served_crash__answer(&server->crash, &request, to);
 }
 
 static void answer_with_name(struct server *server, struct cursor from, struct buffer *to)
@@ -63,7 +63,7 @@ static void answer_with_name(struct server *server, struct cursor from, struct b
 	cursor__read(&from, &request);
 	module = (struct module){ request.module, cursor__string(&from) };
 	frame = (struct frame){ .ip = request.ip, .module = &module };
-	subject__close(&server->subject);
+	served_crash__close(&server->crash);
 	symbols__trim(&server->symbols);
 	symbols__name(&server->symbols, &frame);
 	buffer__add(to, &(struct name_reply){ frame.offset, frame.function_offset },
@@ -79,7 +79,7 @@ void serve_analyzer(int channel, struct quarantine *quarantine)
 	struct buffer reply = {};
 
 	server.symbols.supplier = (struct supplier){ ask_for_file, &server, quarantine };
-	server.subject = (struct subject){ &server.symbols, &server.formats };
+	server.crash = (struct served_crash){ &server.symbols, &server.formats };
 	while (channel__receive(channel, &request, -1)) {
 		struct cursor from = cursor__of(request.body.data, request.body.size);
 
@@ -91,7 +91,7 @@ void serve_analyzer(int channel, struct quarantine *quarantine)
 		} else if (request.type == ASK_FOR_LAYOUT) {
 			layout__parse(quarantine, buffer__string(&request.body), &reply);
 		} else {
-			subject__close(&server.subject);
+			served_crash__close(&server.crash);
 			symbols__exit(&server.symbols);
 		}
 		channel__send(channel, server.short_of_files ? REPLY_SHORT_OF_FILES : REPLY, &reply,

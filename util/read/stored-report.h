@@ -6,8 +6,8 @@
 #ifndef SEGVMON_READ_STORED_REPORT_H
 #define SEGVMON_READ_STORED_REPORT_H
 
-#include "analysis/report-head.h"
-#include "render/document.h"
+#include "base/cursor.h"
+#include "model/record.h"
 #include "render/page.h"
 
 #define MAX_STORED_TEXTS 8
@@ -20,7 +20,8 @@ struct stored_text {
 /* It points into the record. */
 struct stored_report {
 	struct cursor json;
-	struct stored_text texts[MAX_STORED_TEXTS];
+	struct stored_text
+		texts[MAX_STORED_TEXTS]; /* only in format 2, whose JSON lacks some of the text */
 	size_t nr_texts;
 	bool has_evidence;
 };
@@ -30,18 +31,12 @@ bool stored_report__find(struct stored_report *report, const struct record *reco
 /* Whether a report is all that @record has. */
 bool record__is_scrubbed(const struct record *record);
 
-/* These append to a record's data. The JSON comes first. */
+/* Begins a record's data. */
 void stored_report__add_json(struct buffer *to, const struct buffer *json);
-/* @page is in colour. */
-void stored_report__add_text(struct buffer *to, const struct page *page);
 
 /* The rest is for the sandbox. */
 
 /* Puts the text that suits @page best, as that of crash @id. Returns false if there is none. */
 bool stored_report__to_text(struct page *page, const struct stored_report *report, u64 id);
-/* Fills in all of @head, or its problem. Takes NULL. */
-void report_head__of_document(struct report_head *head, struct json_object *crash);
-/* Replaces only its place and summary. */
-void report_head__reword(struct report_head *head, struct json_object *crash);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/announce.h"
 #include "base/log.h"
 #include "model/signals.h"
 #include "read/analyzer.h"
+#include "record/announce.h"
 #include "store/input.h"
 
 static void take_crash(struct analyzer *analyzer, struct viewer_tally *tally,

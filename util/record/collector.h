@@ -5,8 +5,8 @@
 
 #include "capture/capture.h"
 #include "capture/clock-watch.h"
-#include "record/output.h"
 #include "record/assembly/handled-counts.h"
+#include "record/output.h"
 
 struct collector {
 	struct capture *capture;

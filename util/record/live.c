@@ -10,7 +10,6 @@
 #include "format/decode.h"
 #include "format/format.h"
 #include "read/reading.h"
-#include "render/summary.h"
 #include "render/tui.h"
 
 #define REDRAW_PERIOD  (NSEC_PER_SEC / 5)
@@ -50,20 +49,18 @@ static void live__exit(struct live *live)
 /* A crash is explained. One that cannot be read is undecided, with a warning. */
 static enum outcome examine(struct live *live, struct crash *crash)
 {
-	const char *problem = analyzer__analyze(&live->analyzer, crash, DEPTH_CAUSE);
-
-	if (problem)
-		say("warning: a record could not be shown: %s", problem);
-	return problem ? OUTCOME_UNDECIDED : crash->head.outcome;
+	if (analyzer__analyze(&live->analyzer, crash, DEPTH_CAUSE))
+		return fail(OUTCOME_UNDECIDED, "warning: a record could not be shown: %s",
+			    crash->head.problem);
+	return crash->head.outcome;
 }
 
 static void render(struct live *live, struct crash *crash, struct page *page, bool json, u64 id)
 {
 	struct rendering how = rendering_for(page, json, id);
-	const char *problem = analyzer__render(&live->analyzer, crash, &how, &page->text);
 
-	if (problem)
-		say("warning: crash %llu could not be shown: %s", id, problem);
+	if (analyzer__render(&live->analyzer, crash, &how, &page->text))
+		say("warning: crash %llu could not be shown: %s", id, crash->head.problem);
 }
 
 static void close_crash(struct live *live, const struct record *record, enum outcome outcome)
@@ -176,7 +173,7 @@ static void take_record(struct live *live, const struct record *record)
 		take_crash(live, record);
 		return;
 	}
-	metadata__decode(&metadata, record);
+	metadata__decode(&metadata, record, &(const char *){ NULL });
 	counters__add(&live->dashboard.losses, &metadata.counters);
 	if (record->type != RECORD_RATES)
 		return;

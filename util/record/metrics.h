@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RECORD_METRICS_H
 #define SEGVMON_RECORD_METRICS_H
 
-#include "analysis/report-head.h"
+#include "analysis/report/head.h"
 
 /* Each is a series of its own, so there is a bound. The one seen longest ago gives way. */
 #define MAX_METRIC_SIGNATURES 100

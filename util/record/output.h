@@ -3,12 +3,12 @@
 #ifndef SEGVMON_RECORD_OUTPUT_H
 #define SEGVMON_RECORD_OUTPUT_H
 
-#include "record/viewer.h"
-#include "store/buildid-cache.h"
 #include "format/event-block.h"
 #include "format/format.h"
-#include "store/writer.h"
 #include "record/assembly/session.h"
+#include "record/viewer.h"
+#include "store/buildid-cache.h"
+#include "store/writer.h"
 
 struct output {
 	const struct host *host;

@@ -42,11 +42,12 @@ static void add_event(struct publishing *p, struct crash *crash)
 static void take_crash(struct publishing *p, const struct record *record)
 {
 	struct crash crash = { record };
-	const char *problem = analyzer__analyze(&p->analyzer, &crash, DEPTH_CAUSE);
-	enum outcome outcome = problem ? OUTCOME_UNDECIDED : crash.head.outcome;
+	int err = analyzer__analyze(&p->analyzer, &crash, DEPTH_CAUSE);
+	enum outcome outcome = err ? OUTCOME_UNDECIDED : crash.head.outcome;
 
-	if (problem)
-		say("warning: a record has no event, and is counted as undecided: %s", problem);
+	if (err)
+		say("warning: a record has no event, and is counted as undecided: %s",
+		    crash.head.problem);
 	if (outcome__is_crash(outcome) && p->options->events)
 		add_event(p, &crash);
 	if (outcome__is_crash(outcome))

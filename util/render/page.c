@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/page.h"
 #include "base/files.h"
+#include "render/page.h"
 
 #define ELLIPSIS ".."
 
@@ -169,4 +169,17 @@ void page__label(struct page *page, const char *text)
 {
 	page__tab(page, LABEL_COLUMN);
 	page__put(page, STYLE_STRONG, "%s", text);
+}
+
+void page__put_part(struct page *page, const char *label, const char *format, ...)
+{
+	struct buffer text __buffer = {};
+	va_list args;
+
+	va_start(args, format);
+	buffer__vprintf(&text, format, args);
+	va_end(args);
+	page__label(page, label);
+	page__tab(page, BODY_COLUMN);
+	page__wrap(page, STYLE_PLAIN, buffer__string(&text));
 }

@@ -42,6 +42,8 @@ void page__put_styled(struct page *page, const char *text);
 void page__tab(struct page *page, size_t column);
 /* Begins a part of a crash. */
 void page__label(struct page *page, const char *text);
+/* A label, and beside it a paragraph. */
+void page__put_part(struct page *page, const char *label, const char *format, ...) __printf(3, 4);
 void page__newline(struct page *page);
 
 static inline size_t page__width(const struct page *page)

@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/process-text.h"
+/* What the process was, and what it said last. */
+#include "render/report-text.h"
 
 #include "model/cgroup.h"
-#include "render/process-terms.h"
 
 #define FEW_LINES	   6
 #define FEW_COMMAND_BYTES  240
 #define SHORT_CONTAINER_ID 12
 
-static void put_arguments(struct page *page, const struct process_context *context)
+static void put_arguments(struct page *page, const struct texts *arguments)
 {
 	struct buffer line __buffer = {};
-	struct strings arguments = {};
 
-	arguments__split(&arguments, context);
-	vec__for_each(argument, &arguments.list) {
+	vec__for_each(argument, &arguments->list) {
 		if (line.size > FEW_COMMAND_BYTES && !page->verbose) {
 			buffer__puts(&line, " ... (-v)");
 			break;
 		}
 		buffer__puts(&line, line.size ? " " : "");
 		/* A lone one is often a title that the program has written there. */
-		if (arguments.list.nr == 1)
+		if (arguments->list.nr == 1)
 			buffer__puts(&line, *argument);
 		else
 			buffer__put_shell_word(&line, *argument);
@@ -30,10 +28,10 @@ static void put_arguments(struct page *page, const struct process_context *conte
 		page__tab(page, BODY_COLUMN);
 		page__wrap(page, STYLE_PLAIN, buffer__string(&line));
 	}
-	strings__exit(&arguments);
 }
 
-void cgroup__describe(struct buffer *to, const char *path)
+/* Appends the unit, container and pod that a cgroup's @path names, to a sentence. */
+static void cgroup__describe(struct buffer *to, const char *path)
 {
 	struct cgroup_names names;
 	const char *service;
@@ -53,29 +51,37 @@ void cgroup__describe(struct buffer *to, const char *path)
 		buffer__printf(to, ", pod %s", names.pod_uid);
 }
 
-void command__to_text(struct page *page, const struct snapshot *snapshot)
+void report__put_command(struct page *page, const struct report *report)
 {
-	const struct process_context *context = &snapshot->context;
+	const struct report_process *process = &report->process;
 	struct buffer line __buffer = {};
 
-	if (!context->uptime)
+	if (process->cwd)
+		buffer__printf(&line, ", in %s", process->cwd);
+	if (process->parent.is_known)
+		buffer__printf(&line, ", under %s[%u]", process->parent.comm ?: "pid ",
+			       process->parent.pid);
+	if (!line.size && !process->arguments.list.nr)
 		return;
+	cgroup__describe(&line, process->cgroup);
+	if (process->uptime)
+		buffer__printf(&line, ", up %s", duration_text(process->uptime).s);
+	if (process->rss)
+		buffer__printf(&line, ", %s in use", size_text(process->rss).s);
 	page__label(page, "Command");
-	put_arguments(page, context);
-	if (context->cwd)
-		buffer__printf(&line, "in %s, ", context->cwd);
-	buffer__printf(&line, "under %s[%u]", context->parent_comm, context->parent_pid);
-	cgroup__describe(&line, snapshot->process.cgroup);
-	buffer__printf(&line, ", up %s", duration_text(context->uptime).s);
-	if (context->rss)
-		buffer__printf(&line, ", %s in use", size_text(context->rss).s);
-	page__tab(page, BODY_COLUMN);
-	page__wrap(page, STYLE_PLAIN, buffer__string(&line));
+	put_arguments(page, &process->arguments);
+	if (line.size) {
+		page__tab(page, BODY_COLUMN);
+		page__wrap(page, STYLE_PLAIN,
+			   buffer__string(&line) + strspn(buffer__string(&line), ", "));
+	}
 }
 
-void last_words__to_text(struct page *page, const struct last_words *words)
+void report__put_last_words(struct page *page, const struct report *report)
 {
-	char *copy __free = xstrdup(words->text ?: ""), *rest = copy, *line, *note __free = NULL;
+	char *copy __free = xstrdup(report->last_words ?: ""), *rest = copy, *line,
+		   *note __free = NULL;
+	bool is_journal = !strcmp(report->last_words_source ?: "", "journal");
 	VEC(char *) lines = {};
 	size_t skipped;
 
@@ -100,9 +106,9 @@ void last_words__to_text(struct page *page, const struct last_words *words)
 		page__tab(page, BODY_COLUMN);
 		page__wrap(page, STYLE_PLAIN, lines.at[i]);
 	}
-	note = xasprintf("(From %s %s.%s%s)", words->source == STREAM_SOCKET ? "the" : "a",
-			 last_words__source(words) ?: "stream",
-			 last_words__caveat(words) ? " " : "", last_words__caveat(words) ?: "");
+	note = xasprintf("(From %s %s.%s%s)", is_journal ? "the" : "a",
+			 report->last_words_source ?: "stream",
+			 report->last_words_caveat ? " " : "", report->last_words_caveat ?: "");
 	page__tab(page, BODY_COLUMN);
 	page__wrap(page, STYLE_FAINT, note);
 	vec__exit(&lines);

@@ -1,117 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
 #include "render/scrub.h"
+#include "runtimes/frames.h"
 
-#include <json-c/json.h>
+#define MAX_NAMED_IN_CYCLE 4
 
-#include "render/scrubbed-words.h"
-
-/*
- * A key that may stay. No address is among them: a wild pointer, or the ip after a smashed
- * return, is eight bytes of whatever overwrote it. Nor is any sentence, which may quote one.
- */
-struct kept {
-	const char *key;
-	const struct kept *members; /* of its object, or of those in its list; else NULL */
+/* Any other kind reads well with spaces for its underscores. */
+static const struct {
+	const char *kind, *title;
+} titles[] = {
+	{ "null_deref", "null pointer" },
+	{ "sent_by_process", "sent signal" },
+	{ "signal_frame_unwritable", "unwritable signal frame" },
+	{ "smashed_return", "smashed return address" },
+	{ "noncanonical_pointer", "non-canonical pointer" },
+	{ "divide_by_zero", "division by zero" },
+	{ "divide_overflow", "division overflow" },
+	{ "float_exception", "floating-point exception" },
+	{ "write_readonly", "write to read-only memory" },
+	{ "exec_nonexec", "jump to memory that is not executable" },
+	{ "not_inherited", "use of memory that was not inherited" },
+	{ "seccomp", "system call refused by seccomp" },
+	{ "unknown", "crash of unknown cause" },
 };
 
-#define KEYS(...) ((const struct kept[]){ __VA_ARGS__, {} })
-
-/* clang-format off */
-static const struct kept frame[] = {
-	{ "function" }, { "module" }, { "offset" }, { "build_id" }, { "file" }, { "line" },
-	{ "inlined" }, { "found_by" }, { "role" }, {},
-};
-
-static const struct kept script_frame[] = {
-	{ "language" }, { "function" }, { "file" }, { "line" }, {},
-};
-
-static const struct kept process[] = {
-	{ "rootns_pid" }, { "ns_pid" }, { "comm" }, { "exe" }, { "uid" }, { "cgroup" },
-	{ "parent", KEYS({ "pid" }, { "rootns_pid" }, { "comm" }) },
-	{ "package", KEYS({ "name" }, { "version" }) },
-	{ "uptime_ns" }, { "rss_bytes" }, { "memory_limit_bytes" },
-	{ "unit" }, { "inner_unit" }, { "container_id" }, { "pod_uid" }, {},
-};
-
-static const struct kept thread[] = {
-	{ "rootns_tid" }, { "ns_tid" }, { "comm" }, { "crashed" }, { "state" }, { "syscall" },
-	{ "waits_for" }, { "frames", frame }, { "script_frames", script_frame }, {},
-};
-
-static const struct kept culprit[] = {
-	{ "call" }, { "rootns_pid" }, { "rootns_tid" }, { "ns_tid" }, { "comm" }, { "tai" },
-	{ "frames", frame }, {},
-};
-
-static const struct kept signal_taken[] = {
-	{ "role" }, { "ns_tid" }, { "tai" }, { "signal" }, { "si_code" }, { "frames", frame }, {},
-};
-
-static const struct kept crash_keys[] = {
-	{ "schema" }, { "version", KEYS({ "rev" }, { "date" }) }, { "host" }, { "arch" },
-	{ "id" }, { "uuid" }, { "signature" }, { "fingerprint" }, { "tai" }, { "time" }, { "cpu" },
-	{ "process", process }, { "thread", thread }, { "threads", thread }, { "deadlock" },
-	{ "signal" }, { "si_code" }, { "outcome" }, { "access" },
-	{ "signals", signal_taken }, { "related", signal_taken },
-	{ "function" }, { "frames", frame }, { "script_frames", script_frame },
-	{ "cause", KEYS({ "kind" }, { "confidence" }, { "expression" }, { "target" },
-			{ "culprit", culprit }) },
-	{ "exception", KEYS({ "type" }) },
-	{ "gap_codes" }, {},
-};
-/* clang-format on */
-
-static const struct kept *find_kept(const struct kept *members, const char *key)
+static void put_title(struct buffer *to, const char *kind)
 {
-	for (; members->key; members++) {
-		if (!strcmp(members->key, key))
-			return members;
+	for (size_t i = 0; i < ARRAY_SIZE(titles); i++) {
+		if (!strcmp(kind, titles[i].kind))
+			kind = titles[i].title;
 	}
-	return NULL;
+	for (; *kind; kind++)
+		buffer__putc(to, (char)(*kind == '_' ? ' ' : *kind));
 }
 
-static struct json_object *nothing_like(struct json_object *value)
+static void put_place(struct buffer *to, const struct stack *stack, const struct stack *script)
 {
-	return json_object_is_type(value, json_type_array) ? json_object_new_array() : NULL;
+	const struct frame *scripted = stack__own_script_frame(script);
+
+	if (stack->frames.nr) {
+		buffer__puts(to, " in ");
+		frame__describe(to, stack__headline(stack, NULL));
+	}
+	if (scripted && scripted->function) {
+		buffer__puts(to, ", under ");
+		frame__describe(to, scripted);
+	}
 }
 
-static struct json_object *copy_kept(struct json_object *value, const struct kept *members)
+/* One that has ended may have only its number. */
+static struct text name_text(const char *comm, u32 tid, u32 ns_tid)
 {
-	struct json_object_iter member;
-	struct json_object *copy;
-
-	if (json_object_is_type(value, json_type_array)) {
-		copy = json_object_new_array();
-		for (size_t i = 0; i < json_object_array_length(value); i++)
-			json_object_array_add(copy, copy_kept(json_object_array_get_idx(value, i),
-							      members));
-		return copy;
-	}
-	if (!json_object_is_type(value, json_type_object))
-		return members ? NULL : json_object_get(value);
-	if (!members)
-		return NULL;
-	copy = json_object_new_object();
-	json_object_object_foreachC(value, member)
-	{
-		const struct kept *kept = find_kept(members, member.key);
-
-		json_object_object_add(copy, member.key,
-				       kept ? copy_kept(member.val, kept->members) :
-					      nothing_like(member.val));
-	}
-	return copy;
+	return comm ? textf("%s[%u]", comm, tid) : textf("thread %u", ns_tid);
 }
 
-struct json_object *scrub(struct json_object *crash)
+static void put_deadlock(struct buffer *to, const struct report *report)
 {
-	struct json_object *scrubbed = copy_kept(crash, crash_keys) ?: json_object_new_object();
-	struct json_object *cause = document__get(scrubbed, "cause");
-	char *summary __free = scrubbed__summary(scrubbed);
+	size_t nr = report->deadlock.nr;
 
-	if (json_object_is_type(cause, json_type_object))
-		json_object_object_add(cause, "summary", json_object_new_string(summary));
-	json_object_object_add(scrubbed, "scrubbed", json_object_new_boolean(true));
-	return scrubbed;
+	for (size_t i = 0; i < min(nr, MAX_NAMED_IN_CYCLE); i++) {
+		const struct report_thread *thread = report__find_thread(report,
+									 report->deadlock.at[i]);
+		const struct report_thread *awaited =
+			thread ? report__find_thread(report, thread->waits_for) : NULL;
+
+		if (!awaited)
+			continue;
+		buffer__printf(to, "%s %s", i ? "," : " It was deadlocked:",
+			       name_text(thread->comm, thread->tid, thread->ns_tid).s);
+		put_place(to, &thread->stack, &thread->script);
+		buffer__printf(to, " waits for %s",
+			       name_text(awaited->comm, awaited->tid, awaited->ns_tid).s);
+	}
+	if (nr)
+		buffer__puts(to, nr > MAX_NAMED_IN_CYCLE ? ", and so on." : ".");
+}
+
+static char *summarize(const struct report *report)
+{
+	const struct report_cause *cause = &report->cause;
+	const struct report_culprit *culprit = &cause->culprit;
+	struct buffer text = {};
+
+	if (!strcmp(cause->confidence ?: "", "likely"))
+		buffer__puts(&text, "likely ");
+	put_title(&text, cause->kind);
+	if (cause->expression)
+		buffer__printf(&text, " (%s)", cause->expression);
+	put_place(&text, &report->stack, &report->script);
+	if (report->exception.type)
+		buffer__printf(&text, ", with an exception of type %s", report->exception.type);
+	if (culprit->is_known) {
+		buffer__printf(&text, ", after %s called %s",
+			       name_text(culprit->comm, culprit->tid, culprit->ns_tid).s,
+			       culprit->call ?: "?");
+		put_place(&text, &culprit->stack, &(struct stack){});
+	}
+	buffer__putc(&text, '.');
+	put_deadlock(&text, report);
+	text.data[0] = toupper(text.data[0]);
+	return buffer__take_string(&text);
+}
+
+static void mark_frame(struct report *report __maybe_unused, struct frame *frame)
+{
+	frame->is_scrubbed = true;
+}
+
+void report__scrub(struct report *report)
+{
+	report__drop_private(report);
+	report__for_each_frame(report, mark_frame);
+	/* After a smashed return, that address is eight bytes of whatever overwrote it. */
+	if (report->function && starts_with(report->function, "0x"))
+		report->function = NO_KNOWN_CODE;
+	report->cause.summary = strings__keep(&report->strings, summarize(report));
+	report->is_scrubbed = true;
 }

@@ -2,7 +2,7 @@
 #include "render/stack-text.h"
 
 #include "runtimes/frames.h"
-#include "render/variables.h"
+#include "runtimes/script.h"
 
 #define MAX_NAME_WIDTH 52
 #define MAX_PERIOD     32
@@ -10,10 +10,13 @@
 #define FOLDED_NAMES   3
 #define MAX_LINES      40
 
+#define VARIABLES_COLUMN (BODY_COLUMN + 2)
+#define FEW_LINES	 6
+
 static bool is_same_call(const struct frame *a, const struct frame *b)
 {
-	return a->ip == b->ip && a->line == b->line &&
-	       (a->language ? frame__is(b, a->function) : a->function == b->function);
+	return a->ip == b->ip && a->offset == b->offset && a->line == b->line &&
+	       (a->function ? frame__is(b, a->function) : !b->function);
 }
 
 /* The shortest run of frames at @at that repeats enough to fold. Returns its length, or 0. */
@@ -56,6 +59,7 @@ static bool names_its_module(const struct frame *frame)
 static void put_frame(struct page *page, const struct frame *frame, size_t name_width)
 {
 	char *name __free = frame__label_within(frame, page->verbose ? ~0UL : name_width);
+	const struct interpreter *interpreter = interpreter__find(frame->language);
 	struct buffer where __buffer = {};
 
 	if (frame->file)
@@ -66,9 +70,10 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 			       path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
 	if (frame->language)
-		buffer__printf(&where, " (%s)", frame->language);
+		buffer__printf(&where, " (%s)", interpreter ? interpreter->title : frame->language);
 	if (page->verbose && !frame->language)
-		buffer__printf(&where, "  0x%llx %s", frame->ip,
+		buffer__printf(&where, "  %s%s",
+			       frame->is_scrubbed ? "" : textf("0x%llx ", frame->ip).s,
 			       frame->module ? frame->module->path : "");
 	if (page->verbose && frame->file)
 		buffer__printf(&where, "  %s", frame->file);
@@ -76,6 +81,51 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 	page__put_cut(page, STYLE_PLAIN, name, BODY_COLUMN + name_width);
 	page__tab(page, BODY_COLUMN + name_width + 2);
 	page__put_cut(page, STYLE_FAINT, buffer__string(&where), 0);
+}
+
+static void put_all_variables(struct page *page, const struct frame *frame)
+{
+	vec__for_each(variable, &frame->variables) {
+		page__tab(page, VARIABLES_COLUMN);
+		page__put(page, STYLE_PLAIN, "%s = ", variable->name);
+		if (variable->value)
+			page__put(page, STYLE_PLAIN, "%s", variable->value);
+		else
+			page__put(page, STYLE_FAINT, "<%s>",
+				  variable->is_not_copied ? "not copied" : "optimised out");
+		page__newline(page);
+	}
+}
+
+/* Those that are known, as many to a line as fit. */
+static void put_few_variables(struct page *page, const struct frame *frame)
+{
+	size_t lines = 0, left_out = 0;
+
+	vec__for_each(variable, &frame->variables) {
+		char *text __free = NULL;
+
+		if (!variable->value)
+			continue;
+		text = xasprintf("%s = %s", variable->name, variable->value);
+		if (lines && !left_out && page->column + 2 + strlen(text) <= page__width(page)) {
+			page__put(page, STYLE_PLAIN, ", %s", text);
+		} else if (lines == FEW_LINES) {
+			left_out++;
+		} else {
+			if (lines++)
+				page__newline(page);
+			page__tab(page, VARIABLES_COLUMN);
+			page__put_cut(page, STYLE_PLAIN, text, 0);
+		}
+	}
+	if (left_out) {
+		page__newline(page);
+		page__tab(page, VARIABLES_COLUMN);
+		page__put(page, STYLE_FAINT, "... %zu more (-v)", left_out);
+	}
+	if (lines)
+		page__newline(page);
 }
 
 static void put_instruction(struct page *page, const char *instruction)
@@ -153,8 +203,10 @@ static size_t width_of_names(const struct page *page, const struct stack *stack,
 	return min(width, MAX_NAME_WIDTH * page__width(page) / PAGE_WIDTH);
 }
 
-void stack__to_text(struct page *page, const struct stack *stack, const char *instruction)
+static void put_frames(struct page *page, const struct stack *stack,
+		       const struct stack_notes *notes)
 {
+	const char *instruction = notes->instruction;
 	bool folds = !page->verbose && stack__own_frame(stack);
 	size_t width = width_of_names(page, stack, folds), lines = 0, at = 0;
 
@@ -175,7 +227,11 @@ void stack__to_text(struct page *page, const struct stack *stack, const char *in
 			if (instruction && !lines)
 				put_instruction(page, instruction);
 			page__newline(page);
-			variables__to_text(page, stack->frames.at[at + i].variables);
+			if (notes->headline && page->verbose)
+				put_all_variables(page, &stack->frames.at[at + i]);
+			else if (notes->headline && notes->headline->variables.at ==
+							    stack->frames.at[at + i].variables.at)
+				put_few_variables(page, notes->headline);
 		}
 		if (period)
 			put_note(page, textf("... the last %s, %zu more times",
@@ -187,4 +243,28 @@ void stack__to_text(struct page *page, const struct stack *stack, const char *in
 		put_note(page, textf("... %zu more frames (-v)", stack->frames.nr - at).s);
 	else if (stack->end != STACK_OUTERMOST)
 		put_note(page, "...");
+}
+
+void stack__merge(struct stack *merged, const struct stack *native, const struct stack *script,
+		  bool whole)
+{
+	const struct frame *next = script->frames.at;
+	size_t left = script->frames.nr;
+
+	*merged = (struct stack){ .end = native->end };
+	for (size_t i = 0; i <= native->frames.nr; i++) {
+		for (; left && next->nr_outer >= native->frames.nr - i; left--, next++)
+			vec__push(&merged->frames, *next)->function = next->function ?: "?";
+		if (i < native->frames.nr && (whole || !native->frames.at[i].only_interprets))
+			vec__push(&merged->frames, native->frames.at[i]);
+	}
+}
+
+void stack__to_text(struct page *page, const struct stack *stack, struct stack_notes notes)
+{
+	struct stack merged;
+
+	stack__merge(&merged, stack, notes.script ?: &(struct stack){}, page->verbose);
+	put_frames(page, &merged, &notes);
+	vec__exit(&merged.frames);
 }

@@ -6,7 +6,19 @@
 #include "model/frame.h"
 #include "render/page.h"
 
-/* Starts on the line of its label. @instruction, which may be NULL, goes beside the first frame. */
-void stack__to_text(struct page *page, const struct stack *stack, const char *instruction);
+/* Each may be NULL. */
+struct stack_notes {
+	const struct stack *script; /* whose frames go among its own */
+	const char *instruction; /* goes beside the first frame */
+	/* Its variables are shown, and with -v every frame's. Without one, none are. */
+	const struct frame *headline;
+};
+
+/* Starts on the line of its label. */
+void stack__to_text(struct page *page, const struct stack *stack, struct stack_notes notes);
+/* The frames of both, in the order of their calls. Unless @whole, less those that only interpret.
+ */
+void stack__merge(struct stack *merged, const struct stack *native, const struct stack *script,
+		  bool whole);
 
 #endif

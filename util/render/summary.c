@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/summary.h"
-#include "model/signals.h"
 #include "base/json.h"
+#include "model/signals.h"
+#include "render/summary.h"
 
 #define BRIEF_GROUPS 20
 

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/threads-text.h"
+/* The other threads, with those that have the same stack folded into one line. */
+#include "render/report-text.h"
 
-#include "runtimes/frames.h"
-#include "render/process-terms.h"
+#include "base/hashmap.h"
+#include "model/terms.h"
 #include "render/stack-text.h"
+#include "runtimes/frames.h"
 
 #define MAX_GROUPS	12
 #define MAX_NAME_COLUMN 28
@@ -14,16 +16,16 @@
 enum rank { RANK_DEADLOCKED, RANK_IN_EXIT, RANK_AWAITED, RANK_BUSY, RANK_IDLE, RANK_NO_STACK };
 
 struct group {
-	const struct peer *first;
+	const struct report_thread *first;
 	const struct stack *stack;
-	VEC(const struct peer *) members;
+	VEC(const struct report_thread *) members;
 	bool names_differ;
 	enum rank rank;
 };
 
 struct groups_of_threads {
 	VEC(struct group) list;
-	struct stack *stacks; /* one for each peer, with its interpreted frames */
+	struct stack *stacks; /* one for each thread, with its interpreted frames */
 };
 
 static bool is_in_exit(const struct stack *stack)
@@ -36,41 +38,36 @@ static bool is_in_exit(const struct stack *stack)
 	return false;
 }
 
-static bool has_stack(const struct peer *peer)
-{
-	return peer->memory->regions.nr;
-}
-
 static bool ends_in_script(const struct stack *stack)
 {
 	return stack->frames.nr && vec__last(&stack->frames)->language;
 }
 
-static u64 key_of(const struct peer *peer, const struct stack *stack, bool is_awaited)
+static u64 key_of(const struct report_thread *thread, const struct stack *stack, bool is_awaited)
 {
-	u64 key = hash_mix(hash_mix(peer->state, peer->syscall), (size_t)peer->waits_for);
+	u64 key = hash_mix(hash_string(thread->state, thread->syscall), thread->waits_for);
 
 	vec__for_each(frame, &stack->frames)
 		key = frame->language ? hash_string(hash_mix(key, frame->line), frame->function) :
-					hash_mix(key, frame->ip);
+					hash_mix(key, frame->ip ?: frame->offset);
 	/* Other lines name it, so it must be found. */
-	return is_awaited ? hash_mix(key, peer->tid) : key;
+	return is_awaited ? hash_mix(key, thread->tid) : key;
 }
 
-static enum rank rank_of(const struct peer *peer, const struct stack *stack,
-			 const struct peers *peers, bool is_awaited)
+static enum rank rank_of(const struct report_thread *thread, const struct stack *stack,
+			 const struct report *report, bool is_awaited)
 {
-	vec__for_each(member, &peers->deadlock) {
-		if (*member == peer)
+	vec__for_each(member, &report->deadlock) {
+		if (*member == thread->ns_tid)
 			return RANK_DEADLOCKED;
 	}
 	if (is_in_exit(stack))
 		return RANK_IN_EXIT;
 	if (is_awaited)
 		return RANK_AWAITED;
-	if (!has_stack(peer))
+	if (thread->lacks_stack)
 		return RANK_NO_STACK;
-	return peer->state == STATE_SLEEPING && !peer->waits_for ? RANK_IDLE : RANK_BUSY;
+	return thread->state == STATE_SLEEPING && !thread->waits_for ? RANK_IDLE : RANK_BUSY;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -82,61 +79,63 @@ static int by_rank(const void *a, const void *b)
 							       compare(x->first->tid, y->first->tid);
 }
 
-static void fold(struct groups_of_threads *groups, const struct details *details, bool whole)
+static void fold(struct groups_of_threads *groups, const struct report *report, bool whole)
 {
-	const struct peers *peers = &details->analysis->peers;
 	struct hashmap by_key = {}, holders = {};
 
-	groups->stacks = xzalloc(peers->list.nr * sizeof(struct stack));
-	for (size_t i = 1; i < peers->list.nr; i++)
-		script__merge(scripts__of(&details->analysis->scripts, peers->list.at[i].tid),
-			      &details->threads.at[i], whole, &groups->stacks[i]);
-	vec__for_each(peer, &peers->list) {
-		if (peer->wait_kind == WAITS_FOR_MUTEX)
-			hashmap__put(&holders, peer->waits_for->tid, peer);
+	groups->stacks = xzalloc((report->threads.nr + 1) * sizeof(struct stack));
+	for (size_t i = 1; i < report->threads.nr; i++)
+		stack__merge(&groups->stacks[i], &report->threads.at[i].stack,
+			     &report->threads.at[i].script, whole);
+	vec__for_each(thread, &report->threads) {
+		if (thread->waits_for && thread->wait_kind == WAITS_FOR_MUTEX)
+			hashmap__put(&holders, thread->waits_for, thread);
 	}
-	for (size_t i = 1; i < peers->list.nr; i++) {
-		const struct peer *peer = &peers->list.at[i];
+	for (size_t i = 1; i < report->threads.nr; i++) {
+		const struct report_thread *thread = &report->threads.at[i];
 		const struct stack *stack = &groups->stacks[i];
-		bool is_awaited = hashmap__get(&holders, peer->tid);
-		u64 key = key_of(peer, stack, is_awaited);
+		bool is_awaited = hashmap__get(&holders, thread->ns_tid);
+		u64 key = key_of(thread, stack, is_awaited);
 		struct group *group;
 
+		/* No name that a scrubbed report has may stay unseen. */
+		if (whole && report->is_scrubbed)
+			key = hash_string(key, thread->comm);
 		if (!hashmap__get(&by_key, key)) {
-			vec__push(&groups->list, (struct group){ peer, stack,
-								 .rank = rank_of(peer, stack, peers,
-										 is_awaited) });
+			vec__push(&groups->list,
+				  (struct group){
+					  thread, stack,
+					  .rank = rank_of(thread, stack, report, is_awaited) });
 			hashmap__put(&by_key, key, (void *)groups->list.nr);
 		}
 		group = &groups->list.at[(size_t)hashmap__get(&by_key, key) - 1];
-		group->names_differ |= strcmp(peer->comm, group->first->comm) != 0;
-		vec__push(&group->members, peer);
+		group->names_differ |= strcmp(thread->comm ?: "", group->first->comm ?: "") != 0;
+		vec__push(&group->members, thread);
 	}
 	vec__sort(&groups->list, by_rank);
 	hashmap__exit(&by_key, NULL);
 	hashmap__exit(&holders, NULL);
 }
 
-static struct text name_of(const struct group *group)
+static struct text name_of(const struct report *report, const struct group *group)
 {
 	if (group->members.nr == 1)
-		return peer_text(group->first);
-	if (!group->first->is_named)
+		return report__thread_text(report, group->first);
+	if (!group->first->comm || !strcmp(group->first->comm, report->process.comm ?: ""))
 		return textf("%zu threads", group->members.nr);
 	return textf("%zu x %s%s", group->members.nr, group->first->comm,
 		     group->names_differ ? ", ..." : "");
 }
 
-static void describe_state(struct buffer *to, const struct peer *peer,
-			   const struct snapshot *snapshot)
+static void describe_state(struct buffer *to, const struct report_thread *thread)
 {
-	char *call __free = peer__syscall_name(peer, snapshot);
+	const char *call = thread->syscall;
 
-	if (peer->state == STATE_SLEEPING && call)
+	if (thread->state == STATE_SLEEPING && call)
 		buffer__puts(to, call);
 	else
 		buffer__printf(to, call ? "%s in %s" : "%s",
-			       run_state__name(peer->state) ?: "unknown", call);
+			       run_state_names[thread->state] ?: "unknown", call);
 }
 
 /* The script's own, if the thread runs one; else the program's own. Or NULL. */
@@ -184,31 +183,44 @@ static void put_remark(struct page *page, size_t column, enum style style, const
 	page__wrap(page, style, remark);
 }
 
-static void put_tids(struct page *page, size_t column, const struct group *group)
+static void put_tids(struct page *page, const struct report *report, size_t column,
+		     const struct group *group)
 {
 	struct buffer text __buffer = {};
 
 	for (size_t i = 0; i < min(group->members.nr, MAX_LISTED_TIDS) && group->members.nr > 1;
 	     i++)
-		buffer__printf(&text, "%s ", peer_text(group->members.at[i]).s);
+		buffer__printf(&text, "%s ", report__thread_text(report, group->members.at[i]).s);
 	if (group->members.nr > MAX_LISTED_TIDS)
 		buffer__puts(&text, "... (--json)");
 	put_remark(page, column, STYLE_FAINT, buffer__string(&text));
 }
 
-static void put_group(struct page *page, const struct group *group, const struct snapshot *snapshot,
+/* For the caller to free. */
+static char *wait_of(const struct report *report, const struct report_thread *thread)
+{
+	const struct report_thread *awaited =
+		thread->waits_for ? report__find_thread(report, thread->waits_for) : NULL;
+
+	if (!awaited)
+		return xstrdup("");
+	return describe_wait(thread->wait_kind,
+			     awaited == thread ? NULL : report__thread_text(report, awaited).s);
+}
+
+static void put_group(struct page *page, const struct group *group, const struct report *report,
 		      size_t column)
 {
-	char *wait __free = describe_wait(group->first);
+	char *wait __free = wait_of(report, group->first);
 	struct buffer line __buffer = {};
 
-	describe_state(&line, group->first, snapshot);
-	if (!has_stack(group->first) && !ends_in_script(group->stack))
+	describe_state(&line, group->first);
+	if (group->first->lacks_stack && !ends_in_script(group->stack))
 		buffer__puts(&line, " (no stack)");
 	else if (!page->verbose)
 		describe_stack(&line, group);
 	page__tab(page, BODY_COLUMN);
-	page__put(page, STYLE_PLAIN, "%s", name_of(group).s);
+	page__put(page, STYLE_PLAIN, "%s", name_of(report, group).s);
 	page__tab(page, column);
 	page__wrap(page, STYLE_PLAIN, buffer__string(&line));
 	put_remark(page, column, group->rank == RANK_DEADLOCKED ? STYLE_STRONG : STYLE_FAINT, wait);
@@ -217,25 +229,25 @@ static void put_group(struct page *page, const struct group *group, const struct
 			   "is inside exit(), which frees what others may still use");
 	if (!page->verbose)
 		return;
-	put_tids(page, column, group);
+	put_tids(page, report, column, group);
 	if (group->stack->frames.nr)
-		stack__to_text(page, group->stack, NULL);
+		stack__to_text(page, group->stack, (struct stack_notes){});
 }
 
-void threads__to_text(struct page *page, const struct details *details)
+void report__put_threads(struct page *page, const struct report *report)
 {
 	struct groups_of_threads groups = {};
 	size_t width = 0, nr, unshown = 0;
 
-	fold(&groups, details, page->verbose);
+	fold(&groups, report, page->verbose);
 	nr = page->verbose ? groups.list.nr : min(groups.list.nr, MAX_GROUPS);
 	for (size_t i = 0; i < nr; i++)
-		width = max(width, strlen(name_of(&groups.list.at[i]).s));
+		width = max(width, strlen(name_of(report, &groups.list.at[i]).s));
 	if (nr)
 		page__label(page, "Threads");
 	for (size_t i = 0; i < groups.list.nr; i++) {
 		if (i < nr)
-			put_group(page, &groups.list.at[i], &details->analysis->snapshot,
+			put_group(page, &groups.list.at[i], report,
 				  BODY_COLUMN + min(width, MAX_NAME_COLUMN) + 2);
 		else
 			unshown += groups.list.at[i].members.nr;
@@ -247,7 +259,7 @@ void threads__to_text(struct page *page, const struct details *details)
 				 count_text(unshown, "more thread", "more threads").s)
 				   .s);
 	vec__exit(&groups.list);
-	for (size_t i = 0; i < details->analysis->peers.list.nr; i++)
+	for (size_t i = 0; i < report->threads.nr; i++)
 		vec__exit(&groups.stacks[i].frames);
 	free(groups.stacks);
 }

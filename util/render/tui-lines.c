@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/tui-lines.h"
 #include "base/clock.h"
 #include "render/page.h"
+#include "render/tui-lines.h"
 
 const char group_heading[] = " count first    last     cause                   program         in";
 const char rate_heading[] = "     pid process           faults/s  handled/s";

@@ -27,7 +27,7 @@ static bool is_terminating(const struct stack *stack)
 }
 
 /* The _Unwind_Exception of the caught exception that @pointer leads to, or 0. */
-static u64 follow(const struct space *space, u64 pointer)
+static u64 follow(const struct memory *memory, u64 pointer)
 {
 	static const u32 offsets[] = CXX_POINTER_OFFSETS;
 
@@ -35,8 +35,8 @@ static u64 follow(const struct space *space, u64 pointer)
 		u64 unwind = pointer + offsets[i], class, count;
 
 		/* std::terminate() catches it first. The count is negative during a rethrow. */
-		if (space__read_word(space, unwind, &class) && cxx_is_exception(class) &&
-		    space__read_word(space, unwind - CXX_HANDLER_COUNT_OFFSET, &count) &&
+		if (memory__read_word(memory, unwind, &class) && cxx_is_exception(class) &&
+		    memory__read_word(memory, unwind - CXX_HANDLER_COUNT_OFFSET, &count) &&
 		    (s32)count && llabs((s32)count) < MAX_HANDLERS)
 			return unwind;
 	}
@@ -56,21 +56,21 @@ static u64 find_in_locals(const struct space *space, struct thread_locals locals
 		reach = stack->end == STACK_OUTERMOST ? min(thread_pointer - sp, reach) :
 							SURELY_LOCALS;
 	for (u64 away = WORD_SIZE; away <= reach; away += WORD_SIZE) {
-		if (space__read_word(space, thread_pointer + step * away, &pointer) &&
-		    (unwind = follow(space, pointer)))
+		if (memory__read_word(&space->memory, thread_pointer + step * away, &pointer) &&
+		    (unwind = follow(&space->memory, pointer)))
 			return unwind;
 	}
 	return 0;
 }
 
 /* The exception that the frame's registers lead to, if all agree; else 0. */
-static u64 find_in_registers(const struct space *space, const struct frame *frame)
+static u64 find_in_registers(const struct memory *memory, const struct frame *frame)
 {
 	u64 found = 0;
 
 	for (int reg = 0; reg < MAX_REGS; reg++) {
 		u64 unwind = registers__has(&frame->regs, reg) ?
-				     follow(space, frame->regs.value[reg]) :
+				     follow(memory, frame->regs.value[reg]) :
 				     0;
 
 		if (unwind && found && unwind != found)
@@ -84,7 +84,7 @@ static u64 find_in_registers(const struct space *space, const struct frame *fram
  * For a runtime that has its locals on the heap: libc++abi, or one that was loaded late. If
  * the thrower has let go of the exception, the terminate handler above it has fetched it again.
  */
-static u64 find_in_thrower(const struct space *space, const struct stack *stack)
+static u64 find_in_thrower(const struct memory *memory, const struct stack *stack)
 {
 	size_t nr = 0;
 	u64 found = 0;
@@ -94,75 +94,75 @@ static u64 find_in_thrower(const struct space *space, const struct stack *stack)
 	if (nr == stack->frames.nr)
 		return 0;
 	for (size_t i = nr + 1; i-- && !found;)
-		found = find_in_registers(space, &stack->frames.at[i]);
+		found = find_in_registers(memory, &stack->frames.at[i]);
 	return found;
 }
 
 /* For the caller to free; NULL unless it is there to its end, or to @limit. */
-static char *read_string(const struct space *space, u64 address, size_t limit)
+static char *read_string(const struct memory *memory, u64 address, size_t limit)
 {
 	char *text __free = xzalloc(limit + 1);
-	size_t copied = space__read(space, address, text, limit);
+	size_t copied = memory__read(memory, address, text, limit);
 
 	if (copied < limit && strlen(text) == copied)
 		return NULL;
 	return strlen(text) == limit ? xasprintf("%s...", text) : xstrdup(text);
 }
 
-static char *read_type(const struct space *space, u64 object)
+static char *read_type(const struct memory *memory, u64 object)
 {
 	u64 type, name;
 
-	if (!space__read_word(space, object - CXX_UNWIND_SIZE - CXX_TYPE_OFFSET, &type) ||
-	    !space__read_word(space, type + WORD_SIZE, &name))
+	if (!memory__read_word(memory, object - CXX_UNWIND_SIZE - CXX_TYPE_OFFSET, &type) ||
+	    !memory__read_word(memory, type + WORD_SIZE, &name))
 		return NULL;
-	return read_string(space, name, CXX_MAX_NAME);
+	return read_string(memory, name, CXX_MAX_NAME);
 }
 
 /* The standard classes' counted string, which its own header vouches for. */
-static char *read_standard_message(const struct space *space, u64 object)
+static char *read_standard_message(const struct memory *memory, u64 object)
 {
 	u64 address, length, capacity;
 	char *text __free = NULL;
 
-	if (!space__read_word(space, object + WORD_SIZE, &address) ||
-	    !space__read_word(space, address - CXX_STRING_HEADER, &length) ||
-	    !space__read_word(space, address - CXX_STRING_HEADER + WORD_SIZE, &capacity))
+	if (!memory__read_word(memory, object + WORD_SIZE, &address) ||
+	    !memory__read_word(memory, address - CXX_STRING_HEADER, &length) ||
+	    !memory__read_word(memory, address - CXX_STRING_HEADER + WORD_SIZE, &capacity))
 		return NULL;
 	if (!length || capacity < length || capacity > 2 * length + 4 * KiB)
 		return NULL;
-	text = read_string(space, address, CXX_MAX_MESSAGE);
+	text = read_string(memory, address, CXX_MAX_MESSAGE);
 	return text && min(strlen(text), CXX_MAX_MESSAGE) == min(length, CXX_MAX_MESSAGE) ?
 		       xstrdup(text) :
 		       NULL;
 }
 
-static char *read_message(const struct space *space, u64 object, const char *mangled)
+static char *read_message(const struct memory *memory, u64 object, const char *mangled)
 {
 	u64 address;
 
 	if (!strcmp(mangled, "PKc") || !strcmp(mangled, "Pc") ||
 	    starts_with(mangled, "NSt7__cxx1112basic_stringIc"))
-		return space__read_word(space, object, &address) ?
-			       read_string(space, address, CXX_MAX_MESSAGE) :
+		return memory__read_word(memory, object, &address) ?
+			       read_string(memory, address, CXX_MAX_MESSAGE) :
 			       NULL;
-	return read_standard_message(space, object);
+	return read_standard_message(memory, object);
 }
 
-static void read_exception(struct exception *exception, const struct space *space, u64 unwind,
+static void read_exception(struct exception *exception, const struct memory *memory, u64 unwind,
 			   type_demangler *demangle)
 {
 	u64 object = unwind + CXX_UNWIND_SIZE, class;
 	char *mangled __free = NULL;
 
-	space__read_word(space, unwind, &class);
+	memory__read_word(memory, unwind, &class);
 	if (cxx_is_dependent(class) &&
-	    !space__read_word(space, unwind - cxx_primary_offset(class), &object))
+	    !memory__read_word(memory, unwind - cxx_primary_offset(class), &object))
 		return;
-	mangled = read_type(space, object);
+	mangled = read_type(memory, object);
 	/* gcc puts a star before the name of a type that is local to its file. */
 	exception->type = mangled ? demangle(mangled + (*mangled == '*')) : NULL;
-	exception->message = read_message(space, object, mangled ?: "");
+	exception->message = read_message(memory, object, mangled ?: "");
 }
 
 /* Whether @text is the last line, with its end. */
@@ -226,8 +226,9 @@ void cxx__find_exception(struct exception *exception, const struct snapshot *sna
 			 struct thread_locals locals, const struct stack *stack,
 			 type_demangler *demangle)
 {
-	const struct space *space = &snapshot->space;
-	u64 unwind = find_in_locals(space, locals, stack) ?: find_in_thrower(space, stack);
+	const struct memory *memory = &snapshot->space.memory;
+	u64 unwind = find_in_locals(&snapshot->space, locals, stack) ?:
+								       find_in_thrower(memory, stack);
 	bool is_thrown = false;
 
 	vec__for_each(frame, &stack->frames)
@@ -236,7 +237,7 @@ void cxx__find_exception(struct exception *exception, const struct snapshot *sna
 		return;
 	exception->kind = is_terminating(stack) ? EXCEPTION_UNCAUGHT : EXCEPTION_CURRENT;
 	if (unwind)
-		read_exception(exception, space, unwind, demangle);
+		read_exception(exception, memory, unwind, demangle);
 	/* A stripped program has no frame to show it, but it has reported the one in memory. */
 	if ((exception->kind == EXCEPTION_UNCAUGHT ||
 	     (exception->type && !stack__place(stack)->function)) &&

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_RUNTIMES_EXCEPTION_H
 #define SEGVMON_RUNTIMES_EXCEPTION_H
 
-#include "model/snapshot.h"
 #include "model/frame.h"
+#include "model/snapshot.h"
 
 enum exception_kind {
 	EXCEPTION_NONE,

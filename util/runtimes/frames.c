@@ -10,11 +10,6 @@
 /* "17h", sixteen digits and "E" end a symbol of Rust's older scheme. */
 #define RUST_HASH_LENGTH 20
 
-static const char *const role_names[] = {
-	[ROLE_USER] = "user",	    [ROLE_LIBRARY] = "library", [ROLE_GIVING_UP] = "giving_up",
-	[ROLE_SUPPORT] = "support", [ROLE_RUNTIME] = "runtime",
-};
-
 bool module__is_libc(const struct module *module)
 {
 	const char *name = module ? path__base(module->path) : "";
@@ -108,8 +103,14 @@ static bool is_library(const struct frame *frame)
 
 enum frame_role frame__role(const struct frame *frame)
 {
+	const struct interpreter *interpreter = frame->language ?
+							interpreter__find(frame->language) :
+							NULL;
+
 	if (frame->role)
 		return frame->role;
+	if (interpreter)
+		return interpreter->is_library(frame->file ?: "") ? ROLE_LIBRARY : ROLE_USER;
 	/* A bad jump has no code of its own: its caller is where the bug shows. */
 	if (!frame->module)
 		return frame->function ? ROLE_USER : ROLE_RUNTIME;
@@ -120,20 +121,6 @@ enum frame_role frame__role(const struct frame *frame)
 	if (is_support(frame))
 		return ROLE_SUPPORT;
 	return is_library(frame) ? ROLE_LIBRARY : ROLE_USER;
-}
-
-const char *frame_role__name(enum frame_role role)
-{
-	return role_names[role];
-}
-
-enum frame_role frame_role__parse(const char *name)
-{
-	for (size_t role = ROLE_USER; name && role < ARRAY_SIZE(role_names); role++) {
-		if (!strcmp(name, role_names[role]))
-			return role;
-	}
-	return ROLE_UNDECIDED;
 }
 
 const struct frame *stack__place(const struct stack *stack)
@@ -152,6 +139,15 @@ const struct frame *stack__own_frame(const struct stack *stack)
 			return frame;
 	}
 	return NULL;
+}
+
+const struct frame *stack__own_script_frame(const struct stack *script)
+{
+	vec__for_each(frame, &script->frames) {
+		if (frame__role(frame) == ROLE_USER)
+			return frame;
+	}
+	return script->frames.nr ? script->frames.at : NULL;
 }
 
 /* A script's function says more than its interpreter's, or than an offset. */

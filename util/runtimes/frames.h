@@ -10,9 +10,6 @@
  * alone. Signatures are made of those, so they may change only to part bugs that were merged.
  */
 enum frame_role frame__role(const struct frame *frame);
-const char *frame_role__name(enum frame_role role);
-/* ROLE_UNDECIDED for NULL, or for a name that is not known. */
-enum frame_role frame_role__parse(const char *name);
 
 static inline bool frame__is_runtime(const struct frame *frame)
 {
@@ -29,6 +26,8 @@ static inline bool frame__is_plumbing(const struct frame *frame)
 const struct frame *stack__place(const struct stack *stack);
 /* The first frame that is not plumbing, or NULL. */
 const struct frame *stack__own_frame(const struct stack *stack);
+/* The first interpreted frame outside its language's library; else the first; else NULL. */
+const struct frame *stack__own_script_frame(const struct stack *script);
 /* The frame that stands for a crash. That may be @scripted, a script's own frame or NULL. */
 const struct frame *stack__headline(const struct stack *stack, const struct frame *scripted);
 /* Whether all of it is the runtime's. */

@@ -17,19 +17,11 @@ static bool is_heap(const struct glibc_heap *heap, u64 address)
 	return vma__allows(vma, MAPPING_WRITE) && !(vma->flags & (MAPPING_FILE | MAPPING_STACK));
 }
 
-/* 0 if it was not copied. */
-static u64 word_at(const struct glibc_heap *heap, u64 address)
-{
-	u64 word;
-
-	return space__read_word(&heap->snapshot->space, address, &word) ? word : 0;
-}
-
 static u64 chunk_size_at(const struct glibc_heap *heap, u64 block)
 {
 	return block % CHUNK_ALIGN || !is_heap(heap, block) ?
 		       0 :
-		       chunk_size_of(word_at(heap, block - WORD_SIZE));
+		       chunk_size_of(memory__word(heap->memory, block - WORD_SIZE));
 }
 
 u64 glibc_heap__usable_size(u64 header)
@@ -47,8 +39,8 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 {
 	u64 offset = tcache_lists_offset(chunk_size_at(heap, tcache)), lists[TCACHE_BINS], key = 0;
 
-	if (!offset || space__read(&heap->snapshot->space, tcache + offset, lists, sizeof(lists)) !=
-			       sizeof(lists))
+	if (!offset ||
+	    memory__read(heap->memory, tcache + offset, lists, sizeof(lists)) != sizeof(lists))
 		return;
 	for (u64 bin = 0; bin < TCACHE_BINS; bin++) {
 		u64 size = chunk_size_at(heap, lists[bin]);
@@ -56,7 +48,7 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 		if (lists[bin] % CHUNK_ALIGN)
 			return;
 		if (size && chunk_bin_of(size) == bin && !key)
-			key = word_at(heap, lists[bin] + WORD_SIZE);
+			key = memory__word(heap->memory, lists[bin] + WORD_SIZE);
 	}
 	heap->is_in_use = true;
 	/* Up to 2.33 it is the cache's own address, and since then it is random. */
@@ -67,7 +59,7 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 
 void glibc_heap__init(struct glibc_heap *heap, const struct snapshot *snapshot, u32 release)
 {
-	*heap = (struct glibc_heap){ snapshot, release };
+	*heap = (struct glibc_heap){ snapshot, &snapshot->space.memory, release };
 	vec__for_each(vma, &snapshot->space.vmas)
 		heap->is_in_use |= release >= LATE_CACHES && (vma->flags & MAPPING_HEAP);
 	for (int i = 0; i < HEAP_THREADS; i++)
@@ -81,7 +73,7 @@ static bool is_end_or_block(const struct glibc_heap *heap, u64 next)
 
 bool glibc_heap__has_link(const struct glibc_heap *heap, u64 address)
 {
-	u64 link = word_at(heap, address);
+	u64 link = memory__word(heap->memory, address);
 
 	return heap->is_in_use && link && chunk_size_at(heap, address) &&
 	       is_end_or_block(heap, unscramble_link(address, link));
@@ -89,18 +81,18 @@ bool glibc_heap__has_link(const struct glibc_heap *heap, u64 address)
 
 static bool is_in_cache(const struct glibc_heap *heap, u64 block)
 {
-	u64 key = word_at(heap, block + WORD_SIZE);
+	u64 key = memory__word(heap->memory, block + WORD_SIZE);
 
 	if (!heap->key || key != heap->key)
 		return false;
 	/* Where the key is an address, links may be plain, and the key may be a mere pointer. */
 	return glibc_heap__has_link(heap, block) ||
-	       (is_heap(heap, key) && is_end_or_block(heap, word_at(heap, block)));
+	       (is_heap(heap, key) && is_end_or_block(heap, memory__word(heap->memory, block)));
 }
 
 static bool looks_cached(const struct glibc_heap *heap, u64 block)
 {
-	u64 key = word_at(heap, block + WORD_SIZE);
+	u64 key = memory__word(heap->memory, block + WORD_SIZE);
 
 	return !heap->key && glibc_heap__has_link(heap, block) && min(key, -key) >> 48 &&
 	       !pattern__of(key).kind;
@@ -111,7 +103,8 @@ static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 {
 	for (int i = 0; i < HEAP_THREADS && chunk_bin_of(size) < FAST_BINS; i++) {
 		u64 arena = heap->snapshot->heap.roots.arenas[i];
-		u64 at = word_at(heap, arena + ARENA_FAST_BINS + chunk_bin_of(size) * WORD_SIZE) +
+		u64 at = memory__word(heap->memory,
+				      arena + ARENA_FAST_BINS + chunk_bin_of(size) * WORD_SIZE) +
 			 CHUNK_HEADER;
 
 		for (int nr = 0; nr < MAX_FAST_LINKS && chunk_size_at(heap, at) == size; nr++) {
@@ -119,9 +112,10 @@ static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 
 			if (at == block)
 				return true;
-			next = unscramble_link(at, word_at(heap, at)) + CHUNK_HEADER;
-			at = chunk_size_at(heap, next) == size ? next :
-								 word_at(heap, at) + CHUNK_HEADER;
+			next = unscramble_link(at, memory__word(heap->memory, at)) + CHUNK_HEADER;
+			at = chunk_size_at(heap, next) == size ?
+				     next :
+				     memory__word(heap->memory, at) + CHUNK_HEADER;
 		}
 	}
 	return false;
@@ -130,8 +124,8 @@ static bool is_in_fast_bin(const struct glibc_heap *heap, u64 block, u64 size)
 /* The size of the free chunk that ends where this block does, which may begin before it; or 0. */
 static u64 size_in_bin(const struct glibc_heap *heap, u64 block, u64 size)
 {
-	u64 next = block + size, header = word_at(heap, next - WORD_SIZE);
-	u64 merged = word_at(heap, next - CHUNK_HEADER);
+	u64 next = block + size, header = memory__word(heap->memory, next - WORD_SIZE);
+	u64 merged = memory__word(heap->memory, next - CHUNK_HEADER);
 
 	if (!chunk_size_of(header) || (header & CHUNK_PREV_INUSE) || merged < size)
 		return 0;

@@ -3,13 +3,14 @@
 #ifndef SEGVMON_RUNTIMES_GLIBC_HEAP_H
 #define SEGVMON_RUNTIMES_GLIBC_HEAP_H
 
-#include "model/snapshot.h"
 #include "model/frame.h"
+#include "model/snapshot.h"
 
 #define GLIBC_NEWEST 43
 
 struct glibc_heap {
 	const struct snapshot *snapshot;
+	const struct memory *memory;
 	u32 release; /* 36 for 2.36; 0 if its library does not tell */
 	bool is_in_use; /* by the program, with a layout that is known */
 	u64 key; /* what marks the blocks in any thread's cache; 0 if none was seen */

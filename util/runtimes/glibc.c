@@ -59,9 +59,9 @@ static char *message_at(const struct snapshot *snapshot, u64 address)
 	size_t copied, length;
 
 	if ((vma && (vma->flags & (MAPPING_FILE | MAPPING_STACK | MAPPING_HEAP))) ||
-	    space__read(&snapshot->space, address, &size, sizeof(size)) != sizeof(size))
+	    memory__read(&snapshot->space.memory, address, &size, sizeof(size)) != sizeof(size))
 		return NULL;
-	copied = space__read(&snapshot->space, address + sizeof(size), text, MAX_MESSAGE);
+	copied = memory__read(&snapshot->space.memory, address + sizeof(size), text, MAX_MESSAGE);
 	length = strlen(text);
 	if (!size || size % page_size ||
 	    size > (length < copied ? 1 : MAX_MESSAGE_PAGES) * page_size)
@@ -79,7 +79,7 @@ char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter
 
 	if (aborter == ABORTER_PROGRAM)
 		return NULL;
-	vec__for_each(region, &snapshot->space.regions) {
+	vec__for_each(region, &snapshot->space.memory.regions) {
 		for (u64 skip = -region->address % page_size; skip < region->size;
 		     skip += page_size) {
 			char *text = message_at(snapshot, region->address + skip);
@@ -95,6 +95,13 @@ char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter
 	}
 	/* Strange words are libc's only if it did speak, and nothing else could be its message. */
 	return aborter == ABORTER_LIBC && nr_found == 1 ? xstrdup(only) : NULL;
+}
+
+int libc__length_argument(const char *function)
+{
+	if (function && contains_any(function, LIST("memcpy", "memmove", "memset", "mempcpy")))
+		return 2;
+	return function && strstr(function, "bzero");
 }
 
 u32 glibc__release(struct cursor file)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/musl.h"
 
-#include "runtimes/exception.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 

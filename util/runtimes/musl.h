@@ -3,8 +3,8 @@
 #ifndef SEGVMON_RUNTIMES_MUSL_H
 #define SEGVMON_RUNTIMES_MUSL_H
 
-#include "model/snapshot.h"
 #include "model/frame.h"
+#include "model/snapshot.h"
 
 /* The failed assertion that @stack has aborted for, for the caller to free; or NULL. */
 char *musl__abort_message(const struct snapshot *snapshot, const struct stack *stack);

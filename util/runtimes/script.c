@@ -30,16 +30,16 @@ static void put_character(struct buffer *to, u32 code)
 }
 
 /* Appends as much of its beginning as was copied. */
-static void read_text(struct buffer *to, const struct script_text *text, const struct space *texts)
+static void read_text(struct buffer *to, const struct script_text *text, const struct memory *texts)
 {
 	size_t size = min(text->size, MAX_TEXT_SIZE);
 
 	if (size)
-		to->size = space__read(texts, text->address, buffer__reserve(to, size), size);
+		to->size = memory__read(texts, text->address, buffer__reserve(to, size), size);
 }
 
 /* As UTF-8, for the caller to free; NULL unless it is all there. */
-static char *read_string(const struct script_text *text, const struct space *texts)
+static char *read_string(const struct script_text *text, const struct memory *texts)
 {
 	struct buffer raw __buffer = {}, utf8 __buffer = {};
 	struct cursor from;
@@ -54,7 +54,7 @@ static char *read_string(const struct script_text *text, const struct space *tex
 }
 
 static void add_frame(struct script *script, const struct invocation *invocation,
-		      const struct space *texts)
+		      const struct memory *texts)
 {
 	struct script_frame frame = { read_string(&invocation->name, texts),
 				      read_string(&invocation->file, texts),
@@ -68,7 +68,7 @@ static void add_frame(struct script *script, const struct invocation *invocation
 }
 
 void script__add(struct script *script, const struct invocation *invocation,
-		 const struct space *texts)
+		 const struct memory *texts)
 {
 	struct script_frame *last;
 
@@ -115,7 +115,7 @@ struct frame script__as_frame(const struct script *script, const struct script_f
 			       .line = frame->line,
 			       .found_by = FOUND_BY_INTERPRETER,
 			       .role = frame->is_library ? ROLE_LIBRARY : ROLE_USER,
-			       .language = script->interpreter->title };
+			       .language = script->interpreter->name };
 }
 
 static bool is_same_function(const struct script_frame *a, const struct script_frame *b)
@@ -143,15 +143,14 @@ bool script__begins_cycle(const struct script *script, const struct script_frame
 	return script__count_calls(script, frame) >= repeats;
 }
 
-struct merger {
+struct placer {
 	const struct script *script;
-	const struct stack *native;
-	struct stack *merged;
+	struct stack *native, *placed;
 	size_t next; /* of the script's frames */
 };
 
 /* The last frame of the run that comes next. */
-static const struct script_frame *end_of_run(const struct merger *m)
+static const struct script_frame *end_of_run(const struct placer *m)
 {
 	const struct script_frame *frame = &m->script->frames.at[m->next];
 
@@ -161,7 +160,7 @@ static const struct script_frame *end_of_run(const struct merger *m)
 }
 
 /* In a stripped interpreter, parts of its loop have no name; so an anchor comes first. */
-static bool has_next_run(const struct merger *m, const struct frame *frame)
+static bool has_next_run(const struct placer *m, const struct frame *frame)
 {
 	const struct frame *caller = frame, *last = vec__last(&m->native->frames);
 	u64 anchor = end_of_run(m)->anchor;
@@ -174,19 +173,19 @@ static bool has_next_run(const struct merger *m, const struct frame *frame)
 	       caller[1].found_by != FOUND_BY_SIGNAL_FRAME;
 }
 
-static void add_run(struct merger *m)
+static void add_run(struct placer *m, size_t nr_outer)
 {
 	const struct script_frame *end = end_of_run(m), *frame;
 
 	do {
 		frame = &m->script->frames.at[m->next++];
-		vec__push(&m->merged->frames, script__as_frame(m->script, frame))->function =
-			frame->function ?: "?";
+		vec__push(&m->placed->frames, script__as_frame(m->script, frame))->nr_outer =
+			nr_outer;
 	} while (frame != end);
 }
 
 /* Where the runs go that no native frame was found for: before all that starts the interpreter. */
-static const struct frame *find_last_resort(const struct merger *m)
+static const struct frame *find_last_resort(const struct placer *m)
 {
 	const struct frame *found = NULL;
 
@@ -199,28 +198,32 @@ static const struct frame *find_last_resort(const struct merger *m)
 	return found;
 }
 
-void script__merge(const struct script *script, const struct stack *native, bool whole,
-		   struct stack *merged)
+void script__place(const struct script *script, struct stack *native, struct stack *placed)
 {
-	struct merger m = { script, native, merged };
+	struct placer m = { script, native, placed };
 	size_t nr = script->frames.nr;
 	const struct frame *last_resort = nr ? find_last_resort(&m) : NULL;
 
-	merged->end = native->end;
 	vec__for_each(frame, &native->frames) {
-		bool has_run = m.next < nr && !frame->inlined && has_next_run(&m, frame);
 		/* The instruction that failed comes first, even if it is the loop's own. */
 		bool is_top = frame->found_by == FOUND_BY_REGISTERS;
+		size_t nr_outer = vec__last(&native->frames) - frame + !is_top;
 
-		if (is_top)
-			vec__push(&merged->frames, *frame);
-		if (has_run)
-			add_run(&m);
+		if (m.next < nr && !frame->inlined && has_next_run(&m, frame))
+			add_run(&m, nr_outer);
 		while (m.next < nr && frame == last_resort)
-			add_run(&m);
-		if (!is_top && (whole || !m.next || !script->interpreter->owns(frame)))
-			vec__push(&merged->frames, *frame);
+			add_run(&m, nr_outer);
+		frame->only_interprets = !is_top && m.next && script->interpreter->owns(frame);
 	}
 	while (m.next < nr)
-		add_run(&m);
+		add_run(&m, 0);
+}
+
+const struct interpreter *interpreter__find(const char *name)
+{
+	const struct interpreter *const *at = interpreters;
+
+	while (*at && strcmp((*at)->name, name ?: "") != 0)
+		at++;
+	return *at;
 }

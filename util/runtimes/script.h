@@ -3,8 +3,8 @@
 #ifndef SEGVMON_RUNTIMES_SCRIPT_H
 #define SEGVMON_RUNTIMES_SCRIPT_H
 
-#include "model/snapshot.h"
 #include "model/frame.h"
+#include "model/snapshot.h"
 
 /* What a binary exports. Both return false for a name that it does not. */
 struct exports {
@@ -35,6 +35,8 @@ struct interpreter {
 extern const struct interpreter python_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
+/* By its name for scripts, which may be NULL; or NULL. */
+const struct interpreter *interpreter__find(const char *name);
 
 struct script_frame {
 	char *function, *file; /* each may be NULL */
@@ -59,7 +61,7 @@ struct script {
  * one that is missing or out of place.
  */
 void script__add(struct script *script, const struct invocation *invocation,
-		 const struct space *texts);
+		 const struct memory *texts);
 void script__exit(struct script *script);
 
 /* The first frame outside the language's library; else the first; else NULL. */
@@ -72,11 +74,7 @@ size_t script__count_calls(const struct script *script, const struct script_fram
 bool script__begins_cycle(const struct script *script, const struct script_frame *frame,
 			  size_t repeats);
 
-/*
- * Fills @merged, which must be empty, with the frames of both in the order of their calls. It
- * points into them. Unless @whole, the interpreter's frames between and beyond are left out.
- */
-void script__merge(const struct script *script, const struct stack *native, bool whole,
-		   struct stack *merged);
+/* Fills @placed with its frames, which point into it. Each says where in @native it belongs. */
+void script__place(const struct script *script, struct stack *native, struct stack *placed);
 
 #endif

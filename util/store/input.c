@@ -37,10 +37,12 @@ static u64 read_shift(struct indexer *indexer, const struct stored_record *frame
 	struct input *input = indexer->input;
 	struct metadata header __cleanup(metadata__exit) = {};
 	struct record record;
+	const char *why;
 
-	if (codec__unpack(&input->codec, &frame->header, frame->payload, &input->unpacked, &record))
+	if (codec__unpack(&input->codec, &frame->header, frame->payload, &input->unpacked, &record,
+			  &why))
 		return 0;
-	if (metadata__decode(&header, &record))
+	if (metadata__decode(&header, &record, &why))
 		return 0;
 	indexer->several_recordings |= indexer->recording &&
 				       indexer->recording != header.host.recording;
@@ -195,7 +197,7 @@ static size_t max_open_files(void)
 	return min(limit.rlim_cur / 4, MAX_OPEN_FILES);
 }
 
-bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream)
+int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream)
 {
 	struct indexer indexer = { .input = input, .max_open = max_open_files() };
 
@@ -208,7 +210,7 @@ bool input__open(struct input *input, const char *const *paths, size_t nr, bool 
 		vec__for_each(entry, &input->entries)
 			entry->shift = 0;
 	}
-	return input->streaming || input->entries.nr || !input__exit_status(input);
+	return input->streaming || input->entries.nr || !input__exit_status(input) ? 0 : -EIO;
 }
 
 void input__open_stream(struct input *input, int fd, const char *name)
@@ -293,7 +295,7 @@ bool input__load(struct input *input, const struct input_entry *entry, struct bu
 	const char *problem = read_frame(input, entry, &header);
 
 	if (!problem)
-		problem = codec__unpack(&input->codec, &header, input->frame.data, to, record);
+		codec__unpack(&input->codec, &header, input->frame.data, to, record, &problem);
 	if (problem)
 		input__reject(input, problem);
 	return !problem;
@@ -334,9 +336,8 @@ int input__next(struct input *input, u32 types, struct record *record)
 		input->nr_faults += frame.header.nr_faults;
 		if (!record_types__have(types, frame.header.type))
 			continue;
-		problem = codec__unpack(&input->codec, &frame.header, frame.payload,
-					&input->unpacked, record);
-		if (!problem)
+		if (!codec__unpack(&input->codec, &frame.header, frame.payload, &input->unpacked,
+				   record, &problem))
 			break;
 		input__reject(input, problem);
 	}

@@ -44,10 +44,10 @@ struct input {
 
 /*
  * @paths are files, directories or "-". With @may_stream false, a pipe is copied
- * to a temporary file. Problems are logged and counted. Returns whether there is
- * anything to read; either way, call input__close().
+ * to a temporary file. Problems are logged and counted. It fails if there is
+ * nothing to read; either way, call input__close().
  */
-bool input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream);
+int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream);
 /* Reads a pipe that may be non-blocking. Takes over @fd. */
 void input__open_stream(struct input *input, int fd, const char *name);
 /* The same from our own recorder, which may end before it has sent anything. */

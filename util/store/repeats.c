@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "store/repeats.h"
 #include "base/log.h"
+#include "store/repeats.h"
 
 void repeats__exit(struct repeats *repeats)
 {

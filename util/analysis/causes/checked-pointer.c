@@ -20,7 +20,7 @@ static u64 find_unchecked(const struct facts *f)
 	u64 word;
 
 	for (u64 at = f->sp - WORD_SIZE; f->sp - at < DEAD_FRAME_SEARCH; at -= WORD_SIZE) {
-		if (space__read_word(f->space, at, &word) &&
+		if (memory__read_word(f->memory, at, &word) &&
 		    !host__unsigned(&f->snapshot->host, word ^ f->ip))
 			return word;
 	}

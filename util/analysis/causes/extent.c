@@ -2,9 +2,9 @@
 /* The pointer is good, and what was added to it is not. */
 #include <signal.h>
 
+#include "analysis/causes/names.h"
 #include "analysis/fault/history.h"
 #include "runtimes/frames.h"
-#include "analysis/causes/names.h"
 
 /* A length from here on is a negative number, of 32 bits or of 64. */
 #define ABSURD_LENGTH (2 * GiB)

@@ -53,10 +53,10 @@ struct culprit culprit__of_free(const struct facts *f, const struct logged_free 
 
 	if (process->pid == process->ns_pid)
 		culprit.tid = free->ns_tid;
-	vec__for_each(peer, &f->peers->list) {
-		if (peer->ns_tid == free->ns_tid && !is_inherited) {
-			culprit.tid = peer->tid;
-			culprit.comm = peer->comm;
+	vec__for_each(thread, &f->snapshot->threads) {
+		if (thread->ns_tid == free->ns_tid && !is_inherited) {
+			culprit.tid = thread->tid;
+			culprit.comm = thread->comm;
 		}
 	}
 	return culprit;

@@ -4,8 +4,6 @@
 
 #include "analysis/causes/finding.h"
 #include "analysis/causes/heap.h"
-#include "runtimes/frames.h"
-#include "analysis/causes/names.h"
 
 /* Otherwise the block was read after its free, but something else may have made the value bad. */
 static bool explains_the_value(const struct facts *f, const struct freed_read *read)

@@ -2,12 +2,12 @@
 /* Somebody took the memory, or the right to use it, away. */
 #include <signal.h>
 
+#include "analysis/causes/phrases.h"
 #include "analysis/fault/history.h"
 #include "base/text.h"
-#include "runtimes/frames.h"
 #include "code/unwind.h"
 #include "model/terms.h"
-#include "analysis/causes/phrases.h"
+#include "runtimes/frames.h"
 
 /* malloc keeps this much for itself at the start of a block that it has mapped. */
 #define CHUNK_HEADER (2 * WORD_SIZE)

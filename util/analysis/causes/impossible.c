@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "analysis/causes/finding.h"
-#include "model/terms.h"
 #include "analysis/causes/phrases.h"
+#include "model/terms.h"
 
 /* A change that is still under way may not show in the mappings yet. */
 #define CHANGE_IN_PROGRESS NSEC_PER_SEC

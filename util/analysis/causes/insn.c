@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "analysis/causes/finding.h"
-#include "model/signals.h"
 #include "analysis/causes/names.h"
 
 enum support rule_misaligned(const struct facts *f, struct finding *finding)

@@ -2,11 +2,11 @@
 /* All that is known is what is mapped at the address, or next to it. */
 #include <signal.h>
 
+#include "analysis/causes/names.h"
+#include "analysis/causes/phrases.h"
 #include "analysis/fault/history.h"
 #include "model/signals.h"
-#include "analysis/causes/phrases.h"
 #include "model/terms.h"
-#include "analysis/causes/names.h"
 
 static bool is_file_fault(const struct facts *f)
 {

@@ -107,11 +107,11 @@ char *name_in_passing(struct wording *w)
 	return expression ? xasprintf(" (%s)", expression) : xstrdup("");
 }
 
-static void add_load(struct wording *w, const struct link *link, const char *subject)
+static void add_load(struct wording *w, const struct link *link, const char *crash)
 {
 	struct buffer text __buffer = {};
 
-	buffer__printf(&text, "%s was loaded from ", subject);
+	buffer__printf(&text, "%s was loaded from ", crash);
 	if (link->address.known)
 		put_address(&text, w->f, link);
 	else if (link->is_changed)
@@ -129,19 +129,19 @@ static void add_load(struct wording *w, const struct link *link, const char *sub
 void add_provenance(struct wording *w)
 {
 	const struct link *link = finding__bad_value(w->finding, w->f);
-	struct text subject = textf("The %s", noun_of(w->f));
+	struct text crash = textf("The %s", noun_of(w->f));
 	struct buffer source __buffer = {};
 
 	if (!link)
 		return;
 	if (link->expression && !w->has_named)
-		add_evidence(w, "%s is %s, in %s.", subject.s, link->expression, link->function);
+		add_evidence(w, "%s is %s, in %s.", crash.s, link->expression, link->function);
 	if (has_other_source(link) && !w->has_given_source) {
 		put_source(&source, link);
-		add_evidence(w, "%s came from %s.", subject.s, buffer__string(&source));
+		add_evidence(w, "%s came from %s.", crash.s, buffer__string(&source));
 	}
 	if (link->kind == LINK_LOADED)
-		add_load(w, link, subject.s);
+		add_load(w, link, crash.s);
 	else if (link->callee && !link->source)
-		add_evidence(w, "%s was returned by %s.", subject.s, link->callee);
+		add_evidence(w, "%s was returned by %s.", crash.s, link->callee);
 }

@@ -6,7 +6,6 @@
 #include <signal.h>
 
 #include "analysis/causes/finding.h"
-#include "model/terms.h"
 #include "analysis/causes/phrases.h"
 
 #define NEAR_FRAMES 3

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The pointer's value is a number, a text or half of an address. */
 #include "analysis/causes/finding.h"
+#include "analysis/causes/names.h"
 #include "model/patterns.h"
 #include "runtimes/frames.h"
-#include "analysis/causes/names.h"
 
 /* Up to this much mapped, a chance match of the low 32 bits is unlikely. */
 #define SPARSE_SPACE (256 * MiB)

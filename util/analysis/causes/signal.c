@@ -2,9 +2,9 @@
 /* Crashes in which no instruction trapped. */
 #include <signal.h>
 
+#include "analysis/causes/phrases.h"
 #include "analysis/fault/history.h"
 #include "model/signals.h"
-#include "analysis/causes/phrases.h"
 
 #define SYS_SECCOMP_CODE 1 /* SYS_SECCOMP, which glibc's headers hide */
 
@@ -66,12 +66,6 @@ enum support rule_out_of_memory(const struct facts *f, struct finding *finding _
 		       SUPPORT_NONE;
 }
 
-static u32 own_abi(const struct facts *f)
-{
-	return f->snapshot->process.flags & PROCESS_COMPAT ? f->arch->compat_audit_arch :
-							     f->arch->audit_arch;
-}
-
 enum support rule_seccomp(const struct facts *f, struct finding *finding)
 {
 	const struct delivery *signal = f->signal;
@@ -81,7 +75,7 @@ enum support rule_seccomp(const struct facts *f, struct finding *finding)
 	/* A thread that is killed alone gets no signal, and dies inside the call. */
 	if (f->thread->flags & THREAD_DIED_ALONE) {
 		finding->refused.nr = signal->syscall;
-		finding->refused.abi = own_abi(f);
+		finding->refused.abi = facts__abi(f);
 		return SUPPORT_DECISIVE;
 	}
 	finding->refused.nr = delivery__refused_call(signal);
@@ -124,7 +118,7 @@ enum support rule_failed_exec(const struct facts *f, struct finding *finding __m
 
 	if (f->signal->signo != SIGSEGV || f->signal->code != SI_KERNEL || f->signal->failed_frame)
 		return SUPPORT_NONE;
-	call = syscall__name(own_abi(f), f->signal->syscall);
+	call = syscall__name(facts__abi(f), f->signal->syscall);
 	return call && (!strcmp(call, "execve") || !strcmp(call, "execveat")) ? SUPPORT_DECISIVE :
 										SUPPORT_NONE;
 }

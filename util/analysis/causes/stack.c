@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The stack has run out, or a return address on it is bad. */
+#include "analysis/causes/phrases.h"
 #include "analysis/fault/history.h"
 #include "model/terms.h"
-#include "analysis/causes/phrases.h"
 
 /* How far below the stack pointer a probe may reach, and how far above its end that then is. */
 #define PROBE_REACH    (128 * KiB)

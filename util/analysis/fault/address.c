@@ -1,18 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/address.h"
 
+#include "analysis/fault/derivation.h"
 #include "runtimes/frames.h"
-
-static bool has_copy_name(const struct frame *frame)
-{
-	static const char *const names[] = { "memmove", "memcpy", "mempcpy", "memset", "bzero" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strstr(frame->function, names[i]))
-			return true;
-	}
-	return false;
-}
 
 /* A stripped libc has no names for its copy and fill. */
 static bool is_in_copy(const struct facts *f)
@@ -22,9 +12,9 @@ static bool is_in_copy(const struct facts *f)
 	if (f->insn.kind == INSN_BLOCK_MOVE)
 		return true;
 	if (frame->own_name)
-		return has_copy_name(frame) && frame__is_runtime(frame);
+		return libc__length_argument(frame->function) && frame__is_runtime(frame);
 	return module__is_libc(frame->module) && f->insn.kind == INSN_VECTOR_MOVE &&
-	       (!frame->function || has_copy_name(frame));
+	       (!frame->function || libc__length_argument(frame->function));
 }
 
 static bool try_indexing(struct facts *f, u64 pointer, struct term index)

@@ -74,10 +74,8 @@ static u64 find_in_heap(const struct facts *f, u64 value)
 {
 	if (value < NULL_REACH || space__vma_at(f->space, value))
 		return 0;
-	vec__for_each(region, &f->space->regions) {
-		const struct vma *vma = space__vma_at(f->space, region->address);
-
-		if (!vma || (vma->flags & MAPPING_FILE) || vma__contains(vma, f->sp))
+	vec__for_each(region, &f->memory->regions) {
+		if (!facts__may_be_heap(f, region->address))
 			continue;
 		for (u64 skip = -region->address % WORD_SIZE; skip + WORD_SIZE <= region->size;
 		     skip += WORD_SIZE) {
@@ -91,19 +89,12 @@ static u64 find_in_heap(const struct facts *f, u64 value)
 	return 0;
 }
 
-static bool may_be_in_heap(const struct facts *f, u64 address)
-{
-	const struct vma *vma = space__vma_at(f->space, address);
-
-	return vma && !(vma->flags & MAPPING_FILE) && !vma__contains(vma, f->sp);
-}
-
 static u64 find_bad_word(const struct facts *f)
 {
 	const struct link *link = f->provenance.links;
 	bool is_still_there = f->provenance.nr_links && link->address.known && link->is_confirmed;
 
-	if (is_still_there && may_be_in_heap(f, link->address.value) &&
+	if (is_still_there && facts__may_be_heap(f, link->address.value) &&
 	    !space__vma_at(f->space, link->value.value))
 		return link->address.value;
 	return find_in_heap(f, f->base.value) ?: find_in_heap(f, f->index.value);
@@ -113,7 +104,7 @@ static bool has_text_at(const struct facts *f, u64 address)
 {
 	u8 byte;
 
-	return space__read(f->space, address, &byte, 1) && byte < 0x80 && isprint(byte);
+	return memory__read(f->memory, address, &byte, 1) && byte < 0x80 && isprint(byte);
 }
 
 /* Text is shown as far as it goes. Anything else is shown with the words on both sides. */
@@ -132,5 +123,5 @@ void damage__find(struct damage *damage, const struct facts *f)
 	if (!damage->is_text)
 		end = word + WORD_SIZE;
 	damage->address = start;
-	damage->size = space__read(f->space, start, damage->bytes, end - start);
+	damage->size = memory__read(f->memory, start, damage->bytes, end - start);
 }

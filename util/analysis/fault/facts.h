@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is known about the signal that began a crash, decoded once for all the cause rules. */
+/* What is known about the signal that began a crash, decoded once for all the rules. It is only
+ * data. */
 #ifndef SEGVMON_ANALYSIS_FAULT_FACTS_H
 #define SEGVMON_ANALYSIS_FAULT_FACTS_H
 
-#include "analysis/fault/heap.h"
-#include "analysis/fault/derivation.h"
-#include "analysis/process/threads.h"
-#include "analysis/fault/provenance.h"
+#include "analysis/fault/bad-value.h"
+#include "analysis/process/waits.h"
 #include "model/streamed.h"
 #include "runtimes/exception.h"
 #include "runtimes/glibc.h"
@@ -38,11 +37,12 @@ struct facts {
 	const struct snapshot *snapshot;
 	const struct arch *arch;
 	const struct space *space;
+	const struct memory *memory;
 	const struct thread *thread;
 	const struct delivery *signal;
 	const struct stack *stack;
 	const struct streamed_faults *streamed;
-	const struct peers *peers;
+	const struct waits *waits;
 	const struct exception *exception;
 	u64 ip, sp, page_size;
 	bool is_trap, is_page_fault, is_protection_fault;
@@ -83,14 +83,12 @@ struct facts {
 	char *abort_message; /* libc's, or NULL */
 };
 
-/* The caller has set view, and all from thread to exception. @facts must not move afterwards. */
-void facts__gather(struct facts *facts);
-void facts__exit(struct facts *facts);
-
 /* The instruction's divisor or branch target. */
 bool facts__source_value(const struct facts *facts, u64 *value);
 /* The pointer that the address was computed from, as far as can be told. */
 u64 facts__pointer(const struct facts *facts);
+/* Whether @address is in memory that is anonymous, and no thread's stack. */
+bool facts__may_be_heap(const struct facts *facts, u64 address);
 /* Whether @test holds for a general register, or a word in the stack's top @depth bytes. */
 bool facts__find_held(const struct facts *facts, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
@@ -99,6 +97,13 @@ bool facts__find_held(const struct facts *facts, u64 depth,
 static inline u64 facts__page_of(const struct facts *facts, u64 address)
 {
 	return host__page_of(&facts->snapshot->host, address);
+}
+
+/* The AUDIT_ARCH_ of the process's system calls. */
+static inline u32 facts__abi(const struct facts *f)
+{
+	return f->snapshot->process.flags & PROCESS_COMPAT ? f->arch->compat_audit_arch :
+							     f->arch->audit_arch;
 }
 
 static inline u64 magnitude(u64 number)

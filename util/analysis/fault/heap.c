@@ -22,9 +22,9 @@ static bool is_as_it_was_left(const struct facts *f, const struct logged_free *f
 	u64 now, second = free->address + (free->address % BLOCK_ALIGN ? 0 : WORD_SIZE);
 
 	if (has_other_allocator(f))
-		return space__read_word(f->space, second, &now) &&
+		return memory__read_word(f->memory, second, &now) &&
 		       (now == free->check_word || now == JEMALLOC_JUNK);
-	return space__read_word(f->space, free->address - WORD_SIZE, &now) &&
+	return memory__read_word(f->memory, free->address - WORD_SIZE, &now) &&
 	       glibc_heap__usable_size(now) &&
 	       glibc_heap__usable_size(now) == glibc_heap__usable_size(free->check_word);
 }
@@ -111,7 +111,7 @@ static void find_by_value(struct heap_facts *heap, const struct facts *f, u64 va
 	struct freed_read found = {};
 	size_t nr_found = 0;
 
-	vec__for_each(region, &f->space->regions) {
+	vec__for_each(region, &f->memory->regions) {
 		for (u64 skip = -region->address % BLOCK_ALIGN; skip + WORD_SIZE <= region->size;
 		     skip += BLOCK_ALIGN) {
 			u64 address = region->address + skip;
@@ -187,8 +187,7 @@ static bool may_be_heap(const struct facts *f, u64 address)
 {
 	const struct vma *vma = space__vma_at(f->space, address);
 
-	if (!vma__allows(vma, MAPPING_WRITE) || (vma->flags & (MAPPING_FILE | MAPPING_STACK)) ||
-	    vma__contains(vma, f->sp))
+	if (!facts__may_be_heap(f, address))
 		return false;
 	return (vma->flags & MAPPING_HEAP) ||
 	       !vma__allows(space__vma_at(f->space, vma->start - 1), MAPPING_FILE | MAPPING_WRITE);

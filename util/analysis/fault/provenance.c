@@ -4,6 +4,8 @@
 #include "analysis/fault/value-walk.h"
 #include "runtimes/frames.h"
 
+#define LENGTH_ARGUMENT 2
+
 static bool is_null(const struct value_walk *t, const struct name *name)
 {
 	struct optional value = value_walk__evaluate(t, &name->sum);
@@ -143,18 +145,17 @@ static void prefer_null_destination(struct value_walk *t)
 	t->value = known_value(0);
 }
 
-/* Of these, the length is the third argument. */
 static bool is_copy(const char *function)
 {
-	return function && (strstr(function, "memcpy") || strstr(function, "memmove") ||
-			    strstr(function, "memset") || strstr(function, "mempcpy"));
+	return libc__length_argument(function) == LENGTH_ARGUMENT;
 }
 
 /* Null and a short length are both small, so only the call tells which is the pointer. */
 static void leave_out_length(struct value_walk *t)
 {
 	struct slice *slice = t->sliced->slice;
-	struct sum length = slice__at_entry(slice, t->point, t->f->arch->arguments.at[2]);
+	struct sum length = slice__at_entry(slice, t->point,
+					    t->f->arch->arguments.at[LENGTH_ARGUMENT]);
 	struct sum rest = sum__add(t->sum, &length, -1);
 	const struct sliced_frame *caller;
 	char *callee __free = NULL;
@@ -246,7 +247,7 @@ static void name_length(struct provenance *p, const struct facts *f)
 	if (!m)
 		return;
 	callee = sliced_frame__callee_name(m);
-	length = slice__register(m->slice, m->point, f->arch->arguments.at[2]);
+	length = slice__register(m->slice, m->point, f->arch->arguments.at[LENGTH_ARGUMENT]);
 	if (naming__init(&naming, m) && is_copy(callee) && length.nr)
 		naming__put_number(&naming, &length, m->point, &text);
 	naming__exit(&naming);

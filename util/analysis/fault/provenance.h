@@ -1,59 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/*
- * Where a crash's bad value came from, and what the source calls it. The bad value is the pointer
- * that the faulting address was computed from, the target of a bad call or jump, or a divisor.
- * Values and addresses need no DWARF. Each string may be NULL.
- */
+/* Finds where a crash's bad value came from, and what the source calls it. */
 #ifndef SEGVMON_ANALYSIS_FAULT_PROVENANCE_H
 #define SEGVMON_ANALYSIS_FAULT_PROVENANCE_H
 
-#include "code/symbols.h"
-
-#define MAX_LINKS 4
-
-struct facts;
-
-enum link_kind {
-	LINK_UNKNOWN,
-	LINK_LOADED,
-	LINK_RETURNED,
-};
-
-/* One value, followed back through copies, local variables and calls to where it came from. */
-struct link {
-	struct optional value;
-	char *expression; /* its nearest name: "peer" */
-	const struct frame *named_in; /* whose variables that uses */
-	char *function; /* of that frame, or the one inlined there that the name is seen from */
-	bool has_moved; /* the name has another value by now, as after p++ */
-
-	enum link_kind kind;
-	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
-	char *source; /* what that frame calls where it came from: "req->conn->peer", "lookup()" */
-	char *source_function; /* whose variables that uses, if an inlined call hides them */
-	char *callee; /* with LINK_RETURNED, by its symbol */
-
-	/* With LINK_LOADED. The base is the value of the next link, if there is one. */
-	struct optional address, base;
-	s64 displacement; /* from the base, with any index; 0 if it is not known */
-	char *field; /* "peer" */
-	char *symbol; /* of the global variable at the address */
-	bool is_confirmed; /* the address was copied, and still has the value */
-	bool is_changed; /* it has another; the address is then not given */
-	/* A call that is over by now may have run between the load and the fault. */
-	bool may_have_called;
-};
-
-struct provenance {
-	/* The bad value first, then the pointer that it was read through, and so on. */
-	struct link links[MAX_LINKS];
-	size_t nr_links;
-	char *field; /* that the faulting access is of: "fd" */
-	char *length; /* of the copy or fill that the fault is in */
-	char *passed_to; /* what it was passed to, if the fault is in there */
-	char *element; /* all of that access, if it has an index: "text[len - 1]" */
-	struct optional index; /* its value, if it has just one that is not constant */
-};
+#include "analysis/fault/facts.h"
 
 /* @facts has all down to its indexing. */
 void provenance__trace(struct provenance *provenance, const struct facts *facts);

@@ -105,10 +105,10 @@ static u64 hash_functions(const struct stack *stack, bool is_cut)
 	return is_cut && nr < FINGERPRINT_FRAMES ? 0 : hash_bytes(0, names, nr * sizeof(*names));
 }
 
-static u64 hash_stack(const struct details *details, const struct stack *stack)
+static u64 hash_stack(const struct analysis *analysis, const struct stack *stack)
 {
 	return hash_functions(stack, stack->end != STACK_OUTERMOST &&
-					     snapshot__lost_evidence(&details->analysis->snapshot));
+					     snapshot__lost_evidence(&analysis->snapshot));
 }
 
 /* The named functions that recur, in any order; 0 if none does. */
@@ -133,13 +133,12 @@ static u64 hash_recursion(const struct stack *stack)
 }
 
 /* Whoever ends a hang, and whichever thread takes the signal, it is the same hang. */
-static u64 hash_deadlock(const struct details *details)
+static u64 hash_deadlock(const struct analysis *analysis, const struct report *report)
 {
-	const struct peers *peers = &details->analysis->peers;
 	u64 sum = 0;
 
-	vec__for_each(member, &peers->deadlock)
-		sum += hash_stack(details, &details->threads.at[*member - peers->list.at]);
+	vec__for_each(member, &report->deadlock)
+		sum += hash_stack(analysis, &report__find_thread(report, *member)->stack);
 	return sum;
 }
 
@@ -180,9 +179,8 @@ static u64 hash_script(const struct script *script, bool has_overflowed)
 }
 
 /* A watchdog is the same in every hang, so where the victim was must tell them apart. */
-static u64 hash_place(const struct details *details)
+static u64 hash_place(const struct analysis *analysis, const struct report *report)
 {
-	const struct analysis *analysis = details->analysis;
 	enum cause_id cause = analysis->diagnosis.cause.id;
 	u64 hash = hash_script(analysis__script(analysis), cause == CAUSE_stack_overflow);
 
@@ -194,13 +192,13 @@ static u64 hash_place(const struct details *details)
 	case CAUSE_out_of_memory:
 		return 1;
 	case CAUSE_stack_overflow:
-		return hash_recursion(&details->stack) ?: hash_stack(details, &details->stack);
+		return hash_recursion(&report->stack) ?: hash_stack(analysis, &report->stack);
 	case CAUSE_abort:
 	case CAUSE_sent:
-		hash = hash_deadlock(details);
-		return hash ?: hash_stack(details, &details->stack);
+		hash = hash_deadlock(analysis, report);
+		return hash ?: hash_stack(analysis, &report->stack);
 	default:
-		return hash_stack(details, &details->stack);
+		return hash_stack(analysis, &report->stack);
 	}
 }
 
@@ -212,12 +210,11 @@ static u64 hash_message(u64 hash, const char *message)
 	return hash;
 }
 
-u64 fingerprint__of(const struct details *details)
+u64 fingerprint__of(const struct analysis *analysis, const struct report *report)
 {
-	const struct analysis *analysis = details->analysis;
 	const struct process *process = &analysis->snapshot.process;
 	enum cause_id cause = analysis->diagnosis.symptom.id;
-	u64 hash = analysis->signature.is_unsure ? 0 : hash_place(details);
+	u64 hash = analysis->signature.is_unsure ? 0 : hash_place(analysis, report);
 
 	if (!hash)
 		return 0;

@@ -3,8 +3,8 @@
 
 #include "analysis/identity/call-site.h"
 #include "base/text.h"
-#include "runtimes/frames.h"
 #include "code/linkage.h"
+#include "runtimes/frames.h"
 
 #define MAX_HELPERS	  16
 #define LONG_RUN	  3

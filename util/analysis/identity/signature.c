@@ -3,8 +3,8 @@
 
 #include <ctype.h>
 
-#include "analysis/identity/giving-up.h"
 #include "analysis/identity/call-site.h"
+#include "analysis/identity/giving-up.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 
@@ -224,13 +224,13 @@ static u64 hash_script_cycle(u64 hash, const struct script *script)
 }
 
 /* One watchdog ends many different hangs. */
-static u64 hash_deadlock(u64 hash, const struct peers *peers)
+static u64 hash_deadlock(u64 hash, const struct waits *waits)
 {
 	u64 sum = 0;
 
-	vec__for_each(member, &peers->deadlock)
-		sum += hash_stack(0, &(*member)->stack, 1);
-	return peers->deadlock.nr ? hash_mix(hash, sum) : hash;
+	vec__for_each(member, &waits->deadlock)
+		sum += hash_stack(0, &member->stack, 1);
+	return waits->deadlock.nr ? hash_mix(hash, sum) : hash;
 }
 
 /* Two programs' main() are not one function, but a library's bug is the same in any program. */
@@ -257,7 +257,7 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 	if (is_of_program(f, cause))
 		hash = hash_string(hash, program_of(f->snapshot));
 	if (cause->id == CAUSE_sent || cause->id == CAUSE_abort)
-		hash = hash_deadlock(hash, f->peers);
+		hash = hash_deadlock(hash, f->waits);
 	switch (cause->id) {
 	case CAUSE_out_of_memory:
 		return hash;
@@ -327,7 +327,7 @@ static bool needs_lost_evidence(const struct facts *f, const struct finding *cau
 	if (cause->id == CAUSE_unknown)
 		return true;
 	if (cause->id == CAUSE_sent && !(f->signal->flags & SIGNAL_FROM_SELF))
-		return !sender || !sender->space.regions.nr;
+		return !sender || !sender->space.memory.regions.nr;
 	if (cause->id == CAUSE_abort && !f->abort_message && f->aborter != ABORTER_PROGRAM)
 		return true;
 	return cause->id != CAUSE_out_of_memory && is_cut_short(part, f->stack);
@@ -345,7 +345,7 @@ static bool needs_lost_context(const struct facts *f, const struct finding *caus
 	if (f->exception->kind == EXCEPTION_UNCAUGHT && !f->exception->type)
 		return !stack__tells_thrown_type(f->stack, &f->view);
 	return cause->id == CAUSE_sent && f->snapshot->process.nr_threads > 1 &&
-	       !f->peers->deadlock.nr;
+	       !f->waits->deadlock.nr;
 }
 
 void signature__init(struct signature *signature, const struct facts *f,

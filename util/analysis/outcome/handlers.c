@@ -61,9 +61,9 @@ static enum frame_state find_frame(const struct handler_question *q)
 	if (q->snapshot->process.flags & PROCESS_COMPAT)
 		return FRAME_NOT_COPIED;
 	for (u64 back = WORD_SIZE; back < arch->max_signal_frame; back += WORD_SIZE) {
-		if (!space__read_word(&q->snapshot->space, top - back, &word))
+		if (!memory__read_word(&q->snapshot->space.memory, top - back, &word))
 			continue;
-		if (arch->is_saved_context(&q->snapshot->space, top - back, q->earlier))
+		if (arch->is_saved_context(&q->snapshot->space.memory, top - back, q->earlier))
 			return FRAME_THERE;
 		seen += WORD_SIZE;
 	}

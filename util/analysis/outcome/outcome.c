@@ -4,22 +4,11 @@
 #include <signal.h>
 
 #include "analysis/outcome/handlers.h"
-#include "runtimes/frames.h"
+#include "analysis/outcome/states.h"
 #include "code/unwind.h"
+#include "runtimes/frames.h"
 
-/* Longer than a handler that only mends something and goes on would take. */
-#define LINGERING (10 * NSEC_PER_MSEC)
-
-/* A thread's end, and the handlers that it was or may have been in, innermost first. */
-struct links {
-	const struct delivery *at[MAX_SIGNALS];
-	size_t nr;
-	const struct delivery *doubtful[MAX_SIGNALS];
-	size_t nr_doubtful;
-	bool inferred;
-};
-
-static void find_links(struct links *links, const struct snapshot *snapshot,
+static void find_links(struct thread_end *links, const struct snapshot *snapshot,
 		       const struct thread *thread, struct symbols *symbols)
 {
 	struct stack stack = {}, sure;
@@ -59,7 +48,8 @@ static bool is_from_outside(const struct delivery *signal, const struct snapshot
  * A signal that the process had survived before is routine, if what follows is a fault of its
  * handler, or another process's signal that happened to arrive then.
  */
-static const struct delivery *drop_routine(struct links *links, const struct snapshot *snapshot)
+static const struct delivery *drop_routine(struct thread_end *links,
+					   const struct snapshot *snapshot)
 {
 	const struct delivery *routine = NULL;
 
@@ -74,61 +64,6 @@ static const struct delivery *drop_routine(struct links *links, const struct sna
 		routine = first;
 	}
 	return routine;
-}
-
-/* Whether the thread is in one of the calls with which a handler mends a fault and goes on. */
-static bool is_mending(const struct delivery *end, const struct arch *arch)
-{
-	static const char *const calls[] = { "mprotect", "pkey_mprotect", "mmap",
-					     "munmap",	 "madvise",	  "rt_sigprocmask" };
-	char *name __free = end->syscall >= 0 ? syscall__name(arch->audit_arch, end->syscall) :
-						NULL;
-
-	for (size_t i = 0; name && i < ARRAY_SIZE(calls); i++) {
-		if (!strcmp(name, calls[i]))
-			return true;
-	}
-	return false;
-}
-
-/* Any thread may happen to be passing through a routine handler when its process ends. */
-static enum outcome judge_bystander(const struct delivery *signal, const struct delivery *end,
-				    const struct arch *arch, enum outcome as_crash)
-{
-	bool has_made_call = end->syscall >= 0 || (signal->flags & SIGNAL_THEN_FORKED);
-	bool lingered = !is_mending(end, arch) &&
-			(has_made_call || end->tai - signal->tai > LINGERING);
-
-	if (signal->flags & SIGNAL_SITE_SEEN)
-		return lingered ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
-	/* Where the signal is common, a handler that is still running may have lacked a CPU. */
-	if (end->syscall < 0 && signal->prior.signo == signal->signo)
-		return OUTCOME_UNDECIDED;
-	return lingered ? as_crash : OUTCOME_UNDECIDED;
-}
-
-/* As by SIGTERM, whose own handler exits. */
-static bool is_routine_interrupted(const struct links *links)
-{
-	return (links->at[links->nr - 1]->flags & SIGNAL_SITE_SEEN) &&
-	       links->at[0]->prior.tai > links->at[1]->tai;
-}
-
-static enum outcome judge(const struct links *links, const struct thread *thread,
-			  const struct arch *arch)
-{
-	const struct delivery *end = thread__end(thread);
-	enum outcome as_crash = end->signo ? OUTCOME_KILLED : OUTCOME_EXITED;
-
-	if ((thread->flags & THREAD_CRASHED) && end->signo)
-		return as_crash;
-	if (links->nr == 1)
-		return links->nr_doubtful ? OUTCOME_UNDECIDED : OUTCOME_HANDLED;
-	if (links->at[links->nr - 1]->flags & SIGNAL_BEGAN_PANIC)
-		return as_crash;
-	if (thread->flags & THREAD_ENDED_BY_OTHER)
-		return judge_bystander(links->at[links->nr - 1], end, arch, as_crash);
-	return is_routine_interrupted(links) ? OUTCOME_UNDECIDED : as_crash;
 }
 
 static void note_unhandled(struct ending *ending, const struct snapshot *snapshot,
@@ -146,11 +81,11 @@ static struct chain follow_thread(struct ending *ending, const struct snapshot *
 				  const struct thread *thread, struct symbols *symbols)
 {
 	struct chain chain = { thread };
-	struct links links = {};
+	struct thread_end links = { thread, snapshot->host.arch };
 
 	find_links(&links, snapshot, thread, symbols);
 	chain.routine = drop_routine(&links, snapshot);
-	chain.outcome = judge(&links, thread, snapshot->host.arch);
+	chain.outcome = thread_end__judge(&links);
 	/* Of threads that crash at one place together, all but the first look routine. */
 	note_unhandled(ending, snapshot, links.at, links.nr);
 	note_unhandled(ending, snapshot, links.doubtful, links.nr_doubtful);
@@ -206,7 +141,7 @@ void ending__settle(struct ending *ending, const struct snapshot *snapshot, stru
 	*ending = (struct ending){ .lead.thread = snapshot->threads.at };
 	if (only_echoes(snapshot, symbols))
 		return;
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		struct chain chain = follow_thread(ending, snapshot, thread, symbols),
 			     loser = chain;
 
@@ -226,6 +161,15 @@ void ending__exit(struct ending *ending)
 	vec__exit(&ending->others);
 }
 
+const struct delivery *ending__crash_of(const struct ending *ending, const struct thread *thread)
+{
+	vec__for_each(chain, &ending->others) {
+		if (chain->thread == thread && chain->signals[0]->trap.kind)
+			return chain->signals[0];
+	}
+	return thread == ending->lead.thread ? ending->lead.signals[0] : NULL;
+}
+
 const char *outcome__name(enum outcome outcome)
 {
 	static const char *const names[] = {
@@ -236,4 +180,9 @@ const char *outcome__name(enum outcome outcome)
 	};
 
 	return names[outcome];
+}
+
+enum outcome outcome__parse(const char *name)
+{
+	return name && !strcmp(name, "killed") ? OUTCOME_KILLED : OUTCOME_EXITED;
 }

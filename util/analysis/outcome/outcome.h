@@ -6,8 +6,8 @@
 #ifndef SEGVMON_ANALYSIS_OUTCOME_OUTCOME_H
 #define SEGVMON_ANALYSIS_OUTCOME_OUTCOME_H
 
-#include "model/limits.h"
 #include "code/symbols.h"
+#include "model/limits.h"
 
 #define MAX_UNHANDLED (2 * MAX_SIGNALS)
 
@@ -40,6 +40,8 @@ struct ending {
 void ending__settle(struct ending *ending, const struct snapshot *snapshot,
 		    struct symbols *symbols);
 void ending__exit(struct ending *ending);
+/* The signal with which @thread crashed, or NULL. To raise it again for another is no crash. */
+const struct delivery *ending__crash_of(const struct ending *ending, const struct thread *thread);
 
 static inline bool outcome__is_crash(enum outcome outcome)
 {
@@ -47,5 +49,7 @@ static inline bool outcome__is_crash(enum outcome outcome)
 }
 
 const char *outcome__name(enum outcome outcome);
+/* Of a crash, by its name, which may be NULL. */
+enum outcome outcome__parse(const char *name);
 
 #endif

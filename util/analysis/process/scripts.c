@@ -123,7 +123,7 @@ const struct script *scripts__of(const struct scripts *scripts, u32 tid)
 	if (!thread)
 		return &none;
 	vec__for_each(invocation, &thread->pending)
-		script__add(&thread->script, *invocation, &scripts->snapshot->script_texts);
+		script__add(&thread->script, *invocation, &scripts->snapshot->space.memory);
 	vec__exit(&thread->pending);
 	return &thread->script;
 }

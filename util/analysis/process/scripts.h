@@ -6,8 +6,8 @@
 #ifndef SEGVMON_ANALYSIS_PROCESS_SCRIPTS_H
 #define SEGVMON_ANALYSIS_PROCESS_SCRIPTS_H
 
-#include "runtimes/script.h"
 #include "code/symbols.h"
+#include "runtimes/script.h"
 
 struct scripts {
 	const struct snapshot *snapshot;

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_ANALYSIS_TOTALS_FILTER_H
 #define SEGVMON_ANALYSIS_TOTALS_FILTER_H
 
+#include "analysis/report/head.h"
 #include "analysis/totals/id-list.h"
-#include "analysis/report-head.h"
 #include "base/proc.h"
 #include "base/strings.h"
 

@@ -3,7 +3,7 @@
 #ifndef SEGVMON_ANALYSIS_TOTALS_GROUPS_H
 #define SEGVMON_ANALYSIS_TOTALS_GROUPS_H
 
-#include "analysis/report-head.h"
+#include "analysis/report/head.h"
 #include "base/buffer.h"
 #include "base/text.h"
 

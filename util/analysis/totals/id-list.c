@@ -78,21 +78,21 @@ static const char *take_line(struct id_list *ids, char *line)
 	return word == first ? first : NULL;
 }
 
-bool id_list__load(struct id_list *ids, const char *path)
+int id_list__load(struct id_list *ids, const char *path)
 {
 	struct buffer text __buffer = {};
 	int err = read_file(path, MAX_FILE_SIZE, &text), nr_wrong = 0;
 	const char *at;
 
 	if (err)
-		return fail(false, "cannot read %s for --ignore: %s", path, strerror(-err));
+		return fail(err, "cannot read %s for --ignore: %s", path, strerror(-err));
 	if (starts_with(buffer__string(&text), "\xff\xfe") ||
 	    starts_with(buffer__string(&text), "\xfe\xff"))
 		convert_from_utf16(&text);
 	at = buffer__string(&text);
 	if (strlen(at) != text.size || text.size >= MAX_FILE_SIZE)
 		return fail(
-			false,
+			-EINVAL,
 			"%s is no list for --ignore; give a text file in UTF-8, with a signature "
 			"or fingerprint on each line",
 			path);
@@ -109,5 +109,5 @@ bool id_list__load(struct id_list *ids, const char *path)
 		at += length;
 		at += starts_with(at, "\r\n") ? 2 : !!*at;
 	}
-	return !nr_wrong;
+	return nr_wrong ? -EINVAL : 0;
 }

@@ -18,8 +18,8 @@ struct id_list {
 
 /* Adds an id of @min_digits to 16 hex digits, or returns false. */
 bool id_list__add(struct id_list *ids, const char *word, size_t min_digits);
-/* Adds those in an --ignore file. Logs each wrong line, and returns whether there was none. */
-bool id_list__load(struct id_list *ids, const char *path);
+/* Adds those in an --ignore file. Logs each wrong line. */
+int id_list__load(struct id_list *ids, const char *path);
 /* 0, which stands for no fingerprint, is never among them. */
 bool id_list__have(const struct id_list *ids, u64 id);
 

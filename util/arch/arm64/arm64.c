@@ -50,7 +50,7 @@ static size_t guess_copy_length(const struct insn *insn __maybe_unused,
 	return 1;
 }
 
-static bool step_out_of_leaf(const struct space *memory __maybe_unused,
+static bool step_out_of_leaf(const struct memory *memory __maybe_unused,
 			     const struct registers *regs, struct registers *caller)
 {
 	*caller = *regs;
@@ -60,7 +60,7 @@ static bool step_out_of_leaf(const struct space *memory __maybe_unused,
 }
 
 /* longjmp() too goes by the link register, but a bad one leaves no sound stack pointer. */
-static bool has_just_returned(const struct space *memory __maybe_unused,
+static bool has_just_returned(const struct memory *memory __maybe_unused,
 			      const struct registers *regs)
 {
 	return is_at_link(regs) && arm64__is_canonical(regs->value[ARM64_SP]);
@@ -73,25 +73,25 @@ static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
 	return !memcmp(code, trampoline, sizeof(trampoline));
 }
 
-static bool step_out_of_signal(const struct space *memory, u64 sp, struct registers *caller)
+static bool step_out_of_signal(const struct memory *memory, u64 sp, struct registers *caller)
 {
 	u64 value;
 
 	*caller = (struct registers){};
 	for (int reg = 0; reg <= ARM64_PC; reg++) {
-		if (space__read_word(memory, sp + ARM64_FRAME_REGISTERS + reg * WORD_SIZE, &value))
+		if (memory__read_word(memory, sp + ARM64_FRAME_REGISTERS + reg * WORD_SIZE, &value))
 			registers__set(caller, reg, value);
 	}
 	return registers__has(caller, ARM64_PC) && registers__has(caller, ARM64_SP);
 }
 
 /* The kernel may have given up a call that it was going to restart. */
-static bool is_saved_context(const struct space *memory, u64 address,
+static bool is_saved_context(const struct memory *memory, u64 address,
 			     const struct delivery *delivery)
 {
 	u64 words[2], pc = delivery->regs.value[ARM64_PC];
 
-	return space__read(memory, address, words, sizeof(words)) == sizeof(words) &&
+	return memory__read(memory, address, words, sizeof(words)) == sizeof(words) &&
 	       words[0] == delivery->sp &&
 	       (words[1] == pc || (delivery->syscall >= 0 && words[1] == pc + INSN_SIZE));
 }

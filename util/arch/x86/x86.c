@@ -82,12 +82,12 @@ static size_t guess_copy_length(const struct insn *insn, const struct registers 
 	return min(rdx - start, start - rdx) < rdx / 16 ? 2 : 1;
 }
 
-static bool step_out_of_leaf(const struct space *memory, const struct registers *regs,
+static bool step_out_of_leaf(const struct memory *memory, const struct registers *regs,
 			     struct registers *caller)
 {
 	u64 address;
 
-	if (!space__read_word(memory, regs->value[RSP], &address))
+	if (!memory__read_word(memory, regs->value[RSP], &address))
 		return false;
 	*caller = *regs;
 	registers__set(caller, RIP, address);
@@ -95,11 +95,11 @@ static bool step_out_of_leaf(const struct space *memory, const struct registers 
 	return true;
 }
 
-static bool has_just_returned(const struct space *memory, const struct registers *regs)
+static bool has_just_returned(const struct memory *memory, const struct registers *regs)
 {
 	u64 popped;
 
-	return space__read_word(memory, regs->value[RSP] - WORD_SIZE, &popped) &&
+	return memory__read_word(memory, regs->value[RSP] - WORD_SIZE, &popped) &&
 	       popped == regs->value[RIP];
 }
 
@@ -112,24 +112,24 @@ static bool is_sigreturn(const u8 code[MAX_SIGRETURN_LENGTH])
 	return !memcmp(code, wide, sizeof(wide)) || !memcmp(code, narrow, sizeof(narrow));
 }
 
-static bool step_out_of_signal(const struct space *memory, u64 sp, struct registers *caller)
+static bool step_out_of_signal(const struct memory *memory, u64 sp, struct registers *caller)
 {
 	u64 value;
 
 	*caller = (struct registers){};
 	for (size_t i = 0; i < ARRAY_SIZE(in_ucontext); i++) {
-		if (space__read_word(memory, sp + UCONTEXT_REGISTERS + i * WORD_SIZE, &value))
+		if (memory__read_word(memory, sp + UCONTEXT_REGISTERS + i * WORD_SIZE, &value))
 			registers__set(caller, in_ucontext[i], value);
 	}
 	return registers__has(caller, RIP) && registers__has(caller, RSP);
 }
 
-static bool is_saved_context(const struct space *memory, u64 address,
+static bool is_saved_context(const struct memory *memory, u64 address,
 			     const struct delivery *delivery)
 {
 	u64 words[2];
 
-	return space__read(memory, address, words, sizeof(words)) == sizeof(words) &&
+	return memory__read(memory, address, words, sizeof(words)) == sizeof(words) &&
 	       words[0] == delivery->sp && words[1] == delivery->ip;
 }
 

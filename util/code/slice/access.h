@@ -3,8 +3,8 @@
 #ifndef SEGVMON_CODE_SLICE_ACCESS_H
 #define SEGVMON_CODE_SLICE_ACCESS_H
 
-#include "code/slice/sum.h"
 #include "code/globals.h"
+#include "code/slice/sum.h"
 
 #define MAX_NAME_LENGTH 160
 #define MAX_NAMES	8

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Names for what lies outside a function: global variables, and the functions that it calls. */
+#include "base/text.h"
 #include "code/slice/callee.h"
 #include "code/slice/naming.h"
-#include "base/text.h"
-#include "code/globals.h"
 
 #define MAX_BASES 16
 

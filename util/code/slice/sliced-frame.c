@@ -66,7 +66,8 @@ static void list_equations(struct sliced_frame *m)
 		if (registers__has(regs, reg) && (usable >> reg & 1))
 			value = regs->value[reg];
 		else if (reg != NO_REG || !cfa.known ||
-			 !space__read_word(m->view->space, cfa.value + h->place.offset, &value))
+			 !memory__read_word(&m->view->space->memory, cfa.value + h->place.offset,
+					    &value))
 			continue;
 		if (reg != NO_REG && sum__base(&h->sum) == m->slice->cfa)
 			cfa = known_value(value - h->sum.constant);
@@ -217,7 +218,8 @@ struct optional sliced_frame__reload(const struct sliced_frame *m, const struct 
 	struct optional value = {};
 
 	value.known = load->size <= sizeof(value.value) &&
-		      space__read(m->view->space, address, &value.value, load->size) == load->size;
+		      memory__read(&m->view->space->memory, address, &value.value, load->size) ==
+			      load->size;
 	return fit(load, value);
 }
 

@@ -65,11 +65,6 @@ struct chosen {
 struct chosen sliced_frame__choose(struct sliced_frame *sliced, struct node *choice,
 				   struct optional value, u32 loop);
 
-static inline struct optional known_value(u64 value)
-{
-	return (struct optional){ value, true };
-}
-
 /* Whether the option is the choice itself plus a constant, as in a loop over an array. */
 static inline bool option__is_step(const struct option *option)
 {

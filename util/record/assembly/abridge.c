@@ -3,8 +3,8 @@
 
 #include "record/assembly/links.h"
 
-#define MAX_PIECES	 2048
-#define KEPT_INVOCATIONS 16
+#define MAX_PIECES	  2048
+#define KEPT_SCRIPT_BYTES (8 * KiB)
 
 struct abridger {
 	const struct snapshot *snapshot;
@@ -13,20 +13,20 @@ struct abridger {
 
 static void keep_links(struct abridger *a, const struct region *region)
 {
-	snapshot__keep_links(a->snapshot, &a->snapshot->space, region, &a->kept, MAX_PIECES);
+	snapshot__keep_links(a->snapshot, &a->snapshot->space, region, &a->kept.memory, MAX_PIECES);
 }
 
 static bool is_referred_to(const struct abridger *a, u64 start, u64 end)
 {
 	u64 word;
 
-	vec__for_each(thread, &a->snapshot->threads) {
+	snapshot__for_each_ended(thread, a->snapshot) {
 		vec__for_each(delivery, &thread->deliveries) {
 			if (delivery->ip - start < end - start)
 				return true;
 		}
 	}
-	vec__for_each(region, &a->kept.regions) {
+	vec__for_each(region, &a->kept.memory.regions) {
 		for (size_t at = 0; at < region->size; at += WORD_SIZE) {
 			memcpy(&word, region->bytes + at, WORD_SIZE);
 			if (host__unsigned(&a->snapshot->host, word) - start < end - start)
@@ -38,7 +38,7 @@ static bool is_referred_to(const struct abridger *a, u64 start, u64 end)
 
 static void drop_history(struct snapshot *snapshot)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries)
 			delivery->faults.nr = delivery->branches.nr = 0;
 		thread->events.nr = 0;
@@ -51,11 +51,10 @@ static void drop_history(struct snapshot *snapshot)
 	snapshot->process.flags |= PROCESS_ABRIDGED;
 }
 
-static void drop_context(struct snapshot *snapshot)
+static void drop_context(struct snapshot *snapshot, struct copies *copies)
 {
-	vec__for_each(thread, &snapshot->others)
-		space__exit(&thread->stack);
-	snapshot->others.nr = snapshot->deep_stack.regions.nr = 0;
+	snapshot->threads.nr = snapshot->nr_ended;
+	copies->other_stacks.regions.nr = copies->deep_stack.regions.nr = 0;
 	snapshot->context.arguments = (struct cursor){};
 	snapshot->context.arguments_size = 0;
 	snapshot->last_words = (struct last_words){};
@@ -63,57 +62,35 @@ static void drop_context(struct snapshot *snapshot)
 	snapshot->heap.frees.nr = 0;
 }
 
-static bool text_overlaps(const struct script_text *text, const struct region *region)
+/* The innermost frames of the first thread come first. They stay, for the signature. */
+static void thin_scripts(struct memory *scripts)
 {
-	return text->address < region->address + region->size &&
-	       region->address < text->address + text->size;
+	size_t nr = 0;
+
+	for (size_t size = 0; nr < scripts->regions.nr && size < KEPT_SCRIPT_BYTES; nr++)
+		size += scripts->regions.at[nr].size;
+	scripts->regions.nr = nr;
 }
 
-static bool is_text_in_use(const struct snapshot *snapshot, const struct region *region)
-{
-	vec__for_each(found, &snapshot->invocations) {
-		if (text_overlaps(&found->invocation.name, region) ||
-		    text_overlaps(&found->invocation.file, region) ||
-		    text_overlaps(&found->invocation.lines, region))
-			return true;
-	}
-	return false;
-}
-
-/* The innermost frames of the first thread stay, for the signature. */
-static void thin_scripts(struct snapshot *snapshot)
-{
-	size_t kept = 0;
-
-	vec__for_each(found, &snapshot->invocations) {
-		if (found->tid == snapshot->threads.at->tid && kept < KEPT_INVOCATIONS)
-			snapshot->invocations.at[kept++] = *found;
-	}
-	snapshot->invocations.nr = kept;
-	kept = 0;
-	vec__for_each(region, &snapshot->script_texts.regions) {
-		if (is_text_in_use(snapshot, region))
-			snapshot->script_texts.regions.at[kept++] = *region;
-	}
-	snapshot->script_texts.regions.nr = kept;
-}
-
-void snapshot__thin_deep_stack(struct snapshot *snapshot)
+void snapshot__thin_deep_stack(struct snapshot *snapshot, struct copies *copies)
 {
 	struct abridger a = { snapshot };
 
-	vec__for_each(region, &snapshot->deep_stack.regions)
+	vec__for_each(region, &copies->deep_stack.regions) {
 		keep_links(&a, region);
-	space__exit(&snapshot->deep_stack);
-	snapshot->deep_stack = a.kept;
+		snapshot->context.deep_start = copies->deep_stack.regions.at->address;
+		snapshot->context.deep_end = region->address + region->size;
+	}
+	memory__exit(&copies->deep_stack);
+	copies->deep_stack = a.kept.memory;
 }
 
-struct space snapshot__abridge(struct snapshot *snapshot)
+struct space snapshot__abridge(struct snapshot *snapshot, struct copies *copies)
 {
 	struct space former = snapshot->space;
 	struct abridger a = { snapshot };
 
-	vec__for_each(region, &snapshot->space.regions) {
+	vec__for_each(region, &snapshot->space.memory.regions) {
 		if (!snapshot->space.vmas.nr ||
 		    snapshot__is_stack(snapshot, space__vma_at(&snapshot->space, region->address)))
 			keep_links(&a, region);
@@ -132,7 +109,7 @@ struct space snapshot__abridge(struct snapshot *snapshot)
 	}
 	snapshot->space = a.kept;
 	drop_history(snapshot);
-	drop_context(snapshot);
-	thin_scripts(snapshot);
+	drop_context(snapshot, copies);
+	thin_scripts(&copies->scripts);
 	return former;
 }

@@ -5,13 +5,12 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "record/assembly/abridge.h"
+#include "record/assembly/modules.h"
+#include "record/assembly/withhold.h"
 #include "record/helper/annotations.h"
 #include "record/helper/noted-symbols.h"
 #include "record/helper/perf-map.h"
-#include "format/encode.h"
-#include "model/limits.h"
-#include "record/assembly/abridge.h"
-#include "record/assembly/modules.h"
 
 /* How long the cache is trusted to still have a binary. */
 #define KEEP_PERIOD (10 * NSEC_PER_SEC)
@@ -24,7 +23,7 @@ struct assembly {
 	size_t size;
 	struct snapshot snapshot;
 	struct space unabridged;
-	struct pointees pointees;
+	struct copies copies;
 	struct module_lister modules;
 	bool has_modules, is_hurried;
 	u32 nr_errands;
@@ -36,7 +35,7 @@ static void assembly__delete(struct assembly *a)
 	a->session->assembled_bytes -= a->size;
 	snapshot__exit(&a->snapshot);
 	space__exit(&a->unabridged);
-	pointees__exit(&a->pointees);
+	copies__exit(&a->copies);
 	module_lister__exit(&a->modules);
 	buffer__exit(&a->annotations);
 	watched_process__delete(a->process);
@@ -53,7 +52,7 @@ static bool assemble(struct assembly *a)
 	vec__for_each(captured, &a->process->captured) {
 		const struct watched_thread *thread = *captured;
 
-		if (!wire__add_thread(snapshot, &a->pointees,
+		if (!wire__add_thread(snapshot, &a->copies,
 				      cursor__of(thread->evidence.data, thread->evidence.size)))
 			return false;
 		vec__for_each(event, &thread->events)
@@ -63,18 +62,18 @@ static bool assemble(struct assembly *a)
 	}
 	for (size_t i = 0; has_events && i < session->formats.list.nr; i++)
 		vec__push(&snapshot->formats.list, session->formats.list.at[i]);
-	wire__add_context(snapshot, &a->pointees,
+	wire__add_context(snapshot, &a->copies,
 			  cursor__of(a->process->context.data, a->process->context.size));
-	pointees__add_to(&a->pointees, snapshot);
-	snapshot__thin_deep_stack(snapshot);
-	space__sort_memory(&snapshot->space);
+	copies__add_pointees(&a->copies, snapshot);
+	snapshot__thin_deep_stack(snapshot, &a->copies);
+	memory__sort(&snapshot->space.memory);
 	/* With many threads and large stacks, the reader must still accept it. */
-	if (snapshot->space.regions.nr > MAX_CRASH_REGIONS) {
-		snapshot->process.nr_shed += snapshot->space.regions.nr - MAX_CRASH_REGIONS;
-		snapshot->space.regions.nr = MAX_CRASH_REGIONS;
+	if (snapshot->space.memory.regions.nr > MAX_OWN_REGIONS) {
+		snapshot->process.nr_shed += snapshot->space.memory.regions.nr - MAX_OWN_REGIONS;
+		snapshot->space.memory.regions.nr = MAX_OWN_REGIONS;
 	}
 	vec__for_each(sender, &snapshot->senders)
-		space__sort_memory(&sender->space);
+		memory__sort(&sender->space.memory);
 	snapshot__undo_clock_steps(snapshot, session->steps.at, session->steps.nr);
 	snapshot__settle_changes(snapshot);
 	if (deaths__are_echoed(&session->deaths, snapshot))
@@ -138,7 +137,7 @@ static bool ask_for_annotations(void *arg, int channel)
 	struct buffer *encoded = &a->session->encoded;
 
 	encoded->size = 0;
-	snapshot__encode(&a->snapshot, encoded);
+	copies__encode(&a->copies, &a->snapshot, encoded);
 	return !write_all(file, encoded->data, encoded->size) && lend_binaries(a, channel) &&
 	       errand__say(channel, LEND_ROOT, (struct cursor){}, NULL,
 			   a->process->root ? a->process->root->dir : -1) &&
@@ -177,7 +176,7 @@ static enum site_verdict apply_limit(struct assembly *a, u64 site)
 	process->location = site ?: snapshot__location(&a->snapshot);
 	verdict = site_limit__admit(limit, process->location, process->comm, monotonic_ns());
 	if (verdict == SITE_OVER_RATE)
-		a->unabridged = snapshot__abridge(&a->snapshot);
+		a->unabridged = snapshot__abridge(&a->snapshot, &a->copies);
 	return verdict;
 }
 
@@ -231,9 +230,9 @@ static void emit(struct assembly *a)
 	a->snapshot.last_words = error_output__last_words(&a->process->error_output);
 	verdict = apply_limit(a, apply_annotations(a));
 	keep_binaries(a);
-	snapshot__withhold(&a->snapshot, &a->pointees.withheld);
+	snapshot__withhold(&a->snapshot, &a->copies);
 	session->encoded.size = 0;
-	snapshot__encode(&a->snapshot, &session->encoded);
+	copies__encode(&a->copies, &a->snapshot, &session->encoded);
 	record = record_of(&a->snapshot, verdict);
 	record.data = session->encoded.data;
 	record.size = session->encoded.size;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/deliver.h"
 #include "base/clock.h"
 #include "record/assembly/assembly.h"
+#include "record/assembly/deliver.h"
 
 /* How long a crash waits for the other threads of its process: in all, and once that has ended. */
 #define AWAIT_THREADS	(900 * NSEC_PER_MSEC)

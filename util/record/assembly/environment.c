@@ -147,20 +147,20 @@ static void mark_suspect_text(const struct environment *environment, struct stre
 	}
 }
 
-static void keep_unmarked(const struct region *region, const u8 *marks, struct space *to,
+static void keep_unmarked(const struct region *region, const u8 *marks, struct memory *to,
 			  size_t max_pieces)
 {
 	for (size_t start = 0, end; start < region->size; start = end + 1) {
 		for (end = start; end < region->size && marks[end] == KEPT;)
 			end++;
 		if (to->regions.nr < max_pieces)
-			space__add_memory(to, region->address + start,
-					  cursor__of(region->bytes + start, end - start));
+			memory__add(to, region->address + start,
+				    cursor__of(region->bytes + start, end - start));
 	}
 }
 
-void environment__cut(const struct environment *environment, const struct space *from,
-		      enum cut_mode mode, struct space *to, size_t max_pieces)
+void environment__cut(const struct environment *environment, const struct memory *from,
+		      enum cut_mode mode, struct memory *to, size_t max_pieces)
 {
 	const struct region *regions = from->regions.at;
 	struct buffer bytes __buffer = {};

@@ -26,8 +26,8 @@ enum cut_mode {
 /* Call it before cutting. What is in @arguments is no secret: the record has those anyway. */
 void environment__index(struct environment *environment, struct cursor arguments);
 /* Adds the sorted memory of @from to @to, less what is cut, until that has @max_pieces. */
-void environment__cut(const struct environment *environment, const struct space *from,
-		      enum cut_mode mode, struct space *to, size_t max_pieces);
+void environment__cut(const struct environment *environment, const struct memory *from,
+		      enum cut_mode mode, struct memory *to, size_t max_pieces);
 /* Whether @word, as text, has a copy in it. */
 bool environment__is_in(const struct environment *environment, u64 word);
 void environment__exit(struct environment *environment);

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 
 #define OWN_PREFIX "segvmon: "
 /* Of a file, more is read than is kept: some of it may be our own lines. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/handled-counts.h"
 #include "base/clock.h"
+#include "record/assembly/handled-counts.h"
 
 #define FIRST_PERIOD NSEC_PER_SEC
 #define LAST_PERIOD  (3600 * NSEC_PER_SEC)

@@ -24,7 +24,7 @@ static bool is_code(const struct snapshot *snapshot, const struct space *space, 
 /* A signal's frame holds these, and they need not be valid. */
 static bool is_place_of_signal(const struct snapshot *snapshot, u64 word)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries) {
 			if (word && (word == delivery->ip || word == delivery->sp))
 				return true;
@@ -42,7 +42,7 @@ static bool is_on_stack(const struct vma *stack, u64 sp, u64 word)
 /* After an overflow the stack pointer is just below its stack. */
 bool snapshot__is_stack(const struct snapshot *snapshot, const struct vma *vma)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries) {
 			const struct vma *found = space__vma_at(&snapshot->space,
 								thread__sp_of(thread, delivery));
@@ -63,7 +63,7 @@ bool snapshot__is_link(const struct snapshot *snapshot, const struct space *spac
 	return is_on_stack(space__vma_at(space, sp), sp, word) || is_code(snapshot, space, word);
 }
 
-static void keep_words(const struct region *region, size_t start, size_t end, struct space *to,
+static void keep_words(const struct region *region, size_t start, size_t end, struct memory *to,
 		       size_t max_pieces)
 {
 	struct region *last = to->regions.nr ? vec__last(&to->regions) : NULL;
@@ -71,12 +71,12 @@ static void keep_words(const struct region *region, size_t start, size_t end, st
 	if (last && last->bytes + last->size == region->bytes + start)
 		last->size += end - start;
 	else if (to->regions.nr < max_pieces)
-		space__add_memory(to, region->address + start,
-				  cursor__of(region->bytes + start, end - start));
+		memory__add(to, region->address + start,
+			    cursor__of(region->bytes + start, end - start));
 }
 
 void snapshot__keep_links(const struct snapshot *snapshot, const struct space *space,
-			  const struct region *region, struct space *to, size_t max_pieces)
+			  const struct region *region, struct memory *to, size_t max_pieces)
 {
 	const struct vma *own = space__vma_at(space, region->address);
 	size_t first = -region->address % WORD_SIZE, run = first, at;

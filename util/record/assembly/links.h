@@ -12,6 +12,6 @@ bool snapshot__is_link(const struct snapshot *snapshot, const struct space *spac
 		       u64 word);
 /* Adds the links of @region to @to, until that has @max_pieces. They point into @region. */
 void snapshot__keep_links(const struct snapshot *snapshot, const struct space *space,
-			  const struct region *region, struct space *to, size_t max_pieces);
+			  const struct region *region, struct memory *to, size_t max_pieces);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef SEGVMON_RECORD_ASSEMBLY_MODULES_H
 #define SEGVMON_RECORD_ASSEMBLY_MODULES_H
 
-#include "record/helper/moved-text.h"
 #include "record/assembly/process.h"
+#include "record/helper/moved-text.h"
 
 struct needed_binary {
 	struct binary *binary;

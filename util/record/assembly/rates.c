@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/rates.h"
 #include "base/proc.h"
+#include "record/assembly/rates.h"
 
 #define MAX_RATES 64
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/session.h"
 #include "base/clock.h"
 #include "format/encode.h"
 #include "record/assembly/assembly.h"
 #include "record/assembly/deliver.h"
-#include "record/assembly/wire.h"
+#include "record/assembly/session.h"
 
 /* The longest that a sample is expected to take from its stamp to its ring. */
 #define ORDER_WINDOW (20 * NSEC_PER_MSEC)

@@ -5,8 +5,7 @@
 
 #define MAX_WINDOWS 65536
 /* Enough to get past the helpers through which different checks fail. */
-#define CALLERS		16
-#define MAX_HASHED_NAME 64
+#define CALLERS 16
 /* A program that crashes somewhere new each time is in a loop too. */
 #define NEW_SITES_FACTOR 20
 
@@ -44,7 +43,7 @@ static u64 hash_signal(u64 hash, const struct snapshot *snapshot, const struct d
 				      signal->regs.value[snapshot->host.arch->link]);
 		hash = hash_code(hash, code_at(snapshot, word), word);
 	}
-	for (u64 at = sp; found < CALLERS && space__read_word(&snapshot->space, at, &word);
+	for (u64 at = sp; found < CALLERS && memory__read_word(&snapshot->space.memory, at, &word);
 	     at += WORD_SIZE) {
 		u64 address = host__unsigned(&snapshot->host, word);
 		const struct vma *vma = code_at(snapshot, address);
@@ -58,33 +57,14 @@ static u64 hash_signal(u64 hash, const struct snapshot *snapshot, const struct d
 	return hash;
 }
 
-/* To the native stack, all the bugs that an interpreter runs into may look alike. */
-static u64 hash_script(u64 hash, const struct snapshot *snapshot, u32 tid)
-{
-	vec__for_each(found, &snapshot->invocations) {
-		const struct invocation *invocation = &found->invocation;
-		u8 name[MAX_HASHED_NAME];
-		size_t size;
-
-		if (found->tid != tid || invocation->depth >= CALLERS)
-			continue;
-		size = space__read(&snapshot->script_texts, invocation->name.address, name,
-				   min(invocation->name.size, sizeof(name)));
-		hash = hash_bytes(hash_mix(hash, invocation->first_line), name, size);
-		hash = hash_mix(hash, invocation->position);
-	}
-	return hash;
-}
-
 u64 snapshot__location(const struct snapshot *snapshot)
 {
 	u64 hash = hash_string(0, snapshot->process.exe);
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries)
 			hash = hash_signal(hash, snapshot, delivery,
 					   thread__sp_of(thread, delivery));
-		hash = hash_script(hash, snapshot, thread->tid);
 	}
 	return hash;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/thread.h"
 #include "base/clock.h"
 #include "model/limits.h"
+#include "record/assembly/thread.h"
 
 #define MAX_THREAD_EVENTS 64
 

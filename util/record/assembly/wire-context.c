@@ -7,40 +7,42 @@
 
 struct context_reader {
 	struct snapshot *snapshot;
-	struct hashmap by_tid; /* to the index in crash->others, plus 1 */
+	struct copies *copies;
+	struct hashmap by_tid; /* to the index in snapshot->threads, plus 1 */
 	struct hashmap repeated; /* the tids whose second snapshot has begun */
 	bool list_is_exact;
 };
 
 static bool has_crashed(const struct snapshot *snapshot, u32 tid)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		if (thread->tid == tid)
 			return true;
 	}
 	return false;
 }
 
-static struct other_thread *find_thread(struct context_reader *r, u32 tid)
+static struct thread *find_thread(struct context_reader *r, u32 tid)
 {
 	size_t nr = (size_t)hashmap__get(&r->by_tid, tid);
 
-	return nr ? &r->snapshot->others.at[nr - 1] : NULL;
+	return nr ? &r->snapshot->threads.at[nr - 1] : NULL;
 }
 
 /* NULL for a thread that has no place in the list. */
-static struct other_thread *add_thread(struct context_reader *r, const struct thread_entry *entry)
+static struct thread *add_thread(struct context_reader *r, const struct thread_entry *entry)
 {
-	struct other_thread *thread = find_thread(r, entry->tid);
+	struct thread *thread = find_thread(r, entry->tid);
 
 	if (thread || has_crashed(r->snapshot, entry->tid) ||
-	    r->snapshot->others.nr == MAX_OTHER_THREADS)
+	    r->snapshot->threads.nr >= MAX_OTHER_THREADS)
 		return thread;
-	thread = vec__push(&r->snapshot->others,
-			   (struct other_thread){ entry->tid, entry->ns_tid, entry->state,
-						  entry->syscall, entry->exit_futex });
+	thread = vec__push(&r->snapshot->threads,
+			   (struct thread){ entry->tid, entry->ns_tid,
+					    .exit_futex = entry->exit_futex, .state = entry->state,
+					    .syscall = entry->syscall });
 	memcpy(thread->comm, entry->comm, COMM_LEN - 1);
-	hashmap__put(&r->by_tid, entry->tid, (void *)r->snapshot->others.nr);
+	hashmap__put(&r->by_tid, entry->tid, (void *)r->snapshot->threads.nr);
 	return thread;
 }
 
@@ -54,7 +56,7 @@ static void read_list(struct context_reader *r, struct cursor *from)
 
 static void read_thread(struct context_reader *r, struct cursor *from)
 {
-	struct other_thread *thread;
+	struct thread *thread;
 	struct thread_sample sampled;
 
 	cursor__read(from, &sampled);
@@ -75,22 +77,22 @@ static void read_thread(struct context_reader *r, struct cursor *from)
 
 static void read_memory(struct context_reader *r, enum scope scope, u32 tid, struct cursor *from)
 {
-	struct space *space = scope == SCOPE_DEEP_STACK ? &r->snapshot->deep_stack :
-							  &r->snapshot->space;
-	struct other_thread *thread = find_thread(r, tid);
-	struct memory memory;
+	struct memory *memory = &r->snapshot->space.memory;
+	struct thread *thread = find_thread(r, tid);
+	struct memory_head head;
 
 	if (scope == SCOPE_OTHER_THREAD) {
 		if (!thread || !thread->regs.known || hashmap__get(&r->repeated, tid))
 			return;
-		space = &thread->stack;
+		memory = &r->copies->other_stacks;
+		thread->flags |= THREAD_HAS_STACK;
+	} else if (scope == SCOPE_DEEP_STACK) {
+		memory = &r->copies->deep_stack;
 	} else if (scope == SCOPE_SCRIPT) {
-		space = &r->snapshot->script_texts;
-		if (space->regions.nr == MAX_CRASH_INVOCATIONS)
-			return;
+		memory = &r->copies->scripts;
 	}
-	if (cursor__read(from, &memory))
-		space__add_memory(space, memory.address, *from);
+	if (cursor__read(from, &head))
+		memory__add(memory, head.address, *from);
 }
 
 static void read_invocation(struct snapshot *snapshot, u32 tid, struct cursor *from)
@@ -150,8 +152,7 @@ static void read_section(struct context_reader *r, const struct section *section
 
 static int by_tid(const void *a, const void *b)
 {
-	return compare(((const struct other_thread *)a)->tid,
-		       ((const struct other_thread *)b)->tid);
+	return compare(((const struct thread *)a)->tid, ((const struct thread *)b)->tid);
 }
 
 /* Whether the first thread was captured before any other had been told to die. */
@@ -164,9 +165,9 @@ static bool died_first(const struct snapshot *snapshot)
 	       !(thread__end(thread)->flags & SIGNAL_AT_DEATH);
 }
 
-void wire__add_context(struct snapshot *snapshot, struct pointees *pointees, struct cursor samples)
+void wire__add_context(struct snapshot *snapshot, struct copies *copies, struct cursor samples)
 {
-	struct context_reader r = { snapshot, .list_is_exact = died_first(snapshot) };
+	struct context_reader r = { snapshot, copies, .list_is_exact = died_first(snapshot) };
 	struct section section;
 	struct sample sample;
 
@@ -174,13 +175,12 @@ void wire__add_context(struct snapshot *snapshot, struct pointees *pointees, str
 		struct cursor payload = cursor__slice(&samples, sample.size);
 
 		if (cursor__read(&payload, &section) &&
-		    !pointees__read(pointees, snapshot, section.type, &payload))
+		    !copies__read(copies, snapshot, section.type, &payload))
 			read_section(&r, &section, sample.tid, &payload);
 	}
 	hashmap__exit(&r.by_tid, NULL);
 	hashmap__exit(&r.repeated, NULL);
-	space__sort_memory(&snapshot->script_texts);
-	vec__sort(&snapshot->others, by_tid);
-	vec__for_each(thread, &snapshot->others)
-		space__sort_memory(&thread->stack);
+	qsort(snapshot->threads.at + snapshot->nr_ended, snapshot->threads.nr - snapshot->nr_ended,
+	      sizeof(struct thread), by_tid);
+	memory__sort(&copies->other_stacks);
 }

@@ -132,9 +132,6 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 	process->flags |= flag_if(victim.flags & VICTIM_RUNS_SKIPPED, PROCESS_RUNS_SKIPPED);
 	process->flags |= flag_if(victim.flags & VICTIM_UNDUMPABLE, PROCESS_UNDUMPABLE);
 	*r->thread = (struct thread){
-		victim.thread_since,
-		victim.thread_pointer,
-		victim.blocked,
 		victim.tid,
 		victim.ns_tid,
 		.flags = flag_if(victim.flags & VICTIM_THREAD_OLD, THREAD_OLD) |
@@ -143,6 +140,9 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 			 flag_if(victim.flags & VICTIM_ENDED_BY_OTHER, THREAD_ENDED_BY_OTHER) |
 			 flag_if(victim.flags & VICTIM_EXECED, THREAD_EXECED) |
 			 flag_if(victim.flags & VICTIM_THREAD_ALONE, THREAD_DIED_ALONE),
+		.thread_pointer = victim.thread_pointer,
+		.blocked = victim.blocked,
+		.since = victim.thread_since,
 		.exit_futex = victim.exit_futex,
 		.goroutine = victim.goroutine,
 	};
@@ -214,10 +214,10 @@ static struct space *space_of(struct wire_reader *r)
 
 static void read_memory(struct wire_reader *r, struct cursor *from)
 {
-	struct memory memory;
+	struct memory_head head;
 
-	if (cursor__read(from, &memory))
-		space__add_memory(space_of(r), memory.address, *from);
+	if (cursor__read(from, &head))
+		memory__add(&space_of(r)->memory, head.address, *from);
 }
 
 static void read_mapping(struct wire_reader *r, struct cursor *from)
@@ -359,9 +359,9 @@ static bool is_to_be_read(struct wire_reader *r, const struct section *section)
 	return (r->is_first || readers[section->type].of_each_thread) && has_owner(r, section);
 }
 
-bool wire__add_thread(struct snapshot *snapshot, struct pointees *pointees, struct cursor sections)
+bool wire__add_thread(struct snapshot *snapshot, struct copies *copies, struct cursor sections)
 {
-	struct wire_reader r = { snapshot, vec__push(&snapshot->threads, (struct thread){}) };
+	struct wire_reader r = { snapshot, snapshot__add_ended(snapshot) };
 	struct section section;
 	bool sound = true;
 
@@ -371,7 +371,7 @@ bool wire__add_thread(struct snapshot *snapshot, struct pointees *pointees, stru
 
 		cursor__take(&sections, -(size_t)section.size % SECTION_ALIGN);
 		r.scope = section.scope;
-		if (!pointees__read(pointees, snapshot, section.type, &body) &&
+		if (!copies__read(copies, snapshot, section.type, &body) &&
 		    is_to_be_read(&r, &section))
 			readers[section.type].read(&r, &body);
 		sound = !body.overrun;

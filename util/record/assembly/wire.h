@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "bpf_skel/samples.h"
-#include "record/assembly/pointees.h"
+#include "record/assembly/copies.h"
 
 /* Appends whole sections as BPF wrote them, and pads the last. */
 void sections__append(struct buffer *to, const void *sections, size_t size);
@@ -14,11 +14,11 @@ void sections__append(struct buffer *to, const void *sections, size_t size);
  * Adds the thread that @sections are of to @snapshot, which has its host and then points into
  * them. What belongs to the process is taken from its first thread. False if they are malformed.
  */
-bool wire__add_thread(struct snapshot *snapshot, struct pointees *pointees, struct cursor sections);
+bool wire__add_thread(struct snapshot *snapshot, struct copies *copies, struct cursor sections);
 
 /* Adds whole SAMPLE_CONTEXT samples to @snapshot, which has its threads and then points into them.
  */
-void wire__add_context(struct snapshot *snapshot, struct pointees *pointees, struct cursor samples);
+void wire__add_context(struct snapshot *snapshot, struct copies *copies, struct cursor samples);
 
 /* Without its path. */
 struct vma wire__vma(const struct mapping *mapping);

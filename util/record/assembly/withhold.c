@@ -2,7 +2,6 @@
 #include "record/assembly/withhold.h"
 
 #include "arch/arch.h"
-#include "model/limits.h"
 #include "record/assembly/links.h"
 
 /* No thread's id reaches this, nor does any count or kind that a mutex has. */
@@ -11,7 +10,7 @@
 
 struct withholder {
 	struct snapshot *snapshot;
-	struct withheld *withheld;
+	struct copies *copies;
 };
 
 static bool is_undumpable(const struct withholder *w, u64 address)
@@ -20,13 +19,13 @@ static bool is_undumpable(const struct withholder *w, u64 address)
 
 	return (w->snapshot->process.flags & PROCESS_UNDUMPABLE) ||
 	       vma__allows(space__vma_at(&w->snapshot->space, address), MAPPING_DONT_DUMP) ||
-	       space__read(&w->withheld->undumpable, address, &byte, 1);
+	       memory__read(&w->copies->undumpable, address, &byte, 1);
 }
 
 /* Whether any of what is copied from @sp on is. Its values pass through the registers. */
 static bool is_stack_undumpable(const struct withholder *w, u64 sp)
 {
-	vec__for_each(piece, &w->withheld->undumpable.regions) {
+	vec__for_each(piece, &w->copies->undumpable.regions) {
 		if (piece->address - sp < w->snapshot->host.stack_size)
 			return true;
 	}
@@ -35,7 +34,7 @@ static bool is_stack_undumpable(const struct withholder *w, u64 sp)
 
 static bool is_on_crashed_stack(const struct snapshot *snapshot, u64 address)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries) {
 			if (address - delivery->sp < snapshot->host.stack_size)
 				return true;
@@ -45,25 +44,25 @@ static bool is_on_crashed_stack(const struct snapshot *snapshot, u64 address)
 }
 
 /* The messages of an abort and of an exception are on no stack, and stay as they were printed. */
-static void withhold_memory(struct withholder *w, struct space *memory, size_t max_pieces)
+static void withhold_memory(struct withholder *w, struct memory *memory, size_t max_pieces)
 {
 	struct snapshot *snapshot = w->snapshot;
-	struct space kept = {}, stacks = {};
+	struct memory kept = {}, stacks = {};
 
 	vec__for_each(region, &memory->regions) {
 		if (is_undumpable(w, region->address)) {
 			snapshot__keep_links(snapshot, &snapshot->space, region, &kept, max_pieces);
 			snapshot->process.flags |= PROCESS_WITHHELD;
-		} else if (memory != &snapshot->space ||
+		} else if (memory != &snapshot->space.memory ||
 			   is_on_crashed_stack(snapshot, region->address)) {
 			vec__push(&stacks.regions, *region);
 		} else if (kept.regions.nr < max_pieces) {
 			vec__push(&kept.regions, *region);
 		}
 	}
-	environment__cut(&w->withheld->environment, &stacks, CUT_COPIES, &kept, max_pieces);
-	space__exit(&stacks);
-	space__sort_memory(&kept);
+	environment__cut(&w->copies->environment, &stacks, CUT_COPIES, &kept, max_pieces);
+	memory__exit(&stacks);
+	memory__sort(&kept);
 	vec__exit(&memory->regions);
 	memory->regions = kept.regions;
 }
@@ -104,7 +103,7 @@ static void withhold_registers(const struct snapshot *snapshot, const struct spa
 static void withhold_copies(const struct withholder *w, struct registers *regs)
 {
 	register_list__for_each(reg, &w->snapshot->host.arch->general) {
-		if (environment__is_in(&w->withheld->environment, regs->value[*reg]))
+		if (environment__is_in(&w->copies->environment, regs->value[*reg]))
 			forget_register(regs, *reg);
 	}
 }
@@ -136,7 +135,7 @@ static void withhold_delivery(struct withholder *w, struct delivery *signal, boo
 	/* Unless that text may be the very pointer that it died of. */
 	if (!signal->trap.kind ||
 	    (signal->trap.kind == TRAP_PAGE_FAULT &&
-	     !environment__is_in(&w->withheld->environment, signal->trap.address)))
+	     !environment__is_in(&w->copies->environment, signal->trap.address)))
 		withhold_copies(w, &signal->regs);
 	if (registers_too) {
 		withhold_registers(snapshot, &snapshot->space, &signal->regs, signal);
@@ -156,28 +155,27 @@ static void withhold_thread(struct withholder *w, struct thread *thread)
 }
 
 /* With neither a copy of its stack nor the mapping, there is no telling. */
-static void withhold_other_thread(struct withholder *w, struct other_thread *thread)
+static void withhold_other_thread(struct withholder *w, struct thread *thread)
 {
 	const struct snapshot *snapshot = w->snapshot;
 	u64 sp = thread->regs.value[snapshot->host.arch->sp];
 
 	if (is_stack_undumpable(w, sp) ||
-	    (!thread->stack.regions.nr && !space__vma_at(&snapshot->space, sp)))
+	    (!(thread->flags & THREAD_HAS_STACK) && !space__vma_at(&snapshot->space, sp)))
 		withhold_registers(snapshot, &snapshot->space, &thread->regs, NULL);
 	withhold_copies(w, &thread->regs);
-	withhold_memory(w, &thread->stack, MAX_THREAD_REGIONS);
 	withhold_wait(w, &thread->wait);
 }
 
 static void blank_values(struct withholder *w, const struct space *space, struct region *stack)
 {
-	u8 *blank = *vec__push(&w->withheld->stacks, xzalloc(stack->size + 1));
-	struct space links = {};
+	u8 *blank = *vec__push(&w->copies->blanked, xzalloc(stack->size + 1));
+	struct memory links = {};
 
 	snapshot__keep_links(w->snapshot, space, stack, &links, stack->size);
 	vec__for_each(link, &links.regions)
 		memcpy(blank + (link->address - stack->address), link->bytes, link->size);
-	space__exit(&links);
+	memory__exit(&links);
 	stack->bytes = blank;
 }
 
@@ -202,7 +200,7 @@ static void withhold_culprits(struct withholder *w)
 						    &snapshot->space :
 						    &sender->space;
 
-		vec__for_each(region, &sender->space.regions)
+		vec__for_each(region, &sender->space.memory.regions)
 			blank_values(w, space, region);
 		withhold_registers(snapshot, space, &sender->regs, NULL);
 	}
@@ -223,25 +221,25 @@ static void spread_to_altstacks(struct withholder *w)
 {
 	struct snapshot *snapshot = w->snapshot;
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		const struct delivery *first = thread->deliveries.at;
 
 		if (!(first->flags & SIGNAL_TO_ALTSTACK) || !is_stack_undumpable(w, first->sp))
 			continue;
-		vec__for_each(region, &snapshot->space.regions) {
+		vec__for_each(region, &snapshot->space.memory.regions) {
 			if (delivery__is_on_altstack(first, region->address) ||
 			    first->altstack - region->address < region->size)
-				vec__push(&w->withheld->undumpable.regions, *region);
+				vec__push(&w->copies->undumpable.regions, *region);
 		}
-		space__sort_memory(&w->withheld->undumpable);
+		memory__sort(&w->copies->undumpable);
 	}
 }
 
-void snapshot__withhold(struct snapshot *snapshot, struct withheld *withheld)
+void snapshot__withhold(struct snapshot *snapshot, struct copies *copies)
 {
-	struct withholder w = { snapshot, withheld };
+	struct withholder w = { snapshot, copies };
 
-	space__sort_memory(&withheld->undumpable);
+	memory__sort(&copies->undumpable);
 	spread_to_altstacks(&w);
 	if (are_arguments_undumpable(snapshot)) {
 		snapshot->context.arguments = (struct cursor){};
@@ -251,19 +249,11 @@ void snapshot__withhold(struct snapshot *snapshot, struct withheld *withheld)
 		snapshot->heap.roots = (struct heap_roots){};
 		snapshot->heap.frees.nr = 0;
 	}
-	vec__for_each(thread, &snapshot->threads)
+	snapshot__for_each_ended(thread, snapshot)
 		withhold_thread(&w, thread);
-	withhold_memory(&w, &snapshot->space, MAX_CRASH_REGIONS);
-	vec__for_each(thread, &snapshot->others)
+	withhold_memory(&w, &snapshot->space.memory, MAX_OWN_REGIONS);
+	withhold_memory(&w, &copies->other_stacks, MAX_OTHER_REGIONS);
+	snapshot__for_each_other(thread, snapshot)
 		withhold_other_thread(&w, thread);
 	withhold_culprits(&w);
-}
-
-void withheld__exit(struct withheld *withheld)
-{
-	environment__exit(&withheld->environment);
-	space__exit(&withheld->undumpable);
-	vec__for_each(stack, &withheld->stacks)
-		free(*stack);
-	vec__exit(&withheld->stacks);
 }

@@ -6,19 +6,10 @@
 #ifndef SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
 #define SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
 
-#include "model/snapshot.h"
-#include "record/assembly/environment.h"
-
-/* All zeros to begin with. */
-struct withheld {
-	struct environment environment;
-	struct space undumpable; /* only memory: the pieces that BPF found MADV_DONTDUMP on */
-	VEC(u8 *) stacks; /* the crash points into these afterwards */
-};
+#include "record/assembly/copies.h"
 
 /* The last step before @snapshot is stored. It leaves holes, at which a scan of a stack would stop.
  */
-void snapshot__withhold(struct snapshot *snapshot, struct withheld *withheld);
-void withheld__exit(struct withheld *withheld);
+void snapshot__withhold(struct snapshot *snapshot, struct copies *copies);
 
 #endif

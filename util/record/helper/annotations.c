@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/helper/annotations.h"
 
-#include "record/helper/perf-map.h"
 #include "model/limits.h"
+#include "record/helper/perf-map.h"
 
 struct head {
 	u64 site, nr_moved, nr_noted, nr_jit;

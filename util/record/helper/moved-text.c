@@ -45,7 +45,7 @@ static bool differs_from_file(const struct snapshot *snapshot, const struct vma 
 {
 	u8 filed[CODE_BYTES];
 
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(signal, &thread->deliveries) {
 			size_t size = min(signal->code_len, original->end - signal->ip);
 

@@ -16,7 +16,7 @@
 
 /* @code has the mappings of the process, and @memory the stack. */
 static void add_stack(struct symbol_noter *noter, const struct space *code,
-		      const struct space *memory, const struct registers *regs, size_t nr)
+		      const struct memory *memory, const struct registers *regs, size_t nr)
 {
 	const struct arch *arch = noter->snapshot->host.arch;
 	u64 sp = regs->value[arch->sp], word;
@@ -32,7 +32,7 @@ static void add_stack(struct symbol_noter *noter, const struct space *code,
 			break;
 		}
 	}
-	for (; nr && space__read_word(memory, sp, &word); sp += WORD_SIZE) {
+	for (; nr && memory__read_word(memory, sp, &word); sp += WORD_SIZE) {
 		word = host__unsigned(&noter->snapshot->host, word);
 		if (vma__allows(space__vma_at(code, word), MAPPING_EXEC)) {
 			vec__push(&noter->places, word);
@@ -53,17 +53,17 @@ void symbol_noter__init(struct symbol_noter *noter, struct snapshot *snapshot,
 	size_t nr_waiters = 0;
 
 	*noter = (struct symbol_noter){ snapshot, names, .bytes_left = MAX_SYMTAB_BYTES };
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(signal, &thread->deliveries)
-			add_stack(noter, own, own, &signal->regs, PLACES_OF_CRASHED);
+			add_stack(noter, own, &own->memory, &signal->regs, PLACES_OF_CRASHED);
 	}
 	vec__for_each(sender, &snapshot->senders)
 		add_stack(noter, sender->pid == snapshot->process.pid ? own : &sender->space,
-			  &sender->space, &sender->regs, PLACES_OF_OTHER);
+			  &sender->space.memory, &sender->regs, PLACES_OF_OTHER);
 	/* Those that may be in a deadlock. */
-	vec__for_each(thread, &snapshot->others) {
+	snapshot__for_each_other(thread, snapshot) {
 		if (thread->wait.address && thread->wait.value && nr_waiters++ < MAX_WAITERS)
-			add_stack(noter, own, &thread->stack, &thread->regs, PLACES_OF_OTHER);
+			add_stack(noter, own, &own->memory, &thread->regs, PLACES_OF_OTHER);
 	}
 	vec__sort(&noter->places, by_value);
 }

@@ -2,12 +2,12 @@
 #include "record/helper/parser.h"
 
 #include "analysis/analysis.h"
+#include "format/decode.h"
+#include "format/format.h"
 #include "record/helper/annotations.h"
 #include "record/helper/moved-text.h"
 #include "record/helper/noted-symbols.h"
 #include "record/helper/perf-map.h"
-#include "format/decode.h"
-#include "format/format.h"
 
 struct parser {
 	VEC(struct lent_file) loans;
@@ -103,6 +103,7 @@ static bool annotate(struct parser *p, const struct message *question, struct bu
 	struct analysis analysis __cleanup(analysis__exit) = { .symbols = &p->symbols };
 	struct annotation_request request;
 	u8 *data __free = NULL;
+	const char *why;
 	struct stat st;
 
 	if (!cursor__read(&from, &request) || fstat(question->fd, &st))
@@ -111,7 +112,8 @@ static bool annotate(struct parser *p, const struct message *question, struct bu
 	if (read_at(question->fd, data, st.st_size, 0) ||
 	    snapshot__decode(&analysis.snapshot,
 			     &(struct record){ RECORD_CRASH, FORMAT_VERSION, .data = data,
-					       .size = st.st_size }))
+					       .size = st.st_size },
+			     &why))
 		return false;
 	study(p, &analysis, request.wants_site, to);
 	return true;

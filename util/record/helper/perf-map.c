@@ -59,11 +59,11 @@ static void want_of_delivery(struct wanted_list *wanted, const struct snapshot *
 
 static void collect(struct wanted_list *wanted, const struct snapshot *snapshot)
 {
-	vec__for_each(thread, &snapshot->threads) {
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries)
 			want_of_delivery(wanted, snapshot, delivery);
 	}
-	vec__for_each(region, &snapshot->space.regions)
+	vec__for_each(region, &snapshot->space.memory.regions)
 		want_words(wanted, snapshot, region->bytes, region->size);
 	vec__for_each(change, &snapshot->changes)
 		want_words(wanted, snapshot, change->stack.bytes, change->stack.size);

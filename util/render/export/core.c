@@ -42,12 +42,12 @@ static void add_note(struct core *core, u32 type, const void *data, size_t size)
 	add_note_of(core, "CORE", type, data, size);
 }
 
-static void add_notes_of_cpu(struct core *core, const struct peer *peer)
+static void add_notes_of_cpu(struct core *core, const struct thread *thread)
 {
 	const struct host *host = &core->analysis->snapshot.host;
 	struct core_note notes[MAX_CORE_NOTES];
 	size_t nr = host->arch->list_core_notes ?
-			    host->arch->list_core_notes(notes, host, peer->thread_pointer) :
+			    host->arch->list_core_notes(notes, host, thread->thread_pointer) :
 			    0;
 
 	for (size_t i = 0; i < nr; i++)
@@ -55,24 +55,24 @@ static void add_notes_of_cpu(struct core *core, const struct peer *peer)
 			    notes[i].nr_words * WORD_SIZE);
 }
 
-static void add_thread(struct core *core, const struct peer *peer, const struct registers *regs)
+static void add_thread(struct core *core, const struct thread *thread)
 {
 	int signo = analysis__signal(core->analysis)->signo;
 	struct elf_prstatus status = { .pr_info.si_signo = signo,
 				       .pr_cursig = (short)signo,
-				       .pr_pid = (pid_t)peer->ns_tid };
+				       .pr_pid = (pid_t)thread->ns_tid };
 	struct buffer note __buffer = {};
 	u64 words[MAX_REGS + 1];
 	size_t nr_words;
 
 	/* Only the registers differ between CPUs. A last word says that no others follow. */
-	nr_words = core->analysis->snapshot.host.arch->fill_core_registers(words, regs,
-									   peer->thread_pointer);
+	nr_words = core->analysis->snapshot.host.arch->fill_core_registers(words, &thread->regs,
+									   thread->thread_pointer);
 	words[nr_words++] = 0;
 	buffer__add(&note, &status, offsetof(struct elf_prstatus, pr_reg));
 	buffer__add(&note, words, nr_words * sizeof(*words));
 	add_note(core, NT_PRSTATUS, note.data, note.size);
-	add_notes_of_cpu(core, peer);
+	add_notes_of_cpu(core, thread);
 }
 
 /* A debugger starts in the first thread, and takes the notes after that one's for its own. */
@@ -80,7 +80,6 @@ static void add_threads(struct core *core)
 {
 	const struct snapshot *snapshot = &core->analysis->snapshot;
 	const struct delivery *signal = analysis__signal(core->analysis);
-	const struct peers *peers = &core->analysis->peers;
 	struct elf_prpsinfo process = { .pr_uid = snapshot->process.uid,
 					.pr_pid = (pid_t)snapshot->process.ns_pid,
 					.pr_sname = 'R' };
@@ -89,12 +88,12 @@ static void add_threads(struct core *core)
 	memcpy(process.pr_fname, snapshot->process.comm, sizeof(process.pr_fname));
 	strncpy(process.pr_psargs, snapshot->process.exe ?: "", sizeof(process.pr_psargs) - 1);
 	memcpy(&info._sifields, signal->info, sizeof(signal->info));
-	add_thread(core, peers->list.at, &signal->regs);
+	add_thread(core, analysis__thread(core->analysis));
 	add_note(core, NT_PRPSINFO, &process, sizeof(process));
 	add_note(core, NT_SIGINFO, &info, sizeof(info));
-	vec__for_each(peer, &peers->list) {
-		if (peer != peers->list.at && peer->regs->known)
-			add_thread(core, peer, peer->regs);
+	vec__for_each(thread, &snapshot->threads) {
+		if (thread != analysis__thread(core->analysis) && thread->regs.known)
+			add_thread(core, thread);
 	}
 }
 
@@ -265,12 +264,6 @@ static void add_memory(struct core *core, u64 address, const u8 *bytes, size_t s
 	}
 }
 
-static void add_space(struct core *core, const struct space *space)
-{
-	vec__for_each(region, &space->regions)
-		add_memory(core, region->address, region->bytes, region->size);
-}
-
 static int by_address(const void *a, const void *b)
 {
 	return compare(((const struct piece *)a)->address, ((const struct piece *)b)->address);
@@ -322,10 +315,8 @@ void export_core(struct buffer *out, const struct analysis *analysis)
 		add_auxv(&core, &program);
 		add_link_map(&core, exe, &program);
 	}
-	add_space(&core, &analysis->snapshot.space);
-	add_space(&core, &analysis->snapshot.deep_stack);
-	vec__for_each(thread, &analysis->snapshot.others)
-		add_space(&core, &thread->stack);
+	vec__for_each(region, &analysis->snapshot.space.memory.regions)
+		add_memory(&core, region->address, region->bytes, region->size);
 	add_memory(&core, signal->ip, signal->code_bytes, signal->code_len);
 	vec__sort(&core.pieces, by_address);
 	write_core(out, &core);

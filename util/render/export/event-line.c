@@ -3,11 +3,11 @@
 
 #include <syslog.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "model/cgroup.h"
-#include "render/document-stack.h"
-#include "base/json.h"
-#include "render/scrubbed-words.h"
+#include "model/signals.h"
+#include "runtimes/frames.h"
 
 /* What `journalctl MESSAGE_ID=` finds crashes by. It may never change. */
 #define CRASH_MESSAGE_ID "7c1f0b5e9a3d4e62b8d45f0c6a21e937"
@@ -19,8 +19,7 @@
 
 struct event_line {
 	struct buffer *out;
-	struct json_object *crash;
-	struct document_stack stack;
+	const struct report *report;
 	int shrink; /* each limit has been halved this many times */
 };
 
@@ -41,9 +40,9 @@ static void put_cut(struct event_line *e, const char *key, const char *text, siz
 	json__string(e->out, key, kept);
 }
 
-static void put_name(struct event_line *e, const char *key, const char *path)
+static void put_name(struct event_line *e, const char *key, const char *name)
 {
-	put_cut(e, key, document__string(e->crash, path), MAX_NAME);
+	put_cut(e, key, name, MAX_NAME);
 }
 
 /* These are short, and of no use in part. */
@@ -54,21 +53,33 @@ static void put_id(struct event_line *e, const char *key, const char *id)
 	json__string(e->out, key, kept);
 }
 
-static void put_line_number(struct event_line *e, const char *key, u64 line)
+static void put_if_known(struct event_line *e, const char *key, struct optional number)
 {
-	if (line)
-		json__uint(e->out, key, line);
+	if (number.known)
+		json__uint(e->out, key, number.value);
 	else
 		json__null(e->out, key);
 }
 
-static const char *executable_build_id(struct json_object *crash)
+static void put_build_id(struct event_line *e, const char *key, const struct module *module)
 {
-	document__for_each(frame, crash, "frames") {
-		if (!strcmp(document__text(frame, "module"), document__text(crash, "process.exe")))
-			return document__string(frame, "build_id");
+	put_id(e, key,
+	       module && module->info.build_id.size ? build_id__text(&module->info.build_id).s :
+						      NULL);
+}
+
+static const struct module *find_executable(const struct report *report)
+{
+	vec__for_each(frame, &report->stack.frames) {
+		if (frame->module && !strcmp(frame->module->path, report->process.exe ?: ""))
+			return frame->module;
 	}
 	return NULL;
+}
+
+static const struct frame *headline_of(const struct report *report)
+{
+	return stack__headline(&report->stack, stack__own_script_frame(&report->script));
 }
 
 static void begin(struct event_line *e, const char *key)
@@ -84,20 +95,19 @@ static void end(struct event_line *e, int levels)
 
 static void put_process(struct event_line *e)
 {
-	const char *exe = document__string(e->crash, "process.exe");
+	const char *exe = e->report->process.exe;
 
 	begin(e, "process");
-	json__uint(e->out, "pid", document__number(e->crash, "process.rootns_pid"));
+	json__uint(e->out, "pid", e->report->process.pid);
 	begin(e, "executable");
-	put_cut(e, "name", exe ? path__base(exe) : document__string(e->crash, "process.comm"),
-		MAX_NAME);
-	put_cut(e, "path", exe, MAX_NAME);
+	put_name(e, "name", exe ? path__base(exe) : e->report->process.comm);
+	put_name(e, "path", exe);
 	begin(e, "build_id");
-	put_id(e, "gnu", executable_build_id(e->crash));
+	put_build_id(e, "gnu", find_executable(e->report));
 	end(e, 3);
 	begin(e, "thread");
-	json__uint(e->out, "id", document__number(e->crash, "thread.rootns_tid"));
-	put_name(e, "name", "thread.comm");
+	json__uint(e->out, "id", e->report->thread.tid);
+	put_name(e, "name", e->report->thread.comm);
 	end(e, 1);
 }
 
@@ -105,39 +115,39 @@ static void put_surroundings(struct event_line *e)
 {
 	struct cgroup_names names;
 
-	cgroup_names__init(&names, document__string(e->crash, "process.cgroup"));
+	cgroup_names__init(&names, e->report->process.cgroup);
 	begin(e, "host");
-	put_id(e, "name", document__string(e->crash, "host"));
+	put_id(e, "name", e->report->host);
 	end(e, 1);
 	begin(e, "cpu");
-	json__uint(e->out, "logical_number", document__number(e->crash, "cpu"));
+	put_if_known(e, "logical_number", e->report->cpu);
 	end(e, 1);
 	begin(e, "service");
-	put_cut(e, "name", cgroup_names__service(&names), MAX_NAME);
+	put_name(e, "name", cgroup_names__service(&names));
 	end(e, 1);
 	begin(e, "container");
-	put_id(e, "id", document__string(e->crash, "process.container_id"));
+	put_id(e, "id", e->report->process.container_id);
 	end(e, 1);
 	begin(e, "k8s");
 	begin(e, "pod");
-	put_id(e, "uid", document__string(e->crash, "process.pod_uid"));
+	put_id(e, "uid", e->report->process.pod_uid);
 	end(e, 2);
 }
 
 static void put_code(struct event_line *e)
 {
-	const struct frame *place = e->stack.subject ?: &(struct frame){};
-	char *function __free = e->stack.subject ? frame__label(place) : NULL;
+	const struct frame *place = headline_of(e->report) ?: &(struct frame){};
+	char *function __free = headline_of(e->report) ? frame__label(place) : NULL;
 
 	begin(e, "code");
 	begin(e, "function");
-	put_cut(e, "name", function, MAX_NAME);
+	put_name(e, "name", function);
 	end(e, 1);
 	begin(e, "file");
-	put_cut(e, "path", place->file, MAX_NAME);
+	put_name(e, "path", place->file);
 	end(e, 1);
 	begin(e, "line");
-	put_line_number(e, "number", place->line);
+	put_if_known(e, "number", (struct optional){ place->line, place->line });
 	end(e, 2);
 }
 
@@ -152,7 +162,8 @@ static void add_trace_line(struct event_line *e, struct buffer *trace, struct bu
 /* Deep in a runtime, the program's own frame may be far from the top. It must be listed. */
 static size_t first_listed(const struct event_line *e, size_t nr)
 {
-	size_t own = e->stack.place ? e->stack.place - e->stack.stack.frames.at : 0;
+	const struct stack *stack = &e->report->stack;
+	size_t own = stack->frames.nr ? stack__headline(stack, NULL) - stack->frames.at : 0;
 
 	return own < nr ? 0 : own - nr / 2;
 }
@@ -160,20 +171,20 @@ static size_t first_listed(const struct event_line *e, size_t nr)
 static void put_stacktrace(struct event_line *e)
 {
 	size_t room = MAX_TRACE_LINES >> e->shrink, first = first_listed(e, room);
-	size_t nr_scripted = min(document__length(e->crash, "script_frames"), room / 2);
+	size_t nr_scripted = min(e->report->script.frames.nr, room / 2);
 	struct buffer trace __buffer = {};
 	struct buffer line __buffer = {};
 
-	for (size_t i = first; i < min(e->stack.stack.frames.nr, first + room); i++) {
+	for (size_t i = first; i < min(e->report->stack.frames.nr, first + room); i++) {
 		buffer__printf(&line, "#%zu ", i);
-		frame__describe(&line, &e->stack.stack.frames.at[i]);
+		frame__describe(&line, &e->report->stack.frames.at[i]);
 		add_trace_line(e, &trace, &line);
 	}
 	for (size_t i = 0; i < nr_scripted; i++) {
-		struct json_object *frame = document__at(e->crash, "script_frames", i);
+		const struct frame *frame = &e->report->script.frames.at[i];
 
-		buffer__printf(&line, "%s: ", document__text(frame, "language"));
-		script_frame__describe(&line, frame);
+		buffer__printf(&line, "%s: ", frame->language ?: "?");
+		frame__describe(&line, frame);
 		add_trace_line(e, &trace, &line);
 	}
 	json__string(e->out, "stacktrace", buffer__string(&trace));
@@ -181,62 +192,54 @@ static void put_stacktrace(struct event_line *e)
 
 static void put_frames(struct event_line *e)
 {
-	size_t nr = min(document__length(e->crash, "frames"), (size_t)MAX_FRAME_LIST >> e->shrink);
+	const struct stack *stack = &e->report->stack;
 
 	json__begin(e->out, "frames", '[');
-	for (size_t i = 0; i < nr; i++) {
-		struct json_object *frame = document__at(e->crash, "frames", i);
+	for (size_t i = 0; i < min(stack->frames.nr, (size_t)MAX_FRAME_LIST >> e->shrink); i++) {
+		const struct frame *frame = &stack->frames.at[i];
 
 		begin(e, NULL);
-		put_cut(e, "function", document__string(frame, "function"), MAX_NAME);
-		put_cut(e, "module", document__string(frame, "module"), MAX_NAME);
-		put_id(e, "build_id", document__string(frame, "build_id"));
-		put_id(e, "offset", document__string(frame, "offset"));
-		put_cut(e, "file", document__string(frame, "file"), MAX_NAME);
-		put_line_number(e, "line", document__number(frame, "line"));
+		put_name(e, "function", frame->function);
+		put_name(e, "module", frame->module ? frame->module->path : NULL);
+		put_build_id(e, "build_id", frame->module);
+		put_id(e, "offset", frame->module ? textf("0x%llx", frame->offset).s : NULL);
+		put_name(e, "file", frame->file);
+		put_if_known(e, "line", (struct optional){ frame->line, frame->line });
 		end(e, 1);
 	}
 	json__end(e->out, ']');
 }
 
-static bool is_abridged(struct json_object *crash)
-{
-	document__for_each(code, crash, "gap_codes") {
-		if (!strcmp(document__text(code, ""), "abridged"))
-			return true;
-	}
-	return false;
-}
-
 static void put_event(struct event_line *e)
 {
-	static const char *const ids[] = { "uuid",	  "time",   "signature",
-					   "fingerprint", "signal", "outcome" };
+	const struct report *report = e->report;
 
 	begin(e, NULL);
-	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		put_id(e, ids[i], document__string(e->crash, ids[i]));
-	put_id(e, "confidence", document__string(e->crash, "cause.confidence"));
-	json__bool(e->out, "abridged", is_abridged(e->crash));
+	put_id(e, "uuid", report->uuid);
+	put_id(e, "time", report->utc ? rfc3339_text(report->utc).s : NULL);
+	json__id(e->out, "signature", report->signature);
+	json__id(e->out, "fingerprint", report->fingerprint);
+	put_id(e, "signal", report->signo ? signal_text(report->signo).s : NULL);
+	put_id(e, "outcome", report->outcome);
+	put_id(e, "confidence", e->report->cause.confidence);
+	json__bool(e->out, "abridged", report__has_gap(report, "abridged"));
 	put_surroundings(e);
 	put_process(e);
 	put_code(e);
 	begin(e, "exception");
-	put_id(e, "type", document__string(e->crash, "cause.kind"));
-	put_cut(e, "message", document__string(e->crash, "cause.summary"),
-		NAMES_IN_SUMMARY * (size_t)MAX_NAME);
+	put_id(e, "type", e->report->cause.kind);
+	put_cut(e, "message", e->report->cause.summary, NAMES_IN_SUMMARY * (size_t)MAX_NAME);
 	put_stacktrace(e);
 	end(e, 1);
 	put_frames(e);
 	json__end_line(e->out);
 }
 
-void export_event_line(struct buffer *out, struct json_object *crash)
+void export_event_line(struct buffer *out, const struct report *report)
 {
 	struct buffer line __buffer = {};
-	struct event_line e = { &line, crash };
+	struct event_line e = { &line, report };
 
-	document_stack__init(&e.stack, crash, crash);
 	/* This ends: with every limit at zero, the keys and ids are far within the bound. */
 	do {
 		line.size = 0;
@@ -244,7 +247,6 @@ void export_event_line(struct buffer *out, struct json_object *crash)
 		e.shrink++;
 	} while (line.size >= EVENT_LINE_MAX);
 	buffer__add(out, line.data, line.size);
-	document_stack__exit(&e.stack);
 }
 
 /* Escaped, so that a name with a newline cannot add a field. */
@@ -259,40 +261,34 @@ static void put_field(struct buffer *out, const char *name, const char *value)
 	buffer__putc(out, '\n');
 }
 
-void export_journal_entry(struct buffer *out, struct json_object *crash)
+static void put_id_field(struct buffer *out, const char *name, u64 id)
 {
-	static const struct {
-		const char *name, *path;
-	} fields[] = {
-		{ "SEGVMON_UUID", "uuid" },
-		{ "SEGVMON_SIGNATURE", "signature" },
-		{ "SEGVMON_FINGERPRINT", "fingerprint" },
-		{ "SEGVMON_CAUSE", "cause.kind" },
-		{ "SEGVMON_SIGNAL", "signal" },
-		{ "SEGVMON_EXE", "process.exe" },
-		{ "SEGVMON_UNIT", "process.unit" },
-		{ "SEGVMON_INNER_UNIT", "process.inner_unit" },
-		/* With this, the crash is among its own unit's messages. */
-		{ "OBJECT_SYSTEMD_UNIT", "process.unit" },
-	};
-	u64 pid = document__number(crash, "process.rootns_pid");
-	char *message __free = xasprintf("%s[%llu] %s: %s", document__text(crash, "process.comm"),
-					 pid, document__text(crash, "signal"),
-					 document__text(crash, "cause.summary"));
-	struct document_stack stack;
-	char *function __free = NULL;
+	put_field(out, name, id ? textf("%016llx", id).s : NULL);
+}
 
-	document_stack__init(&stack, crash, crash);
-	function = stack.subject ? frame__label(stack.subject) : NULL;
+void export_journal_entry(struct buffer *out, const struct report *report)
+{
+	const struct report_process *process = &report->process;
+	char *message __free = xasprintf("%s[%u] %s: %s", process->comm ?: "?", process->pid,
+					 signal_text(report->signo).s, report->cause.summary);
+	char *function __free = headline_of(report) ? frame__label(headline_of(report)) : NULL;
+
 	buffer__printf(out,
 		       "MESSAGE_ID=" CRASH_MESSAGE_ID "\nPRIORITY=%d\nSYSLOG_IDENTIFIER=segvmon\n"
-		       "SEGVMON_PID=%llu\n",
-		       LOG_ERR, pid);
+		       "SEGVMON_PID=%u\n",
+		       LOG_ERR, process->pid);
 	put_field(out, "MESSAGE", message);
 	put_field(out, "SEGVMON_FUNCTION", function);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		put_field(out, fields[i].name, document__string(crash, fields[i].path));
+	put_field(out, "SEGVMON_UUID", report->uuid);
+	put_id_field(out, "SEGVMON_SIGNATURE", report->signature);
+	put_id_field(out, "SEGVMON_FINGERPRINT", report->fingerprint);
+	put_field(out, "SEGVMON_CAUSE", report->cause.kind);
+	put_field(out, "SEGVMON_SIGNAL", signal_text(report->signo).s);
+	put_field(out, "SEGVMON_EXE", process->exe);
+	put_field(out, "SEGVMON_UNIT", process->unit);
+	put_field(out, "SEGVMON_INNER_UNIT", process->inner_unit);
+	/* With this, the crash is among its own unit's messages. */
+	put_field(out, "OBJECT_SYSTEMD_UNIT", process->unit);
 	buffer__puts(out, "SEGVMON_EVENT=");
-	export_event_line(out, crash);
-	document_stack__exit(&stack);
+	export_event_line(out, report);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "render/export/trace.h"
-#include "model/signals.h"
-#include "format/event-text.h"
 #include "base/json.h"
+#include "format/event-text.h"
+#include "model/signals.h"
+#include "render/export/trace.h"
 
 void trace_export__begin(struct buffer *out)
 {

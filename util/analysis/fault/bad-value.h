@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What is known of a crash's bad value: the pointer that the faulting address was computed from,
+ * the target of a bad call or jump, or a divisor. Each string may be NULL.
+ */
+#ifndef SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
+#define SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
+
+#include "model/frame.h"
+#include "model/heap.h"
+#include "runtimes/glibc-heap.h"
+
+/* How it was computed. */
+
+enum derivation_kind {
+	DERIVED_UNKNOWN,
+	DERIVED_LOADED, /* a whole word of the program's data, as it is */
+	DERIVED_NARROW, /* a number of fewer bytes than a pointer has */
+	DERIVED_NULL_FIELD, /* null plus a constant */
+	DERIVED_SUM,
+};
+
+/* One of the two registers that an address was added up from. */
+struct term {
+	u64 value; /* scaled */
+	u32 scale;
+};
+
+struct derivation {
+	enum derivation_kind kind;
+	u32 size; /* with DERIVED_NARROW */
+	struct term terms[2]; /* with DERIVED_SUM; a constant may have been added besides */
+};
+
+/* Where it came from. Values and addresses need no DWARF. */
+
+#define MAX_LINKS 4
+
+enum link_kind {
+	LINK_UNKNOWN,
+	LINK_LOADED,
+	LINK_RETURNED,
+};
+
+/* One value, followed back through copies, local variables and calls to where it came from. */
+struct link {
+	struct optional value;
+	char *expression; /* its nearest name: "peer" */
+	const struct frame *named_in; /* whose variables that uses */
+	char *function; /* of that frame, or the one inlined there that the name is seen from */
+	bool has_moved; /* the name has another value by now, as after p++ */
+
+	enum link_kind kind;
+	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
+	char *source; /* what that frame calls where it came from: "req->conn->peer", "lookup()" */
+	char *source_function; /* whose variables that uses, if an inlined call hides them */
+	char *callee; /* with LINK_RETURNED, by its symbol */
+
+	/* With LINK_LOADED. The base is the value of the next link, if there is one. */
+	struct optional address, base;
+	s64 displacement; /* from the base, with any index; 0 if it is not known */
+	char *field; /* "peer" */
+	char *symbol; /* of the global variable at the address */
+	bool is_confirmed; /* the address was copied, and still has the value */
+	bool is_changed; /* it has another; the address is then not given */
+	/* A call that is over by now may have run between the load and the fault. */
+	bool may_have_called;
+};
+
+struct provenance {
+	/* The bad value first, then the pointer that it was read through, and so on. */
+	struct link links[MAX_LINKS];
+	size_t nr_links;
+	char *field; /* that the faulting access is of: "fd" */
+	char *length; /* of the copy or fill that the fault is in */
+	char *passed_to; /* what it was passed to, if the fault is in there */
+	char *element; /* all of that access, if it has an index: "text[len - 1]" */
+	struct optional index; /* its value, if it has just one that is not constant */
+};
+
+/* What the heap shows of that place. */
+
+#define MAX_DAMAGE 64
+
+/* A block that the bad value, or a pointer on the way to it, was read from. */
+struct freed_read {
+	struct heap_block block; /* its state says whether there is one */
+	u64 address; /* of the word */
+	const struct link *link; /* NULL if the block was found by the value alone */
+	bool is_allocators_word; /* the program never stored what it read */
+	const struct logged_free *free; /* or NULL */
+};
+
+/* The call into the allocator that the thread is in. */
+struct allocator_call {
+	const struct allocator_function *function; /* NULL if it is in none */
+	bool is_deep; /* beyond the function's own code, which checks its argument */
+	bool is_reentered; /* from a signal handler that interrupted another */
+};
+
+/* What lies where the allocator found its bad value. */
+struct damage {
+	u64 address;
+	u8 bytes[MAX_DAMAGE];
+	size_t size; /* 0 if the place was not found */
+	bool is_text, goes_on;
+};
+
+struct heap_facts {
+	struct glibc_heap glibc;
+	bool is_unread; /* the value came from what may be a heap, of a kind that is not known */
+	struct allocator_call call;
+	struct freed_read read;
+	struct damage damage;
+	/* The value was read from a block in use that is new since this free. */
+	const struct logged_free *recycled;
+	u64 stale_link; /* where the value lies as a free list's link, in a block not seen free */
+	const struct logged_free *freeing; /* what the call in progress was given */
+	const struct logged_free *first_of_two; /* of any block that has been freed twice */
+};
+
+static inline bool heap_facts__is_double_free(const struct heap_facts *heap)
+{
+	return heap->freeing && heap->first_of_two &&
+	       heap->freeing->address == heap->first_of_two->address &&
+	       heap->freeing->check_word >> 1 == heap->first_of_two->check_word >> 1;
+}
+
+#endif

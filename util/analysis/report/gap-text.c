@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/report/build.h"
+
+#include "analysis/report/module-gap-text.h"
+#include "base/text.h"
+
+/* Those that need no number and no name. */
+static const char *const sentences[NR_GAP_CODES] = {
+	[GAP_runs_skipped] =
+		"The kernel skipped runs of the BPF programs, perhaps for this process: "
+		"a map change, a signal or a library may be missing.",
+	[GAP_values_withheld] =
+		"The program asked not to be dumped, with PR_SET_DUMPABLE or "
+		"MADV_DONTDUMP: of that memory, only what unwinding needs was kept.",
+	[GAP_mappings_incomplete] = "The list of mappings is incomplete.",
+	[GAP_handler_inferred] =
+		"The unwind did not reach the signal frame, so that the thread was "
+		"still in its handler is inferred.",
+	[GAP_handler_possible] =
+		"The handler of an earlier signal may still have been running, and "
+		"the evidence cannot tell; if it was, that signal began the crash.",
+	[GAP_handler_unfinished] =
+		"The handler never finished: the process was ended from elsewhere "
+		"while the thread was in it.",
+	[GAP_instruction_unread] = "The instruction could not be read.",
+	[GAP_faults_off] = "No page faults were recorded: --faults=none.",
+	[GAP_faults_missing] =
+		"The page-fault history is missing: the thread got no storage, or had "
+		"not been seen before.",
+	[GAP_faults_before_recording] =
+		"The thread is older than the recording: its earlier page faults are unknown.",
+	[GAP_faults_lost] = "Some of the page faults between those shown were lost.",
+	[GAP_changes_missing] =
+		"Unmaps and protection changes are missing: the process got no storage for them.",
+	[GAP_changes_before_recording] =
+		"The process is older than the recording: its earlier unmaps "
+		"and protection changes are unknown.",
+	[GAP_culprit_stack_gone] =
+		"The culprit's stack is gone: later changes have taken its place.",
+	[GAP_clock_stepped] =
+		"The clock was stepped during this history; earlier times are shifted "
+		"onto the new clock.",
+	[GAP_compat_process] =
+		"This is a 32-bit process: its stack is not unwound, and its unmaps and "
+		"signal senders are not recorded.",
+	[GAP_last_words_unread] = "The last words could not be read: the file was gone, or the "
+				  "journal gave no answer in time.",
+	[GAP_memory_off] = "No stack or other memory was copied: --stack-size 0.",
+	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
+	[GAP_stack_without_rule] = "The stack ends early: the last frame has no unwind "
+				   "table, and no return address was found above it.",
+	[GAP_stack_bad_return] = "The stack ends early: the next return address is not in code.",
+};
+
+static void add_unknown_version(struct strings *to, const struct interpreter *interpreter,
+				u64 version)
+{
+	struct text which = textf("%s%llu.%llu",
+				  version & UNSETTLED_VERSION ? "a prerelease of " : "",
+				  version >> 8 & 0xff, version & 0xff);
+
+	strings__add(to, "No %s frames: the interpreter is %s, and segvmon knows %u.%u to %u.%u.",
+		     interpreter->title, version ? which.s : "of an unknown version",
+		     interpreter->oldest >> 8, interpreter->oldest & 0xff, interpreter->newest >> 8,
+		     interpreter->newest & 0xff);
+}
+
+static void add_gap(struct strings *to, const struct gap *gap, const struct analysis *analysis)
+{
+	const struct interpreter *interpreter = analysis->scripts.interpreter;
+	const struct delivery *signal = analysis__signal(analysis);
+
+	switch (gap->code) {
+	case GAP_abridged:
+		strings__add(
+			to, "This site was over its --site-limit, so only the signals%s were kept.",
+			gap->count ? ", the registers and the stack's return addresses" :
+				     " and registers");
+		break;
+	case GAP_evidence_shed:
+		strings__add(to,
+			     "The ring was full: %s of stack, mappings or history %s shed (-m).",
+			     count_text(gap->count, "piece", "pieces").s,
+			     gap->count == 1 ? "was" : "were");
+		break;
+	case GAP_go_version_unknown:
+		strings__add(
+			to,
+			"%s; this segvmon knows 1.%d to 1.%d. Lines and inlined calls need its "
+			"DWARF, and a fault may be tied to the wrong panic.",
+			gap->count ? textf("The program has Go 1.%llu", gap->count).s :
+				     "The program does not say which Go it has",
+			GO_OLDEST, GO_NEWEST);
+		break;
+	case GAP_allocator_unknown:
+		strings__add(
+			to,
+			"The bad value was read from memory whose allocator is not understood%s, "
+			"so a use after free cannot be told from other causes.",
+			gap->count > GLIBC_NEWEST ? textf(" (glibc 2.%llu)", gap->count).s : "");
+		break;
+	case GAP_faults_not_kept:
+		strings__add(to,
+			     "Only %llu of the thread's %u page faults are in this input; "
+			     "--faults=all records them all.",
+			     gap->count, signal->nr_faults);
+		break;
+	case GAP_changes_dropped:
+		strings__add(to, "Only the last of %llu unmaps and protection changes are known.",
+			     gap->count);
+		break;
+	case GAP_stack_not_copied:
+		strings__add(to, "The stack goes on beyond %s copied (--stack-size).",
+			     gap->count ? textf("the %s that were", size_text(gap->count).s).s :
+					  "what was");
+		break;
+	case GAP_context_shed:
+		strings__add(to,
+			     "The ring was full: %s of the other threads, the last words or the "
+			     "like %s shed (-m).",
+			     count_text(gap->count, "piece", "pieces").s,
+			     gap->count == 1 ? "was" : "were");
+		break;
+	case GAP_threads_unlisted:
+		strings__add(to, "%s not recorded.",
+			     count_text(gap->count, "other thread was", "other threads were").s);
+		break;
+	case GAP_thread_stacks_left_out:
+		strings__add(to,
+			     "%s no stack: the budget goes first to threads that differ from the "
+			     "rest, and a thread may have ended or been too late.",
+			     count_text(gap->count, "other thread has", "other threads have").s);
+		break;
+	case GAP_arguments_cut:
+		strings__add(to, "Only the first %s of the arguments were kept.",
+			     size_text(gap->count).s);
+		break;
+	case GAP_stack_too_deep:
+		strings__add(to, "Only the innermost %llu frames are listed.", gap->count);
+		break;
+	case GAP_script_version_unknown:
+		add_unknown_version(to, interpreter, gap->count);
+		break;
+	case GAP_script_frames_missing:
+		strings__add(to,
+			     "The thread was running %s, but its frames are not in this record.",
+			     interpreter->title);
+		break;
+	case GAP_script_frames_cut:
+		strings__add(to, "The %s stack goes on beyond the %s recorded.", interpreter->title,
+			     count_text(gap->count, "frame that was", "frames that were").s);
+		break;
+	default:
+		strings__add(to, "%s", sentences[gap->code]);
+	}
+}
+
+void report__add_gaps(struct report *report, const struct analysis *analysis, size_t nr_faults)
+{
+	struct gaps gaps = {};
+
+	gaps__list(&gaps, analysis, &report->stack);
+	if (report->faults.nr < min(nr_faults, analysis__signal(analysis)->nr_faults))
+		vec__push(&gaps.list, (struct gap){ GAP_faults_not_kept, report->faults.nr });
+	vec__for_each(gap, &gaps.list) {
+		if (gap->module)
+			report__keep(report, module_gap__text(gap));
+		else
+			add_gap(&report->strings, gap, analysis);
+		vec__push(&report->gaps.list, *vec__last(&report->strings.list));
+		vec__push(&report->gap_codes.list, gap_code__name(gap->code));
+	}
+	vec__exit(&gaps.list);
+}
