@@ -128,9 +128,9 @@ test_other_files_are_named() {
 	gzip <"$SAMPLE" >packed
 	echo 'just words' >words
 	cp "$SAMPLE" newer
-	patch_byte newer 8 3
+	patch_byte newer 8 9
 	for file in 'empty:is empty' 'perf.data:is a perf.data' 'core:core file' 'packed:gzip' 'words:not a segvmon recording' \
-		'newer:format version 3 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
+		'newer:format version 9 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
 		exits 1 segvmon report -i "${file%%:*}"
 		has err "${file#*:}"
 		exits 1 segvmon script -i "${file%%:*}"

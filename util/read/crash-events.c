@@ -101,7 +101,7 @@ int crash_events__list(struct crash_events *events, const struct record *record,
 	if (err)
 		return err;
 	add_modules(events, &snapshot);
-	vec__for_each(thread, &snapshot.threads) {
+	snapshot__for_each_ended(thread, &snapshot) {
 		add_deliveries(events, &snapshot, thread);
 		if (!(snapshot.host.flags & HOST_STREAM))
 			add_end(events, &snapshot, thread);

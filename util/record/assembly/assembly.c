@@ -217,7 +217,7 @@ static struct record record_of(const struct snapshot *snapshot, enum site_verdic
 			 (streamed ? RECORD_STREAMED : 0) | (verdict == SITE_NEW ? RECORD_RARE : 0),
 		.nr_faults = streamed ? 0 : snapshot__count_faults(snapshot),
 		.first_tai = snapshot__first_tai(snapshot),
-		.tai = thread__end(vec__last(&snapshot->threads))->tai,
+		.tai = thread__end(snapshot__last_ended(snapshot))->tai,
 	};
 }
 
