@@ -14,7 +14,8 @@ test_the_log_of_a_job_has_names_and_no_values() {
 	exits 2 segvmon report --fail-on-crash
 	cat out err >>job.log
 	has job.log 'segvmon: keeps_secrets\[[0-9]+\] SIGSEGV: Null pointer \(login->session\) in check'
-	has job.log "Program +$KEEPER, under segvmon"
+	has job.log "Program +$KEEPER,"
+	has job.log 'Command +under segvmon'
 	lacks job.log "$KEY|planted|0x[0-9a-f]{8}"
 	exits 2 segvmon report --fail-on-crash --no-scrub -v
 	has out "$KEY"

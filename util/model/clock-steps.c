@@ -57,7 +57,7 @@ static void rebase_modules(struct timescale *scale, struct space *space)
 void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_step *steps,
 				size_t nr)
 {
-	struct timescale scale = { steps, nr, thread__end(vec__last(&snapshot->threads))->tai };
+	struct timescale scale = { steps, nr, thread__end(snapshot__last_ended(snapshot))->tai };
 
 	if (!nr)
 		return;
