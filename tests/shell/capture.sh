@@ -203,6 +203,18 @@ test_every_program_loads() {
 	"${LOADER:-$BUILD/tests/load-everything}" "${lbr[@]}"
 }
 
+# Linux allows 512 bytes and 8 frames, and an older verifier counts more than a newer one.
+test_programs_have_room_to_spare() {
+	local object
+
+	for object in "$BUILD"/segvmon{,-6.1}.bpf.o; do
+		"$TOP/tests/tools/bpf-depths" "$object" >depths
+		has depths 'stage_plan'
+		awk '$1 > 416 || $2 > 6' depths >too-deep
+		lacks too-deep .
+	done
+}
+
 test_features_count_and_not_the_version() {
 	need_root
 	exits 139 setarch --uname-2.6 "$SEGVMON" record -- "$SCENARIOS" made_up_address

@@ -3,7 +3,7 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
-# A handler that leaves for another stack is told from a long jump only by its blocked signal.
+# A handler that leaves for another stack is told from a long jump only by its blocked signal, if at all.
 on_fiber='crash_(exits|aborts)_on_fiber'
 
 # tell_stories 'FLAGS' TIMES RECORD-OPTIONS...: records them, and writes a line for each run to "runs".
@@ -14,7 +14,6 @@ tell_stories() {
 	cp "$WORKLOADS/outcomes" bin
 	# Each run has a command name of its own.
 	for story in $(bin/outcomes); do
-		[[ -z $flags || ! $story =~ $on_fiber ]] || continue
 		for ((i = 0; i < times; i++)); do
 			ln -s outcomes bin/$((++nr))
 			echo "bin/$nr $story $flags" >>script
@@ -42,10 +41,11 @@ nothing_is_wrong() {
 	none '^crash' .bug_handled
 }
 
+# nearly_all_is_decided [nodefer]
 nearly_all_is_decided() {
 	nothing_is_wrong
 	none "^(?!$on_fiber)crash" '.undecided or .crashes[0].address != "0x0"'
-	none '^clean_(?!busy|blocked_exits_on_fiber|interrupted)' .undecided
+	none "^clean_(?!busy|blocked_exits_on_fiber|interrupted${1:+|exits_on_fiber})" .undecided
 }
 
 list_cases() { echo {whole,abridged,no_binary,no_stack}-{plain,altstack,nodefer}; }
@@ -57,11 +57,11 @@ run_case() {
 	case ${1%-*} in
 	whole)
 		tell_stories "$flags" 1
-		nearly_all_is_decided
+		nearly_all_is_decided "${flags#altstack}"
 		;;
 	abridged)
 		tell_stories "$flags" 2 --site-limit 1/h
-		nearly_all_is_decided
+		nearly_all_is_decided "${flags#altstack}"
 		none "^(?!$on_fiber)crash" '.crashes[0].function != "bug"'
 		has runs abridged
 		;;

@@ -25,7 +25,6 @@ int analysis__open(struct analysis *analysis, struct symbols *symbols, const str
 
 void analysis__exit(struct analysis *analysis)
 {
-	snapshot__exit(&analysis->snapshot);
 	ending__exit(&analysis->ending);
 	vec__exit(&analysis->stack.frames);
 	vec__exit(&analysis->culprit_stack.frames);
@@ -34,6 +33,7 @@ void analysis__exit(struct analysis *analysis)
 	exception__exit(&analysis->exception);
 	facts__exit(&analysis->facts);
 	diagnosis__exit(&analysis->diagnosis);
+	snapshot__exit(&analysis->snapshot);
 }
 
 static void unwind_culprit(struct analysis *analysis)

@@ -59,7 +59,7 @@ static inline const struct delivery *analysis__signal(const struct analysis *ana
 /* The crashed thread's interpreted frames. Never NULL. */
 static inline const struct script *analysis__script(const struct analysis *analysis)
 {
-	return scripts__of(&analysis->scripts, analysis__thread(analysis)->tid);
+	return scripts__of(&analysis->scripts, analysis__thread(analysis));
 }
 
 /* The process as it was at @tai. */

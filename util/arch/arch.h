@@ -108,6 +108,7 @@ struct arch {
 
 	/* From the thread pointer to the program's own thread-local variables. */
 	s64 (*tls_offset)(u64 size, u64 alignment);
+	struct pthread_layout pthread;
 
 	u32 audit_arch; /* names its system calls to seccomp */
 	u32 compat_audit_arch;

@@ -12,7 +12,7 @@
 
 enum { PART_SURROUNDINGS, PART_DIRECTORY, PART_ARGUMENTS, PART_ERROR_STREAM, PART_OUTPUT };
 
-static long part_step(u32 part, struct thread_loop *loop)
+static long part_step(u32 part, struct capture_loop *loop)
 {
 	struct scratch *s = loop->s;
 	u16 type = SECTION_OUTPUT;
@@ -39,16 +39,11 @@ static long part_step(u32 part, struct thread_loop *loop)
 	return 0;
 }
 
-/*
- * Roughly in order of worth. s->plan is the crashed thread's, and has been copied.
- * @abort_sp is where the thread aborted, or 0.
- */
-static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort_sp, bool lives_on)
+/* Roughly in order of worth. @abort_sp is where the thread aborted, or 0. */
+static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort_sp)
 {
-	struct thread_loop loop = { ctx, s };
+	struct capture_loop loop = { ctx, s };
 
-	take_rest_of_stack(&s->plan, &s->rest_of_stack);
-	push_thread_list(ctx, s, lives_on);
 	bpf_loop(PART_OUTPUT + OUTPUT_PIECES, part_step, &loop, 0);
 
 	s->out.section.scope = SCOPE_VICTIM;

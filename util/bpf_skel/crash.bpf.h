@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Captures the dying thread. The evidence goes first, piece by piece; then one
+ * Describes the dying thread. The evidence goes first, piece by piece; then one
  * sample, in a ring of its own, gives the victim and its signals and ends the crash.
  */
 #ifndef SEGVMON_CRASH_BPF_H
@@ -22,6 +22,8 @@ struct crash_sample {
 	struct signal death; /* filled in by the caller, and not sent from here */
 	u32 end; /* of sections[] */
 	u32 aborted;
+	u32 flags; /* the victim's, until that has been described */
+	u32 with_parent; /* whose history goes with it */
 	u64 abort_sp; /* of the first abort */
 	struct futex_wait wait;
 	struct go_search go_search;
@@ -176,14 +178,13 @@ __noinline int add_go_panic(struct crash_sample *crash, struct plan *plan)
 }
 
 /* Lists the signals, outermost first, and plans the memory to copy, the stacks first. */
-__noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct walk *walk)
+static __always_inline void add_signals(struct crash_sample *crash, struct plan *plan,
+					struct walk *walk)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct branch_state *branches = storage_find(&branch_states, task);
 	struct thread_state *thread = storage_find(&threads, task);
 
-	if (!crash)
-		return 0;
 	crash->end = crash->aborted = 0;
 	plan_signal(plan, walk, &crash->death, MAX_OPEN);
 	add_go_panic(crash, plan);
@@ -197,12 +198,10 @@ __noinline int add_signals(struct crash_sample *crash, struct plan *plan, struct
 		plan_window(plan, thread->interrupted_sp - RED_ZONE, config.stack_size);
 	if (crash->aborted && !config.faults)
 		search_abort_message(plan, walk);
-	if (plan)
-		plan->operands = plan->nr_ranges;
+	plan->operands = plan->nr_ranges;
 	plan_operands(plan, walk, &crash->death);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		plan_context_operands(plan, walk, level);
-	return 0;
 }
 
 __noinline int describe_victim(struct victim *victim, u32 flags)
@@ -268,48 +267,16 @@ __noinline int describe_death(struct crash_sample *crash, const struct prior_sig
 	describe_signal(&crash->death, task, user_regs(task), thread_get(task), at, info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
-	return flags | choose_mappings() | judge_dumpable();
+	return flags;
 }
 
-static long hierarchy_step(u32 i, struct thread_loop *loop)
+static long hierarchy_step(u32 i, struct capture_loop *loop)
 {
 	int size = write_cgroup(&loop->s->out, &loop->s->path, i);
 
 	if (size > 0 || !i)
 		push_evidence(loop->ctx, &loop->s->out, SECTION_CGROUP, size);
 	return 0;
-}
-
-/*
- * The next three push in order of worth, for when the ring fills on the way. None is inlined,
- * since a chain of calls has 512 bytes of stack, and 6.1 rounds each frame up to 32.
- */
-
-static __noinline void push_own_mappings(void *ctx, struct scratch *s, struct victim *victim)
-{
-	begin_evidence(&s->out, bpf_get_current_task_btf(), SCOPE_VICTIM, RING_EVIDENCE);
-	s->out.sample.tid = victim->tid;
-	if (push_mappings(&(struct mapping_loop){ ctx, &s->out, &s->walk, &s->path, &s->plan,
-						  &s->used, victim->flags }))
-		victim->flags |= VICTIM_MAPS_WALKED;
-}
-
-static __noinline void push_own_cgroups(void *ctx, struct scratch *s)
-{
-	bpf_loop(1 + MAX_HIERARCHIES, hierarchy_step, &(struct thread_loop){ ctx, s }, 0);
-}
-
-static __noinline void push_own_evidence(void *ctx, struct scratch *s, struct victim *victim,
-					 bool with_parent)
-{
-	struct outbox *out = &s->out;
-
-	push_planned_memory(ctx, out, &s->plan,
-			    MAX_UNREADABLE_PAGES +
-				    (MAX_OPEN + 1) * (config.stack_size / PIECE_BYTES));
-	push_stack_top(out, &s->plan);
-	push_history(ctx, out, with_parent);
-	victim->shed = out->shed;
 }
 
 /* Returns whether this thread is the first to do so. */
@@ -325,53 +292,6 @@ static __always_inline void count_lost_crash(void)
 	count_loss(LOST_CRASH, 1);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		uncount_context(level);
-}
-
-/* @flags are victim flags. The current thread is dying as @at and @info say. */
-static __always_inline void capture_crash(void *ctx, u32 user, const struct prior_signal *at,
-					  const struct siginfo_head *info, u32 flags)
-{
-	struct crash_sample *crash = bpf_map_lookup_elem(&crash_samples, &user);
-	struct task_struct *task = bpf_get_current_task_btf();
-	const u64 head = sizeof(crash->first) + sizeof(crash->victim);
-	struct scratch *s __scratch = scratch_claim(user);
-	bool with_parent;
-	bool is_first = (flags & VICTIM_THREAD_ALONE) || mark_as_dying(task);
-	struct outbox *out;
-
-	if (!crash || !s) {
-		count_lost_crash();
-		return;
-	}
-	flags |= describe_death(crash, at, info);
-	with_parent = describe_victim(&crash->victim, flags);
-	plan_begin(&s->plan);
-	add_signals(crash, &s->plan, &s->walk);
-	if (flags & VICTIM_MAPS_SKIPPED)
-		find_landmarks(&s->used, &s->walk);
-
-	push_own_mappings(ctx, s, &crash->victim);
-	push_own_cgroups(ctx, s);
-	push_own_evidence(ctx, s, &crash->victim, with_parent);
-
-	out = &s->out;
-	begin_evidence(out, task, SCOPE_VICTIM, RING_CONTEXT);
-	push_crashed_script(ctx, s, crash->victim.tid);
-	if (is_first) {
-		push_pointees(ctx, out, user, &crash->death);
-		push_context(ctx, s, crash->aborted ? crash->abort_sp : 0,
-			     flags & VICTIM_THREAD_ALONE);
-	}
-	crash->victim.context_shed = out->shed;
-	if (flags & VICTIM_THREAD_ALONE)
-		forget_scripts(task);
-
-	crash->first = (struct section){ .type = SECTION_VICTIM, .size = sizeof(crash->victim) };
-	crash->sample = out->sample;
-	crash->sample.tid = crash->victim.tid;
-	if (push(ctx, &crash_rings, &crash->sample, SAMPLE_CRASH, head + crash->end,
-		 head + sizeof(crash->sections)))
-		count_lost_crash();
 }
 
 #endif

@@ -232,7 +232,8 @@ static long roots_step(u32 i, struct crawl_loop *loop)
 }
 
 /* @death ended the current thread, which has claimed the scratch @user. */
-static __noinline void push_pointees(void *ctx, struct outbox *out, u32 user, struct signal *death)
+static __always_inline void push_pointees(void *ctx, struct outbox *out, u32 user,
+					  struct signal *death)
 {
 	struct crawl *crawl = bpf_map_lookup_elem(&crawls, &user);
 	struct crawl_loop loop = { ctx, out, crawl };

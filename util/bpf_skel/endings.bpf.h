@@ -10,7 +10,7 @@
 #ifndef SEGVMON_ENDINGS_BPF_H
 #define SEGVMON_ENDINGS_BPF_H
 
-#include "crash.bpf.h"
+#include "stages.bpf.h"
 #include "oom.bpf.h"
 
 #define NO_CAPTURE	(-1)
@@ -48,15 +48,6 @@ static __always_inline void describe_ending(struct prior_signal *at, int signo)
 	at->tai = bpf_ktime_get_tai_ns();
 	at->signo = signo;
 	at->flags = SIGNAL_AT_DEATH;
-}
-
-/* After a thread's ending has been judged. It passes more hooks, which must find nothing. */
-static __always_inline void forget_contexts(struct task_struct *task)
-{
-	struct handler_state *state = storage_find(&handlers, task);
-
-	if (state)
-		state->depth = 0;
 }
 
 /* Whether every thread must go: for an exit, a fatal signal, or another thread's exec. */
@@ -263,7 +254,7 @@ static __always_inline bool capture_may_follow(struct task_struct *task)
  * The current task, which may be ending, has got an mmap lock for reading. exit_mm() and
  * exec_mmap() do, which are the last places on every kernel where the memory is still there.
  */
-static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
+static __always_inline void note_read_lock(void *ctx, void *programs, struct task_struct *task)
 {
 	struct siginfo_head info = {};
 	struct prior_signal at = {};
@@ -281,11 +272,12 @@ static __always_inline void note_read_lock(void *ctx, struct task_struct *task)
 		flags = judge_go_panic(&at);
 		flags = flags == NO_CAPTURE ? judge_end(&at, &info) : flags;
 	}
-	if (flags != NO_CAPTURE)
-		capture_crash(ctx, SCRATCH_LOCK, &at, &info, flags);
-	else if ((task->flags & (PF_EXITING | PF_SIGNALED)) == PF_EXITING && group_is_ending(task))
-		report_own_end(ctx, SCRATCH_LOCK);
-	forget_contexts(task);
+	if (flags != NO_CAPTURE ? begin_capture(SCRATCH_LOCK, &at, &info, flags) :
+				  (task->flags & (PF_EXITING | PF_SIGNALED)) == PF_EXITING &&
+					  group_is_ending(task) && begin_own_report(SCRATCH_LOCK))
+		run_stages(ctx, programs);
+	else
+		forget_contexts(task);
 }
 
 #endif

@@ -14,6 +14,7 @@
 #define NO_REPEAT    (-1ULL) /* an ip for close_contexts() that keeps none */
 /* A handler may overflow its alternate stack by this much and still count as on it. */
 #define ALTSTACK_SLACK (64 * 1024ULL)
+#define SAME_STACK     (1024 * 1024ULL) /* below a signal */
 
 struct context {
 	struct signal signal;
@@ -85,6 +86,25 @@ static __always_inline bool may_be_inside(const struct signal *signal, u64 sp)
 	return below || on_altstack(signal, sp);
 }
 
+/*
+ * A handler may switch to a stack of its own. That looks like a long jump and then a fiber, unless
+ * its signal is still blocked; with SA_NODEFER, only a signal that is routine tells them apart.
+ */
+__noinline int may_have_switched_stacks(struct signal *signal, u64 sp)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	u64 then, top;
+
+	if (!signal || (signal->flags & SIGNAL_BLOCKS_ITSELF ?
+				!(task->blocked.sig[0] & SIGBIT(signal->signo)) :
+				signal->flags & SIGNAL_SITE_SEEN))
+		return false;
+	then = signal->regs.r[REG_SP];
+	/* A thread's control block is at the top of its stack. */
+	top = arch_thread_pointer(task) > then ? arch_thread_pointer(task) : task->mm->start_stack;
+	return !on_altstack(signal, sp) && (sp > top || sp + SAME_STACK < then);
+}
+
 struct frame_search {
 	u64 top, sp;
 };
@@ -137,9 +157,9 @@ __noinline int close_contexts(struct handler_state *state, u64 sp, u64 ip)
 	if (!state)
 		return 0;
 	for (int i = 0; i < MAX_OPEN && READ_ONCE(state->depth); i++) {
-		const struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
+		struct signal *top = &state->slots[slot_of(state, state->depth - 1)].signal;
 
-		if (may_be_inside(top, sp) ||
+		if (may_be_inside(top, sp) || may_have_switched_stacks(top, sp) ||
 		    (top->regs.r[REG_IP] == ip && top->regs.r[REG_SP] == sp))
 			break;
 		state->depth--;

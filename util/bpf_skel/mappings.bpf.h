@@ -184,12 +184,10 @@ static __always_inline void push_mappings_in_use(void *ctx, struct outbox *out, 
 }
 
 /* Finds what a crash needs of an address space that is too large to walk, besides its points. */
-__noinline int find_landmarks(struct in_use *used, struct walk *walk)
+static __always_inline void find_landmarks(struct in_use *used, struct walk *walk)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
-	if (!used || !walk)
-		return 0;
 	find_in_use(used, walk, user_regs(task),
 		    config.stack_size < SCANNED_STACK ? config.stack_size : SCANNED_STACK);
 	note_in_use(used, walk, arch_thread_pointer(task), 0);
@@ -197,7 +195,6 @@ __noinline int find_landmarks(struct in_use *used, struct walk *walk)
 	note_in_use(used, walk, task->mm->start_code, 0);
 	note_in_use(used, walk, task->mm->start_brk, 0);
 	note_in_use(used, walk, read_word((struct mm_struct *)current_mm(), context.vdso), 0);
-	return 0;
 }
 
 /* How far @walk may skip without missing a mapping near @point, or the first one above it. */

@@ -30,7 +30,8 @@ __noinline int read_code(struct signal *signal)
 }
 
 /* Asks for the memory that explains @signal, and marks the mappings that do. */
-__noinline int plan_signal(struct plan *plan, struct walk *walk, struct signal *signal, u32 level)
+static __always_inline int plan_signal(struct plan *plan, struct walk *walk, struct signal *signal,
+				       u32 level)
 {
 	u64 sp, top, below = RED_ZONE;
 

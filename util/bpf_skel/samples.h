@@ -13,6 +13,7 @@
 
 #include "../arch/wire.h"
 #include "../model/codes.h"
+#include "../runtimes/object-map.h"
 
 #define CODE_BYTES	 16
 #define FAULT_RING	 64
@@ -52,7 +53,6 @@ enum section_type {
 	SECTION_ENVIRONMENT, /* its whole size in a word, and some of it; never stored */
 	SECTION_HEAP, /* struct heap_roots */
 	SECTION_FREE, /* struct free_entry */
-	SECTION_INVOCATION,
 };
 
 /* Whose evidence a section is. */
@@ -378,9 +378,22 @@ struct process_state {
 	__u32 dying; /* one of its threads has been captured, and all are ending */
 	__u32 novel_stacks, repeated_stacks; /* the bytes that the others have pushed */
 	__u32 script_bytes; /* and those that all have, of interpreted frames */
-	__u32 nr_bundles; /* crashes that it has survived */
+	__u32 nr_records; /* crashes that it has survived */
 	__u32 killer_tid; /* the kernel has sent SIGKILL, while this task ran */
 	struct memory_limit limit; /* that its cgroups were at, then */
+};
+
+/* The programs that a capture goes through, in this order, by tail calls. */
+enum stage {
+	STAGE_PLAN,
+	STAGE_EVIDENCE,
+	STAGE_OWN_SCRIPT,
+	STAGE_POINTEES,
+	STAGE_THREADS,
+	STAGE_OTHER_SCRIPTS,
+	STAGE_CONTEXT,
+	STAGE_SEND,
+	NR_STAGES,
 };
 
 enum target_kind {
@@ -422,6 +435,7 @@ struct bpf_config {
 	__u32 stack_size, deep_stack_size, sigframe_size;
 	__u8 faults, all_faults, stream, lbr;
 	struct tracepoint_layout tracepoints[MAX_TRACEPOINTS];
+	struct object_map objects;
 };
 
 #endif

@@ -8,7 +8,7 @@
 #define SEGVMON_SCRATCH_BPF_H
 
 #include "mappings.bpf.h"
-#include "python.bpf.h"
+#include "objects.bpf.h"
 
 #define MAX_LISTED 2048 /* threads; any beyond it still list themselves */
 #define MAX_DUE	   32
@@ -25,11 +25,12 @@ struct thread_list {
 
 /* Goes through the interpreted frames of the threads that are due in a roll. */
 struct script_walk {
-	u64 salt; /* tells the process's texts from any other's */
+	u64 salt; /* tells the process's objects from any other's */
 	u32 next_due;
-	u32 depth, spent, budget; /* of the thread in hand; the latter two in bytes */
+	u32 spent, budget; /* of the thread in hand, in bytes */
+	u32 has_frames; /* it has turned out to, so this is its second walk, which copies */
 	struct plan plan;
-	struct python_walk python;
+	struct object_walk objects;
 };
 
 /* Where the search for a Go panic has got to. */
@@ -41,6 +42,9 @@ struct go_search {
 
 struct scratch {
 	u64 claimed;
+	u64 captured; /* the task whose stages are running, or 0 */
+	u32 user, stage, stages_left;
+	u32 is_delivery; /* one that --block waits for */
 	struct walk walk;
 	struct path_walk path;
 	struct plan plan;
@@ -50,6 +54,12 @@ struct scratch {
 	struct script_walk script;
 	struct go_search go;
 	struct outbox out;
+};
+
+/* What most callbacks of bpf_loop() get. */
+struct capture_loop {
+	void *ctx;
+	struct scratch *s;
 };
 
 /* Programs interrupt and preempt one another, so each has its own on each CPU. */

@@ -2,7 +2,7 @@
 /*
  * The BPF object. Each header holds the programs of one subject, except for those here.
  *
- * These hooks run with interrupts on. Since 7.0 a tp_btf program can be preempted there,
+ * These hooks run with interrupts on. Since 7.0 a raw program can be preempted there,
  * and until it runs again the kernel skips its other runs on that CPU. So each has a twin
  * of the classic kind, which is slower but runs with preemption off; skeleton.c loads one
  * of the two. A twin returns 1, since 0 would hide the event from other tracers.
@@ -30,21 +30,21 @@ static __always_inline u64 lock_argument(u64 *ctx, const int nr)
 	return ctx[nr + 1];
 }
 
-static __always_inline void note_lock(void *ctx, bool write)
+static __always_inline void note_lock(void *ctx, void *programs, bool write)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
 	if (write && !(task->flags & PF_EXITING) && is_of_interest(task))
 		note_write_lock(ctx, task);
 	else if (!write && may_be_ending(task) && is_of_interest(task))
-		note_read_lock(ctx, task);
+		note_read_lock(ctx, programs, task);
 }
 
-SEC("tp_btf/mmap_lock_acquire_returned")
+SEC("raw_tp/mmap_lock_acquire_returned")
 int on_mmap_lock(u64 *ctx)
 {
 	if ((u8)lock_argument(ctx, 2))
-		note_lock(ctx, (u8)lock_argument(ctx, 1));
+		note_lock(ctx, &stages, (u8)lock_argument(ctx, 1));
 	return 0;
 }
 
@@ -52,7 +52,7 @@ SEC("tracepoint")
 int classic_mmap_lock(struct trace_event_raw_mmap_lock_acquire_returned *ctx)
 {
 	if (ctx->success)
-		note_lock(ctx, ctx->write);
+		note_lock(ctx, &classic_stages, ctx->write);
 	return 1;
 }
 

@@ -55,29 +55,33 @@ __noinline int judge_fatal(int signo, struct siginfo_head *info)
 	return NO_CAPTURE;
 }
 
-/* SIGKILL is how the other threads of a process learn that it ends, even while it dumps core. */
-static __always_inline void note_deadly(void *ctx, struct task_struct *task,
-					struct prior_signal *at, struct siginfo_head *info)
+/*
+ * Returns whether it has readied stages. SIGKILL is how the other threads of a process learn that
+ * it ends, even while it dumps core.
+ */
+static __always_inline bool note_deadly(struct task_struct *task, struct prior_signal *at,
+					struct siginfo_head *info)
 {
 	bool killed = at->signo == SIGKILL;
 	int flags = killed ? judge_end(at, info) : judge_fatal((int)at->signo, info);
 
-	if (flags != NO_CAPTURE)
-		capture_crash(ctx, SCRATCH_DELIVER, at, info, flags);
-	else if (killed || !(task->signal->flags & SIGNAL_UNKILLABLE))
-		report_own_end(ctx, SCRATCH_DELIVER);
+	if (flags != NO_CAPTURE ? begin_capture(SCRATCH_DELIVER, at, info, flags) :
+				  (killed || !(task->signal->flags & SIGNAL_UNKILLABLE)) &&
+					  begin_own_report(SCRATCH_DELIVER))
+		return true;
 	if (flags != NO_CAPTURE || killed)
 		forget_contexts(task);
+	return false;
 }
 
-static __always_inline void note_handled(struct task_struct *task, const struct pt_regs *regs,
-					 const struct k_sigaction *action, struct prior_signal *at,
-					 const struct siginfo_head *info)
+__noinline int note_handled(u64 sa_flags, struct prior_signal *at, const struct siginfo_head *info)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = thread_get(task);
-	u64 sa_flags = action->sa.sa_flags;
 	struct context *context;
 
+	if (!at || !info)
+		return 0;
 	at->flags = SIGNAL_HAS_HANDLER;
 	if (!(sa_flags & SA_NODEFER))
 		at->flags |= SIGNAL_BLOCKS_ITSELF;
@@ -86,27 +90,27 @@ static __always_inline void note_handled(struct task_struct *task, const struct 
 		at->flags |= SIGNAL_TO_ALTSTACK;
 	if (config.signals & ~ONLY_WHEN_FATAL & SIGBIT(at->signo)) {
 		if (!thread && !is_target(task))
-			return;
+			return 0;
 		if (count_handled(task, at, info->code))
 			at->flags |= SIGNAL_SITE_SEEN;
 		context = thread ? open_context(task, thread, at->sp) : NULL;
 		if (context)
-			describe_signal(&context->signal, task, regs, thread, at, info);
+			describe_signal(&context->signal, task, user_regs(task), thread, at, info);
 		if (context && !(at->flags & SIGNAL_SITE_SEEN))
 			note_suspect(&context->signal);
 		if (context && may_be_go_fault(thread, &context->signal))
 			note_go_fault(&context->signal);
 	}
 	if (!thread)
-		return;
+		return 0;
 	thread->prior = *at;
 	if (at->flags & SIGNAL_TO_ALTSTACK)
 		thread->interrupted_sp = at->sp;
 	if (thread->raised == at->signo)
 		thread->raised = 0;
+	return 0;
 }
 
-/* Inlined, its sample would be on the stack under every capture. */
 static __noinline void push_signal_event(void *ctx, const struct prior_signal *at,
 					 const struct siginfo_head *info)
 {
@@ -115,15 +119,16 @@ static __noinline void push_signal_event(void *ctx, const struct prior_signal *a
 			       at->ip });
 }
 
-SEC("tp_btf/signal_deliver")
+SEC("raw_tp/signal_deliver")
 int on_signal_deliver(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct k_sigaction *action = (void *)ctx[2];
 	struct prior_signal at = { .signo = ctx[0] };
-	u64 handler = (u64)action->sa.sa_handler;
+	u64 handler = read_word(action, sa.sa_handler);
 	struct siginfo_head info;
 	struct pt_regs *regs;
+	struct scratch *s;
 	bool watched;
 
 	if ((handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) || !is_of_interest(task))
@@ -139,11 +144,15 @@ int on_signal_deliver(u64 *ctx)
 	if (config.all_faults && watched)
 		push_signal_event(ctx, &at, &info);
 	if (handler > SIG_IGN)
-		note_handled(task, regs, action, &at, &info);
-	else if (handler == SIG_DFL)
-		note_deadly(ctx, task, &at, &info);
-	if (config.block_above && watched)
+		note_handled(read_word(action, sa.sa_flags), &at, &info);
+	if (handler == SIG_DFL && note_deadly(task, &at, &info)) {
+		s = scratch_of_capture();
+		if (s)
+			s->is_delivery = config.block_above && watched;
+		run_stages(ctx, &stages);
+	} else if (config.block_above && watched) {
 		__sync_fetch_and_add(&shared.deliveries, 1);
+	}
 	return 0;
 }
 

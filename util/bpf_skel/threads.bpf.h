@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The other threads of a process that crashes. The crashed thread calls the roll, which is
- * exact for sleepers and stale for the rest. So each thread then pushes its own snapshot,
+ * The other threads of a process that crashes. The crashed thread lists them, which is
+ * exact for sleepers and stale for the rest. So each thread then pushes its own state,
  * as it is told to die; the crashed one does that for those that will not be told soon.
  */
 #ifndef SEGVMON_BPF_SKEL_THREADS_BPF_H
@@ -136,12 +136,7 @@ __noinline int thread_list__step(struct thread_list *list, struct outbox *out)
 	return true;
 }
 
-struct thread_loop {
-	void *ctx;
-	struct scratch *s;
-};
-
-static long list_step(u32 i, struct thread_loop *loop)
+static long list_step(u32 i, struct capture_loop *loop)
 {
 	struct thread_list *list = &loop->s->list;
 	bool more = thread_list__step(list, &loop->s->out) && i < MAX_LISTED;
@@ -237,7 +232,7 @@ __noinline int write_thread(struct outbox *out, struct thread_list *list)
 	return true;
 }
 
-static long thread_step(u32 i, struct thread_loop *loop)
+static long thread_step(u32 i, struct capture_loop *loop)
 {
 	struct scratch *s = loop->s;
 	struct thread_sample *sampled = (void *)s->out.payload;
@@ -260,24 +255,22 @@ static long thread_step(u32 i, struct thread_loop *loop)
 
 static __always_inline void push_due_threads(void *ctx, struct scratch *s)
 {
-	struct thread_loop loop = { ctx, s };
+	struct capture_loop loop = { ctx, s };
 
 	s->out.section.scope = SCOPE_OTHER_THREAD;
 	plan_begin(&s->plan);
 	bpf_loop(s->list.nr_due * (STEPS_PER_THREAD + config.stack_size / PIECE_BYTES), thread_step,
 		 &loop, 0);
-	push_due_scripts(ctx, s, OTHER_SCRIPT_BUDGET);
 }
 
-/* Lists every other thread. Unless the process @lives_on, most will push their own snapshots. */
+/* Lists every other thread. Unless the process @lives_on, most will push their own states. */
 static __always_inline void push_thread_list(void *ctx, struct scratch *s, bool lives_on)
 {
-	struct thread_loop loop = { ctx, s };
+	struct capture_loop loop = { ctx, s };
 
 	s->out.section.scope = SCOPE_OTHER_THREAD;
 	thread_list__begin(&s->list, lives_on);
 	bpf_loop(MAX_LISTED + 1, list_step, &loop, 0);
-	push_due_threads(ctx, s);
 }
 
 /* Whether the thread that last took a signal at a new place may still be in its handler. */
@@ -301,26 +294,15 @@ static __always_inline bool has_mark_of_crash(const struct process_state *proces
 	return process->dying || process->reported || process->handed_off || process->killer_tid;
 }
 
-/* The current thread is going down, and is not captured. If that may be for a crash, it reports. */
-static __noinline void report_own_end(void *ctx, u32 user)
+/* Whether the current thread, which is going down and is not captured, may be so for a crash. */
+static __always_inline bool may_die_of_crash(void)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process = storage_find(&processes, task->group_leader);
-	struct scratch *s __scratch = NULL;
 
 	/* The suspect comes first: once it has gone, it has marked the process. */
-	if (!process ||
-	    !(suspect_is_in_handler() || has_mark_of_crash(process) || go_may_be_panicking(task)))
-		return;
-	s = scratch_claim(user);
-	if (!s) {
-		count_loss(LOST_EVIDENCE, 1);
-		return;
-	}
-	begin_evidence(&s->out, task, SCOPE_OTHER_THREAD, RING_CONTEXT);
-	s->list.nr_due = s->list.nr_done = 0;
-	thread_list__add_due(&s->list, bpf_get_current_task());
-	push_due_threads(ctx, s);
+	return process &&
+	       (suspect_is_in_handler() || has_mark_of_crash(process) || go_may_be_panicking(task));
 }
 
 #endif

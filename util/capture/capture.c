@@ -11,6 +11,8 @@
 #include "base/log.h"
 #include "capture/features.h"
 #include "capture/requirements.h"
+#include "runtimes/script.h"
+#include "arch/arch.h"
 
 /* Processes can fork while we look for them, but not for ever unseen. */
 #define MAX_SEARCHES 16
@@ -23,8 +25,12 @@
 static void configure(struct bpf_config *config, const struct capture *capture, size_t bulk_size)
 {
 	const struct capture_options *options = capture->options;
+	struct object_map *objects __free = NULL;
 	struct stat pid_ns = {};
+	struct host own = {};
 
+	native__describe(&own);
+	objects = interpreter__map(NULL, &own.arch->pthread);
 	stat("/proc/self/ns/pid", &pid_ns);
 	*config = (struct bpf_config){
 		.signals = options->signals,
@@ -44,6 +50,7 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		.all_faults = options->faults == FAULTS_ALL,
 		.stream = capture_options__stream(options),
 		.lbr = !capture->no_lbr,
+		.objects = *objects,
 	};
 	for (size_t i = 0; i < options->tracepoints.list.nr; i++)
 		config->tracepoints[i] = options->tracepoints.list.at[i].layout;

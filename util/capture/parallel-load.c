@@ -13,7 +13,6 @@
 #include "base/vec.h"
 #include "capture/kernel-btf.h"
 
-#define SECTION	 "tp_btf/"
 #define LOG_SIZE (16 * MiB)
 
 struct job {
@@ -39,8 +38,8 @@ static void *load(void *arg)
 {
 	struct job *job = arg;
 
-	job->fd = bpf_prog_load(BPF_PROG_TYPE_TRACING, bpf_program__name(job->program), "GPL",
-				job->insns, job->nr_insns, &job->options);
+	job->fd = bpf_prog_load(bpf_program__type(job->program), bpf_program__name(job->program),
+				"GPL", job->insns, job->nr_insns, &job->options);
 	return NULL;
 }
 
@@ -65,13 +64,23 @@ static int make_empty(struct bpf_program *program, struct bpf_prog_load_opts *op
 	return bpf_program__set_insns(program, empty, ARRAY_SIZE(empty));
 }
 
+/* NULL for a program that is not attached by itself. */
+static const char *tracepoint_of(const struct bpf_program *program)
+{
+	const char *slash = strchr(bpf_program__section_name(program), '/');
+
+	return slash ? slash + 1 : NULL;
+}
+
 /* libbpf calls this with the program relocated. Without a thread, it loads the program itself. */
 static int hand_over(struct bpf_program *program, struct bpf_prog_load_opts *options,
 		     long cookie __maybe_unused)
 {
-	const char *tracepoint = bpf_program__section_name(program) + strlen(SECTION);
-	int id = btf__find_by_name_kind(kernel_btf(), textf("btf_trace_%s", tracepoint).s,
-					BTF_KIND_TYPEDEF);
+	bool is_typed = bpf_program__type(program) == BPF_PROG_TYPE_TRACING;
+	int id = is_typed ? btf__find_by_name_kind(kernel_btf(),
+						   textf("btf_trace_%s", tracepoint_of(program)).s,
+						   BTF_KIND_TYPEDEF) :
+			    0;
 	size_t nr = bpf_program__insn_cnt(program);
 	struct job *job;
 
@@ -91,7 +100,11 @@ static int hand_over(struct bpf_program *program, struct bpf_prog_load_opts *opt
 static int attach(const struct bpf_program *program, long cookie __maybe_unused,
 		  struct bpf_link **link)
 {
-	*link = bpf_program__attach_trace(program);
+	if (!tracepoint_of(program))
+		return 0;
+	*link = bpf_program__type(program) == BPF_PROG_TYPE_TRACING ?
+			bpf_program__attach_trace(program) :
+			bpf_program__attach_raw_tracepoint(program, tracepoint_of(program));
 	return *link ? 0 : -errno;
 }
 
@@ -99,14 +112,17 @@ int parallel_load__prepare(void)
 {
 	LIBBPF_OPTS(libbpf_prog_handler_opts, options, .prog_prepare_load_fn = hand_over,
 		    .prog_attach_fn = attach);
-	static int handler;
+	static bool is_done;
 
 	if (!kernel_btf())
 		return -ENOENT;
-	if (handler <= 0)
-		handler = libbpf_register_prog_handler(SECTION, BPF_PROG_TYPE_TRACING,
-						       BPF_TRACE_RAW_TP, &options);
-	return min(handler, 0);
+	is_done = is_done || (libbpf_register_prog_handler("tp_btf/", BPF_PROG_TYPE_TRACING,
+							   BPF_TRACE_RAW_TP, &options) > 0 &&
+			      libbpf_register_prog_handler("raw_tp+", BPF_PROG_TYPE_RAW_TRACEPOINT,
+							   0, &options) > 0 &&
+			      libbpf_register_prog_handler("tracepoint", BPF_PROG_TYPE_TRACEPOINT,
+							   0, &options) > 0);
+	return is_done ? 0 : -errno;
 }
 
 static int put_in_place(struct job *job)

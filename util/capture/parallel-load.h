@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Verifying the programs is most of the start, and libbpf loads one after another. So each tp_btf
- * program is loaded by a thread, while libbpf loads an empty one in its place and goes on.
+ * Verifying the programs is most of the start, and libbpf loads one after another. So each
+ * hook and stage is loaded by a thread, while libbpf loads an empty one in its place and goes on.
  */
 #ifndef SEGVMON_CAPTURE_PARALLEL_LOAD_H
 #define SEGVMON_CAPTURE_PARALLEL_LOAD_H

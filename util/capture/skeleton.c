@@ -41,6 +41,13 @@ static const struct twin {
 	{ "sched/sched_process_exit", "on_exit", "classic_exit" },
 };
 
+static const char *const stage_names[NR_STAGES] = {
+	[STAGE_PLAN] = "plan",		[STAGE_EVIDENCE] = "evidence",
+	[STAGE_OWN_SCRIPT] = "scripts", [STAGE_POINTEES] = "pointees",
+	[STAGE_THREADS] = "threads",	[STAGE_OTHER_SCRIPTS] = "scripts",
+	[STAGE_CONTEXT] = "context",	[STAGE_SEND] = "send",
+};
+
 /* The verifier's log helps nobody but us. */
 static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
 {
@@ -94,6 +101,23 @@ static void choose_twin(struct bpf_object *object, const struct twin *twin, bool
 				  wanted && classic);
 }
 
+static struct bpf_program *find_stage(const struct segvmon_bpf *bpf, enum stage stage, bool classic)
+{
+	return bpf_object__find_program_by_name(
+		bpf->obj, textf("%sstage_%s", classic ? "classic_" : "", stage_names[stage]).s);
+}
+
+static int chain_stages(const struct segvmon_bpf *bpf, bool classic)
+{
+	int programs = bpf_map__fd(classic ? bpf->maps.classic_stages : bpf->maps.stages), err = 0;
+
+	for (u32 stage = 0; stage < NR_STAGES && !err; stage++)
+		err = bpf_map_update_elem(
+			programs, &stage,
+			&(int){ bpf_program__fd(find_stage(bpf, stage, classic)) }, BPF_ANY);
+	return err;
+}
+
 /* What is not loaded costs nothing. */
 static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan *plan)
 {
@@ -114,6 +138,8 @@ static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan 
 	bpf_program__set_autoattach(bpf->progs.survey_threads, false);
 	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)
 		choose_twin(bpf->obj, &twins[i], plan->classic);
+	for (u32 stage = 0; stage < NR_STAGES; stage++)
+		bpf_program__set_autoload(find_stage(bpf, stage, true), plan->classic);
 }
 
 static size_t size_of_array(const struct bpf_map *map)
@@ -174,7 +200,9 @@ static int load_object(struct skeleton *skeleton, const struct skeleton_plan *pl
 	choose_programs(bpf, plan);
 	bpf_map__set_max_entries(bpf->maps.cpu_states, possible_cpus());
 	err = has_excerpt ? write_excerpt(excerpt, bpf) : 0;
-	return err ?: parallel_load__finish(segvmon_bpf__load(bpf));
+	err = err ?: parallel_load__finish(segvmon_bpf__load(bpf));
+	err = err ?: chain_stages(bpf, false);
+	return err || !plan->classic ? err : chain_stages(bpf, true);
 }
 
 int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)

@@ -101,35 +101,6 @@ struct goroutine {
 	__u64 panicker; /* a place in the function that the handler made the fault call */
 };
 
-#define MAX_INVOCATIONS 256 /* of one thread */
-
-enum language {
-	LANGUAGE_PYTHON = 1,
-};
-
-/* A string or a table in the target. */
-struct script_text {
-	__u64 address;
-	__u32 size, width; /* in bytes: of it all, and of a character */
-};
-
-enum invocation_flag {
-	INVOCATION_ENTRY = 1 << 0, /* native code called it */
-	INVOCATION_HIDDEN = 1 << 1, /* the language's own traceback leaves it out */
-	INVOCATION_OUTERMOST = 1 << 2,
-};
-
-/* An interpreter's frame, as it was found. */
-struct invocation {
-	struct script_text name, file, lines;
-	__u64 anchor; /* of an entry: an address in the native frame that runs it, or 0 */
-	__s32 position; /* in its bytecode */
-	__u32 first_line;
-	__u16 language, version; /* whose layout it fitted */
-	__u16 depth; /* 0 is the innermost */
-	__u16 flags;
-};
-
 /* In place of how far above its own a cgroup is: the memory controller is on cgroup v1. */
 #define IN_OTHER_HIERARCHY 0xffffU
 

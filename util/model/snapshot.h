@@ -7,6 +7,7 @@
 #include "model/event.h"
 #include "model/heap.h"
 #include "model/metadata.h"
+#include "model/invocation.h"
 
 enum process_flag {
 	PROCESS_OLD = 1 << 0, /* it ran before it was watched */
@@ -121,7 +122,7 @@ struct snapshot {
 	struct process_context context;
 	struct last_words last_words;
 	struct heap_evidence heap;
-	VEC(struct thread_invocation) invocations; /* each thread's innermost first */
+	VEC(struct thread_invocation) invocations; /* only from format 2; innermost first */
 	VEC(struct noted_symbol) noted_symbols;
 };
 

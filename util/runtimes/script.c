@@ -73,7 +73,7 @@ void script__add(struct script *script, const struct invocation *invocation,
 	struct script_frame *last;
 
 	script->is_closed |= invocation->depth != script->nr_invocations ||
-			     invocation->depth >= MAX_INVOCATIONS;
+			     invocation->depth >= 2 * MAX_INVOCATIONS;
 	if (script->is_closed)
 		return;
 	script->nr_invocations++;
@@ -226,4 +226,16 @@ const struct interpreter *interpreter__find(const char *name)
 	while (*at && strcmp((*at)->name, name ?: "") != 0)
 		at++;
 	return *at;
+}
+
+struct object_map *interpreter__map(const struct interpreter *interpreter,
+				    const struct pthread_layout *pthread)
+{
+	struct object_map *map = xzalloc(sizeof(*map));
+
+	for (const struct interpreter *const *at = interpreters; *at; at++) {
+		if (!interpreter || *at == interpreter)
+			(*at)->describe(map, pthread);
+	}
+	return map;
 }

@@ -5,12 +5,23 @@
 
 #include "model/frame.h"
 #include "model/snapshot.h"
+#include "runtimes/objects.h"
+#include "model/invocation.h"
 
 /* What a binary exports. Both return false for a name that it does not. */
 struct exports {
 	bool (*has)(void *arg, const char *name);
 	bool (*read_word)(void *arg, const char *name, u64 *word);
 	void *arg;
+};
+
+struct script;
+
+struct script_source {
+	const struct memory *memory;
+	const struct pthread_layout *pthread;
+	u64 thread_pointer;
+	u32 version;
 };
 
 /* A version is major << 8 | minor. */
@@ -26,6 +37,10 @@ struct interpreter {
 	bool (*owns)(const struct frame *frame);
 	/* Whether a source file comes with the interpreter. */
 	bool (*is_library)(const char *file);
+	/* Adds the shapes of every version that it understands. */
+	void (*describe)(struct object_map *map, const struct pthread_layout *pthread);
+	/* Gives a thread's invocations to script__add(). */
+	void (*read)(struct script *script, const struct script_source *from);
 	/* 0 if @table does not tell. */
 	u32 (*line_of)(const struct invocation *invocation, struct cursor table);
 };
@@ -35,6 +50,9 @@ struct interpreter {
 extern const struct interpreter python_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
+/* The shapes of one interpreter, or with NULL of them all. For the caller to free. */
+struct object_map *interpreter__map(const struct interpreter *interpreter,
+				    const struct pthread_layout *pthread);
 /* By its name for scripts, which may be NULL; or NULL. */
 const struct interpreter *interpreter__find(const char *name);
 

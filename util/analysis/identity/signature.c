@@ -337,7 +337,7 @@ static bool needs_lost_evidence(const struct facts *f, const struct finding *cau
 static bool needs_lost_context(const struct facts *f, const struct finding *cause,
 			       const struct scripts *scripts)
 {
-	const struct script *script = scripts__of(scripts, f->thread->tid);
+	const struct script *script = scripts__of(scripts, f->thread);
 
 	if (scripts->interpreter &&
 	    (!script->frames.nr || (script->is_cut && script->frames.nr < SIGNATURE_FRAMES)))
@@ -352,7 +352,7 @@ void signature__init(struct signature *signature, const struct facts *f,
 		     const struct finding *cause, const struct stack *culprit_stack,
 		     const struct scripts *scripts)
 {
-	const struct script *script = scripts__of(scripts, f->thread->tid);
+	const struct script *script = scripts__of(scripts, f->thread);
 	struct telling_part part = telling_part(f, cause->id);
 
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };

@@ -84,7 +84,7 @@ static bool is_still_on_altstack(const struct handler_question *q)
 /* As on a fiber. An overflowed stack pointer is in no writable mapping, and so on no stack. */
 static bool is_on_another_stack(const struct handler_question *q)
 {
-	const struct vma *then = space__vma_at(&q->snapshot->space, frame_top(q) - 1);
+	const struct vma *then = space__vma_at(&q->snapshot->space, q->earlier->sp);
 	const struct vma *now = space__vma_at(&q->snapshot->space, q->later->sp);
 
 	return then && vma__allows(now, MAPPING_WRITE) && now != then &&
@@ -121,8 +121,11 @@ static bool was_raised_again(const struct handler_question *q)
 /* A handler may switch to a stack of its own, from which no unwinding leads back. */
 static enum whereabouts judge_other_stack(const struct handler_question *q)
 {
-	return read_mask(q) == STILL_BLOCKED && find_frame(q) != FRAME_GONE ? WHEREABOUTS_UNKNOWN :
-									      OUTSIDE;
+	bool may_be_open = q->earlier->flags & SIGNAL_BLOCKS_ITSELF ?
+				   read_mask(q) == STILL_BLOCKED :
+				   !(q->earlier->flags & SIGNAL_SITE_SEEN);
+
+	return may_be_open && find_frame(q) != FRAME_GONE ? WHEREABOUTS_UNKNOWN : OUTSIDE;
 }
 
 static bool is_fatal_in_any_case(const struct handler_question *q)

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/process/scripts.h"
 
-struct thread_script {
-	VEC(const struct invocation *) pending;
-	struct script script;
-};
+#define MAX_SEARCHED_THREADS 64
 
 static bool has_export(void *image, const char *name)
 {
@@ -62,29 +59,21 @@ static const struct frame *find_loop(const struct interpreter *interpreter,
 static bool has_sign_of(const struct interpreter *interpreter, const struct snapshot *snapshot,
 			const struct stack *stack)
 {
+	struct object_map *map __free = NULL;
+
 	vec__for_each(frame, &stack->frames) {
 		if (interpreter->owns(frame))
 			return true;
 	}
-	return snapshot->invocations.nr &&
-	       snapshot->invocations.at->invocation.language == interpreter->language;
-}
-
-static void sort_by_thread(struct scripts *scripts)
-{
-	vec__for_each(found, &scripts->snapshot->invocations) {
-		struct thread_script *thread = hashmap__get(&scripts->by_tid, found->tid);
-
-		if (found->invocation.language != scripts->interpreter->language ||
-		    found->invocation.version != scripts->version)
-			continue;
-		if (!thread) {
-			thread = xzalloc(sizeof(*thread));
-			thread->script.interpreter = scripts->interpreter;
-			hashmap__put(&scripts->by_tid, found->tid, thread);
-		}
-		vec__push(&thread->pending, &found->invocation);
+	if (snapshot->invocations.nr)
+		return snapshot->invocations.at->invocation.language == interpreter->language;
+	map = interpreter__map(interpreter, &snapshot->host.arch->pthread);
+	for (size_t i = 0; i < min(snapshot->threads.nr, MAX_SEARCHED_THREADS); i++) {
+		if (object_map__walk(map, &snapshot->space.memory,
+				     snapshot->threads.at[i].thread_pointer, NULL, NULL))
+			return true;
 	}
+	return false;
 }
 
 void scripts__init(struct scripts *scripts, const struct view *view, const struct stack *stack)
@@ -98,32 +87,37 @@ void scripts__init(struct scripts *scripts, const struct view *view, const struc
 		return;
 	scripts->version = find_version(*at, view, find_loop(*at, stack));
 	if (scripts__version_is_known(scripts))
-		sort_by_thread(scripts);
-}
-
-static void thread_script__delete(void *value)
-{
-	struct thread_script *thread = value;
-
-	vec__exit(&thread->pending);
-	script__exit(&thread->script);
-	free(thread);
+		scripts->of_threads = xzalloc(view->snapshot->threads.nr * sizeof(struct script));
 }
 
 void scripts__exit(struct scripts *scripts)
 {
-	hashmap__exit(&scripts->by_tid, thread_script__delete);
+	for (size_t i = 0; scripts->of_threads && i < scripts->snapshot->threads.nr; i++)
+		script__exit(&scripts->of_threads[i]);
+	free(scripts->of_threads);
 }
 
-const struct script *scripts__of(const struct scripts *scripts, u32 tid)
+const struct script *scripts__of(const struct scripts *scripts, const struct thread *thread)
 {
-	struct thread_script *thread = hashmap__get(&scripts->by_tid, tid);
+	const struct snapshot *snapshot = scripts->snapshot;
 	static const struct script none;
+	struct script *script;
 
-	if (!thread)
+	if (!scripts->of_threads)
 		return &none;
-	vec__for_each(invocation, &thread->pending)
-		script__add(&thread->script, *invocation, &scripts->snapshot->space.memory);
-	vec__exit(&thread->pending);
-	return &thread->script;
+	script = &scripts->of_threads[thread - snapshot->threads.at];
+	if (script->interpreter)
+		return script;
+	script->interpreter = scripts->interpreter;
+	vec__for_each(found, &snapshot->invocations) {
+		if (found->tid == thread->tid && found->invocation.version == scripts->version)
+			script__add(script, &found->invocation, &snapshot->space.memory);
+	}
+	if (!snapshot->invocations.nr)
+		scripts->interpreter->read(script,
+					   &(struct script_source){ &snapshot->space.memory,
+								    &snapshot->host.arch->pthread,
+								    thread->thread_pointer,
+								    scripts->version });
+	return script;
 }

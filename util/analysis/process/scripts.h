@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The interpreted frames of a crash's threads. They were copied by a layout that seemed to fit,
- * so they count only if the interpreter's binary turns out to be of that version.
+ * The interpreted frames of a crash's threads. They are read by the layout of the version that
+ * the interpreter's binary has.
  */
 #ifndef SEGVMON_ANALYSIS_PROCESS_SCRIPTS_H
 #define SEGVMON_ANALYSIS_PROCESS_SCRIPTS_H
@@ -13,14 +13,14 @@ struct scripts {
 	const struct snapshot *snapshot;
 	const struct interpreter *interpreter; /* NULL if there is no sign of one */
 	u32 version; /* 0 if unknown */
-	struct hashmap by_tid;
+	struct script *of_threads; /* in their order; NULL if the version is not understood */
 };
 
 /* @stack is the crashed thread's. */
 void scripts__init(struct scripts *scripts, const struct view *view, const struct stack *stack);
 void scripts__exit(struct scripts *scripts);
 /* Never NULL, but it may be empty. It is decoded on first use. */
-const struct script *scripts__of(const struct scripts *scripts, u32 tid);
+const struct script *scripts__of(const struct scripts *scripts, const struct thread *thread);
 
 static inline bool scripts__version_is_known(const struct scripts *scripts)
 {

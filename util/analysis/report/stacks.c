@@ -89,7 +89,7 @@ static void add_thread(struct builder *b, const struct thread *thread)
 	}
 	unwind_thread(&analysis->facts.view, thread, &plain);
 	added->stack = with_source(b, &plain, &b->others_budget);
-	script__place(scripts__of(&analysis->scripts, thread->tid), &added->stack, &added->script);
+	script__place(scripts__of(&analysis->scripts, thread), &added->stack, &added->script);
 	vec__exit(&plain.frames);
 }
 

@@ -169,6 +169,12 @@ const struct arch arm64_arch = {
 	.is_saved_context = is_saved_context,
 
 	.tls_offset = tls_offset,
+	/* The size of glibc's descriptor varies. */
+	.pthread = { .glibc_keys = -520,
+		     .nr_glibc_places = 320,
+		     .musl_thread = -200,
+		     .musl_keys = 112,
+		     .reach = 2560 },
 
 	.audit_arch = AUDIT_ARCH_AARCH64,
 	.compat_audit_arch = AUDIT_ARCH_ARM,

@@ -244,27 +244,6 @@ static __always_inline u64 arch_nearest_locals(u64 thread_pointer, u64 size)
 	return thread_pointer + CONTROL_BLOCK;
 }
 
-#define GLIBC_KEYS_BYTES 512
-
-static long keys_step(u32 i, u64 *at)
-{
-	*at -= sizeof(u64);
-	return stop_if(user_word(*at) == *at - GLIBC_KEYS_BYTES);
-}
-
-/* The size of glibc's descriptor varies, but a pointer to the keys always follows them. */
-__noinline u64 arch_glibc_keys(u64 thread_pointer)
-{
-	const long most = PTHREAD_REACH / sizeof(u64);
-	u64 at = thread_pointer;
-	long tried = bpf_loop(most, keys_step, &at, 0);
-
-	return tried == most ? 0 : thread_pointer - tried * sizeof(u64) - GLIBC_KEYS_BYTES;
-}
-
-#define MUSL_THREAD_BELOW 200
-#define MUSL_THREAD_KEYS  112
-
 #define GO_THREAD_GOROUTINE CONTROL_BLOCK
 #define GO_PANIC_FRAME	    512
 

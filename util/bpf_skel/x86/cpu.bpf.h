@@ -179,24 +179,6 @@ static __always_inline u64 arch_nearest_locals(u64 thread_pointer, u64 size)
 	return thread_pointer - size;
 }
 
-/* A pthread_t is less than this below the thread pointer. */
-#define PTHREAD_REACH 1
-
-#define GLIBC_THREAD_SELF 16
-#define GLIBC_THREAD_KEYS 0x310
-
-/* Where glibc has the thread's values of the first keys; or 0. */
-static __always_inline u64 arch_glibc_keys(u64 thread_pointer)
-{
-	return user_word(thread_pointer + GLIBC_THREAD_SELF) == thread_pointer ?
-		       thread_pointer + GLIBC_THREAD_KEYS :
-		       0;
-}
-
-/* From the thread pointer down to musl's pthread_t, and from there to its pointer to the keys. */
-#define MUSL_THREAD_BELOW 0
-#define MUSL_THREAD_KEYS  128
-
 #define GO_THREAD_GOROUTINE (-8) /* from the thread pointer */
 
 /* Of a goroutine that its thread left at @sp; or 0 if the thread's own frames lead there. */

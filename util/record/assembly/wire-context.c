@@ -95,15 +95,6 @@ static void read_memory(struct context_reader *r, enum scope scope, u32 tid, str
 		memory__add(memory, head.address, *from);
 }
 
-static void read_invocation(struct snapshot *snapshot, u32 tid, struct cursor *from)
-{
-	struct thread_invocation found = { tid };
-
-	if (cursor__read(from, &found.invocation) &&
-	    snapshot->invocations.nr < MAX_CRASH_INVOCATIONS)
-		vec__push(&snapshot->invocations, found);
-}
-
 static void read_surroundings(struct process_context *context, struct cursor *from)
 {
 	struct surroundings surroundings;
@@ -130,9 +121,6 @@ static void read_section(struct context_reader *r, const struct section *section
 		break;
 	case SECTION_MEMORY:
 		read_memory(r, section->scope, tid, from);
-		break;
-	case SECTION_INVOCATION:
-		read_invocation(r->snapshot, tid, from);
 		break;
 	case SECTION_SURROUNDINGS:
 		read_surroundings(context, from);

@@ -5,6 +5,7 @@
 
 #include "base/cursor.h"
 #include "model/codes.h"
+#include "model/invocation.h"
 
 /* @table may be only the beginning of the invocation's. 0 if it gives no line. */
 u32 python__line_of(const struct invocation *invocation, struct cursor table);

@@ -6,6 +6,7 @@
 #include "runtimes/python/layout.h"
 #include "runtimes/python/lines.h"
 #include "runtimes/script.h"
+#include "runtimes/python/frames.h"
 
 #define LOOP		  "_PyEval_EvalFrameDefault"
 #define RELEASE_CANDIDATE 0xc /* from this level on, a version's layout is frozen */
@@ -89,5 +90,7 @@ const struct interpreter python_interpreter = {
 	.version_by_path = version_by_path,
 	.owns = owns,
 	.is_library = is_library,
+	.describe = python__describe,
+	.read = python__read,
 	.line_of = python__line_of,
 };
