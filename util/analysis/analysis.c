@@ -10,6 +10,36 @@
 #include "format/decode.h"
 #include "runtimes/musl.h"
 
+/* The report of a running process leads with a deadlock, or else with its first thread. */
+static void choose_lead(struct analysis *analysis)
+{
+	const struct snapshot *snapshot = &analysis->snapshot;
+	const struct thread *lead = snapshot->threads.at;
+	struct view view = analysis__view(analysis, snapshot->taken);
+	struct waits waits __cleanup(waits__exit);
+
+	vec__for_each(thread, &snapshot->threads) {
+		if (thread->regs.known &&
+		    (thread->tid == snapshot->process.pid || !lead->regs.known))
+			lead = thread;
+	}
+	waits__init(&waits, &view, lead);
+	if (waits.deadlock.nr)
+		lead = waits.deadlock.at->thread;
+	analysis->position = (struct delivery){ snapshot->taken, .cpu = CPU_UNKNOWN,
+						.regs = lead->regs };
+	arch__complete(snapshot->host.arch, &analysis->position);
+	analysis->ending.lead = (struct chain){ lead, OUTCOME_RUNNING, { &analysis->position } };
+}
+
+void analysis__settle(struct analysis *analysis)
+{
+	if (analysis->snapshot.nr_ended)
+		ending__settle(&analysis->ending, &analysis->snapshot, analysis->symbols);
+	else
+		choose_lead(analysis);
+}
+
 int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
 		   const char **why)
 {
@@ -19,7 +49,7 @@ int analysis__open(struct analysis *analysis, struct symbols *symbols, const str
 	symbols__trim(symbols);
 	err = snapshot__decode(&analysis->snapshot, record, why);
 	if (!err)
-		ending__settle(&analysis->ending, &analysis->snapshot, symbols);
+		analysis__settle(analysis);
 	return err;
 }
 

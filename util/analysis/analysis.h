@@ -16,6 +16,8 @@ struct analysis {
 
 	/* analysis__open() */
 	struct ending ending;
+	struct delivery
+		position; /* in place of a signal, where a running process's lead thread is */
 
 	/* analysis__explain() */
 	struct stack stack, culprit_stack;
@@ -34,6 +36,8 @@ struct analysis {
  */
 int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
 		   const char **why);
+/* The second half of that, for a snapshot that the caller has put in place. */
+void analysis__settle(struct analysis *analysis);
 /* Only a number for where it crashed, in place of analysis__explain(). It costs much less. */
 u64 analysis__locate(struct analysis *analysis);
 /* The stacks by function, the cause and the signature of a crash. @streamed must outlive it. */

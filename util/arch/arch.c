@@ -35,6 +35,9 @@ void arch__complete(const struct arch *arch, struct delivery *delivery)
 	delivery->ip = delivery->regs.value[arch->ip];
 	delivery->sp = delivery->regs.value[arch->sp];
 	arch->describe_delivery(delivery);
+	/* A siginfo does not tell a read from a write. */
+	if ((delivery->flags & SIGNAL_TRAP_INFERRED) && delivery->trap.fault.access != MAPPING_EXEC)
+		delivery->trap.fault.access = 0;
 	vec__for_each(fault, &delivery->faults)
 		fault->kind = arch->describe_fault(fault->code);
 }

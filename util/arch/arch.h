@@ -16,6 +16,9 @@
 #define MAX_SIGRETURN_LENGTH 9
 #define MAX_COPY_GUESSES     2
 #define MAX_CORE_NOTES	     2
+#define NR_SYSCALL_ARGUMENTS 4
+
+struct thread;
 
 /* Some registers, in the order in which people list them. */
 struct register_list {
@@ -32,6 +35,26 @@ struct named_value {
 struct core_note {
 	u32 type, nr_words;
 	u64 words[2];
+};
+
+/* A thread that nothing was recording: a core's, or a live one. */
+struct outside_view {
+	/* For NT_PRSTATUS, @from begins at the registers. */
+	void (*read_core_note)(u32 type, struct cursor from, struct thread *thread,
+			       struct host *host);
+	/* The number of the system call that it is in, or -1. It may complete @regs. */
+	s64 (*find_syscall)(struct registers *regs, const struct memory *memory,
+			    u64 arguments[NR_SYSCALL_ARGUMENTS]);
+	/* Fills in the details of the trap that the siginfo stands for. */
+	void (*infer_trap)(struct delivery *delivery);
+	/* Of the frame that a trampoline has at @sp. The signal is 0 if the frame does not tell. */
+	void (*read_signal_frame)(const struct memory *memory, u64 sp, struct delivery *delivery);
+	/* From that @sp to what is_saved_context() looks at, and to where a siginfo may be. */
+	u32 saved_context, saved_siginfo;
+	struct register_list sampled; /* in the order of the bits of perf_mask */
+	u64 perf_mask;
+	int goroutine; /* the register in which Go keeps its g */
+	s32 goroutine_slot, dtv_slot; /* from the thread pointer */
 };
 
 enum feature_state {
@@ -119,6 +142,7 @@ struct arch {
 	size_t (*list_core_notes)(struct core_note notes[MAX_CORE_NOTES], const struct host *host,
 				  u64 thread_pointer);
 	u64 (*core_capabilities)(const struct host *host); /* its AT_HWCAP */
+	const struct outside_view *outside;
 };
 
 #define register_list__for_each(pos, list) \

@@ -68,17 +68,14 @@ static bool read_section(const struct raw_elf *elf, u64 nr, Elf64_Shdr *to)
 	return true;
 }
 
-static bool search_notes(int fd, u64 offset, u64 size, u64 align, struct elf_note *wanted)
+bool elf_note__find(struct elf_note *wanted, size_t size, u64 align)
 {
 	size_t name_size = strlen(wanted->owner) + 1;
 	struct cursor notes;
 	Elf64_Nhdr note;
 
-	size = min(size, sizeof(wanted->room));
 	align = align == 8 ? 8 : 4;
 	notes = cursor__of(wanted->room, size);
-	if (read_at(fd, wanted->room, size, offset))
-		return false;
 	while (cursor__read(&notes, &note)) {
 		const char *name = cursor__take(&notes, note.n_namesz);
 
@@ -93,6 +90,12 @@ static bool search_notes(int fd, u64 offset, u64 size, u64 align, struct elf_not
 		cursor__take(&notes, -(size - notes.left) % align);
 	}
 	return false;
+}
+
+static bool search_notes(int fd, u64 offset, u64 size, u64 align, struct elf_note *wanted)
+{
+	size = min(size, sizeof(wanted->room));
+	return !read_at(fd, wanted->room, size, offset) && elf_note__find(wanted, size, align);
 }
 
 /* eu-strip leaves a debug file's segments pointing where its notes were, and dwz writes none. */

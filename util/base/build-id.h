@@ -36,6 +36,8 @@ struct supplement {
 
 /* Returns whether the ELF file has such a note. */
 bool elf_note__read(struct elf_note *note, int fd);
+/* The same for the @size bytes of notes that the caller has put in its room. */
+bool elf_note__find(struct elf_note *wanted, size_t size, u64 align);
 bool supplement__parse(struct supplement *supplement, const void *section, size_t size);
 
 /* Returns false if @fd is no ELF file. One without a build id leaves @id empty. */

@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <elf.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include "base/text.h"
 
 int write_all(int fd, const void *data, size_t size)
@@ -136,9 +139,20 @@ int open_plain_in(int root, const char *path, struct stat *st)
 	return reopen_regular(handle_in(root, path, RESOLVE_NO_SYMLINKS), st);
 }
 
-int open_temporary(void)
+int open_vdso(void)
 {
-	char *path __free = xasprintf("%s/segvmon.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	int fd __close = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return -ENOENT;
+	return write_all(fd, image, image->e_shoff + (u64)image->e_shnum * image->e_shentsize) ?:
+		       take_fd(&fd);
+}
+
+int open_temporary(const char *directory)
+{
+	char *path __free = xasprintf("%s/segvmon.XXXXXX", getenv("TMPDIR") ?: directory);
 	int fd = mkostemp(path, O_CLOEXEC);
 
 	if (fd < 0)

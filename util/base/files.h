@@ -34,8 +34,10 @@ bool stat_cached(int handle, struct statx *st);
 /* Opens its file as open_regular() does. */
 int open_handle(int handle, struct stat *st);
 
-/* A file with no name in $TMPDIR. */
-int open_temporary(void);
+/* A file with no name in $TMPDIR, or else in @directory. */
+int open_temporary(const char *directory);
+/* A copy of the vDSO, which every 64-bit process under this kernel has. */
+int open_vdso(void);
 
 /* Opens a directory that nobody else can have planted. A @parent that is an error is returned. */
 int open_own_directory(int parent, const char *name);

@@ -11,8 +11,7 @@
 #include "capture/target.h"
 #include "capture/tracepoints.h"
 #include "model/metadata.h"
-
-#define DEFAULT_STACK_SIZE (32 * KiB)
+#include "model/limits.h"
 
 enum fault_mode {
 	FAULTS_LAST,

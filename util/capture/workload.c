@@ -41,7 +41,7 @@ static __noreturn void run(int channel, const char **argv, enum workload_io io, 
 
 static int open_spool(void)
 {
-	int fd = open_temporary();
+	int fd = open_temporary("/tmp");
 
 	if (fd < 0)
 		return fail(-1, "warning: the command's output cannot be kept: %s; set TMPDIR",

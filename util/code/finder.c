@@ -17,9 +17,10 @@
 /* A file must have the build id. Without one it must match @file or @crc, if either is set. */
 struct search {
 	struct build_id id;
-	const struct file_id *file;
+	const struct module_info *file;
 	const u32 *crc;
 	u32 nr_to_pass; /* of the files that match */
+	bool is_vouched_for; /* it is in --symfs, where a copy may have any time */
 	bool is_guess; /* so that a file which does not match is not worth a word */
 	struct found_file found;
 };
@@ -35,6 +36,23 @@ static u32 crc_of(int fd)
 	return crc;
 }
 
+static enum refusal judge_without_id(const struct module_info *info, int fd, const struct stat *st,
+				     bool is_vouched_for)
+{
+	u8 head[MODULE_HEAD] = {};
+
+	if (info->file.size != SIZE_UNKNOWN)
+		return (u64)st->st_size == info->file.size && stat__mtime(st) == info->file.mtime ?
+			       NOT_REFUSED :
+			       REFUSED_FOR_SIZE_OR_TIME;
+	if (info->head_crc && (pread(fd, head, sizeof(head), 0) < 0 ||
+			       crc32_z(0, head, sizeof(head)) != info->head_crc))
+		return REFUSED_FOR_HEAD;
+	return info->file.mtime && stat__mtime(st) > info->file.mtime && !is_vouched_for ?
+		       REFUSED_AS_NEWER :
+		       NOT_REFUSED;
+}
+
 static enum refusal judge(const struct search *search, int fd, const struct stat *st)
 {
 	struct build_id id;
@@ -47,10 +65,8 @@ static enum refusal judge(const struct search *search, int fd, const struct stat
 		return crc_of(fd) == *search->crc ? NOT_REFUSED : REFUSED_FOR_CRC;
 	if (search->id.size)
 		return REFUSED_FOR_BUILD_ID;
-	if (search->file &&
-	    ((u64)st->st_size != search->file->size || stat__mtime(st) != search->file->mtime))
-		return REFUSED_FOR_SIZE_OR_TIME;
-	return NOT_REFUSED;
+	return search->file ? judge_without_id(search->file, fd, st, search->is_vouched_for) :
+			      NOT_REFUSED;
 }
 
 /* Tries a path, inside @root if that is not NULL. Returns whether the search is over. */
@@ -73,6 +89,7 @@ static __printf(3, 4) bool try(struct search *search, const char *root, const ch
 	/* A directory that may not be searched need not hold the file at all. */
 	if (fd < 0 && (fd != -EACCES || !S_ISREG(st.st_mode)))
 		return false;
+	search->is_vouched_for = root;
 	refusal = fd < 0 ? REFUSED_ACCESS : judge(search, fd, &st);
 	if (refusal && (found->miss.refusal || search->is_guess))
 		return false;
@@ -116,7 +133,7 @@ static bool try_cache_entry(struct search *search, const char *cache,
 	/* The name says all that the copy's own size and time cannot. */
 	search->file = NULL;
 	found = try(search, NULL, "%s/%s/elf", cache, entry);
-	search->file = &info->file;
+	search->file = info;
 	return found;
 }
 
@@ -130,9 +147,16 @@ static bool try_by_id(struct search *search, const char *root, const char *direc
 	       try(search, root, "%s/.build-id/%.2s/%s%s", directory, id.s, id.s + 2, suffix);
 }
 
+static bool try_own_vdso(struct search *search, const struct module *module)
+{
+	int fd __close = (module->info.flags & MODULE_VDSO) && search->id.size ? open_vdso() : -1;
+
+	return fd >= 0 && guess(search, textf("/proc/self/fd/%d", fd).s);
+}
+
 static struct search search_for(const struct module *module)
 {
-	return (struct search){ module->info.build_id, &module->info.file, .found.fd = -1 };
+	return (struct search){ module->info.build_id, &module->info, .found.fd = -1 };
 }
 
 static bool is_at_own_path(const struct module *module)
@@ -154,7 +178,8 @@ static struct found_file find_binary(const struct search_paths *paths, const str
 
 	/* Our own copy comes before any path: another file can claim the same build id. */
 	found = found || (paths->cache && try_cache_entry(&search, paths->cache, &module->info)) ||
-		(path && guess(&search, path)) || try_by_id(&search, NULL, paths->cache, "/elf") ||
+		(path && guess(&search, path)) || try_own_vdso(&search, module) ||
+		try_by_id(&search, NULL, paths->cache, "/elf") ||
 		(symfs && try(&search, symfs, "/%s", path__base(path))) ||
 		try_server(&search, paths, DEBUGINFOD_EXECUTABLE) ||
 		(path && try(&search, NULL, "%s", path));
@@ -291,6 +316,21 @@ static struct found_file find_split_dwarf(const char *symfs, const struct file_r
 	return search.found;
 }
 
+/* A source must be no newer than its binary, of which a core has neither the time nor the owner. */
+static int open_source(const char *symfs, const char *path, const struct module *module)
+{
+	struct module_info info = module->info;
+	struct stat st;
+
+	if (info.file.size == SIZE_UNKNOWN) {
+		if (!is_at_own_path(module) || stat(module->path, &st))
+			return -1;
+		info.owner = st.st_uid;
+		info.file.mtime = stat__mtime(&st);
+	}
+	return source_file__open(symfs, path, &info);
+}
+
 struct found_file find_file(void *paths, const struct file_request *request)
 {
 	const char *symfs = ((const struct search_paths *)paths)->symfs;
@@ -309,7 +349,6 @@ struct found_file find_file(void *paths, const struct file_request *request)
 		return (struct found_file){ -1, is_at_own_path(module) ? dpkg__owner(module->path) :
 									 NULL };
 	default:
-		return (struct found_file){ source_file__open(symfs, request->name ?: "",
-							      &module->info) };
+		return (struct found_file){ open_source(symfs, request->name ?: "", module) };
 	}
 }

@@ -139,6 +139,8 @@ static const char *read_of_context(struct decoder *d, struct section_2 *section)
 		fields__context(&section->fields, &snapshot->context);
 	} else if (section->type == STORED_LAST_WORDS) {
 		fields__last_words(&section->fields, &snapshot->last_words);
+	} else if (section->type == STORED_TAKEN) {
+		fields__taken(&section->fields, &snapshot->taken);
 	} else if (section->type == STORED_HEAP) {
 		fields__heap(&section->fields, &snapshot->heap.roots);
 	} else if (section->type == STORED_FREE) {

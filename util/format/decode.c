@@ -16,7 +16,8 @@ static bool is_page_size(u32 size)
 /* Makes sure of all that the model promises, whatever the record held. */
 static const char *complete(struct snapshot *snapshot)
 {
-	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) || !snapshot->nr_ended)
+	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) ||
+	    !snapshot->threads.nr || (u32)snapshot->host.source >= NR_SOURCES)
 		return MALFORMED;
 	snapshot__for_each_ended(thread, snapshot) {
 		if (!thread->deliveries.nr)

@@ -88,6 +88,8 @@ void snapshot__encode(const struct snapshot *snapshot, struct buffer *to)
 
 	add(&e, STORED_HOST, 0, fields__host, &snapshot->host);
 	add(&e, STORED_PROCESS, 0, fields__process, &snapshot->process);
+	if (!snapshot->nr_ended)
+		add(&e, STORED_TAKEN, 0, fields__taken, &snapshot->taken);
 	snapshot__for_each_ended(thread, snapshot)
 		add_thread(&e, thread);
 	add_space(&e, &snapshot->space, 0);

@@ -28,6 +28,7 @@ void fields__host(struct fields *fields, struct host *host)
 	name(host->version);
 	name(host->lbr_status);
 	number(host->code_bits);
+	number(host->source);
 }
 
 void fields__process(struct fields *fields, struct process *process)
@@ -169,6 +170,7 @@ void fields__module(struct fields *fields, struct module *module)
 	number(info->removed);
 	id_size = fields__array(fields, info->build_id.bytes, info->build_id.size, BUILD_ID_MAX);
 	fields__string(fields, &module->path);
+	number(info->head_crc);
 	if (fields->from) {
 		info->build_id.size = id_size;
 		module->path = module->path ?: "";
@@ -253,6 +255,13 @@ void fields__context(struct fields *fields, struct process_context *context)
 	number(context->limit_levels_up);
 	number(context->deep_start);
 	number(context->deep_end);
+	number(context->bytes_cut);
+	number(context->nr_unkept);
+}
+
+void fields__taken(struct fields *fields, u64 *taken)
+{
+	number(*taken);
 }
 
 void fields__last_words(struct fields *fields, struct last_words *words)

@@ -38,6 +38,7 @@ enum stored_section {
 	STORED_INVOCATION,
 	STORED_SCRIPT_TEXT,
 	STORED_NOTED_SYMBOL,
+	STORED_TAKEN,
 	NR_STORED_SECTIONS,
 };
 
@@ -57,6 +58,7 @@ void fields__change(struct fields *fields, struct map_change *change);
 void fields__sender(struct fields *fields, struct signal_sender *sender);
 void fields__other_thread(struct fields *fields, struct thread *thread);
 void fields__context(struct fields *fields, struct process_context *context);
+void fields__taken(struct fields *fields, u64 *taken);
 void fields__last_words(struct fields *fields, struct last_words *words);
 void fields__heap(struct fields *fields, struct heap_roots *roots);
 void fields__free(struct fields *fields, struct logged_free *entry);

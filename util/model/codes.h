@@ -10,6 +10,9 @@
 
 #define COMM_LEN 16
 
+/* A core has only a file's name. Then ino is a hash of that, and mtime is 0 or the core's. */
+#define SIZE_UNKNOWN (~0ULL)
+
 /* What tells a file, as it is now, from any other. */
 struct file_id {
 	__u64 ino, size, mtime;
@@ -48,6 +51,7 @@ enum signal_flag {
 	SIGNAL_SITE_SEEN = 1 << 6, /* the process had taken it at this instruction before */
 	SIGNAL_BEGAN_PANIC = 1 << 7, /* its handler returned into the Go panic that was the end */
 	SIGNAL_THEN_FORKED = 1 << 8, /* the thread forked while it may have been in the handler */
+	SIGNAL_TRAP_INFERRED = 1 << 9, /* its details are worked out from the siginfo */
 };
 
 enum call {

@@ -16,6 +16,8 @@ struct process_context {
 	u64 arguments_size; /* before any cut */
 	/* Where the memory is only the return addresses beyond --stack-size. No verdict uses it. */
 	u64 deep_start, deep_end;
+	u64 bytes_cut; /* off the end of a core */
+	u64 nr_unkept; /* reads of a core or a live process that found its record full */
 	u32 nr_shed; /* pieces of context that found no room */
 	/* With PROCESS_OOM_KILLED: the limit that was reached, and how many cgroups up. */
 	u64 memory_limit, limit_levels_up;

@@ -9,6 +9,8 @@
 
 #define CODE_BYTES	16
 #define NR_TRAP_DETAILS 3
+#define CPU_UNKNOWN	(~0U)
+#define SIGNAL_UNKNOWN	(-1)
 
 enum fault_reason {
 	FAULT_NOT_PRESENT,

@@ -12,10 +12,14 @@ enum host_flag {
 	HOST_ALL_FAULTS = 1 << 1,
 	HOST_LBR = 1 << 2,
 	HOST_STREAM = 1 << 3, /* forks, execs and exits are in event blocks */
+	HOST_NO_HISTORY = 1 << 4, /* nothing was watching the process before this moment */
 };
+
+enum source_kind { SOURCE_RECORDING, SOURCE_CORE, SOURCE_SNAPSHOT, NR_SOURCES };
 
 struct host {
 	const struct arch *arch;
+	enum source_kind source; /* only to be shown */
 	u32 page_size;
 	u64 recording; /* equal in all the files of one run */
 	u64 stepped_back; /* the sum of the clock's backward steps in that run */

@@ -26,5 +26,6 @@
 #define MAX_NOTED_SYMBOLS     256
 #define MAX_FRAMES	      1024
 #define MAX_STACK_SIZE	      (1 * MiB)
+#define DEFAULT_STACK_SIZE    (32 * KiB)
 
 #endif

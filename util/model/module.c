@@ -6,7 +6,8 @@
 u64 module__identity(const struct module *module)
 {
 	const struct module_info *info = &module->info;
-	u64 hash = hash_bytes(info->owner, &info->file, sizeof(info->file));
+	u64 hash = hash_bytes(info->owner | (u64)info->head_crc << 32, &info->file,
+			      sizeof(info->file));
 
 	return hash_bytes(hash, info->build_id.bytes, info->build_id.size) ?: 1;
 }

@@ -8,6 +8,8 @@
 #include "base/vec.h"
 #include "model/codes.h"
 
+#define MODULE_HEAD (4 * KiB)
+
 enum module_flag {
 	MODULE_EXE = 1 << 0,
 	MODULE_VDSO = 1 << 1,
@@ -25,6 +27,7 @@ struct module_info {
 	struct build_id build_id;
 	u32 owner;
 	u32 flags;
+	u32 head_crc; /* in place of a build id and a size, that of its first page; or 0 */
 };
 
 struct module {

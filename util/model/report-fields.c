@@ -289,6 +289,7 @@ const struct report_field report_fields[] = {
 	FIELD("last_words_source", last_words_source, TEXT, 0),
 	FIELD("last_words_caveat", last_words_caveat, TEXT, 0),
 	OBJECT_OF("exception", exception, PUBLIC | OR_NULL, exception),
+	FIELD("source", source, TEXT, PUBLIC),
 	FIELD("kernel", kernel, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("ending", ending, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("source_line", source_line, TEXT, FOR_TEXT),

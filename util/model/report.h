@@ -111,7 +111,7 @@ struct report {
 	u64 id, signature, fingerprint;
 	const char *uuid;
 
-	const char *host, *kernel, *arch;
+	const char *source, *host, *kernel, *arch;
 	u64 tai, utc;
 	struct optional cpu;
 	struct report_process process;
@@ -170,6 +170,11 @@ bool report__has_gap(const struct report *report, const char *code);
 struct text thread_text(u32 tid, const char *comm, u32 pid, const char *process_comm);
 /* "waits for a mutex that saver[13] holds". @name is NULL for the thread itself. */
 char *describe_wait(enum wait_kind kind, const char *name);
+
+static inline bool report__is_running(const struct report *report)
+{
+	return report->outcome && !strcmp(report->outcome, "running");
+}
 
 static inline struct text report__thread_text(const struct report *report,
 					      const struct report_thread *thread)

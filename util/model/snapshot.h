@@ -111,6 +111,7 @@ struct thread_invocation {
 struct snapshot {
 	struct host host;
 	struct process process;
+	u64 taken; /* when, if no thread has ended; or 0 */
 	/* First those that crashed, or may have, and so have deliveries; then the rest, by tid. */
 	VEC(struct thread) threads;
 	size_t nr_ended;
@@ -139,6 +140,12 @@ struct thread *snapshot__add_ended(struct snapshot *snapshot);
 void thread__exit(struct thread *thread);
 void snapshot__exit(struct snapshot *snapshot);
 
+/* NULL if it is not known. */
+static inline const char *thread__name(const struct thread *thread)
+{
+	return *thread->comm ? thread->comm : NULL;
+}
+
 static inline const struct delivery *thread__end(const struct thread *thread)
 {
 	return vec__last(&thread->deliveries);
@@ -165,6 +172,12 @@ static inline bool snapshot__lost_evidence(const struct snapshot *snapshot)
 static inline bool snapshot__lost_context(const struct snapshot *snapshot)
 {
 	return snapshot->context.nr_shed || (snapshot->process.flags & PROCESS_ABRIDGED);
+}
+
+/* When it ended, or was looked at. */
+static inline u64 snapshot__tai(const struct snapshot *snapshot)
+{
+	return snapshot->nr_ended ? thread__end(snapshot->threads.at)->tai : snapshot->taken;
 }
 
 /* Whether it is a crash for certain. */

@@ -3,6 +3,9 @@
 #include <stdio.h>
 
 #include "read/analyzer.h"
+#include "base/log.h"
+#include "format/format.h"
+#include "format/decode.h"
 
 #define MAX_PLACES 65536
 
@@ -105,7 +108,7 @@ int analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth
 	report_head__sanitize(head);
 	if (head->problem[0])
 		return -EBADMSG;
-	if (depth == DEPTH_OUTCOME || !outcome__is_crash(head->outcome))
+	if (depth == DEPTH_OUTCOME || !outcome__has_report(head->outcome))
 		return 0;
 	if (head->has_lost_evidence)
 		borrow_identity(analyzer, crash);
@@ -132,6 +135,50 @@ u64 analyzer__fingerprint(struct analyzer *analyzer, struct crash *crash)
 	if (reply.size == sizeof(fingerprint))
 		memcpy(&fingerprint, reply.data, reply.size);
 	return fingerprint;
+}
+
+struct dump_question {
+	const struct dump_request *request;
+	struct record outline;
+};
+
+static void write_dump_question(void *arg, struct buffer *body)
+{
+	const struct dump_question *question = arg;
+
+	buffer__add(body, question->request, sizeof(*question->request));
+	buffer__add(body, question->outline.data, question->outline.size);
+}
+
+static int ask_about_dump(struct analyzer *analyzer, struct dump_question *question, int fd,
+			  struct buffer *data, const char **why)
+{
+	struct request request = { question->outline.size ? ASK_TO_COLLECT : ASK_FOR_OUTLINE,
+				   write_dump_question, question, &question->outline, .fd = &fd };
+	struct cursor reply;
+
+	analyzer->held = 0;
+	if (!broker__ask(&analyzer->broker, &request))
+		return reject_if("it makes the parser crash or hang", why);
+	reply = cursor__of(analyzer->broker.reply.data, analyzer->broker.reply.size);
+	*why = cursor__string(&reply) ?: "the parser gave no answer";
+	buffer__add(data, reply.at, reply.left);
+	return **why ? -EBADMSG : 0;
+}
+
+int analyzer__collect(struct analyzer *analyzer, const struct dump_request *request, int fd,
+		      const struct buffer *outline, struct buffer *data, const char **why)
+{
+	struct dump_question question = { request, { RECORD_CRASH, FORMAT_VERSION } };
+	struct snapshot snapshot __cleanup(snapshot__exit) = {};
+	struct buffer own __buffer = {};
+	int err = outline ? 0 : ask_about_dump(analyzer, &question, fd, &own, why);
+
+	question.outline.data = (outline ?: &own)->data;
+	question.outline.size = (outline ?: &own)->size;
+	return err							   ?:
+		       snapshot__decode(&snapshot, &question.outline, why) ?:
+		       ask_about_dump(analyzer, &question, fd, data, why);
 }
 
 void analyzer__close_files(struct analyzer *analyzer)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Explains bundles and names addresses. The work is done in the sandbox, so nothing that
+ * Explains crashes and names addresses. The work is done in the sandbox, so nothing that
  * a traced program made is parsed with the caller's privileges. All zeros is ready.
  */
 #ifndef SEGVMON_READ_ANALYZER_H
@@ -13,16 +13,16 @@
 struct analyzer {
 	struct broker broker;
 	bool retry_missing; /* binaries may turn up, as when the recorder is still copying them */
-	bool scrub; /* no digest or rendering is to have a value in it */
+	bool scrub; /* no head or rendering is to have a value in it */
 	bool reexamine; /* go by the evidence, even where a report is stored with it */
-	bool wants_fingerprints; /* so a record must get that of its precedent */
-	u64 held, held_since; /* the examination that the child has, and its count of deaths then */
+	bool wants_fingerprints; /* so a record must get that of the last whole one */
+	u64 held, held_since; /* the crash that the child has, and its count of deaths then */
 	u64 last_serial;
 	struct known_identities identities;
 	struct hashmap places, functions; /* the names that have been given */
 };
 
-/* One bundle on its way through. The caller sets the record, and zeroes the rest. */
+/* One crash on its way through. The caller sets the record, and zeroes the rest. */
 struct crash {
 	const struct record *record;
 	struct streamed_faults streamed; /* call crash__restart() after changing them */
@@ -32,13 +32,19 @@ struct crash {
 };
 
 void analyzer__exit(struct analyzer *analyzer);
-/* Fills in the digest, as far as @depth. If it fails, the head says why. */
+/* Fills in the head, as far as @depth. If it fails, the head says why. */
 int analyzer__analyze(struct analyzer *analyzer, struct crash *crash, enum depth depth);
 /* Appends a crash that has been examined for its cause to @to. It fails likewise. */
 int analyzer__render(struct analyzer *analyzer, struct crash *crash, const struct rendering *how,
 		     struct buffer *to);
-/* Of such a crash; 0 if it has none. It takes DWARF, and so is not in the digest. */
+/* Of such a crash; 0 if it has none. It takes DWARF, and so is not in the head. */
 u64 analyzer__fingerprint(struct analyzer *analyzer, struct crash *crash);
+/*
+ * Puts in @data the record of the process whose memory is behind @fd. @outline is its record
+ * without the memory, or for a core NULL. *@why lasts until the next call.
+ */
+int analyzer__collect(struct analyzer *analyzer, const struct dump_request *request, int fd,
+		      const struct buffer *outline, struct buffer *data, const char **why);
 /* Lets go of every binary. */
 void analyzer__close_files(struct analyzer *analyzer);
 

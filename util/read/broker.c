@@ -35,12 +35,12 @@ static const struct module *find_module(struct entitlement *entitlement, u64 ide
 	const struct module *module;
 	const char *why;
 
-	if (!request->bundle)
+	if (!request->record)
 		return request->module && module__identity(request->module) == identity ?
 			       request->module :
 			       NULL;
 	if (!entitlement->decoded)
-		snapshot__decode(&entitlement->snapshot, request->bundle, &why);
+		snapshot__decode(&entitlement->snapshot, request->record, &why);
 	entitlement->decoded = true;
 	module = module_in(&entitlement->snapshot.space, identity);
 	vec__for_each(sender, &entitlement->snapshot.senders)
@@ -106,7 +106,8 @@ static bool converse(struct broker *broker, struct entitlement *entitlement)
 	message.body.size = 0;
 	if (request->write)
 		request->write(request->arg, &message.body);
-	alive = channel__send(channel, request->type, &message.body, -1);
+	alive = channel__send(channel, request->type, &message.body,
+			      request->fd ? *request->fd : -1);
 	while (alive && (alive = channel__receive(channel, &message, PATIENCE_MS)) &&
 	       message.type == ASK_FOR_FILE)
 		alive = supply_file(broker, entitlement,

@@ -23,9 +23,10 @@ struct request {
 	/* Appends the body. It is called again for a new child, which remembers nothing. */
 	void (*write)(void *arg, struct buffer *body);
 	void *arg;
-	/* Whose files the child may have: those of a bundle's modules, or of one; or neither. */
-	const struct record *bundle;
+	/* Whose files the child may have: those of a record's modules, or of one; or neither. */
+	const struct record *record;
 	const struct module *module;
+	const int *fd; /* to go with it, or NULL */
 };
 
 /* Returns false if it kills every child, whatever is kept from them. */

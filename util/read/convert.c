@@ -155,7 +155,9 @@ static int add_event(void *arg, struct crash *crash, u64 id __maybe_unused)
 {
 	struct conversion *c = arg;
 
-	reading__render(c->reading, crash, (struct rendering){ RENDER_EVENT }, &c->walk.out);
+	if (outcome__is_crash(crash->head.outcome))
+		reading__render(c->reading, crash, (struct rendering){ RENDER_EVENT },
+				&c->walk.out);
 	return event_walk__flush(&c->walk);
 }
 
@@ -203,7 +205,7 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 			    "standard output",
 			    path,
 			    S_ISREG(st.st_mode) ? "the recording itself" : "not a regular file");
-	fd = to_stdout ? open_temporary() : mkostemp(temporary, O_CLOEXEC);
+	fd = to_stdout ? open_temporary("/tmp") : mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return fail(1, "cannot create %s: %m", to_stdout ? "a temporary file" : path);
 	if (!to_stdout && (c->reading->analyzer.scrub || format == TO_EVENTS))

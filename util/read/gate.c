@@ -25,6 +25,8 @@ void gate__judge(struct gate *gate, struct reading *reading, struct crash *crash
 {
 	u64 signature = crash->head.signature.value, fingerprint;
 
+	if (!outcome__is_crash(crash->head.outcome))
+		return;
 	if (reading__is_among(reading, crash, &gate->known)) {
 		gate->nr_known++;
 		return;

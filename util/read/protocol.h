@@ -8,11 +8,17 @@
 
 #include "analysis/report/head.h"
 #include "code/supplier.h"
+#include "source/dump.h"
 
 enum message_type {
-	ASK_ABOUT_CRASH, /* struct crash_request; a digest, or the rendering */
+	ASK_ABOUT_CRASH, /* struct crash_request; a report's head, or the rendering */
 	ASK_FOR_NAME, /* struct name_request and a path; struct name_reply and the name, if any */
 	ASK_FOR_LAYOUT, /* a tracepoint's format; struct field_layout[] */
+	/* These two come with a descriptor of the memory. Each gets a reason, and if that is empty,
+	   data. */
+	ASK_FOR_OUTLINE, /* struct dump_request; a core's record, with no memory */
+	ASK_TO_COLLECT, /* struct dump_request and an outline; the record, with the memory that it
+			   needs */
 	ASK_TO_CLOSE_FILES,
 	ASK_FOR_FILE, /* by the child: struct file_wish and two strings; a struct found_file */
 	REPLY,
@@ -39,12 +45,12 @@ enum rendering_kind {
 struct rendering {
 	enum rendering_kind kind;
 	u64 id;
-	u64 history; /* how many faults to list, or 0 for those in the bundle */
+	u64 history; /* how many faults to list, or 0 for those in the record */
 	size_t width;
 	bool colour, verbose;
 };
 
-/* If it is about a new bundle, that and the two lists of streamed faults follow. */
+/* If it is about a new crash, that and the two lists of streamed faults follow. */
 struct crash_request {
 	enum depth depth;
 	struct rendering rendering;
@@ -52,6 +58,12 @@ struct crash_request {
 	bool is_new, retry_missing, scrub, reexamine;
 	u16 version;
 	size_t size, stored_size, nr_nearby, nr_older;
+};
+
+struct dump_request {
+	enum source_kind source;
+	u64 utc; /* of a core, or 0 */
+	struct range arguments, environment; /* of a live process */
 };
 
 struct name_request {

@@ -24,6 +24,12 @@ static void passed_over__delete(void *value)
 	free(passed);
 }
 
+static int convert_core(void *analyzer, int fd, u64 utc, struct buffer *data, const char **why)
+{
+	return analyzer__collect(analyzer, &(struct dump_request){ SOURCE_CORE, utc }, fd, NULL,
+				 data, why);
+}
+
 int reading__open(struct reading *reading, bool may_stream)
 {
 	signal(SIGPIPE, SIG_IGN);
@@ -35,7 +41,8 @@ int reading__open(struct reading *reading, bool may_stream)
 	reading->formats = (struct formats){ .parse = analyzer__parse_layout,
 					     .arg = &reading->analyzer };
 	if (input__open(&reading->input, (const char *const *)reading->paths.list.at,
-			reading->paths.list.nr, may_stream && !reading->only_last))
+			reading->paths.list.nr, may_stream && !reading->only_last,
+			(struct core_converter){ convert_core, &reading->analyzer }))
 		return -EIO;
 	if (reading->only_last) {
 		reading__for_each_crash(reading, DEPTH_OUTCOME, NULL, NULL);
@@ -97,7 +104,7 @@ static int explain(struct reading *reading, struct crash *crash, enum depth reac
 	return analyzer__analyze(&reading->analyzer, crash, DEPTH_CAUSE);
 }
 
-/* Returns whether the bundle is a crash that passes the filter, all but its cause. */
+/* Returns whether the record is a crash that passes the filter, all but its cause. */
 static bool count_outcome(struct reading *reading, const struct report_head *head)
 {
 	if (head->outcome == OUTCOME_HANDLED)
@@ -107,7 +114,7 @@ static bool count_outcome(struct reading *reading, const struct report_head *hea
 		return false;
 	if (head->outcome == OUTCOME_UNDECIDED && !filter__needs_verdict(&reading->filter))
 		tally__add_undecided(&reading->tally, head);
-	return outcome__is_crash(head->outcome);
+	return outcome__has_report(head->outcome);
 }
 
 static bool reject(struct reading *reading, const struct crash *crash, int err)
@@ -168,13 +175,13 @@ static void catch_up(struct reading *reading, u64 key)
 	passed_over__delete(passed);
 }
 
-/* A whole record that is not explained now may yet be the precedent of one that is. */
+/* A whole record that is not explained now may yet give its identity to one that is. */
 static void mind_identities(struct reading *reading, const struct report_head *head,
 			    bool is_explained)
 {
 	u64 program = hash_string(head->signo, head->process_comm);
 
-	if (reading->input.streaming || !outcome__is_crash(head->outcome))
+	if (reading->input.streaming || !outcome__has_report(head->outcome))
 		return;
 	if (head->has_lost_evidence && is_explained) {
 		catch_up(reading, head->location);
@@ -209,6 +216,7 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 			    !has_wanted_verdict(reading, &crash)))
 		return 0;
 	reading->tally.crashes++;
+	reading->tally.running += crash.head.outcome == OUTCOME_RUNNING;
 	return visit && is_chosen ? visit(arg, &crash, reading->tally.crashes) : 0;
 }
 

@@ -203,7 +203,7 @@ static void render(struct served_crash *crash, const struct crash_request *reque
 void served_crash__answer(struct served_crash *crash, const struct crash_request *request,
 			  struct buffer *to)
 {
-	bool is_crash = outcome__is_crash(crash->head.outcome);
+	bool is_crash = outcome__has_report(crash->head.outcome);
 
 	if (is_crash && request->depth != DEPTH_OUTCOME && !crash->explained)
 		explain(crash, request);

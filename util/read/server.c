@@ -3,6 +3,7 @@
 
 #include "read/served-crash.h"
 #include "sandbox/channel.h"
+#include "read/served-dump.h"
 
 struct server {
 	int channel;
@@ -88,6 +89,10 @@ void serve_analyzer(int channel, struct quarantine *quarantine)
 			answer_about_crash(&server, from, &reply);
 		} else if (request.type == ASK_FOR_NAME) {
 			answer_with_name(&server, from, &reply);
+		} else if (request.type == ASK_FOR_OUTLINE || request.type == ASK_TO_COLLECT) {
+			served_crash__close(&server.crash);
+			serve_dump(&server.symbols, &request, &reply);
+			close_at(&request.fd);
 		} else if (request.type == ASK_FOR_LAYOUT) {
 			layout__parse(quarantine, buffer__string(&request.body), &reply);
 		} else {

@@ -14,11 +14,12 @@ static void put_heading(struct page *page, const struct report *report)
 				  signal_text(report->signo).s);
 	const char *ending = report->ending ?: plain.s;
 
-	page__put(page, STYLE_STRONG, "Crash %llu  %s[%u]", report->id, report->process.comm ?: "?",
-		  report->process.pid);
+	page__put(page, STYLE_STRONG, "%s %llu  %s[%u]",
+		  report__is_running(report) ? "Snapshot" : "Crash", report->id,
+		  report->process.comm ?: "?", report->process.pid);
 	if (report->thread.tid != report->process.pid)
-		page__put(page, STYLE_STRONG, " thread %s[%u]", report->thread.comm ?: "",
-			  report->thread.tid);
+		page__put(page, STYLE_STRONG, report->thread.comm ? " thread %s" : " %s",
+			  report__thread_text(report, &report->thread).s);
 	if (report->utc)
 		page__put(page, STYLE_PLAIN, "  %s", date_text(report->utc).s);
 	if (report->cpu.known)
@@ -93,7 +94,7 @@ static void put_stacks(struct page *page, const struct report *report)
 	const struct frame *headline = stack__headline(&report->stack, NULL);
 	const struct report_culprit *culprit = &report->cause.culprit;
 
-	page__label(page, "Crashed in");
+	page__label(page, report__is_running(report) ? "Stack" : "Crashed in");
 	stack__to_text(page, &report->stack,
 		       (struct stack_notes){
 			       &report->script,
@@ -223,7 +224,8 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	if (report->has_history)
 		report__put_timeline(page, report, all_faults);
 	put_branches(page, report);
-	put_registers(page, report);
+	if (page->verbose || !report__is_running(report))
+		put_registers(page, report);
 	put_program(page, report);
 	put_identity(page, report);
 	if (page->verbose)

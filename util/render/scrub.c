@@ -22,6 +22,7 @@ static const struct {
 	{ "exec_nonexec", "jump to memory that is not executable" },
 	{ "not_inherited", "use of memory that was not inherited" },
 	{ "seccomp", "system call refused by seccomp" },
+	{ "none", "no deadlock was found; the first thread is" },
 	{ "unknown", "crash of unknown cause" },
 };
 

@@ -117,7 +117,9 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	json__string(out, "summary", one ? group->summary : NULL);
 	if (by == GROUP_CPU || by == GROUP_HOST)
 		json__string(out, "host", group->host);
-	if (by == GROUP_CPU)
+	if (by == GROUP_CPU && group->cpu == CPU_UNKNOWN)
+		json__string(out, "cpu", NULL);
+	else if (by == GROUP_CPU)
 		json__uint(out, "cpu", group->cpu);
 	json__end_line(out);
 }
@@ -134,7 +136,7 @@ void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
 		const char *name;
 		u64 count;
 	} rows[] = {
-		{ "crashes", tally->crashes },
+		{ "crashes", tally->crashes - tally->running },
 		{ "undecided", tally->undecided.nr },
 		{ "handled signals", handled },
 		{ "page faults kept", tally->faults },
@@ -155,7 +157,7 @@ void tally__to_text(struct page *page, const struct tally *tally, u64 handled)
 void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
 {
 	json__begin(out, NULL, '{');
-	json__uint(out, "crashes", tally->crashes);
+	json__uint(out, "crashes", tally->crashes - tally->running);
 	json__uint(out, "handled", handled);
 	json__uint(out, "faults", tally->faults);
 	json__begin(out, "lost", '{');
@@ -176,7 +178,12 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 			   tally->undecided.nr;
 	struct buffer text __buffer = {};
 
-	buffer__printf(&text, "%s, ", count_text(tally->crashes, "crash", "crashes").s);
+	if (tally->crashes > tally->running || !tally->running)
+		buffer__printf(&text, "%s, ",
+			       count_text(tally->crashes - tally->running, "crash", "crashes").s);
+	if (tally->running)
+		buffer__printf(&text, "%s, ",
+			       count_text(tally->running, "snapshot", "snapshots").s);
 	if (handled)
 		buffer__printf(&text, "%s (--handled), ",
 			       count_text(handled, "handled signal", "handled signals").s);

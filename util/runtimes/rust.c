@@ -88,7 +88,8 @@ void rust__find_panic(struct exception *exception, const struct snapshot *snapsh
 		      const struct stack *stack)
 {
 	char *words __free = xstrdup(snapshot->last_words.text ?: "");
-	bool has_aborted = snapshot->threads.at->deliveries.at->signo == SIGABRT;
+	bool has_aborted = snapshot->nr_ended &&
+			   snapshot->threads.at->deliveries.at->signo == SIGABRT;
 	char *last;
 
 	if (!is_panicking(stack) && !(has_aborted && has_just_reported_panic(words, stack)))

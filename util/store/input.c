@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/mman.h>
 #include "base/files.h"
 #include "base/log.h"
 #include "format/decode.h"
@@ -19,12 +20,14 @@ struct indexer {
 	size_t max_open;
 	u64 recording;
 	bool several_recordings;
+	struct core_converter converter;
+	int cores; /* a file of the records that have been made of them, or -1 */
 };
 
-static int spool(int from)
+static int spool(const struct buffer *start, int from)
 {
-	int fd __close = open_temporary();
-	int err = fd < 0 ? fd : copy_stream(from, fd);
+	int fd __close = open_temporary("/tmp");
+	int err = fd < 0 ? fd : write_all(fd, start->data, start->size) ?: copy_stream(from, fd);
 
 	if (err)
 		return err;
@@ -90,6 +93,41 @@ static void index_file(struct indexer *indexer, const char *path, int fd, bool p
 	vec__push(&input->files, (struct input_file){ xstrdup(path), fd, pinned });
 }
 
+static int store_core(struct indexer *indexer, const struct buffer *data, u64 utc)
+{
+	struct input *input = indexer->input;
+
+	if (indexer->cores < 0)
+		indexer->cores = memfd_create("cores", MFD_CLOEXEC);
+	input->frame.size = 0;
+	codec__pack(&input->codec,
+		    &(struct record){ RECORD_CRASH, FORMAT_VERSION, RECORD_CERTAIN, 0, utc, utc,
+				      data->data, data->size },
+		    &input->frame);
+	return write_all(indexer->cores, input->frame.data, input->frame.size);
+}
+
+/* Returns whether it is a core. If not, @start has what was taken from a pipe to tell. */
+static bool take_core(struct indexer *indexer, const char *path, int fd, struct buffer *start)
+{
+	struct buffer data __buffer = {};
+	struct input *input = indexer->input;
+	u64 utc = core_input__time(fd);
+	const char *why = "too many files are open; raise the limit with ulimit -n";
+	int whole __close = -1;
+
+	if (!sniff_core(fd, start))
+		return false;
+	whole = core_input__open(fd, start, path);
+	if (whole < 0)
+		input->failed = true;
+	else if (indexer->converter.convert(indexer->converter.arg, whole, utc, &data, &why) ||
+		 store_core(indexer, &data, utc))
+		input->failed = fail(true, "cannot read the core %s: %s", path, why);
+	vec__push(&input->files, (struct input_file){ xstrdup(path), -1 });
+	return true;
+}
+
 static void cannot_read(struct input *input, const char *path, int error)
 {
 	const char *remedy = "";
@@ -121,16 +159,19 @@ static void index_directory_entry(struct indexer *indexer, const char *path)
 	int fd __close = open_regular(path, &st);
 	bool leads_nowhere = (fd == -ENOENT || fd == -ELOOP) && !lstat(path, &st) &&
 			     S_ISLNK(st.st_mode);
+	struct buffer start __buffer = {};
 
+	if (fd >= 0 && (is_repeat(indexer, &st) || take_core(indexer, path, fd, &start)))
+		return;
 	if (fd == -EINVAL || leads_nowhere || (fd >= 0 && !belongs_to_input(fd, path))) {
-		say_verbose("%s is not a recording", path);
+		say_verbose("%s is neither a recording nor a core", path);
 	} else if (fd == -ENOENT) {
 		say("%s was renamed or removed while its directory was being read; try again",
 		    path);
 		indexer->input->failed = true;
 	} else if (fd < 0) {
 		cannot_read(indexer->input, path, -fd);
-	} else if (!is_repeat(indexer, &st)) {
+	} else {
 		index_file(indexer, path, take_fd(&fd), false);
 	}
 }
@@ -154,7 +195,7 @@ static void index_directory(struct indexer *indexer, const char *directory)
 	}
 	free(names);
 	if (input->files.nr == before && !input->failed) {
-		say("there is no recording in the directory %s", directory);
+		say("there is no recording or core in the directory %s", directory);
 		input->failed = true;
 	}
 }
@@ -165,6 +206,7 @@ static void add_path(struct indexer *indexer, const char *path, bool may_stream)
 	int fd __close = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	const char *name = is_stdin ? "standard input" : path;
 	struct input *input = indexer->input;
+	struct buffer start __buffer = {};
 	struct stat st;
 	int copy;
 
@@ -175,12 +217,16 @@ static void add_path(struct indexer *indexer, const char *path, bool may_stream)
 		input->failed = true;
 	} else if (S_ISDIR(st.st_mode)) {
 		index_directory(indexer, path);
-	} else if (S_ISREG(st.st_mode) || S_ISCHR(st.st_mode)) {
-		if (!is_repeat(indexer, &st))
-			index_file(indexer, name, take_fd(&fd), is_stdin);
+	} else if (S_ISCHR(st.st_mode)) {
+		index_file(indexer, name, take_fd(&fd), is_stdin);
+	} else if (is_repeat(indexer, &st) || take_core(indexer, name, fd, &start)) {
+		return;
+	} else if (S_ISREG(st.st_mode)) {
+		index_file(indexer, name, take_fd(&fd), is_stdin);
 	} else if (may_stream) {
 		input__open_stream(input, take_fd(&fd), name);
-	} else if ((copy = spool(fd)) < 0) {
+		buffer__add(&input->stream.window, start.data, start.size);
+	} else if ((copy = spool(&start, fd)) < 0) {
 		say("cannot copy %s to a temporary file: %s; set TMPDIR", name, strerror(-copy));
 		input->failed = true;
 	} else {
@@ -197,13 +243,19 @@ static size_t max_open_files(void)
 	return min(limit.rlim_cur / 4, MAX_OPEN_FILES);
 }
 
-int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream)
+int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream,
+		struct core_converter converter)
 {
-	struct indexer indexer = { .input = input, .max_open = max_open_files() };
+	struct indexer indexer = { input, .max_open = max_open_files(), .converter = converter,
+				   .cores = -1 };
 
 	*input = (struct input){};
 	for (size_t i = 0; i < nr; i++)
 		add_path(&indexer, paths[i], may_stream && nr == 1);
+	if (indexer.cores >= 0) {
+		lseek(indexer.cores, 0, SEEK_SET);
+		index_file(&indexer, "the cores", indexer.cores, true);
+	}
 	vec__exit(&indexer.seen);
 	repeats__exit(&input->repeats);
 	if (indexer.several_recordings) {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads any number of recordings as one. Files are indexed first, so that their
+ * Reads any number of recordings and cores as one. Files are indexed first, so that their
  * records can be visited in order of time; a lone pipe is taken as it comes.
  * A record that the input has twice is given once.
  */
@@ -10,6 +10,7 @@
 #include "base/vec.h"
 #include "store/reader.h"
 #include "store/repeats.h"
+#include "store/core-input.h"
 
 struct input_entry {
 	u64 offset;
@@ -47,7 +48,8 @@ struct input {
  * to a temporary file. Problems are logged and counted. It fails if there is
  * nothing to read; either way, call input__close().
  */
-int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream);
+int input__open(struct input *input, const char *const *paths, size_t nr, bool may_stream,
+		struct core_converter converter);
 /* Reads a pipe that may be non-blocking. Takes over @fd. */
 void input__open_stream(struct input *input, int fd, const char *name);
 /* The same from our own recorder, which may end before it has sent anything. */

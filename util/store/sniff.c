@@ -57,11 +57,8 @@ const char *describe_other_file(const u8 *start, size_t size)
 
 	if (!size)
 		return "is empty; segvmon record writes a header as soon as it starts";
-	if (size > EI_NIDENT && has_magic(start, size, ELFMAG)) {
-		return start[EI_NIDENT] == ET_CORE ?
-			       "is an ELF core file, not a segvmon recording; open it with gdb" :
-			       "is an ELF program or library, not a segvmon recording";
-	}
+	if (has_magic(start, size, ELFMAG))
+		return "is an ELF program or library, not a segvmon recording or a core";
 	return kind ? kind->description : NULL;
 }
 

@@ -53,6 +53,12 @@ static void find_hints(const struct facts *f, struct hardware_hints *hints)
 		       last->tai - last[-1].tai < JUST_BEFORE;
 }
 
+static bool may_have_been_unmapped(const struct facts *f, const struct finding *finding)
+{
+	return (f->snapshot->host.flags & HOST_NO_HISTORY) && f->is_page_fault && !f->vma &&
+	       !cause__has_trait(finding->id, NEEDS_NO_HISTORY);
+}
+
 /* A pointer that was read from freed memory may have any value, and only the heap shows that. */
 static bool rests_on_what_is_missing(const struct facts *f, const struct finding *finding)
 {
@@ -61,7 +67,8 @@ static bool rests_on_what_is_missing(const struct facts *f, const struct finding
 	if (finding->id == CAUSE_freed)
 		return f->heap.is_unread;
 	return !strcmp(cause__signature_kind(finding->id), BAD_POINTER) &&
-	       (f->heap.is_unread || snapshot__lost_evidence(f->snapshot) ||
+	       (f->heap.is_unread || may_have_been_unmapped(f, finding) ||
+		f->snapshot->context.bytes_cut || snapshot__lost_evidence(f->snapshot) ||
 		snapshot__lost_context(f->snapshot) ||
 		(f->snapshot->process.flags & PROCESS_UNDUMPABLE));
 }

@@ -14,6 +14,11 @@ static bool is_file_fault(const struct facts *f)
 	       vma__allows(f->vma, MAPPING_FILE) && !(f->vma->flags & MAPPING_SPECIAL);
 }
 
+static bool knows_file_size(const struct facts *f)
+{
+	return f->vma->file.size != SIZE_UNKNOWN;
+}
+
 static bool is_past_file_end(const struct facts *f)
 {
 	return facts__page_of(f, vma__file_offset(f->vma, f->address)) >= f->vma->file.size;
@@ -27,7 +32,8 @@ enum support rule_file_truncated(const struct facts *f, struct finding *finding 
 enum support rule_file_unbacked(const struct facts *f, struct finding *finding)
 {
 	finding->likely = true;
-	return is_file_fault(f) && !is_past_file_end(f) ? SUPPORT_FITS : SUPPORT_NONE;
+	return is_file_fault(f) && knows_file_size(f) && !is_past_file_end(f) ? SUPPORT_FITS :
+										SUPPORT_NONE;
 }
 
 static bool is_just_past_end(const struct facts *f)
@@ -122,6 +128,12 @@ void word_unknown(struct wording *w)
 			 "The CPU refused `%s` just after an indirect branch. It does that where "
 			 "branch targets are checked (BTI), and this is not marked as one.",
 			 f->insn.text);
+	else if (is_file_fault(f))
+		conclude(w,
+			 "Unknown: %s is offset %llu of %s, and the kernel could not supply that "
+			 "page. Either the file was shorter than that, or its file system was full "
+			 "or failing.",
+			 access_text(f).s, vma__file_offset(f->vma, f->address), vma__name(f->vma));
 	else if (!f->is_trap)
 		conclude(w, "Unknown: the kernel sent %s, and no instruction trapped.",
 			 signal_text(signal->signo).s);

@@ -5,7 +5,9 @@
 
 struct text access_text(const struct facts *f)
 {
-	const char *verb = f->access == MAPPING_WRITE ? "write to" : "read of";
+	const char *verb = f->access == MAPPING_WRITE ? "write to" :
+			   f->access		      ? "read of" :
+							"access to";
 
 	/* With no branch at all, the thread may have run off the end of the code. */
 	if (f->access == MAPPING_EXEC && vma__allows(f->below, MAPPING_EXEC) &&

@@ -49,7 +49,8 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 	bool halted = f->insn.kind == f->arch->last_resort && f->is_trap && !f->is_page_fault &&
 		      frame__is(f->stack->frames.at, "abort");
 	bool raised = signal->signo == SIGABRT && signal->code <= 0 && !find_sender(f) &&
-		      ((signal->flags & SIGNAL_FROM_SELF) || is_from_own_process(f));
+		      ((signal->flags & SIGNAL_FROM_SELF) ||
+		       (is_from_own_process(f) && !(f->snapshot->host.flags & HOST_NO_HISTORY)));
 
 	if (!halted && !raised)
 		return SUPPORT_NONE;
@@ -311,6 +312,8 @@ void word_unwritable_frame(struct wording *w)
 	conclude(w,
 		 "Unwritable signal frame: the kernel could not deliver %s, because the %s at "
 		 "0x%llx %s; the instruction is innocent.",
-		 signal_text(signal->prior.signo).s, alternate ? "alternate signal stack" : "stack",
+		 signal->prior.signo == SIGNAL_UNKNOWN ? "a signal" :
+							 signal_text(signal->prior.signo).s,
+		 alternate ? "alternate signal stack" : "stack",
 		 alternate ? signal->altstack : signal->sp, states[w->finding->frame.state]);
 }

@@ -221,7 +221,8 @@ void word_stack_overflow(struct wording *w)
 	add_evidence(w,
 		     "The stack ends at 0x%llx%s; %s is 0x%llx, and the %s is %s below the stack.",
 		     overflow->start, f->guarded ? ", in a guard region" : "", sp, f->sp,
-		     access__name(f->access), size_text(overflow->start - f->address).s);
+		     access__name(f->access) ?: "access",
+		     size_text(overflow->start - f->address).s);
 	if (name)
 		conclude(w, "Stack overflow: recursion through %s used up %s.", name,
 			 stack_text(w->finding).s);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every cause, one row each. The row's name gives its rule, rule_NAME() in rules/, and
- * its wording, word_NAME() in ui/. Of findings with equal support the first row wins,
- * so those nearest to the bug come first.
+ * Every cause, one row each. The row's name gives its rule, rule_NAME(), and its wording,
+ * word_NAME(), which lie together in this folder. Of findings with equal support the first row
+ * wins, so those nearest to the bug come first.
  */
 #ifndef SEGVMON_ANALYSIS_CAUSES_TABLE_H
 #define SEGVMON_ANALYSIS_CAUSES_TABLE_H
@@ -22,6 +22,9 @@ enum cause_trait {
 /* clang-format off */
 /*	name			kind, for people	 kind, for signatures	traits */
 #define CAUSES(X) \
+	/* It is still running. */ \
+	X(hang,			"hang",			 NULL,		0) \
+	X(none,			"none",			 NULL,		0) \
 	/* No instruction trapped. */ \
 	X(abort,		"abort",		 NULL,		0) \
 	X(out_of_memory,	"out_of_memory",	 NULL,		0) \

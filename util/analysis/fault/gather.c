@@ -86,6 +86,8 @@ static void locate_page_fault(struct facts *f)
 		    (!f->operand || (operand->access & f->access)))
 			f->operand = operand;
 	}
+	if (!f->access && f->operand)
+		f->access = f->operand->access & MAPPING_WRITE ?: MAPPING_READ;
 }
 
 static void locate_tag_fault(struct facts *f)

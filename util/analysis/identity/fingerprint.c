@@ -19,7 +19,7 @@ struct text snapshot__uuid(const struct snapshot *snapshot)
 					snapshot->host.name);
 		halves[i] = hash_mix(hash_mix(halves[i], snapshot->process.start_time),
 				     snapshot->threads.at->tid);
-		halves[i] = hash_mix(halves[i], thread__end(snapshot->threads.at)->tai);
+		halves[i] = hash_mix(halves[i], snapshot__tai(snapshot));
 	}
 	/* Version 8 of RFC 9562, whose bits are its maker's own. */
 	return textf("%08llx-%04llx-8%03llx-%04llx-%012llx", halves[0] >> 32,

@@ -358,6 +358,7 @@ void signature__init(struct signature *signature, const struct facts *f,
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
 	list_prefixes(signature, f, script);
 	signature->is_unsure =
+		(f->snapshot->context.bytes_cut && needs_lost_evidence(f, cause, &part)) ||
 		(snapshot__lost_evidence(f->snapshot) && needs_lost_evidence(f, cause, &part)) ||
 		(snapshot__lost_context(f->snapshot) && needs_lost_context(f, cause, scripts));
 }

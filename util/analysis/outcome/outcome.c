@@ -167,16 +167,16 @@ const struct delivery *ending__crash_of(const struct ending *ending, const struc
 		if (chain->thread == thread && chain->signals[0]->trap.kind)
 			return chain->signals[0];
 	}
-	return thread == ending->lead.thread ? ending->lead.signals[0] : NULL;
+	return thread == ending->lead.thread && ending->lead.nr_signals ? ending->lead.signals[0] :
+									  NULL;
 }
 
 const char *outcome__name(enum outcome outcome)
 {
 	static const char *const names[] = {
-		[OUTCOME_HANDLED] = "handled",
-		[OUTCOME_UNDECIDED] = "undecided",
-		[OUTCOME_KILLED] = "killed",
-		[OUTCOME_EXITED] = "exited",
+		[OUTCOME_HANDLED] = "handled", [OUTCOME_UNDECIDED] = "undecided",
+		[OUTCOME_KILLED] = "killed",   [OUTCOME_EXITED] = "exited",
+		[OUTCOME_RUNNING] = "running",
 	};
 
 	return names[outcome];
@@ -184,5 +184,7 @@ const char *outcome__name(enum outcome outcome)
 
 enum outcome outcome__parse(const char *name)
 {
+	if (name && !strcmp(name, "running"))
+		return OUTCOME_RUNNING;
 	return name && !strcmp(name, "killed") ? OUTCOME_KILLED : OUTCOME_EXITED;
 }

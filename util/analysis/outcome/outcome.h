@@ -16,6 +16,7 @@ enum outcome {
 	OUTCOME_UNDECIDED,
 	OUTCOME_KILLED,
 	OUTCOME_EXITED,
+	OUTCOME_RUNNING, /* it was only looked at */
 };
 
 /* The story of one thread. */
@@ -48,8 +49,13 @@ static inline bool outcome__is_crash(enum outcome outcome)
 	return outcome == OUTCOME_KILLED || outcome == OUTCOME_EXITED;
 }
 
+static inline bool outcome__has_report(enum outcome outcome)
+{
+	return outcome__is_crash(outcome) || outcome == OUTCOME_RUNNING;
+}
+
 const char *outcome__name(enum outcome outcome);
-/* Of a crash, by its name, which may be NULL. */
+/* Of a report, by its name, which may be NULL. */
 enum outcome outcome__parse(const char *name);
 
 #endif

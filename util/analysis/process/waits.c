@@ -80,7 +80,7 @@ static struct text name_of(const struct waits *waits, const struct thread *threa
 {
 	const struct process *process = &waits->snapshot->process;
 
-	return thread_text(thread->tid, thread->comm, process->pid, process->comm);
+	return thread_text(thread->tid, thread__name(thread), process->pid, process->comm);
 }
 
 char *waits__describe(const struct waits *waits, const struct thread *thread)

@@ -18,6 +18,7 @@ static const char *copy_if_any(struct report *report, const char *text)
 
 static void add_who(struct report *report, const struct analysis *analysis)
 {
+	static const char *const sources[NR_SOURCES] = { "recording", "core", "snapshot" };
 	const struct snapshot *snapshot = &analysis->snapshot;
 	const struct process *process = &snapshot->process;
 	const struct thread *thread = analysis__thread(analysis);
@@ -26,20 +27,23 @@ static void add_who(struct report *report, const struct analysis *analysis)
 	*report = (struct report){
 		REPORT_SCHEMA,
 		{ version_rev, version_date },
-		.host = snapshot->host.name,
-		.kernel = snapshot->host.kernel,
+		.source = sources[snapshot->host.source],
+		.host = *snapshot->host.name ? snapshot->host.name : NULL,
+		.kernel = *snapshot->host.kernel ? snapshot->host.kernel : NULL,
 		.arch = snapshot->host.arch->name,
 		.process = { process->pid, process->ns_pid, process->uid, process->comm,
 			     process->exe, process->cgroup },
-		.thread = { thread->tid, thread->ns_tid, thread->comm },
+		.thread = { thread->tid, thread->ns_tid, thread__name(thread) },
 		.outcome = outcome__name(lead->outcome),
-		.cpu = known_value(analysis__cpu(analysis)),
+		.cpu = { analysis__cpu(analysis), analysis__cpu(analysis) != CPU_UNKNOWN },
+		.tai = analysis__signal(analysis)->tai,
 	};
 	for (size_t i = 0; i < lead->nr_signals; i++)
 		vec__push(&report->signals, report_signal__of(lead->signals[i]));
-	report->signo = report->signals.at->signo;
-	report->code = report->signals.at->code;
-	report->tai = report->signals.at->tai;
+	if (lead->nr_signals) {
+		report->signo = report->signals.at->signo;
+		report->code = report->signals.at->code;
+	}
 	report->utc = host__utc(&snapshot->host, report->tai);
 }
 
@@ -49,6 +53,10 @@ static void describe_ending(struct buffer *to, const struct analysis *analysis)
 	int status = WEXITSTATUS(analysis->snapshot.process.wait_status);
 	u32 flags = analysis__thread(analysis)->flags;
 
+	if (analysis__outcome(analysis) == OUTCOME_RUNNING) {
+		buffer__puts(to, "running");
+		return;
+	}
 	if (analysis__outcome(analysis) == OUTCOME_KILLED)
 		buffer__puts(to, flags & THREAD_DIED_ALONE ? "the thread alone killed by " :
 							     "killed by ");
@@ -161,8 +169,11 @@ static void add_fault(struct report *report, const struct analysis *analysis)
 	f->arch->list_trap_details(f->signal, details);
 	for (int i = 0; i < NR_TRAP_DETAILS && details[i].name; i++)
 		vec__push(&report->registers,
-			  (struct report_register){ details[i].name,
-						    known_value(details[i].value) });
+			  (struct report_register){
+				  details[i].name,
+				  { details[i].value,
+				    f->signal->signo &&
+					    !(f->signal->flags & SIGNAL_TRAP_INFERRED) } });
 }
 
 static void add_mappings(struct report *report, const struct space *space)
@@ -190,7 +201,9 @@ void report__build(struct report *report, const struct analysis *analysis,
 	report->uuid = copy_if_any(report, snapshot__uuid(&analysis->snapshot).s);
 	add_surroundings(report, analysis);
 	add_fault(report, analysis);
-	report__add_history(report, analysis, options);
+	report->lbr_status = analysis->snapshot.host.lbr_status;
+	if (!(analysis->snapshot.host.flags & HOST_NO_HISTORY))
+		report__add_history(report, analysis, options);
 	report__add_gaps(report, analysis, options->nr_faults);
 	if (options->extent == REPORT_WITH_MAPPINGS)
 		add_mappings(report, &analysis->snapshot.space);

@@ -6,6 +6,11 @@
 
 /* Those that need no number and no name. */
 static const char *const sentences[NR_GAP_CODES] = {
+	[GAP_no_history] =
+		"A core has no history: who unmapped or protected an address, who sent a signal "
+		"and what the program last wrote are unknown. `segvmon record` keeps them.",
+	[GAP_memory_not_kept] = "The report needed more than 14 MiB of memory, so the last "
+				"threads' stacks end early.",
 	[GAP_runs_skipped] =
 		"The kernel skipped runs of the BPF programs, perhaps for this process: "
 		"a map change, a signal or a library may be missing.",
@@ -71,6 +76,13 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct anal
 	const struct delivery *signal = analysis__signal(analysis);
 
 	switch (gap->code) {
+	case GAP_core_truncated:
+		strings__add(
+			to,
+			"The core was cut short: its last %s are missing, with whatever stacks and "
+			"values were there. Raise ulimit -c, or make room on its disk.",
+			size_text(gap->count).s);
+		break;
 	case GAP_abridged:
 		strings__add(
 			to, "This site was over its --site-limit, so only the signals%s were kept.",

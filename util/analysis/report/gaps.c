@@ -44,6 +44,16 @@ static void list_change_gaps(struct gaps *gaps, const struct facts *f, const str
 		add_gap(clock_stepped);
 }
 
+static void list_history_gaps(struct gaps *gaps, const struct facts *f, const struct finding *cause)
+{
+	if (!(f->snapshot->host.flags & HOST_NO_HISTORY)) {
+		list_fault_gaps(gaps, f);
+		list_change_gaps(gaps, f, cause);
+	} else if (f->snapshot->nr_ended) {
+		add_gap(no_history);
+	}
+}
+
 static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const struct stack *stack)
 {
 	bool is_unmapped = f->maps_known && !space__vma_at(f->space, vec__last(&stack->frames)->sp);
@@ -53,6 +63,8 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const stru
 	else if (!f->snapshot->host.stack_size)
 		add_gap(memory_off);
 	else if (stack->end == STACK_OUT_OF_MEMORY && is_unmapped)
+		add_gap(stack_unmapped);
+	else if (stack->end == STACK_OUT_OF_MEMORY && (f->snapshot->host.flags & HOST_NO_HISTORY))
 		add_gap(stack_unmapped);
 	else if (stack->end == STACK_OUT_OF_MEMORY)
 		add_gap(stack_not_copied,
@@ -127,6 +139,11 @@ static void list_debug_gaps(struct gaps *gaps, const struct frame *frame, struct
 		list_search_gaps(gaps, frame->module, image);
 }
 
+static bool is_unchecked(const struct module_info *info)
+{
+	return info->file.size == SIZE_UNKNOWN && !info->build_id.size && !info->head_crc;
+}
+
 static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const struct stack *stack,
 			     bool is_trap)
 {
@@ -142,6 +159,9 @@ static void list_module_gaps(struct gaps *gaps, struct symbols *symbols, const s
 		} else if (frame->module->info.flags & MODULE_READ_LATE) {
 			add_module_gap(gaps, GAP_binary_read_late, frame->module, placed.image);
 		} else {
+			if (is_unchecked(&frame->module->info))
+				add_module_gap(gaps, GAP_binary_unchecked, frame->module,
+					       placed.image);
 			list_debug_gaps(gaps, frame, placed.image, frame == place,
 					is_trap && frame == stack->frames.at);
 		}
@@ -172,7 +192,7 @@ static void list_context_gaps(struct gaps *gaps, const struct snapshot *snapshot
 	if (nr_listed < snapshot->process.nr_threads &&
 	    (context->nr_shed || !context->uptime || nr_listed > SURELY_LISTED))
 		add_gap(threads_unlisted, snapshot->process.nr_threads - nr_listed);
-	if (nr_without_stack && snapshot->host.stack_size)
+	if (nr_without_stack && snapshot->host.stack_size && !context->bytes_cut)
 		add_gap(thread_stacks_left_out, nr_without_stack);
 	if (context->arguments_size > context->arguments.left)
 		add_gap(arguments_cut, context->arguments.left);
@@ -218,6 +238,10 @@ void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct
 	const struct facts *f = &analysis->facts;
 	bool abridged = process->flags & PROCESS_ABRIDGED;
 
+	if (analysis->snapshot.context.bytes_cut)
+		add_gap(core_truncated, analysis->snapshot.context.bytes_cut);
+	if (analysis->snapshot.context.nr_unkept)
+		add_gap(memory_not_kept);
 	if (process->flags & PROCESS_RUNS_SKIPPED)
 		add_gap(runs_skipped);
 	if (abridged)
@@ -232,8 +256,7 @@ void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct
 	if (f->is_trap && !f->code_len && f->access != MAPPING_EXEC)
 		add_gap(instruction_unread);
 	if (!abridged) {
-		list_fault_gaps(gaps, f);
-		list_change_gaps(gaps, f, &analysis->diagnosis.cause);
+		list_history_gaps(gaps, f, &analysis->diagnosis.cause);
 		list_stack_gaps(gaps, f, stack);
 		list_context_gaps(gaps, f->snapshot);
 		list_script_gaps(gaps, analysis);

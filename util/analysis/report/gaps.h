@@ -7,6 +7,9 @@
 
 /* Each name is also the gap's code in JSON. */
 #define GAPS(X)                      \
+	X(no_history)                \
+	X(core_truncated)            \
+	X(memory_not_kept)           \
 	X(runs_skipped)              \
 	X(abridged)                  \
 	X(values_withheld)           \
@@ -46,6 +49,7 @@
 	X(debug_info_compressed)     \
 	X(split_dwarf_missing)       \
 	X(binary_missing)            \
+	X(binary_unchecked)          \
 	X(binary_read_late)          \
 	X(symbols_missing)           \
 	X(debug_info_missing)        \

@@ -63,7 +63,7 @@ void report_head__take(struct report_head *head, const struct report *report)
 
 	head->pid = report->process.pid;
 	head->tid = report->thread.tid;
-	head->cpu = report->cpu.value;
+	head->cpu = report->cpu.known ? report->cpu.value : CPU_UNKNOWN;
 	head->signo = report->signo;
 	head->code = (int)report->code.value;
 	head->tai = report->tai;
@@ -85,7 +85,7 @@ void report_head__sanitize(struct report_head *head)
 	terminate(head->host);
 	terminate(head->place);
 	terminate(head->summary);
-	head->outcome = min((u32)head->outcome, OUTCOME_EXITED);
+	head->outcome = min((u32)head->outcome, OUTCOME_RUNNING);
 	head->cause = min((u32)head->cause, CAUSE_unknown);
 	head->nr_unhandled = min(head->nr_unhandled, MAX_UNHANDLED);
 	head->signature.nr_prefixes = min(head->signature.nr_prefixes, MAX_PREFIXES);

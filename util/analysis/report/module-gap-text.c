@@ -125,6 +125,9 @@ static const char *const refusals[] = {
 	[REFUSED_FOR_BUILD_ID] = "it is of another build, by its build id",
 	[REFUSED_FOR_CRC] = "it is of another build, by the checksum in .gnu_debuglink",
 	[REFUSED_FOR_SIZE_OR_TIME] = "its size or time does not match, and there is no build id",
+	[REFUSED_FOR_HEAD] = "it is of another build, by its first page",
+	[REFUSED_AS_NEWER] = "it is newer than the core, which has no build id for it; if it is "
+			     "the same, give it with --symfs",
 	[REFUSED_AS_DAMAGED] = "it is cut short, or no ELF file",
 	[REFUSED_ACCESS] = "this user may not read it",
 };
@@ -158,6 +161,10 @@ char *module_gap__text(const struct gap *gap)
 		return xasprintf("No inlined calls or variables for %s: they are in a .dwo file, "
 				 "and none of that build is where it was compiled or beside the "
 				 "binary.",
+				 path);
+	case GAP_binary_unchecked:
+		return xasprintf("The core lacks the first page of %s, so the file could not be "
+				 "checked to be the build that ran.",
 				 path);
 	case GAP_binary_read_late:
 		return xasprintf("%s was rewritten before the recorder had read it; its names are "

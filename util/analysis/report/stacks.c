@@ -69,9 +69,9 @@ static void add_own_stack(struct builder *b)
 static void add_thread(struct builder *b, const struct thread *thread)
 {
 	const struct analysis *analysis = b->analysis;
-	struct report_thread *added =
-		vec__push(&b->report->threads,
-			  (struct report_thread){ thread->tid, thread->ns_tid, thread->comm });
+	struct report_thread *added = vec__push(&b->report->threads,
+						(struct report_thread){ thread->tid, thread->ns_tid,
+									thread__name(thread) });
 	const struct thread *awaited = waits__awaited(&analysis->waits, thread, &added->wait_kind);
 	struct stack plain = {};
 

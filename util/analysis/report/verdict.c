@@ -26,7 +26,14 @@ static void add_what_was_reported(struct wording *w)
 	struct text name = signal_text(f->signal->signo),
 		    code = si_code_text(f->signal->signo, f->signal->code);
 
-	if (f->is_page_fault)
+	if (f->is_trap && (f->signal->flags & SIGNAL_TRAP_INFERRED))
+		add_evidence(
+			w,
+			"The kernel reported %s (%s)%s; the rest is decoded from the instruction.",
+			name.s, code.s,
+			trap->address || f->is_page_fault ? textf(" at 0x%llx", trap->address).s :
+							    "");
+	else if (f->is_page_fault)
 		add_evidence(w, "The CPU reported a page fault on %s at 0x%llx: %s (%s).",
 			     access__name(f->access), f->address,
 			     fault_reason_names[trap->fault.reason], code.s);
@@ -132,8 +139,10 @@ static void add_sentences(struct report *report, const struct analysis *analysis
 	word(&w, &analysis->facts, cause);
 	add_provenance(&w);
 	add_heap_notes(&w);
-	add_waits(&w);
-	add_what_was_reported(&w);
+	if (analysis->snapshot.nr_ended) {
+		add_waits(&w);
+		add_what_was_reported(&w);
+	}
 	add_others(&w, &analysis->diagnosis);
 	add_hardware_hints(&w, &analysis->diagnosis.hints);
 	if (known->signature && strcmp(cause__kind(known->cause), cause__kind(cause->id)) != 0)

@@ -42,7 +42,8 @@ static char *key_of(enum group_key by, const struct report_head *head)
 		return xstrdup(head->process_comm);
 	case GROUP_CPU:
 		/* One machine's CPU 3 is not another's. */
-		return xasprintf("%s cpu%u", head->host, head->cpu);
+		return head->cpu == CPU_UNKNOWN ? xasprintf("%s cpu?", head->host) :
+						  xasprintf("%s cpu%u", head->host, head->cpu);
 	case GROUP_HOST:
 		return xstrdup(head->host);
 	case GROUP_CAUSE:

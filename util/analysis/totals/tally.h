@@ -14,6 +14,7 @@ struct site_total {
 /* All zeros is empty. */
 struct tally {
 	u64 crashes, faults, damaged;
+	u64 running; /* snapshots, which are numbered among the crashes */
 	u64 cut_short; /* recordings that their recorder did not finish */
 	struct counters losses;
 	struct hashmap sites;

@@ -181,4 +181,5 @@ const struct arch arm64_arch = {
 	.fill_core_registers = fill_core_registers,
 	.list_core_notes = list_core_notes,
 	.core_capabilities = core_capabilities,
+	.outside = &arm64_outside,
 };

@@ -5,22 +5,6 @@
 
 #include "arch/arm64/encoding.h"
 
-/* An ESR's class. */
-enum {
-	CLASS_AUTHENTICATION = 0x1c,
-	CLASS_FETCH = 0x20,
-	CLASS_PC_ALIGNMENT = 0x22,
-	CLASS_DATA = 0x24,
-	CLASS_SP_ALIGNMENT = 0x26,
-	CLASS_BREAKPOINT = 0x3c,
-};
-
-/* Its status, of which the low two bits may be a level of the page table. */
-enum {
-	STATUS_PERMISSION = 0x0c,
-	STATUS_ALIGNMENT = 0x21,
-};
-
 #define ESR_IS_CACHE_OPERATION (1 << 8)
 #define PSTATE_BRANCH_TYPE     (3 << 10)
 
@@ -55,7 +39,7 @@ struct fault_kind arm64__describe_fault(u64 code)
 
 static u64 class_of(const struct delivery *delivery)
 {
-	return delivery->trap_details[ARM64_ESR] >> 26 & 0x3f;
+	return delivery->trap_details[ARM64_ESR] >> ESR_CLASS_SHIFT & 0x3f;
 }
 
 /* Whether an instruction raised the signal. If not, its trap fields are stale. */

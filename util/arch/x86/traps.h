@@ -5,6 +5,8 @@
 
 #include "arch/arch.h"
 
+extern const struct outside_view x86_outside;
+
 struct fault_kind x86__describe_fault(u64 code);
 void x86__describe_delivery(struct delivery *delivery);
 void x86__list_trap_details(const struct delivery *delivery,

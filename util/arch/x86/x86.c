@@ -199,4 +199,5 @@ const struct arch x86_arch = {
 	.audit_arch = AUDIT_ARCH_X86_64,
 	.compat_audit_arch = AUDIT_ARCH_I386,
 	.fill_core_registers = fill_core_registers,
+	.outside = &x86_outside,
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/assembly/abridge.h"
 
-#include "record/assembly/links.h"
+#include "source/links.h"
 
 #define MAX_PIECES	  2048
 #define KEPT_SCRIPT_BYTES (8 * KiB)

@@ -3,7 +3,7 @@
 #ifndef SEGVMON_RECORD_ASSEMBLY_ABRIDGE_H
 #define SEGVMON_RECORD_ASSEMBLY_ABRIDGE_H
 
-#include "record/assembly/copies.h"
+#include "source/copies.h"
 
 /*
  * Keeps the signals, and of memory only the words that an unwinder follows.

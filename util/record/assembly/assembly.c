@@ -7,10 +7,11 @@
 #include "base/log.h"
 #include "record/assembly/abridge.h"
 #include "record/assembly/modules.h"
-#include "record/assembly/withhold.h"
+#include "source/withhold.h"
 #include "record/helper/annotations.h"
 #include "record/helper/noted-symbols.h"
 #include "record/helper/perf-map.h"
+#include "record/assembly/wire-copies.h"
 
 /* How long the cache is trusted to still have a binary. */
 #define KEEP_PERIOD (10 * NSEC_PER_SEC)

@@ -21,19 +21,14 @@ struct identification {
 	struct root *root; /* to look for it in, if it has no handle; NULL for ours */
 };
 
-/* Every 64-bit process has the same vDSO as we do. */
-static void open_vdso(struct binary *vdso)
+static void read_vdso(struct binary *vdso)
 {
-	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	vdso->handle = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-	if (vdso->handle < 0)
-		return;
-	vdso->file.size = image->e_shoff + (u64)image->e_shnum * image->e_shentsize;
-	if (write_all(vdso->handle, image, vdso->file.size) ||
-	    !build_id__read(vdso->handle, &vdso->build_id))
+	vdso->handle = open_vdso();
+	vdso->was_read = vdso->handle >= 0 && build_id__read(vdso->handle, &vdso->build_id);
+	if (vdso->was_read)
+		vdso->file.size = lseek(vdso->handle, 0, SEEK_END);
+	else
 		close_at(&vdso->handle);
-	vdso->was_read = vdso->handle >= 0;
 }
 
 void binaries__init(struct binaries *binaries, struct errands *errands, size_t max_open)
@@ -44,7 +39,7 @@ void binaries__init(struct binaries *binaries, struct errands *errands, size_t m
 		.has_proc = proc_is_ours(),
 		.max_open = max_open,
 	};
-	open_vdso(&binaries->vdso);
+	read_vdso(&binaries->vdso);
 }
 
 static void binary__delete(void *value)

@@ -4,6 +4,7 @@
 #include "bpf_skel/context-samples.h"
 #include "model/limits.h"
 #include "record/assembly/wire.h"
+#include "record/assembly/wire-copies.h"
 
 struct context_reader {
 	struct snapshot *snapshot;

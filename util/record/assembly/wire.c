@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "model/cgroup.h"
+#include "record/assembly/wire-copies.h"
 
 #define SECTION_ALIGN 8
 

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "bpf_skel/samples.h"
-#include "record/assembly/copies.h"
+#include "source/copies.h"
 
 /* Appends whole sections as BPF wrote them, and pads the last. */
 void sections__append(struct buffer *to, const void *sections, size_t size);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/links.h"
+#include "source/links.h"
 
 #include "model/limits.h"
 

@@ -3,8 +3,8 @@
  * Cuts a program's copies of its environment out of its memory. The bytes become unknown, and
  * not blank. The environment itself is never stored.
  */
-#ifndef SEGVMON_RECORD_ASSEMBLY_ENVIRONMENT_H
-#define SEGVMON_RECORD_ASSEMBLY_ENVIRONMENT_H
+#ifndef SEGVMON_SOURCE_ENVIRONMENT_H
+#define SEGVMON_SOURCE_ENVIRONMENT_H
 
 #include "base/buffer.h"
 #include "base/hashmap.h"

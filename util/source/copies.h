@@ -1,18 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The memory that BPF has copied besides the crashed threads' stacks. Each kind is cut down by a
+ * The memory that has been copied besides the crashed threads' stacks. Each kind is cut down by a
  * rule of its own, so they stay apart until the snapshot is stored.
  */
-#ifndef SEGVMON_RECORD_ASSEMBLY_COPIES_H
-#define SEGVMON_RECORD_ASSEMBLY_COPIES_H
+#ifndef SEGVMON_SOURCE_COPIES_H
+#define SEGVMON_SOURCE_COPIES_H
 
 #include "model/limits.h"
 #include "model/snapshot.h"
-#include "record/assembly/environment.h"
+#include "source/environment.h"
 
-/* In pieces, for the crashed threads and for all the others. */
-#define MAX_OWN_REGIONS	  4096
-#define MAX_OTHER_REGIONS (MAX_CRASH_REGIONS / 2)
+#define MAX_KEPT_REGIONS (MAX_CRASH_REGIONS / 4) /* of each kind */
 
 /* All zeros to begin with. */
 struct copies {
@@ -20,12 +18,9 @@ struct copies {
 	struct memory scripts; /* in the order of their walks, and so never sorted */
 	struct memory undumpable; /* the pieces of any kind that BPF found MADV_DONTDUMP on */
 	struct environment environment;
-	VEC(u8 *) blanked; /* stacks without their values, which the snapshot points into */
+	VEC(u8 *) owned; /* bytes that the snapshot points into */
 };
 
-/* Takes the sections that are its own, and returns whether this is one. @snapshot points into it.
- */
-bool copies__read(struct copies *copies, struct snapshot *snapshot, u16 type, struct cursor *from);
 /* Less what they have of the environment. The snapshot's memory is to be sorted afterwards. */
 void copies__add_pointees(struct copies *copies, struct snapshot *snapshot);
 /* Appends @snapshot as a record's data, with the other kinds in its memory. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/withhold.h"
+#include "source/withhold.h"
 
 #include "arch/arch.h"
-#include "record/assembly/links.h"
+#include "source/links.h"
 
 /* No thread's id reaches this, nor does any count or kind that a mutex has. */
 #define MAX_MUTEX_WORD (1U << 22)
@@ -169,7 +169,7 @@ static void withhold_other_thread(struct withholder *w, struct thread *thread)
 
 static void blank_values(struct withholder *w, const struct space *space, struct region *stack)
 {
-	u8 *blank = *vec__push(&w->copies->blanked, xzalloc(stack->size + 1));
+	u8 *blank = *vec__push(&w->copies->owned, xzalloc(stack->size + 1));
 	struct memory links = {};
 
 	snapshot__keep_links(w->snapshot, space, stack, &links, stack->size);
@@ -251,8 +251,8 @@ void snapshot__withhold(struct snapshot *snapshot, struct copies *copies)
 	}
 	snapshot__for_each_ended(thread, snapshot)
 		withhold_thread(&w, thread);
-	withhold_memory(&w, &snapshot->space.memory, MAX_OWN_REGIONS);
-	withhold_memory(&w, &copies->other_stacks, MAX_OTHER_REGIONS);
+	withhold_memory(&w, &snapshot->space.memory, MAX_KEPT_REGIONS);
+	withhold_memory(&w, &copies->other_stacks, MAX_KEPT_REGIONS);
 	snapshot__for_each_other(thread, snapshot)
 		withhold_other_thread(&w, thread);
 	withhold_culprits(&w);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Tells the words of a stack that an unwinder follows, its links, from the program's values. */
-#ifndef SEGVMON_RECORD_ASSEMBLY_LINKS_H
-#define SEGVMON_RECORD_ASSEMBLY_LINKS_H
+#ifndef SEGVMON_SOURCE_LINKS_H
+#define SEGVMON_SOURCE_LINKS_H
 
 #include "model/snapshot.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/environment.h"
+#include "source/environment.h"
 
 #include <ctype.h>
 

@@ -3,10 +3,10 @@
  * Takes out of a crash what must not be stored: the values in memory that its program does not
  * want dumped, and the copies of its environment on its stacks.
  */
-#ifndef SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
-#define SEGVMON_RECORD_ASSEMBLY_WITHHOLD_H
+#ifndef SEGVMON_SOURCE_WITHHOLD_H
+#define SEGVMON_SOURCE_WITHHOLD_H
 
-#include "record/assembly/copies.h"
+#include "source/copies.h"
 
 /* The last step before @snapshot is stored. It leaves holes, at which a scan of a stack would stop.
  */

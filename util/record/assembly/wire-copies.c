@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/assembly/copies.h"
+#include "record/assembly/wire-copies.h"
 
 #include "arch/arch.h"
 #include "bpf_skel/context-samples.h"
 #include "format/encode.h"
 #include "heap_shim/log.h"
 #include "model/limits.h"
-
-#define MAX_POINTEES (MAX_OWN_REGIONS / 2)
 
 static void read_pieces(struct copies *copies, struct cursor *from)
 {
@@ -69,44 +67,4 @@ bool copies__read(struct copies *copies, struct snapshot *snapshot, u16 type, st
 	default:
 		return false;
 	}
-}
-
-void copies__add_pointees(struct copies *copies, struct snapshot *snapshot)
-{
-	struct environment *environment = &copies->environment;
-
-	environment__index(environment, snapshot->context.arguments);
-	if (snapshot->process.flags & PROCESS_UNDUMPABLE)
-		return;
-	memory__sort(&copies->pointees);
-	environment__cut(environment, &copies->pointees, CUT_SUSPECT_TEXT, &snapshot->space.memory,
-			 MAX_POINTEES);
-}
-
-void copies__encode(const struct copies *copies, const struct snapshot *snapshot, struct buffer *to)
-{
-	struct snapshot whole = *snapshot;
-	struct memory *memory = &whole.space.memory;
-
-	*memory = (struct memory){};
-	memory__add_all(memory, &snapshot->space.memory);
-	memory__add_all(memory, &copies->other_stacks);
-	memory__add_all(memory, &copies->deep_stack);
-	memory__add_all(memory, &copies->scripts);
-	memory__sort(memory);
-	snapshot__encode(&whole, to);
-	memory__exit(memory);
-}
-
-void copies__exit(struct copies *copies)
-{
-	memory__exit(&copies->pointees);
-	memory__exit(&copies->other_stacks);
-	memory__exit(&copies->deep_stack);
-	memory__exit(&copies->scripts);
-	memory__exit(&copies->undumpable);
-	environment__exit(&copies->environment);
-	vec__for_each(stack, &copies->blanked)
-		free(*stack);
-	vec__exit(&copies->blanked);
 }

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Makes mappings and modules of a core's segments, its list of files and their first pages. */
+#include <zlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "source/core.h"
+#include "source/mappings.h"
+
+/* The break begins no further than this above the program, and libraries lie much further off. */
+#define BREAK_REACH (2 * GiB)
+
+/* The start of an ELF file, which both the kernel and gdb dump. */
+struct head {
+	bool is_there;
+	u32 crc;
+	struct build_id id;
+	u64 end; /* of its last segment in memory */
+	VEC(Elf64_Phdr) loads;
+};
+
+struct lister {
+	struct core *core;
+	struct snapshot *snapshot;
+	struct hashmap heads; /* by the file's number */
+};
+
+static void head__delete(void *value)
+{
+	vec__exit(&((struct head *)value)->loads);
+	free(value);
+}
+
+static void read_head(struct head *head, struct dump *dump, u64 address)
+{
+	struct elf_note note = { ELF_NOTE_GNU, NT_GNU_BUILD_ID };
+	u8 page[MODULE_HEAD];
+	struct cursor from = cursor__of(page, dump__peek(dump, address, page, sizeof(page)));
+	Elf64_Ehdr header;
+	Elf64_Phdr segment;
+
+	if (from.left < sizeof(page) || memcmp(page, ELFMAG, SELFMAG) != 0)
+		return;
+	memcpy(&header, page, sizeof(header));
+	head->is_there = true;
+	head->crc = crc32_z(0, page, sizeof(page));
+	cursor__take(&from, header.e_phoff);
+	for (int i = 0; i < header.e_phnum && cursor__read(&from, &segment); i++) {
+		size_t size = min(segment.p_filesz, sizeof(note.room));
+
+		if (segment.p_type == PT_LOAD) {
+			vec__push(&head->loads, segment);
+			head->end = address + segment.p_vaddr + segment.p_memsz -
+				    (head->loads.at->p_vaddr - head->loads.at->p_offset);
+		} else if (segment.p_type == PT_NOTE && head->loads.nr) {
+			u64 at = address + segment.p_vaddr -
+				 (head->loads.at->p_vaddr - head->loads.at->p_offset);
+
+			if (elf_note__find(&note, dump__peek(dump, at, note.room, size),
+					   segment.p_align))
+				head->id = build_id__of(note.value, note.size);
+		}
+	}
+}
+
+static struct head *head_of(struct lister *l, const struct vma *vma)
+{
+	struct head *head = hashmap__get(&l->heads, vma->file.ino);
+
+	if (!head)
+		hashmap__put(&l->heads, vma->file.ino, head = xzalloc(sizeof(*head)));
+	if (!head->is_there && !vma->offset)
+		read_head(head, &l->core->dump, vma->start);
+	return head;
+}
+
+static u32 prot_of(u32 flags)
+{
+	return (flags & PF_R ? MAPPING_READ : 0) | (flags & PF_W ? MAPPING_WRITE : 0) |
+	       (flags & PF_X ? MAPPING_EXEC : 0);
+}
+
+/* gdb leaves out what is as its file has it. Then the file's own headers say what it allows. */
+static u32 prot_by_head(const struct head *head, const struct vma *vma, u32 page_size)
+{
+	vec__for_each_reverse(load, &head->loads) {
+		if (vma->offset == (load->p_offset & -(u64)page_size) &&
+		    vma->end - vma->start <=
+			    round_up(load->p_offset + load->p_filesz, page_size) - vma->offset)
+			return prot_of(load->p_flags);
+	}
+	return MAPPING_READ;
+}
+
+static int by_start(const void *a, const void *b)
+{
+	return compare(((const struct mapped_file *)a)->start,
+		       ((const struct mapped_file *)b)->start);
+}
+
+static void add_mapping(struct lister *l, const Elf64_Phdr *load, const struct mapped_file *file)
+{
+	u32 page_size = l->snapshot->host.page_size;
+	struct vma vma = {};
+
+	if (file) {
+		vma = (struct vma){ file->start, file->end, file->offset, .flags = MAPPING_FILE };
+		vma__set_path(&vma, file->path);
+		vma.file = (struct file_id){ hash_string(0, file->path) ?: 1, SIZE_UNKNOWN };
+		vma.flags |= load ? 0 : prot_by_head(head_of(l, &vma), &vma, page_size);
+		head_of(l, &vma);
+	}
+	if (load) {
+		vma.start = load->p_vaddr;
+		vma.end = load->p_vaddr + load->p_memsz;
+		vma.flags |= prot_of(load->p_flags);
+		vma.flags |= load->p_filesz > (vma.offset || !file ? 0 : page_size) ?
+				     MAPPING_WRITTEN :
+				     0;
+	}
+	space__add_vma(&l->snapshot->space, vma);
+}
+
+static void join_lists(struct lister *l)
+{
+	struct core *core = l->core;
+	size_t nr = 0;
+
+	vec__sort(&core->files, by_start);
+	vec__for_each(load, &core->loads) {
+		for (; nr < core->files.nr && core->files.at[nr].start < load->p_vaddr; nr++)
+			add_mapping(l, NULL, &core->files.at[nr]);
+		add_mapping(l, load,
+			    nr < core->files.nr && core->files.at[nr].start == load->p_vaddr ?
+				    &core->files.at[nr++] :
+				    NULL);
+	}
+	for (; nr < core->files.nr; nr++)
+		add_mapping(l, NULL, &core->files.at[nr]);
+}
+
+static void mark_special(struct lister *l)
+{
+	struct space *space = &l->snapshot->space;
+	const struct vma *exe = space__vma_at(space, core__auxiliary(l->core, AT_ENTRY));
+	u64 vdso = core__auxiliary(l->core, AT_SYSINFO_EHDR), end = 0, heap_end = 0;
+
+	if (vma__allows(exe, MAPPING_FILE)) {
+		l->snapshot->process.exe = exe->path;
+		end = head_of(l, exe)->end;
+	}
+	vec__for_each(vma, &space->vmas) {
+		if (vma->flags & MAPPING_FILE) {
+			vma->flags |= exe && vma->file.ino == exe->file.ino ? MAPPING_EXE : 0;
+		} else if (vma__contains(vma, core__auxiliary(l->core, AT_EXECFN))) {
+			vma->flags |= MAPPING_STACK;
+		} else if (vma->start == vdso) {
+			vma->flags |= MAPPING_VDSO;
+		} else if (end && end + 2 * BREAK_REACH < vdso && (vma->flags & MAPPING_WRITE) &&
+			   vma->end > round_up(end, l->snapshot->host.page_size) &&
+			   (heap_end ? vma->start == heap_end : vma->start < end + BREAK_REACH)) {
+			vma->flags |= MAPPING_HEAP;
+			heap_end = vma->end;
+		}
+	}
+}
+
+static void add_module(struct lister *l, const struct vma *vma)
+{
+	struct module *module = space__add_module(&l->snapshot->space, vma);
+	const struct head *head = module ? head_of(l, vma) : NULL;
+
+	if (!head)
+		return;
+	module->info.file.size = SIZE_UNKNOWN;
+	module->info.build_id = head->id;
+	if (!head->id.size) {
+		module->info.head_crc = head->crc;
+		module->info.file.mtime = l->core->utc;
+	}
+}
+
+void core__list_mappings(struct core *core, struct snapshot *snapshot)
+{
+	struct lister lister = { core, snapshot };
+
+	join_lists(&lister);
+	mark_special(&lister);
+	snapshot__thin_mappings(snapshot);
+	vec__for_each(vma, &snapshot->space.vmas) {
+		if (vma->flags & (MAPPING_FILE | MAPPING_VDSO))
+			add_module(&lister, vma);
+	}
+	hashmap__exit(&lister.heads, head__delete);
+}

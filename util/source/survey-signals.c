@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Recovers the signals whose handlers a thread died in, or had just left, from their frames. */
+#include <signal.h>
+
+#include "arch/arch.h"
+#include "base/alloc.h"
+#include "base/text.h"
+#include "code/unwind.h"
+#include "model/limits.h"
+#include "model/signals.h"
+#include "source/survey.h"
+
+#define LEAST_FRAME KiB
+#define LAST_CODE   9 /* of a fault */
+
+struct search {
+	const struct view *view;
+	const struct arch *arch;
+	const struct memory *memory;
+	struct thread *thread;
+	struct delivery last;
+};
+
+static void complete(const struct search *s, struct delivery *delivery)
+{
+	delivery->tai = s->last.tai;
+	delivery->cpu = CPU_UNKNOWN;
+	delivery->code_len = memory__read(s->memory, delivery->regs.value[s->arch->ip],
+					  delivery->code_bytes, CODE_BYTES);
+	if (delivery->flags & SIGNAL_TRAP_INFERRED)
+		s->arch->outside->infer_trap(delivery);
+	arch__complete(s->arch, delivery);
+}
+
+static bool is_from_own_process(const struct search *s, const struct delivery *delivery)
+{
+	return delivery->code <= 0 && !(delivery->flags & SIGNAL_AT_DEATH) &&
+	       delivery__sender_pid(delivery) == s->view->snapshot->process.ns_pid;
+}
+
+/* raise() may block signals while it sends one, which then arrives as it unblocks them. */
+static enum call own_call(const struct search *s)
+{
+	char *name __free = syscall__name(s->arch->audit_arch, s->thread->syscall);
+
+	if (!name || !is_from_own_process(s, &s->last))
+		return CALL_NONE;
+	if (is_any_of(name, LIST("tgkill", "rt_sigprocmask")))
+		return s->last.code == SI_TKILL ? CALL_TGKILL : CALL_KILL;
+	return !strcmp(name, "tkill") ? CALL_TKILL : !strcmp(name, "kill") ? CALL_KILL : CALL_NONE;
+}
+
+/* A handler that did not ask for a siginfo has whatever was on the stack in its place. */
+static bool take_siginfo(const struct search *s, u64 address, struct delivery *delivery)
+{
+	siginfo_t info;
+	u64 fields[2];
+
+	if (memory__read(s->memory, address, &info, sizeof(info)) != sizeof(info) ||
+	    info.si_errno || !(core_signals() & signal_bit(info.si_signo)))
+		return false;
+	memcpy(fields, &info._sifields, sizeof(fields));
+	if (delivery->signo) {
+		if (info.si_code <= 0 || info.si_code > LAST_CODE ||
+		    (delivery->code != SI_KERNEL && delivery->info[0] &&
+		     fields[0] != delivery->info[0]) ||
+		    (delivery->code == SI_KERNEL) ||
+		    (info.si_signo != delivery->signo && info.si_signo != SIGBUS))
+			return false;
+	} else if (info.si_code > 0 ? fields[0] != delivery->regs.value[s->arch->ip] :
+				      (info.si_code != SI_USER && info.si_code != SI_TKILL) ||
+					      info.si_signo != s->last.signo) {
+		return false;
+	}
+	delivery->signo = info.si_signo;
+	delivery->code = info.si_code;
+	memcpy(delivery->info, fields, sizeof(fields));
+	return true;
+}
+
+/* Whether the signal came as the thread's own tgkill() returned. */
+static bool take_raised(const struct search *s, struct delivery *delivery)
+{
+	const u64 *r = delivery->regs.value;
+	const u8 *argument = s->arch->arguments.at;
+
+	if (r[s->arch->result] || r[argument[1]] != s->thread->ns_tid || r[argument[2]] >= NSIG ||
+	    !(core_signals() & signal_bit((int)r[argument[2]])))
+		return false;
+	delivery->signo = (int)r[argument[2]];
+	delivery->code = SI_TKILL;
+	delivery->info[0] = s->view->snapshot->process.ns_pid | (u64)s->view->snapshot->process.uid
+									<< 32;
+	delivery->flags |= SIGNAL_FROM_SELF;
+	delivery->send_call = CALL_TGKILL;
+	return true;
+}
+
+/* Of a page fault, when only its address is known. */
+static void choose_code(const struct search *s, struct delivery *delivery)
+{
+	const struct vma *vma = space__vma_at(s->view->space, delivery->info[0]);
+
+	if (delivery->signo != SIGSEGV || delivery->code != SEGV_MAPERR || !vma)
+		return;
+	delivery->signo = s->last.signo == SIGBUS ? SIGBUS : SIGSEGV;
+	delivery->code = delivery->signo == SIGBUS ? BUS_ADRERR : SEGV_ACCERR;
+}
+
+/* Puts a signal before those that the thread has. */
+static void add_earlier(struct search *s, struct delivery earlier)
+{
+	typeof(s->thread->deliveries) *all = &s->thread->deliveries;
+
+	earlier.flags |= SIGNAL_HAS_HANDLER;
+	complete(s, &earlier);
+	vec__push(all, earlier);
+	memmove(all->at + 1, all->at, (all->nr - 1) * sizeof(*all->at));
+	all->at[0] = earlier;
+	all->at[1].prior = (struct earlier_signal){ earlier.tai, earlier.ip, earlier.sp,
+						    earlier.signo, earlier.flags };
+	arch__complete(s->arch, &all->at[1]);
+}
+
+/* Returns whether the frame at @sp is that of a signal that can be a crash. */
+static bool add_frame(struct search *s, u64 sp)
+{
+	const struct outside_view *outside = s->arch->outside;
+	struct delivery earlier = {};
+
+	outside->read_signal_frame(s->memory, sp, &earlier);
+	if ((earlier.signo || !take_raised(s, &earlier)) &&
+	    !take_siginfo(s, sp + outside->saved_siginfo, &earlier))
+		choose_code(s, &earlier);
+	if (!earlier.signo || s->thread->deliveries.nr == MAX_SIGNALS)
+		return false;
+	if (delivery__is_on_altstack(&earlier, sp) &&
+	    !delivery__is_on_altstack(&earlier, earlier.regs.value[s->arch->sp]))
+		earlier.flags |= SIGNAL_TO_ALTSTACK;
+	add_earlier(s, earlier);
+	return true;
+}
+
+/* A handler that raises its signal and returns leaves its frame just below the stack in use. */
+static bool add_frame_below(struct search *s)
+{
+	for (u64 back = LEAST_FRAME; back < s->arch->max_signal_frame; back += WORD_SIZE) {
+		u64 at = (s->last.sp & -WORD_SIZE) - back;
+
+		if (s->arch->is_saved_context(s->memory, at, &s->last))
+			return add_frame(s, at - s->arch->outside->saved_context);
+	}
+	return false;
+}
+
+static bool is_refused(const struct search *s, u64 address, u32 access, struct delivery *fault)
+{
+	const struct vma *vma = space__vma_at(s->view->space, address);
+
+	if (vma && prot__permits(vma->flags, access))
+		return false;
+	fault->signo = SIGSEGV;
+	fault->code = !s->arch->is_canonical(address) ? SI_KERNEL : vma ? SEGV_ACCERR : SEGV_MAPERR;
+	fault->info[0] = fault->code == SI_KERNEL ? 0 : address;
+	return true;
+}
+
+/* With no frame to be found, an instruction that cannot succeed tells what the handler had got. */
+static bool add_certain_fault(struct search *s)
+{
+	struct delivery fault = { .flags = SIGNAL_TRAP_INFERRED, .regs = s->last.regs };
+	struct insn insn;
+
+	s->arch->decode(&insn, s->last.code_bytes, s->last.code_len,
+			&(struct insn_context){ &fault.regs, s->thread->thread_pointer });
+	is_refused(s, s->last.ip, MAPPING_EXEC, &fault);
+	for (size_t i = 0; i < insn.nr_operands && !fault.signo; i++) {
+		const struct operand *operand = &insn.operands[i];
+
+		if (operand->exact)
+			is_refused(s, operand->address,
+				   operand->access & MAPPING_WRITE ?: MAPPING_READ, &fault);
+	}
+	if (!fault.signo || !(s->view->snapshot->process.flags & PROCESS_MAPS_WALKED) ||
+	    (s->view->snapshot->process.flags & PROCESS_MAPS_THINNED))
+		return false;
+	add_earlier(s, fault);
+	return true;
+}
+
+/* The kernel forces SIGSEGV when it cannot write a handler's frame. */
+static void find_failed_frame(struct search *s)
+{
+	const struct vma *stack = space__vma_at(s->view->space,
+						s->last.sp - s->arch->red_zone - LEAST_FRAME);
+	struct delivery *last = s->thread->deliveries.at;
+
+	if (vma__allows(stack, MAPPING_WRITE) ||
+	    (!stack && vma__allows(space__vma_at(s->view->space, s->last.sp), MAPPING_STACK) &&
+	     last->trap.kind))
+		return;
+	if (!last->trap.kind || !add_certain_fault(s))
+		last->prior = (struct earlier_signal){ last->tai, last->ip, last->sp,
+						       SIGNAL_UNKNOWN };
+	else if (s->thread->deliveries.at->code == SI_KERNEL)
+		vec__remove(&s->thread->deliveries, 0);
+}
+
+void survey__find_signals(struct survey *survey, struct thread *thread)
+{
+	struct search s = { &survey->dump->view, survey->snapshot->host.arch,
+			    &survey->snapshot->space.memory, thread, *thread__end(thread) };
+	struct stack stack = {};
+
+	s.last.regs = thread->regs;
+	s.last.wait = thread->wait;
+	s.last.send_call = own_call(&s);
+	s.last.flags |= SIGNAL_TRAP_INFERRED | (s.last.send_call ? SIGNAL_FROM_SELF : 0);
+	complete(&s, &s.last);
+	*thread->deliveries.at = s.last;
+	if (s.last.signo == SIGSEGV && s.last.code == SI_KERNEL)
+		find_failed_frame(&s);
+	else if (is_from_own_process(&s, &s.last) && s.last.syscall < 0 &&
+		 (add_frame_below(&s) || (s.last.signo == SIGSEGV && add_certain_fault(&s))))
+		vec__last(&thread->deliveries)->flags |= SIGNAL_FROM_SELF;
+	arch__complete(s.arch, vec__last(&thread->deliveries));
+	unwind_thread(s.view, thread, &stack);
+	for (size_t i = 1; i < stack.frames.nr; i++) {
+		if (stack.frames.at[i].found_by == FOUND_BY_SIGNAL_FRAME)
+			add_frame(&s, stack.frames.at[i - 1].sp);
+	}
+	vec__exit(&stack.frames);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Finds in a process's whole memory what BPF notes for a recording: what each thread waits for,
+ * the signals before the last, and the roots of its runtimes.
+ */
+#ifndef SEGVMON_SOURCE_SURVEY_H
+#define SEGVMON_SOURCE_SURVEY_H
+
+#include "source/copies.h"
+#include "source/dump.h"
+
+/* A snapshot with threads and mappings, and the rest of its memory. The caller sets the first two.
+ */
+struct survey {
+	struct snapshot *snapshot;
+	struct dump *dump;
+	struct buffer arguments;
+	struct copies copies;
+	struct memory messages; /* where libc may have left one */
+};
+
+/* Afterwards the snapshot's memory is the dump, and it is ready to be analysed. */
+void survey__begin(struct survey *survey, struct symbols *symbols);
+/* Appends it as a record's data, with all that has been read of it since, less the secrets. */
+void survey__encode(struct survey *survey, struct buffer *to);
+void survey__exit(struct survey *survey);
+
+/* For the files that share that work. */
+void survey__find_signals(struct survey *survey, struct thread *thread);
+void survey__find_runtimes(struct survey *survey);
+
+#endif
