@@ -13,7 +13,8 @@ static const struct command {
 	const char *purpose;
 } commands[] = {
 	{ "record", cmd_record, "capture crashes, and what led to them, to a file" },
-	{ "report", cmd_report, "explain the crashes in a recording" },
+	{ "report", cmd_report, "explain the crashes in a recording, or a core file" },
+	{ "snapshot", cmd_snapshot, "show where the threads of a live process are" },
 	{ "top", cmd_top, "watch crashes live" },
 	{ "script", cmd_script, "print every recorded event, in order" },
 	{ "export", cmd_export, "bundle a crash to share, or convert for gdb, perf or Perfetto" },

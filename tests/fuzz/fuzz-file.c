@@ -3,6 +3,13 @@
 #include "fuzz.h"
 #include "read/merge.h"
 
+static int refuse_core(void *arg __maybe_unused, int fd __maybe_unused, u64 utc __maybe_unused,
+		       struct buffer *data __maybe_unused, const char **why)
+{
+	*why = "another fuzzer has those";
+	return -1;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	int fd __close = file_of(data, size);
@@ -11,7 +18,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct merge merge;
 	u32 run;
 
-	input__open(&input, (const char *[]){ path.s }, 1, true);
+	input__open(&input, (const char *[]){ path.s }, 1, true,
+		    (struct core_converter){ refuse_core });
 	merge__init(&merge, &input);
 	while (merge__next(&merge, &run))
 		;

@@ -63,10 +63,10 @@ __noinline int has_only_changed_uid(u64 task_address)
 	return false;
 }
 
-/* The victim flag of the current process. A worker has the wish of the master that forked it. */
-__noinline int judge_dumpable(void)
+/* The victim flag of a process. A worker has the wish of the master that forked it. */
+__noinline int judge_dumpable(u64 task_address)
 {
-	struct task_struct *task = (void *)bpf_get_current_task(), *parent;
+	struct task_struct *task = (void *)task_address, *parent;
 
 	if (!are_dumps_off(task))
 		return 0;

@@ -138,7 +138,7 @@ static __always_inline void run_stages(void *ctx, void *programs)
 
 static __always_inline void run_plan(void *ctx, struct scratch *s, struct crash_sample *crash)
 {
-	crash->flags |= choose_mappings() | judge_dumpable();
+	crash->flags |= choose_mappings() | judge_dumpable(bpf_get_current_task());
 	crash->with_parent = describe_victim(&crash->victim, crash->flags);
 	plan_begin(&s->plan);
 	add_signals(crash, &s->plan, &s->walk);

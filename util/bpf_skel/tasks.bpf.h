@@ -201,6 +201,30 @@ __noinline u32 local_id(u64 pid_address)
 }
 
 /* The id of @task's process in the recorder's pid namespace, or 0 if it has none there. */
+static __always_inline enum run_state run_state_of(struct task_struct *task)
+{
+	u32 state = read_u32(task, __state);
+
+	if (read_u32(task, flags) & PF_EXITING)
+		return STATE_EXITING;
+	if (state & TASK_INTERRUPTIBLE)
+		return STATE_SLEEPING;
+	if (state & (TASK_STOPPED | TASK_TRACED))
+		return STATE_STOPPED;
+	return state & (TASK_UNINTERRUPTIBLE | TASK_RTLOCK_WAIT | TASK_FROZEN) ?
+		       STATE_UNINTERRUPTIBLE :
+		       STATE_RUNNING;
+}
+
+/* Like user_regs(), for a task that the verifier takes for a number. */
+static __always_inline struct pt_regs *regs_of(struct task_struct *task)
+{
+	struct task_struct *current = bpf_get_current_task_btf();
+	u64 offset = address_of(user_regs(current)) - read_word(current, stack);
+
+	return read_pointer(task, stack) + offset;
+}
+
 static __always_inline u32 local_pid(struct task_struct *task)
 {
 	return local_id(read_word(read_pointer(task, group_leader), thread_pid));

@@ -470,6 +470,8 @@ struct task_struct {
 	unsigned int __state;
 	void *stack;
 	unsigned int flags;
+	int on_cpu;
+	unsigned long nvcsw, nivcsw;
 	struct mm_struct *mm;
 	int exit_code;
 	unsigned int in_execve : 1;
@@ -517,6 +519,7 @@ struct bpf_iter__task_vma {
 };
 
 struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
 	struct task_struct *task;
 };
 

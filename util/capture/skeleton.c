@@ -18,6 +18,7 @@
 #include "capture/tracefs.h"
 #include "segvmon-6.1.skel.h"
 #include "segvmon.skel.h"
+#include "capture/libbpf.h"
 
 struct skeleton {
 	struct segvmon_bpf *bpf;
@@ -47,12 +48,6 @@ static const char *const stage_names[NR_STAGES] = {
 	[STAGE_THREADS] = "threads",	[STAGE_OTHER_SCRIPTS] = "scripts",
 	[STAGE_CONTEXT] = "context",	[STAGE_SEND] = "send",
 };
-
-/* The verifier's log helps nobody but us. */
-static int print_libbpf(enum libbpf_print_level level, const char *format, va_list args)
-{
-	return log__is_verbose() && level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
-}
 
 int possible_cpus(void)
 {
@@ -211,7 +206,7 @@ int skeleton__load(struct skeleton **loaded, const struct skeleton_plan *plan)
 	struct segvmon_bpf *bpf;
 	int err;
 
-	libbpf_set_print(print_libbpf);
+	libbpf__log_if_verbose();
 	err = parallel_load__prepare() ?: load_object(skeleton, plan);
 	kernel_btf__forget();
 	bpf = skeleton->bpf;
@@ -359,22 +354,11 @@ static void take_samples(struct buffer *stream, sample_fn *take, void *arg)
 
 static int run_iterator(struct bpf_program *program, sample_fn *take, void *arg)
 {
-	struct bpf_link *link = bpf_program__attach_iter(program, NULL);
 	struct buffer stream __buffer = {};
-	int fd __close = link ? bpf_iter_create(bpf_link__fd(link)) : -errno;
-	ssize_t got;
+	int err = iterator__run(program, NULL, &stream);
 
-	bpf_link__destroy(link);
-	if (fd < 0)
-		return fd;
-	/* EAGAIN is the kernel's pause after a long stretch with nothing to say. */
-	while ((got = read(fd, buffer__reserve(&stream, 64 * KiB), 64 * KiB))) {
-		if (got < 0 && errno != EAGAIN && errno != EINTR)
-			return -errno;
-		stream.size += max(got, 0);
-		take_samples(&stream, take, arg);
-	}
-	return 0;
+	take_samples(&stream, take, arg);
+	return err;
 }
 
 int skeleton__survey(struct skeleton *skeleton, sample_fn *take, void *arg)

@@ -109,7 +109,7 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 	struct filter *filter = &reading->filter;
 	const struct option shared[] = {
 		OPT_LIST('i', "input", &reading->paths, "file",
-			 "a recording, a directory of them, or -; may be repeated",
+			 "a recording, a core, a directory of them, or -; may be repeated",
 			 parse_file_option),
 		OPT_LIST(0, "pid", &filter->pids, "pids", "only these processes",
 			 parse_pids_option),

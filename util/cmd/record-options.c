@@ -11,9 +11,9 @@
 #include "capture/requirements.h"
 #include "model/limits.h"
 #include "model/signals.h"
+#include "store/buildid-cache.h"
 
 #define DEFAULT_OFF_CPU	    (500 * NSEC_PER_MSEC)
-#define DEFAULT_CACHE_SIZE  (4 * GiB)
 #define DEFAULT_SITE_PERIOD (60 * NSEC_PER_SEC)
 #define MAX_RING_SIZE	    GiB
 

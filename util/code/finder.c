@@ -154,6 +154,14 @@ static bool try_own_vdso(struct search *search, const struct module *module)
 	return fd >= 0 && guess(search, textf("/proc/self/fd/%d", fd).s);
 }
 
+static bool try_mapped(struct search *search, u32 pid, const struct module *module)
+{
+	return pid && (guess(search, textf("/proc/%u/map_files/%llx-%llx", pid, module->info.start,
+					   module->info.end)
+					     .s) ||
+		       try(search, textf("/proc/%u/root", pid).s, "%s", module->path));
+}
+
 static struct search search_for(const struct module *module)
 {
 	return (struct search){ module->info.build_id, &module->info, .found.fd = -1 };
@@ -179,6 +187,7 @@ static struct found_file find_binary(const struct search_paths *paths, const str
 	/* Our own copy comes before any path: another file can claim the same build id. */
 	found = found || (paths->cache && try_cache_entry(&search, paths->cache, &module->info)) ||
 		(path && guess(&search, path)) || try_own_vdso(&search, module) ||
+		try_mapped(&search, paths->process, module) ||
 		try_by_id(&search, NULL, paths->cache, "/elf") ||
 		(symfs && try(&search, symfs, "/%s", path__base(path))) ||
 		try_server(&search, paths, DEBUGINFOD_EXECUTABLE) ||

@@ -11,6 +11,7 @@
 struct search_paths {
 	const char *symfs, *cache; /* or NULL */
 	bool debuginfod;
+	u32 process; /* a live one that has the binaries mapped, or 0 */
 };
 
 /* A supplier's open(), whose argument is a struct search_paths. */

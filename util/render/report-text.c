@@ -17,9 +17,10 @@ static void put_heading(struct page *page, const struct report *report)
 	page__put(page, STYLE_STRONG, "%s %llu  %s[%u]",
 		  report__is_running(report) ? "Snapshot" : "Crash", report->id,
 		  report->process.comm ?: "?", report->process.pid);
-	if (report->thread.tid != report->process.pid)
-		page__put(page, STYLE_STRONG, report->thread.comm ? " thread %s" : " %s",
-			  report__thread_text(report, &report->thread).s);
+	if (report->thread.tid != report->process.pid && report->thread.comm)
+		page__put(page, STYLE_STRONG, " thread %s[%u]", report->thread.comm, report->thread.tid);
+	else if (report->thread.tid != report->process.pid)
+		page__put(page, STYLE_STRONG, " thread %u", report->thread.tid);
 	if (report->utc)
 		page__put(page, STYLE_PLAIN, "  %s", date_text(report->utc).s);
 	if (report->cpu.known)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "source/core.h"
 #include "source/mappings.h"
+#include "model/limits.h"
 
 /* The break begins no further than this above the program, and libraries lie much further off. */
 #define BREAK_REACH (2 * GiB)
@@ -15,7 +16,8 @@ struct head {
 	bool is_there;
 	u32 crc;
 	struct build_id id;
-	u64 end; /* of its last segment in memory */
+	u64 bias, end; /* of its last segment in memory */
+	u64 start;
 	VEC(Elf64_Phdr) loads;
 };
 
@@ -31,11 +33,11 @@ static void head__delete(void *value)
 	free(value);
 }
 
-static void read_head(struct head *head, struct dump *dump, u64 address)
+static void read_head(struct head *head, struct dump *dump, const struct vma *vma)
 {
 	struct elf_note note = { ELF_NOTE_GNU, NT_GNU_BUILD_ID };
 	u8 page[MODULE_HEAD];
-	struct cursor from = cursor__of(page, dump__peek(dump, address, page, sizeof(page)));
+	struct cursor from = cursor__of(page, dump__peek(dump, vma->start, page, sizeof(page)));
 	Elf64_Ehdr header;
 	Elf64_Phdr segment;
 
@@ -43,6 +45,7 @@ static void read_head(struct head *head, struct dump *dump, u64 address)
 		return;
 	memcpy(&header, page, sizeof(header));
 	head->is_there = true;
+	head->start = vma->start;
 	head->crc = crc32_z(0, page, sizeof(page));
 	cursor__take(&from, header.e_phoff);
 	for (int i = 0; i < header.e_phnum && cursor__read(&from, &segment); i++) {
@@ -50,11 +53,11 @@ static void read_head(struct head *head, struct dump *dump, u64 address)
 
 		if (segment.p_type == PT_LOAD) {
 			vec__push(&head->loads, segment);
-			head->end = address + segment.p_vaddr + segment.p_memsz -
-				    (head->loads.at->p_vaddr - head->loads.at->p_offset);
+			head->bias = vma->start -
+				     (head->loads.at->p_vaddr - head->loads.at->p_offset);
+			head->end = head->bias + segment.p_vaddr + segment.p_memsz;
 		} else if (segment.p_type == PT_NOTE && head->loads.nr) {
-			u64 at = address + segment.p_vaddr -
-				 (head->loads.at->p_vaddr - head->loads.at->p_offset);
+			u64 at = head->bias + segment.p_vaddr;
 
 			if (elf_note__find(&note, dump__peek(dump, at, note.room, size),
 					   segment.p_align))
@@ -70,7 +73,7 @@ static struct head *head_of(struct lister *l, const struct vma *vma)
 	if (!head)
 		hashmap__put(&l->heads, vma->file.ino, head = xzalloc(sizeof(*head)));
 	if (!head->is_there && !vma->offset)
-		read_head(head, &l->core->dump, vma->start);
+		read_head(head, &l->core->dump, vma);
 	return head;
 }
 
@@ -142,7 +145,7 @@ static void join_lists(struct lister *l)
 static void mark_special(struct lister *l)
 {
 	struct space *space = &l->snapshot->space;
-	const struct vma *exe = space__vma_at(space, core__auxiliary(l->core, AT_ENTRY));
+	const struct vma *exe = space__vma_at(space, core__auxiliary(l->core, AT_PHDR));
 	u64 vdso = core__auxiliary(l->core, AT_SYSINFO_EHDR), end = 0, heap_end = 0;
 
 	if (vma__allows(exe, MAPPING_FILE)) {
@@ -180,6 +183,32 @@ static void add_module(struct lister *l, const struct vma *vma)
 	}
 }
 
+/* A server may move a copy of its code over the original, to get huge pages. */
+static void add_moved_code(struct lister *l, const struct vma *first)
+{
+	const struct head *head = head_of(l, first);
+	const struct host *host = &l->snapshot->host;
+
+	vec__for_each(load, &head->loads) {
+		u64 start = host__page_of(host, head->bias + load->p_vaddr),
+		    end = head->bias + load->p_vaddr + load->p_filesz;
+
+		for (const struct vma *at = space__vma_at(&l->snapshot->space, start);
+		     (load->p_flags & PF_X) && at && at->start < end;
+		     at = space__vma_above(&l->snapshot->space, at->start)) {
+			struct vma code = *first;
+
+			if ((at->flags & (MAPPING_FILE | MAPPING_EXEC)) != MAPPING_EXEC)
+				continue;
+			code.start = max(at->start, start);
+			code.end = min(at->end, round_up(end, host->page_size));
+			code.offset = host__page_of(host, load->p_offset) + code.start - start;
+			code.flags |= MAPPING_EXEC;
+			add_module(l, &code);
+		}
+	}
+}
+
 void core__list_mappings(struct core *core, struct snapshot *snapshot)
 {
 	struct lister lister = { core, snapshot };
@@ -190,6 +219,9 @@ void core__list_mappings(struct core *core, struct snapshot *snapshot)
 	vec__for_each(vma, &snapshot->space.vmas) {
 		if (vma->flags & (MAPPING_FILE | MAPPING_VDSO))
 			add_module(&lister, vma);
+		if ((vma->flags & MAPPING_FILE) && head_of(&lister, vma)->start == vma->start &&
+		    snapshot->space.modules.list.nr < MAX_CRASH_MAPPINGS)
+			add_moved_code(&lister, vma);
 	}
 	hashmap__exit(&lister.heads, head__delete);
 }

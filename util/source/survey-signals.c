@@ -166,7 +166,7 @@ static bool is_refused(const struct search *s, u64 address, u32 access, struct d
 }
 
 /* With no frame to be found, an instruction that cannot succeed tells what the handler had got. */
-static bool add_certain_fault(struct search *s)
+static bool add_certain_fault(struct search *s, bool may_be_refused_outright)
 {
 	struct delivery fault = { .flags = SIGNAL_TRAP_INFERRED, .regs = s->last.regs };
 	struct insn insn;
@@ -181,7 +181,8 @@ static bool add_certain_fault(struct search *s)
 			is_refused(s, operand->address,
 				   operand->access & MAPPING_WRITE ?: MAPPING_READ, &fault);
 	}
-	if (!fault.signo || !(s->view->snapshot->process.flags & PROCESS_MAPS_WALKED) ||
+	if (!fault.signo || (fault.code == SI_KERNEL && !may_be_refused_outright) ||
+	    !(s->view->snapshot->process.flags & PROCESS_MAPS_WALKED) ||
 	    (s->view->snapshot->process.flags & PROCESS_MAPS_THINNED))
 		return false;
 	add_earlier(s, fault);
@@ -195,22 +196,58 @@ static void find_failed_frame(struct search *s)
 						s->last.sp - s->arch->red_zone - LEAST_FRAME);
 	struct delivery *last = s->thread->deliveries.at;
 
-	if (vma__allows(stack, MAPPING_WRITE) ||
-	    (!stack && vma__allows(space__vma_at(s->view->space, s->last.sp), MAPPING_STACK) &&
-	     last->trap.kind))
+	if (vma__allows(stack, MAPPING_WRITE))
 		return;
-	if (!last->trap.kind || !add_certain_fault(s))
+	if (!last->trap.kind)
 		last->prior = (struct earlier_signal){ last->tai, last->ip, last->sp,
 						       SIGNAL_UNKNOWN };
-	else if (s->thread->deliveries.at->code == SI_KERNEL)
-		vec__remove(&s->thread->deliveries, 0);
+	else if (s->arch->is_canonical(last->sp))
+		add_certain_fault(s, false);
 }
 
-void survey__find_signals(struct survey *survey, struct thread *thread)
+static void add_open_frames(struct search *s)
 {
-	struct search s = { &survey->dump->view, survey->snapshot->host.arch,
-			    &survey->snapshot->space.memory, thread, *thread__end(thread) };
 	struct stack stack = {};
+
+	unwind_thread(s->view, s->thread, &stack);
+	for (size_t i = 1; i < stack.frames.nr; i++) {
+		if (stack.frames.at[i].found_by == FOUND_BY_SIGNAL_FRAME)
+			add_frame(s, stack.frames.at[i - 1].sp);
+	}
+	vec__exit(&stack.frames);
+}
+
+/* A handler may leave the report and the end to another thread, and wait. */
+static void find_parked_thread(struct snapshot *snapshot, struct search s)
+{
+	s.last = (struct delivery){ .signo = s.last.signo, .flags = SIGNAL_AT_DEATH };
+	snapshot__for_each_other(thread, snapshot) {
+		struct thread parked = *thread;
+
+		s.thread = &parked;
+		s.last.regs = parked.regs;
+		complete(&s, &s.last);
+		vec__push(&parked.deliveries, s.last);
+		add_open_frames(&s);
+		if (parked.deliveries.at->signo == s.last.signo &&
+		    parked.deliveries.at->trap.kind) {
+			parked.flags |= THREAD_ENDED_BY_OTHER;
+			memmove(snapshot->threads.at + 1, snapshot->threads.at,
+				(thread - snapshot->threads.at) * sizeof(*thread));
+			snapshot->threads.at[0] = parked;
+			snapshot->nr_ended++;
+			return;
+		}
+		thread__exit(&parked);
+	}
+}
+
+void survey__find_signals(struct survey *survey)
+{
+	struct snapshot *snapshot = survey->snapshot;
+	struct thread *thread = snapshot->threads.at;
+	struct search s = { &survey->dump->view, snapshot->host.arch, &snapshot->space.memory,
+			    thread, *thread__end(thread) };
 
 	s.last.regs = thread->regs;
 	s.last.wait = thread->wait;
@@ -221,13 +258,10 @@ void survey__find_signals(struct survey *survey, struct thread *thread)
 	if (s.last.signo == SIGSEGV && s.last.code == SI_KERNEL)
 		find_failed_frame(&s);
 	else if (is_from_own_process(&s, &s.last) && s.last.syscall < 0 &&
-		 (add_frame_below(&s) || (s.last.signo == SIGSEGV && add_certain_fault(&s))))
+		 (add_frame_below(&s) || (s.last.signo == SIGSEGV && add_certain_fault(&s, true))))
 		vec__last(&thread->deliveries)->flags |= SIGNAL_FROM_SELF;
 	arch__complete(s.arch, vec__last(&thread->deliveries));
-	unwind_thread(s.view, thread, &stack);
-	for (size_t i = 1; i < stack.frames.nr; i++) {
-		if (stack.frames.at[i].found_by == FOUND_BY_SIGNAL_FRAME)
-			add_frame(&s, stack.frames.at[i - 1].sp);
-	}
-	vec__exit(&stack.frames);
+	add_open_frames(&s);
+	if (thread->deliveries.nr == 1 && s.last.send_call && s.last.signo != SIGABRT)
+		find_parked_thread(snapshot, s);
 }

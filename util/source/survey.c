@@ -14,9 +14,19 @@
 #define MAX_ENVIRONMENT (8 * MiB)
 #define SPARE_STACKS	MiB /* in all, beyond what today's binaries needed */
 #define NEAR_THREAD	(4 * KiB) /* its pthread_t, from its thread pointer */
+#define SMALL_PAGE	(4 * KiB)
+#define MAX_UNTOUCHED	(16 * MiB)
 #define CRAWLED_STACK	KiB
 #define CRAWLED_BLOCK	128
 #define CRAWL_LEVELS	2
+
+/* After an overflow, @sp is below it. */
+static const struct vma *stack_at(const struct space *space, u64 sp)
+{
+	const struct vma *vma = space__vma_at(space, sp);
+
+	return vma__allows(vma, MAPPING_WRITE) ? vma : space__vma_above(space, sp);
+}
 
 static void find_wait(struct thread *thread, const struct snapshot *snapshot)
 {
@@ -28,7 +38,7 @@ static void find_wait(struct thread *thread, const struct snapshot *snapshot)
 	u64 arguments[NR_SYSCALL_ARGUMENTS], command;
 	char *name __free = NULL;
 
-	thread->syscall = thread->state == STATE_RUNNING ?
+	thread->syscall = thread->state == STATE_RUNNING || !thread->regs.known ?
 				  -1 :
 				  arch->outside->find_syscall(&thread->regs, memory, arguments);
 	if (!thread->state)
@@ -100,19 +110,34 @@ static void keep_evidence_of(struct survey *survey, const struct delivery *deliv
 	}
 }
 
-/* A verdict goes by as much of the stack as a recording has, so that the signatures agree. */
-static void mark_deep_stack(struct snapshot *snapshot, const struct delivery *first)
+static bool is_untouched(struct dump *dump, u64 page)
 {
-	const struct vma *stack = space__vma_at(&snapshot->space, first->sp);
-	u64 red_zone = snapshot->host.arch->red_zone, start;
+	static const u8 zeros[SMALL_PAGE];
+	u8 bytes[SMALL_PAGE];
 
-	if (!vma__allows(stack, MAPPING_WRITE))
-		stack = space__vma_above(&snapshot->space, first->sp);
+	return dump__peek(dump, page, bytes, sizeof(bytes)) == sizeof(bytes) &&
+	       !memcmp(bytes, zeros, sizeof(bytes));
+}
+
+/*
+ * A verdict goes by as much of the stack as a recording has, so that the signatures agree. There,
+ * the pages that a large frame has never touched do not count.
+ */
+static void mark_deep_stack(struct survey *survey, const struct delivery *first)
+{
+	struct snapshot *snapshot = survey->snapshot;
+	const struct vma *stack = stack_at(&snapshot->space, first->sp);
+	u64 red_zone = snapshot->host.arch->red_zone, start, end;
+
 	if (!stack)
 		return;
-	start = max(first->sp - red_zone, stack->start) + snapshot->host.stack_size + red_zone;
-	if (start < stack->end) {
-		snapshot->context.deep_start = start;
+	start = max(first->sp - red_zone, stack->start);
+	end = start + snapshot->host.stack_size + red_zone;
+	for (u64 page = round_up(start, SMALL_PAGE);
+	     page < min(end, stack->end) && page - start < MAX_UNTOUCHED; page += SMALL_PAGE)
+		end += is_untouched(survey->dump, page) ? SMALL_PAGE : 0;
+	if (end < stack->end) {
+		snapshot->context.deep_start = end;
 		snapshot->context.deep_end = stack->end;
 	}
 }
@@ -149,16 +174,18 @@ void survey__begin(struct survey *survey, struct symbols *symbols)
 	survey->dump->at_hand = *memory;
 	*memory = (struct memory){ .fetch = dump__fetch, survey->dump };
 	read_strings(survey);
-	snapshot__for_each_ended(thread, snapshot) {
+	vec__for_each(thread, &snapshot->threads)
 		find_wait(thread, snapshot);
-		survey__find_signals(survey, thread);
+	if (snapshot->nr_ended) {
+		survey__find_signals(survey);
+		mark_deep_stack(survey, snapshot->threads.at->deliveries.at);
+	}
+	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries)
 			keep_evidence_of(survey, delivery);
-		mark_deep_stack(snapshot, thread->deliveries.at);
 	}
 	survey__find_runtimes(survey);
 	snapshot__for_each_other(thread, snapshot) {
-		find_wait(thread, snapshot);
 		if (dump__keep(survey->dump, thread->regs.value[snapshot->host.arch->sp], 1))
 			thread->flags |= THREAD_HAS_STACK;
 	}
@@ -174,11 +201,9 @@ static int by_start(const void *a, const void *b)
 /* A stack in the heap, as of a fiber, has no end that could be found. */
 static struct range stack_from(const struct snapshot *snapshot, u64 sp)
 {
-	const struct vma *vma = space__vma_at(&snapshot->space, sp);
+	const struct vma *vma = stack_at(&snapshot->space, sp);
 	u64 start = sp - min(sp, snapshot->host.arch->red_zone + DUMP_CHUNK);
 
-	if (!vma__allows(vma, MAPPING_WRITE))
-		vma = space__vma_above(&snapshot->space, sp);
 	return (struct range){ start, !vma ? sp :
 				      vma->flags & (MAPPING_HEAP | MAPPING_FILE) ?
 					     sp + snapshot->host.stack_size :

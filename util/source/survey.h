@@ -26,7 +26,7 @@ void survey__encode(struct survey *survey, struct buffer *to);
 void survey__exit(struct survey *survey);
 
 /* For the files that share that work. */
-void survey__find_signals(struct survey *survey, struct thread *thread);
+void survey__find_signals(struct survey *survey);
 void survey__find_runtimes(struct survey *survey);
 
 #endif

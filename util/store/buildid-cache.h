@@ -9,6 +9,8 @@
 
 #include "model/module.h"
 
+#define DEFAULT_CACHE_SIZE (4 * GiB)
+
 struct buildid_cache;
 
 struct cache_options {

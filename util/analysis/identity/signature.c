@@ -259,6 +259,8 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 	if (cause->id == CAUSE_sent || cause->id == CAUSE_abort)
 		hash = hash_deadlock(hash, f->waits);
 	switch (cause->id) {
+	case CAUSE_hang:
+		return hash_deadlock(hash, f->waits);
 	case CAUSE_out_of_memory:
 		return hash;
 	case CAUSE_sent:

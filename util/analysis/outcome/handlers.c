@@ -118,12 +118,22 @@ static bool was_raised_again(const struct handler_question *q)
 	return (q->later->flags & SIGNAL_FROM_SELF) && q->later->signo == q->earlier->signo;
 }
 
+/* As by a write barrier. A crash handler leaves the page as it is. */
+static bool was_mended(const struct handler_question *q)
+{
+	const struct trap *trap = &q->earlier->trap;
+	const struct vma *vma = space__vma_at(&q->snapshot->space, trap->address);
+
+	return trap->kind == TRAP_PAGE_FAULT && vma &&
+	       prot__permits(vma->flags, trap->fault.access);
+}
+
 /* A handler may switch to a stack of its own, from which no unwinding leads back. */
 static enum whereabouts judge_other_stack(const struct handler_question *q)
 {
 	bool may_be_open = q->earlier->flags & SIGNAL_BLOCKS_ITSELF ?
 				   read_mask(q) == STILL_BLOCKED :
-				   !(q->earlier->flags & SIGNAL_SITE_SEEN);
+				   !(q->earlier->flags & SIGNAL_SITE_SEEN) && !was_mended(q);
 
 	return may_be_open && find_frame(q) != FRAME_GONE ? WHEREABOUTS_UNKNOWN : OUTSIDE;
 }
