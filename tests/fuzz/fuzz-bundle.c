@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A bundle, past its checksum: decoding, every rule, and every way of writing it out. */
+/* A crash, past its checksum: decoding, every rule, and every way of writing it out. */
 #include "analysis/report/build.h"
 #include "format/format.h"
 #include "format/report-json.h"
@@ -25,7 +25,8 @@ static void write_out(struct analysis *analysis, bool verbose)
 	struct streamed_faults streamed = {};
 	struct page page = { .verbose = verbose };
 
-	snapshot__location(&analysis->snapshot);
+	if (analysis->snapshot.nr_ended)
+		snapshot__location(&analysis->snapshot);
 	analysis__explain(analysis, &streamed);
 	export_core(&page.text, analysis);
 	page.text.size = 0;
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		const char *why;
 
 		if (!analysis__open(&analysis, &symbols, &record, &why) &&
-		    outcome__is_crash(analysis__outcome(&analysis)))
+		    outcome__has_report(analysis__outcome(&analysis)))
 			write_out(&analysis, size % 16 == 0);
 		analysis__exit(&analysis);
 		crash_events__list(&events, &record, &why);

@@ -19,12 +19,16 @@ record_live_seeds() {
 	done
 }
 
-stored_seeds() { cat "$SAMPLE" "$SAMPLE_2" "$OF_ARM64/segvmon.data" "$WHOLE_PROCESSES"; }
+stored_seeds() { cat "$SAMPLE" "$SAMPLE_2" "$OF_ARM64/segvmon.data" "$WHOLE_PROCESSES" "$SAMPLE_3"; }
 split_into_records() { "$BUILD/sanitized/tests/unpack" --split; }
 
 seed_corpus() {
 	case $1 in
 	fuzz-file) cp "$SAMPLE" "$SAMPLE_2" "$CACHED/segvmon.data" . ;;
+	fuzz-core)
+		zstd -qd "$OF_ARM64/core.zst" -o arm64
+		for nr in 1 2; do segvmon export -i "$WHOLE_PROCESSES" --to=core --crash $nr -o $nr 2>/dev/null; done
+		;;
 	fuzz-records) stored_seeds | split_into_records ;;
 	fuzz-bundle) (stored_seeds && if [ "$(id -u)" = 0 ]; then record_live_seeds 2>../seeds.log; fi) | split_into_records ;;
 	fuzz-target-files)
@@ -45,6 +49,7 @@ seed_corpus() {
 run_case() {
 	local length=(-runs=20000 -max_total_time=30)
 
+	[ "$1" != fuzz-core ] || length[0]=-runs=2000
 	[ -z "${FUZZ_SECONDS:-}" ] || length=("-max_total_time=$FUZZ_SECONDS")
 	mkdir corpus
 	(cd corpus && seed_corpus "$1")

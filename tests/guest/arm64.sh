@@ -39,4 +39,14 @@ test_all_processes_on_a_new_cpu() {
 	crashes 'map(.cpu) == [2, 2] and all(.cause.kind == "null_deref") and (.[1].page_faults[-3:] | length == 3 and all(.cpu == 2))'
 }
 
+test_cores() {
+	local folder
+
+	for folder in . verdicts process memory; do
+		python3 "$TOP/tests/crashes/check" core "$SEGVMON" --arch aarch64 --dir "$TOP/tests/crashes/$folder" \
+			--built "$BUILD/tests/crashes/$folder" >>out || true
+	done
+	[ "$(grep -c '^[1-9].* 0 failed' out)" = 4 ] || fail "$(cat out)"
+}
+
 run_test "$@"

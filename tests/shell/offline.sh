@@ -54,6 +54,26 @@ test_format_2_keeps_the_whole_process() {
 		and .[3].script_frames[0].function == "setting_length"' -i "$WHOLE_PROCESSES"
 }
 
+# The crashes of format-2-whole.data as they are, and then scrubbed.
+test_bundle_of_format_2_opens_whole() {
+	local kinds='["use_after_free", "sent_by_process", "abort", "null_deref"]'
+
+	crashes "map(select(.scrubbed | not) | .cause.kind) == $kinds and map(select(.scrubbed) | .cause.kind) == $kinds"'
+		and any(.last_words // "" | test("what")) and any(.script_frames[0].function == "setting_length")' "$BUNDLE_2"
+	crashes "map(select(.scrubbed | not) | .cause.kind) == $kinds" --reexamine "$BUNDLE_2"
+	exits 0 segvmon report "$BUNDLE_2"
+	has out '^  Freed in '
+	has out '^8 crashes, nothing lost'
+}
+
+# A recording of Python, a snapshot of a deadlock, and a bundle of a core.
+test_format_3_opens_whole() {
+	crashes 'map([.source, .outcome, .cause.kind]) == [["recording", "killed", "null_deref"], ["snapshot", "running", "hang"],
+		["core", "killed", "abort"]] and .[0].script_frames[1].function == "parse" and (.[1].deadlock | length) == 2
+		and (.[2].cause.summary | test("double free"))' "$SAMPLE_3"
+	crashes '.[2].cause.summary | test("double free")' --reexamine "$SAMPLE_3"
+}
+
 # Or a stored recording could come to depend on the machine that made it.
 test_recorded_paths_are_out_of_sight() {
 	local path
@@ -124,12 +144,12 @@ test_other_files_are_named() {
 
 	: >empty
 	echo 'PERFILE2 and so on' >perf.data
-	segvmon export -i "$SAMPLE" --to=core --crash 1 -o core
+	cp /bin/true program
 	gzip <"$SAMPLE" >packed
 	echo 'just words' >words
 	cp "$SAMPLE" newer
 	patch_byte newer 8 9
-	for file in 'empty:is empty' 'perf.data:is a perf.data' 'core:core file' 'packed:gzip' 'words:not a segvmon recording' \
+	for file in 'empty:is empty' 'perf.data:is a perf.data' 'program:ELF program' 'packed:gzip' 'words:not a segvmon recording' \
 		'newer:format version 9 is newer' 'absent:No such file' '/dev/zero:not a segvmon recording'; do
 		exits 1 segvmon report -i "${file%%:*}"
 		has err "${file#*:}"

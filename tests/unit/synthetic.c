@@ -2,9 +2,12 @@
 #include "synthetic.h"
 #include <elf.h>
 #include <signal.h>
+#include <fcntl.h>
 #include "base/log.h"
 #include "format/encode.h"
 #include "format/format.h"
+#include "code/image.h"
+#include "base/text.h"
 
 void synthetic__init(struct synthetic *s, const char *code, size_t size, u64 address)
 {
@@ -75,6 +78,30 @@ void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size
 
 	memory__add(&s->snapshot.space.memory, address, cursor__of(copy, size));
 	memory__sort(&s->snapshot.space.memory);
+}
+
+u64 synthetic__in_sample(struct synthetic *s, const char *symbol)
+{
+	struct modules *modules = &s->snapshot.space.modules;
+	struct placed_image placed;
+	u64 address;
+
+	if (!modules->list.nr) {
+		char *path = *vec__push(&s->kept,
+					xasprintf("%s/tests/unit/stored/sample", getenv("TOP")));
+		struct module *module = vec__push(
+			&modules->list,
+			(struct module){ { SYNTHETIC_CODE, SYNTHETIC_CODE + SYNTHETIC_PAGE,
+					   .file.size = SIZE_UNKNOWN, .flags = MODULE_EXE },
+					 path });
+		int fd __close = open(path, O_RDONLY);
+
+		build_id__read(fd, &module->info.build_id);
+	}
+	if (!symbols__place(&s->symbols, modules->list.at, &placed) ||
+	    !image__find_symbol(placed.image, symbol, &address))
+		die("the stored sample has no %s", symbol);
+	return address;
 }
 
 struct record synthetic__record(struct synthetic *s)

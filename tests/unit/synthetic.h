@@ -38,6 +38,8 @@ void synthetic__map(struct synthetic *s, u64 start, u64 size, u32 flags);
 /* Takes a copy of the bytes. */
 void synthetic__memory(struct synthetic *s, u64 address, const void *bytes, size_t size);
 
+/* Maps the program in stored/ as its code, and returns the address of @symbol there. */
+u64 synthetic__in_sample(struct synthetic *s, const char *symbol);
 /* The crash in the current format. Valid until the next call. */
 struct record synthetic__record(struct synthetic *s);
 /* Encodes it, and reads it back as `report` does. */

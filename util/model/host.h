@@ -19,7 +19,6 @@ enum source_kind { SOURCE_RECORDING, SOURCE_CORE, SOURCE_SNAPSHOT, NR_SOURCES };
 
 struct host {
 	const struct arch *arch;
-	enum source_kind source; /* only to be shown */
 	u32 page_size;
 	u64 recording; /* equal in all the files of one run */
 	u64 stepped_back; /* the sum of the clock's backward steps in that run */
@@ -28,6 +27,7 @@ struct host {
 	u32 stack_size;
 	u32 code_bits; /* of a return address, below its signature; 0 if it never has one */
 	u32 cpu_features[CPU_FEATURE_WORDS]; /* the architecture's own */
+	enum source_kind source; /* only to be shown */
 	char name[72];
 	char kernel[72];
 	char cpu[56];

@@ -87,9 +87,10 @@ static u32 prot_of(u32 flags)
 static u32 prot_by_head(const struct head *head, const struct vma *vma, u32 page_size)
 {
 	vec__for_each_reverse(load, &head->loads) {
-		if (vma->offset == (load->p_offset & -(u64)page_size) &&
-		    vma->end - vma->start <=
-			    round_up(load->p_offset + load->p_filesz, page_size) - vma->offset)
+		u64 start = (head->bias + load->p_vaddr) & -(u64)page_size;
+
+		if (vma->start - start < head->bias + load->p_vaddr + load->p_filesz - start &&
+		    vma->offset == (load->p_offset & -(u64)page_size) + vma->start - start)
 			return prot_of(load->p_flags);
 	}
 	return MAPPING_READ;
@@ -121,6 +122,11 @@ static void add_mapping(struct lister *l, const Elf64_Phdr *load, const struct m
 				     MAPPING_WRITTEN :
 				     0;
 	}
+	/* gdb calls all that it dumps readable, though most such blank pages were guards. */
+	if (l->core->is_of_debugger &&
+	    (vma.flags & (MAPPING_FILE | MAPPING_PROT)) == MAPPING_READ &&
+	    dump__is_blank(&l->core->dump, vma.start))
+		vma.flags &= ~MAPPING_READ;
 	space__add_vma(&l->snapshot->space, vma);
 }
 

@@ -235,6 +235,7 @@ static const char *read_core(struct core *core, struct snapshot *snapshot)
 	if (!host->arch || header.e_ident[EI_CLASS] != ELFCLASS64 ||
 	    header.e_ident[EI_DATA] != ELFDATA2LSB)
 		return "only the cores of 64-bit x86-64 and arm64 programs can be read; use gdb";
+	core->is_of_debugger = header.e_shnum > 1;
 	problem = read_segments(&reader, &header);
 	if (problem)
 		return problem;

@@ -19,6 +19,7 @@ struct core {
 	struct buffer file_note;
 	VEC(struct mapped_file) files;
 	struct buffer auxv;
+	bool is_of_debugger;
 	u64 utc; /* when it was written, or 0 */
 };
 

@@ -81,6 +81,15 @@ size_t dump__peek(void *dump, u64 address, void *to, size_t size)
 	return done;
 }
 
+bool dump__is_blank(struct dump *dump, u64 address)
+{
+	static const u8 zeros[BLANK_SIZE];
+	u8 bytes[BLANK_SIZE];
+
+	return dump__peek(dump, address, bytes, sizeof(bytes)) == sizeof(bytes) &&
+	       !memcmp(bytes, zeros, sizeof(bytes));
+}
+
 static const struct chunk *chunk_at(struct dump *dump, u64 address)
 {
 	const struct extent *extent = extent_at(dump, address);

@@ -10,6 +10,7 @@
 #include "code/symbols.h"
 
 #define DUMP_CHUNK  512
+#define BLANK_SIZE  (4 * KiB)
 #define DUMP_BUDGET (14 * MiB) /* so that it fits in a record */
 
 struct extent {
@@ -37,6 +38,8 @@ void dump__exit(struct dump *dump);
 /* These two are for the fetch of a struct memory. The second keeps nothing. */
 size_t dump__fetch(void *dump, u64 address, void *to, size_t size);
 size_t dump__peek(void *dump, u64 address, void *to, size_t size);
+/* Whether BLANK_SIZE bytes there are zeros, as those of an untouched page are. */
+bool dump__is_blank(struct dump *dump, u64 address);
 /* Returns whether the first of these bytes could be kept. */
 bool dump__keep(struct dump *dump, u64 address, u64 size);
 /* Replaces the regions of @to with what is kept. None of them spans two mappings. */

@@ -72,7 +72,8 @@ static void try_again(struct live_process *live, struct copy *copy)
 		if (copy->is_sound)
 			return;
 		take(live, copy, seen);
-		if (!seen->is_on_cpu ||
+		/* One that wakes very often is seldom seen on a CPU, and yet never stands still. */
+		if ((!seen->is_on_cpu && !i) ||
 		    !probe__sample(live->snapshot.host.arch, tid, &copy->regs, &sampled))
 			continue;
 		copy->seen.entry.state = STATE_RUNNING;

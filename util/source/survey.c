@@ -14,7 +14,6 @@
 #define MAX_ENVIRONMENT (8 * MiB)
 #define SPARE_STACKS	MiB /* in all, beyond what today's binaries needed */
 #define NEAR_THREAD	(4 * KiB) /* its pthread_t, from its thread pointer */
-#define SMALL_PAGE	(4 * KiB)
 #define MAX_UNTOUCHED	(16 * MiB)
 #define CRAWLED_STACK	KiB
 #define CRAWLED_BLOCK	128
@@ -110,15 +109,6 @@ static void keep_evidence_of(struct survey *survey, const struct delivery *deliv
 	}
 }
 
-static bool is_untouched(struct dump *dump, u64 page)
-{
-	static const u8 zeros[SMALL_PAGE];
-	u8 bytes[SMALL_PAGE];
-
-	return dump__peek(dump, page, bytes, sizeof(bytes)) == sizeof(bytes) &&
-	       !memcmp(bytes, zeros, sizeof(bytes));
-}
-
 /*
  * A verdict goes by as much of the stack as a recording has, so that the signatures agree. There,
  * the pages that a large frame has never touched do not count.
@@ -133,9 +123,9 @@ static void mark_deep_stack(struct survey *survey, const struct delivery *first)
 		return;
 	start = max(first->sp - red_zone, stack->start);
 	end = start + snapshot->host.stack_size + red_zone;
-	for (u64 page = round_up(start, SMALL_PAGE);
-	     page < min(end, stack->end) && page - start < MAX_UNTOUCHED; page += SMALL_PAGE)
-		end += is_untouched(survey->dump, page) ? SMALL_PAGE : 0;
+	for (u64 page = round_up(start, BLANK_SIZE);
+	     page < min(end, stack->end) && page - start < MAX_UNTOUCHED; page += BLANK_SIZE)
+		end += dump__is_blank(survey->dump, page) ? BLANK_SIZE : 0;
 	if (end < stack->end) {
 		snapshot->context.deep_start = end;
 		snapshot->context.deep_end = stack->end;

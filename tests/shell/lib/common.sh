@@ -4,7 +4,7 @@ set -eu -o pipefail
 
 export HOME=$PWD TMPDIR=$PWD DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 PERF_PAGER=cat
 export WORKLOADS=$BUILD/tests/workloads SCENARIOS=$BUILD/tests/scenarios-gcc
-ulimit -c 0
+ulimit -Sc 0
 skipping='' status=0 recorder='' recorded_case=()
 
 segvmon() { "$SEGVMON" "$@" "${recorded_case[@]}"; }
@@ -35,6 +35,7 @@ use_stored_recordings() {
 	export SAMPLE=$TOP/tests/data/format-1.data CACHED=$TOP/tests/data/format-1-cached
 	export SAMPLE_2=$TOP/tests/data/format-2.data OF_ARM64=$TOP/tests/data/arm64
 	export WHOLE_PROCESSES=$TOP/tests/data/format-2-whole.data
+	export BUNDLE_2=$TOP/tests/data/format-2.bundle SAMPLE_3=$TOP/tests/data/format-3.data
 	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
 }
 

@@ -184,7 +184,7 @@ static u64 hash_place(const struct analysis *analysis, const struct report *repo
 	enum cause_id cause = analysis->diagnosis.cause.id;
 	u64 hash = hash_script(analysis__script(analysis), cause == CAUSE_stack_overflow);
 
-	if (hash && cause != CAUSE_out_of_memory)
+	if (hash && cause != CAUSE_out_of_memory && cause != CAUSE_hang)
 		return cause == CAUSE_stack_overflow ?
 			       hash :
 			       hash_mix(hash, hash_extension(&analysis->stack));
@@ -193,6 +193,7 @@ static u64 hash_place(const struct analysis *analysis, const struct report *repo
 		return 1;
 	case CAUSE_stack_overflow:
 		return hash_recursion(&report->stack) ?: hash_stack(analysis, &report->stack);
+	case CAUSE_hang:
 	case CAUSE_abort:
 	case CAUSE_sent:
 		hash = hash_deadlock(analysis, report);

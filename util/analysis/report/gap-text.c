@@ -138,10 +138,12 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct anal
 			     count_text(gap->count, "other thread was", "other threads were").s);
 		break;
 	case GAP_thread_stacks_left_out:
-		strings__add(to,
-			     "%s no stack: the budget goes first to threads that differ from the "
-			     "rest, and a thread may have ended or been too late.",
-			     count_text(gap->count, "other thread has", "other threads have").s);
+		strings__add(to, "%s no stack: %s.",
+			     count_text(gap->count, "other thread has", "other threads have").s,
+			     analysis->snapshot.host.flags & HOST_NO_HISTORY ?
+				     "that memory could not be read" :
+				     "the budget goes first to threads that differ from the rest, "
+				     "and a thread may have ended or been too late");
 		break;
 	case GAP_arguments_cut:
 		strings__add(to, "Only the first %s of the arguments were kept.",

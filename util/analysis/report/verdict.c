@@ -27,12 +27,11 @@ static void add_what_was_reported(struct wording *w)
 		    code = si_code_text(f->signal->signo, f->signal->code);
 
 	if (f->is_trap && (f->signal->flags & SIGNAL_TRAP_INFERRED))
-		add_evidence(
-			w,
-			"The kernel reported %s (%s)%s; the rest is decoded from the instruction.",
-			name.s, code.s,
-			trap->address || f->is_page_fault ? textf(" at 0x%llx", trap->address).s :
-							    "");
+		add_evidence(w, "The kernel reported %s (%s)%s%s.", name.s, code.s,
+			     trap->address || f->is_page_fault ?
+				     textf(" at 0x%llx", trap->address).s :
+				     "",
+			     f->insn.valid ? "; the rest is decoded from the instruction" : "");
 	else if (f->is_page_fault)
 		add_evidence(w, "The CPU reported a page fault on %s at 0x%llx: %s (%s).",
 			     access__name(f->access), f->address,
