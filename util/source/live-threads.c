@@ -24,7 +24,7 @@ struct copy {
 static void copy_stack(struct live_process *live, struct copy *copy, const struct buffer *sampled)
 {
 	const struct arch *arch = live->snapshot.host.arch;
-	u64 sp = copy->regs.value[arch->sp], start, size;
+	u64 sp = copy->regs.value[arch->sp], start, end, size;
 	const struct vma *vma = space__vma_at(&live->snapshot.space, sp);
 	u8 *bytes;
 
@@ -32,7 +32,12 @@ static void copy_stack(struct live_process *live, struct copy *copy, const struc
 	if (!vma__allows(vma, MAPPING_WRITE) || (vma->flags & MAPPING_SPECIAL))
 		return;
 	start = max((sp - arch->red_zone) & -(u64)DUMP_CHUNK, vma->start);
-	size = min(vma->end - start,
+	/* Stacks with no guard between them are one mapping. A thread's own block is at the top of
+	 * its. */
+	end = vma->end;
+	if (copy->seen.thread_pointer > sp)
+		end = min(end, round_up(copy->seen.thread_pointer, DUMP_CHUNK));
+	size = min(end - start,
 		   max(live->stack_limit,
 		       sampled ? round_up(sp - start + sampled->size, DUMP_CHUNK) : 0));
 	bytes = *vec__push(&live->stacks, xzalloc(size));
