@@ -65,18 +65,16 @@ layers() {
 		bpf_skel model arch runtimes heap_shim
 		sandbox base
 		runtimes base model
-		format base model arch
+		format base model arch sandbox
 		store base model format
-		capture base model arch heap_shim bpf_skel
-		symbols base model arch sandbox runtimes
-		analysis base model arch sandbox runtimes format symbols
-		files base model arch sandbox format analysis
-		session base model arch heap_shim bpf_skel format files
-		ui base model arch runtimes symbols analysis
-		export base model arch symbols analysis ui
-		read base model arch sandbox format store symbols analysis ui export
-		record base model arch sandbox format store capture session analysis ui read
-		cmd base model sandbox format store capture analysis files ui export read record
+		capture base model arch runtimes heap_shim bpf_skel
+		code base model arch sandbox runtimes
+		source base model arch runtimes format capture code
+		analysis base model runtimes format code
+		render base model runtimes format analysis
+		read base model arch sandbox runtimes format store code source analysis render
+		record base model arch sandbox heap_shim bpf_skel format store capture source analysis render read
+		cmd base model sandbox format store capture render read record
 	EOF
 }
 
@@ -106,9 +104,9 @@ test_includes_make_no_circle() {
 test_only_the_recorder_knows_the_wire() {
 	cd "$TOP"
 	# shellcheck disable=SC2046 # many flags
-	find util/{model,analysis,ui,format,symbols,export} -name '*.[ch]' -print0 |
+	find util/{model,analysis,render,format,code} -name '*.[ch]' -print0 |
 		xargs -0 gcc -MM $(make_variable PROJECT_CFLAGS) >"$HOME/headers"
-	has "$HOME/headers" 'util/model/crash\.h'
+	has "$HOME/headers" 'util/model/snapshot\.h'
 	lacks "$HOME/headers" 'bpf_skel/'
 }
 
@@ -128,7 +126,7 @@ test_the_cpu_stays_in_arch() {
 	local page='(4096|0x1000|4095|0xfff)U?L*'
 
 	(portable_code) >code
-	has code '^util/model/crash\.h:struct crash '
+	has code '^util/model/snapshot\.h:struct snapshot '
 	! grep -iE ":.*(\b($registers|x86_\w+)\b|arch/(x86|arm64)/|__(x86_64|aarch64)__)" code || fail "ask struct arch for registers"
 	! grep -E 'trap(\.|->|_)(number|nr) *[!=<>]=? *[0-9]|trap_details\[[0-9]|\btrapno\b' code ||
 		fail "use enum trap_kind, and no trap's number"
@@ -147,7 +145,7 @@ test_stored_recordings_are_read_sealed() {
 test_manual_has_every_option() {
 	local command option
 
-	for command in record report top script export check; do
+	for command in record report snapshot top script export check; do
 		sed -n "s|^include::\(.*\)\[\]|$TOP/Documentation/\1|p" "$TOP/Documentation/segvmon-$command.txt" |
 			xargs cat "$TOP/Documentation/segvmon-$command.txt" >page
 		for option in $(segvmon $command -h | grep -oP '^ +(-., )?\K--[a-z-]+'); do

@@ -49,8 +49,8 @@ test_tutorial_use_after_free() {
 	follow tutorial-freed '[Uu]se after free.*session' 'Crashed in +user_id +freed.c:' 'Freed in ' 'drop_idle +freed.c:' reaper
 }
 
-test_tutorial_deadlock() {
-	follow tutorial-deadlock deadlocked 'loader.*< load deadlock.c:' 'saver.*< save deadlock.c:' 'mutex that saver' 'mutex that loader'
+test_hangs() {
+	follow hangs-snapshot '^Snapshot 1 ' 'Deadlock: loader' 'load +deadlock.c:' 'saver.*< save deadlock.c:' 'mutex that saver'
 }
 
 test_tutorial_python() {
@@ -97,26 +97,46 @@ test_record_examples() {
 	has out 'Crashed in +peek'
 }
 
+# Leaves it in the file "core".
+dump_core() {
+	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
+	prlimit --core=unlimited "$SCENARIOS" made_inaccessible || true
+	[ -e core ] || mv core.* core
+}
+
 test_readme_usage() {
 	need_root
 	program server "exec $SCENARIOS made_inaccessible"
-	# The second block. The first is tested in package.sh; and `top` is given a target, as it must be in a test.
-	awk '/^```/ { inside = $0 == "```sh" && ++nr == 2; next } inside' "$TOP/README.md" |
-		sed 's|segvmon top|& -- ./server|' >lines
-	as_installed <lines >out 2>err || true
+	dump_core
+	spawn "$WORKLOADS/hangs" deadlock >ready
+	eventually test -s ready
+	# The second block. The first is tested in package.sh.
+	awk '/^```/ { inside = $0 == "```sh" && ++nr == 2; next } inside' "$TOP/README.md" | pid=$! as_installed >out 2>err
 	lacks err 'Usage|cannot|not found'
 	same "$(grep -c 'Crashed in  *peek' out)" 2
-	has out 'This machine can record'
-	the_crash '.scrubbed' crash.bundle
+	has out '^Snapshot 1 '
 }
 
-test_from_coredumpctl() {
-	need gdb
-	record 0 -- sh -c "$SCENARIOS made_up_address; $SCENARIOS plain_abort; true"
-	pid=$(segvmon report --json --crash 1 | jq .process.rootns_pid) run_recipe migrating-coredumpctl >out
-	same "$(grep -o '^Crash [0-9]*' out | xargs)" 'Crash 2 Crash 1 Crash 1 Crash 2'
-	gdb -batch -ex bt "$SCENARIOS" core >out 2>&1
-	has out '^#0 .*peek'
+test_cores() {
+	dump_core
+	mkdir bin coredump
+	program bin/coredumpctl 'cat core'
+	zstd -q core -o coredump/core.scenarios.zst
+	run_recipe cores-read >out
+	same "$(grep -c 'Crashed in  *peek' out)" 2
+	has out '^1 crash in 1 group'
+}
+
+test_containers() {
+	need_root
+	mkdir image
+	: >err
+	spawn unshare -mpf --kill-child sh -c "mount -t tmpfs x image; cp $SCENARIOS image/app; echo >up
+		until grep -q watching err; do sleep 0.02; done; image/app made_up_address; true"
+	eventually test -e up
+	pid=$(pgrep -P $!) run_recipe containers-record >out 2>err
+	has out 'pid 1 in its namespace'
+	the_crash 'functions[0] == "peek" and .process.ns_pid != .process.rootns_pid'
 }
 
 test_several_machines() {

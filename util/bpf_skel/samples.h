@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The wire: what the BPF programs send to the recorder, and the state that the two share.
- * None of it reaches a file, so it can change freely. session/wire.c reads it.
+ * None of it reaches a file, so it can change freely. record/assembly/ reads it.
  */
 #ifndef SEGVMON_SAMPLES_H
 #define SEGVMON_SAMPLES_H

@@ -23,7 +23,7 @@ struct thread_list {
 	u32 lives_on; /* the process does */
 };
 
-/* Goes through the interpreted frames of the threads that are due in a roll. */
+/* Goes through the interpreted frames of the threads that are due in a list. */
 struct script_walk {
 	u64 salt; /* tells the process's objects from any other's */
 	u32 next_due;

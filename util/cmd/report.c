@@ -13,7 +13,7 @@
 /* From this many crashes on, a table comes first. */
 #define MANY_CRASHES 3
 /* To list more, the input must be searched, and so cannot be taken as it comes. */
-#define FAULTS_IN_BUNDLE 64
+#define FAULTS_IN_RECORD 64
 
 struct reporter {
 	struct reading reading;
@@ -103,7 +103,7 @@ static void start_pager(const struct reporter *reporter)
 		setup_pager();
 }
 
-static size_t count_bundles(const struct input *input)
+static size_t count_records(const struct input *input)
 {
 	size_t count = 0;
 
@@ -124,7 +124,7 @@ static int print_crashes(struct reporter *reporter)
 	struct reading *reading = &reporter->reading;
 
 	if (!reporter->json && !reading->only_crash &&
-	    count_bundles(&reading->input) >= MANY_CRASHES)
+	    count_records(&reading->input) >= MANY_CRASHES)
 		collect_groups(reporter);
 	if (reporter->groups.total >= MANY_CRASHES)
 		groups__to_text(&reporter->page, &reporter->groups, true);
@@ -260,7 +260,7 @@ int cmd_report(int argc, const char **argv)
 		reading->analyzer.scrub = reporter.gate.hides_values = true;
 	reading->analyzer.wants_fingerprints = reporter.fail_on_crash;
 	page__init_for_stdout(&reporter.page, reading->verbose);
-	may_stream = reading->history <= FAULTS_IN_BUNDLE && !reporter.tui;
+	may_stream = reading->history <= FAULTS_IN_RECORD && !reporter.tui;
 	if (gate__load(&reporter.gate, &reporter.ignore))
 		status = EXIT_USAGE;
 	else

@@ -1,5 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The layout of format 1, which stored these structs as they are, on x86-64 only. It is frozen. */
+/*
+ * The layout of format 1, which stored these structs as they are, on x86-64 only. It is frozen.
+ *
+ * A counters record is four 64-bit counts, with no section around them. A handled record is a host
+ * section, and for each site a handled section and, if known, its module section. An event block
+ * has no `machine`, and a module event's data is as in section 11 below.
+ *
+ * A section is a 16-bit type, a 16-bit scope, a 32-bit size, and that many bytes, padded to a
+ * multiple of 8. The scope says whose evidence it is: 0 the victim, 1 its parent, 2 a thread of
+ * its own that sent a signal, 3 another process that did. A reversed path is its components, last
+ * first, each ending in NUL.
+ *
+ *  1 victim       struct v1_victim
+ *  2 signal       struct v1_signal: the handlers that may be open, outermost
+ *                 first; then the signal or exit that ended the thread
+ *  3 faults       struct v1_fault[], of the signal before; a full ring of 64
+ *                 starts at index nr_faults % 64
+ *  4 branches     struct v1_branch[], of the signal before, newest first
+ *  5 memory       a 64-bit address, and the bytes there
+ *  6 mapping      struct v1_mapping, and a reversed path
+ *  7 changes      struct v1_change[]
+ *  8 call stack   struct v1_call_stack, and the stack's bytes; it belongs to
+ *                 the change with the same time
+ *  9 cgroup       a reversed path
+ * 10 sender       struct v1_sender
+ * 11 module       struct v1_module, and a path ending in NUL
+ * 12 host         struct v1_host
+ * 13 events       for each: struct v1_event, then its data
+ * 14 JIT symbols  for each: 64-bit start and size, a name ending in NUL
+ * 15 clock steps  for each: the 64-bit times before and after, oldest first
+ * 16 exe          a path ending in NUL
+ * 17 site         struct v1_site
+ * 18 tracepoint   a 32-bit id, then the name and the tracefs format, each
+ *                 ending in NUL
+ * 19 handled      struct v1_handled
+ */
 #ifndef SEGVMON_FORMAT_FORMAT_1_H
 #define SEGVMON_FORMAT_FORMAT_1_H
 

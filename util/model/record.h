@@ -6,21 +6,21 @@
 #include "base/types.h"
 
 enum record_type {
-	RECORD_HEADER = 1, /* a metadata: the host and the tracepoints' formats */
-	RECORD_CRASH, /* a bundle of evidence, which may turn out to be no crash */
-	RECORD_COUNTERS, /* a metadata */
-	RECORD_HANDLED, /* a metadata: the host and sites */
+	RECORD_HEADER = 1, /* metadata: the host and the tracepoints' formats */
+	RECORD_CRASH, /* a snapshot, which may turn out to be no crash */
+	RECORD_COUNTERS, /* metadata */
+	RECORD_HANDLED, /* metadata: the host and sites */
 	RECORD_EVENTS, /* an event block */
-	RECORD_RATES, /* a metadata */
+	RECORD_RATES, /* metadata */
 	RECORD_END, /* empty: the recorder has finished this file */
 };
 
 enum record_flag {
 	RECORD_ZSTD = 1 << 0,
-	RECORD_NEEDS_UNWINDING = 1 << 1, /* a bundle of which snapshot__needs_unwinding() holds */
-	RECORD_STREAMED = 1 << 2, /* a bundle whose events are in event blocks too */
-	RECORD_CERTAIN = 1 << 3, /* a bundle that is a crash for sure */
-	RECORD_RARE = 1 << 4, /* a bundle from a site that had not crashed before */
+	RECORD_NEEDS_UNWINDING = 1 << 1, /* a crash of which snapshot__needs_unwinding() holds */
+	RECORD_STREAMED = 1 << 2, /* a crash whose events are in event blocks too */
+	RECORD_CERTAIN = 1 << 3, /* a crash that is a crash for sure */
+	RECORD_RARE = 1 << 4, /* a crash from a site that had not crashed before */
 	RECORD_OPENS = 1 << 5, /* the first header of a file that is to finish with RECORD_END */
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A bundle's history as events, for a recording that has no stream of its own. */
+/* A record's history as events, for a recording that has no stream of its own. */
 #ifndef SEGVMON_READ_CRASH_EVENTS_H
 #define SEGVMON_READ_CRASH_EVENTS_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* With --faults=all, finds in the event blocks the faults that a crash's bundle has no room for. */
+/* With --faults=all, finds in the event blocks the faults that a crash's record has no room for. */
 #ifndef SEGVMON_READ_FAULT_STREAM_H
 #define SEGVMON_READ_FAULT_STREAM_H
 

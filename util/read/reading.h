@@ -19,7 +19,7 @@ struct reading {
 	struct filter filter;
 	u64 only_crash; /* its number, or 0 */
 	bool only_last;
-	u64 history; /* how many faults to list, or 0 for those in the bundle */
+	u64 history; /* how many faults to list, or 0 for those in the record */
 	bool verbose;
 
 	struct input input;

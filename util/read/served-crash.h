@@ -30,7 +30,7 @@ void served_crash__open(struct served_crash *crash, const struct crash_request *
 /* Lets go of all that has names in it. It can be opened again. */
 void served_crash__close(struct served_crash *crash);
 void served_crash__exit(struct served_crash *crash);
-/* Appends the digest or the rendering that @request asks for. */
+/* Appends the report's head or the rendering that @request asks for. */
 void served_crash__answer(struct served_crash *crash, const struct crash_request *request,
 			  struct buffer *to);
 

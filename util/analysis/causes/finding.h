@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a rule concludes from the facts, and how well. It has no words: ui/ gives it those. */
+/* What a rule concludes from the facts, and how well. */
 #ifndef SEGVMON_ANALYSIS_CAUSES_FINDING_H
 #define SEGVMON_ANALYSIS_CAUSES_FINDING_H
 

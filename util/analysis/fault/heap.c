@@ -16,7 +16,7 @@ static bool has_other_allocator(const struct facts *f)
 	return f->snapshot->heap.roots.log_flags & FREE_LOG_OTHER_ALLOCATOR;
 }
 
-/* The log sees no block that the allocator takes for itself, but that overwrites the witness. */
+/* The log sees no block that the allocator takes for itself, but that overwrites the check word. */
 static bool is_as_it_was_left(const struct facts *f, const struct logged_free *free)
 {
 	u64 now, second = free->address + (free->address % BLOCK_ALIGN ? 0 : WORD_SIZE);

@@ -188,7 +188,7 @@ static void list_context_gaps(struct gaps *gaps, const struct snapshot *snapshot
 				    thread->state != STATE_EXITING;
 	if (context->nr_shed)
 		add_gap(context_shed, context->nr_shed);
-	/* Otherwise the roll was whole, and only a thread that had just ended can be missing. */
+	/* Otherwise the list was whole, and only a thread that had just ended can be missing. */
 	if (nr_listed < snapshot->process.nr_threads &&
 	    (context->nr_shed || !context->uptime || nr_listed > SURELY_LISTED))
 		add_gap(threads_unlisted, snapshot->process.nr_threads - nr_listed);

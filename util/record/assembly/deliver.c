@@ -66,7 +66,7 @@ static void deliver_module(struct session *session, struct watched_process *proc
 	session__emit_module(session, process, &loaded, sample->tai);
 }
 
-/* Puts the bundle off, if the journal may yet give its last words. */
+/* Puts the record off, if the journal may yet give its last words. */
 static bool awaits_journal(struct session *session, struct watched_process *process, bool give_up)
 {
 	u64 now = monotonic_ns();

@@ -32,9 +32,9 @@ struct watched_process {
 	u64 ended; /* monotonic; 0 while it lives */
 	struct root *root;
 	struct mm_history *history;
-	VEC(struct watched_thread *) captured; /* those whose bundle has not been made yet */
+	VEC(struct watched_thread *) captured; /* those whose record has not been made yet */
 	u64 assembly_due, bundle_deadline; /* monotonic */
-	struct buffer context; /* samples for that bundle; some may come before any capture */
+	struct buffer context; /* samples for that record; some may come before any capture */
 	struct error_output error_output;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */
