@@ -372,7 +372,7 @@ TEST(a_crash_comes_back_whole)
 	}
 }
 
-TEST(a_bulletin_comes_back_whole)
+TEST(metadata_comes_back_whole)
 {
 	need_padding_known();
 	for (u64 nr = 1; nr <= NR_SEEDS; nr++) {
@@ -525,7 +525,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_crash_comes_back_whole),
-		cmocka_unit_test(a_bulletin_comes_back_whole),
+		cmocka_unit_test(metadata_comes_back_whole),
 		cmocka_unit_test(longer_and_unknown_sections_are_read_past),
 		cmocka_unit_test(what_a_shorter_section_lacks_is_zero),
 		cmocka_unit_test(an_unknown_architecture_is_named),

@@ -184,7 +184,8 @@ TEST(a_routine_handler_is_not_blamed_for_what_befalls_it)
 TEST(fibers)
 {
 	is_handled(ON_FIBER | UNBLOCKED);
-	is_handled(ON_FIBER | NO_DEFER | FRAME_INTACT);
+	is_handled(ON_FIBER | NO_DEFER | FRAME_INTACT | ROUTINE);
+	is_undecided(ON_FIBER | NO_DEFER | FRAME_INTACT);
 	is_undecided(ON_FIBER | FRAME_INTACT);
 	dies_apart(ON_FIBER | UNBLOCKED | ABORTS, SIGABRT);
 	dies_in_doubt(ON_FIBER | ABORTS, SIGABRT);

@@ -17,7 +17,7 @@ static bool is_page_size(u32 size)
 static const char *complete(struct snapshot *snapshot)
 {
 	if (!snapshot->host.arch || !is_page_size(snapshot->host.page_size) ||
-	    !snapshot->threads.nr || (u32)snapshot->host.source >= NR_SOURCES)
+	    !snapshot->threads.nr)
 		return MALFORMED;
 	snapshot__for_each_ended(thread, snapshot) {
 		if (!thread->deliveries.nr)

@@ -90,7 +90,7 @@ enum support rule_sent(const struct facts *f, struct finding *finding)
 	const struct signal_sender *sender = find_sender(f);
 	const struct delivery *signal = f->signal;
 
-	if (f->is_trap)
+	if (f->is_trap || !signal->signo)
 		return SUPPORT_NONE;
 	if (sender) {
 		finding->culprit = (struct culprit){ sender->call,    sender->pid,  sender->tid,

@@ -27,7 +27,8 @@ static void add_who(struct report *report, const struct analysis *analysis)
 	*report = (struct report){
 		REPORT_SCHEMA,
 		{ version_rev, version_date },
-		.source = sources[snapshot->host.source],
+		.source = (u32)snapshot->host.source < NR_SOURCES ? sources[snapshot->host.source] :
+								    NULL,
 		.host = *snapshot->host.name ? snapshot->host.name : NULL,
 		.kernel = *snapshot->host.kernel ? snapshot->host.kernel : NULL,
 		.arch = snapshot->host.arch->name,

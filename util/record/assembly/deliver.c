@@ -73,7 +73,7 @@ static bool awaits_journal(struct session *session, struct watched_process *proc
 	u64 start = host__utc(&session->host, session->now) - (now - process->start_time);
 
 	if (!error_output__await(&process->error_output, &session->journal, process->local_pid,
-				 start, give_up || now >= process->bundle_deadline))
+				 start, give_up || now >= process->assembly_deadline))
 		return false;
 	process->assembly_due = now + JOURNAL_POLL;
 	return true;
@@ -111,7 +111,7 @@ static void deliver_crash(struct session *session, const struct sample *sample)
 		watched_process__add_past(process, &thread->evidence);
 		process->assembly_due = monotonic_ns() +
 					(process->ended ? AWAIT_LAST_EXIT : AWAIT_THREADS);
-		process->bundle_deadline = monotonic_ns() + AWAIT_THREADS;
+		process->assembly_deadline = monotonic_ns() + AWAIT_THREADS;
 		process->local_pid = victim->local_pid;
 		vec__push(&session->waiting, process);
 	}

@@ -33,7 +33,7 @@ struct watched_process {
 	struct root *root;
 	struct mm_history *history;
 	VEC(struct watched_thread *) captured; /* those whose record has not been made yet */
-	u64 assembly_due, bundle_deadline; /* monotonic */
+	u64 assembly_due, assembly_deadline; /* monotonic */
 	struct buffer context; /* samples for that record; some may come before any capture */
 	struct error_output error_output;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
