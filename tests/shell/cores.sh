@@ -215,6 +215,13 @@ test_the_environment_is_never_shown() {
 	the_crash '.frames[0].variables[] | select(.name == "own") | .value | test("own text")' a.core
 }
 
+test_of_an_export() {
+	dump a.core "$known/write_rodata"
+	segvmon export --to=core -o b.core a.core
+	the_crash "functions == $(segvmon report --json a.core | jq -c '[.frames[].function]')"'
+		and .cause.kind != "wild_pointer" and (.gap_codes | index("mappings_incomplete"))' b.core
+}
+
 test_of_another_kind_of_program() {
 	dump a.core "$known/null_member"
 	printf '\x01' | dd of=a.core bs=1 seek=4 conv=notrunc status=none

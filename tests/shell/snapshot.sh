@@ -47,7 +47,7 @@ test_a_slow_holder_is_no_deadlock() {
 test_running_threads() {
 	hang 'RR[RS]S' busy
 	for _ in 1 2 3; do
-		the_snapshot '.cause.kind == "none" and (in("start_thread") | length) == 3
+		the_snapshot '.cause.kind == "none" and all(.threads[]; .frames | length >= 3)
 			and (in("compute") + in("watch_clock") | map(.state)) == ["running", "running"] and (in("tick") | length) == 1'
 	done
 }
@@ -63,6 +63,21 @@ test_no_wait_is_interrupted() {
 test_an_uninterruptible_thread() {
 	hang DS uninterruptible
 	the_snapshot 'in("wait_for_child") | length == 1 and .[0].state == "uninterruptible"'
+}
+
+test_a_thread_that_is_stuck_with_the_lock() {
+	need_root
+	[ -n "${GUEST:-}" ] || skip "it would hold up every ps on the machine, so it runs in a guest"
+	touch slow
+	spawn unshare -mpf --kill-child sh -c "$WORKLOADS/slowfs slow 50 && echo x >slow && exec $WORKLOADS/hangs stuck_with_lock" >ready
+	eventually test -s ready
+	read -r target <"/proc/$!/task/$!/children" || true
+	eventually is_in DSS
+	exits 0 segvmon snapshot -p "$target" --json
+	has err 'stuck with the lock'
+	holds '.[0] | (.threads | map(.state) | sort) == ["sleeping", "sleeping", "uninterruptible"]
+		and (.gap_codes | index("mappings_incomplete"))' <out
+	is_in DSS
 }
 
 test_a_stopped_process_stays_so() {

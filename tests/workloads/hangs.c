@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* hangs MODE [N]: prints a line once its threads are where the mode wants them, and stays so. */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,6 +107,17 @@ KEEP void *wait_for_child(void *arg)
 	return arg;
 }
 
+/* To map a file of slowfs, the kernel waits for the page that is being read, and keeps its lock. */
+KEEP void *map_and_read(void *delay)
+{
+	int fd = open("slow", O_RDONLY);
+
+	pthread_barrier_wait(&all_hold_one);
+	usleep((useconds_t)(long)delay);
+	sum = *(char *)mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	return delay;
+}
+
 KEEP void *hold_key(void *arg)
 {
 	char key[64], token[64];
@@ -152,6 +164,10 @@ int main(int argc, char **argv)
 		last = start(compute, NULL, MADV_NORMAL);
 	} else if (!strcmp(mode, "uninterruptible")) {
 		last = start(wait_for_child, NULL, MADV_NORMAL);
+	} else if (!strcmp(mode, "stuck_with_lock")) {
+		say_ready();
+		start(map_and_read, NULL, MADV_NORMAL);
+		last = start(map_and_read, (void *)500000L, MADV_NORMAL);
 	} else if (strstr(mode, "key")) {
 		prctl(PR_SET_DUMPABLE, strcmp(mode, "undumpable_key") != 0);
 		last = start(hold_key, NULL,

@@ -98,7 +98,7 @@ int crash_events__list(struct crash_events *events, const struct record *record,
 	if (record__is_scrubbed(record))
 		return 0;
 	err = snapshot__decode(&snapshot, record, why);
-	if (err)
+	if (err || (snapshot.host.flags & HOST_NO_HISTORY))
 		return err;
 	add_modules(events, &snapshot);
 	snapshot__for_each_ended(thread, &snapshot) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "read/served-dump.h"
 
+#include <linux/magic.h>
+
 #include "analysis/report/build.h"
 #include "format/format.h"
 #include "read/protocol.h"
@@ -24,12 +26,18 @@ static void collect(struct analysis *analysis, struct dump *dump, struct buffer 
 }
 
 /* To read a file's pages might wait for a disk or a server, and a device's might do anything. */
+static bool is_safe_to_read(const struct vma *vma)
+{
+	if (!(vma->flags & MAPPING_READ) || (vma->flags & MAPPING_SPECIAL))
+		return false;
+	return !(vma->flags & MAPPING_FILE) || (vma->flags & MAPPING_WRITTEN) ||
+	       vma->file.fs_magic == TMPFS_MAGIC;
+}
+
 static void list_extents(struct dump *dump, const struct space *space)
 {
 	vec__for_each(vma, &space->vmas) {
-		if ((vma->flags & MAPPING_READ) && !(vma->flags & MAPPING_SPECIAL) &&
-		    (!(vma->flags & MAPPING_FILE) ||
-		     (vma->flags & (MAPPING_WRITTEN | MAPPING_WRITE))))
+		if (is_safe_to_read(vma))
 			vec__push(&dump->extents,
 				  (struct extent){ vma->start, vma->end - vma->start, vma->start });
 	}

@@ -24,6 +24,7 @@ struct head {
 struct lister {
 	struct core *core;
 	struct snapshot *snapshot;
+	bool is_excerpt; /* its segments are pieces of memory, and not whole mappings */
 	struct hashmap heads; /* by the file's number */
 };
 
@@ -112,7 +113,9 @@ static void add_mapping(struct lister *l, const Elf64_Phdr *load, const struct m
 		vma__set_path(&vma, file->path);
 		vma.file = (struct file_id){ hash_string(0, file->path) ?: 1, SIZE_UNKNOWN };
 		vma.flags |= load ? 0 : prot_by_head(head_of(l, &vma), &vma, page_size);
-		head_of(l, &vma);
+		/* Its code must have names, though that cannot be told from its constants. */
+		if (!head_of(l, &vma)->is_there && l->is_excerpt)
+			vma.flags |= MAPPING_EXEC;
 	}
 	if (load) {
 		vma.start = load->p_vaddr;
@@ -136,7 +139,11 @@ static void join_lists(struct lister *l)
 	size_t nr = 0;
 
 	vec__sort(&core->files, by_start);
+	vec__for_each(load, &core->loads)
+		l->is_excerpt |= (load->p_vaddr | load->p_memsz) % BLANK_SIZE != 0;
 	vec__for_each(load, &core->loads) {
+		if (l->is_excerpt)
+			break;
 		for (; nr < core->files.nr && core->files.at[nr].start < load->p_vaddr; nr++)
 			add_mapping(l, NULL, &core->files.at[nr]);
 		add_mapping(l, load,
@@ -222,6 +229,8 @@ void core__list_mappings(struct core *core, struct snapshot *snapshot)
 	join_lists(&lister);
 	mark_special(&lister);
 	snapshot__thin_mappings(snapshot);
+	if (lister.is_excerpt)
+		snapshot->process.flags &= ~PROCESS_MAPS_WALKED;
 	vec__for_each(vma, &snapshot->space.vmas) {
 		if (vma->flags & (MAPPING_FILE | MAPPING_VDSO))
 			add_module(&lister, vma);
