@@ -1,5 +1,5 @@
 #!/bin/bash
-# A recording from arm64, read here.
+# A recording and a core from arm64, read here.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 use_stored_recordings
@@ -16,6 +16,13 @@ test_it_is_explained_here() {
 	segvmon script "${recording[@]}" >events
 	has events ' exec 0x[0-9a-f]+ '
 	has events ' write 0x[0-9a-f]+ '
+}
+
+test_a_core_gives_what_the_recording_does() {
+	local gist='[.arch, .cause.summary, [.frames[].function], .signature]'
+
+	same "$(segvmon report --json -i "$OF_ARM64/core.zst" --buildid-dir "$OF_ARM64/cache" | jq -c "$gist")" \
+		"$(segvmon report --json --crash 3 "${recording[@]}" | jq -c "$gist")"
 }
 
 test_gdb_opens_its_core() {
