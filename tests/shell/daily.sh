@@ -164,7 +164,7 @@ test_ci_recipe() {
 	: >known-crashes.txt
 	exits 2 try_recipe ci-job
 	has out 'Abort in plain_abort at'
-	has out 'Program +.*scenarios-gcc, under make'
+	has out 'Command +under make'
 	sed -n 's/.* is new: //p' err >known-crashes.txt
 	exits 0 try_recipe ci-job
 	run_recipe ci-commands >out

@@ -16,7 +16,7 @@ refuses() {
 test_record_size() { refuses record 'over the limit of 16 MiB'; }
 test_unpacked_size() { refuses unpacked 'more than the limit of 32 MiB'; }
 test_mappings() { refuses mappings 'more than 16384 mappings'; }
-test_newer_version() { refuses version 'format version 3 is newer'; }
+test_newer_version() { refuses version 'format version 4 is newer'; }
 
 test_frames() {
 	record 139 --stack-size 1M -- "$SCENARIOS" overflow_in_thread

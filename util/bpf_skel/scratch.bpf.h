@@ -45,6 +45,7 @@ struct scratch {
 	u64 captured; /* the task whose stages are running, or 0 */
 	u32 user, stage, stages_left;
 	u32 is_delivery; /* one that --block waits for */
+	u32 keeps_contexts; /* after the last stage */
 	struct walk walk;
 	struct path_walk path;
 	struct plan plan;

@@ -147,8 +147,12 @@ int on_signal_deliver(u64 *ctx)
 		note_handled(read_word(action, sa.sa_flags), &at, &info);
 	if (handler == SIG_DFL && note_deadly(task, &at, &info)) {
 		s = scratch_of_capture();
-		if (s)
+		if (s) {
 			s->is_delivery = config.block_above && watched;
+			/* If another's crash came first, its handlers are judged as it exits. */
+			s->keeps_contexts = at.signo != SIGKILL &&
+					    !(s->stages_left & STAGE_BIT(SEND));
+		}
 		run_stages(ctx, &stages);
 	} else if (config.block_above && watched) {
 		__sync_fetch_and_add(&shared.deliveries, 1);

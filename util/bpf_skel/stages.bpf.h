@@ -45,7 +45,7 @@ static __always_inline struct scratch *claim_stages(u32 user, u32 wanted)
 			wanted &
 			~(config.stack_size ? 0 : STAGE_BIT(OWN_SCRIPT) | STAGE_BIT(OTHER_SCRIPTS));
 		s->stage = NR_STAGES;
-		s->is_delivery = false;
+		s->is_delivery = s->keeps_contexts = false;
 		s->list.nr_due = s->list.nr_done = 0;
 		thread_list__add_due(&s->list, bpf_get_current_task());
 	}
@@ -119,7 +119,8 @@ __noinline int end_stages(void)
 		return 0;
 	if (s->stages_left & STAGE_BIT(SEND))
 		count_lost_crash();
-	forget_contexts(bpf_get_current_task_btf());
+	if (!s->keeps_contexts)
+		forget_contexts(bpf_get_current_task_btf());
 	if (s->is_delivery)
 		__sync_fetch_and_add(&shared.deliveries, 1);
 	s->captured = 0;

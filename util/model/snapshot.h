@@ -129,11 +129,13 @@ struct snapshot {
 
 #define snapshot__for_each_ended(pos, snapshot)           \
 	for (struct thread *pos = (snapshot)->threads.at; \
-	     pos < (snapshot)->threads.at + (snapshot)->nr_ended; pos++)
+	     pos && pos < (snapshot)->threads.at + (snapshot)->nr_ended; pos++)
 
-#define snapshot__for_each_other(pos, snapshot)                                  \
-	for (struct thread *pos = (snapshot)->threads.at + (snapshot)->nr_ended; \
-	     pos < (snapshot)->threads.at + (snapshot)->threads.nr; pos++)
+#define snapshot__for_each_other(pos, snapshot)                                           \
+	for (struct thread *pos = (snapshot)->threads.nr ?                                \
+					  (snapshot)->threads.at + (snapshot)->nr_ended : \
+					  NULL;                                           \
+	     pos && pos < (snapshot)->threads.at + (snapshot)->threads.nr; pos++)
 
 /* Adds a thread that is to get deliveries. There must be no other kind yet. */
 struct thread *snapshot__add_ended(struct snapshot *snapshot);
