@@ -6,7 +6,7 @@
 
 static void evaluate(const u8 *data, size_t size, const struct synthetic *s)
 {
-	struct expression_context context = { s->snapshot.host.arch, &s->snapshot.space,
+	struct expression_context context = { s->snapshot.host.arch, &s->snapshot.space.memory,
 					      &s->signal->regs };
 	struct cursor from = cursor__of(data, size);
 	struct location location;
