@@ -31,6 +31,7 @@ void debug_files__exit(struct debug_files *files)
 	found_file__exit(&files->shared.file);
 	found_file__exit(&files->shortage.search);
 	buffer__exit(&files->padded);
+	inflated__exit(&files->inflated);
 }
 
 static bool has_dwarf(Elf *elf)
@@ -185,6 +186,7 @@ static Dwarf *begin_dwarf(struct debug_files *files, Elf **elf)
 			elf_end(*elf);
 			*elf = padded;
 		}
+		elf__inflate(*elf, &files->inflated);
 		dwarf = dwarf_begin_elf(*elf, DWARF_C_READ, NULL);
 		if (elf__has_packed_dwarf(*elf))
 			files->shortage.lack = LACKS_UNPACKER;

@@ -8,6 +8,7 @@
 
 #include <elfutils/libdw.h>
 #include "code/supplier.h"
+#include "code/inflate.h"
 
 enum lack {
 	LACKS_NOTHING,
@@ -39,6 +40,7 @@ struct debug_files {
 	Elf *binary;
 	struct debug_file separate, shared;
 	Dwarf *dwarf;
+	struct inflated inflated;
 	struct buffer padded; /* stands in for a shared file that has only strings */
 	struct shortage shortage; /* complete after debug_files__dwarf() */
 	bool sought_separate, sought_dwarf;
