@@ -117,6 +117,35 @@ test_a_handler_that_raises_again() {
 	the_crash '.cause.kind == "sent_by_process" and .address == null' sent
 }
 
+# It mostly comes as a page fault ends, and then the frame's flags are those of a fault too.
+test_a_crash_in_the_handler_of_a_timer() {
+	cat >timer.c <<-'EOF'
+		#include <setjmp.h>
+		#include <signal.h>
+		#include <sys/mman.h>
+		#include <unistd.h>
+		static sigjmp_buf probed;
+		static void on_probe(int signo) { signal(signo, SIG_DFL); siglongjmp(probed, 1); }
+		static void on_timer(int signo) { *(volatile int *)8 = signo; }
+		int main(int argc, char **argv) {
+			char *area = mmap(0, 1 << 30, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+			if (argc > 1 && !sigsetjmp(probed, 1) && signal(SIGSEGV, on_probe) != SIG_ERR)
+				*(volatile int *)16 = 0;
+			signal(SIGALRM, on_timer);
+			ualarm(1000, 0);
+			for (long at = 0;; at = (at + 4096) % (1 << 30))
+				(void)*(volatile char *)&area[at];
+		}
+	EOF
+	gcc -g timer.c -o timer
+	mkdir all
+	for nr in 1 2 3 4; do
+		dump all/$nr ./timer
+		dump all/$nr-probed ./timer probe
+	done
+	crashes 'length == 8 and all(.address == "0x8" and functions[0] == "on_timer" and (.signals | length) == 1)' all
+}
+
 test_an_overflow_with_no_room_for_the_handler() {
 	cat >deep.c <<-'EOF'
 		#include <signal.h>
@@ -136,6 +165,8 @@ test_cut_short() {
 	LIMIT=100000 dump b.core "$known/null_member"
 	the_crash '.cause.kind == "null_deref" and .cause.confidence == "likely" and .frames[0].line > 0 and .process.argv == []
 		and (.gap_codes | index("core_truncated")) and .signature == null' b.core
+	exits 0 segvmon report b.core
+	has out '^1 crash, 1 core cut short'
 	zstd -qc a.core | head -c -2000 >b.zst
 	the_crash '.gap_codes | index("core_truncated")' b.zst
 	for size in 20 100 1000; do

@@ -216,6 +216,7 @@ static int take_crash(struct reading *reading, const struct record *record, enum
 			    !has_wanted_verdict(reading, &crash)))
 		return 0;
 	reading->tally.crashes++;
+	reading->tally.cut_cores += crash.head.is_cut_core;
 	reading->tally.running += crash.head.outcome == OUTCOME_RUNNING;
 	return visit && is_chosen ? visit(arg, &crash, reading->tally.crashes) : 0;
 }

@@ -18,7 +18,8 @@ static void put_heading(struct page *page, const struct report *report)
 		  report__is_running(report) ? "Snapshot" : "Crash", report->id,
 		  report->process.comm ?: "?", report->process.pid);
 	if (report->thread.tid != report->process.pid && report->thread.comm)
-		page__put(page, STYLE_STRONG, " thread %s[%u]", report->thread.comm, report->thread.tid);
+		page__put(page, STYLE_STRONG, " thread %s[%u]", report->thread.comm,
+			  report->thread.tid);
 	else if (report->thread.tid != report->process.pid)
 		page__put(page, STYLE_STRONG, " thread %u", report->thread.tid);
 	if (report->utc)

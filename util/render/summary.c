@@ -192,8 +192,12 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 			       count_text(tally->damaged, "damaged record", "damaged records").s);
 	if (tally->cut_short)
 		describe_losses_at_least(&text, &tally->losses, tally->undecided.nr);
-	else
+	else if (!tally->cut_cores)
 		describe_losses(&text, &tally->losses, tally->undecided.nr);
+	else
+		buffer__printf(&text, "%s%s cut short",
+			       list_losses(&text, &tally->losses, tally->undecided.nr) ? ", " : "",
+			       count_text(tally->cut_cores, "core", "cores").s);
 	buffer__puts(&text, tally->damaged && !tally->cut_short ? " while recording." : ".");
 	page__wrap(page, is_alarming ? STYLE_ALARM : STYLE_PLAIN, buffer__string(&text));
 }

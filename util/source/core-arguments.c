@@ -5,7 +5,7 @@
  */
 #include "source/core.h"
 
-#define MAX_START_AREA (8 * MiB)
+#define MAX_STRINGS (8 * MiB)
 
 struct pointers {
 	u64 lowest, highest;
@@ -18,7 +18,7 @@ static struct pointers pass_list(const u64 *words, size_t *at, struct range stri
 
 	while (*at && !words[*at - 1])
 		--*at;
-	for (; *at && words[*at - 1] > MAX_START_AREA; --*at) {
+	for (; *at && words[*at - 1] > MAX_STRINGS; --*at) {
 		u64 word = words[*at - 1];
 
 		if (word < strings.start || word >= strings.end)
@@ -29,47 +29,52 @@ static struct pointers pass_list(const u64 *words, size_t *at, struct range stri
 	return found;
 }
 
+/* The copy of the auxiliary vector that is nearest below word @nr; or 0. */
+static size_t find_vector(const struct buffer *area, size_t nr, const struct buffer *auxv)
+{
+	while (nr && (nr * WORD_SIZE + auxv->size > area->size ||
+		      memcmp(area->data + nr * WORD_SIZE, auxv->data, auxv->size) != 0))
+		nr--;
+	return nr;
+}
+
 void core__find_arguments(struct core *core, const struct space *space)
 {
-	u64 top = core__auxiliary(core, AT_EXECFN), bottom = core__auxiliary(core, AT_RANDOM);
-	const struct vma *stack = space__vma_at(space, top);
+	struct range strings = { core__auxiliary(core, AT_RANDOM),
+				 core__auxiliary(core, AT_EXECFN) };
+	const struct vma *stack = space__vma_at(space, strings.end);
+	u64 size = strings.end - strings.start, base;
 	struct pointers arguments, variables;
 	struct buffer area __buffer = {};
-	const u8 *vector, *end;
-	size_t at;
-	u64 base;
+	const u64 *words;
+	const u8 *end;
+	size_t nr;
 
-	if (!stack || bottom > top || top - bottom > MAX_START_AREA)
+	if (!vma__contains(stack, strings.start) || size > MAX_STRINGS)
 		return;
 	/* Until more is known, all the strings may be of the environment. */
-	core->dump.environment = (struct range){ bottom, top };
-	/* No string is so short that its pointer takes more than eight times its room. */
-	base = (bottom - min(bottom - min(stack->start, bottom),
-			     min(WORD_SIZE * (top - bottom) + KiB, MAX_START_AREA))) &
-	       -WORD_SIZE;
-	if (!dump__copy(&core->dump, (struct range){ base, top }, 3 * MAX_START_AREA, &area))
+	core->dump.environment = strings;
+	/* A string takes a byte at least, and its pointer a word. */
+	base = strings.start -
+	       min(strings.start - stack->start, min(size * WORD_SIZE + KiB, MAX_STRINGS));
+	base &= -WORD_SIZE;
+	if (!dump__copy(&core->dump, (struct range){ base, strings.end }, SIZE_MAX, &area))
 		return;
-	vector = NULL;
-	for (at = (bottom - base) / WORD_SIZE; at && !vector;) {
-		if (--at * WORD_SIZE + core->auxv.size <= area.size &&
-		    !memcmp(area.data + at * WORD_SIZE, core->auxv.data, core->auxv.size))
-			vector = area.data + at * WORD_SIZE;
-	}
-	variables = pass_list((const u64 *)area.data, &at, core->dump.environment);
-	/* With no variables, those were the arguments, and argc is next. */
-	if (at && ((const u64 *)area.data)[at - 1]) {
-		arguments = variables;
-		variables.lowest = top;
-	} else {
-		arguments = pass_list((const u64 *)area.data, &at,
-				      (struct range){ bottom, variables.lowest });
-	}
-	end = vector && arguments.highest ? memchr(area.data + (arguments.highest - base), '\0',
-						   top - arguments.highest) :
-					    NULL;
-	if (!end)
+	words = (const u64 *)area.data;
+	nr = find_vector(&area, (strings.start - base) / WORD_SIZE, &core->auxv);
+	arguments = variables = pass_list(words, &nr, strings);
+	/* If argc is next, there were no variables. */
+	if (nr && words[nr - 1])
+		variables.lowest = strings.end;
+	else
+		arguments = pass_list(words, &nr,
+				      (struct range){ strings.start, variables.lowest });
+	if (!arguments.highest)
 		return;
-	core->dump.arguments = (struct range){ arguments.lowest, min(base + (end + 1 - area.data),
-								     variables.lowest) };
+	end = memchr(area.data + (arguments.highest - base), '\0', strings.end - arguments.highest);
+	core->dump.arguments = (struct range){
+		arguments.lowest,
+		end ? min(base + (end + 1 - area.data), variables.lowest) : arguments.highest
+	};
 	core->dump.environment.start = core->dump.arguments.end;
 }

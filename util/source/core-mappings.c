@@ -141,9 +141,9 @@ static void join_lists(struct lister *l)
 	vec__sort(&core->files, by_start);
 	vec__for_each(load, &core->loads)
 		l->is_excerpt |= (load->p_vaddr | load->p_memsz) % BLANK_SIZE != 0;
+	if (l->is_excerpt)
+		core->loads.nr = 0;
 	vec__for_each(load, &core->loads) {
-		if (l->is_excerpt)
-			break;
 		for (; nr < core->files.nr && core->files.at[nr].start < load->p_vaddr; nr++)
 			add_mapping(l, NULL, &core->files.at[nr]);
 		add_mapping(l, load,

@@ -51,30 +51,32 @@ static enum call own_call(const struct search *s)
 }
 
 /* A handler that did not ask for a siginfo has whatever was on the stack in its place. */
+static bool fits_frame(const struct search *s, const siginfo_t *info, const struct delivery *saved)
+{
+	u64 address = (u64)info->si_addr;
+
+	if (info->si_errno || !(core_signals() & signal_bit(info->si_signo)) ||
+	    info->si_code > LAST_CODE)
+		return false;
+	if (info->si_code <= 0)
+		return !saved->signo && info->si_signo == s->last.signo &&
+		       (info->si_code == SI_USER || info->si_code == SI_TKILL);
+	if (saved->signo == SIGSEGV || saved->signo == SIGBUS)
+		return saved->code != SI_KERNEL && address == saved->info[0] &&
+		       (info->si_signo == SIGSEGV || info->si_signo == SIGBUS);
+	return address == saved->regs.value[s->arch->ip] && info->si_signo != SIGSEGV;
+}
+
 static bool take_siginfo(const struct search *s, u64 address, struct delivery *delivery)
 {
 	siginfo_t info;
-	u64 fields[2];
 
 	if (memory__read(s->memory, address, &info, sizeof(info)) != sizeof(info) ||
-	    info.si_errno || !(core_signals() & signal_bit(info.si_signo)))
+	    !fits_frame(s, &info, delivery))
 		return false;
-	memcpy(fields, &info._sifields, sizeof(fields));
-	if (delivery->signo) {
-		if (info.si_code <= 0 || info.si_code > LAST_CODE ||
-		    (delivery->code != SI_KERNEL && delivery->info[0] &&
-		     fields[0] != delivery->info[0]) ||
-		    (delivery->code == SI_KERNEL) ||
-		    (info.si_signo != delivery->signo && info.si_signo != SIGBUS))
-			return false;
-	} else if (info.si_code > 0 ? fields[0] != delivery->regs.value[s->arch->ip] :
-				      (info.si_code != SI_USER && info.si_code != SI_TKILL) ||
-					      info.si_signo != s->last.signo) {
-		return false;
-	}
 	delivery->signo = info.si_signo;
 	delivery->code = info.si_code;
-	memcpy(delivery->info, fields, sizeof(fields));
+	memcpy(delivery->info, &info._sifields, sizeof(delivery->info));
 	return true;
 }
 
@@ -83,14 +85,14 @@ static bool take_raised(const struct search *s, struct delivery *delivery)
 {
 	const u64 *r = delivery->regs.value;
 	const u8 *argument = s->arch->arguments.at;
+	const struct process *process = &s->view->snapshot->process;
 
 	if (r[s->arch->result] || r[argument[1]] != s->thread->ns_tid || r[argument[2]] >= NSIG ||
 	    !(core_signals() & signal_bit((int)r[argument[2]])))
 		return false;
 	delivery->signo = (int)r[argument[2]];
 	delivery->code = SI_TKILL;
-	delivery->info[0] = s->view->snapshot->process.ns_pid | (u64)s->view->snapshot->process.uid
-									<< 32;
+	delivery->info[0] = process->ns_pid | (u64)process->uid << 32;
 	delivery->flags |= SIGNAL_FROM_SELF;
 	delivery->send_call = CALL_TGKILL;
 	return true;
@@ -122,6 +124,34 @@ static void add_earlier(struct search *s, struct delivery earlier)
 	arch__complete(s->arch, &all->at[1]);
 }
 
+static void decode(const struct search *s, const struct delivery *delivery, struct insn *insn)
+{
+	s->arch->decode(insn, delivery->code_bytes, delivery->code_len,
+			&(struct insn_context){ &delivery->regs, s->thread->thread_pointer });
+}
+
+/* Any signal that comes as a page fault ends has a fault's flags, and the last trap's details. */
+static bool can_have_trapped(const struct search *s, struct delivery delivery)
+{
+	struct insn insn;
+
+	complete(s, &delivery);
+	decode(s, &delivery, &insn);
+	if (delivery.trap.kind == TRAP_PAGE_FAULT && delivery.trap.fault.access == MAPPING_EXEC)
+		return delivery.trap.address - delivery.ip < s->arch->max_insn_length;
+	if (!insn.valid ||
+	    (delivery.trap.kind != TRAP_PAGE_FAULT && delivery.trap.kind != TRAP_DIVIDE))
+		return insn.valid || delivery.signo == s->last.signo;
+	if (delivery.trap.kind == TRAP_DIVIDE)
+		return insn.kind == INSN_DIVIDE || insn.kind == INSN_SIGNED_DIVIDE;
+	for (const struct operand *at = insn.operands; at < insn.operands + insn.nr_operands;
+	     at++) {
+		if (!at->exact || delivery.trap.address - at->address < at->size)
+			return true;
+	}
+	return false;
+}
+
 /* Returns whether the frame at @sp is that of a signal that can be a crash. */
 static bool add_frame(struct search *s, u64 sp)
 {
@@ -132,7 +162,8 @@ static bool add_frame(struct search *s, u64 sp)
 	if ((earlier.signo || !take_raised(s, &earlier)) &&
 	    !take_siginfo(s, sp + outside->saved_siginfo, &earlier))
 		choose_code(s, &earlier);
-	if (!earlier.signo || s->thread->deliveries.nr == MAX_SIGNALS)
+	if (!earlier.signo || s->thread->deliveries.nr == MAX_SIGNALS ||
+	    (earlier.code > 0 && !can_have_trapped(s, earlier)))
 		return false;
 	if (delivery__is_on_altstack(&earlier, sp) &&
 	    !delivery__is_on_altstack(&earlier, earlier.regs.value[s->arch->sp]))
@@ -171,8 +202,7 @@ static bool add_certain_fault(struct search *s, bool may_be_refused_outright)
 	struct delivery fault = { .flags = SIGNAL_TRAP_INFERRED, .regs = s->last.regs };
 	struct insn insn;
 
-	s->arch->decode(&insn, s->last.code_bytes, s->last.code_len,
-			&(struct insn_context){ &fault.regs, s->thread->thread_pointer });
+	decode(s, &s->last, &insn);
 	is_refused(s, s->last.ip, MAPPING_EXEC, &fault);
 	for (size_t i = 0; i < insn.nr_operands && !fault.signo; i++) {
 		const struct operand *operand = &insn.operands[i];

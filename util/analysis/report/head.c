@@ -52,6 +52,7 @@ void report_head__init(struct report_head *head, const struct analysis *analysis
 	head->location = snapshot->process.location;
 	head->process_flags = snapshot->process.flags;
 	head->has_memory = snapshot->space.memory.regions.nr != 0;
+	head->is_cut_core = snapshot->context.bytes_cut != 0;
 	head->has_lost_evidence = snapshot__lost_evidence(snapshot) ||
 				  snapshot__lost_context(snapshot);
 	ask_of_stream(&head->stream, analysis);

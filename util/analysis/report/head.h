@@ -20,7 +20,7 @@ struct report_head {
 	char comm[COMM_LEN], process_comm[COMM_LEN], host[72];
 	u64 location;
 	u32 process_flags;
-	u32 has_memory;
+	u32 has_memory, is_cut_core;
 	u32 has_lost_evidence; /* or context */
 	struct stream_query stream;
 

@@ -16,6 +16,7 @@ struct tally {
 	u64 crashes, faults, damaged;
 	u64 running; /* snapshots, which are numbered among the crashes */
 	u64 cut_short; /* recordings that their recorder did not finish */
+	u64 cut_cores;
 	struct counters losses;
 	struct hashmap sites;
 	VEC(struct handled_site) undecided; /* each with a count of 1, and no module */
