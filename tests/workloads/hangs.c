@@ -114,7 +114,7 @@ KEEP void *map_and_read(void *delay)
 
 	pthread_barrier_wait(&all_hold_one);
 	usleep((useconds_t)(long)delay);
-	sum = *(char *)mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
+	sum = *(unsigned char *)mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
 	return delay;
 }
 

@@ -129,7 +129,7 @@ int on_signal_deliver(u64 *ctx)
 	struct siginfo_head info;
 	struct pt_regs *regs;
 	struct scratch *s;
-	bool watched;
+	bool killed = at.signo == SIGKILL, watched;
 
 	if ((handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) || !is_of_interest(task))
 		return 0;
@@ -150,8 +150,7 @@ int on_signal_deliver(u64 *ctx)
 		if (s) {
 			s->is_delivery = config.block_above && watched;
 			/* If another's crash came first, its handlers are judged as it exits. */
-			s->keeps_contexts = at.signo != SIGKILL &&
-					    !(s->stages_left & STAGE_BIT(SEND));
+			s->keeps_contexts = !killed && !(s->stages_left & STAGE_BIT(SEND));
 		}
 		run_stages(ctx, &stages);
 	} else if (config.block_above && watched) {

@@ -15,6 +15,7 @@
 #define MAX_NOTES      MiB
 #define MAX_FILE_NOTE  (16 * MiB)
 #define MAX_OTHER_NOTE KiB /* more than is wanted of any */
+#define USUAL_UNIT     (4 * KiB) /* of memory, if the core does not say */
 #define NOTE_ALIGN     4
 
 struct note_reader {
@@ -239,7 +240,7 @@ static const char *read_core(struct core *core, struct snapshot *snapshot)
 	problem = read_segments(&reader, &header);
 	if (problem)
 		return problem;
-	host->page_size = core__auxiliary(core, AT_PAGESZ) ?: 4 * KiB;
+	host->page_size = core__auxiliary(core, AT_PAGESZ) ?: USUAL_UNIT;
 	process->pid = process->ns_pid = process->pid ?: snapshot->threads.at->tid;
 	process->nr_threads = snapshot->threads.nr;
 	/* With the pid, its addresses tell it from any other run. */

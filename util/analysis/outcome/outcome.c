@@ -93,7 +93,7 @@ static struct chain follow_thread(struct ending *ending, const struct snapshot *
 		return chain;
 	chain.inferred = links.inferred;
 	chain.may_have_begun_earlier = links.nr_doubtful;
-	if (chain.outcome == OUTCOME_UNDECIDED && links.nr == 1)
+	if (chain.outcome == OUTCOME_UNDECIDED && links.nr == 1 && links.nr_doubtful)
 		chain.signals[chain.nr_signals++] = links.doubtful[0];
 	for (size_t i = links.nr; i--;) {
 		if (links.at[i]->signo || i)
