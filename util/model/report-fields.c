@@ -3,10 +3,10 @@
 #include "model/terms.h"
 
 #define MEMBER(member) (((OWNER *)0)->member)
-/* NOLINTNEXTLINE(bugprone-sizeof-expression): some are pointers */
-#define FIELD(key, member, type, ...)                                                        \
-	{                                                                                    \
-		key, offsetof(OWNER, member), sizeof(MEMBER(member)), AS_##type, __VA_ARGS__ \
+#define FIELD(key, member, type, ...)                                                    \
+	{                                                                                \
+		key, offsetof(OWNER, member), sizeof(typeof(MEMBER(member))), AS_##type, \
+			__VA_ARGS__                                                      \
 	}
 #define OBJECT_OF(key, member, flags, fields) FIELD(key, member, OBJECT, flags, fields)
 #define LIST_OF(key, member, flags, fields) \

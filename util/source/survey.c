@@ -34,7 +34,7 @@ static void find_wait(struct thread *thread, const struct snapshot *snapshot)
 	const struct memory *memory = &snapshot->space.memory;
 	const struct arch *arch = snapshot->host.arch;
 	struct futex_wait *wait = &thread->wait;
-	u64 arguments[NR_SYSCALL_ARGUMENTS], command;
+	u64 arguments[NR_SYSCALL_ARGUMENTS] = {}, command;
 	char *name __free = NULL;
 
 	thread->syscall = thread->state == STATE_RUNNING || !thread->regs.known ?
@@ -88,7 +88,7 @@ static void crawl(struct survey *survey, u64 address, u64 size, int levels)
 	     at += WORD_SIZE) {
 		const struct vma *vma = levels ? space__vma_at(space, word) : NULL;
 
-		if (vma__allows(vma, MAPPING_WRITE) && !(vma->flags & MAPPING_STACK))
+		if (vma && (vma->flags & (MAPPING_WRITE | MAPPING_STACK)) == MAPPING_WRITE)
 			crawl(survey, max(word - 2 * WORD_SIZE, vma->start), CRAWLED_BLOCK,
 			      levels - 1);
 	}

@@ -217,11 +217,10 @@ static void add_path(struct indexer *indexer, const char *path, bool may_stream)
 		input->failed = true;
 	} else if (S_ISDIR(st.st_mode)) {
 		index_directory(indexer, path);
-	} else if (S_ISCHR(st.st_mode)) {
-		index_file(indexer, name, take_fd(&fd), is_stdin);
-	} else if (is_repeat(indexer, &st) || take_core(indexer, name, fd, &start)) {
+	} else if (is_repeat(indexer, &st) ||
+		   (!S_ISCHR(st.st_mode) && take_core(indexer, name, fd, &start))) {
 		return;
-	} else if (S_ISREG(st.st_mode)) {
+	} else if (S_ISREG(st.st_mode) || S_ISCHR(st.st_mode)) {
 		index_file(indexer, name, take_fd(&fd), is_stdin);
 	} else if (may_stream) {
 		input__open_stream(input, take_fd(&fd), name);

@@ -126,8 +126,7 @@ static const char *const refusals[] = {
 	[REFUSED_FOR_CRC] = "it is of another build, by the checksum in .gnu_debuglink",
 	[REFUSED_FOR_SIZE_OR_TIME] = "its size or time does not match, and there is no build id",
 	[REFUSED_FOR_HEAD] = "it is of another build, by its first page",
-	[REFUSED_AS_NEWER] = "it is newer than the core, which has no build id for it; if it is "
-			     "the same, give it with --symfs",
+	[REFUSED_AS_NEWER] = "it is newer than the core; if it is the same, give it with --symfs",
 	[REFUSED_AS_DAMAGED] = "it is cut short, or no ELF file",
 	[REFUSED_ACCESS] = "this user may not read it",
 };
