@@ -5,8 +5,9 @@
 
 CRASH="$SCENARIOS null_in_memcpy"
 
+# The file may get its final name between the shell's listing of the directory and the deletion.
 test_deleted_file_is_put_back() {
-	record 0 -- sh -c "$CRASH; rm -f segvmon.data*; $CRASH; true"
+	record 0 -- sh -c "$CRASH; rm -f segvmon.data* segvmon.data; $CRASH; true"
 	has err 'segvmon.data was deleted or replaced, and has been put back'
 	stats '.crashes == 2 and .cut_short == 0'
 }
