@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Crashes in which no instruction trapped. */
+/* Crashes in which no instruction trapped, and that the process did not ask for. */
 #include <signal.h>
 
 #include "analysis/causes/phrases.h"
@@ -7,58 +7,6 @@
 #include "model/signals.h"
 
 #define SYS_SECCOMP_CODE 1 /* SYS_SECCOMP, which glibc's headers hide */
-
-static bool is_from_own_process(const struct facts *f)
-{
-	return f->signal->code <= 0 &&
-	       delivery__sender_pid(f->signal) == f->snapshot->process.ns_pid;
-}
-
-/* The other thread or process that sent the signal, if it was recorded. */
-static const struct signal_sender *find_sender(const struct facts *f)
-{
-	const struct process *process = &f->snapshot->process;
-	const struct delivery *signal = f->signal;
-
-	vec__for_each(sender, &f->snapshot->senders) {
-		if ((signal->flags & SIGNAL_FROM_SELF) || sender->signo != signal->signo ||
-		    sender->tai > signal->tai ||
-		    (sender->pid == process->pid) != is_from_own_process(f))
-			continue;
-		/* In a flood not every sender is kept, so check the id where it can be compared. */
-		if (signal->code != SI_USER || process->pid != process->ns_pid ||
-		    delivery__sender_pid(signal) == sender->pid)
-			return sender;
-	}
-	return NULL;
-}
-
-static bool has_frame(const struct facts *f, const char *function)
-{
-	vec__for_each(frame, &f->stack->frames) {
-		if (frame__is(frame, function))
-			return true;
-	}
-	return false;
-}
-
-enum support rule_abort(const struct facts *f, struct finding *finding)
-{
-	const struct delivery *signal = f->signal;
-	/* The init of a pid namespace ignores its own SIGABRT. */
-	bool halted = f->insn.kind == f->arch->last_resort && f->is_trap && !f->is_page_fault &&
-		      frame__is(f->stack->frames.at, "abort");
-	bool raised = signal->signo == SIGABRT && signal->code <= 0 && !find_sender(f) &&
-		      ((signal->flags & SIGNAL_FROM_SELF) ||
-		       (is_from_own_process(f) && !(f->snapshot->host.flags & HOST_NO_HISTORY)));
-
-	if (!halted && !raised)
-		return SUPPORT_NONE;
-	if (heap_facts__is_double_free(&f->heap))
-		finding->culprit = culprit__of_free(f, f->heap.first_of_two);
-	finding->is_exception = has_frame(f, "std::terminate") && has_frame(f, "__cxa_throw");
-	return SUPPORT_DECISIVE;
-}
 
 enum support rule_out_of_memory(const struct facts *f, struct finding *finding __maybe_unused)
 {
@@ -81,13 +29,13 @@ enum support rule_seccomp(const struct facts *f, struct finding *finding)
 	}
 	finding->refused.nr = delivery__refused_call(signal);
 	finding->refused.abi = delivery__refused_abi(signal);
-	return signal->code == SYS_SECCOMP_CODE && !find_sender(f) ? SUPPORT_DECISIVE :
-								     SUPPORT_NONE;
+	return signal->code == SYS_SECCOMP_CODE && !facts__sender(f) ? SUPPORT_DECISIVE :
+								       SUPPORT_NONE;
 }
 
 enum support rule_sent(const struct facts *f, struct finding *finding)
 {
-	const struct signal_sender *sender = find_sender(f);
+	const struct signal_sender *sender = facts__sender(f);
 	const struct delivery *signal = f->signal;
 
 	if (f->is_trap || !signal->signo)
@@ -148,65 +96,6 @@ enum support rule_unwritable_frame(const struct facts *f, struct finding *findin
 	if (unmap)
 		finding->culprit = culprit__of_change(unmap);
 	return SUPPORT_DECISIVE;
-}
-
-/* "std::runtime_error: \"full\"". For the caller to free. */
-static char *describe_exception(const struct exception *exception)
-{
-	const char *type = exception->type ?: "C++ exception";
-
-	return exception->message ? xasprintf("%s: \"%s\"", type, exception->message) :
-				    xstrdup(type);
-}
-
-static void word_panic(struct wording *w, const struct exception *panic)
-{
-	if (panic->message)
-		conclude(w, "Abort: Rust panicked at %s: \"%.600s\".", panic->place,
-			 panic->message);
-	else
-		conclude(w, "Abort: Rust panicked, and the message is not in this record; look at "
-			    "the program's stderr.");
-}
-
-void word_abort(struct wording *w)
-{
-	const struct facts *f = w->f;
-	const struct exception *exception = f->exception;
-	char *thrown __free = describe_exception(exception);
-
-	if (f->is_trap)
-		add_evidence(
-			w,
-			"The init of a pid namespace ignores its own SIGABRT, so abort() ended "
-			"in `%s`.",
-			f->insn.text);
-	else
-		add_evidence(w, "The process sent SIGABRT to itself.");
-	if (exception->kind == EXCEPTION_CURRENT ||
-	    (exception->kind == EXCEPTION_UNCAUGHT && f->abort_message))
-		add_evidence(w, "The thread was handling an exception, %s.", thrown);
-	if (f->abort_message)
-		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
-	else if (exception->kind == EXCEPTION_PANIC)
-		word_panic(w, exception);
-	else if (exception->kind == EXCEPTION_UNCAUGHT && (exception->type || exception->message))
-		conclude(w, "Abort: uncaught %s.", thrown);
-	else if (exception->kind == EXCEPTION_UNCAUGHT)
-		conclude(w, "Abort: a C++ exception was not caught; the stack shows where it was "
-			    "thrown.");
-	else if (f->aborter == ABORTER_PROGRAM && f->snapshot->last_words.text)
-		conclude(w, "Abort: the program gave up by itself, and not through a check of "
-			    "libc's; look at the caller of abort and at its last words.");
-	else if (f->aborter == ABORTER_PROGRAM)
-		conclude(w, "Abort: the program gave up by itself, and not through a check of "
-			    "libc's; look at the caller of abort and at its stderr.");
-	else if (f->aborter == ABORTER_LIBC)
-		conclude(w, "Abort: libc called abort, and what it may have said is not in this "
-			    "record; look at the program's stderr.");
-	else
-		conclude(w, "Abort: the process gave up, and whether libc said why is not known; "
-			    "look at its stderr.");
 }
 
 /* The path less its last @levels names. For the caller to free. */

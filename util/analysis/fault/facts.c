@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/facts.h"
 
+#include <signal.h>
+
 bool facts__source_value(const struct facts *f, u64 *value)
 {
 	const struct source *source = &f->insn.source;
@@ -53,4 +55,28 @@ bool facts__may_be_heap(const struct facts *f, u64 address)
 			return false;
 	}
 	return true;
+}
+
+bool facts__is_from_own_process(const struct facts *f)
+{
+	return f->signal->code <= 0 &&
+	       delivery__sender_pid(f->signal) == f->snapshot->process.ns_pid;
+}
+
+const struct signal_sender *facts__sender(const struct facts *f)
+{
+	const struct process *process = &f->snapshot->process;
+	const struct delivery *signal = f->signal;
+
+	vec__for_each(sender, &f->snapshot->senders) {
+		if ((signal->flags & SIGNAL_FROM_SELF) || sender->signo != signal->signo ||
+		    sender->tai > signal->tai ||
+		    (sender->pid == process->pid) != facts__is_from_own_process(f))
+			continue;
+		/* In a flood not every sender is kept, so check the id where it can be compared. */
+		if (signal->code != SI_USER || process->pid != process->ns_pid ||
+		    delivery__sender_pid(signal) == sender->pid)
+			return sender;
+	}
+	return NULL;
 }

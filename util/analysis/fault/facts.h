@@ -93,6 +93,9 @@ bool facts__may_be_heap(const struct facts *facts, u64 address);
 bool facts__find_held(const struct facts *facts, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
 		      u64 *found);
+bool facts__is_from_own_process(const struct facts *facts);
+/* The other thread or process that sent the signal, if it was recorded. */
+const struct signal_sender *facts__sender(const struct facts *facts);
 
 static inline u64 facts__page_of(const struct facts *facts, u64 address)
 {

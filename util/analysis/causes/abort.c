@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A process that gave up by itself. */
+#include <signal.h>
+
+#include "analysis/causes/phrases.h"
+
+static bool has_frame(const struct facts *f, const char *function)
+{
+	vec__for_each(frame, &f->stack->frames) {
+		if (frame__is(frame, function))
+			return true;
+	}
+	return false;
+}
+
+enum support rule_abort(const struct facts *f, struct finding *finding)
+{
+	const struct delivery *signal = f->signal;
+	/* The init of a pid namespace ignores its own SIGABRT. */
+	bool halted = f->insn.kind == f->arch->last_resort && f->is_trap && !f->is_page_fault &&
+		      frame__is(f->stack->frames.at, "abort");
+	bool raised =
+		signal->signo == SIGABRT && signal->code <= 0 && !facts__sender(f) &&
+		((signal->flags & SIGNAL_FROM_SELF) ||
+		 (facts__is_from_own_process(f) && !(f->snapshot->host.flags & HOST_NO_HISTORY)));
+
+	if (!halted && !raised)
+		return SUPPORT_NONE;
+	if (heap_facts__is_double_free(&f->heap))
+		finding->culprit = culprit__of_free(f, f->heap.first_of_two);
+	finding->is_exception = has_frame(f, "std::terminate") && has_frame(f, "__cxa_throw");
+	return SUPPORT_DECISIVE;
+}
+
+/* "std::runtime_error: \"full\"". For the caller to free. */
+static char *describe_exception(const struct exception *exception)
+{
+	const char *type = exception->type ?: "C++ exception";
+
+	return exception->message ? xasprintf("%s: \"%s\"", type, exception->message) :
+				    xstrdup(type);
+}
+
+static void word_panic(struct wording *w, const struct exception *panic)
+{
+	if (panic->message)
+		conclude(w, "Abort: Rust panicked at %s: \"%.600s\".", panic->place,
+			 panic->message);
+	else
+		conclude(w, "Abort: Rust panicked, and the message is not in this record; look at "
+			    "the program's stderr.");
+}
+
+void word_abort(struct wording *w)
+{
+	const struct facts *f = w->f;
+	const struct exception *exception = f->exception;
+	char *thrown __free = describe_exception(exception);
+
+	if (f->is_trap)
+		add_evidence(
+			w,
+			"The init of a pid namespace ignores its own SIGABRT, so abort() ended "
+			"in `%s`.",
+			f->insn.text);
+	else
+		add_evidence(w, "The process sent SIGABRT to itself.");
+	if (exception->kind == EXCEPTION_CURRENT ||
+	    (exception->kind == EXCEPTION_UNCAUGHT && f->abort_message))
+		add_evidence(w, "The thread was handling an exception, %s.", thrown);
+	if (f->abort_message)
+		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
+	else if (exception->kind == EXCEPTION_PANIC)
+		word_panic(w, exception);
+	else if (exception->kind == EXCEPTION_UNCAUGHT && (exception->type || exception->message))
+		conclude(w, "Abort: uncaught %s.", thrown);
+	else if (exception->kind == EXCEPTION_UNCAUGHT)
+		conclude(w, "Abort: a C++ exception was not caught; the stack shows where it was "
+			    "thrown.");
+	else if (f->aborter == ABORTER_PROGRAM && f->snapshot->last_words.text)
+		conclude(w, "Abort: the program gave up by itself, and not through a check of "
+			    "libc's; look at the caller of abort and at its last words.");
+	else if (f->aborter == ABORTER_PROGRAM)
+		conclude(w, "Abort: the program gave up by itself, and not through a check of "
+			    "libc's; look at the caller of abort and at its stderr.");
+	else if (f->aborter == ABORTER_LIBC)
+		conclude(w, "Abort: libc called abort, and what it may have said is not in this "
+			    "record; look at the program's stderr.");
+	else
+		conclude(w, "Abort: the process gave up, and whether libc said why is not known; "
+			    "look at its stderr.");
+}
