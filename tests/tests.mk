@@ -4,6 +4,7 @@
 T := $(O)/tests
 
 UNIT      := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
+EXAMPLES  := $(patsubst tests/%.c,$(T)/%.o,$(wildcard tests/unit/causes/*.c))
 FUZZERS   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/fuzz/fuzz-*.c))
 TOOLING   := $(patsubst tests/tools/%.c,$(T)/%,$(wildcard tests/tools/*.c))
 WORKLOADS := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
@@ -12,7 +13,9 @@ CRASHES   := $(patsubst tests/%,$(T)/%,$(basename $(wildcard $(KNOWN:=.c) $(KNOW
 	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
 SCENARIOS := $(addprefix $(T)/scenarios-,gcc clang static)
 SUPPORT   := $(T)/unit/synthetic.o $(O)/libsegvmon.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
-LINK_TEST  = $(CC) $(CFLAGS) $(LDFLAGS) $< $(T)/unit/synthetic.o $(O)/libsegvmon.a $(LIBS) -o $@
+LINK_TEST  = $(CC) $(CFLAGS) $(LDFLAGS) $(filter $(T)/%.o,$^) $(O)/libsegvmon.a $(LIBS) -o $@
+
+$(T)/unit/test-causes: $(EXAMPLES)
 
 $(UNIT): %: %.o $(SUPPORT)
 	$(Q)$(LINK_TEST) -lcmocka
