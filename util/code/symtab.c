@@ -2,6 +2,7 @@
 #include "code/symtab.h"
 #include <gelf.h>
 #include <lzma.h>
+#include "base/bisect.h"
 #include "base/buffer.h"
 #include "code/demangle.h"
 
@@ -88,18 +89,10 @@ void symtab__exit(struct symtab *symtab)
 
 const struct symbol *symtab__find(struct symtab *symtab, u64 address)
 {
-	size_t low = 0, high = symtab->symbols.nr;
+	size_t above = vec__first_above(&symtab->symbols, start, address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (symtab->symbols.at[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t back = 1; back <= min(low, MAX_NESTING); back++) {
-		struct symbol *symbol = &symtab->symbols.at[low - back];
+	for (size_t back = 1; back <= min(above, MAX_NESTING); back++) {
+		struct symbol *symbol = &symtab->symbols.at[above - back];
 
 		if (address - symbol->start >= symbol->size)
 			continue;

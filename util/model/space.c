@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/space.h"
 
+#include "base/bisect.h"
+
 void space__exit(struct space *space)
 {
 	vec__for_each(vma, &space->vmas)
@@ -32,17 +34,7 @@ void space__add_vma(struct space *space, struct vma vma)
 /* The index of the first mapping that ends above @address. */
 static size_t search(const struct space *space, u64 address)
 {
-	size_t low = 0, high = space->vmas.nr;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (space->vmas.at[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec__first_above(&space->vmas, end, address);
 }
 
 static const struct vma *vma_of(const struct space *space, size_t index)
