@@ -49,6 +49,15 @@ static bool expand(const char *name, struct demangled *to)
 	return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append, to);
 }
 
+char *drop_abi_tags(char *name)
+{
+	char *tag = name, *end;
+
+	while (tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']')))
+		memmove(tag, end + 1, strlen(end));
+	return name;
+}
+
 char *demangle(const char *symbol)
 {
 	char *name = xstrndup(symbol, MAX_SYMBOL);

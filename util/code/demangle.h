@@ -7,5 +7,7 @@
 char *demangle(const char *symbol);
 /* The same for a type, as a type_info names it. */
 char *demangle_type(const char *mangled);
+/* Takes every "[abi:cxx11]" and its like out of @name, and returns that. Takes NULL. */
+char *drop_abi_tags(char *name);
 
 #endif
