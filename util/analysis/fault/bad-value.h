@@ -7,8 +7,6 @@
 #define SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
 
 #include "model/frame.h"
-#include "model/heap.h"
-#include "runtimes/glibc-heap.h"
 
 /* How it was computed. */
 
@@ -77,53 +75,5 @@ struct provenance {
 	char *element; /* all of that access, if it has an index: "text[len - 1]" */
 	struct optional index; /* its value, if it has just one that is not constant */
 };
-
-/* What the heap shows of that place. */
-
-#define MAX_DAMAGE 64
-
-/* A block that the bad value, or a pointer on the way to it, was read from. */
-struct freed_read {
-	struct heap_block block; /* its state says whether there is one */
-	u64 address; /* of the word */
-	const struct link *link; /* NULL if the block was found by the value alone */
-	bool is_allocators_word; /* the program never stored what it read */
-	const struct logged_free *free; /* or NULL */
-};
-
-/* The call into the allocator that the thread is in. */
-struct allocator_call {
-	const struct allocator_function *function; /* NULL if it is in none */
-	bool is_deep; /* beyond the function's own code, which checks its argument */
-	bool is_reentered; /* from a signal handler that interrupted another */
-};
-
-/* What lies where the allocator found its bad value. */
-struct damage {
-	u64 address;
-	u8 bytes[MAX_DAMAGE];
-	size_t size; /* 0 if the place was not found */
-	bool is_text, goes_on;
-};
-
-struct heap_facts {
-	struct glibc_heap glibc;
-	bool is_unread; /* the value came from what may be a heap, of a kind that is not known */
-	struct allocator_call call;
-	struct freed_read read;
-	struct damage damage;
-	/* The value was read from a block in use that is new since this free. */
-	const struct logged_free *recycled;
-	u64 stale_link; /* where the value lies as a free list's link, in a block not seen free */
-	const struct logged_free *freeing; /* what the call in progress was given */
-	const struct logged_free *first_of_two; /* of any block that has been freed twice */
-};
-
-static inline bool heap_facts__is_double_free(const struct heap_facts *heap)
-{
-	return heap->freeing && heap->first_of_two &&
-	       heap->freeing->address == heap->first_of_two->address &&
-	       heap->freeing->check_word >> 1 == heap->first_of_two->check_word >> 1;
-}
 
 #endif

@@ -5,6 +5,7 @@
 #define SEGVMON_ANALYSIS_FAULT_FACTS_H
 
 #include "analysis/fault/bad-value.h"
+#include "analysis/fault/heap-facts.h"
 #include "analysis/process/waits.h"
 #include "model/streamed.h"
 #include "runtimes/exception.h"

@@ -315,12 +315,12 @@ void facts__gather(struct facts *f)
 	if (f->operand)
 		address__take_apart(f);
 	provenance__trace(&f->provenance, f);
-	heap_facts__gather(&f->heap, f);
 	find_unknown_go(f);
 	if (signal->signo == SIGABRT || f->insn.kind == f->arch->last_resort) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->snapshot, f->aborter);
 	}
+	heap_facts__gather(&f->heap, f);
 }
 
 void facts__exit(struct facts *f)
