@@ -279,6 +279,9 @@ void fields__heap(struct fields *fields, struct heap_roots *roots)
 	}
 	number(roots->log_flags);
 	number(roots->last_freed);
+	number(roots->sound_chunk);
+	number(roots->damaged_word);
+	number(roots->walk_flags);
 }
 
 void fields__free(struct fields *fields, struct logged_free *entry)

@@ -120,12 +120,19 @@ enum free_flag {
 	FREE_BY_REALLOC = 1 << 0,
 	FREE_REUSED = 1 << 1, /* the block has been handed out again */
 	FREE_FIRST_OF_TWO = 1 << 2, /* it was freed again while it was free */
+	FREE_LINK_WRITTEN = 1 << 3, /* it was handed out again with a bad link, the check word */
 };
 
 enum free_log_flag {
 	FREE_LOG_KEPT = 1 << 0,
 	FREE_LOG_OTHER_ALLOCATOR = 1 << 1, /* than glibc's */
 	FREE_LOG_BYPASSED = 1 << 2, /* the program has a free() of its own */
+};
+
+enum heap_walk_flag {
+	HEAP_WALK_FROM_START = 1 << 0, /* of a heap, to the damage; so it took no stale header */
+	HEAP_WALK_WHOLE = 1 << 1, /* it went through every chunk, and found no damage */
+	HEAP_WALK_ARENA_BUSY = 1 << 2, /* a thread may have been changing the damaged heap */
 };
 
 #define HEAP_THREADS 2 /* the crashed one, and the first */
@@ -135,6 +142,8 @@ struct heap_roots {
 	__u64 tcaches[HEAP_THREADS], arenas[HEAP_THREADS];
 	__u64 log_flags;
 	__u64 last_freed; /* by the crashed thread, with --heap */
+	/* From a walk of the chunks: the last whose header is sound, and the word that is not. */
+	__u64 sound_chunk, damaged_word, walk_flags;
 };
 
 enum event_type {
