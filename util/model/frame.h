@@ -15,6 +15,8 @@ enum found_by {
 	FOUND_BY_FRAME_POINTER,
 	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
 	FOUND_BY_SCAN, /* a return address on the stack, above a frame with no table */
+	FOUND_BY_TAIL_CALL, /* it has left the stack, and DWARF's call sites show that it was there
+			     */
 	FOUND_BY_INTERPRETER, /* not native: it has only a function, a file and a line */
 };
 
@@ -46,6 +48,7 @@ struct frame {
 	u64 offset; /* the address in the ELF file; if that is not at hand, the file offset */
 	const char *function; /* or NULL */
 	const char *symbol; /* as the symbol table spells that; or NULL */
+	const char *tagged; /* the function with its [abi:cxx11], if it has such a tag */
 	u64 function_offset;
 	const char *file; /* or NULL */
 	u32 line;
@@ -56,6 +59,7 @@ struct frame {
 	bool inlined; /* into the next frame */
 	bool is_guess; /* a scan found it, and the code did not bear that out */
 	bool beside_libc; /* its binary needs libraries, and so has no libc in it */
+	bool is_supplement; /* not every report of the crash has it, so no identity counts it */
 	bool is_scrubbed; /* so its ip is not known */
 	/* Once they have been read: the arguments, and then the innermost block's first. */
 	VEC(struct variable) variables;
@@ -100,6 +104,12 @@ char *frame__label_within(const struct frame *frame, size_t width);
 static inline u64 frame__file_offset(const struct frame *frame)
 {
 	return frame->ip - frame->module->info.start + frame->module->info.offset;
+}
+
+/* The function as signatures and fingerprints spell it; or NULL. */
+static inline const char *frame__identity(const struct frame *frame)
+{
+	return frame->tagged ?: frame->function;
 }
 
 static inline bool frame__is(const struct frame *frame, const char *function)

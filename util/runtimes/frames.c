@@ -126,7 +126,7 @@ enum frame_role frame__role(const struct frame *frame)
 const struct frame *stack__place(const struct stack *stack)
 {
 	vec__for_each(frame, &stack->frames) {
-		if (!frame__is_runtime(frame))
+		if (!frame__is_runtime(frame) && frame->found_by != FOUND_BY_TAIL_CALL)
 			return frame;
 	}
 	return stack->frames.at;
@@ -135,7 +135,7 @@ const struct frame *stack__place(const struct stack *stack)
 const struct frame *stack__own_frame(const struct stack *stack)
 {
 	vec__for_each(frame, &stack->frames) {
-		if (!frame__is_plumbing(frame))
+		if (!frame__is_plumbing(frame) && frame->found_by != FOUND_BY_TAIL_CALL)
 			return frame;
 	}
 	return NULL;

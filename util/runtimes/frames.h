@@ -22,6 +22,8 @@ static inline bool frame__is_plumbing(const struct frame *frame)
 	return frame__role(frame) >= ROLE_GIVING_UP;
 }
 
+/* These pass over tail calls, which have no variables, and which not every report has. */
+
 /* The first frame outside the runtimes; else the innermost. */
 const struct frame *stack__place(const struct stack *stack);
 /* The first frame that is not plumbing, or NULL. */

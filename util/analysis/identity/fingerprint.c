@@ -54,7 +54,7 @@ static bool opens_detail(const char *name, const char *at)
 /* Without the arguments of templates and the numbers of lambdas, which differ between builds. */
 static u64 hash_name(const struct frame *frame)
 {
-	const char *name = frame->function, *at = name;
+	const char *name = frame__identity(frame), *at = name;
 	struct buffer plain __buffer = {};
 
 	if (!name)
@@ -105,20 +105,37 @@ static u64 hash_functions(const struct stack *stack, bool is_cut)
 	return is_cut && nr < FINGERPRINT_FRAMES ? 0 : hash_bytes(0, names, nr * sizeof(*names));
 }
 
-static u64 hash_stack(const struct analysis *analysis, const struct stack *stack)
+/* The caller frees the frames. */
+static struct stack without_supplements(const struct stack *whole)
 {
-	return hash_functions(stack, stack->end != STACK_OUTERMOST &&
-					     snapshot__lost_evidence(&analysis->snapshot));
+	struct stack stack = { .end = whole->end };
+
+	vec__for_each(frame, &whole->frames) {
+		if (!frame->is_supplement)
+			vec__push(&stack.frames, *frame);
+	}
+	return stack;
+}
+
+static u64 hash_stack(const struct analysis *analysis, const struct stack *whole)
+{
+	struct stack stack = without_supplements(whole);
+	u64 hash = hash_functions(&stack, stack.end != STACK_OUTERMOST &&
+						  snapshot__lost_evidence(&analysis->snapshot));
+
+	vec__exit(&stack.frames);
+	return hash;
 }
 
 /* The named functions that recur, in any order; 0 if none does. */
-static u64 hash_recursion(const struct stack *stack)
+static u64 hash_recursion(const struct stack *whole)
 {
+	struct stack stack = without_supplements(whole);
 	struct hashmap counts = {};
 	u64 sum = 0;
 
-	for (size_t i = 0; i < stack->frames.nr; i++) {
-		const struct frame *frame = &stack->frames.at[i];
+	for (size_t i = 0; i < stack.frames.nr; i++) {
+		const struct frame *frame = &stack.frames.at[i];
 		u64 name = hash_name(frame);
 		size_t count = (size_t)hashmap__get(&counts, name) + 1;
 
@@ -129,6 +146,7 @@ static u64 hash_recursion(const struct stack *stack)
 		sum += count == CYCLE_REPEATS ? name : 0;
 	}
 	hashmap__exit(&counts, NULL);
+	vec__exit(&stack.frames);
 	return sum;
 }
 

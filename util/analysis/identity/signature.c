@@ -33,7 +33,7 @@ static u64 hash_frame(const struct frame *frame, bool exact)
 	if (!frame->module)
 		return hash_string(0, frame->function);
 	if (frame->own_name)
-		return hash_mix(hash_string(0, frame->function),
+		return hash_mix(hash_string(0, frame__identity(frame)),
 				exact ? frame->function_offset : 0);
 	if (frame->module->info.build_id.size)
 		return hash_mix(hash_bytes(0, &frame->module->info.build_id,

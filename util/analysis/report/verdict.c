@@ -7,6 +7,7 @@
 
 #include "analysis/causes/heap.h"
 #include "analysis/causes/names.h"
+#include "code/demangle.h"
 #include "model/signals.h"
 #include "model/terms.h"
 
@@ -183,8 +184,10 @@ void report__add_verdict(struct report *report, const struct analysis *analysis,
 								 culprit->ns_tid,
 								 culprit->tai };
 	add_sentences(report, analysis, known);
-	report->exception = (struct report_exception){ exception->kind, exception->type,
-						       exception->message };
+	report->exception = (struct report_exception){ exception->kind, NULL, exception->message };
+	if (exception->type)
+		report->exception.type = report__keep(report,
+						      drop_abi_tags(xstrdup(exception->type)));
 	report->function = report__keep(report,
 					frame__label(stack__headline(&analysis->stack, &scripted)));
 	report->signature = known->signature			  ?:
