@@ -101,6 +101,8 @@ struct arch {
 	/* Of the jump that ends @code, if it has one. NULL where the effects tell enough. */
 	bool (*decode_switch)(struct jump_table *table, const u8 *code, size_t size, u64 address);
 	bool (*ends_with_call)(const u8 before[MAX_CALL_LENGTH]);
+	/* The offset of the first code at @address that takes the address @target; else @size. */
+	size_t (*find_reference)(const u8 *code, size_t size, u64 address, u64 target);
 	/* Inside libc's copy or fill: the register that has its destination as it was given, */
 	int (*copy_destination)(const struct insn *insn);
 	/* and what its length may be, best first. Returns how many. */

@@ -64,6 +64,8 @@ void fields__thread(struct fields *fields, struct thread *thread)
 	number(thread->goroutine.ip);
 	fields__signed(fields, thread->goroutine.shift);
 	number(thread->goroutine.panicker);
+	number(thread->goroutine.panic);
+	number(thread->goroutine.all);
 }
 
 static void wait_fields(struct fields *fields, struct futex_wait *wait)
@@ -257,6 +259,9 @@ void fields__context(struct fields *fields, struct process_context *context)
 	number(context->deep_end);
 	number(context->bytes_cut);
 	number(context->nr_unkept);
+	number(context->limit.resource);
+	number(context->limit.value);
+	number(context->symptom);
 }
 
 void fields__taken(struct fields *fields, u64 *taken)

@@ -103,6 +103,31 @@ struct goroutine {
 	/* These two go with SIGNAL_BEGAN_PANIC. */
 	__u64 shift; /* how far its stack has been moved since */
 	__u64 panicker; /* a place in the function that the handler made the fault call */
+	/* These two are for a runtime that is giving up. */
+	__u64 panic; /* the goroutine's newest */
+	__u64 all; /* the runtime's slice of goroutines */
+};
+
+/* Why a process that took no fatal signal of its own has been captured. Analysis decides. */
+enum symptom {
+	SYMPTOM_NONE,
+	SYMPTOM_RUST_STATUS, /* it exited as Rust does after a panic */
+	SYMPTOM_GO_EXIT, /* Go's runtime, and not the program, exited */
+	SYMPTOM_SANITIZER_EXIT, /* it failed by an exit that was not libc's */
+	SYMPTOM_CONTENDED, /* it was killed while the holder of an awaited mutex waited too */
+	SYMPTOM_OVERDUE, /* it was killed after it had been asked to stop */
+};
+
+enum resource {
+	RESOURCE_NONE,
+	RESOURCE_CPU, /* in seconds */
+	RESOURCE_REAL_TIME, /* in microseconds */
+	RESOURCE_FILE_SIZE,
+};
+
+/* The rlimit that a signal was for. */
+struct resource_limit {
+	__u64 resource, value;
 };
 
 /* In place of how far above its own a cgroup is: the memory controller is on cgroup v1. */

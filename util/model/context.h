@@ -21,12 +21,15 @@ struct process_context {
 	u32 nr_shed; /* pieces of context that found no room */
 	/* With PROCESS_OOM_KILLED: the limit that was reached, and how many cgroups up. */
 	u64 memory_limit, limit_levels_up;
+	struct resource_limit limit;
+	enum symptom symptom;
 };
 
 enum last_words_flag {
 	WORDS_PARTIAL = 1 << 0, /* what came just before them is gone */
 	WORDS_SHARED = 1 << 1, /* others are known to have written there too */
 	WORDS_UNREAD = 1 << 2, /* there may have been some, and they could not be read */
+	WORDS_FROM_STDOUT = 1 << 3, /* standard error had none */
 };
 
 struct last_words {

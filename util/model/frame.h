@@ -15,8 +15,9 @@ enum found_by {
 	FOUND_BY_FRAME_POINTER,
 	FOUND_BY_DEAD_FRAME, /* what a function that has returned left below the stack pointer */
 	FOUND_BY_SCAN, /* a return address on the stack, above a frame with no table */
-	FOUND_BY_TAIL_CALL, /* it has left the stack, and DWARF's call sites show that it was there
-			     */
+	FOUND_BY_TAIL_CALL, /* it has left the stack, and DWARF's call sites show it */
+	FOUND_BY_MESSAGE, /* it has left the stack, and a panic or a sanitizer has named it */
+	FOUND_BY_UNWINDER, /* likewise, and a panic has left traces of passing through it */
 	FOUND_BY_INTERPRETER, /* not native: it has only a function, a file and a line */
 };
 

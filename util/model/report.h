@@ -51,6 +51,11 @@ struct report_thread {
 	struct stack script; /* its interpreted frames */
 };
 
+struct report_goroutine {
+	u64 id;
+	struct stack stack;
+};
+
 struct report_signal {
 	u64 tai, ip;
 	int signo;
@@ -149,7 +154,8 @@ struct report {
 
 	VEC(struct report_thread) threads; /* its own thread first */
 	VEC(u32) deadlock; /* by ns_tid: each waits for the next, and the last for the first */
-	const char *last_words, *last_words_source, *last_words_caveat;
+	VEC(struct report_goroutine) goroutines; /* the program's own that are on no thread */
+	const char *last_words, *last_words_stream, *last_words_source, *last_words_caveat;
 	struct texts mappings, gaps, gap_codes;
 
 	struct strings strings;

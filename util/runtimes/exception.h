@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The C++ exception, or the Rust or Go panic, that a thread was in when it crashed. */
+/* The C++ exception, the panic or the sanitizer's report that a thread ended with. */
 #ifndef SEGVMON_RUNTIMES_EXCEPTION_H
 #define SEGVMON_RUNTIMES_EXCEPTION_H
 
@@ -12,6 +12,7 @@ enum exception_kind {
 	EXCEPTION_CURRENT, /* it was being handled, as far as the stack shows */
 	EXCEPTION_PANIC, /* Rust's */
 	EXCEPTION_GO, /* a panic or a fatal error, as its type says */
+	EXCEPTION_SANITIZER, /* the report of the one that its type names */
 };
 
 /* It owns its strings, and each may be NULL. */
