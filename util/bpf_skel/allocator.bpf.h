@@ -9,15 +9,16 @@
 #include "../runtimes/glibc-abi.h"
 #include "pointees.bpf.h"
 
-#define TLS_MODULES  16
-#define TLS_WORDS    24 /* of each */
-#define DTV_ENTRY    16ULL
-#define ARENA_SEARCH 3 /* words on either side of the pointer to the cache */
-#define KEYS_WANTED  2
-#define TCACHE_DEPTH 8
-#define FAST_LINKS   192 /* in all */
-#define MAX_REUSED   12
-#define LOG_LOOKBACK 4 /* places where a block may begin, at or before a pointer into it */
+#define TLS_MODULES    16
+#define TLS_WORDS      24 /* of each */
+#define DTV_ENTRY      16ULL
+#define ARENA_SEARCH   3 /* words on either side of the pointer to the cache */
+#define KEYS_WANTED    2
+#define TCACHE_DEPTH   8
+#define FAST_LINKS     192 /* in all */
+#define MAX_DEEP_FREES 12
+#define MAX_REUSED     12
+#define LOG_LOOKBACK   4 /* places where a block may begin, at or before a pointer into it */
 
 static __always_inline u64 size_of_block(u64 block)
 {
@@ -279,16 +280,39 @@ static long fast_link_step(u32 i, struct crawl_loop *loop)
 	return stop_if(!more);
 }
 
-/* Writes noted entry @nr, or last the first of two. Returns its size; -1 after the last. */
+/* Adds the rest of its stack to the entry in @out, if the log still has it. Returns their size. */
+__noinline int add_deep_stack(struct crawl *crawl, struct outbox *out)
+{
+	struct free_entry *entry;
+	u64 deep, size;
+
+	if (!crawl || !out)
+		return 0;
+	entry = (void *)out->payload;
+	deep = crawl->log + offsetof(struct free_log, deep_stacks) +
+	       entry->serial % DEEP_STACKS * sizeof(struct deep_stack);
+	size = user_word(deep + offsetof(struct deep_stack, size));
+	opaque(size);
+	if (!entry->serial || size > DEEP_STACK ||
+	    bpf_probe_read_user(entry + 1, size,
+				(void *)(deep + offsetof(struct deep_stack, bytes))) ||
+	    user_word(deep) != entry->serial)
+		return sizeof(*entry);
+	entry->stack_size += size;
+	return (int)(sizeof(*entry) + size);
+}
+
+/* Writes the entry of tag @nr, and after those the noted ones. Returns its size; -1 at the end. */
 __noinline int write_free(struct crawl *crawl, struct outbox *out, u64 nr)
 {
 	struct free_entry *entry;
 	u64 address, tag = 0;
 
-	if (!crawl || !out || nr > crawl->nr_frees)
+	if (!crawl || !out || nr >= crawl->nr_frees + NR_NOTED_FREES)
 		return -1;
 	entry = (void *)out->payload;
-	address = crawl->shim_state + offsetof(struct shim_state, first_of_two);
+	address = crawl->shim_state + offsetof(struct shim_state, noted) +
+		  (nr - crawl->nr_frees) * sizeof(*entry);
 	opaque(nr);
 	if (nr < MAX_FREES && nr < crawl->nr_frees) {
 		tag = crawl->frees[nr];
@@ -300,8 +324,14 @@ __noinline int write_free(struct crawl *crawl, struct outbox *out, u64 nr)
 	    (entry->flags & FREE_UNDONE) ||
 	    (tag && entry->address != (tag & TAG_ADDRESS_MASK & ~TAG_REUSED)))
 		return 0;
-	entry->flags |= !tag ? FREE_FIRST_OF_TWO : tag & TAG_REUSED ? FREE_REUSED : 0;
-	return sizeof(*entry);
+	if (tag & TAG_REUSED) {
+		entry->flags |= FREE_REUSED;
+		return sizeof(*entry);
+	}
+	if (tag && entry->address != crawl->roots.sound_chunk + CHUNK_HEADER &&
+	    crawl->nr_deep++ >= MAX_DEEP_FREES)
+		return sizeof(*entry);
+	return add_deep_stack(crawl, out);
 }
 
 static long free_step(u32 nr, struct crawl_loop *loop)

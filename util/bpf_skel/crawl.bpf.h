@@ -6,7 +6,7 @@
 #ifndef SEGVMON_BPF_SKEL_CRAWL_BPF_H
 #define SEGVMON_BPF_SKEL_CRAWL_BPF_H
 
-#include "allocator.bpf.h"
+#include "chunks.bpf.h"
 
 #define CRAWL_BUDGET	 (40 * 1024L)
 #define LAST_LEVEL	 3
@@ -192,7 +192,7 @@ __noinline int crawl_begin(struct crawl *crawl)
 	crawl->budget = CRAWL_BUDGET;
 	crawl->head = crawl->tail = crawl->nr_lookups = crawl->batched = crawl->has_trap = 0;
 	crawl->suspect = crawl->wanted_bins = crawl->shim_state = crawl->log = 0;
-	crawl->nr_frees = crawl->nr_reused = 0;
+	crawl->nr_frees = crawl->nr_reused = crawl->nr_deep = 0;
 	return 0;
 }
 
@@ -257,16 +257,20 @@ static __always_inline void push_pointees(void *ctx, struct outbox *out, u32 use
 		bpf_loop((1 << LINK_SHIFT) / CHUNK_ALIGN, null_link_step, &loop, 0);
 	bpf_loop(HEAP_THREADS * TCACHE_BINS, tcache_step, &loop, 0);
 	bpf_loop(MAX_NODES, visit_step, &loop, 0);
+	push_damage(&loop, user, death);
 
 	/* A block that turns up in a fast bin is wanted even if the queue was full. */
 	crawl->list = crawl->depth = crawl->head = crawl->tail = 0;
 	crawl->budget = CRAWL_BUDGET / 8;
-	if (crawl->has_trap)
+	/* What the allocator has aborted for may be a link of any of them. */
+	if (!crawl->has_trap && !crawl->roots.damaged_word)
+		crawl->wanted_bins = -1;
+	if (crawl->has_trap || !crawl->roots.damaged_word)
 		bpf_loop(FAST_LINKS, fast_link_step, &loop, 0);
 	bpf_loop(MAX_NODES, visit_step, &loop, 0);
 	bpf_loop(1, roots_step, &loop, 0);
 	if (crawl->log)
-		bpf_loop(MAX_FREES + 1, free_step, &loop, 0);
+		bpf_loop(MAX_FREES + NR_NOTED_FREES, free_step, &loop, 0);
 }
 
 #endif

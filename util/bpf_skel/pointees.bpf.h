@@ -50,7 +50,7 @@ struct crawl {
 	struct heap_roots roots;
 	u64 shim_state, log;
 	u64 frees[MAX_FREES]; /* tags of the log */
-	u32 nr_frees, nr_reused;
+	u32 nr_frees, nr_reused, nr_deep;
 };
 
 static __always_inline bool may_be_pointer(u64 word)

@@ -447,7 +447,7 @@ struct mm_struct {
 	void *pgd;
 	struct maple_tree mm_mt;
 	int map_count;
-	unsigned long start_code, end_code, start_brk, brk, start_stack;
+	unsigned long start_code, end_code, start_data, start_brk, brk, start_stack;
 	unsigned long arg_start, arg_end, env_start, env_end;
 	unsigned long saved_auxv[1];
 	struct percpu_counter rss_stat[4];

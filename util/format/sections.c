@@ -287,6 +287,7 @@ void fields__heap(struct fields *fields, struct heap_roots *roots)
 	number(roots->sound_chunk);
 	number(roots->damaged_word);
 	number(roots->walk_flags);
+	number(roots->earlier_chunk);
 }
 
 void fields__free(struct fields *fields, struct logged_free *entry)

@@ -17,6 +17,9 @@
 #define FIRST_STACK_REACH (64ULL << 20)
 #define DESCRIPTOR_WORDS  288
 #define RUN_LENGTH	  16
+/* A thread gets a deep stack this often, and may save up for many. */
+#define NS_PER_DEEP_STACK 8192
+#define MAX_DEEP_CREDIT	  (DEEP_STACKS * NS_PER_DEEP_STACK)
 #define MAX_ABOVE_SELF	  (64 * 1024ULL)
 
 struct shim_state shim;
@@ -34,6 +37,7 @@ static __thread __attribute__((used, tls_model("initial-exec"))) struct {
 	__u32 tid;
 	__u32 next_entry; /* of the run that it has taken from the ring */
 	__u64 stack_low, stack_high;
+	__u64 deep_spent; /* the time up to which it has had its deep stacks */
 } self = { { SHIM_MAGIC, (__u64)&shim } };
 
 void log__start(__u64 flags)
@@ -118,21 +122,49 @@ static __u64 readable_above(__u64 sp)
 }
 
 /* Not memcpy(), which a sanitizer or the program may have replaced. */
-static __u16 copy_stack(__u8 *to, __u64 sp)
+static inline __attribute__((always_inline)) __u16 copy_stack(__u8 *to, __u64 sp, __u64 readable,
+							      const __u64 size)
 {
 	typedef char piece __attribute__((vector_size(16), aligned(8), may_alias));
 	const piece *from = (const piece *)sp;
-	__u64 nr = readable_above(sp) / sizeof(piece);
+	__u64 nr = readable / sizeof(piece);
 
-	if (nr < LOGGED_STACK / sizeof(piece)) {
+	if (nr < size / sizeof(piece)) {
 		for (__u64 i = 0; i < nr; i++)
 			((piece *)to)[i] = from[i];
 		return nr * sizeof(piece);
 	}
-#pragma GCC unroll 32
-	for (__u64 i = 0; i < LOGGED_STACK / sizeof(piece); i++)
+#pragma GCC unroll 16
+	for (__u64 i = 0; i < size / sizeof(piece); i++)
 		((piece *)to)[i] = from[i];
-	return LOGGED_STACK;
+	return size;
+}
+
+/* Returns its serial number. */
+static __attribute__((noinline)) __u64 copy_deep_stack(__u64 sp, __u64 readable)
+{
+	static __u64 last_serial;
+	__u64 serial = __atomic_add_fetch(&last_serial, 1, __ATOMIC_RELAXED);
+	struct deep_stack *deep = &((struct free_log *)shim.log)->deep_stacks[serial % DEEP_STACKS];
+	volatile __u64 *owner = &deep->serial;
+
+	self.deep_spent = MAX(self.deep_spent, self.tai - MAX_DEEP_CREDIT) + NS_PER_DEEP_STACK;
+	*owner = ~serial;
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+	deep->size = copy_stack(deep->bytes, sp, readable, DEEP_STACK);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+	*owner = *owner == ~serial ? serial : 0;
+	return serial;
+}
+
+static void note_stack(struct free_entry *entry, __u64 sp)
+{
+	__u64 readable = readable_above(sp);
+
+	entry->stack_size = copy_stack(entry->stack, sp, readable, LOGGED_STACK);
+	entry->serial = self.deep_spent < self.tai && readable > LOGGED_STACK ?
+				copy_deep_stack(sp + LOGGED_STACK, readable - LOGGED_STACK) :
+				0;
 }
 
 static __u64 check_word_of(const __u64 *block)
@@ -166,6 +198,25 @@ void log__forget_within(__u64 start, __u64 end)
 	}
 }
 
+static void note_entry(enum noted_free nr, const struct free_entry *entry, __u16 flag)
+{
+	shim.noted[nr] = *entry;
+	shim.noted[nr].flags |= flag;
+}
+
+void log__note_bad_link(__u64 tag, __u64 link)
+{
+	const struct free_entry *entry =
+		&((struct free_log *)shim.log)->entries[tag >> TAG_ENTRY_SHIFT];
+
+	/* Blocks that are freed later take the link over, and are innocent. */
+	if (shim.noted[NOTED_LINK_WRITTEN].check_word == link ||
+	    entry->address != (tag & TAG_ADDRESS_MASK))
+		return;
+	note_entry(NOTED_LINK_WRITTEN, entry, FREE_LINK_WRITTEN | FREE_REUSED);
+	shim.noted[NOTED_LINK_WRITTEN].check_word = link;
+}
+
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 {
 	struct free_log *log = (struct free_log *)shim.log;
@@ -183,7 +234,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)
 		nr = take_entry();
 	else if (!(tag & TAG_REUSED))
-		shim.first_of_two = *entry;
+		note_entry(NOTED_FIRST_OF_TWO, entry, FREE_FIRST_OF_TWO);
 	entry = &log->entries[nr];
 	owner = &entry->address;
 	*owner = address + 1;
@@ -195,7 +246,7 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	entry->fp = fp;
 	entry->tid = self.tid;
 	entry->flags = flags;
-	entry->stack_size = copy_stack(entry->stack, sp);
+	note_stack(entry, sp);
 	/* If the ring has brought another thread here meanwhile, the entry mixes the two. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	*owner = *owner == address + 1 ? address : 0;

@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include "heap_shim/log.h"
 #include "model/codes.h"
+#include "runtimes/glibc-abi.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -75,13 +76,33 @@ static inline bool log__is_same_extent(__u64 tag, const __u64 *block)
 		 -BLOCK_ALIGN);
 }
 
+void log__note_bad_link(__u64 tag, __u64 link);
+
+/*
+ * A block from a thread's cache has its key cleared, and still has its link, which is now the head
+ * of the list. If that is bad, only the next malloc() fails, and nothing there leads to this block.
+ */
+static inline void log__check_link(__u64 tag, const __u64 *block)
+{
+	__u64 link;
+
+	if ((shim.flags & FREE_LOG_OTHER_ALLOCATOR) || block[1] ||
+	    chunk_bin_of(chunk_size_of(header_of(block))) >= TCACHE_BINS)
+		return;
+	link = unscramble_link((__u64)block, block[0]);
+	if (link % CHUNK_ALIGN || (link && link >> 32 != (__u64)block >> 32))
+		log__note_bad_link(tag, link);
+}
+
 /* A new block may be made of many that were freed. */
 static inline void *log__allocation(void *block, size_t size)
 {
 	volatile __u64 *tag = log__tag_of_freed(block);
 
-	if (tag)
+	if (tag) {
+		log__check_link(*tag, block);
 		*tag |= TAG_REUSED;
+	}
 	if (block && shim.log && size > BLOCK_ALIGN && !(tag && log__is_same_extent(*tag, block)))
 		log__forget_within((__u64)block, (__u64)block + size);
 	return block;

@@ -158,6 +158,7 @@ enum heap_walk_flag {
 	HEAP_WALK_FROM_START = 1 << 0, /* of a heap, to the damage; so it took no stale header */
 	HEAP_WALK_WHOLE = 1 << 1, /* it went through every chunk, and found no damage */
 	HEAP_WALK_ARENA_BUSY = 1 << 2, /* a thread may have been changing the damaged heap */
+	HEAP_WALK_AT_TOP = 1 << 3, /* the word is the size of the heap's unused top */
 };
 
 #define HEAP_THREADS 2 /* the crashed one, and the first */
@@ -169,6 +170,7 @@ struct heap_roots {
 	__u64 last_freed; /* by the crashed thread, with --heap */
 	/* From a walk of the chunks: the last whose header is sound, and the word that is not. */
 	__u64 sound_chunk, damaged_word, walk_flags;
+	__u64 earlier_chunk; /* the one before the sound one */
 };
 
 enum event_type {

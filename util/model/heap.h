@@ -27,7 +27,8 @@ static inline const struct logged_free *heap_evidence__free_of(const struct heap
 							       u64 address)
 {
 	vec__for_each(entry, &heap->frees) {
-		if (entry->address == address && !(entry->flags & FREE_FIRST_OF_TWO))
+		if (entry->address == address &&
+		    !(entry->flags & (FREE_FIRST_OF_TWO | FREE_LINK_WRITTEN)))
 			return entry;
 	}
 	return NULL;

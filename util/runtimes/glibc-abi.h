@@ -11,13 +11,22 @@
 #define CHUNK_MIN	 32ULL
 #define CHUNK_PREV_INUSE 1ULL
 #define CHUNK_MMAPPED	 2ULL
+#define CHUNK_NON_MAIN	 4ULL
 #define CHUNK_FLAGS	 7ULL
+#define LARGE_CHUNK	 1024ULL
 
 #define TCACHE_BINS 64
 
 #define FAST_BINS	7
 #define ARENA_FAST_BINS 16 /* where an arena has their heads */
 #define ARENA_TOP	96
+#define ARENA_SIZE	2208 /* up to the first chunk after it */
+
+/* Any arena but the main one has heaps that are aligned to this, and begin with a description. */
+#define THREAD_HEAP_SIZE (64ULL << 20)
+#define HEAP_INFO_OLD	 32 /* its size up to 2.34 */
+#define HEAP_INFO_NEW	 48
+#define HEAP_INFO_SIZE	 16 /* where it has how much of the heap is in use */
 
 /* Since 2.32 a link is scrambled with its own address, less this many bits. */
 #define LINK_SHIFT 12

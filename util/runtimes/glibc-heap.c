@@ -5,10 +5,9 @@
 #include "model/patterns.h"
 #include "runtimes/glibc-abi.h"
 
-#define MAX_FAST_LINKS	 256
-#define LATE_CACHES	 42 /* from this release on, a thread may allocate and have no cache */
-#define LARGE_CHUNK	 1024
-#define THREAD_HEAP_SIZE (64 * MiB)
+#define MAX_FAST_LINKS 256
+#define LATE_CACHES    42 /* from this release on, a thread may allocate and have no cache */
+#define MAX_BAD_LISTS  2
 
 static bool is_heap(const struct glibc_heap *heap, u64 address)
 {
@@ -34,10 +33,11 @@ bool glibc_heap__is_start_of_heap(u64 address)
 	return address && address % THREAD_HEAP_SIZE == 0;
 }
 
-/* Any block may have the size of a cache, so its lists must make sense too. */
+/* Any block may have the size of a cache, so nearly all its lists must make sense too. */
 static void read_tcache(struct glibc_heap *heap, u64 tcache)
 {
 	u64 offset = tcache_lists_offset(chunk_size_at(heap, tcache)), lists[TCACHE_BINS], key = 0;
+	int nr_bad = 0;
 
 	if (!offset ||
 	    memory__read(heap->memory, tcache + offset, lists, sizeof(lists)) != sizeof(lists))
@@ -45,7 +45,7 @@ static void read_tcache(struct glibc_heap *heap, u64 tcache)
 	for (u64 bin = 0; bin < TCACHE_BINS; bin++) {
 		u64 size = chunk_size_at(heap, lists[bin]);
 
-		if (lists[bin] % CHUNK_ALIGN)
+		if (lists[bin] % CHUNK_ALIGN && ++nr_bad > MAX_BAD_LISTS)
 			return;
 		if (size && chunk_bin_of(size) == bin && !key)
 			key = memory__word(heap->memory, lists[bin] + WORD_SIZE);

@@ -9,7 +9,7 @@
 #include "runtimes/go/layout.h"
 #include "runtimes/objects.h"
 #include "runtimes/script.h"
-#include "source/survey.h"
+#include "source/survey-heap.h"
 
 #define TLS_MODULES   16
 #define TLS_WORDS     24
@@ -76,6 +76,7 @@ static void find_heap_roots(struct survey *survey, const struct thread *thread, 
 		return;
 	tcache = roots->tcaches[nr] = peek(survey, slot);
 	lists = tcache + tcache_lists_offset(chunk_size_of(peek(survey, tcache - WORD_SIZE)));
+	dump__keep(survey->dump, lists, TCACHE_BINS * WORD_SIZE);
 	for (u64 bin = 0; bin < TCACHE_BINS; bin++)
 		keep_list(survey, peek(survey, lists + bin * WORD_SIZE), 0);
 	for (s64 i = -ARENA_SEARCH; i <= ARENA_SEARCH && !roots->arenas[nr]; i++) {
@@ -209,5 +210,6 @@ void survey__find_runtimes(struct survey *survey)
 		if (snapshot->nr_ended && thread->tid == snapshot->process.pid)
 			find_heap_roots(survey, thread, 1);
 	}
+	survey__walk_heaps(survey);
 	find_scripts(survey);
 }

@@ -9,6 +9,7 @@
 struct link;
 
 #define MAX_DAMAGE 64
+#define MAX_OWNER  160
 
 /* A block that the bad value, or a pointer on the way to it, was read from. */
 struct freed_read {
@@ -26,11 +27,30 @@ struct allocator_call {
 	bool is_reentered; /* from a signal handler that interrupted another */
 };
 
-/* What lies where the allocator found its bad value. */
+enum damage_kind {
+	DAMAGE_NONE,
+	DAMAGE_UNPLACED, /* no block can be blamed */
+	DAMAGE_OVERFLOW, /* the block was written past its end */
+	DAMAGE_UNDERFLOW, /* it was written before its start */
+	DAMAGE_AFTER_FREE,
+	DAMAGE_TOP, /* the size of the heap's top is a little off, and malloc has gone on with it */
+};
+
+/* A word of the allocator's that is not as it left it, and the block that is suspected. */
 struct damage {
+	enum damage_kind kind;
+	bool is_sure; /* no other kind of write would look the same */
+	u64 word; /* its address; 0 if only a list's head shows that a link was written */
+	struct heap_block block; /* as it is now. Its address or its size is 0 if not known. */
+	u64 next_size; /* that can be used, of the block after that one; or 0 */
+	u64 excess; /* how far past its end text was written, at least; or 0 */
+	char owner[MAX_OWNER]; /* what the source calls a pointer to it: "req->path"; or empty */
+	const struct logged_free *free; /* of the block, with DAMAGE_AFTER_FREE; or NULL */
+
+	/* What was written, as far as can be told. */
 	u64 address;
 	u8 bytes[MAX_DAMAGE];
-	size_t size; /* 0 if the place was not found */
+	size_t size;
 	bool is_text, goes_on;
 };
 
