@@ -169,3 +169,17 @@ Dwarf_Die globals__complete(struct lines *lines, Dwarf_Die type)
 	keep(lines, (u64)bare.addr, defined.addr ? &defined : &bare);
 	return defined.addr ? defined : bare;
 }
+
+const char *globals__namespace(struct lines *lines, Dwarf_Die type)
+{
+	u64 key = hash_mix((u64)type.addr, DW_TAG_namespace);
+	Dwarf_Die *scopes __free = NULL;
+
+	if (!hashmap__get(&lines->globals, key))
+		keep(lines, key,
+		     dwarf_getscopes_die(&type, &scopes) > 1 &&
+				     dwarf_tag(&scopes[1]) == DW_TAG_namespace ?
+			     &scopes[1] :
+			     &(Dwarf_Die){});
+	return die__string(hashmap__get(&lines->globals, key), DW_AT_name) ?: "";
+}

@@ -14,5 +14,7 @@ Dwarf_Die globals__find(struct lines *lines, Dwarf_Die *near, int tag, const cha
 Dwarf_Die globals__find_thread_local(Dwarf_Die *near, u64 *offset);
 /* The bare type; or if its unit only declares it, as C++ compilers like to, its definition. */
 Dwarf_Die globals__complete(struct lines *lines, Dwarf_Die type);
+/* The name of the innermost namespace that @type is in; or "". */
+const char *globals__namespace(struct lines *lines, Dwarf_Die type);
 
 #endif

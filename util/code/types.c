@@ -3,9 +3,9 @@
 
 #include "model/registers.h"
 
-#define MAX_DEPTH      16
-#define MAX_PARAMETERS 8
-#define MAX_NAME       200
+#define MAX_DEPTH     16
+#define MAX_CHILDREN  4096
+#define MAX_ALIGNMENT 4096
 
 u64 die__number(Dwarf_Die *die, unsigned int name)
 {
@@ -67,7 +67,31 @@ Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name)
 	return found;
 }
 
-static const char *qualifier_of(int tag)
+Dwarf_Die die__child(Dwarf_Die *parent, int tag)
+{
+	int budget = MAX_CHILDREN;
+	Dwarf_Die die;
+
+	die__for_each_child(die, parent) {
+		if (dwarf_tag(&die) == tag)
+			return die;
+		if (!--budget)
+			break;
+	}
+	return (Dwarf_Die){};
+}
+
+enum syntax die__syntax(Dwarf_Die *die)
+{
+	Dwarf_Die unit;
+	int language = die->addr && dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+
+	if (language == DW_LANG_Rust)
+		return SYNTAX_RUST;
+	return language == DW_LANG_Go ? SYNTAX_GO : SYNTAX_C;
+}
+
+const char *qualifier_of(int tag)
 {
 	switch (tag) {
 	case DW_TAG_const_type:
@@ -81,15 +105,6 @@ static const char *qualifier_of(int tag)
 	default:
 		return NULL;
 	}
-}
-
-/* gcc puts an array's qualifier on its elements too. */
-static bool has_qualified_elements(Dwarf_Die type, int qualifier)
-{
-	Dwarf_Die element = die__follow(&type, DW_AT_type);
-
-	return element.addr && dwarf_tag(&type) == DW_TAG_array_type &&
-	       dwarf_tag(&element) == qualifier;
 }
 
 Dwarf_Die type__bare(Dwarf_Die type)
@@ -180,89 +195,73 @@ u64 type__size(Dwarf_Die type)
 	return 0;
 }
 
-static const char *keyword_of(Dwarf_Die *type)
+static u64 alignment_of(Dwarf_Die type, int depth, int *budget)
 {
-	Dwarf_Die unit;
-	int language = dwarf_diecu(type, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-	bool is_c = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-		    language == DW_LANG_C11;
+	u64 largest = die__number(&type, DW_AT_alignment);
+	struct member member;
+	Dwarf_Die die;
 
-	if (!is_c && die__string(type, DW_AT_name))
-		return "";
-	switch (dwarf_tag(type)) {
-	case DW_TAG_structure_type:
-	case DW_TAG_class_type:
-		return "struct ";
-	case DW_TAG_union_type:
-		return "union ";
-	case DW_TAG_enumeration_type:
-		return "enum ";
-	default:
-		return "";
+	type = type__bare(type);
+	largest = largest ?: die__number(&type, DW_AT_alignment);
+	if (largest || depth == MAX_DEPTH)
+		return largest;
+	if (type__tag(type) == DW_TAG_array_type)
+		return alignment_of(type__target(type), depth + 1, budget);
+	if (!type__has_members(type))
+		return type__size(type) >>
+		       (die__number(&type, DW_AT_encoding) == DW_ATE_complex_float);
+	if (dwarf_hasattr(&type, DW_AT_declaration))
+		return 0;
+	largest = 1;
+	die__for_each_child(die, &type) {
+		u64 its;
+
+		if (--*budget < 0)
+			return 0;
+		if (!member__init(&member, &die))
+			continue;
+		its = die__number(&die, DW_AT_alignment) ?:
+			      alignment_of(member.type, depth + 1, budget);
+		if (!its)
+			return 0;
+		/* In a packed struct, it is not aligned. */
+		if (member.bit_size || member.offset % its == 0)
+			largest = max(largest, its);
 	}
+	return largest;
 }
 
-static void put_declaration(struct buffer *out, Dwarf_Die type, const char *inner, int depth);
-
-static void put_parameters(struct buffer *out, Dwarf_Die *function, int depth)
+u64 type__alignment(Dwarf_Die type)
 {
-	Dwarf_Die parameter;
-	int nr = 0;
+	u64 alignment = alignment_of(type, 0, &(int){ MAX_CHILDREN });
 
-	buffer__putc(out, '(');
-	die__for_each_child(parameter, function) {
-		buffer__puts(out, nr ? ", " : "");
-		if (nr++ == MAX_PARAMETERS || dwarf_tag(&parameter) != DW_TAG_formal_parameter) {
-			buffer__puts(out, "...");
+	return alignment <= MAX_ALIGNMENT ? alignment : 0;
+}
+
+Dwarf_Die type__template_argument(Dwarf_Die type, int nr)
+{
+	int budget = MAX_CHILDREN;
+	Dwarf_Die die;
+
+	type = type__bare(type);
+	die__for_each_child(die, &type) {
+		if (dwarf_tag(&die) == DW_TAG_template_type_parameter && !nr--)
+			return die__follow(&die, DW_AT_type);
+		if (!--budget)
 			break;
-		}
-		put_declaration(out, die__follow(&parameter, DW_AT_type), "", depth);
 	}
-	buffer__puts(out, nr ? ")" : "void)");
+	return (Dwarf_Die){};
 }
 
-/* C wraps a declarator, @inner, from the inside out. */
-static void put_declaration(struct buffer *out, Dwarf_Die type, const char *inner, int depth)
+bool type__is_signed(Dwarf_Die type)
 {
-	Dwarf_Die next = die__follow(&type, DW_AT_type);
-	const char *name = die__string(&type, DW_AT_name), *space = *inner ? " " : "";
-	int tag = type.addr ? dwarf_tag(&type) : 0;
-	struct buffer outer __buffer = {};
-	u64 lengths[MAX_DIMENSIONS];
+	u64 encoding;
 
-	if (!tag || depth >= MAX_DEPTH) {
-		buffer__printf(out, "%s%s%s", tag ? "..." : "void", space, inner);
-		return;
-	}
-	if (qualifier_of(tag) && next.addr && dwarf_tag(&next) == DW_TAG_pointer_type) {
-		buffer__printf(&outer, " %s%s%s", qualifier_of(tag), space, inner);
-	} else if (qualifier_of(tag)) {
-		if (!has_qualified_elements(next, tag))
-			buffer__printf(out, "%s ", qualifier_of(tag));
-		buffer__puts(&outer, inner);
-	} else if (!name && (tag == DW_TAG_pointer_type || type__is_reference(type))) {
-		buffer__printf(&outer, "%s%s",
-			       tag == DW_TAG_pointer_type   ? "*" :
-			       tag == DW_TAG_reference_type ? "&" :
-							      "&&",
-			       inner);
-	} else if (!name && (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type)) {
-		buffer__printf(&outer, *inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
-		if (tag == DW_TAG_subroutine_type)
-			put_parameters(&outer, &type, depth + MAX_DEPTH / 3);
-		for (size_t i = 0, nr = type__dimensions(type, lengths); i < nr; i++)
-			buffer__printf(&outer, lengths[i] ? "[%llu]" : "[]", lengths[i]);
-	} else {
-		buffer__printf(out, "%s%.*s%s%s", keyword_of(&type), MAX_NAME, name ?: "{...}",
-			       space, inner);
-		return;
-	}
-	put_declaration(out, next, buffer__string(&outer), depth + 1);
-}
-
-void type__put_name(struct buffer *out, Dwarf_Die type)
-{
-	put_declaration(out, type, "", 0);
+	if (type__tag(type) == DW_TAG_enumeration_type && type__target(type).addr)
+		type = type__target(type);
+	type = type__bare(type);
+	encoding = die__number(&type, DW_AT_encoding);
+	return encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
 }
 
 /* Old DWARF has an expression that adds the offset. A virtual base has one that loads it. */

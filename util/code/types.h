@@ -17,11 +17,24 @@ Dwarf_Attribute *die__attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribu
 bool die__has_flag(Dwarf_Die *die, unsigned int name);
 const char *die__string(Dwarf_Die *die, unsigned int name);
 Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name);
+/* Its first child with that tag; or all zeros. */
+Dwarf_Die die__child(Dwarf_Die *parent, int tag);
+
+/* Whose syntax a DIE's values and expressions are written in. */
+enum syntax {
+	SYNTAX_C, /* and C++, and any that is not known */
+	SYNTAX_RUST,
+	SYNTAX_GO,
+};
+
+enum syntax die__syntax(Dwarf_Die *die);
 
 #define die__for_each_child(child, parent)                                         \
 	for (bool more_ = (parent)->addr && !dwarf_child(parent, &(child)); more_; \
 	     more_ = !dwarf_siblingof(&(child), &(child)))
 
+/* "const" for that tag, and so on; NULL if it is no qualifier. */
+const char *qualifier_of(int tag);
 /* Without its typedefs and qualifiers. */
 Dwarf_Die type__bare(Dwarf_Die type);
 /* Of the bare type; 0 for none. */
@@ -30,12 +43,17 @@ int type__tag(Dwarf_Die type);
 Dwarf_Die type__target(Dwarf_Die type);
 /* In bytes; 0 if it is not known. */
 u64 type__size(Dwarf_Die type);
+/* Likewise. That of a struct is taken to be its members', unless it says otherwise. */
+u64 type__alignment(Dwarf_Die type);
+/* The argument that is a type, counted from 0, of a template's instance. */
+Dwarf_Die type__template_argument(Dwarf_Die type, int nr);
+bool type__is_signed(Dwarf_Die type);
 bool type__is_reference(Dwarf_Die type);
 /* A struct, a class or a union. */
 bool type__has_members(Dwarf_Die type);
 /* An array's lengths, outermost first, with 0 for one that is not fixed. Returns how many. */
 size_t type__dimensions(Dwarf_Die type, u64 lengths[MAX_DIMENSIONS]);
-/* As C would write it in a cast. */
+/* As its language writes it; for C, as in a cast. */
 void type__put_name(struct buffer *out, Dwarf_Die type);
 
 struct member {

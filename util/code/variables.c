@@ -47,7 +47,6 @@ static bool is_merely_out_of_reach(const struct description *where)
 	       where->ops[where->nr - 1].atom == DW_OP_GNU_push_tls_address;
 }
 
-/* Returns the state that it has if no byte of it is known. */
 /* Returns whether it has a place, and so has not been optimised out. */
 static bool read_object(struct activation *a, struct local *local, u64 size, struct object *object)
 {
@@ -78,8 +77,8 @@ static void add_variable(struct frame *frame, struct strings *texts, struct acti
 {
 	struct variable variable = { strings__keep(texts, xstrndup(local->name, MAX_NAME)),
 				     .is_argument = local->is_parameter };
-	/* An array of variable length has no size, but is somewhere. */
-	u64 size = type__size(local->type) ?: 1;
+	/* An array of variable length has no size, nor has a class that is only declared. */
+	u64 size = type__size(local->type) ?: type__has_members(local->type) ? MAX_OBJECT : 1;
 	struct buffer text = {};
 	struct object object = {};
 

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+// Crashes with Rust's own types in its frames. A comment gives a variable's right value.
+#![allow(dead_code)]
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+struct Point { x: i32, y: i32 }
+struct Meters(u32);
+enum Command { Quit, Move { to: Point }, Say(String, u8) }
+enum Level { Low, High }
+pub struct Node { id: u64, next: *const Node }
+pub struct Table { size: u64, rows: Vec<*const Node>, head: (u64, *const Node) }
+
+#[inline(never)]
+fn keep<T>(value: T) {
+    unsafe { std::arch::asm!("/* {} */", in(reg) &value) }
+}
+
+#[inline(never)]
+fn field(table: &Table) -> u64 { unsafe { (*table.head.1).id } }
+#[inline(never)]
+fn chain(node: *const Node) -> u64 { unsafe { (*(*node).next).id } }
+#[inline(never)]
+fn element(table: &Table, i: usize) -> u64 { unsafe { (*table.rows[i]).id } }
+#[inline(never)]
+fn slice(rows: &[*const Node], i: usize) -> u64 { unsafe { (*rows[i]).id } }
+#[inline(never)]
+fn volatile(register: *const u64) -> u64 { unsafe { register.read_volatile() } }
+
+#[no_mangle]
+#[inline(never)]
+fn wrappers(case: &str, table: &Table) -> u64 {
+    let some = Some(4711u32); // Some(4711)
+    let none: Option<String> = None; // None
+    let named = Some(String::from("héllo")); // Some("héllo")
+    let boxed = Some(Box::new(7u8)); // Some(ADDRESS -> 7)
+    let failed: Result<u8, Level> = Err(Level::High); // Err(High)
+    let quit = Command::Quit; // Quit
+    let walk = Command::Move { to: Point { x: 1, y: -2 } }; // Move { to: Point { x: 1, y: -2 } }
+    let say = Command::Say(String::from("hi"), 3); // Say("hi", 3)
+    let tuple = (Meters(5), 'λ', true); // (Meters(5), 'λ', true)
+    let counted = Rc::new(Point { x: 3, y: 4 }); // ADDRESS Point { x: 3, y: 4 }
+    let samples = vec![311u32, 422]; // [311, 422]
+    let words = vec![String::from("a"), String::new()]; // ["a", ""]
+    let nothing: Vec<u8> = Vec::new(); // []
+    let array = [1u8, 2]; // [1, 2]
+    let part = &samples[1..]; // [422]
+    let path = PathBuf::from("/srv/x"); // "/srv/x"
+    let map = HashMap::from([(7u64, 8u64)]); // {7: 8}
+    let all = (&some, &none, &named, &boxed, &failed, &quit, &walk, &say, &tuple, &counted, &samples, &words, &nothing, &array, &part, &path, &map);
+    let lone = Node { id: 1, next: table.head.1 };
+
+    keep(&all);
+    keep(&lone);
+    let result = match case {
+        "field" => field(table),
+        "chain" => chain(&lone),
+        "element" => element(table, table.size as usize),
+        "slice" => slice(&table.rows, table.size as usize),
+        _ => volatile(table.head.1.cast()),
+    };
+    keep(&all);
+    result
+}
+
+fn main() {
+    let table = Table { size: 1, rows: vec![std::ptr::null(); 2], head: (0, std::ptr::null()) };
+
+    keep(&table);
+    keep(wrappers(&std::env::args().nth(1).unwrap(), &table));
+}
