@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Crashes that are reached by tail calls. The argument picks one. */
+/* Crashes that are reached by tail calls. Each case gives its frames, with * for those. */
 #include <stdlib.h>
 #include "cases.h"
 
 int *volatile nowhere;
-long (*volatile hook)(long);
+long (*volatile hook)(long), (*volatile unset)(long);
 
 KEEP long store(long n)
 {
@@ -84,23 +84,73 @@ KEEP long to_libc(long n)
 	return (long)strlen((char *)n - 1);
 }
 
-KEEP void release(void *block)
+KEEP long to_nowhere(long n)
 {
-	free(block);
+	return unset(n + 1);
+}
+
+/* libc does not jump into a program, so only one way is left. */
+KEEP long past_libc(long n)
+{
+	if (n > 5)
+		return random();
+	return store(n);
+}
+
+/* The jump through its table is no way out. */
+KEEP long by_switch(long n)
+{
+	switch (n) {
+	case 0:
+		sink += 3;
+		break;
+	case 1:
+		sink *= 5;
+		break;
+	case 2:
+		sink ^= 7;
+		break;
+	case 3:
+		return store(n);
+	case 4:
+		sink <<= 2;
+		break;
+	case 5:
+		sink /= 9;
+		break;
+	}
+	return sink;
+}
+
+long round_trip(long n);
+
+KEEP long bounce(long n)
+{
+	return round_trip(n - 1);
+}
+
+/* How often it went round is not known. */
+KEEP long round_trip(long n)
+{
+	if (n > 0)
+		return bounce(n);
+	return store(n);
 }
 
 int main(int argc __attribute__((unused)), char **argv)
 {
 	wanted = argv[1];
 	hook = store;
-	CASE(chain, "", "", 1);
-	CASE(one_of_two, "", "", 1);
-	CASE(diamond, "", "", 1);
-	CASE(by_pointer, "", "", 1);
-	CASE(pointer_or_not, "", "", 1);
-	CASE(plain, "", "", 1);
-	CASE(to_libc, "", "", HIDE(1));
-	if (!strcmp(wanted, "release"))
-		release((void *)HIDE(64L));
+	CASE(chain, "store encode* check* chain*", "", 1);
+	CASE(one_of_two, "store one_of_two*", "", 1);
+	CASE(diamond, "store encode* diamond*", "", 1);
+	CASE(by_pointer, "store by_pointer*", "", 1);
+	CASE(pointer_or_not, "store", "", 1);
+	CASE(plain, "store plain", "", 1);
+	CASE(to_libc, "to_libc*", "", HIDE(1));
+	CASE(to_nowhere, "to_nowhere*", "", 1);
+	CASE(past_libc, "store past_libc*", "", 1);
+	CASE(by_switch, "store by_switch*", "", HIDE(3));
+	CASE(round_trip, "store round_trip*", "", 3);
 	return (int)sink;
 }

@@ -48,22 +48,21 @@ __attribute__((noinline)) std::string describe(Account &account)
 
 KEEP void wrappers(Account &account, const std::shared_ptr<Tariff> &passed)
 {
-	std::optional<int> some = 4711; // 4711
-	std::optional<int> none; // nullopt
-	std::optional<std::string> label = "short"; // "short"
-	std::variant<long, std::string> route = "relay"; // {index = 1, value = "relay"}
-	std::variant<long, int> twin = 7L; // {index = 0, value = 7}
-	std::unique_ptr<Tariff> owned(new Tariff{ 12 }); // ADDRESS {cents = 12}
-	std::unique_ptr<void, void (*)(void *)> empty(nullptr, free); // nullptr
-	std::shared_ptr<Tariff> shared = passed; // ADDRESS {cents = 99}
-	std::weak_ptr<Tariff> weak = passed; // ADDRESS
-	std::string text =
-		"longer than a string holds in itself"; // "longer than a string holds in itself"
-	std::string_view part(text.data(), 6); // "longer"
-	std::array<short, 2> pair = { 1, 2 }; // {1, 2}
-	std::tuple<int, char, long> row = { 1, 'x', 3 }; // {1, 120 'x', 3}
-	std::atomic<int> counter(5); // 5
-	mine::optional<int> namesake = { 3 }; // {fallback = 3}
+	std::optional<int> some = 4711; // some = 4711
+	std::optional<int> none; // none = nullopt
+	std::optional<std::string> label = "short"; // label = "short"
+	std::variant<long, std::string> route = "relay"; // route = {index = 1, value = "relay"}
+	std::variant<long, int> twin = 7L; // twin = {index = 0, value = 7}
+	std::unique_ptr<Tariff> owned(new Tariff{ 12 }); // owned = ADDRESS {cents = 12}
+	std::unique_ptr<void, void (*)(void *)> empty(nullptr, free); // empty = nullptr
+	std::shared_ptr<Tariff> shared = passed; // shared = ADDRESS {cents = 99}
+	std::weak_ptr<Tariff> weak = passed; // weak = ADDRESS
+	std::string text = "too long to lie inside it"; // text = "too long to lie inside it"
+	std::string_view part(text.data(), 3); // part = "too"
+	std::array<short, 2> pair = { 1, 2 }; // pair = {1, 2}
+	std::tuple<int, char, long> row = { 1, 'x', 3 }; // row = {1, 120 'x', 3}
+	std::atomic<int> counter(5); // counter = 5
+	mine::optional<int> namesake = { 3 }; // namesake = {fallback = 3}
 
 	USE(&some, &none, &label, &route, &twin, &owned, &empty, &shared, &weak, &text, &part,
 	    &pair, &row, &counter, &namesake);
@@ -73,21 +72,20 @@ KEEP void wrappers(Account &account, const std::shared_ptr<Tariff> &passed)
 
 KEEP void containers(Account &account)
 {
-	std::vector<std::string> words = { "a", "b" }; // {size = 2, data = {"a", "b"}}
-	std::map<std::string, int> stock = {
-		{ "pears", 2 }, { "figs", 1 }
-	}; // {size = 2, data = {{"figs", 1}, {"pears", 2}}}
-	std::map<char, long double> wide = { { 'w', 0 } }; // {size = 1, data = {{119 'w', ?}}}
-	std::map<int, int> nothing; // {size = 0, data = {}}
-	std::set<int> primes = { 5, 2, 3 }; // {size = 3, data = {2, 3, 5}}
-	std::unordered_map<int, std::string> names = {
-		{ 7, "seven" }
-	}; // {size = 1, data = {{7, "seven"}}}
-	std::unordered_set<long> seen = { 9 }; // {size = 1, data = {9}}
-	std::list<int> queue = { 8, 9 }; // {size = 2, data = {8, 9}}
-	std::deque<int> backlog = { 3, 4, 5 }; // {size = 2, data = {4, 5}}
-	std::list<int> ring = { 1 }; // {size = 1, data = {1}}
-	std::vector<int> smashed; // {begin = 0x30, end = 0x10}
+	std::vector<std::string> words = { "a", "b" }; // words = {size = 2, data = {"a", "b"}}
+	// stock = {size = 2, data = {{"figs", 1}, {"pears", 2}}}
+	std::map<std::string, int> stock = { { "pears", 2 }, { "figs", 1 } };
+	// wide = {size = 1, data = {{119 'w', ?}}}
+	std::map<char, long double> wide = { { 'w', 0 } };
+	std::map<int, int> nothing; // nothing = {size = 0, data = {}}
+	std::set<int> primes = { 5, 2, 3 }; // primes = {size = 3, data = {2, 3, 5}}
+	// names = {size = 1, data = {{7, "seven"}}}
+	std::unordered_map<int, std::string> names = { { 7, "seven" } };
+	std::unordered_set<long> seen = { 9 }; // seen = {size = 1, data = {9}}
+	std::list<int> queue = { 8, 9 }; // queue = {size = 2, data = {8, 9}}
+	std::deque<int> backlog = { 3, 4, 5 }; // backlog = {size = 2, data = {4, 5}}
+	std::list<int> ring = { 1 }; // ring = {size = 1, data = {1}}
+	std::vector<int> smashed; // smashed = {begin = 0x30, end = 0x10}
 	long bounds[] = { 0x30, 0x10 };
 
 	backlog.pop_front();

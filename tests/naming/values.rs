@@ -17,38 +17,49 @@ fn keep<T>(value: T) {
     unsafe { std::arch::asm!("/* {} */", in(reg) &value) }
 }
 
+#[no_mangle]
 #[inline(never)]
-fn field(table: &Table) -> u64 { unsafe { (*table.head.1).id } }
+pub fn field(table: &Table) -> u64 { unsafe { (*table.head.1).id } }
+#[no_mangle]
 #[inline(never)]
-fn chain(node: *const Node) -> u64 { unsafe { (*(*node).next).id } }
+pub fn chain(node: *const Node) -> u64 { unsafe { (*(*node).next).id } }
+#[no_mangle]
 #[inline(never)]
-fn element(table: &Table, i: usize) -> u64 { unsafe { (*table.rows[i]).id } }
+pub fn element(table: &Table, i: usize) -> u64 { unsafe { (*table.rows[i]).id } }
+#[no_mangle]
 #[inline(never)]
-fn slice(rows: &[*const Node], i: usize) -> u64 { unsafe { (*rows[i]).id } }
+pub fn slice(rows: &[*const Node], i: usize) -> u64 { unsafe { (*rows[i]).id } }
+#[no_mangle]
 #[inline(never)]
-fn volatile(register: *const u64) -> u64 { unsafe { register.read_volatile() } }
+pub fn counted(node: &Rc<Node>) -> u64 { unsafe { (*node.next).id } }
+#[no_mangle]
+#[inline(never)]
+pub fn raw(rows: *const *const Node, i: usize) -> u64 { unsafe { (**rows.add(i)).id } }
+#[no_mangle]
+#[inline(never)]
+pub fn reference(node: &Node) -> u64 { node.id }
 
 #[no_mangle]
 #[inline(never)]
 fn wrappers(case: &str, table: &Table) -> u64 {
-    let some = Some(4711u32); // Some(4711)
-    let none: Option<String> = None; // None
-    let named = Some(String::from("héllo")); // Some("héllo")
-    let boxed = Some(Box::new(7u8)); // Some(ADDRESS -> 7)
-    let failed: Result<u8, Level> = Err(Level::High); // Err(High)
-    let quit = Command::Quit; // Quit
-    let walk = Command::Move { to: Point { x: 1, y: -2 } }; // Move { to: Point { x: 1, y: -2 } }
-    let say = Command::Say(String::from("hi"), 3); // Say("hi", 3)
-    let tuple = (Meters(5), 'λ', true); // (Meters(5), 'λ', true)
-    let counted = Rc::new(Point { x: 3, y: 4 }); // ADDRESS Point { x: 3, y: 4 }
-    let samples = vec![311u32, 422]; // [311, 422]
-    let words = vec![String::from("a"), String::new()]; // ["a", ""]
-    let nothing: Vec<u8> = Vec::new(); // []
-    let array = [1u8, 2]; // [1, 2]
-    let part = &samples[1..]; // [422]
-    let path = PathBuf::from("/srv/x"); // "/srv/x"
-    let map = HashMap::from([(7u64, 8u64)]); // {7: 8}
-    let all = (&some, &none, &named, &boxed, &failed, &quit, &walk, &say, &tuple, &counted, &samples, &words, &nothing, &array, &part, &path, &map);
+    let some = Some(4711u32); // some = Some(4711)
+    let none: Option<String> = None; // none = None
+    let named = Some(String::from("héllo")); // named = Some("héllo")
+    let boxed = Some(Box::new(7u8)); // boxed = Some(ADDRESS -> 7)
+    let failed: Result<u8, Level> = Err(Level::High); // failed = Err(High)
+    let quit = Command::Quit; // quit = Quit
+    let walk = Command::Move { to: Point { x: 1, y: -2 } }; // walk = Move { to: Point { x: 1, y: -2 } }
+    let say = Command::Say(String::from("hi"), 3); // say = Say("hi", 3)
+    let tuple = (Meters(5), 'm', true); // tuple = (Meters(5), 'm', true)
+    let shared = Rc::new(Point { x: 3, y: 4 }); // shared = ADDRESS Point { x: 3, y: 4 }
+    let samples = vec![311u32, 422]; // samples = [311, 422]
+    let words = vec![String::from("a"), String::new()]; // words = ["a", ""]
+    let nothing: Vec<u8> = Vec::new(); // nothing = []
+    let array = [1u8, 2]; // array = [1, 2]
+    let part = &samples[1..]; // part = [422]
+    let path = PathBuf::from("/srv/x"); // path = "/srv/x"
+    let map = HashMap::from([(7u64, 8u64)]); // map = {7: 8}
+    let all = (&some, &none, &named, &boxed, &failed, &quit, &walk, &say, &tuple, &shared, &samples, &words, &nothing, &array, &part, &path, &map);
     let lone = Node { id: 1, next: table.head.1 };
 
     keep(&all);
@@ -58,7 +69,9 @@ fn wrappers(case: &str, table: &Table) -> u64 {
         "chain" => chain(&lone),
         "element" => element(table, table.size as usize),
         "slice" => slice(&table.rows, table.size as usize),
-        _ => volatile(table.head.1.cast()),
+        "counted" => counted(&Rc::new(lone)),
+        "raw" => raw(table.rows.as_ptr(), table.size as usize),
+        _ => reference(unsafe { &*table.head.1 }),
     };
     keep(&all);
     result

@@ -12,7 +12,7 @@ static const struct frame *find_caller(const struct stack *stack, const struct f
 {
 	const struct frame *end = stack->frames.at + stack->frames.nr;
 
-	while (++frame < end && frame->inlined)
+	while (++frame < end && (frame->inlined || frame->found_by == FOUND_BY_TAIL_CALL))
 		continue;
 	return frame < end && frame->found_by == FOUND_BY_CFI ? frame : NULL;
 }
@@ -82,41 +82,25 @@ static bool compute(struct activation *a, Dwarf_Die *die, unsigned int name, uns
 	       location_piece__read(location.pieces, &a->context, value);
 }
 
-/* 0 for an indirect call. */
-static u64 target_of_call(const struct activation *caller)
+bool activation__indirect_target(struct activation *a, u64 *target)
 {
-	const struct arch *arch = caller->context.arch;
-	u64 end = caller->frame->offset;
-	u8 code[MAX_CALL_LENGTH];
-	struct effect effect;
+	Dwarf_Die *call = locals__call_site(a->locals, a->frame->offset);
 
-	if (image__read(caller->placed.image, end - sizeof(code), code, sizeof(code)) !=
-	    sizeof(code))
-		return 0;
-	for (size_t length = 1; length <= sizeof(code); length++) {
-		if (arch->decode_effect(&effect, code + sizeof(code) - length, length,
-					end - length) &&
-		    effect.length == length && effect.kind == EFFECT_CALL && effect.target)
-			return effect.target;
-	}
-	return 0;
+	return call && compute(a, call, DW_AT_call_target, DW_AT_GNU_call_site_target, target);
 }
 
 /* If it led to another function, that has made a tail call, with other arguments. */
-static bool leads_to(struct activation *caller, Dwarf_Die *call, const struct activation *callee,
-		     u64 entry)
+static bool leads_to(struct activation *caller, const struct activation *callee, u64 entry)
 {
-	u64 target = target_of_call(caller), slot;
-	char *import __free = NULL;
+	struct destination to = image__called_before(caller->placed.image, caller->context.arch,
+						     caller->frame->offset);
+	char *import __free = to.slot ? image__import(caller->placed.image, to.slot) : NULL;
+	u64 target = to.address + caller->placed.bias;
 
-	if (!target)
-		return compute(caller, call, DW_AT_call_target, DW_AT_GNU_call_site_target,
-			       &target) &&
-		       target == entry + callee->placed.bias;
-	slot = image__stub_slot(caller->placed.image, caller->context.arch, target);
-	import = slot ? image__import(caller->placed.image, slot) : NULL;
-	return import ? frame__is(callee->frame, import) && callee->frame->own_name :
-			target + caller->placed.bias == entry + callee->placed.bias;
+	if (import)
+		return frame__is(callee->frame, import) && callee->frame->own_name;
+	return (to.address || activation__indirect_target(caller, &target)) &&
+	       target == entry + callee->placed.bias;
 }
 
 /* Whether tail calls may lead from @from round to the function at @entry. */
@@ -172,7 +156,7 @@ static void find_entry_values(struct activation *a)
 		return;
 	caller.depth = a->depth + 1;
 	call = locals__call_site(caller.locals, a->caller->offset);
-	if (call && leads_to(&caller, call, a, entry))
+	if (call && leads_to(&caller, a, entry))
 		take_arguments(a, &caller, call);
 }
 

@@ -23,6 +23,8 @@ struct activation {
 bool activation__init(struct activation *activation, const struct view *view,
 		      const struct stack *stack, const struct frame *frame);
 void activation__exit(struct activation *activation);
+/* For a frame that is at a call through a pointer: where in the process that led. */
+bool activation__indirect_target(struct activation *activation, u64 *target);
 /* Returns false if the expression is malformed. */
 bool activation__locate(struct activation *activation, struct description *where,
 			struct location *location);

@@ -6,6 +6,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#define ABI_TAG	   "[abi:"
 #define MAX_SYMBOL 4096
 
 struct demangled {
@@ -53,12 +54,12 @@ char *drop_abi_tags(char *name)
 {
 	char *tag = name, *end;
 
-	while (tag && (tag = strstr(tag, "[abi:")) && (end = strchr(tag, ']')))
+	while (tag && (tag = strstr(tag, ABI_TAG)) && (end = strchr(tag, ']')))
 		memmove(tag, end + 1, strlen(end));
 	return name;
 }
 
-char *demangle(const char *symbol)
+static char *demangle_with_tags(const char *symbol)
 {
 	char *name = xstrndup(symbol, MAX_SYMBOL);
 	struct demangled to;
@@ -71,10 +72,26 @@ char *demangle(const char *symbol)
 	return xstrndup(to.text, to.size);
 }
 
+char *demangle(const char *symbol)
+{
+	return drop_abi_tags(demangle_with_tags(symbol));
+}
+
+char *demangle_if_tagged(const char *symbol)
+{
+	char *name = symbol && strchr(symbol, 'B') ? demangle_with_tags(symbol) : NULL;
+
+	if (name && strstr(name, ABI_TAG))
+		return name;
+	free(name);
+	return NULL;
+}
+
 char *demangle_type(const char *mangled)
 {
 	static const char prefix[] = "typeinfo name for ";
-	char *symbol __free = xasprintf("_ZTS%s", mangled), *name __free = demangle(symbol);
+	char *symbol __free = xasprintf("_ZTS%s", mangled),
+		     *name __free = demangle_with_tags(symbol);
 
 	return xstrdup(strncmp(name, prefix, strlen(prefix)) ? mangled : name + strlen(prefix));
 }

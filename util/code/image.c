@@ -255,8 +255,9 @@ static void find_symbol(struct image *image, u64 address, struct image_symbol *s
 	}
 	found = own ?: symtab__find(&image->debug_symbols, address);
 	if (found)
-		*symbol = (struct image_symbol){ found->name, address - found->start, found->size,
-						 own, found->raw };
+		*symbol = (struct image_symbol){ found->name, address - found->start,
+						 found->size, own,
+						 found->raw,  found->tagged };
 }
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol)

@@ -30,6 +30,7 @@ struct image_symbol {
 	u64 offset, size;
 	bool own; /* the file that ran had it */
 	const char *raw; /* NULL if it is not from a symbol table */
+	const char *tagged; /* the name with its ABI tags; NULL if it has none */
 };
 
 struct code_range {

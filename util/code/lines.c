@@ -22,6 +22,7 @@ static void source_places__delete(void *value)
 	vec__for_each(place, &places->list) {
 		free(place->function);
 		free(place->file);
+		free(place->tagged);
 	}
 	vec__exit(&places->list);
 	free(places);
@@ -195,9 +196,13 @@ static void describe(struct source_places *places, Dwarf_Die *unit, u64 address)
 	}
 	do {
 		Dwarf_Die *die = scopes.nr ? &scopes.dies[--scopes.nr] : NULL;
+		struct source_place place = { .file = full_path(unit, file), .line = line };
 
-		vec__push(&places->list, (struct source_place){ die ? function__name(die) : NULL,
-								full_path(unit, file), line });
+		if (die) {
+			place.function = function__name(die);
+			place.tagged = demangle_if_tagged(die__string(die, DW_AT_linkage_name));
+		}
+		vec__push(&places->list, place);
 		if (scopes.nr) {
 			file = dwarf_filesrc(files, die__number(die, DW_AT_call_file), NULL, NULL);
 			line = (int)die__number(die, DW_AT_call_line);

@@ -11,6 +11,7 @@ struct source_place {
 	char *function; /* each may be NULL */
 	char *file;
 	u32 line;
+	char *tagged; /* the function with its ABI tags, if it has any */
 };
 
 /* Innermost first. All but the last were inlined. */

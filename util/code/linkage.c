@@ -128,7 +128,7 @@ u64 image__own_target(struct image *image, u64 slot)
 	return find_relocation(image, dynamic.tags[DT_RELA], 0, dynamic.nr_relative, slot).r_addend;
 }
 
-char *image__import(struct image *image, u64 slot)
+char *image__imported_symbol(struct image *image, u64 slot)
 {
 	struct dynamic dynamic = read_dynamic(image);
 	const u64 *tags = dynamic.tags;
@@ -145,7 +145,14 @@ char *image__import(struct image *image, u64 slot)
 		       &symbol))
 		return NULL;
 	image__read(image, tags[DT_STRTAB] + symbol.st_name, name, sizeof(name) - 1);
-	return *name ? demangle(name) : NULL;
+	return *name ? xstrdup(name) : NULL;
+}
+
+char *image__import(struct image *image, u64 slot)
+{
+	char *symbol __free = image__imported_symbol(image, slot);
+
+	return symbol ? demangle(symbol) : NULL;
 }
 
 /* It jumps through the slot; or loads from the slot's page, and jumps to what it got. */
@@ -173,6 +180,41 @@ u64 image__stub_slot(struct image *image, const struct arch *arch, u64 address)
 			break;
 	}
 	return 0;
+}
+
+struct destination image__destination(struct image *image, const struct arch *arch,
+				      const struct effect *effect)
+{
+	u64 slot = effect->in_memory && effect->is_relative ? effect->displacement : 0, own;
+
+	if (effect->target)
+		slot = image__stub_slot(image, arch, effect->target);
+	if (!slot)
+		return (struct destination){ effect->target };
+	/* Code that avoids the PLT goes by the GOT, and any other such slot is a variable. */
+	if (!effect->target && !image__is_constant(image, slot))
+		return (struct destination){};
+	own = effect->target ? 0 : image__own_target(image, slot);
+	return (struct destination){ own, own ? 0 : slot };
+}
+
+struct destination image__called_before(struct image *image, const struct arch *arch, u64 address)
+{
+	const struct image_layout *layout = image__layout(image);
+	u8 code[MAX_CALL_LENGTH];
+	struct effect effect;
+
+	if (!read_into(image, address - sizeof(code), &code))
+		return (struct destination){};
+	for (size_t length = 1; length <= sizeof(code); length++) {
+		if (arch->decode_effect(&effect, code + sizeof(code) - length, length,
+					address - length) &&
+		    effect.length == length && effect.kind == EFFECT_CALL &&
+		    (effect.target ? effect.target >= layout->start && effect.target < layout->end :
+				     effect.is_relative))
+			return image__destination(image, arch, &effect);
+	}
+	return (struct destination){};
 }
 
 bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset)

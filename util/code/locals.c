@@ -66,7 +66,8 @@ static void add_local(struct locals *locals, Dwarf_Die *die, u32 scope)
 			       scope, dwarf_tag(die) == DW_TAG_formal_parameter };
 	struct local *added;
 
-	if (!local.name || dwarf_hasattr(die, DW_AT_declaration))
+	/* Go has a "~r0" for a result with no name. */
+	if (!local.name || *local.name == '~' || dwarf_hasattr(die, DW_AT_declaration))
 		return;
 	added = vec__push(&locals->list, local);
 	/* gcc lists the parameters of an inlined call backwards. */
@@ -81,13 +82,14 @@ static void add_local(struct locals *locals, Dwarf_Die *die, u32 scope)
 static void add_call(struct locals *locals, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Addr address = 0;
+	Dwarf_Addr address = 0, start = 0;
 	bool is_tail = dwarf_hasattr(die, DW_AT_call_tail_call) ||
 		       dwarf_hasattr(die, DW_AT_GNU_tail_call);
 
 	if (dwarf_formaddr(dwarf_attr(die, DW_AT_call_return_pc, &attribute), &address))
 		dwarf_lowpc(die, &address);
-	vec__push(&locals->calls, (struct call_site){ *die, address, is_tail });
+	dwarf_formaddr(dwarf_attr(die, DW_AT_call_pc, &attribute), &start);
+	vec__push(&locals->calls, (struct call_site){ *die, address, start, is_tail });
 }
 
 static void add_children(struct locals *locals, Dwarf_Die parent, u32 scope, int depth,
@@ -180,7 +182,16 @@ Dwarf_Die call_site__callee(Dwarf_Die *call)
 
 bool die__describe(Dwarf_Die *die, unsigned int name, u64 address, struct description *found)
 {
-	return die__attribute(die, name, &found->attribute) &&
-	       dwarf_getlocation_addr(&found->attribute, address, &found->ops, &found->nr, 1) > 0 &&
+	Dwarf_Attribute *attribute = die__attribute(die, name, &found->attribute);
+	Dwarf_Block block;
+
+	if (!attribute)
+		return false;
+	/* Go keeps an older form, which libdw refuses. A short one has the same bytes as the new.
+	 */
+	if (attribute->form == DW_FORM_block1 && !dwarf_formblock(attribute, &block) &&
+	    block.length <= INT8_MAX)
+		attribute->form = DW_FORM_exprloc;
+	return dwarf_getlocation_addr(attribute, address, &found->ops, &found->nr, 1) > 0 &&
 	       found->nr;
 }

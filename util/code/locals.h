@@ -25,6 +25,7 @@ struct local {
 struct call_site {
 	Dwarf_Die die;
 	u64 return_address; /* may be 0 for a tail call */
+	u64 address; /* of the instruction; 0 unless that is given instead */
 	bool is_tail;
 };
 

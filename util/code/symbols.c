@@ -80,6 +80,7 @@ void symbols__name(struct symbols *symbols, struct frame *frame)
 	frame->function = symbol.name;
 	frame->function_offset = symbol.offset + frame->after_call;
 	frame->symbol = symbol.raw;
+	frame->tagged = symbol.tagged;
 	frame->own_name = symbol.own;
 	frame->beside_libc = image__layout(placed.image)->needs_libraries;
 }
@@ -104,9 +105,10 @@ void symbols__add_source(struct symbols *symbols, const struct stack *stack,
 			struct frame *added = vec__push(&full->frames, *frame);
 
 			added->inlined = place != vec__last(&places->list);
-			added->function = added->inlined  ? place->function :
-					  frame->function ?:
-							    place->function;
+			if (added->inlined || !frame->function) {
+				added->function = place->function;
+				added->tagged = place->tagged;
+			}
 			added->file = place->file;
 			added->line = place->line;
 		}

@@ -19,7 +19,7 @@ static int rank_of(const char *name, bool is_local)
 void symtab__add_one(struct symtab *symtab, u64 start, u64 size, const char *raw, bool is_local)
 {
 	vec__push(&symtab->symbols,
-		  (struct symbol){ start, size, raw, NULL, rank_of(raw, is_local) });
+		  (struct symbol){ start, size, raw, .rank = rank_of(raw, is_local) });
 }
 
 static bool covers_addresses(const GElf_Sym *sym)
@@ -82,8 +82,10 @@ void symtab__finish(struct symtab *symtab)
 
 void symtab__exit(struct symtab *symtab)
 {
-	vec__for_each(symbol, &symtab->symbols)
+	vec__for_each(symbol, &symtab->symbols) {
 		free(symbol->name);
+		free(symbol->tagged);
+	}
 	vec__exit(&symtab->symbols);
 }
 
@@ -96,7 +98,10 @@ const struct symbol *symtab__find(struct symtab *symtab, u64 address)
 
 		if (address - symbol->start >= symbol->size)
 			continue;
-		symbol->name = symbol->name ?: demangle(symbol->raw);
+		if (!symbol->name) {
+			symbol->name = demangle(symbol->raw);
+			symbol->tagged = demangle_if_tagged(symbol->raw);
+		}
 		return symbol;
 	}
 	return NULL;

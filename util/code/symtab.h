@@ -10,6 +10,7 @@ struct symbol {
 	u64 start, size;
 	const char *raw; /* in the ELF file */
 	char *name; /* demangled on first use */
+	char *tagged; /* likewise, if it has ABI tags */
 	int rank; /* among those at one address, the lowest wins */
 };
 

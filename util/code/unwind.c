@@ -261,27 +261,40 @@ static bool step(struct walker *w, struct frame *frame, struct frame *next, enum
 	return link != GO_CALLED || may_be_caller(w, next, frame);
 }
 
+static void walk(struct walker *w, struct frame next, struct stack *stack)
+{
+	struct frame *frame;
+	bool is_base;
+
+	do {
+		if (stack->frames.nr >= MAX_FRAMES) {
+			stack->end = STACK_TOO_DEEP;
+			return;
+		}
+		frame = vec__push(&stack->frames, next);
+		is_base = is_base_of_fiber(w, frame);
+		frame->after_call &= !is_base;
+		view__name(w->view, frame);
+		stack->end = STACK_OUTERMOST;
+	} while (!is_base && step(w, frame, &next, &stack->end));
+}
+
 void unwind(const struct view *view, const struct memory *memory, const struct registers *regs,
 	    struct stack *stack)
 {
 	struct walker w = { view, view->snapshot->host.arch, memory, .scan_budget = SCAN_BUDGET };
 	struct registers first = *regs;
-	struct frame next, *frame;
-	bool is_base;
 
 	goroutine__find(&w.goroutine, view->snapshot, &first);
-	next = frame_of(w.arch, &first, FOUND_BY_REGISTERS);
-	do {
-		if (stack->frames.nr == MAX_FRAMES) {
-			stack->end = STACK_TOO_DEEP;
-			return;
-		}
-		frame = vec__push(&stack->frames, next);
-		is_base = is_base_of_fiber(&w, frame);
-		frame->after_call &= !is_base;
-		view__name(view, frame);
-		stack->end = STACK_OUTERMOST;
-	} while (!is_base && step(&w, frame, &next, &stack->end));
+	walk(&w, frame_of(w.arch, &first, FOUND_BY_REGISTERS), stack);
+}
+
+void unwind_onward(const struct view *view, const struct frame *frame, struct stack *stack)
+{
+	struct walker w = { view, view->snapshot->host.arch, &view->space->memory,
+			    .scan_budget = SCAN_BUDGET };
+
+	walk(&w, *frame, stack);
 }
 
 static void add_lone_frame(const struct view *view, u64 ip, struct stack *stack)

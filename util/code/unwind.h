@@ -8,7 +8,9 @@
 /* Fills @stack, which must be empty, with named frames. The stack's bytes are in @memory. */
 void unwind(const struct view *view, const struct memory *memory, const struct registers *regs,
 	    struct stack *stack);
-/* The same from where @thread is. It stays empty for a thread that was only listed. */
+/* Appends @frame, which has been found in some other way, and its callers. */
+void unwind_onward(const struct view *view, const struct frame *frame, struct stack *stack);
+/* As unwind(), from where @thread is. It stays empty for a thread that was only listed. */
 void unwind_thread(const struct view *view, const struct thread *thread, struct stack *stack);
 /*
  * The same from @delivery, and no further than --stack-size: that is all that two snapshots of one

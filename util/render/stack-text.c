@@ -41,6 +41,8 @@ static const char *doubt_of(const struct frame *frame)
 {
 	if (frame->inlined)
 		return " (inlined)";
+	if (frame->found_by == FOUND_BY_TAIL_CALL)
+		return " (tail call)";
 	if (frame->found_by == FOUND_BY_FRAME_POINTER)
 		return " (by frame pointer)";
 	if (frame->found_by == FOUND_BY_SCAN)

@@ -2,7 +2,9 @@
 /* The stacks of a report, with their lines, inlined calls and variables. */
 #include "analysis/outcome/handlers.h"
 #include "analysis/report/build.h"
+#include "code/cgo.h"
 #include "code/source.h"
+#include "code/tail-calls.h"
 #include "code/unwind.h"
 #include "code/variables.h"
 #include "runtimes/frames.h"
@@ -16,23 +18,8 @@ struct builder {
 	const struct analysis *analysis;
 	bool is_brief;
 	size_t others_budget;
+	struct hashmap tail_calls;
 };
-
-/* No variables are read if @budget is NULL. */
-static struct stack with_source(struct builder *b, const struct stack *plain, size_t *budget)
-{
-	struct stack full;
-
-	symbols__add_source(b->analysis->symbols, plain,
-			    b->is_brief && stack__own_frame(plain) ? module__is_runtime : NULL,
-			    &full);
-	/* Who asks for no memory to be copied wants no values, not even those in registers. */
-	if (budget && !b->is_brief && b->analysis->snapshot.space.memory.regions.nr)
-		stack__read_variables(&full, &b->analysis->facts.view, budget, &b->report->strings);
-	vec__for_each(frame, &full.frames)
-		frame->role = frame__role(frame);
-	return full;
-}
 
 static struct stack copy_of(const struct stack *stack)
 {
@@ -46,6 +33,28 @@ static struct stack copy_of(const struct stack *stack)
 			vec__push(&added->variables, *variable);
 	}
 	return copy;
+}
+
+/* @budget is NULL for a stack of an earlier time, of which memory says nothing. */
+static struct stack with_source(struct builder *b, const struct stack *plain, size_t *budget)
+{
+	const struct view *view = &b->analysis->facts.view;
+	struct stack calls = copy_of(plain), full;
+
+	if (budget)
+		stack__add_cgo_callers(&calls, view);
+	if (budget && !b->is_brief)
+		stack__add_tail_calls(&calls, view, &b->tail_calls);
+	symbols__add_source(b->analysis->symbols, &calls,
+			    b->is_brief && stack__own_frame(plain) ? module__is_runtime : NULL,
+			    &full);
+	vec__exit(&calls.frames);
+	/* Who asks for no memory to be copied wants no values, not even those in registers. */
+	if (budget && !b->is_brief && b->analysis->snapshot.space.memory.regions.nr)
+		stack__read_variables(&full, view, budget, &b->report->strings);
+	vec__for_each(frame, &full.frames)
+		frame->role = frame__role(frame);
+	return full;
 }
 
 /* The verdict went by less of it. */
@@ -148,6 +157,7 @@ void report__add_stacks(struct report *report, const struct analysis *analysis, 
 	if (is_brief)
 		return;
 	add_all_related(&b);
+	hashmap__exit(&b.tail_calls, free);
 	report->source_line = report__keep(report,
 					   source__line(&analysis->symbols->supplier,
 							stack__headline(&report->stack, NULL)));

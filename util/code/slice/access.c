@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/slice/access.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/text.h"
+#include "code/slice/library.h"
 
 #define MAX_DEPTH  24
 #define MAX_VISITS 4096
@@ -12,8 +14,11 @@
 /* An object on the way down. */
 struct path {
 	struct name name;
+	enum syntax syntax;
 	bool is_pointee; /* the text is that of a pointer to it */
-	/* Inside the C++ library, the text stays that of the class, and this is the last member. */
+	bool is_implicit; /* and a member can be named as if it were not */
+	Dwarf_Die builtin; /* of Rust or Go, that it is inside; or all zeros */
+	/* Inside a library, the text stays that of the class, and this is the last member. */
 	const char *internal;
 };
 
@@ -65,93 +70,8 @@ void name__settle(struct name *name)
 	if (!name->is_object && type__is_reference(name->type)) {
 		name->type = type__target(name->type);
 		name->is_object = true;
+		name->is_reference = !name->is_library;
 	}
-}
-
-static bool is_internal(const char *member)
-{
-	return starts_with(member, "_M_") ||
-	       (starts_with(member, "__") && member[strlen(member) - 1] == '_');
-}
-
-/* How a program gets at a member of libstdc++ or libc++: "" if by the class itself. Or NULL. */
-static const char *accessor_of(const char *internal)
-{
-	static const char *const accessors[][2] = {
-		{ "_M_head_impl", "" },
-		{ "_M_ptr", "" },
-		{ "_M_current", "" },
-		{ "_M_node", "" },
-		{ "_M_cur", "" },
-		{ "_M_i", "" },
-		{ "_M_elems", "" },
-		{ "_M_invoker", "" },
-		{ "_M_start", "data()" },
-		{ "_M_finish", "end()" },
-		{ "_M_p", "data()" },
-		{ "_M_str", "data()" },
-		{ "_M_len", "size()" },
-		{ "_M_value", "value()" },
-		{ "__ptr_", "" },
-		{ "__begin_", "data()" },
-		{ "__end_", "end()" },
-		{ "__elems_", "" },
-		{ "_M_string_length", "size()" },
-		{ "_M_atomic", "" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(accessors); i++) {
-		if (!strcmp(internal, accessors[i][0]))
-			return accessors[i][1];
-	}
-	return NULL;
-}
-
-/* What stands for @member, where the member @outer gives it another meaning. */
-static const char *internal_within(const char *outer, const char *member)
-{
-	if (!strcmp(outer, "_M_b"))
-		return "_M_atomic";
-	/* A deque's ends are iterators, and are not the deque. */
-	return !strcmp(outer, "_M_start") || !strcmp(outer, "_M_finish") ? "_M_deque_end" : member;
-}
-
-static bool is_handle(Dwarf_Die type)
-{
-	static const char *const classes[] = {
-		"unique_ptr<", "shared_ptr<",	     "vector<",	     "array<", "deque<",
-		"optional<",   "__normal_iterator<", "basic_string<"
-	};
-	const char *name = die__string(&type, DW_AT_name);
-
-	for (size_t i = 0; name && i < ARRAY_SIZE(classes); i++) {
-		if (starts_with(name, classes[i]))
-			return true;
-	}
-	return false;
-}
-
-static bool add_member(struct path *path, const char *member)
-{
-	const char *joint = path->is_pointee ? "->" : ".";
-
-	if (!name__bracket(&path->name))
-		return false;
-	if (!path->name.field)
-		path->name.field = strlen(path->name.text) + strlen(joint);
-	path->is_pointee = false;
-	/* The two compilers add the class's name to it in different ways. */
-	return name__append(&path->name, "%s%s", joint,
-			    starts_with(member, "_vptr") ? "_vptr" : member);
-}
-
-static bool leave_library(struct path *path)
-{
-	const char *accessor = path->internal ? accessor_of(path->internal) : "";
-
-	path->name.is_library = path->internal;
-	path->internal = NULL;
-	return accessor && (!*accessor || add_member(path, accessor));
 }
 
 static bool dereference(struct path *path)
@@ -162,14 +82,71 @@ static bool dereference(struct path *path)
 	return !was_pointee || surround(&path->name, "*", "");
 }
 
+static bool add_member(struct path *path, const char *member)
+{
+	const char *joint = path->is_pointee && path->syntax == SYNTAX_C ? "->" : ".";
+
+	if (path->syntax == SYNTAX_RUST && !path->is_implicit && !dereference(path))
+		return false;
+	if (!name__bracket(&path->name))
+		return false;
+	if (!path->name.field)
+		path->name.field = strlen(path->name.text) + strlen(joint);
+	path->is_pointee = false;
+	/* A tuple's members are numbers. */
+	if (path->syntax == SYNTAX_RUST && starts_with(member, "__") && isdigit((u8)member[2]))
+		member += 2;
+	/* The two compilers add the class's name to it in different ways. */
+	return name__append(&path->name, "%s%s", joint,
+			    starts_with(member, "_vptr") ? "_vptr" : member);
+}
+
+/* It stands for its pointer, as a smart pointer does. */
+static bool leave_builtin(struct path *path, Dwarf_Die type, const char *member)
+{
+	enum builtin builtin = builtin_of(path->syntax, type);
+
+	if (is_any_of(member, LIST("len", "length")))
+		return path->syntax == SYNTAX_RUST ?
+			       add_member(path, "len()") :
+			       dereference(path) && surround(&path->name, "len(", ")");
+	if (type__tag(path->name.type) != DW_TAG_pointer_type)
+		return false;
+	if (builtin == BUILTIN_NON_NULL)
+		return add_member(path, "as_ptr()");
+	/* That of a Vec points to bytes, whatever it holds. */
+	if (builtin == BUILTIN_SEQUENCE)
+		path->name.element = type__template_argument(type, 0).addr ?
+					     type__template_argument(type, 0) :
+					     type__target(path->name.type);
+	path->is_pointee &= path->syntax == SYNTAX_GO || !path->is_implicit;
+	return true;
+}
+
+static bool leave_library(struct path *path)
+{
+	const char *internal = path->internal, *accessor;
+	Dwarf_Die builtin = path->builtin;
+
+	path->name.is_library = internal;
+	path->internal = NULL;
+	path->builtin = (Dwarf_Die){};
+	if (builtin.addr)
+		return leave_builtin(path, builtin, internal);
+	accessor = internal ? cxx__accessor_of(internal) : "";
+	return accessor && (!*accessor || add_member(path, accessor));
+}
+
 static void finish(struct resolver *r, struct path path)
 {
 	if (leave_library(&path) && dereference(&path))
 		names__add(r->found, &path.name);
 }
 
+/* If the path is still at a pointer, the subscript is that pointer's. */
 static bool add_subscript(struct resolver *r, struct path *path, const struct sum *index)
 {
+	bool is_arithmetic = path->is_pointee && path->syntax != SYNTAX_C;
 	struct buffer text __buffer = {};
 	size_t length = strlen(path->name.text), data = strlen(".data()");
 
@@ -184,8 +161,15 @@ static bool add_subscript(struct resolver *r, struct path *path, const struct su
 		buffer__printf(&text, "%lld", index->constant);
 	}
 	path->is_pointee = false;
-	return name__bracket(&path->name) &&
-	       name__append(&path->name, "[%s]", buffer__string(&text));
+	if (!name__bracket(&path->name))
+		return false;
+	if (!is_arithmetic)
+		return name__append(&path->name, "[%s]", buffer__string(&text));
+	return path->syntax == SYNTAX_RUST &&
+	       name__append(&path->name, ".%s(%s)",
+			    *buffer__string(&text) == '-' ? "offset" : "add",
+			    buffer__string(&text)) &&
+	       surround(&path->name, "*", "");
 }
 
 /* Takes the multiples of @size out of @offset. */
@@ -217,6 +201,7 @@ static void descend_array(struct resolver *r, struct path path, struct sum offse
 	size_t nr = type__dimensions(path.name.type, lengths);
 
 	path.name.type = type__target(path.name.type);
+	path.is_pointee &= !path.is_implicit;
 	if (!leave_library(&path) || !dereference(&path))
 		return;
 	for (size_t i = 0; i < nr; i++) {
@@ -249,18 +234,33 @@ static bool may_hold(struct resolver *r, const struct member *member, const stru
 	return (u64)within < size || (is_last && type__tag(member->type) == DW_TAG_array_type);
 }
 
+/* Takes NULL, for a base class or an anonymous member. */
+static bool enter_name(struct path *path, const char *member)
+{
+	if (!member)
+		return true;
+	if (path->syntax == SYNTAX_RUST && rust__is_counted_block(path->name.type))
+		return is_any_of(member, LIST("value", "data"));
+	if (!path->builtin.addr && builtin_of(path->syntax, path->name.type))
+		path->builtin = path->name.type;
+	if (path->builtin.addr)
+		path->internal = member;
+	else if (path->syntax == SYNTAX_C && cxx__is_internal(member))
+		path->internal = cxx__internal_within(path->internal ?: "", member);
+	else
+		return leave_library(path) && add_member(path, member);
+	return true;
+}
+
 static void enter_member(struct resolver *r, struct path path, const struct member *member,
 			 struct sum offset, int depth)
 {
 	/* A bit field is read with its neighbours. */
 	if (member->bit_size || member->offset > MAX_OFFSET)
 		return;
-	path.name.type = member->type;
-	if (member->name && is_internal(member->name)) {
-		path.internal = internal_within(path.internal ?: "", member->name);
-	} else if (member->name && (!leave_library(&path) || !add_member(&path, member->name))) {
+	if (!enter_name(&path, member->name))
 		return;
-	}
+	path.name.type = member->type;
 	descend(r, path, sum__plus(offset, -(s64)member->offset), depth + 1);
 }
 
@@ -296,7 +296,9 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 	path.name.type = globals__complete(access->lines, path.name.type);
 	if (depth >= MAX_DEPTH || !path.name.type.addr || offset.is_lost)
 		return;
-	if (access->wanted == WANT_HANDLE && is_at_start && is_handle(path.name.type)) {
+	if (access->wanted == WANT_HANDLE && is_at_start &&
+	    (cxx__is_handle(path.name.type) || builtin_of(path.syntax, path.name.type))) {
+		path.is_pointee &= !path.is_implicit;
 		finish(r, path);
 		return;
 	}
@@ -310,32 +312,60 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 		finish(r, path);
 }
 
+/* Rust looks through all but a raw pointer, and Go through any. */
+static bool is_implicit(enum syntax syntax, Dwarf_Die pointer)
+{
+	if (syntax != SYNTAX_RUST)
+		return syntax == SYNTAX_GO;
+	pointer = type__bare(pointer);
+	return *(die__string(&pointer, DW_AT_name) ?: "") != '*' ||
+	       rust__is_counted_block(type__target(pointer));
+}
+
+static struct path begin_path(const struct name *base)
+{
+	struct path path = { *base, .is_pointee = !base->is_object };
+
+	path.syntax = die__syntax(&path.name.type);
+	path.is_implicit = is_implicit(path.syntax, base->type);
+	path.name.is_object = path.name.is_reference = false;
+	path.name.field = 0;
+	path.name.element = (Dwarf_Die){};
+	path.name.sum = path.name.index = (struct sum){};
+	if (path.is_pointee)
+		path.name.type = base->element.addr ? base->element : type__target(base->type);
+	/* A variable that Go has moved to the heap is described by a pointer, "&name". */
+	if (path.is_pointee && path.syntax == SYNTAX_GO && *base->text == '&') {
+		memmove(path.name.text, path.name.text + 1, strlen(path.name.text));
+		path.is_pointee = false;
+	}
+	return path;
+}
+
 void access__resolve(const struct access *access, const struct name *base, struct sum offset,
 		     struct names *found)
 {
 	struct resolver r = { access, found };
-	struct path path = { *base, !base->is_object };
+	struct path path = begin_path(base);
+	bool is_sequence = base->element.addr;
 	size_t first = found->nr;
 	struct sum index;
 	s64 size;
 
-	path.name.is_object = false;
-	path.name.field = 0;
-	path.name.sum = path.name.index = (struct sum){};
 	if (offset.constant > MAX_OFFSET || offset.constant < -MAX_OFFSET ||
-	    (path.is_pointee && type__tag(base->type) != DW_TAG_pointer_type))
+	    (!base->is_object && type__tag(base->type) != DW_TAG_pointer_type))
 		return;
-	if (path.is_pointee)
-		path.name.type = type__target(base->type);
-	descend(&r, path, offset, 0);
+	if (!is_sequence)
+		descend(&r, path, offset, 0);
 	size = (s64)min(type__size(path.name.type), MAX_OFFSET);
 	if (found->nr > first || !path.is_pointee || !size)
 		return;
 	index = take_index(&offset, size);
 	/* Beyond a struct's end there is more often a larger struct than another of its kind. */
-	if (!index.nr &&
+	if (!is_sequence && !index.nr &&
 	    (!index.constant || (type__has_members(path.name.type) && !base->is_library)))
 		return;
+	path.is_pointee = !is_sequence;
 	if (add_subscript(&r, &path, &index))
 		descend(&r, path, offset, 0);
 }

@@ -15,7 +15,9 @@ struct name {
 	Dwarf_Die type;
 	struct sum sum; /* its value... */
 	bool is_object; /* ...or if this is set, its address */
-	bool is_library; /* a pointer inside one of the C++ library's classes */
+	bool is_library; /* a pointer inside one of the classes of a language's library */
+	bool is_reference; /* the source has a reference, and no pointer */
+	Dwarf_Die element; /* of the Vec, slice or string whose pointer it is; else all zeros */
 	struct sum index; /* the last access's variable subscript; lost if it has several */
 	u8 field; /* where in the text the last access begins */
 	u8 union_end; /* where the text goes on into one of several members that fit; or 0 */
@@ -33,7 +35,7 @@ struct names {
 enum wanted {
 	WANT_SCALAR, /* of exactly the size */
 	WANT_ANYTHING, /* whatever begins there */
-	WANT_HANDLE, /* a smart pointer, a container or an iterator of the C++ library */
+	WANT_HANDLE, /* a smart pointer, a container or an iterator of the language's library */
 };
 
 struct access {

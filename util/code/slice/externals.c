@@ -2,6 +2,7 @@
 /* Names for what lies outside a function: global variables, and the functions that it calls. */
 #include "base/text.h"
 #include "code/slice/callee.h"
+#include "code/slice/library.h"
 #include "code/slice/naming.h"
 
 #define MAX_BASES 16
@@ -146,6 +147,30 @@ static bool apply_method(struct naming *n, u32 call, const char *method, struct 
 	return name__append(handle, "[%s]", buffer__string(&index));
 }
 
+/* The same for Rust. Any other function goes by its name, without the types that follow that. */
+static bool name_rust_call(struct naming *n, u32 call, struct name *callee, struct name *name)
+{
+	const char *own = die__string(&callee->type, DW_AT_name) ?: "";
+	struct text method = textf("%.*s", (int)strcspn(own, "<"), own);
+	bool is_element = is_any_of(method.s, LIST("index", "index_mut"));
+	Dwarf_Die result = die__follow(&callee->type, DW_AT_type);
+	struct sum receiver = argument_of(n, call, 0);
+	struct names names = {};
+
+	if (starts_with(callee->text, "<alloc::") && type__tag(result) == DW_TAG_pointer_type &&
+	    (is_element || is_any_of(method.s, LIST("deref", "deref_mut"))))
+		naming__object(n, &receiver, call, (struct access){ WANT_HANDLE }, &names);
+	if (!names__agree(&names, name) ||
+	    builtin_of(SYNTAX_RUST, name->type) !=
+		    (is_element ? BUILTIN_SEQUENCE : BUILTIN_COUNTED)) {
+		*name = (struct name){ .type = result };
+		return *own && name__append(name, "%s()", method.s);
+	}
+	name->is_object = is_element;
+	name->type = is_element ? type__target(result) : result;
+	return !is_element || apply_method(n, call, "operator[]", name);
+}
+
 /* A class shares the start of its table with its first base. */
 static Dwarf_Die find_virtual(struct naming *n, Dwarf_Die class, u64 slot, int depth)
 {
@@ -201,6 +226,8 @@ static bool name_call(struct naming *n, u32 point, struct name *name)
 	struct names names = {};
 	struct sum sum;
 
+	if (die__syntax(&callee.type) == SYNTAX_RUST)
+		return name_rust_call(n, point, &callee, name);
 	if (callee.is_library) {
 		sum = argument_of(n, point, 0);
 		naming__object(n, &sum, point, (struct access){ WANT_HANDLE }, &names);
@@ -236,6 +263,7 @@ void naming__result(struct naming *n, struct node *result, struct names *found)
 		return;
 	name.sum = sum__of(result);
 	name.field = name.union_end = 0;
+	name.is_reference = false;
 	name__settle(&name);
 	names__add(found, &name);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/slice/naming.h"
 
+#include "base/text.h"
+
 #define MAX_DEPTH 10
 #define MAX_WORK  300
 
@@ -65,6 +67,20 @@ bool names__agree(const struct names *names, struct name *agreed)
 	}
 	agreed->union_end = 0;
 	return true;
+}
+
+const char *names__word_for_null(const struct names *names, const char *text)
+{
+	names__for_each(name, names) {
+		Dwarf_Die type = name->type;
+
+		if (!text || strcmp(name->text, text) != 0)
+			continue;
+		if (name->is_reference || starts_with(die__string(&type, DW_AT_name) ?: "", "&"))
+			return "a null reference";
+		return die__syntax(&type) == SYNTAX_GO ? "nil" : NULL;
+	}
+	return NULL;
 }
 
 struct index_request {

@@ -54,6 +54,9 @@ void naming__put_number(struct naming *naming, const struct sum *sum, u32 point,
 /* The first of @names, or what the members of a union share. False if that is nothing. */
 bool names__agree(const struct names *names, struct name *agreed);
 
+/* What the source would call the one of @names that is @text, if it were null. NULL for "null". */
+const char *names__word_for_null(const struct names *names, const char *text);
+
 /* In variables.c: calls @found for each variable that may stand for a part of @sum, best first. */
 typedef void binding_fn(struct naming *naming, const struct binding *binding, void *arg);
 void naming__for_each_variable(struct naming *naming, const struct sum *sum, u32 point,

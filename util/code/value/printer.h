@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the files that write a value share. text.c has the forms of DWARF, and the others a
- * language. */
+/* What the files that write a value share: DWARF's own forms, and then each language's. */
 #ifndef SEGVMON_CODE_VALUE_PRINTER_H
 #define SEGVMON_CODE_VALUE_PRINTER_H
 
