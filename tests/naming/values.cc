@@ -50,6 +50,7 @@ KEEP void wrappers(Account &account, const std::shared_ptr<Tariff> &passed)
 {
 	std::optional<int> some = 4711; // some = 4711
 	std::optional<int> none; // none = nullopt
+	std::optional<std::optional<int>> nested(std::in_place); // nested = {nullopt}
 	std::optional<std::string> label = "short"; // label = "short"
 	std::variant<long, std::string> route = "relay"; // route = {index = 1, value = "relay"}
 	std::variant<long, int> twin = 7L; // twin = {index = 0, value = 7}
@@ -64,8 +65,8 @@ KEEP void wrappers(Account &account, const std::shared_ptr<Tariff> &passed)
 	std::atomic<int> counter(5); // counter = 5
 	mine::optional<int> namesake = { 3 }; // namesake = {fallback = 3}
 
-	USE(&some, &none, &label, &route, &twin, &owned, &empty, &shared, &weak, &text, &part,
-	    &pair, &row, &counter, &namesake);
+	USE(&some, &none, &nested, &label, &route, &twin, &owned, &empty, &shared, &weak, &text,
+	    &part, &pair, &row, &counter, &namesake);
 	describe(account);
 	USE(&passed);
 }
@@ -86,14 +87,16 @@ KEEP void containers(Account &account)
 	std::deque<int> backlog = { 3, 4, 5 }; // backlog = {size = 2, data = {4, 5}}
 	std::list<int> ring = { 1 }; // ring = {size = 1, data = {1}}
 	std::vector<int> smashed; // smashed = {begin = 0x30, end = 0x10}
+	std::list<int> endless = { 1 }; // endless = {size = 18446744073709551615, data = {...}}
 	long bounds[] = { 0x30, 0x10 };
 
 	backlog.pop_front();
 	memcpy((void *)&smashed, bounds, sizeof(bounds));
+	((long *)&endless)[2] = -1;
 	// Both libraries have a node's two links just before its value.
 	((void **)&ring.front())[-1] = ((void **)&ring.front())[-2] = (void **)&ring.front() - 2;
 	USE(&words, &stock, &wide, &nothing, &primes, &names, &seen, &queue, &backlog, &ring,
-	    &smashed);
+	    &smashed, &endless);
 	wrappers(account, std::make_shared<Tariff>(Tariff{ 99 }));
 }
 

@@ -7,6 +7,8 @@
 #include "code/value/printer.h"
 
 #define MAX_HEIGHT 64
+/* A longer one is damaged, or has not been constructed yet, and its elements would be made up. */
+#define MAX_LENGTH (1ULL << 40)
 
 /* What a container holds: a key alone, or a pair. */
 struct element {
@@ -46,7 +48,7 @@ static bool element__init(struct element *e, struct printer *p, const struct dat
 /* Returns false if the list has ended. */
 static bool put_element(struct printer *p, const struct element *e, struct list *list, u64 address)
 {
-	if (!list__next_at(p, list, address))
+	if (list->length > MAX_LENGTH || !list__next_at(p, list, address))
 		return false;
 	buffer__puts(p->out, e->mapped.addr ? "{" : "");
 	put_item_at(p, e->container, e->key, address);
@@ -83,7 +85,7 @@ static bool put_vector(struct printer *p, const struct element *e)
 	    !datum__word(p, d, "_M_impl._M_finish|__end_", &finish))
 		return false;
 	length = (finish - start) / e->size;
-	if (finish < start || (finish - start) % e->size) {
+	if (length > MAX_LENGTH || (finish - start) % e->size) {
 		buffer__printf(p->out, "{begin = 0x%llx, end = 0x%llx}", start, finish);
 		return true;
 	}
@@ -206,7 +208,7 @@ static void put_nodes(struct printer *p, const struct element *e, const struct l
 		      u64 node, struct list *list)
 {
 	u64 path[MAX_HEIGHT], left;
-	bool is_in_gap = false;
+	bool is_in_gap = false, has_gaps = false;
 	size_t height = 0;
 
 	while (node || height) {
@@ -218,15 +220,19 @@ static void put_nodes(struct printer *p, const struct element *e, const struct l
 		}
 		is_in_gap |= node != 0;
 		if (!height)
-			return;
+			break;
 		node = path[--height];
-		if (is_in_gap && list__next(p, list))
+		has_gaps |= is_in_gap;
+		if (is_in_gap && list->length <= MAX_LENGTH && list__next(p, list))
 			buffer__puts(p->out, "...");
 		is_in_gap = false;
 		if (!put_element(p, e, list, node + round_up(way->end, e->alignment)) ||
 		    !printer__fetch_word(p, node + way->next, &node))
 			return;
 	}
+	/* The last has been written, so what the count falls short by was in the gaps. */
+	if (has_gaps && !is_in_gap)
+		list->length = list->nr_written;
 }
 
 static bool put_tree(struct printer *p, const struct element *e)

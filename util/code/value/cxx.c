@@ -123,6 +123,17 @@ static bool put_weak_pointer(struct printer *p, const struct datum *d)
 	return put_smart_pointer(p, &unfollowed);
 }
 
+/* In braces if it is an optional too, whose nullopt would pass for that of the outer one. */
+static void put_engaged(struct printer *p, struct datum value)
+{
+	Dwarf_Die type = type__bare(value.type);
+	bool is_nested = starts_with(die__string(&type, DW_AT_name) ?: "", "optional<");
+
+	buffer__puts(p->out, is_nested ? "{" : "");
+	put_datum(p, value);
+	buffer__puts(p->out, is_nested ? "}" : "");
+}
+
 static bool put_optional(struct printer *p, const struct datum *d)
 {
 	struct datum value;
@@ -133,10 +144,10 @@ static bool put_optional(struct printer *p, const struct datum *d)
 		return false;
 	if (!datum__word(p, d, "_M_payload._M_engaged|__engaged_", &is_engaged) || is_engaged > 1)
 		buffer__putc(p->out, '?');
-	else if (is_engaged)
-		put_datum(p, value);
-	else
+	else if (!is_engaged)
 		buffer__puts(p->out, "nullopt");
+	else
+		put_engaged(p, value);
 	return true;
 }
 
