@@ -1,33 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/cgo.h"
 
+#include "code/unwind-go.h"
 #include "code/unwind.h"
 #include "model/limits.h"
 #include "runtimes/go/go.h"
 
 #define CALLBACK "runtime.cgocallback"
 
-/* Makes @frame the caller that the frame record at *@fp names, and *@fp that caller's. */
-static bool read_record(const struct view *view, u64 *fp, struct frame *frame)
+/* Makes @frame the caller that the frame record at @fp names. */
+static bool read_record(const struct view *view, u64 fp, struct frame *frame)
 {
 	const struct arch *arch = view->snapshot->host.arch;
 	u64 record[2];
 
-	if (memory__read(&view->space->memory, *fp, record, sizeof(record)) != sizeof(record))
+	if (memory__read(&view->space->memory, fp, record, sizeof(record)) != sizeof(record))
 		return false;
-	*frame = (struct frame){ record[1], *fp + sizeof(record),
-				 .found_by = FOUND_BY_FRAME_POINTER, .after_call = true };
-	*fp = record[0];
+	*frame = (struct frame){ record[1], fp + sizeof(record), .found_by = FOUND_BY_CFI,
+				 .after_call = true };
 	registers__set(&frame->regs, arch->ip, frame->ip);
 	registers__set(&frame->regs, arch->sp, frame->sp);
-	registers__set(&frame->regs, arch->fp, *fp);
+	registers__set(&frame->regs, arch->fp, record[0]);
 	view__name(view, frame);
 	return view__follows_call(view, frame->ip);
 }
 
+/* Go's table gives no registers, but C's frame pointer is saved next to the return address. */
+static bool find_c_caller(const struct view *view, const struct frame *crosscall,
+			  struct frame *caller)
+{
+	struct registers regs;
+	enum go_link link;
+
+	return go__step(view, &view->space->memory, crosscall, &(struct goroutine){}, &regs,
+			&link) == CFI_STEPPED &&
+	       read_record(view, regs.value[view->snapshot->host.arch->sp] - 2 * WORD_SIZE, caller);
+}
+
 /*
  * @callback changes stacks and keeps its frame pointer, so the record of its callee leads to the
- * other stack. With a link register, crosscall2 makes no record, and the chain is broken.
+ * other stack. With a link register, crosscall2 lays its frame out in another way.
  */
 static void add_c_frames(struct stack *stack, const struct view *view, const struct frame *callback)
 {
@@ -37,9 +49,10 @@ static void add_c_frames(struct stack *stack, const struct view *view, const str
 
 	if (view->snapshot->host.arch->link != NO_REG ||
 	    !memory__read_word(&view->space->memory, callback->sp - 2 * WORD_SIZE, &fp) ||
-	    !read_record(view, &fp, &crosscall) || !frame__is(&crosscall, "crosscall2") ||
-	    !read_record(view, &fp, &caller))
+	    !read_record(view, fp, &crosscall) || !frame__is(&crosscall, "crosscall2") ||
+	    !find_c_caller(view, &crosscall, &caller))
 		return;
+	crosscall.found_by = FOUND_BY_FRAME_POINTER;
 	vec__push(&stack->frames, crosscall);
 	first = stack->frames.nr;
 	unwind_onward(view, &caller, stack);

@@ -274,13 +274,15 @@ void stack__add_tail_calls(struct stack *stack, const struct view *view, struct 
 		struct way way = full.frames.nr ? way_between(view, stack, frame, known) :
 						  (struct way){};
 
-		while (way.nr)
-			view__name(view, vec__push(&full.frames,
-						   (struct frame){ .ip = way.jumps[--way.nr],
-								   .sp = frame->sp,
-								   .found_by = FOUND_BY_TAIL_CALL,
-								   .after_call = true,
-								   .is_supplement = true }));
+		while (way.nr) {
+			struct frame gone = { way.jumps[--way.nr], frame->sp,
+					      .found_by = FOUND_BY_TAIL_CALL, .after_call = true,
+					      .is_supplement = true };
+
+			view__name(view, &gone);
+			if (!frame__is_runtime(&gone))
+				vec__push(&full.frames, gone);
+		}
 		vec__push(&full.frames, *frame);
 	}
 	vec__exit(&stack->frames);
