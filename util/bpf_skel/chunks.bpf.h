@@ -320,9 +320,25 @@ __noinline int copy_damage(struct crawl *crawl, struct outbox *out, u64 nr)
 	return 0;
 }
 
+/* Whether the sound chunk is in a bin shows in the links that lead back to it. */
+__noinline int copy_back_link(struct crawl *crawl, struct outbox *out, u64 nr)
+{
+	u64 links;
+
+	if (!crawl)
+		return 0;
+	links = user_word(crawl->roots.sound_chunk + CHUNK_HEADER + nr * sizeof(u64)) +
+		CHUNK_HEADER;
+	if (find_area(crawl, links) >= AREA_DATA && links + 2 * sizeof(u64) <= crawl->area.end)
+		copy_piece(crawl, out, links, 2 * sizeof(u64));
+	return 0;
+}
+
 static long damage_step(u32 i, struct crawl_loop *loop)
 {
 	copy_damage(loop->crawl, loop->out, i);
+	if (i < 2)
+		copy_back_link(loop->crawl, loop->out, i);
 	push_batch(loop, false);
 	return 0;
 }

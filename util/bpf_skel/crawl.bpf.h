@@ -17,6 +17,8 @@
 #define FIELD_REACH	 4096ULL
 #define LEAST_LINK	 0x400 /* a scrambled null, in a program that is not PIE */
 #define CODE_BEFORE	 48
+#define GLOBAL_RUN_UP	 512ULL
+#define MAX_RUN_UPS	 2
 #define FIRST_STACK_ROOT (NR_GPRS + CODE_BEFORE)
 
 #define ENVIRONMENT_PIECE  4096ULL
@@ -110,7 +112,7 @@ static long visit_step(u32 i, struct crawl_loop *loop)
 /* Where a global, or a far field, has just been loaded from: no register leads there. Or 0. */
 __noinline u64 copy_loaded_word(struct crawl *crawl, struct outbox *out, u64 at)
 {
-	u64 address;
+	u64 address, word;
 
 	opaque(at);
 	if (!crawl || at >= CODE_BEFORE)
@@ -123,7 +125,17 @@ __noinline u64 copy_loaded_word(struct crawl *crawl, struct outbox *out, u64 at)
 	if (address + sizeof(u64) > crawl->area.end ||
 	    !copy_piece(crawl, out, address, sizeof(u64)))
 		return 0;
-	return user_word(address);
+	word = user_word(address);
+	/* What has overwritten a global pointer may have come from the array before it. */
+	if (word >= LEAST_TARGET && (word >= USER_ADDR_LIMIT || word == crawl->suspect) &&
+	    crawl->nr_run_ups++ < MAX_RUN_UPS) {
+		u64 size = address - crawl->area.start < GLOBAL_RUN_UP ?
+				   address - crawl->area.start :
+				   GLOBAL_RUN_UP;
+
+		copy_piece(crawl, out, address - size, size);
+	}
+	return word;
 }
 
 /* Queues root @nr: the registers, then what was just loaded, then the stack. False at the end. */
@@ -192,7 +204,7 @@ __noinline int crawl_begin(struct crawl *crawl)
 	crawl->budget = CRAWL_BUDGET;
 	crawl->head = crawl->tail = crawl->nr_lookups = crawl->batched = crawl->has_trap = 0;
 	crawl->suspect = crawl->wanted_bins = crawl->shim_state = crawl->log = 0;
-	crawl->nr_frees = crawl->nr_reused = crawl->nr_deep = 0;
+	crawl->nr_frees = crawl->nr_reused = crawl->nr_deep = crawl->nr_run_ups = 0;
 	return 0;
 }
 

@@ -41,7 +41,7 @@ struct crawl {
 	u8 code[64];
 	s64 budget;
 	u32 head, tail, nr_lookups, batched;
-	u32 has_trap;
+	u32 has_trap, nr_run_ups;
 	struct signal signal; /* whose registers and stack are being queued */
 	u64 thread_pointer, thread, tcache_slot; /* likewise, whose locals are being searched */
 

@@ -225,12 +225,12 @@ void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 	__u64 tag = *slot, nr = tag >> TAG_ENTRY_SHIFT;
 	struct free_entry *entry = &log->entries[nr];
 
+	self.shared.last_freed = address;
 	/* No block is there. The real free will object in its own way. */
 	if (address % sizeof(__u64) || address > TAG_ADDRESS_MASK)
 		return;
 	if (is_coarse || ticks - self.ticks > ticks_in_a_moment())
 		look_at_the_clock(ticks);
-	self.shared.last_freed = address;
 	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)
 		nr = take_entry();
 	else if (!(tag & TAG_REUSED))

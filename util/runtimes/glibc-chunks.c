@@ -89,3 +89,16 @@ struct heap_block glibc_heap__block_at(const struct glibc_heap *heap, u64 addres
 		return (struct heap_block){};
 	return glibc_heap__examine(heap, best + CHUNK_HEADER);
 }
+
+u64 glibc_heap__size_by_next(const struct glibc_heap *heap, u64 block)
+{
+	struct search s = { heap->memory, space__vma_at(&heap->snapshot->space, block) };
+
+	for (u64 size = CHUNK_MIN; s.vma && size < REACH; size += CHUNK_ALIGN) {
+		u64 chunk = block - CHUNK_HEADER + size, its = size_at(&s, chunk);
+
+		if (its && (chunk + its == s.vma->end || leads_on(&s, chunk, its)))
+			return size - WORD_SIZE;
+	}
+	return 0;
+}

@@ -10,5 +10,7 @@
  * at hand does not show a block that begins within 64 KiB before it.
  */
 struct heap_block glibc_heap__block_at(const struct glibc_heap *heap, u64 address);
+/* What can be used of a block whose header is lost, by the next that is sound; or 0. */
+u64 glibc_heap__size_by_next(const struct glibc_heap *heap, u64 block);
 
 #endif

@@ -5,9 +5,10 @@
 #include "model/patterns.h"
 #include "runtimes/glibc-abi.h"
 
-#define MAX_FAST_LINKS 256
-#define LATE_CACHES    42 /* from this release on, a thread may allocate and have no cache */
-#define MAX_BAD_LISTS  2
+#define MAX_FAST_LINKS	256
+#define LATE_CACHES	42 /* from this release on, a thread may allocate and have no cache */
+#define SCRAMBLED_LINKS 32 /* and from this one, links are */
+#define MAX_BAD_LISTS	2
 
 static bool is_heap(const struct glibc_heap *heap, u64 address)
 {
@@ -164,6 +165,52 @@ struct heap_block glibc_heap__examine(const struct glibc_heap *heap, u64 address
 	return block;
 }
 
+bool glibc_heap__is_linked(const struct glibc_heap *heap, u64 block)
+{
+	u64 chunk = block - CHUNK_HEADER, next = memory__word(heap->memory, block);
+	u64 previous = memory__word(heap->memory, block + WORD_SIZE);
+
+	return memory__word(heap->memory, next + CHUNK_HEADER + WORD_SIZE) == chunk &&
+	       memory__word(heap->memory, previous + CHUNK_HEADER) == chunk;
+}
+
+/* A list links addresses that are @skip before its blocks. Before 2.32 its links are plain. */
+static struct bad_link check_list(const struct glibc_heap *heap, u64 head, u64 skip, u64 bin)
+{
+	struct bad_link found = { .target = memory__word(heap->memory, head),
+				  .size = CHUNK_MIN + bin * CHUNK_ALIGN - WORD_SIZE };
+	u64 link;
+
+	for (int nr = 0; is_end_or_block(heap, found.target); nr++) {
+		found.block = found.target + skip;
+		found.state = skip ? BLOCK_IN_FAST_BIN : BLOCK_IN_CACHE;
+		if (!found.target || nr == MAX_FAST_LINKS ||
+		    chunk_size_at(heap, found.block) != found.size + WORD_SIZE ||
+		    !memory__read_word(heap->memory, found.block, &link))
+			return (struct bad_link){};
+		found.target = unscramble_link(found.block, link);
+		if (heap->release < SCRAMBLED_LINKS && is_end_or_block(heap, link))
+			found.target = link;
+	}
+	return found;
+}
+
+struct bad_link glibc_heap__find_bad_link(const struct glibc_heap *heap)
+{
+	const struct heap_roots *roots = &heap->snapshot->heap.roots;
+	u64 lists = tcache_lists_offset(chunk_size_at(heap, roots->tcaches[0]));
+	struct bad_link found = {};
+
+	if (!heap->is_in_use || !(heap->snapshot->process.flags & PROCESS_MAPS_WALKED))
+		return found;
+	for (u64 bin = 0; lists && bin < TCACHE_BINS && !found.size; bin++)
+		found = check_list(heap, roots->tcaches[0] + lists + bin * WORD_SIZE, 0, bin);
+	for (u64 bin = 0; roots->arenas[0] && bin < FAST_BINS && !found.size; bin++)
+		found = check_list(heap, roots->arenas[0] + ARENA_FAST_BINS + bin * WORD_SIZE,
+				   CHUNK_HEADER, bin);
+	return found;
+}
+
 const struct allocator_function *allocator_function__find(const char *symbol)
 {
 	static const struct allocator_function functions[] = {
@@ -206,4 +253,13 @@ bool glibc__reports_damage(const char *message)
 	return starts_with(message, "malloc(): ") || starts_with(message, "corrupted ") ||
 	       starts_with(message, "malloc_consolidate(): ") ||
 	       strstr(message, ": corrupted unsorted chunks");
+}
+
+bool glibc__reports_heap(const char *message)
+{
+	if (!message || strstr(message, "Assertion `"))
+		return message && strstr(message, ": malloc.c:");
+	return contains_any(message, LIST("alloc(): ", "free(): ", "chunk(): ", "consolidate(): ",
+					  "shutdown(): ", "double free or corruption", "corrupted ",
+					  "malloc.c:", "malloc assertion"));
 }

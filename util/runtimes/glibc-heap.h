@@ -35,11 +35,23 @@ struct heap_block {
 	u32 overwritten; /* how many of its first bytes the allocator has used */
 };
 
+/* A link of a free list that leads to no block. */
+struct bad_link {
+	u64 size; /* that can be used of the list's blocks; 0 if there is no such link */
+	u64 target;
+	u64 block; /* that has it; 0 if it is the head of the list by now */
+	enum block_state state;
+};
+
 void glibc_heap__init(struct glibc_heap *heap, const struct snapshot *snapshot, u32 release);
 /* The size is 0 if no block can begin at @address. */
 struct heap_block glibc_heap__examine(const struct glibc_heap *heap, u64 address);
 /* Whether a block may begin at @address, with the scrambled link of a free list in it. */
 bool glibc_heap__has_link(const struct glibc_heap *heap, u64 address);
+/* Whether the block is on the list of a bin, by the links alone. */
+bool glibc_heap__is_linked(const struct glibc_heap *heap, u64 block);
+/* In the crashed thread's cache, or its arena's fast bins. */
+struct bad_link glibc_heap__find_bad_link(const struct glibc_heap *heap);
 /* What can be used of a block with this header; 0 if it is none. */
 u64 glibc_heap__usable_size(u64 header);
 /* Whether that is where free() looks for the arena of a chunk that claims to be a thread's. */
@@ -57,6 +69,8 @@ struct allocator_function {
 
 /* By its symbol, mangled or not; NULL if it is no way into the allocator. */
 const struct allocator_function *allocator_function__find(const char *symbol);
+/* Whether an abort with this message is the allocator's. Takes NULL. */
+bool glibc__reports_heap(const char *message);
 /* Whether an abort with this message is for damage that was done before the call. */
 bool glibc__reports_damage(const char *message);
 

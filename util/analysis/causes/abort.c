@@ -28,6 +28,8 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 		return SUPPORT_NONE;
 	if (heap_facts__is_double_free(&f->heap))
 		finding->culprit = culprit__of_free(f, f->heap.first_of_two);
+	else if (f->heap.call.has_failed && f->heap.damage.free)
+		finding->culprit = culprit__of_free(f, f->heap.damage.free);
 	finding->is_exception = has_frame(f, "std::terminate") && has_frame(f, "__cxa_throw");
 	return SUPPORT_DECISIVE;
 }

@@ -36,7 +36,9 @@ enum support rule_heap_corruption(const struct facts *f, struct finding *finding
 		return SUPPORT_NONE;
 	if (!call->is_deep && !strcmp(call->function->name, "posix_memalign"))
 		return SUPPORT_NONE;
-	finding->likely = call->function->takes_block;
+	finding->likely = call->function->takes_block && f->heap.damage.kind <= DAMAGE_UNPLACED;
+	if (f->heap.damage.free)
+		finding->culprit = culprit__of_free(f, f->heap.damage.free);
 	return SUPPORT_SHOWN;
 }
 
@@ -110,7 +112,7 @@ static void add_proof(struct wording *w)
 				"the load.");
 }
 
-static void add_why_no_freer(struct wording *w)
+void add_why_no_freer(struct wording *w)
 {
 	u64 flags = w->f->snapshot->heap.roots.log_flags;
 
@@ -161,55 +163,35 @@ void word_freed(struct wording *w)
 			 f->has_address ? "bad pointer" : "divisor", buffer__string(&block));
 }
 
-static void put_damage(struct buffer *out, const struct damage *damage)
-{
-	u64 word = 0;
-
-	if (damage->is_text) {
-		buffer__printf(out, "the text \"%.*s%s\"", (int)damage->size, damage->bytes,
-			       damage->goes_on ? "..." : "");
-		return;
-	}
-	memcpy(&word, damage->bytes, min(damage->size, sizeof(word)));
-	buffer__printf(out, "0x%016llx", word);
-	if (*pattern_text(word).s)
-		buffer__printf(out, " (%s)", pattern_text(word).s);
-}
-
 void word_heap_corruption(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct allocator_call *call = &f->heap.call;
 	const struct damage *damage = &f->heap.damage;
 	struct buffer what __buffer = {};
+	const char *advice =
+		"this stack is innocent, so look for an earlier overflow or a write after free";
 
 	buffer__printf(&what, "%s failed on its own data", call->function->name);
-	if (damage->size) {
+	if (damage->kind == DAMAGE_UNPLACED) {
 		buffer__puts(&what, ", which had been overwritten with ");
-		put_damage(&what, damage);
-		add_evidence(
-			w,
-			"Those bytes are at 0x%llx. Look at who owns the block just before them.",
-			damage->address);
-	} else if (*pattern_text(facts__pointer(f)).s) {
+		damage__put_bytes(&what, damage);
+		add_evidence(w, "Those bytes are at 0x%llx.", damage->address);
+	} else if (!damage->kind && *pattern_text(facts__pointer(f)).s) {
 		buffer__printf(&what, ", where it found %s", pattern_text(facts__pointer(f)).s);
 	}
 	add_operand_registers(w);
 	if (call->is_reentered)
-		conclude(w,
-			 "Heap corruption: %s; it was called from a signal handler that had "
-			 "interrupted the allocator, which is not allowed.",
-			 buffer__string(&what));
+		advice = "it was called from a signal handler that had interrupted the allocator, "
+			 "which is not allowed";
+	else if (f->heap.given.kind)
+		advice = "it trusted the pointer that it was given";
+	else if (damage->kind > DAMAGE_UNPLACED)
+		advice = "this stack only met the damage";
 	else if (call->function->takes_block)
-		conclude(w,
-			 "Heap corruption: %s; an earlier write did that, unless the pointer that "
-			 "it was given is not a block in use.",
-			 buffer__string(&what));
-	else
-		conclude(w,
-			 "Heap corruption: %s; this stack is innocent, so look for an earlier "
-			 "overflow or a write after free.",
-			 buffer__string(&what));
+		advice = "an earlier write did that, unless the pointer that it was given is not a "
+			 "block in use";
+	conclude(w, "Heap corruption: %s; %s.", buffer__string(&what), advice);
 }
 
 static void lengthen(struct wording *w, const char *sentence)
@@ -219,20 +201,39 @@ static void lengthen(struct wording *w, const char *sentence)
 	conclude(w, "%s %s", summary, sentence);
 }
 
+/* Adds to the summary why libc gave up. Returns whether that is known. */
+static bool add_reason(struct wording *w)
+{
+	const struct heap_facts *heap = &w->f->heap;
+	struct buffer reason __buffer = {};
+
+	if (heap_facts__is_double_free(heap))
+		buffer__printf(&reason, "The block, at 0x%llx, is one that %s.",
+			       heap->freeing->address, freed_text(w->f, heap->first_of_two).s);
+	else if (!explain_refused_write(w, &reason) && !explain_given_pointer(w, &reason) &&
+		 !explain_damage(w, &reason))
+		return false;
+	lengthen(w, buffer__string(&reason));
+	return true;
+}
+
 static void add_allocator_notes(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct heap_facts *heap = &f->heap;
-	char *sentence __free = NULL, *place __free = NULL;
+	bool has_reason = add_reason(w);
+	char *place __free = NULL;
 
-	if (heap_facts__is_double_free(heap)) {
-		sentence = xasprintf("The block, at 0x%llx, is one that %s.",
-				     heap->freeing->address, freed_text(f, heap->first_of_two).s);
-		lengthen(w, sentence);
+	if (heap_facts__is_double_free(heap))
 		return;
-	}
-	if (f->abort_message && glibc__reports_damage(f->abort_message) && !heap->call.is_reentered)
-		lengthen(w, "The heap had been damaged before this call, which only found it.");
+	if (!has_reason && f->abort_message && glibc__reports_damage(f->abort_message) &&
+	    !heap->call.is_reentered)
+		lengthen(
+			w,
+			strstr(f->abort_message, "unaligned") ?
+				"The first 8 bytes of a freed block had been overwritten before "
+				"this call, most often by a write after free." :
+				"The heap had been damaged before this call, which only found it.");
 	if (f->abort_message && heap->call.is_reentered)
 		lengthen(w,
 			 "The call is from a signal handler that had interrupted the allocator.");
@@ -246,15 +247,27 @@ static void add_allocator_notes(struct wording *w)
 	}
 }
 
+/* Nothing shows that it led to this death, but it is a bug, and is often the cause. */
+static void add_damage_in_passing(struct wording *w)
+{
+	struct buffer text __buffer = {};
+
+	buffer__puts(&text, "The heap is damaged, which may be the cause. ");
+	if (explain_damage(w, &text))
+		lengthen(w, buffer__string(&text));
+}
+
 void add_heap_notes(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct heap_facts *heap = &f->heap;
 	char *place __free = heap->recycled ? place_of(f, heap->recycled) : NULL;
 
-	if ((heap->call.function || heap->freeing) &&
+	if ((heap->call.has_failed || heap->freeing || heap->refused.function) &&
 	    (w->finding->id == CAUSE_abort || w->finding->id == CAUSE_heap_corruption))
 		add_allocator_notes(w);
+	else if (heap->damage.kind)
+		add_damage_in_passing(w);
 	if (heap->stale_link)
 		add_evidence(
 			w,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A crash inside glibc's allocator: which call it is in, and what has overwritten its data. */
+/* Finds which call into glibc's allocator a thread is in. */
 #ifndef SEGVMON_ANALYSIS_FAULT_ALLOCATOR_H
 #define SEGVMON_ANALYSIS_FAULT_ALLOCATOR_H
 
@@ -7,6 +7,5 @@
 
 /* @has_glibc_heap lets the functions of a static program count. */
 struct allocator_call allocator_call__find(const struct facts *f, bool has_glibc_heap);
-void damage__find(struct damage *damage, const struct facts *f);
 
 #endif

@@ -4,6 +4,7 @@
 #define SEGVMON_ANALYSIS_FAULT_HEAP_FACTS_H
 
 #include "model/heap.h"
+#include "runtimes/glibc-fortify.h"
 #include "runtimes/glibc-heap.h"
 
 struct link;
@@ -23,6 +24,8 @@ struct freed_read {
 /* The call into the allocator that the thread is in. */
 struct allocator_call {
 	const struct allocator_function *function; /* NULL if it is in none */
+	const struct frame *caller; /* or NULL */
+	bool has_failed; /* the allocator itself has faulted or aborted, in whatever function */
 	bool is_deep; /* beyond the function's own code, which checks its argument */
 	bool is_reentered; /* from a signal handler that interrupted another */
 };
@@ -54,12 +57,42 @@ struct damage {
 	bool is_text, goes_on;
 };
 
+enum given_kind {
+	GIVEN_UNKNOWN, /* or nothing is wrong with it */
+	GIVEN_CONSTANT,
+	GIVEN_GLOBAL,
+	GIVEN_LOCAL,
+	/* These are in the heap. */
+	GIVEN_INSIDE, /* a block in use */
+	GIVEN_FREED,
+	GIVEN_IN_FREE_MEMORY,
+};
+
+/* What a free or a realloc that has failed was given. Each text may be empty. */
+struct given_pointer {
+	enum given_kind kind;
+	u64 address; /* or 0 */
+	char expression[MAX_OWNER];
+	char object[MAX_OWNER]; /* the variable there; or one that points to the block's start */
+	char text[MAX_DAMAGE / 2]; /* the first bytes that the binary has there */
+	struct heap_block block;
+};
+
+/* A call that _FORTIFY_SOURCE has stopped. */
+struct refused_write {
+	const struct checked_function *function; /* NULL if there is none */
+	char buffer[MAX_OWNER]; /* may be empty */
+	struct optional size, needed;
+};
+
 struct heap_facts {
 	struct glibc_heap glibc;
 	bool is_unread; /* the value came from what may be a heap, of a kind that is not known */
 	struct allocator_call call;
 	struct freed_read read;
 	struct damage damage;
+	struct given_pointer given;
+	struct refused_write refused;
 	/* The value was read from a block in use that is new since this free. */
 	const struct logged_free *recycled;
 	u64 stale_link; /* where the value lies as a free list's link, in a block not seen free */

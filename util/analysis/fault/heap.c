@@ -3,6 +3,8 @@
 
 #include "analysis/fault/allocator.h"
 #include "analysis/fault/facts.h"
+#include "analysis/fault/heap-call.h"
+#include "analysis/fault/heap-damage.h"
 #include "runtimes/frames.h"
 
 #define BLOCK_ALIGN   16ULL
@@ -230,15 +232,25 @@ static bool is_unread(const struct heap_facts *heap, const struct facts *f)
 void heap_facts__gather(struct heap_facts *heap, const struct facts *f)
 {
 	*heap = (struct heap_facts){ .freeing = find_freeing(f) };
-	glibc_heap__init(&heap->glibc, f->snapshot, f->is_trap ? find_glibc_release(f) : 0);
+	glibc_heap__init(&heap->glibc, f->snapshot,
+			 f->is_trap || f->abort_message ? find_glibc_release(f) : 0);
 	heap->is_unread = f->is_trap && f->snapshot->host.stack_size && is_unread(heap, f);
 	vec__for_each(free, &f->snapshot->heap.frees) {
 		if (free->flags & FREE_FIRST_OF_TWO)
 			heap->first_of_two = free;
 	}
 	heap->call = allocator_call__find(f, heap->glibc.is_in_use);
-	if (f->is_trap && heap->call.function)
-		damage__find(&heap->damage, f);
+	heap->call.has_failed = f->is_trap && !f->abort_message ?
+					heap->call.function != NULL :
+					glibc__reports_heap(f->abort_message);
+	damage__find(&heap->damage, f);
+	if (heap->call.has_failed)
+		given_pointer__find(&heap->given, f);
 	else if (f->is_trap && !heap->freeing)
 		find_read(heap, f);
+	/* What it was given may itself have been read from a freed block. */
+	if (f->is_trap && heap->call.function && !heap->call.is_deep &&
+	    heap->call.function->takes_block && heap->damage.kind <= DAMAGE_UNPLACED)
+		follow_provenance(heap, f);
+	refused_write__find(&heap->refused, f);
 }

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/fault/heap-damage.h"
+
+#include <ctype.h>
+
+#include "analysis/fault/heap-owner.h"
+#include "runtimes/frames.h"
+#include "runtimes/glibc-abi.h"
+#include "runtimes/glibc-chunks.h"
+
+#define LEAST_TEXT 4 /* characters */
+#define LEAD_IN	   16 /* are shown from before the word */
+#define MAX_EXCESS (4 * KiB)
+#define ALIKE_BITS 24 /* in which two elements of an array may differ */
+
+static bool has_text_at(const struct facts *f, u64 address)
+{
+	u8 byte;
+
+	return memory__read(f->memory, address, &byte, 1) && byte < 0x80 &&
+	       (isprint(byte) || byte == '\n' || byte == '\t');
+}
+
+static u64 text_from(const struct facts *f, u64 address, u64 limit)
+{
+	u64 length = 0;
+
+	while (length < limit && has_text_at(f, address + length))
+		length++;
+	return length;
+}
+
+static u64 text_before(const struct facts *f, u64 address, u64 limit)
+{
+	u64 length = 0;
+
+	while (length < limit && has_text_at(f, address - length - 1))
+		length++;
+	return length;
+}
+
+/* Text is shown with what leads up to it, from @floor on. Anything else is one word. */
+static void note_bytes(struct damage *damage, const struct facts *f, u64 floor)
+{
+	u64 word = damage->word, before = text_before(f, word, min(word - floor, LEAD_IN));
+	u64 after = text_from(f, word, MAX_DAMAGE - 2 * LEAD_IN);
+
+	damage->is_text = before + after >= LEAST_TEXT &&
+			  (after >= WORD_SIZE || !(u8)memory__word(f->memory, word + after) ||
+			   before >= LEAST_TEXT);
+	/* Four of a pointer's bytes are printable often enough. */
+	if (after < WORD_SIZE && space__vma_at(f->space, memory__word(f->memory, word)))
+		damage->is_text = false;
+	damage->goes_on = damage->is_text && has_text_at(f, word + after);
+	damage->address = damage->is_text ? word - before : word;
+	damage->size = memory__read(f->memory, damage->address, damage->bytes,
+				    damage->is_text ? before + after : WORD_SIZE);
+}
+
+/* Whether what is in the word carries on from the end of the block before it. */
+static bool carries_on(const struct facts *f, u64 word)
+{
+	u64 value = memory__word(f->memory, word), last = memory__word(f->memory, word - WORD_SIZE);
+
+	if (text_before(f, word, LEAST_TEXT) == LEAST_TEXT)
+		return has_text_at(f, word) || !(u8)value;
+	return value && last && !((value ^ last) >> ALIKE_BITS);
+}
+
+/* The log has the free of a chunk's first part, but the word may be in one that was merged. */
+static void blame_after_free(struct damage *damage, const struct facts *f, u64 reach)
+{
+	const struct logged_free *free = heap_evidence__free_of(&f->snapshot->heap,
+								damage->block.address);
+
+	damage->kind = DAMAGE_AFTER_FREE;
+	if (free && !(free->flags & FREE_REUSED) &&
+	    damage->word - free->address < glibc_heap__usable_size(free->check_word) + reach)
+		damage->free = free;
+}
+
+/* One character too many may leave a size that passes, and that leads the walk astray. */
+static bool has_stray_size(const struct facts *f, u64 chunk)
+{
+	u64 header = chunk + WORD_SIZE;
+
+	return text_before(f, header, WORD_SIZE) == WORD_SIZE && has_text_at(f, header);
+}
+
+static void judge_header(struct damage *damage, const struct facts *f)
+{
+	const struct heap_roots *roots = &f->snapshot->heap.roots;
+	const struct glibc_heap *heap = &f->heap.glibc;
+	u64 value = memory__word(f->memory, damage->word);
+
+	damage->kind = DAMAGE_OVERFLOW;
+	damage->is_sure = carries_on(f, damage->word);
+	if (!damage->is_sure && (roots->walk_flags & HEAP_WALK_AT_TOP) && chunk_size_of(value) &&
+	    (value & CHUNK_PREV_INUSE) && !(value >> 32)) {
+		*damage = (struct damage){ DAMAGE_TOP, .word = damage->word };
+		return;
+	}
+	if (!damage->is_sure && roots->earlier_chunk && has_stray_size(f, roots->sound_chunk)) {
+		damage->word = roots->sound_chunk + WORD_SIZE;
+		damage->block = glibc_heap__examine(heap, roots->earlier_chunk + CHUNK_HEADER);
+	}
+	damage->next_size = glibc_heap__size_by_next(heap, damage->word + WORD_SIZE);
+	if (!damage->is_sure && value >> 32 && damage->next_size &&
+	    glibc_heap__usable_size((u32)value) == damage->next_size) {
+		damage->kind = DAMAGE_UNDERFLOW;
+		damage->block = (struct heap_block){ damage->word + WORD_SIZE, damage->next_size };
+		damage->next_size = 0;
+	} else if (glibc_heap__is_linked(heap, damage->block.address)) {
+		/* free() would have refused it with that header after it. */
+		damage->block.state = BLOCK_IN_BIN;
+		blame_after_free(damage, f, WORD_SIZE);
+	}
+}
+
+/* glibc changes its chunks in several steps, and a signal may have come between two. */
+static bool may_be_half_done(const struct facts *f)
+{
+	const struct frame *first = f->stack->frames.at;
+
+	if (f->snapshot->heap.roots.walk_flags & HEAP_WALK_ARENA_BUSY)
+		return !f->heap.call.has_failed;
+	vec__for_each(frame, &f->stack->frames) {
+		bool is_interrupted = frame == first ? !f->is_trap && !f->aborter :
+						       frame->found_by == FOUND_BY_SIGNAL_FRAME;
+
+		if (is_interrupted && (!frame->function || frame__is_runtime(frame)))
+			return true;
+	}
+	return f->heap.call.function && !f->heap.call.has_failed;
+}
+
+/* free() has marked its block by the time of this check, and has not yet stored its size. */
+static bool is_left_by_the_abort(const struct facts *f)
+{
+	return f->abort_message && !strcmp(f->abort_message, "free(): corrupted unsorted chunks");
+}
+
+static void judge_walk(struct damage *damage, const struct facts *f)
+{
+	const struct heap_roots *roots = &f->snapshot->heap.roots;
+	struct heap_block block = glibc_heap__examine(&f->heap.glibc,
+						      roots->sound_chunk + CHUNK_HEADER);
+	u64 word = roots->damaged_word, value;
+
+	if (!word || !block.size || !memory__read_word(f->memory, word, &value))
+		return;
+	*damage = (struct damage){ .word = word, .block = block };
+	if (word == block.address + block.size) {
+		judge_header(damage, f);
+	} else {
+		damage->block.state = BLOCK_IN_BIN;
+		blame_after_free(damage, f, 0);
+		/* A write past the block before may skip the header, and hit just the links. */
+		damage->is_sure = word - block.address >= CHUNK_MIN ||
+				  text_from(f, block.address, WORD_SIZE) == WORD_SIZE;
+	}
+	note_bytes(damage, f,
+		   damage->kind == DAMAGE_UNDERFLOW ? word :
+		   damage->block.address	    ?:
+						      word);
+	if (damage->is_text && damage->word == damage->block.address + damage->block.size)
+		damage->excess = max(text_from(f, damage->word, MAX_EXCESS), 1);
+	if (!(damage->is_text && damage->is_sure) &&
+	    (may_be_half_done(f) ||
+	     (is_left_by_the_abort(f) && word - block.address >= block.size - WORD_SIZE &&
+	      chunk_size_of(memory__word(f->memory, block.address + block.size)))))
+		*damage = (struct damage){};
+}
+
+/* The block that had the link may have been handed out since, so only the log can name it. */
+static void judge_lists(struct damage *damage, const struct facts *f)
+{
+	struct bad_link link = glibc_heap__find_bad_link(&f->heap.glibc);
+
+	if (!link.size)
+		return;
+	*damage = (struct damage){ DAMAGE_AFTER_FREE, .word = link.block,
+				   .block = { link.block, link.size, link.state } };
+	if (link.block) {
+		blame_after_free(damage, f, 0);
+		note_bytes(damage, f, link.block);
+	}
+	vec__for_each(free, &f->snapshot->heap.frees) {
+		if (!link.block && (free->flags & FREE_LINK_WRITTEN) &&
+		    free->check_word == link.target) {
+			damage->free = free;
+			damage->word = damage->block.address = free->address;
+		}
+	}
+}
+
+/* Where the heap has @value, as a link or as a size; or 0. */
+static u64 find_in_heap(const struct facts *f, u64 value)
+{
+	if (value < NULL_REACH || space__vma_at(f->space, value))
+		return 0;
+	vec__for_each(region, &f->memory->regions) {
+		if (!facts__may_be_heap(f, region->address))
+			continue;
+		for (u64 skip = -region->address % WORD_SIZE; skip + WORD_SIZE <= region->size;
+		     skip += WORD_SIZE) {
+			u64 word;
+
+			memcpy(&word, region->bytes + skip, WORD_SIZE);
+			if (word == value || (word & ~CHUNK_FLAGS) == value)
+				return region->address + skip;
+		}
+	}
+	return 0;
+}
+
+static void judge_fault(struct damage *damage, const struct facts *f)
+{
+	const struct link *link = f->provenance.links;
+	bool is_still_there = f->provenance.nr_links && link->address.known && link->is_confirmed;
+
+	if (is_still_there && facts__may_be_heap(f, link->address.value) &&
+	    !space__vma_at(f->space, link->value.value))
+		damage->word = link->address.value;
+	else
+		damage->word = find_in_heap(f, f->base.value) ?: find_in_heap(f, f->index.value);
+	if (!damage->word)
+		return;
+	damage->kind = DAMAGE_UNPLACED;
+	note_bytes(damage, f, 0);
+}
+
+void damage__find(struct damage *damage, const struct facts *f)
+{
+	const struct allocator_call *call = &f->heap.call;
+
+	judge_walk(damage, f);
+	if (!damage->kind && call->has_failed)
+		judge_lists(damage, f);
+	if (!damage->kind && call->has_failed && f->is_trap)
+		judge_fault(damage, f);
+	/* A block that has been handed out again has an innocent owner. */
+	if (damage->block.address && (damage->kind != DAMAGE_AFTER_FREE || damage->block.state))
+		name_pointer_to(damage->owner, f, &damage->block);
+}
