@@ -41,8 +41,76 @@ test_look_alikes_are_not_claimed() {
 
 test_damage_is_shown() {
 	each written_after_free top_overwritten
-	crashes '(.[0].cause | .kind == "heap_corruption" and (.summary | test("zzzzzzzz.*innocent")))
-		and (.[1].cause | .kind == "abort" and (.summary | test("corrupted top size.*damaged before")))'
+	crashes '(.[0].cause | .kind == "heap_corruption" and (.summary | test("Write after free: .* 2008 bytes.*zzzzzzzz")))
+		and (.[1].cause | .kind == "abort" and (.summary | test("corrupted top size.* 24 bytes.*zzzzzzzz")))'
+}
+
+# The cases of heap_damage, each with what its summary must match.
+reasons() {
+	cat <<-'END'
+		overflow Heap overflow: the block of 24 bytes that req->path \(in serve\) points to .*long/index.html"
+		terminator Heap overflow: the block of 24 bytes that req->path .*four/ch\."
+		in_a_threads_arena Heap overflow: the block of 24 bytes that req->path
+		of_a_global Heap overflow: the block of 40 bytes that title points to .*TTTT
+		plausible_size gave up by itself.*heap is damaged.*header after (a|the) block of 24 bytes
+		underflow before the start of the block of 2008 bytes
+		stray_write header after a block of 24 bytes was overwritten with 0x7: .*stray
+		top_long_ago top is wrong.*which block that was is not known
+		past_a_freed_block Write after free: the block of 2008 bytes that line .*stale cursor
+		into_a_reused_block block of 24 bytes.*left from a larger one
+		link_in_a_cache write after free: a block of 56 bytes
+		link_in_a_fast_bin write after free: a block of 72 bytes
+		free_of_a_constant a constant in stock, "untitled"
+		free_of_a_global the global variable settings
+		free_of_a_local the local variable line \(in free_of_a_local\)
+		free_of_the_middle 5 bytes into (a|the) block of 104 bytes
+		free_twice Double free: .* 40 bytes
+		free_of_a_link use after free: .* 40 bytes
+		copy_too_long strcpy .* caption, which has room for 13 bytes; it needed 22
+		member_too_short strncpy .* admin\.name, which has room for 20 bytes; it needed 30
+		descriptor_too_high FD_SET, FD_CLR
+		smashed_canary variable label, of 12 bytes, .* 59 characters
+		sound_heap ^Abort: the program gave up [^.]*\.$
+		sound_among_threads ull pointer[^.]*\.$
+	END
+}
+
+# gives_reasons FILE...: their crashes are those cases, in that order.
+gives_reasons() {
+	local name pattern summary file
+
+	for file; do segvmon report --json "$file"; done | jq -r .cause.summary >summaries
+	same "$(wc -l <summaries)" "$(reasons | wc -l)"
+	while read -r name pattern && read -r summary <&3; do
+		[[ $summary =~ $pattern ]] || fail "$name: $summary"
+	done < <(reasons) 3<summaries
+}
+
+test_why_glibc_gave_up_from_a_recording() {
+	# shellcheck disable=SC2046 # many names
+	CASES=$WORKLOADS/heap_damage each $(reasons | cut -d ' ' -f 1)
+	gives_reasons segvmon.data
+	crashes 'all(.cause.culprit == null and (.signal != "SIGABRT" or .cause.kind == "abort"))'
+	segvmon report --scrub >out
+	lacks out 'index\.html|TTTT|untitled'
+}
+
+test_why_glibc_gave_up_from_a_core() {
+	local name cores=()
+
+	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
+	for name in $(reasons | cut -d ' ' -f 1); do
+		{ prlimit --core=unlimited "$WORKLOADS/heap_damage" "$name" || true; } 2>/dev/null
+		mv core* "of_$name"
+		cores+=("of_$name")
+	done
+	gives_reasons "${cores[@]}"
+}
+
+test_the_log_names_who_freed_what_was_written() {
+	CASES=$WORKLOADS/heap_damage with=--heap each past_a_freed_block link_in_a_cache freed_deep_down
+	crashes '[.[].cause.culprit | functions | map(select(. != "destroy"))[:2]] ==
+		[["drop", "past_a_freed_block"], ["drop", "link_in_a_cache"], ["drop", "freed_deep_down"]]'
 }
 
 test_a_static_program_has_the_verdict_and_a_warning() {

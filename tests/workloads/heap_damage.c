@@ -20,6 +20,7 @@ struct request {
 struct user {
 	long id;
 	char name[20];
+	int age;
 };
 
 static volatile long sink;
@@ -143,6 +144,17 @@ static KEEP void past_a_freed_block(void)
 	sink = (long)make(4000);
 }
 
+static KEEP void into_a_reused_block(void)
+{
+	char *line = make(2008);
+
+	make(24);
+	drop(line);
+	make(24);
+	fill(line, 'r', 2000);
+	sink = (long)make(1000);
+}
+
 static KEEP void link_in_a_cache(void)
 {
 	long *first = make(56), *second = make(56);
@@ -230,7 +242,7 @@ static KEEP void member_too_short(void)
 {
 	static struct user admin;
 
-	memcpy(admin.name, hide("a name that is far too long for it"), (size_t)hide((void *)30));
+	strncpy(admin.name, hide("root"), (size_t)hide((void *)30));
 	hide(&admin);
 }
 
@@ -240,6 +252,14 @@ static KEEP void descriptor_too_high(void)
 
 	FD_SET((long)hide((void *)FD_SETSIZE), &set);
 	hide(&set);
+}
+
+static KEEP __attribute__((optimize("stack-protector-all"))) void smashed_canary(void)
+{
+	char label[12], unit[20];
+
+	put(unit, "ms");
+	put(label, "a label that is longer than both of the arrays together are");
 }
 
 static KEEP void sound_heap(void)
@@ -252,6 +272,33 @@ static KEEP void sound_heap(void)
 			drop(block);
 	}
 	abort();
+}
+
+static KEEP void *churn(void *arg)
+{
+	char *kept[256] = {};
+
+	for (size_t i = (size_t)arg;; i = i * 69069 + 1) {
+		char **slot = &kept[(i >> 8) % 256];
+		size_t size = 8 + (i >> 16) % 3000;
+
+		free(*slot);
+		*slot = make(size);
+		fill(*slot, 'c', size < 64 ? size : 64);
+		sink++;
+	}
+	return arg;
+}
+
+static KEEP void sound_among_threads(void)
+{
+	pthread_t thread;
+
+	for (long i = 0; i < 3; i++)
+		pthread_create(&thread, NULL, churn, (void *)(i + getpid()));
+	while (sink < 5000)
+		sched_yield();
+	sink = *(long *)hide(NULL);
 }
 
 static KEEP int destroy(void *block, int depth)
@@ -285,11 +332,11 @@ int main(int argc, char **argv)
 		CASE(overflow),		CASE(terminator),	   CASE(in_a_threads_arena),
 		CASE(of_a_global),	CASE(plausible_size),	   CASE(underflow),
 		CASE(stray_write),	CASE(top_long_ago),	   CASE(past_a_freed_block),
-		CASE(link_in_a_cache),	CASE(link_in_a_fast_bin),  CASE(free_of_a_constant),
+		CASE(into_a_reused_block), CASE(link_in_a_cache),	CASE(link_in_a_fast_bin),  CASE(free_of_a_constant),
 		CASE(free_of_a_global), CASE(free_of_a_local),	   CASE(free_of_the_middle),
 		CASE(free_twice),	CASE(free_of_a_link),	   CASE(copy_too_long),
-		CASE(member_too_short), CASE(descriptor_too_high), CASE(sound_heap),
-		CASE(freed_deep_down),
+		CASE(member_too_short), CASE(descriptor_too_high), CASE(smashed_canary),
+		CASE(sound_heap),	CASE(sound_among_threads), CASE(freed_deep_down),
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(cases) / sizeof(*cases); i++) {

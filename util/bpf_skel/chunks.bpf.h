@@ -45,7 +45,7 @@ struct chunk_search {
 	u64 suspect; /* where the walk before ended, if this one is to confirm that */
 	u64 windows[NR_WINDOWS]; /* that have been walked */
 	u64 deadline;
-	u32 next_root, nr_walks, nr_heaps, is_alone;
+	u32 next_root, nr_walks, nr_heaps, is_alone, is_over;
 };
 
 /* Each goes with the scratch of the same number, and is claimed with it. */
@@ -219,11 +219,11 @@ __noinline int end_chain(struct crawl *crawl, struct chunk_search *search, u64 s
 	if (!crawl || !search)
 		return 0;
 	walk = &search->walk;
-	if (step == CHUNK_DAMAGED && is_worth_weighing(search))
+	if ((step == CHUNK_DAMAGED || step == CHUNK_HALF_FREED) && is_worth_weighing(search))
 		return weigh_damage(crawl, search);
 	if (search->origin == walk->start) {
 		if (step == CHUNK_LAST && search->is_alone && !crawl->roots.damaged_word)
-			crawl->roots.walk_flags = HEAP_WALK_WHOLE;
+			search->is_over = true;
 		walk->at = 0;
 		return 0;
 	}
@@ -264,7 +264,7 @@ static __always_inline bool search_chunks(struct crawl *crawl, struct outbox *ou
 	int step;
 
 	if (!search->walk.at) {
-		if (crawl->roots.walk_flags & (HEAP_WALK_FROM_START | HEAP_WALK_WHOLE))
+		if (search->is_over || (crawl->roots.walk_flags & HEAP_WALK_FROM_START))
 			return false;
 		if (search->next_root < crawl->tail && !crawl->roots.damaged_word)
 			try_next_root(crawl, search);
@@ -377,7 +377,7 @@ __noinline int search_begin(struct crawl *crawl, struct chunk_search *search, u6
 	__builtin_memset(search->windows, 0, sizeof(search->windows));
 	search->walk.at = search->walk.start = search->walk.end = 0;
 	search->walk.reader.readable.end = search->walk.reader.buffered = 0;
-	search->next_root = search->nr_walks = search->nr_heaps = 0;
+	search->next_root = search->nr_walks = search->nr_heaps = search->is_over = 0;
 	search->is_alone = nr_threads == 1;
 	search->deadline = tai + SEARCH_NS - nr_threads * NS_PER_THREAD;
 	crawl->nr_lookups = MAX_LOOKUPS / 2;

@@ -17,12 +17,19 @@ struct chunk_walk {
 	__u64 arena, top; /* 0 if not known; the second also if it is in another heap */
 	__u64 wrong_flags; /* that no header of this heap has */
 	__u64 at, before, earlier; /* three chunks, backwards; 0 where there is none yet */
-	__u64 damaged; /* the word's address, after CHUNK_DAMAGED */
+	__u64 damaged; /* the word's address, once there is one */
 	__u64 word;
 	struct heap_reader reader;
 };
 
-enum chunk_step { CHUNK_SOUND, CHUNK_DAMAGED, CHUNK_LAST, CHUNK_UNKNOWN };
+enum chunk_step {
+	CHUNK_SOUND,
+	CHUNK_DAMAGED,
+	CHUNK_HALF_FREED, /* it is damaged, or else free() has stopped half way; the next is sound
+			   */
+	CHUNK_LAST,
+	CHUNK_UNKNOWN,
+};
 
 /* The includer's. It sets walk->word, and returns whether it could. */
 HEAP_WALK_FUNCTION int load_heap_word(struct chunk_walk *walk, __u64 address);
@@ -96,6 +103,13 @@ static inline void chunk_walk__begin(struct chunk_walk *walk, __u64 chunk)
 	walk->before = walk->earlier = 0;
 }
 
+static inline void chunk_walk__pass(struct chunk_walk *walk, __u64 size)
+{
+	walk->earlier = walk->before;
+	walk->before = walk->at;
+	walk->at += size;
+}
+
 static inline void chunk_walk__note_damage(const struct chunk_walk *walk, __u64 flags,
 					   struct heap_roots *roots)
 {
@@ -130,13 +144,14 @@ HEAP_WALK_FUNCTION int chunk_walk__check_free(struct chunk_walk *walk, __u64 hea
 	/* Either the size at its end was written, or an overflow has cleared the header's flag. */
 	if (walk->word != size) {
 		__u64 next = heap_word(walk, links), after = walk->at + chunk_size_of(header);
-		int is_free = may_be_bin_link(next) &&
-			      heap_word(walk, next + CHUNK_HEADER + sizeof(__u64)) == chunk;
 
-		if (!is_free && (__u8)header)
-			is_free = chunk_size_of(heap_word(walk, after + sizeof(__u64))) - 1 <
-				  walk->end - after;
-		return chunk_walk__fail(walk, walk->at + (is_free ? 0 : sizeof(__u64)));
+		if (may_be_bin_link(next) &&
+		    heap_word(walk, next + CHUNK_HEADER + sizeof(__u64)) == chunk)
+			return chunk_walk__fail(walk, walk->at);
+		if (chunk_size_of(heap_word(walk, after + sizeof(__u64))) - 1 >= walk->end - after)
+			return chunk_walk__fail(walk, walk->at + sizeof(__u64));
+		walk->damaged = walk->at + ((__u8)header ? 0 : sizeof(__u64));
+		return CHUNK_HALF_FREED;
 	}
 	/* A large chunk has two more links, which may be null. */
 	for (__u64 i = 0; i < 4 && (i < 2 || size >= LARGE_CHUNK); i++) {
@@ -181,9 +196,7 @@ HEAP_WALK_FUNCTION int chunk_walk__step(struct chunk_walk *walk)
 		if (step != CHUNK_SOUND)
 			return step;
 	}
-	walk->earlier = walk->before;
-	walk->before = at;
-	walk->at = at + size;
+	chunk_walk__pass(walk, size);
 	return CHUNK_SOUND;
 }
 

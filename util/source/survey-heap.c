@@ -13,11 +13,14 @@ struct heap_reader {
 #define HEAP_WALK_FUNCTION static
 #include "runtimes/glibc-walk.h"
 
+/* What the allocator may have left so itself gives way to what it cannot have. */
+enum weight { NO_DAMAGE, HALF_FREED, IN_BUSY_ARENA, PLAIN };
+
 struct heap_survey {
 	struct chunk_walk walk;
 	struct heap_roots *roots;
 	u64 nr_chunks;
-	bool is_whole;
+	enum weight weight; /* of what the roots have */
 };
 
 /* A heap may be far larger than a record, so none of this is kept. */
@@ -36,27 +39,35 @@ static int load_heap_word(struct chunk_walk *walk, u64 address)
 	return true;
 }
 
-/* What is found in an arena that is busy gives way to what is found in another. */
+static void note_damage(struct heap_survey *s, enum chunk_step step)
+{
+	bool is_busy = chunk_walk__is_locked(&s->walk);
+	enum weight weight = step == CHUNK_HALF_FREED ? HALF_FREED :
+			     is_busy		      ? IN_BUSY_ARENA :
+							PLAIN;
+
+	if (weight <= s->weight || !s->walk.before)
+		return;
+	s->weight = weight;
+	chunk_walk__note_damage(
+		&s->walk, HEAP_WALK_FROM_START | (is_busy ? HEAP_WALK_ARENA_BUSY : 0), s->roots);
+}
+
 static void walk_heap(struct heap_survey *s)
 {
 	struct chunk_walk *walk = &s->walk;
-	struct heap_roots *roots = s->roots;
-	int step;
+	enum chunk_step step = CHUNK_SOUND;
 
-	if (roots->damaged_word && !(roots->walk_flags & HEAP_WALK_ARENA_BUSY))
-		return;
 	chunk_walk__begin(walk, walk->start);
-	do
+	while (step == CHUNK_SOUND && s->weight != PLAIN && s->nr_chunks++ < MAX_CHUNKS) {
 		step = chunk_walk__step(walk);
-	while (step == CHUNK_SOUND && ++s->nr_chunks < MAX_CHUNKS);
-	s->is_whole &= step == CHUNK_LAST;
-	if (step != CHUNK_DAMAGED || !walk->before ||
-	    (roots->damaged_word && chunk_walk__is_locked(walk)))
-		return;
-	chunk_walk__note_damage(walk,
-				HEAP_WALK_FROM_START |
-					(chunk_walk__is_locked(walk) ? HEAP_WALK_ARENA_BUSY : 0),
-				roots);
+		if (step == CHUNK_DAMAGED || step == CHUNK_HALF_FREED)
+			note_damage(s, step);
+		if (step != CHUNK_HALF_FREED)
+			continue;
+		chunk_walk__pass(walk, chunk_size_of(heap_word(walk, walk->at + WORD_SIZE)));
+		step = CHUNK_SOUND;
+	}
 }
 
 static void walk_main_heap(struct heap_survey *s, const struct space *space)
@@ -71,8 +82,6 @@ static void walk_main_heap(struct heap_survey *s, const struct space *space)
 	if (chunk_walk__enter_main(&s->walk, heap.start, heap.end, s->roots->tcaches[first],
 				   s->roots->arenas[first]))
 		walk_heap(s);
-	else
-		s->is_whole = false;
 }
 
 /* Two heaps that are full may be one mapping. */
@@ -89,15 +98,12 @@ static void walk_other_heaps(struct heap_survey *s, const struct vma *vma)
 void survey__walk_heaps(struct survey *survey)
 {
 	struct heap_roots *roots = &survey->snapshot->heap.roots;
-	struct heap_survey s = { .walk.reader.dump = survey->dump,
-				 .roots = roots,
-				 .is_whole = true };
+	struct heap_survey s = { .walk.reader.dump = survey->dump, .roots = roots };
 
-	if (!roots->tcaches[0] && !roots->tcaches[1])
+	/* A live process would change its heap under the walk. */
+	if (!survey->snapshot->nr_ended || (!roots->tcaches[0] && !roots->tcaches[1]))
 		return;
 	walk_main_heap(&s, &survey->snapshot->space);
 	vec__for_each(vma, &survey->snapshot->space.vmas)
 		walk_other_heaps(&s, vma);
-	if (!roots->damaged_word && s.is_whole)
-		roots->walk_flags = HEAP_WALK_WHOLE;
 }

@@ -7,16 +7,16 @@
 
 #define FAR_PAST 256
 
-static void put_text(struct buffer *out, const struct damage *damage)
+static void put_text(struct buffer *out, const void *text, size_t length, bool goes_on)
 {
 	buffer__puts(out, "the text \"");
-	for (const u8 *at = damage->bytes; at < damage->bytes + damage->size; at++) {
+	for (const u8 *at = text; length--; at++) {
 		if (isprint(*at))
 			buffer__putc(out, (char)*at);
 		else
 			buffer__puts(out, *at == '\n' ? "\\n" : "\\t");
 	}
-	buffer__puts(out, damage->goes_on ? "...\"" : "\"");
+	buffer__puts(out, goes_on ? "...\"" : "\"");
 }
 
 void damage__put_bytes(struct buffer *out, const struct damage *damage)
@@ -24,7 +24,7 @@ void damage__put_bytes(struct buffer *out, const struct damage *damage)
 	u64 word = 0;
 
 	if (damage->is_text) {
-		put_text(out, damage);
+		put_text(out, damage->bytes, damage->size, damage->goes_on);
 		return;
 	}
 	memcpy(&word, damage->bytes, min(damage->size, sizeof(word)));
@@ -69,17 +69,24 @@ static void put_overflow(struct buffer *out, const struct damage *damage, const 
 static void put_after_free(struct buffer *out, const struct damage *damage, const char *block,
 			   const char *bytes)
 {
-	buffer__printf(out, "%s after free: %s was written after it had been %s",
-		       damage->is_sure || damage->free ? "Write" : "Likely a write", block,
-		       damage->free && (damage->free->flags & FREE_BY_REALLOC) ?
-			       "freed by realloc" :
-			       "freed");
+	u64 offset = damage->word - damage->block.address;
+
+	if (damage->size_before) {
+		buffer__printf(
+			out,
+			"Free memory was overwritten: %s has %s at offset %llu. That was a write "
+			"after its free, or one past the end of the %llu bytes before it.",
+			block, bytes, offset, damage->size_before);
+		return;
+	}
+	buffer__printf(out, "%s after free: %s was written after it had been freed%s",
+		       damage->is_sure ? "Write" : "Likely a write", block,
+		       damage->free && (damage->free->flags & FREE_BY_REALLOC) ? " by realloc" :
+										 "");
 	if (damage->size)
-		buffer__printf(out, ", and has %s at offset %llu", bytes,
-			       damage->word - damage->block.address);
+		buffer__printf(out, ", and has %s at offset %llu.", bytes, offset);
 	else
-		buffer__puts(out, ", in its first 8 bytes");
-	buffer__putc(out, '.');
+		buffer__puts(out, ", in its first 8 bytes.");
 }
 
 static void add_place(struct wording *w, const struct damage *damage)
@@ -102,7 +109,7 @@ static void add_place(struct wording *w, const struct damage *damage)
 		add_evidence(
 			w, "malloc rounds sizes up: it gives such a block for %llu to %llu bytes.",
 			block->size < CHUNK_MIN ? 0 : block->size - CHUNK_ALIGN + 1, block->size);
-	if (damage->kind == DAMAGE_AFTER_FREE && !damage->is_sure)
+	if (damage->kind == DAMAGE_AFTER_FREE && !damage->is_sure && !damage->size_before)
 		add_evidence(w, "A write past the end of the block before it, that missed the "
 				"header between them, would look the same.");
 	if (damage->kind == DAMAGE_AFTER_FREE && !damage->free)
@@ -214,6 +221,22 @@ bool explain_refused_write(struct wording *w, struct buffer *out)
 				       "was told that it may write" :
 				       "needed",
 			       refused->needed.value);
+	buffer__putc(out, '.');
+	return true;
+}
+
+bool explain_overrun_array(struct wording *w, struct buffer *out)
+{
+	const struct overrun_array *array = &w->f->heap.overrun;
+	size_t shown = strlen(array->text);
+
+	if (!array->size)
+		return false;
+	buffer__printf(
+		out,
+		"The local variable %s, of %s, was written past its end, with %llu characters of ",
+		array->name, count_text(array->size, "byte", "bytes").s, array->length);
+	put_text(out, array->text, shown, shown < array->length);
 	buffer__putc(out, '.');
 	return true;
 }

@@ -210,8 +210,8 @@ static bool add_reason(struct wording *w)
 	if (heap_facts__is_double_free(heap))
 		buffer__printf(&reason, "The block, at 0x%llx, is one that %s.",
 			       heap->freeing->address, freed_text(w->f, heap->first_of_two).s);
-	else if (!explain_refused_write(w, &reason) && !explain_given_pointer(w, &reason) &&
-		 !explain_damage(w, &reason))
+	else if (!explain_refused_write(w, &reason) && !explain_overrun_array(w, &reason) &&
+		 !explain_given_pointer(w, &reason) && !explain_damage(w, &reason))
 		return false;
 	lengthen(w, buffer__string(&reason));
 	return true;
@@ -263,7 +263,8 @@ void add_heap_notes(struct wording *w)
 	const struct heap_facts *heap = &f->heap;
 	char *place __free = heap->recycled ? place_of(f, heap->recycled) : NULL;
 
-	if ((heap->call.has_failed || heap->freeing || heap->refused.function) &&
+	if ((heap->call.has_failed || heap->freeing || heap->refused.function ||
+	     heap->overrun.size) &&
 	    (w->finding->id == CAUSE_abort || w->finding->id == CAUSE_heap_corruption))
 		add_allocator_notes(w);
 	else if (heap->damage.kind)

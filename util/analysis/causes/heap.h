@@ -8,10 +8,11 @@
 /* It lengthens the summary if the heap is damaged, or shows why libc gave up. */
 void add_heap_notes(struct wording *w);
 
-/* For the files that share that work. Each of these three returns whether it has put anything. */
+/* For the files that share that work. Each explain_*() returns whether it has put anything. */
 bool explain_damage(struct wording *w, struct buffer *out);
 bool explain_given_pointer(struct wording *w, struct buffer *out);
 bool explain_refused_write(struct wording *w, struct buffer *out);
+bool explain_overrun_array(struct wording *w, struct buffer *out);
 void damage__put_bytes(struct buffer *out, const struct damage *damage);
 void add_why_no_freer(struct wording *w);
 

@@ -54,6 +54,16 @@ static struct optional value_of_argument(const struct facts *f, struct sliced_fr
 }
 
 /* An array goes by its own name, and not by the address of its first element. */
+static void name_address_of(char name[MAX_OWNER], const char *object)
+{
+	const char *index = strrchr(object, '[');
+
+	if (index && !strcmp(index, "[0]"))
+		snprintf(name, MAX_OWNER, "%.*s", (int)(index - object), object);
+	else
+		snprintf(name, MAX_OWNER, "&%.*s", MAX_OWNER - 2, object);
+}
+
 static void name_argument(char name[MAX_OWNER], const struct facts *f, struct sliced_frame *caller,
 			  int nr)
 {
@@ -61,22 +71,20 @@ static void name_argument(char name[MAX_OWNER], const struct facts *f, struct sl
 	struct sum sum = argument_of(f, caller, nr);
 	struct names names = {};
 	char *text __free = NULL;
+	struct name first;
 
 	if (frame__is_runtime(caller->frame) || !naming__init(&naming, caller))
 		return;
 	naming__value(&naming, &sum, caller->point, &names);
-	if (!names.nr)
-		naming__object(&naming, &sum, caller->point, (struct access){ WANT_ANYTHING },
-			       &names);
 	text = names__pick_text(&names, USE_AS_DATA);
-	if (!text)
-		return;
-	if (*text == '&' && type__tag(names.at->type) == DW_TAG_array_type)
-		snprintf(name, MAX_OWNER, "%s", text + 1);
-	else if (*text == '&' && !strcmp(find_last(text, "[") ?: "", "[0]"))
-		snprintf(name, MAX_OWNER, "%.*s", (int)(strlen(text) - strlen("&[0]")), text + 1);
-	else
+	if (text) {
 		snprintf(name, MAX_OWNER, "%s", text);
+		return;
+	}
+	names.nr = 0;
+	naming__object(&naming, &sum, caller->point, (struct access){ WANT_ANYTHING }, &names);
+	if (names__agree(&names, &first))
+		name_address_of(name, first.text);
 }
 
 static bool find_in_module(struct given_pointer *given, const struct facts *f)

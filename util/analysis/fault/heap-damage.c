@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "analysis/fault/heap-owner.h"
+#include "base/text.h"
 #include "runtimes/frames.h"
 #include "runtimes/glibc-abi.h"
 #include "runtimes/glibc-chunks.h"
@@ -21,7 +22,7 @@ static bool has_text_at(const struct facts *f, u64 address)
 	       (isprint(byte) || byte == '\n' || byte == '\t');
 }
 
-static u64 text_from(const struct facts *f, u64 address, u64 limit)
+u64 facts__text_from(const struct facts *f, u64 address, u64 limit)
 {
 	u64 length = 0;
 
@@ -43,7 +44,7 @@ static u64 text_before(const struct facts *f, u64 address, u64 limit)
 static void note_bytes(struct damage *damage, const struct facts *f, u64 floor)
 {
 	u64 word = damage->word, before = text_before(f, word, min(word - floor, LEAD_IN));
-	u64 after = text_from(f, word, MAX_DAMAGE - 2 * LEAD_IN);
+	u64 after = facts__text_from(f, word, MAX_DAMAGE - 2 * LEAD_IN);
 
 	damage->is_text = before + after >= LEAST_TEXT &&
 			  (after >= WORD_SIZE || !(u8)memory__word(f->memory, word + after) ||
@@ -117,27 +118,39 @@ static void judge_header(struct damage *damage, const struct facts *f)
 	}
 }
 
-/* glibc changes its chunks in several steps, and a signal may have come between two. */
+/* glibc makes these checks before it locks an arena. */
+static bool has_failed_with_the_lock(const struct facts *f)
+{
+	return f->heap.call.has_failed &&
+	       !contains_any(f->abort_message ?: "",
+			     LIST("tcache", "invalid pointer", "free(): invalid size", "(fast"));
+}
+
+/* glibc changes its chunks in several steps, and a thread may have been stopped between two. */
 static bool may_be_half_done(const struct facts *f)
 {
-	const struct frame *first = f->stack->frames.at;
-
 	if (f->snapshot->heap.roots.walk_flags & HEAP_WALK_ARENA_BUSY)
-		return !f->heap.call.has_failed;
+		return !has_failed_with_the_lock(f);
 	vec__for_each(frame, &f->stack->frames) {
-		bool is_interrupted = frame == first ? !f->is_trap && !f->aborter :
-						       frame->found_by == FOUND_BY_SIGNAL_FRAME;
+		bool is_interrupted = frame == f->stack->frames.at ?
+					      !f->is_trap && !facts__is_from_own_process(f) :
+					      frame->found_by == FOUND_BY_SIGNAL_FRAME;
 
-		if (is_interrupted && (!frame->function || frame__is_runtime(frame)))
+		if (is_interrupted &&
+		    (frame__is_runtime(frame) || (!frame->function && !frame->beside_libc)))
 			return true;
 	}
 	return f->heap.call.function && !f->heap.call.has_failed;
 }
 
 /* free() has marked its block by the time of this check, and has not yet stored its size. */
-static bool is_left_by_the_abort(const struct facts *f)
+static bool is_left_by_the_abort(const struct damage *damage, const struct facts *f)
 {
-	return f->abort_message && !strcmp(f->abort_message, "free(): corrupted unsorted chunks");
+	u64 end = damage->block.address + damage->block.size, header = memory__word(f->memory, end);
+
+	return f->abort_message && !strcmp(f->abort_message, "free(): corrupted unsorted chunks") &&
+	       end - damage->word <= WORD_SIZE && chunk_size_of(header) &&
+	       !(header & CHUNK_PREV_INUSE) && !(header >> 32);
 }
 
 static void judge_walk(struct damage *damage, const struct facts *f)
@@ -157,18 +170,17 @@ static void judge_walk(struct damage *damage, const struct facts *f)
 		blame_after_free(damage, f, 0);
 		/* A write past the block before may skip the header, and hit just the links. */
 		damage->is_sure = word - block.address >= CHUNK_MIN ||
-				  text_from(f, block.address, WORD_SIZE) == WORD_SIZE;
+				  facts__text_from(f, block.address, WORD_SIZE) == WORD_SIZE;
+		if (!damage->is_sure && roots->earlier_chunk)
+			damage->size_before = roots->sound_chunk - roots->earlier_chunk - WORD_SIZE;
 	}
 	note_bytes(damage, f,
 		   damage->kind == DAMAGE_UNDERFLOW ? word :
 		   damage->block.address	    ?:
 						      word);
 	if (damage->is_text && damage->word == damage->block.address + damage->block.size)
-		damage->excess = max(text_from(f, damage->word, MAX_EXCESS), 1);
-	if (!(damage->is_text && damage->is_sure) &&
-	    (may_be_half_done(f) ||
-	     (is_left_by_the_abort(f) && word - block.address >= block.size - WORD_SIZE &&
-	      chunk_size_of(memory__word(f->memory, block.address + block.size)))))
+		damage->excess = max(facts__text_from(f, damage->word, MAX_EXCESS), 1);
+	if (is_left_by_the_abort(damage, f) || may_be_half_done(f))
 		*damage = (struct damage){};
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the heap shows of a crash. It is only data. */
+/* What the heap shows of a crash, and why libc gave up. It is only data. */
 #ifndef SEGVMON_ANALYSIS_FAULT_HEAP_FACTS_H
 #define SEGVMON_ANALYSIS_FAULT_HEAP_FACTS_H
 
@@ -46,6 +46,7 @@ struct damage {
 	u64 word; /* its address; 0 if only a list's head shows that a link was written */
 	struct heap_block block; /* as it is now. Its address or its size is 0 if not known. */
 	u64 next_size; /* that can be used, of the block after that one; or 0 */
+	u64 size_before; /* likewise of the one before, if that is suspected too; or 0 */
 	u64 excess; /* how far past its end text was written, at least; or 0 */
 	char owner[MAX_OWNER]; /* what the source calls a pointer to it: "req->path"; or empty */
 	const struct logged_free *free; /* of the block, with DAMAGE_AFTER_FREE; or NULL */
@@ -85,6 +86,14 @@ struct refused_write {
 	struct optional size, needed;
 };
 
+/* A local that text runs out of, as far as the canary of its frame. */
+struct overrun_array {
+	char name[MAX_OWNER];
+	u64 size; /* 0 if there is none */
+	u64 length; /* of the text */
+	char text[MAX_DAMAGE / 2]; /* how that begins */
+};
+
 struct heap_facts {
 	struct glibc_heap glibc;
 	bool is_unread; /* the value came from what may be a heap, of a kind that is not known */
@@ -93,6 +102,7 @@ struct heap_facts {
 	struct damage damage;
 	struct given_pointer given;
 	struct refused_write refused;
+	struct overrun_array overrun;
 	/* The value was read from a block in use that is new since this free. */
 	const struct logged_free *recycled;
 	u64 stale_link; /* where the value lies as a free list's link, in a block not seen free */

@@ -2,6 +2,7 @@
 #include "analysis/fault/heap.h"
 
 #include "analysis/fault/allocator.h"
+#include "analysis/fault/canary.h"
 #include "analysis/fault/facts.h"
 #include "analysis/fault/heap-call.h"
 #include "analysis/fault/heap-damage.h"
@@ -251,6 +252,7 @@ void heap_facts__gather(struct heap_facts *heap, const struct facts *f)
 	/* What it was given may itself have been read from a freed block. */
 	if (f->is_trap && heap->call.function && !heap->call.is_deep &&
 	    heap->call.function->takes_block && heap->damage.kind <= DAMAGE_UNPLACED)
-		follow_provenance(heap, f);
+		find_read(heap, f);
 	refused_write__find(&heap->refused, f);
+	overrun_array__find(&heap->overrun, f);
 }
