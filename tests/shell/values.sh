@@ -3,7 +3,7 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
-sources=$TOP/tests/naming
+sources=$TOP/tests/naming/values
 
 # dump COMMAND...: leaves a.core.
 dump() {
@@ -87,7 +87,7 @@ test_callbacks_through_cgo() {
 # check_tail_calls COMPILER FLAGS...
 check_tail_calls() {
 	need "$1"
-	"$@" -O2 -g -w "$sources/tail-calls.c" -o program
+	"$@" -O2 -g -w "$TOP/tests/naming/tail-calls.c" -o program
 	./program --list >cases
 	# shellcheck disable=SC2046 # many cases
 	record_each $(cut -f 1 cases)
@@ -102,7 +102,7 @@ test_tail_calls_without_a_plt() { check_tail_calls gcc -fPIC -fno-plt -gdwarf-4;
 test_tail_calls_are_in_no_identity() {
 	check_tail_calls gcc
 	segvmon report >text
-	has text "^ +encode +tail-calls.c:$(grep -n 'return store(n + 1)' "$sources/tail-calls.c" | cut -d : -f 1) \(tail call\)$"
+	has text "^ +encode +tail-calls.c:$(grep -n 'return store(n + 1)' "$TOP/tests/naming/tail-calls.c" | cut -d : -f 1) \(tail call\)$"
 	segvmon report --json | jq -c '[.signature, .function]' >with
 	# These reach store from main, each in another way.
 	crashes 'map(select(functions[0] == "store" and functions[1] != "plain").fingerprint) | length > 6 and (unique | length) == 1'

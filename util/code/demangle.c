@@ -55,7 +55,7 @@ char *drop_abi_tags(char *name)
 	char *tag = name, *end;
 
 	while (tag && (tag = strstr(tag, ABI_TAG)) && (end = strchr(tag, ']')))
-		memmove(tag, end + 1, strlen(end));
+		memmove(tag, end + 1, strlen(end + 1) + 1);
 	return name;
 }
 

@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "code/value/printer.h"
 
+#define GNU_DEQUE_BLOCK	 512
+#define LLVM_DEQUE_BLOCK (4 * KiB)
+
 #define MAX_HEIGHT 64
 /* A longer one is damaged, or has not been constructed yet, and its elements would be made up. */
 #define MAX_LENGTH (1ULL << 40)
@@ -122,14 +125,14 @@ static bool read_gnu_deque(struct printer *p, const struct element *e, struct de
 			return false;
 		index[i] = (at - first) / e->size;
 	}
-	*deque = (struct deque){ block[0], max(512 / e->size, 1), index[0] };
+	*deque = (struct deque){ block[0], max(GNU_DEQUE_BLOCK / e->size, 1), index[0] };
 	deque->length = (block[1] - block[0]) / WORD_SIZE * deque->per_block + index[1] - index[0];
 	return true;
 }
 
 static bool read_llvm_deque(struct printer *p, const struct element *e, struct deque *deque)
 {
-	deque->per_block = max(4096 / e->size, 16);
+	deque->per_block = max(LLVM_DEQUE_BLOCK / e->size, 16);
 	return datum__word(p, e->container, "__map_.__begin_", &deque->blocks) &&
 	       datum__word(p, e->container, "__start_", &deque->first) &&
 	       datum__word(p, e->container, "__size_", &deque->length);

@@ -4,7 +4,6 @@
 #include "code/value/printer.h"
 
 #define MAX_NESTING 16
-#define MAX_STEP    40
 
 bool datum__read(const struct datum *d, void *to, u64 size)
 {
