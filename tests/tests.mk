@@ -12,6 +12,7 @@ KNOWN     := $(addprefix tests/crashes/,* verdicts/* process/* memory/*)
 CRASHES   := $(patsubst tests/%,$(T)/%,$(basename $(wildcard $(KNOWN:=.c) $(KNOWN:=.cc)))) \
 	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
 SCENARIOS := $(addprefix $(T)/scenarios-,gcc clang static)
+ORIGINS   := $(patsubst %,$(T)/origins/%/origins,gcc-O0 gcc-O2 clang-O0 clang-O2)
 SUPPORT   := $(T)/unit/synthetic.o $(O)/libsegvmon.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
 LINK_TEST  = $(CC) $(CFLAGS) $(LDFLAGS) $(filter $(T)/%.o,$^) $(O)/libsegvmon.a $(LIBS) -o $@
 
@@ -59,8 +60,15 @@ $(SCENARIOS): $(T)/scenarios-%: $(wildcard tests/scenarios/*)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(compile-$*) -g -pthread -D_GNU_SOURCE $(filter %.c,$^) -o $@
 
+$(ORIGINS): BUILT_BY = $(subst -, -,$*) -g -w -pthread -fno-stack-protector -D_GNU_SOURCE
+$(ORIGINS): $(T)/origins/%/origins: $(wildcard tests/origins/*)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(BUILT_BY) -shared -fPIC -fsemantic-interposition tests/origins/library.c -o $(@D)/library.so
+	$(Q)$(BUILT_BY) -rdynamic $(addprefix tests/origins/,main.c modules.c places.c classes.cc) \
+		$(abspath $(@D))/library.so -lstdc++ -o $@
+
 unit-programs: $(O)/segvmon $(UNIT) $(TOOLING)
-test-programs: unit-programs $(WORKLOADS) $(CRASHES) $(SCENARIOS)
+test-programs: unit-programs $(WORKLOADS) $(CRASHES) $(SCENARIOS) $(ORIGINS)
 fuzzers: $(FUZZERS)
 
 X86_ONLY := $(addprefix $(T)/crashes/,misaligned_movaps sigill_missing_isa verdicts/cfi_expression verdicts/float_trap)

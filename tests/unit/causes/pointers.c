@@ -17,6 +17,20 @@ EXAMPLE(byte_before_null, null, error_pointer, "rdi is null")
 	start_read(s, "\x0f\xb6\x47\xff", 0, ~0ULL); /* movzx eax, byte [rdi-1] */
 }
 
+#define LOAD_THREAD_LOCAL "\x64\x48\x8b\x47\x28" /* mov rax, fs:[rdi+0x28] */
+
+EXAMPLE(canary_of_no_thread, no_thread_pointer, integer, "canary")
+{
+	start_read(s, LOAD_THREAD_LOCAL, 0, 0x28);
+	s->snapshot.threads.at->thread_pointer = 0;
+}
+
+EXAMPLE(field_where_a_canary_would_be, null, no_thread_pointer, "rdi is null")
+{
+	start_read(s, LOAD_FIELD, 0, 0x28);
+	s->snapshot.threads.at->thread_pointer = 0;
+}
+
 EXAMPLE(jump_to_zero, null_call, integer, "Null call")
 {
 	start_jump(s, 0);

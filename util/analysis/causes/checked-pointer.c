@@ -69,18 +69,16 @@ void word_bad_signature(struct wording *w)
 {
 	const struct facts *f = w->f;
 	u64 pointer = w->finding->unchecked;
-	struct text pattern = pattern_text(pointer);
+	char *filling __free = describe_smashing(pointer);
 
 	if (!f->has_address)
-		conclude(w,
-			 "Failed pointer authentication: `%s` found a wrong signature; "
-			 "if it checks a return address, look for an overflow of a local array.",
+		conclude(w, "Failed pointer authentication: `%s` found a wrong signature.",
 			 f->insn.text);
 	else if (pointer)
 		conclude(w,
 			 "Failed pointer authentication: the return address had been overwritten "
-			 "with 0x%llx%s%s; look for an overflow of a local array.",
-			 pointer, pattern.s[0] ? ", which is " : "", pattern.s);
+			 "with 0x%llx%s.",
+			 pointer, filling);
 	else
 		conclude(w,
 			 "Failed pointer authentication: %s, which is the address of code with its "

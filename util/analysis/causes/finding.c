@@ -23,6 +23,8 @@ const struct link *finding__bad_value(const struct finding *finding, const struc
 	case CAUSE_impossible:
 	case CAUSE_memory_error:
 	case CAUSE_overwritten:
+	case CAUSE_missing_return:
+	case CAUSE_no_thread_pointer:
 	case CAUSE_smashed_return:
 	case CAUSE_stack_overflow:
 	case CAUSE_unknown:

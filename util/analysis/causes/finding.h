@@ -117,6 +117,8 @@ struct finding {
 			u64 value;
 			bool exact;
 		} length;
+		const struct link *link; /* whose place is at fault */
+		const struct frame *caller; /* of the interpreter */
 		int reg; /* that holds the -1; or NO_REG */
 		u64 unchecked; /* a return address that has failed its authentication; or 0 */
 		u32 alignment;

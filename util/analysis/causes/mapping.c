@@ -7,6 +7,7 @@
 #include "analysis/fault/history.h"
 #include "model/signals.h"
 #include "model/terms.h"
+#include "runtimes/frames.h"
 
 static bool is_file_fault(const struct facts *f)
 {
@@ -195,10 +196,12 @@ void word_overrun(struct wording *w)
 		conclude(w, "Mapping overrun: %s, %s before the start of %s.", access_text(f).s,
 			 size_text(vma->start - f->address).s, what);
 	else if (f->address == vma->end)
-		conclude(w,
-			 "Mapping overrun: %s, the first byte after %s; check the length or the "
-			 "terminator.",
-			 access_text(f).s, what);
+		conclude(w, "Mapping overrun: %s, the first byte after %s%s.", access_text(f).s,
+			 what,
+			 f->in_copy ? "; check the length of the copy" :
+			 f->access == MAPPING_READ && module__is_libc(f->stack->frames.at->module) ?
+				      "; check the length or the terminator" :
+				      "");
 	else
 		conclude(w, "Mapping overrun: %s, %s past the end of %s.", access_text(f).s,
 			 size_text(f->address - vma->end).s, what);

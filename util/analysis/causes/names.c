@@ -74,8 +74,8 @@ static void put_address(struct buffer *out, const struct facts *f, const struct 
 	char *where __free = vma ? describe_vma(vma) : NULL;
 
 	buffer__printf(out, "0x%llx", link->address.value);
-	if (link->symbol || where)
-		buffer__printf(out, ", in %s", link->symbol ?: where);
+	if (link->storage.name || where)
+		buffer__printf(out, ", in %s", link->storage.name ?: where);
 }
 
 char *describe_whence(struct wording *w)
@@ -126,12 +126,30 @@ static void add_load(struct wording *w, const struct link *link, const char *cra
 	add_evidence(w, "%s.", buffer__string(&text));
 }
 
+/* What falls short of a verdict. */
+static void add_origin_notes(struct wording *w)
+{
+	const struct facts *f = w->f;
+	const struct link *link = f->provenance.links;
+
+	if (link->exceeded.kind == BOUNDS_OF_BLOCK && !link__is_element(link))
+		add_evidence(w, "It was read at offset %lld of a block that has only %s.",
+			     link->exceeded.offset, size_text(link->exceeded.size).s);
+	if (f->no_return.how == MAY_SERVE_FOR_EVER)
+		add_evidence(
+			w,
+			"%s must return a value, but its code never returns. If its source lacks "
+			"a return, the compiler has dropped the end of its loop.",
+			f->no_return.function);
+}
+
 void add_provenance(struct wording *w)
 {
 	const struct link *link = finding__bad_value(w->finding, w->f);
 	struct text crash = textf("The %s", noun_of(w->f));
 	struct buffer source __buffer = {};
 
+	add_origin_notes(w);
 	if (!link)
 		return;
 	if (link->expression && !w->has_named)

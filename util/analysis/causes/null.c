@@ -194,6 +194,7 @@ void word_error_pointer(struct wording *w)
 	const struct facts *f = w->f;
 	int reg = w->finding->reg;
 	struct text sum = textf("-1%s", offset_text(f->address + 1).s);
+	const char *advice = w->finding->likely ? "" : "; look for a result that is not checked";
 	char *story __free = describe_bad_value(w, "-1");
 
 	if (reg != NO_REG)
@@ -203,16 +204,11 @@ void word_error_pointer(struct wording *w)
 		add_evidence(w, "The last byte of an empty array at null would look the same.");
 	if (story) {
 		add_evidence(w, "The access is a %s, which is %s.", access_text(f).s, sum.s);
-		conclude(w,
-			 "Error pointer: %s. A failed mmap returns that; "
-			 "look for a result that is not checked.",
-			 story);
+		conclude(w, "Error pointer: %s. A failed mmap returns that%s.", story, advice);
 		return;
 	}
-	conclude(w,
-		 "Error pointer: %s, which is %s, as a failed mmap returns; "
-		 "look for a result that is not checked.",
-		 access_text(f).s, sum.s);
+	conclude(w, "Error pointer: %s, which is %s, as a failed mmap returns%s.", access_text(f).s,
+		 sum.s, advice);
 }
 
 void word_null_call(struct wording *w)
@@ -234,7 +230,8 @@ void word_null(struct wording *w)
 {
 	const struct facts *f = w->f;
 	int reg = w->finding->null.reg;
-	char *story __free = describe_bad_value(w, "null");
+	const struct link *link = finding__bad_value(w->finding, f);
+	char *story __free = describe_bad_value(w, link && link->null ? link->null : "null");
 
 	if (story || reg == NO_REG || w->finding->likely)
 		add_operand_registers(w);

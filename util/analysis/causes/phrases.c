@@ -93,6 +93,15 @@ char *describe_symbol(const struct facts *f)
 				  xasprintf(" (%s)", f->symbol);
 }
 
+char *describe_smashing(u64 value)
+{
+	struct text pattern = pattern_text(value);
+
+	return *pattern.s ? xasprintf(", which is %s; look for an overflow of a local array",
+				      pattern.s) :
+			    xstrdup("");
+}
+
 void add_operand_registers(struct wording *w)
 {
 	const struct operand *operand = w->f->operand;

@@ -119,14 +119,17 @@ void word_integer(struct wording *w)
 		[NUMBER_IS_MISALIGNED] = "The address is misaligned for the access, "
 					 "so it is hardly null plus a field.",
 	};
+	enum number_sign sign = w->finding->integer.sign;
 	char *name __free = name_in_passing(w);
 
 	add_operand_registers(w);
-	add_evidence(w, "%s", signs[w->finding->integer.sign]);
-	conclude(w,
-		 "Integer as pointer: %s, through the number %llu%s; "
-		 "look for a wrong cast, union member or argument.",
-		 access_text(w->f).s, w->finding->integer.value, name);
+	add_evidence(w, "%s", signs[sign]);
+	/* A number that was only loaded may have come there in any way. */
+	conclude(w, "Integer as pointer: %s, through the number %llu%s%s.", access_text(w->f).s,
+		 w->finding->integer.value, name,
+		 sign == NUMBER_WAS_NARROW ? "; look for where it was converted" :
+		 sign == NUMBER_WAS_PASSED ? "; check the arguments of the call" :
+					     "");
 }
 
 void word_noncanonical(struct wording *w)
@@ -155,8 +158,9 @@ void word_truncated(struct wording *w)
 		add_evidence(w, "The whole pointer is still in a register or on the stack.");
 	else
 		add_evidence(w, "So little is mapped that such a match is hardly chance.");
-	conclude(w,
-		 "Truncated pointer: %s, through the low 32 bits of 0x%llx in %s%s; look for a "
-		 "pointer kept in an int.",
-		 access_text(w->f).s, whole, where, name);
+	conclude(w, "Truncated pointer: %s, through the low 32 bits of 0x%llx in %s%s%s.",
+		 access_text(w->f).s, whole, where, name,
+		 w->finding->truncated.still_held || w->f->derivation.kind == DERIVED_NARROW ?
+			 "; look for a pointer kept in an int" :
+			 "");
 }

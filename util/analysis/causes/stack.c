@@ -238,12 +238,12 @@ void word_stack_overflow(struct wording *w)
 void word_smashed_return(struct wording *w)
 {
 	const struct facts *f = w->f;
-	struct text pattern = pattern_text(f->address);
+	char *filling __free = describe_smashing(f->address);
 
 	if (!f->has_address) {
 		conclude(w,
 			 "Smashed return address: `%s` was refused, so the address on the stack is "
-			 "invalid; look for an overflow of a local array.",
+			 "invalid.",
 			 f->insn.text);
 		return;
 	}
@@ -252,8 +252,5 @@ void word_smashed_return(struct wording *w)
 	else
 		add_evidence(w, "The return address was at 0x%llx.",
 			     f->address == f->ip ? f->sp - WORD_SIZE : f->sp);
-	conclude(w,
-		 "Smashed return address: return to 0x%llx%s%s; look for an overflow of a local "
-		 "array.",
-		 f->address, pattern.s[0] ? ", which is " : "", pattern.s);
+	conclude(w, "Smashed return address: return to 0x%llx%s.", f->address, filling);
 }

@@ -38,6 +38,10 @@ enum cause_trait {
 	/* The CPU's own checks of pointers. */ \
 	X(tag_mismatch,		"tag_mismatch",		 NULL,		NEEDS_NO_HISTORY) \
 	X(bad_signature,	"pointer_authentication", NULL,		NEEDS_NO_HISTORY) \
+	/* What sound code cannot do. */ \
+	X(missing_return,	"missing_return",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(no_thread_pointer,	"no_thread_pointer",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(missing_gil,		"missing_gil",		 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
 	/* The stack. */ \
 	X(stack_overflow,	"stack_overflow",	 NULL,		NEEDS_NO_HISTORY) \
 	X(smashed_return,	"smashed_return",	 NULL,		0) \
@@ -47,6 +51,16 @@ enum cause_trait {
 	X(unmapped,		"use_after_unmap",	 NULL,		MENTIONED) \
 	X(protected,		"protection_changed",	 NULL,		MENTIONED) \
 	X(not_inherited,	"not_inherited",	 NULL,		MENTIONED) \
+	/* Modules disagree. */ \
+	X(interposed,		"interposed_symbol",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(missing_argument,	"missing_argument",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(layout_mismatch,	"layout_mismatch",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	/* The place that the bad value came from. */ \
+	X(stray_load,		"bad_index",		 BAD_POINTER,	NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(overflow,		"buffer_overflow",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(dead_frame,		"use_after_return",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
+	X(foreign,		"foreign_pointer",	 NULL,		BEHIND_SYMPTOM) \
+	X(freed_object,		"use_after_free",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
 	/* The heap. */ \
 	X(freed,		"use_after_free",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \
 	X(heap_corruption,	"heap_corruption",	 NULL,		NEEDS_NO_HISTORY | BEHIND_SYMPTOM) \

@@ -6,6 +6,8 @@
 #ifndef SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
 #define SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
 
+#include "analysis/fault/storage.h"
+#include "code/fields.h"
 #include "model/frame.h"
 
 /* How it was computed. */
@@ -32,12 +34,34 @@ struct derivation {
 
 /* Where it came from. Values and addresses need no DWARF. */
 
-#define MAX_LINKS 4
+#define MAX_LINKS     4
+#define MAX_HANDOVERS 6
 
 enum link_kind {
 	LINK_UNKNOWN,
 	LINK_LOADED,
 	LINK_RETURNED,
+};
+
+enum bounds_kind {
+	BOUNDS_UNKNOWN,
+	BOUNDS_OF_ARRAY, /* as it is declared */
+	BOUNDS_OF_VECTOR, /* the elements that it has now */
+	BOUNDS_OF_BLOCK,
+};
+
+/* What a load has gone outside of. */
+struct bounds {
+	enum bounds_kind kind;
+	u64 start, size;
+	s64 offset; /* of the load, from the start */
+	bool is_sure;
+};
+
+/* A value was an argument of the function of @callee. */
+struct handover {
+	const struct frame *callee;
+	int reg;
 };
 
 /* One value, followed back through copies, local variables and calls to where it came from. */
@@ -46,7 +70,10 @@ struct link {
 	char *expression; /* its nearest name: "peer" */
 	const struct frame *named_in; /* whose variables that uses */
 	char *function; /* of that frame, or the one inlined there that the name is seen from */
+	const char *null; /* "nil" or "a null reference", where its source has no plain null */
 	bool has_moved; /* the name has another value by now, as after p++ */
+	struct handover handovers[MAX_HANDOVERS]; /* innermost first */
+	size_t nr_handovers;
 
 	enum link_kind kind;
 	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
@@ -58,12 +85,27 @@ struct link {
 	struct optional address, base;
 	s64 displacement; /* from the base, with any index; 0 if it is not known */
 	char *field; /* "peer" */
-	char *symbol; /* of the global variable at the address */
+	char *symbol; /* of the global variable that the code names */
 	bool is_confirmed; /* the address was copied, and still has the value */
 	bool is_changed; /* it has another; the address is then not given */
 	/* A call that is over by now may have run between the load and the fault. */
 	bool may_have_called;
+	bool is_thread_local;
+	u64 stack_floor; /* the frame's stack pointer at the load; or 0 */
+	u32 stride; /* of the index, if the address has one; else 0 */
+	struct optional first_address; /* if a loop steps it instead; the stride is then its step */
+	struct bounds exceeded;
+	struct storage storage; /* around the address */
+	/* The struct that the source takes the word to be in, if it has a fixed place in one. */
+	struct fields holder;
+	u64 holder_offset;
 };
+
+/* Whether it was read as an element, and not as a field. */
+static inline bool link__is_element(const struct link *link)
+{
+	return link->stride || link->first_address.known || link->displacement < 0;
+}
 
 struct provenance {
 	/* The bad value first, then the pointer that it was read through, and so on. */
@@ -74,6 +116,8 @@ struct provenance {
 	char *passed_to; /* what it was passed to, if the fault is in there */
 	char *element; /* all of that access, if it has an index: "text[len - 1]" */
 	struct optional index; /* its value, if it has just one that is not constant */
+	struct optional first_address; /* of the loop or the copy that the access is part of */
+	bool is_thread_local; /* the access is at an offset from the thread pointer */
 };
 
 #endif

@@ -14,8 +14,7 @@ static u32 scale_of(s64 factor)
 	return factor > 0 && factor <= (s64)MAX_ELEMENT_SIZE ? factor : 1;
 }
 
-/* What all of the parts have been multiplied by. */
-static u32 common_scale(const struct sum *sum)
+u32 sum__scale(const struct sum *sum)
 {
 	u64 common = 0;
 
@@ -64,7 +63,7 @@ static struct derivation undo_sum(struct sliced_frame *m, struct sum sum, u64 to
 	pointer.value = pointer.known ? pointer.value : total - index.value;
 	return (struct derivation){ DERIVED_SUM,
 				    .terms = { { pointer.value, 1 },
-					       { total - pointer.value, common_scale(&rest) } } };
+					       { total - pointer.value, sum__scale(&rest) } } };
 }
 
 static struct derivation judge_load(struct sliced_frame *m, const struct node *load, u64 value)

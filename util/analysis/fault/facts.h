@@ -5,7 +5,10 @@
 #define SEGVMON_ANALYSIS_FAULT_FACTS_H
 
 #include "analysis/fault/bad-value.h"
+#include "analysis/fault/disagreement.h"
 #include "analysis/fault/heap-facts.h"
+#include "analysis/fault/no-return.h"
+#include "analysis/fault/origin.h"
 #include "analysis/process/waits.h"
 #include "model/streamed.h"
 #include "runtimes/exception.h"
@@ -53,6 +56,7 @@ struct facts {
 	bool code_differs; /* from the binary's */
 	struct insn insn;
 	const struct operand *operand; /* the one that faulted, or NULL */
+	bool is_thread_relative; /* that operand is at an offset from the thread pointer */
 
 	bool has_address;
 	u64 address;
@@ -77,6 +81,10 @@ struct facts {
 	u64 symbol_offset;
 
 	struct heap_facts heap;
+	struct origin origin;
+	struct disagreement disagreement;
+	struct no_return no_return;
+	bool lacks_thread_state; /* the bad value is Python's current one, and is null */
 	const struct go_table *unknown_go; /* of a frame whose Go is not understood; or NULL */
 
 	/* For a signal that abort() may have raised. */

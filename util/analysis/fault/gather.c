@@ -6,6 +6,7 @@
 #include "analysis/fault/gather.h"
 #include "analysis/fault/heap.h"
 #include "analysis/fault/provenance.h"
+#include "analysis/fault/thread-state.h"
 
 #define TAG_BITS 8
 
@@ -61,6 +62,16 @@ static void decode(struct facts *f)
 	if (f->insn.valid)
 		f->code_len = f->insn.length;
 	f->code_differs = memcmp(f->code, filed, min(f->code_len, nr_filed)) != 0;
+}
+
+static bool moves_with_thread_pointer(const struct facts *f)
+{
+	struct insn_context context = { &f->signal->regs, f->thread->thread_pointer + 1,
+					f->snapshot->process.flags & PROCESS_COMPAT };
+	struct insn moved;
+
+	f->arch->decode(&moved, f->code, f->code_len, &context);
+	return moved.operands[f->operand - f->insn.operands].address != f->operand->address;
 }
 
 static void set_address(struct facts *f, u64 address, u32 access)
@@ -315,17 +326,26 @@ void facts__gather(struct facts *f)
 	if (f->operand)
 		address__take_apart(f);
 	provenance__trace(&f->provenance, f);
+	f->is_thread_relative = f->operand &&
+				(f->provenance.is_thread_local || moves_with_thread_pointer(f));
 	find_unknown_go(f);
 	if (signal->signo == SIGABRT || f->insn.kind == f->arch->last_resort) {
 		f->aborter = glibc__aborter(f->stack);
 		f->abort_message = glibc__abort_message(f->snapshot, f->aborter);
 	}
 	heap_facts__gather(&f->heap, f);
+	origin__gather(&f->origin, f);
+	f->disagreement.layout = mismatch__find(f);
+	f->disagreement.argument = missing_argument__find(f);
+	f->disagreement.interposition = interposition__find(f);
+	f->no_return = no_return__find(f);
+	f->lacks_thread_state = facts__lack_thread_state(f);
 }
 
 void facts__exit(struct facts *f)
 {
 	free(f->abort_message);
 	f->abort_message = NULL;
+	mismatch__exit(&f->disagreement.layout);
 	provenance__exit(&f->provenance);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/provenance.h"
 
+#include "analysis/fault/first-address.h"
 #include "analysis/fault/value-walk.h"
 #include "runtimes/frames.h"
 
@@ -109,6 +110,7 @@ static void find_named_pointer(struct provenance *p, struct value_walk *t)
 	best->nr = best->at->union_end ? best->nr : 1;
 	if (!best->at->is_object || value_walk__pointer_in(t, &t->sum))
 		link__set_expression(p->links, &naming, names__pick_text(best, USE_AS_DATA));
+	p->links->null = names__word_for_null(best, p->links->expression);
 	names__for_each(base, &c.all)
 		p->links->has_moved |= !strcmp(base->text, best->at->text) &&
 				       !sum__equals(&base->sum, &t->sum);
@@ -176,12 +178,17 @@ static void leave_out_length(struct value_walk *t)
 static bool begin_at_operand(struct provenance *p, struct value_walk *t)
 {
 	const struct operand *operand = t->f->operand;
+	struct sum first;
 
 	if (operand->base == NO_REG && operand->index == NO_REG)
 		return false;
 	t->sum = address_of_operand(t);
+	first = slice__first_turn(t->sliced->slice, t->sum, &(u64){ 0 });
 	t->value = known_value(operand->address);
 	sliced_frame__learn(t->sliced, t->sum, operand->address);
+	p->is_thread_local = sum__factor(&t->sum, t->sliced->slice->thread) == 1;
+	if (!frame__is_runtime(t->sliced->frame))
+		p->first_address = value_walk__evaluate(t, &first);
 	prefer_null_destination(t);
 	leave_out_length(t);
 	find_named_pointer(p, t);
@@ -282,6 +289,8 @@ void provenance__trace(struct provenance *p, const struct facts *f)
 		return;
 	if (f->in_copy)
 		name_length(p, f);
+	if (f->access == MAPPING_WRITE)
+		p->first_address = facts__destination(f);
 	sliced = sliced_frame__new(&f->view, f->stack, frame + has_arrived);
 	if (!sliced)
 		return;
@@ -307,6 +316,7 @@ void provenance__exit(struct provenance *p)
 		free(link->callee);
 		free(link->field);
 		free(link->symbol);
+		fields__exit(&link->holder);
 	}
 	free(p->field);
 	free(p->length);

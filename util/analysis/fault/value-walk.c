@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/value-walk.h"
 
+#include "analysis/fault/bounds.h"
 #include "code/slice/callee.h"
+#include "code/slice/loads.h"
 #include "runtimes/frames.h"
 
 #define MAX_HOPS 32
@@ -99,7 +101,7 @@ char *names__pick_text(const struct names *names, enum use use)
 		return NULL;
 	if (agreed.is_object && agreed.text[0] == '*')
 		return xstrdup(agreed.text + 1);
-	return xasprintf("%s%s", agreed.is_object ? "&" : "", agreed.text);
+	return xasprintf("%s%s", agreed.is_object && !agreed.is_reference ? "&" : "", agreed.text);
 }
 
 /* The runtime's own variables say nothing to the program's author. */
@@ -119,6 +121,7 @@ void link__set_expression(struct link *link, const struct naming *naming, char *
 	link->expression = expression;
 	link->named_in = expression ? naming->sliced->frame : NULL;
 	link->has_moved = false;
+	link->null = NULL;
 	link->function = expression ? naming__function(naming) : NULL;
 }
 
@@ -144,6 +147,7 @@ static void name_value(struct link *link, const struct value_walk *t)
 	}
 	if (!link->expression) {
 		link__set_expression(link, &naming, text);
+		link->null = names__word_for_null(&names, text);
 	} else if (text) {
 		/* A caller's name for it will do as its source, until a better one is found. */
 		free(link->source);
@@ -197,6 +201,15 @@ static void name_source(struct link *link, const struct value_walk *t, struct no
 	}
 }
 
+/* Whether no tail call has come between the frame and its caller. */
+static bool is_called_by_name(const struct sliced_frame *callee)
+{
+	char *name __free = callee->is_called_directly ? NULL :
+							 sliced_frame__callee_name(callee->caller);
+
+	return callee->is_called_directly || (name && frame__is(callee->frame, name));
+}
+
 static bool go_to_caller(struct value_walk *t, int reg)
 {
 	struct sliced_frame *callee = t->sliced, *caller = sliced_frame__caller(callee);
@@ -206,6 +219,7 @@ static bool go_to_caller(struct value_walk *t, int reg)
 	if (!caller || !memchr(arch->arguments.at, reg, arch->arguments.nr))
 		return false;
 	t->may_have_called |= slice__may_call_between(callee->slice, NO_POINT, callee->point);
+	t->may_have_stored |= slice__may_store(callee->slice, 0, callee->point, NULL, 0);
 	t->sliced = caller;
 	t->point = caller->point;
 	t->loop = ROOT_BLOCK;
@@ -215,7 +229,7 @@ static bool go_to_caller(struct value_walk *t, int reg)
 	    passed.value != t->value.value)
 		return false;
 	/* The C library's aliases and wrappers leave their arguments in place. */
-	t->is_doubtful = !callee->is_called_directly && !(passed.known && t->value.known) &&
+	t->is_doubtful = !is_called_by_name(callee) && !(passed.known && t->value.known) &&
 			 !frame__is_runtime(callee->frame);
 	if (t->value.known && t->use != USE_AS_NUMBER)
 		sliced_frame__learn(caller, t->sum, t->value.value);
@@ -249,10 +263,13 @@ static bool go_to_store(struct value_walk *t, struct node *load)
 }
 
 /* Steps back over what only passes the value on. Returns false if @node does more. */
-static bool go_back(struct value_walk *t, struct node *node)
+static bool go_back(struct link *link, struct value_walk *t, struct node *node)
 {
 	switch (node->kind) {
 	case NODE_ENTRY:
+		if (link->nr_handovers < MAX_HANDOVERS)
+			link->handovers[link->nr_handovers++] =
+				(struct handover){ t->sliced->frame, node->place.reg };
 		return go_to_caller(t, node->place.reg);
 	case NODE_CHOICE:
 		return go_to_option(t, node);
@@ -266,10 +283,18 @@ static bool go_back(struct value_walk *t, struct node *node)
 	}
 }
 
+/* An epilogue may have been scheduled between the load and the fault. */
+static u64 stack_pointer_at(const struct sliced_frame *sliced, u32 point)
+{
+	s32 then = sliced->slice->flow.steps.at[point].sp;
+	s32 now = sliced->slice->flow.steps.at[sliced->point].sp;
+
+	return sliced->frame->sp + (then == NO_OFFSET || now == NO_OFFSET ? 0 : min(then - now, 0));
+}
+
 static void locate_load(struct link *link, const struct value_walk *t, const struct node *load,
 			struct node *base)
 {
-	struct image_symbol symbol;
 	struct optional now = {};
 	struct sum alone = sum__of(base);
 	u64 mask = load->size < WORD_SIZE ? (1ULL << 8 * load->size) - 1 : ~0ULL;
@@ -289,10 +314,9 @@ static void locate_load(struct link *link, const struct value_walk *t, const str
 	link->displacement = base && sum__base(&load->operand) ? load->operand.constant : 0;
 	if (link->address.known && link->base.known)
 		link->displacement = (s64)(link->address.value - link->base.value);
-	if (link->address.known && !base &&
-	    image__symbol(t->sliced->placed.image, link->address.value - t->sliced->placed.bias,
-			  &symbol))
-		link->symbol = xstrdup(symbol.name);
+	link->symbol = slice__variable_of(t->sliced->slice, load);
+	link->is_thread_local = slice__is_thread_local(t->sliced->slice, load);
+	link->stack_floor = stack_pointer_at(t->sliced, load->point);
 }
 
 /* Fills in @link, and moves on to the pointer that it was read through, if there is one. */
@@ -306,8 +330,10 @@ static bool follow_load(struct link *link, struct value_walk *t, struct node *lo
 				slice__may_call_between(t->sliced->slice, load->point,
 							t->sliced->point);
 	locate_load(link, t, load, base);
-	if (!link->is_changed)
+	if (!link->is_changed) {
 		name_source(link, t, load);
+		link__find_bounds(link, t, load);
+	}
 	t->use = USE_AS_DATA;
 	t->value = link->base;
 	t->list = (struct chosen){};
@@ -353,7 +379,7 @@ bool value_walk__follow(struct link *link, struct value_walk *t)
 		node = value_walk__go_to_pointer(link, t);
 		if (!node || hops++ == MAX_HOPS)
 			return false;
-	} while (go_back(t, node));
+	} while (go_back(link, t, node));
 	if (node->kind != NODE_LOAD && node->kind != NODE_RESULT)
 		return false;
 	free(link->source);

@@ -18,6 +18,7 @@ struct value_walk {
 	u32 loop; /* as in struct option */
 	enum use use;
 	bool may_have_called; /* in the frames that it has left */
+	bool may_have_stored; /* likewise, beyond their own stack */
 	bool is_doubtful; /* a tail call may have changed it on its way */
 	struct chosen list; /* if it is an element of one */
 };
