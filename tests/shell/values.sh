@@ -33,7 +33,8 @@ check_cxx() {
 	need "$1"
 	"$@" -g -std=c++17 "$sources/values.cc" -o program
 	record 139 -- ./program
-	the_crash 'functions[0] == "describe"'
+	the_crash '.cause.expression == "account" and functions[0] == "describe"
+		and (.cause.summary | contains("account is a null reference, and describe reads"))'
 	# The frame is too far out for all that it points to to be copied.
 	the_crash '.frames[2].variables[] | select(.name == "primes").value | test("^{size = 3, data = {(\\.\\.\\.|[235]|, )+}}$")'
 	dump ./program
@@ -52,7 +53,8 @@ test_rust() {
 	need /usr/bin/rustc
 	/usr/bin/rustc -g -C debug-assertions=off "$sources/values.rs" -o program
 	record_each field chain element raw reference
-	crashes 'map(.cause.expression) == ["table.head.1", "(*node).next", "table.rows[i]", "*rows.add(i)", "node"]'
+	crashes 'map(.cause.expression) == ["table.head.1", "(*node).next", "table.rows[i]", "*rows.add(i)", "node"]
+		and (last.cause.summary | contains("node is a null reference"))'
 	dump ./program field
 	check_values values.rs '^wrappers$' a.core
 }
@@ -66,7 +68,7 @@ build_go() {
 test_go() {
 	build_go values.go
 	record_each escaped element field
-	crashes 'map(.cause.expression) == ["last.next", "t.rows[i]", "t.head.next"]'
+	crashes 'map(.cause.expression) == ["last.next", "t.rows[i]", "t.head.next"] and all(.cause.summary | contains(" is nil"))'
 	check_values values.go '^main.wrappers$' --last
 }
 
