@@ -131,6 +131,49 @@ CASE(null_in_a_global_array, "null_deref", "is null")
 	return weigh_registered(number(5));
 }
 
+CASE(past_a_local_array, "bad_index", "index of 4, past the end of items, which has 4")
+{
+	struct item *items[4] = {};
+
+	/* Whatever the compiler has put there is lost. */
+	((struct item **)hide(items))[4] = NULL;
+	return weigh(items, number(4));
+}
+
+static long ignore(struct item *unused)
+{
+	return !unused;
+}
+
+static KEEP long weight_of(struct item *which)
+{
+	return which->weight;
+}
+
+/* Two variables, in a row that the compiler cannot change. */
+extern long (*handlers[])(struct item *);
+__asm__(".data; .balign 8; handlers: .quad ignore, ignore; .size handlers, 16;"
+	".type handlers, @object; .quad weight_of; .text");
+
+static KEEP long dispatch(long (**table)(struct item *), long event)
+{
+	return table[event](NULL) + event + (long)hide(table);
+}
+
+CASE(call_past_a_table, "bad_index", "dispatch called table.event. .* past the end of handlers")
+{
+	hide(ignore);
+	hide(weight_of);
+	return dispatch(handlers, number(2));
+}
+
+CASE(null_after_a_call_through_a_table, "null_deref", "which is null")
+{
+	static long (*table[])(struct item *) = { ignore, weight_of };
+
+	return dispatch(table, number(1));
+}
+
 char small_buffer[48] = "-";
 
 static char *endless_text(void)
@@ -194,6 +237,17 @@ CASE(text_over_the_next_block, "buffer_overflow", "a block of 24 bytes, and over
 
 	strcpy(hide(name), hide(LONG_TEXT));
 	return weigh(items, number(0));
+}
+
+extern char title[16];
+extern struct item *chosen;
+__asm__(".data; .balign 8; .quad 0; title: .zero 16; .size title, 16; .type title, @object;"
+	"chosen: .zero 64; .size chosen, 8; .type chosen, @object; .text");
+
+CASE(text_over_the_next_global, "buffer_overflow", "global title, which has 16 bytes")
+{
+	strcpy(hide(title), hide(LONG_TEXT));
+	return chosen->weight;
 }
 
 CASE(text_in_place_of_a_struct, "noncanonical_pointer", "is the text")
@@ -320,7 +374,6 @@ static struct item *map_item(void)
 	return mmap((void *)0x300000000000, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-/* A core does not say which memory is shared, nor what was unmapped. */
 CASE(recorded_pointer_of_a_child, "foreign_pointer", "user->item was read from shared memory")
 {
 	struct user *user = map_shared();

@@ -69,7 +69,7 @@ void word_bad_signature(struct wording *w)
 {
 	const struct facts *f = w->f;
 	u64 pointer = w->finding->unchecked;
-	char *filling __free = describe_smashing(pointer);
+	char *filling __free = describe_smashing(f, pointer, 0);
 
 	if (!f->has_address)
 		conclude(w, "Failed pointer authentication: `%s` found a wrong signature.",

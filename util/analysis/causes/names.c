@@ -72,10 +72,11 @@ static void put_address(struct buffer *out, const struct facts *f, const struct 
 {
 	const struct vma *vma = space__vma_at(f->space, link->address.value);
 	char *where __free = vma ? describe_vma(vma) : NULL;
+	const char *global = link->storage.module ? link->storage.name : NULL;
 
 	buffer__printf(out, "0x%llx", link->address.value);
-	if (link->storage.name || where)
-		buffer__printf(out, ", in %s", link->storage.name ?: where);
+	if (global || where)
+		buffer__printf(out, ", in %s", global ?: where);
 }
 
 char *describe_whence(struct wording *w)

@@ -15,6 +15,13 @@ static bool is_bad_value(const struct facts *f, const struct link *link)
 	return link == f->provenance.links && !f->indexing.vma;
 }
 
+/* The callee has run since, so the table must be one that cannot have changed its size. */
+static bool is_stray_call(const struct link *dispatch)
+{
+	return dispatch->exceeded.kind == BOUNDS_OF_VARIABLE ||
+	       (dispatch->exceeded.kind == BOUNDS_OF_ARRAY && dispatch->exceeded.is_sure);
+}
+
 static const struct link *find_stray_load(const struct facts *f)
 {
 	for (size_t i = f->provenance.nr_links; i--;) {
@@ -26,7 +33,7 @@ static const struct link *find_stray_load(const struct facts *f)
 		if (link->exceeded.kind)
 			return link;
 	}
-	return NULL;
+	return is_stray_call(&f->provenance.dispatch) ? &f->provenance.dispatch : NULL;
 }
 
 enum support rule_stray_load(const struct facts *f, struct finding *finding)
@@ -35,7 +42,7 @@ enum support rule_stray_load(const struct facts *f, struct finding *finding)
 
 	if (!link || !link__is_element(link))
 		return SUPPORT_NONE;
-	finding->likely = !link->exceeded.is_sure;
+	finding->likely = !link->exceeded.is_sure || link == &f->provenance.dispatch;
 	return SUPPORT_SHOWN;
 }
 
@@ -116,16 +123,19 @@ static struct text value_text(const struct facts *f, const struct link *link)
 	return textf(link->value.value < NULL_REACH ? "%llu" : "0x%llx", link->value.value);
 }
 
-static struct text bounds_text(const struct link *link)
+static char *describe_bounds(const struct link *link)
 {
 	const struct bounds *bounds = &link->exceeded;
+	struct text elements = count_text(bounds->size / max(link->stride, 1U), "element", "elements");
 
 	if (bounds->kind == BOUNDS_OF_BLOCK)
-		return textf("its block of %s", size_text(bounds->size).s);
+		return xasprintf("its block of %s", size_text(bounds->size).s);
+	if (bounds->kind == BOUNDS_OF_VARIABLE)
+		return xasprintf("%s, which has %s", bounds->name, elements.s);
 	if (!bounds->size)
-		return textf("an empty vector");
-	return textf("%s of %s", bounds->kind == BOUNDS_OF_ARRAY ? "an array" : "a vector",
-		     count_text(bounds->size / max(link->stride, 1U), "element", "elements").s);
+		return xstrdup("an empty vector");
+	return xasprintf("%s of %s", bounds->kind == BOUNDS_OF_ARRAY ? "an array" : "a vector",
+			 elements.s);
 }
 
 void word_stray_load(struct wording *w)
@@ -134,6 +144,8 @@ void word_stray_load(struct wording *w)
 	const struct bounds *bounds = &link->exceeded;
 	s64 stride = link->stride, offset = bounds->offset;
 	struct text where = textf("at offset %lld", offset);
+	const char *side = offset < 0 ? "before the start of" : "past the end of";
+	char *what __free = describe_bounds(link), *caller __free = frame__label(link->frame);
 
 	if (bounds->kind == BOUNDS_OF_BLOCK &&
 	    (link->first_address.known ? link->first_address : link->base).value != bounds->start)
@@ -142,10 +154,12 @@ void word_stray_load(struct wording *w)
 		where = textf("with an index of %lld", offset / stride - (offset % stride < 0));
 	add_evidence(w, "Its bounds are 0x%llx..0x%llx, and the load was at 0x%llx.", bounds->start,
 		     bounds->start + bounds->size, bounds->start + offset);
-	conclude(w, "Bad index: %s was read %s, %s %s; the %s there is not an element.",
-		 name_of_read(w->f, link), where.s,
-		 offset < 0 ? "before the start of" : "past the end of", bounds_text(link).s,
-		 value_text(w->f, link).s);
+	if (link == &w->f->provenance.dispatch)
+		conclude(w, "Bad index: %s called %s %s, %s %s, and so came to the wrong function.",
+			 caller, link->source ?: "through a table", where.s, side, what);
+	else
+		conclude(w, "Bad index: %s was read %s, %s %s; the %s there is not an element.",
+			 name_of_read(w->f, link), where.s, side, what, value_text(w->f, link).s);
 }
 
 static char *describe_overflowed(const struct facts *f)
@@ -157,7 +171,8 @@ static char *describe_overflowed(const struct facts *f)
 		return xasprintf("the member %s of %s, which has %s", overflow->member->path,
 				 f->provenance.links->holder.name, size.s);
 	if (overflow->storage.name)
-		return xasprintf("the global %s, which has %s", overflow->storage.name, size.s);
+		return xasprintf("the %s %s, which has %s", overflow->storage.module ? "global" : "local",
+				 overflow->storage.name, size.s);
 	return xasprintf("a block of %s", size.s);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/causes/phrases.h"
 
+#include "analysis/fault/overflow.h"
 #include "model/patterns.h"
 
 struct text access_text(const struct facts *f)
@@ -93,13 +94,19 @@ char *describe_symbol(const struct facts *f)
 				  xasprintf(" (%s)", f->symbol);
 }
 
-char *describe_smashing(u64 value)
+char *describe_smashing(const struct facts *f, u64 value, u64 slot)
 {
+	const char *advice = "look for an overflow of a local array";
+	u64 length = slot ? facts__text_before(f, slot) : 0;
 	struct text pattern = pattern_text(value);
 
-	return *pattern.s ? xasprintf(", which is %s; look for an overflow of a local array",
-				      pattern.s) :
-			    xstrdup("");
+	if (*pattern.s)
+		return xasprintf(", which is %s; %s", pattern.s, advice);
+	if (length >= WORD_SIZE)
+		return xasprintf(", which %s of text lead up to; %s", size_text(length).s, advice);
+	if (slot && value && memory__word(f->memory, slot - WORD_SIZE) == value)
+		return xasprintf(", which the word before it has too; %s", advice);
+	return xstrdup("");
 }
 
 void add_operand_registers(struct wording *w)

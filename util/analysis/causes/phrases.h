@@ -35,8 +35,8 @@ struct text pattern_text(u64 value);
 char *describe_vma(const struct vma *vma);
 /* " (name+0x5)" or nothing. For the caller to free. */
 char *describe_symbol(const struct facts *f);
-/* For a return address: what it looks like, with the advice which that supports. To be freed. */
-char *describe_smashing(u64 value);
+/* What shows that an overflow wrote the return address @value; its @slot may be 0. To be freed. */
+char *describe_smashing(const struct facts *f, u64 value, u64 slot);
 /* Adds what the operand's base and index registers hold. */
 void add_operand_registers(struct wording *w);
 

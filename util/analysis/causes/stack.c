@@ -238,7 +238,8 @@ void word_stack_overflow(struct wording *w)
 void word_smashed_return(struct wording *w)
 {
 	const struct facts *f = w->f;
-	char *filling __free = describe_smashing(f->address);
+	u64 slot = f->arch->link != NO_REG ? 0 : f->sp - (f->address == f->ip ? WORD_SIZE : 0);
+	char *filling __free = describe_smashing(f, f->address, slot);
 
 	if (!f->has_address) {
 		conclude(w,
@@ -250,7 +251,6 @@ void word_smashed_return(struct wording *w)
 	if (f->arch->link != NO_REG)
 		add_evidence(w, "The return address is in %s.", register_name(f, f->arch->link));
 	else
-		add_evidence(w, "The return address was at 0x%llx.",
-			     f->address == f->ip ? f->sp - WORD_SIZE : f->sp);
+		add_evidence(w, "The return address was at 0x%llx.", slot);
 	conclude(w, "Smashed return address: return to 0x%llx%s.", f->address, filling);
 }

@@ -48,6 +48,7 @@ enum bounds_kind {
 	BOUNDS_OF_ARRAY, /* as it is declared */
 	BOUNDS_OF_VECTOR, /* the elements that it has now */
 	BOUNDS_OF_BLOCK,
+	BOUNDS_OF_VARIABLE, /* that the pointer is to */
 };
 
 /* What a load has gone outside of. */
@@ -56,6 +57,7 @@ struct bounds {
 	u64 start, size;
 	s64 offset; /* of the load, from the start */
 	bool is_sure;
+	const char *name; /* of the variable */
 };
 
 /* A value was an argument of the function of @callee. */
@@ -111,6 +113,8 @@ struct provenance {
 	/* The bad value first, then the pointer that it was read through, and so on. */
 	struct link links[MAX_LINKS];
 	size_t nr_links;
+	/* The target of the innermost call on the stack that was taken from a table. */
+	struct link dispatch;
 	char *field; /* that the faulting access is of: "fd" */
 	char *length; /* of the copy or fill that the fault is in */
 	char *passed_to; /* what it was passed to, if the fault is in there */

@@ -57,6 +57,17 @@ bool facts__may_be_heap(const struct facts *f, u64 address)
 	return true;
 }
 
+const struct frame *facts__frame_at(const struct facts *f, u64 address)
+{
+	const struct frame *owner = NULL;
+
+	vec__for_each(frame, &f->stack->frames) {
+		if (frame->sp <= address + (frame->after_call ? 0 : f->arch->red_zone))
+			owner = frame;
+	}
+	return owner;
+}
+
 bool facts__is_from_own_process(const struct facts *f)
 {
 	return f->signal->code <= 0 &&

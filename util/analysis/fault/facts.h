@@ -102,6 +102,8 @@ bool facts__may_be_heap(const struct facts *facts, u64 address);
 bool facts__find_held(const struct facts *facts, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
 		      u64 *found);
+/* The frame whose part of the crashed thread's stack has @address, if it is in that; or NULL. */
+const struct frame *facts__frame_at(const struct facts *facts, u64 address);
 bool facts__is_from_own_process(const struct facts *facts);
 /* The other thread or process that sent the signal, if it was recorded. */
 const struct signal_sender *facts__sender(const struct facts *facts);

@@ -32,12 +32,10 @@ static bool are_versions(const struct fields *a, const struct fields *b)
 static bool is_made_by_them(const struct facts *f, const struct mismatch *m, u64 object)
 {
 	struct storage storage = storage__at(f, object);
-	const struct frame *owner = NULL;
+	const struct frame *owner = facts__frame_at(f, object);
 
 	if (storage.start == object && storage.size < m->link->holder.size)
 		return storage.size - m->theirs.size < BLOCK_SLACK;
-	vec__for_each(frame, &f->stack->frames)
-		owner = frame->sp <= object ? frame : owner;
 	return storage.thread == f->thread && owner && owner > m->link->frame &&
 	       owner->module == m->module && m->is_handed_over;
 }

@@ -20,6 +20,16 @@ static bool is_surely_from(const struct link *link, const struct storage *block,
 	       (link->is_confirmed || !link->may_have_called);
 }
 
+/* The linker may put variables in a row to make one table of them, each an element. */
+static void check_variable(struct link *link, const struct storage *variable, u64 pointer)
+{
+	if (!link->exceeded.kind && variable->start == pointer && link->stride &&
+	    variable->size >= 2ULL * link->stride && !storage__contains(variable, link->address.value))
+		link->exceeded = (struct bounds){ BOUNDS_OF_VARIABLE, variable->start, variable->size,
+						  (s64)(link->address.value - variable->start),
+						  is_surely_from(link, variable, pointer), variable->name };
+}
+
 static void check_block(struct link *link, const struct facts *f)
 {
 	struct optional pointer = link->first_address.known ? link->first_address : link->base;
@@ -31,6 +41,8 @@ static void check_block(struct link *link, const struct facts *f)
 		return;
 	block = storage__at(f, pointer.value);
 	offset = (s64)(link->address.value - block.start);
+	if (block.name)
+		check_variable(link, &block, pointer.value);
 	if (block.kind != STORAGE_BLOCK || block.is_free)
 		return;
 	if (storage__contains(&block, link->address.value)) {
@@ -150,5 +162,6 @@ void origin__gather(struct origin *origin, struct facts *f)
 		if (link->base.known)
 			check_object(origin, f, link);
 	}
+	check_block(&p->dispatch, f);
 	origin->overflow = overflow__find(f);
 }

@@ -5,7 +5,7 @@
 
 #define MAX_RUN	    (16 * KiB)
 #define LEAST_ARRAY 4
-#define MAX_OWNERS  8
+#define MAX_OWNERS  16
 
 /* Whether all from @start to the faulting address can be written, and that is the first not to. */
 static bool has_run_to_the_edge(const struct facts *f, u64 start)
@@ -52,19 +52,15 @@ static size_t text_in(u64 word)
 	return length == sizeof(word) || !bytes[length] ? length : 0;
 }
 
-/* Where the text that leads up to @address begins. */
-static u64 start_of_text(const struct facts *f, u64 address, bool *may_begin_earlier)
+u64 facts__text_before(const struct facts *f, u64 address)
 {
-	u64 start = address;
+	u64 length = 0;
 	u8 byte;
 
-	while (address - start < MAX_RUN && memory__read(f->memory, start - 1, &byte, 1)) {
-		if (!is_text(byte))
-			return start;
-		start--;
-	}
-	*may_begin_earlier = true;
-	return start;
+	while (length < MAX_RUN && memory__read(f->memory, address - length - 1, &byte, 1) &&
+	       is_text(byte))
+		length++;
+	return length;
 }
 
 /* The first array of characters before the bad value in its struct that is text from end to end. */
@@ -119,11 +115,13 @@ static struct overflow find_spill(const struct facts *f)
 	const struct link *link = f->provenance.links;
 	struct overflow overflow = {};
 	u64 start;
+	u8 byte;
 
 	if (!f->provenance.nr_links || !f->has_address || !link->is_confirmed || f->indexing.vma ||
 	    !text_in(link->value.value))
 		return overflow;
-	start = start_of_text(f, link->address.value, &overflow.may_begin_earlier);
+	start = link->address.value - facts__text_before(f, link->address.value);
+	overflow.may_begin_earlier = !memory__read(f->memory, start - 1, &byte, 1) || is_text(byte);
 	find_member(&overflow, link, start);
 	if (!overflow.member)
 		find_neighbour(&overflow, f, start, link->address.value);

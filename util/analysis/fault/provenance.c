@@ -6,6 +6,7 @@
 #include "runtimes/frames.h"
 
 #define LENGTH_ARGUMENT 2
+#define DISPATCH_SEARCH 5UL /* frames */
 
 static bool is_null(const struct value_walk *t, const struct name *name)
 {
@@ -268,6 +269,34 @@ static void forget_field(struct provenance *p)
 	p->field = NULL;
 }
 
+static void link__exit(struct link *link)
+{
+	free(link->expression);
+	free(link->function);
+	free(link->source);
+	free(link->source_function);
+	free(link->callee);
+	free(link->field);
+	free(link->symbol);
+	fields__exit(&link->holder);
+	*link = (struct link){};
+}
+
+/* A call through a word beyond a table's end may well arrive in some function, and fail there. */
+static void find_dispatch(struct link *link, const struct facts *f, const struct frame *frame)
+{
+	struct sliced_frame *m __cleanup(sliced_frame__delete) =
+		frame->after_call && !frame__is_plumbing(frame) ?
+			sliced_frame__new(&f->view, f->stack, frame) :
+			NULL;
+	struct value_walk t = { f, m, .point = m ? m->point : 0, .may_have_called = true };
+
+	if (m && begin_at_source(&t, USE_AS_CODE, (struct optional){}))
+		value_walk__follow(link, &t);
+	if (!link->stride)
+		link__exit(link);
+}
+
 static bool has_bad_value(const struct facts *f)
 {
 	if (f->access == MAPPING_EXEC)
@@ -304,20 +333,15 @@ void provenance__trace(struct provenance *p, const struct facts *f)
 	if (first.known && p->links->value.known && first.value != p->links->value.value)
 		forget_field(p);
 	find_receiver(p, sliced);
+	for (size_t i = 1; i < min(f->stack->frames.nr, DISPATCH_SEARCH) && !p->dispatch.kind; i++)
+		find_dispatch(&p->dispatch, f, frame + i);
 }
 
 void provenance__exit(struct provenance *p)
 {
-	for (struct link *link = p->links; link < p->links + MAX_LINKS; link++) {
-		free(link->expression);
-		free(link->function);
-		free(link->source);
-		free(link->source_function);
-		free(link->callee);
-		free(link->field);
-		free(link->symbol);
-		fields__exit(&link->holder);
-	}
+	for (struct link *link = p->links; link < p->links + MAX_LINKS; link++)
+		link__exit(link);
+	link__exit(&p->dispatch);
 	free(p->field);
 	free(p->length);
 	free(p->passed_to);

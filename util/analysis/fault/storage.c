@@ -2,6 +2,8 @@
 #include "analysis/fault/storage.h"
 
 #include "analysis/fault/facts.h"
+#include "code/slice/naming.h"
+#include "runtimes/frames.h"
 #include "runtimes/glibc-chunks.h"
 
 /* A stack that its program has supplied may lie among other data, and has no guard. */
@@ -14,6 +16,43 @@ static bool is_stack_of(const struct facts *f, const struct vma *vma, const stru
 	return thread->tid != f->snapshot->process.pid &&
 	       vma__contains(vma, thread->thread_pointer) && guard && !vma__is_accessible(guard) &&
 	       vma->end - thread->thread_pointer <= 2 * f->page_size;
+}
+
+static void find_local(struct storage *storage, const struct facts *f, const struct frame *frame,
+		       u64 address)
+{
+	struct sliced_frame *m __cleanup(sliced_frame__delete) =
+		frame__is_runtime(frame) ? NULL : sliced_frame__new(&f->view, f->stack, frame);
+	struct naming n;
+
+	if (!m)
+		return;
+	if (naming__init(&n, m)) {
+		bindings__for_each(binding, slice__bindings(m->slice, n.locals, m->point)) {
+			struct storage its = { STORAGE_STACK, .name = binding->local->name,
+					       .thread = f->thread };
+
+			if (!binding->in_memory || binding->size ||
+			    sum__base(&binding->sum) != m->slice->cfa ||
+			    !locals__encloses(n.locals, binding->local->scope, n.scope))
+				continue;
+			its.size = type__size(binding->local->type);
+			its.start = sliced_frame__evaluate(m, &binding->sum, ROOT_BLOCK).value;
+			if (storage__contains(&its, address) && its.size > storage->size)
+				*storage = its;
+		}
+	}
+	naming__exit(&n);
+}
+
+static struct storage find_on_stack(const struct facts *f, const struct thread *thread, u64 address)
+{
+	struct storage storage = { STORAGE_STACK, .thread = thread };
+	const struct frame *owner = facts__frame_at(f, address);
+
+	if (thread == f->thread && owner)
+		find_local(&storage, f, owner, address);
+	return storage;
 }
 
 /* Its data follows its code. */
@@ -75,7 +114,7 @@ struct storage storage__at(const struct facts *f, u64 address)
 		return storage;
 	vec__for_each(thread, &f->snapshot->threads) {
 		if (is_stack_of(f, vma, thread))
-			return (struct storage){ STORAGE_STACK, .thread = thread };
+			return find_on_stack(f, thread, address);
 	}
 	if (find_global(&storage, f, address))
 		return storage;

@@ -19,8 +19,8 @@ struct storage {
 	enum storage_kind kind;
 	u64 start, size; /* of the block or the variable; the size is 0 if it is not known */
 	bool is_free; /* of a block */
-	const char *name; /* of a global; or NULL */
-	const struct module *module; /* likewise */
+	const char *name; /* of a global or a local; or NULL */
+	const struct module *module; /* of a global */
 	const struct thread *thread; /* whose stack it is */
 };
 

@@ -2,6 +2,7 @@
 #include "analysis/fault/value-walk.h"
 
 #include "analysis/fault/bounds.h"
+#include "analysis/fault/overflow.h"
 #include "code/slice/callee.h"
 #include "code/slice/loads.h"
 #include "runtimes/frames.h"
@@ -247,6 +248,16 @@ static bool go_to_option(struct value_walk *t, struct node *choice)
 	return true;
 }
 
+/* No store of the function's own explains a variable that a neighbour's text has run into. */
+static bool is_overrun(const struct value_walk *t, const struct node *load)
+{
+	struct optional slot = value_walk__evaluate(t, &load->operand);
+
+	return t->use != USE_AS_NUMBER && slot.known &&
+	       facts__text_before(t->f, slot.value + 1) > WORD_SIZE &&
+	       !vma__is_accessible(space__vma_at(t->f->space, memory__word(t->f->memory, slot.value)));
+}
+
 static bool go_to_store(struct value_walk *t, struct node *load)
 {
 	bool is_sure = false;
@@ -255,7 +266,7 @@ static bool go_to_store(struct value_walk *t, struct node *load)
 	bool is_opaque = sum__node(&stored) && sum__node(&stored)->kind == NODE_OPAQUE;
 	bool is_confirmed = value.known && t->value.known && value.value == t->value.value;
 
-	if (!stored.nr || is_opaque || !(is_sure || is_confirmed))
+	if (!stored.nr || is_opaque || !(is_confirmed || (is_sure && !is_overrun(t, load))))
 		return false;
 	t->sum = stored;
 	t->point = load->point;
