@@ -73,7 +73,7 @@ fuzzers: $(FUZZERS)
 
 X86_ONLY := $(addprefix $(T)/crashes/,misaligned_movaps sigill_missing_isa verdicts/cfi_expression verdicts/float_trap)
 arm64-programs: $(O)/segvmon $(T)/load-everything $(filter-out $(X86_ONLY),$(CRASHES)) \
-	$(addprefix $(T)/workloads/,fault_flood hangs outcomes)
+	$(addprefix $(T)/workloads/,fault_flood hangs outcomes stops)
 
 # Other builds of the same source share the kernel's libraries.
 VARIANT   = $(MAKE) -f Makefile.perf KERNEL_OUT=$(KERNEL_OUT) O=$(O)/$@

@@ -24,7 +24,7 @@ tell_stories() {
 	rm -r bin
 	segvmon report --handled --json >listed 2>err
 	jq -c --slurpfile listed listed '.comm as $comm | [$listed[] | select(.process.comm == $comm)] as $own |
-		.crashes = [$own[] | select(.signature) | {address, gap_codes, function: .frames[0].function}] |
+		.crashes = [$own[] | select(.cause) | {address, gap_codes, function: .frames[0].function}] |
 		.undecided = any($own[]; .outcome == "undecided") |
 		.bug_handled = any($own[]; .outcome == "handled" and .si_code == 1)' told >runs
 }

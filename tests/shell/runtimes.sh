@@ -105,13 +105,12 @@ test_go_fatal_faults() {
 }
 
 test_go_recovered_faults_stay_handled() {
-	local how
-
 	build_go app
-	for how in recovered_then_panic exit_in_deferred; do
-		record 2 -- ./app $how
-		stats '.crashes == 0 and .undecided == 0 and .handled == 1'
-	done
+	record 2 -- ./app exit_in_deferred
+	stats '.crashes == 0 and .undecided == 0 and .handled == 1'
+	record 2 -- ./app recovered_then_panic
+	stats '.undecided == 0 and .handled == 1'
+	the_crash '.cause.kind == "panic" and .exception.message == "no fault did this"'
 }
 
 test_go_stripped_or_not() {
@@ -153,6 +152,14 @@ test_a_stripped_copy_gives_the_same_signature() {
 	strip -o app.stripped app
 	mv app.stripped app
 	the_crash ".signature == $signature and all(.frames[]; .file // \"\" | test(\"aborts\") | not)"
+}
+
+test_a_missing_binary_makes_no_new_signature() {
+	gcc -O2 -g -pthread "$programs/aborts.c" -o app
+	record 134 --buildid-size 0 -- ./app callback
+	the_crash '.signature != null'
+	rm app
+	the_crash '.signature == null and .fingerprint == null and any(.gap_codes[]; . == "binary_missing")'
 }
 
 test_debug_information_that_cannot_be_read_is_a_gap() {

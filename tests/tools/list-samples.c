@@ -9,7 +9,6 @@
 #include "arch/x86/regs.h"
 #include "capture/capture.h"
 #include "capture/workload.h"
-#include "model/signals.h"
 
 static void print_flag(const char *name, u32 set)
 {
@@ -102,7 +101,6 @@ int main(int argc, const char **argv)
 {
 	struct capture_options options = { .is_command = true,
 					   .lbr = LBR_OFF,
-					   .signals = default_signals(),
 					   .stack_size = DEFAULT_STACK_SIZE };
 	struct workload workload;
 	struct capture capture;

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 #include "capture/capture.h"
-#include "model/signals.h"
 
 static void drop(void *arg __maybe_unused, const struct sample *sample __maybe_unused)
 {
@@ -36,9 +35,7 @@ static int take_turns(struct capture *capture)
 
 int main(int argc, char **argv)
 {
-	struct capture_options options = { .is_command = true,
-					   .signals = default_signals(),
-					   .stack_size = DEFAULT_STACK_SIZE };
+	struct capture_options options = { .is_command = true, .stack_size = DEFAULT_STACK_SIZE };
 	struct capture capture;
 	int err;
 

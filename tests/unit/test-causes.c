@@ -45,12 +45,13 @@ TEST(each_example_gets_its_cause_and_not_its_look_alike)
 
 TEST(each_cause_has_examples_for_and_against)
 {
-	/* These need a binary, so origins.sh has real crashes for and against them. */
-	static const enum cause_id real[] = { CAUSE_missing_return,  CAUSE_missing_gil,
-					      CAUSE_interposed,	     CAUSE_missing_argument,
-					      CAUSE_layout_mismatch, CAUSE_stray_load,
-					      CAUSE_overflow,	     CAUSE_dead_frame,
-					      CAUSE_foreign,	     CAUSE_freed_object };
+	/* These need a binary, so origins.sh and deaths.sh have real crashes for and against them.
+	 */
+	static const enum cause_id real[] = {
+		CAUSE_missing_return,  CAUSE_missing_gil,  CAUSE_interposed, CAUSE_missing_argument,
+		CAUSE_layout_mismatch, CAUSE_stray_load,   CAUSE_overflow,   CAUSE_dead_frame,
+		CAUSE_foreign,	       CAUSE_freed_object, CAUSE_panic,	     CAUSE_sanitizer
+	};
 	bool wins[NR_CAUSES] = {}, loses[NR_CAUSES] = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(real); i++)

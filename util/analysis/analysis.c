@@ -3,41 +3,106 @@
 
 #include <signal.h>
 
+#include "analysis/exits/exits.h"
 #include "analysis/fault/gather.h"
 #include "analysis/identity/giving-up.h"
+#include "analysis/process/lead.h"
 #include "code/demangle.h"
 #include "code/unwind.h"
 #include "format/decode.h"
 #include "runtimes/musl.h"
 
-/* The report of a running process leads with a deadlock, or else with its first thread. */
-static void choose_lead(struct analysis *analysis)
+/* A thread that has crashed is where that began, and any other where it ended. */
+static void place_ended_threads(struct analysis *analysis)
+{
+	snapshot__for_each_ended(thread, &analysis->snapshot) {
+		const struct delivery *crash = ending__crash_of(&analysis->ending, thread);
+		const struct delivery *signal = crash && crash != &analysis->position ?
+							crash :
+							thread__end(thread);
+		bool was_woken = signal->syscall >= 0 && signal->signo && signal->code <= 0 &&
+				 !(signal->flags & SIGNAL_FROM_SELF);
+
+		thread->state = was_woken ? STATE_SLEEPING : STATE_RUNNING;
+		thread->syscall = signal->syscall;
+		thread->regs = signal->regs;
+		thread->wait = signal->wait;
+	}
+}
+
+/* @at says when, and by which signal if any. Returns whether the process is deadlocked. */
+static bool lead_without_crash(struct analysis *analysis, struct delivery at, enum outcome outcome)
+{
+	struct view view = analysis__view(analysis, at.tai);
+	bool is_deadlocked;
+	const struct thread *lead = threads__choose_lead(&view, at.signo, &is_deadlocked);
+
+	at.cpu = CPU_UNKNOWN;
+	at.regs = lead->regs;
+	analysis->position = at;
+	arch__complete(analysis->snapshot.host.arch, &analysis->position);
+	analysis->ending.lead =
+		(struct chain){ lead, outcome, { &analysis->position }, !!at.signo };
+	return is_deadlocked;
+}
+
+static void settle_hang(struct analysis *analysis)
 {
 	const struct snapshot *snapshot = &analysis->snapshot;
-	const struct thread *lead = snapshot->threads.at;
-	struct view view = analysis__view(analysis, snapshot->taken);
-	struct waits waits __cleanup(waits__exit);
+	const struct delivery *end = thread__end(snapshot->threads.at);
+	struct chain before = analysis->ending.lead;
 
-	vec__for_each(thread, &snapshot->threads) {
-		if (thread->regs.known &&
-		    (thread->tid == snapshot->process.pid || !lead->regs.known))
-			lead = thread;
+	place_ended_threads(analysis);
+	if (lead_without_crash(analysis,
+			       (struct delivery){ end->tai, end->signo, .flags = SIGNAL_AT_DEATH },
+			       OUTCOME_KILLED) ||
+	    snapshot->context.symptom == SYMPTOM_OVERDUE ||
+	    (snapshot->process.flags & PROCESS_ABRIDGED))
+		return;
+	if (snapshot__lost_context(snapshot))
+		analysis->ending.lead.outcome = OUTCOME_UNDECIDED;
+	else
+		analysis->ending.lead = before;
+}
+
+/* The recorder abridges such a record only once it has found a crash in it. */
+static void settle_exit(struct analysis *analysis, const struct exit_kind *kind)
+{
+	const struct snapshot *snapshot = &analysis->snapshot;
+
+	snapshot__for_each_ended(thread, snapshot) {
+		const struct delivery *end = thread__end(thread);
+		struct view view = analysis__view(analysis, end->tai);
+		struct stack stack = {};
+		enum outcome outcome;
+
+		if (end->signo || (thread->flags & THREAD_ENDED_BY_OTHER))
+			continue;
+		unwind_delivery(&view, end, &stack);
+		outcome = snapshot->process.flags & PROCESS_ABRIDGED ? OUTCOME_EXITED :
+								       kind->judge(&view, &stack);
+		vec__exit(&stack.frames);
+		if (outcome > analysis__outcome(analysis))
+			analysis->ending.lead = (struct chain){ thread, outcome, { end }, 1 };
 	}
-	waits__init(&waits, &view, lead);
-	if (waits.deadlock.nr)
-		lead = waits.deadlock.at->thread;
-	analysis->position = (struct delivery){ snapshot->taken, .cpu = CPU_UNKNOWN,
-						.regs = lead->regs };
-	arch__complete(snapshot->host.arch, &analysis->position);
-	analysis->ending.lead = (struct chain){ lead, OUTCOME_RUNNING, { &analysis->position } };
 }
 
 void analysis__settle(struct analysis *analysis)
 {
-	if (analysis->snapshot.nr_ended)
-		ending__settle(&analysis->ending, &analysis->snapshot, analysis->symbols);
+	const struct snapshot *snapshot = &analysis->snapshot;
+	const struct exit_kind *kind = snapshot__exit_kind(snapshot);
+
+	if (!snapshot->nr_ended) {
+		lead_without_crash(analysis, (struct delivery){ snapshot->taken }, OUTCOME_RUNNING);
+		return;
+	}
+	ending__settle(&analysis->ending, snapshot, analysis->symbols);
+	if (!snapshot->context.symptom || outcome__is_crash(analysis__outcome(analysis)))
+		return;
+	if (kind)
+		settle_exit(analysis, kind);
 	else
-		choose_lead(analysis);
+		settle_hang(analysis);
 }
 
 int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
@@ -60,6 +125,7 @@ void analysis__exit(struct analysis *analysis)
 	vec__exit(&analysis->culprit_stack.frames);
 	waits__exit(&analysis->waits);
 	scripts__exit(&analysis->scripts);
+	goroutines__exit(&analysis->goroutines);
 	exception__exit(&analysis->exception);
 	facts__exit(&analysis->facts);
 	diagnosis__exit(&analysis->diagnosis);
@@ -77,6 +143,8 @@ static void unwind_culprit(struct analysis *analysis)
 		unwind_change(&view, culprit->change, stack);
 	} else if (culprit->free) {
 		unwind_free(&view, culprit->free, stack);
+	} else if (sender && !sender->regs.known) {
+		return;
 	} else if (sender) {
 		if (sender->pid != analysis->snapshot.process.pid)
 			view.space = &sender->space;
@@ -101,10 +169,15 @@ static void mend_smashed_stack(struct analysis *analysis)
 static void find_exception(struct analysis *analysis)
 {
 	const struct delivery *signal = analysis__signal(analysis);
+	const struct exit_kind *kind = snapshot__exit_kind(&analysis->snapshot);
 	struct exception *exception = &analysis->exception;
 	struct thread_locals locals = { analysis__thread(analysis)->thread_pointer,
 					analysis->snapshot.host.arch->tls_offset(1, 1) > 0 };
 
+	if (kind && analysis__is_exit(analysis)) {
+		kind->explain(&analysis->facts.view, &analysis->stack, exception);
+		return;
+	}
 	go__find_panic(exception, &analysis->snapshot, signal, &analysis->stack);
 	/* abort() may also end in a trap, and Rust's does on some targets. */
 	if (!exception->kind)
@@ -141,27 +214,18 @@ u64 analysis__locate(struct analysis *analysis)
 	const struct delivery *signal = analysis__signal(analysis);
 	struct view view = analysis__view(analysis, signal->tai);
 
+	if (analysis->snapshot.context.symptom && !outcome__is_crash(analysis__outcome(analysis)))
+		return 0;
+	/* Where such a process ends says nothing of its bug. */
+	if (analysis__is_exit(analysis) || analysis__is_hang(analysis)) {
+		analysis__explain(analysis, &(struct streamed_faults){});
+		return analysis->signature.is_unsure ? 0 : analysis->signature.value;
+	}
 	unwind_delivery(&view, signal, &analysis->stack);
 	scripts__init(&analysis->scripts, &view, &analysis->stack);
 	if (delivery__may_give_up(signal))
 		stack__mark_giving_up(&analysis->stack, &view);
 	return site__of(&view, signal, &analysis->stack, analysis__script(analysis));
-}
-
-/* A thread that has crashed is where that began, and any other where it ended. */
-static void place_ended_threads(struct analysis *analysis)
-{
-	snapshot__for_each_ended(thread, &analysis->snapshot) {
-		const struct delivery *signal = ending__crash_of(&analysis->ending, thread) ?:
-							thread__end(thread);
-		bool was_woken = signal->syscall >= 0 && signal->signo && signal->code <= 0 &&
-				 !(signal->flags & SIGNAL_FROM_SELF);
-
-		thread->state = was_woken ? STATE_SLEEPING : STATE_RUNNING;
-		thread->syscall = signal->syscall;
-		thread->regs = signal->regs;
-		thread->wait = signal->wait;
-	}
 }
 
 void analysis__explain(struct analysis *analysis, const struct streamed_faults *streamed)
@@ -180,6 +244,7 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 	unwind_delivery(&facts->view, signal, &analysis->stack);
 	waits__init(&analysis->waits, &facts->view, facts->thread);
 	scripts__init(&analysis->scripts, &facts->view, &analysis->stack);
+	goroutines__init(&analysis->goroutines, &facts->view);
 	find_exception(analysis);
 	facts__gather(facts);
 	diagnosis__init(&analysis->diagnosis, facts);

@@ -7,6 +7,7 @@
 #include "analysis/causes/diagnose.h"
 #include "analysis/identity/signature.h"
 #include "analysis/outcome/outcome.h"
+#include "analysis/process/goroutines.h"
 #include "analysis/process/scripts.h"
 #include "model/record.h"
 
@@ -16,13 +17,13 @@ struct analysis {
 
 	/* analysis__open() */
 	struct ending ending;
-	struct delivery
-		position; /* in place of a signal, where a running process's lead thread is */
+	struct delivery position; /* where the lead thread is, if it has taken no signal */
 
 	/* analysis__explain() */
 	struct stack stack, culprit_stack;
 	struct waits waits;
 	struct scripts scripts;
+	struct goroutines goroutines;
 	struct exception exception;
 	struct facts facts;
 	struct diagnosis diagnosis;
@@ -58,6 +59,25 @@ static inline const struct thread *analysis__thread(const struct analysis *analy
 static inline const struct delivery *analysis__signal(const struct analysis *analysis)
 {
 	return analysis->ending.lead.signals[0];
+}
+
+/* Whether the program gave up by an exit, with no signal before it. */
+static inline bool analysis__is_exit(const struct analysis *analysis)
+{
+	return analysis->snapshot.context.symptom && !analysis__signal(analysis)->signo;
+}
+
+/* Whether it was killed, with no thread having crashed. */
+static inline bool analysis__is_hang(const struct analysis *analysis)
+{
+	return analysis__signal(analysis) == &analysis->position && analysis->position.signo;
+}
+
+/* Whether page faults and map changes were recorded, and bear on how it ended. */
+static inline bool analysis__has_history(const struct analysis *analysis)
+{
+	return !(analysis->snapshot.host.flags & HOST_NO_HISTORY) && !analysis__is_exit(analysis) &&
+	       !analysis__is_hang(analysis);
 }
 
 /* The crashed thread's interpreted frames. Never NULL. */

@@ -38,6 +38,15 @@ static inline int take_fd(int *fd)
 	return taken;
 }
 
+/* Takes a string out of a variable that would free it. */
+static inline char *take_string(char **string)
+{
+	char *taken = *string;
+
+	*string = NULL;
+	return taken;
+}
+
 #define __cleanup(function) __attribute__((cleanup(function)))
 #define __free		    __cleanup(free_at)
 #define __close		    __cleanup(close_at)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/proc.h"
 #include <dirent.h>
+#include <signal.h>
 #include "base/files.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -63,6 +64,15 @@ u64 proc_status_number(u32 pid, const char *key)
 u64 proc_ignored_signals(u32 pid)
 {
 	return read_status(pid, "SigIgn:", 16);
+}
+
+/* The kernel gives each thread a SIGKILL, and leaves the signal itself pending for the process. */
+bool proc_is_doomed(u32 pid)
+{
+	u64 ends = 1ULL << (SIGKILL - 1) | 1ULL << (SIGTERM - 1);
+	u64 pending = (read_status(pid, "SigPnd:", 16) | read_status(pid, "ShdPnd:", 16)) & ends;
+
+	return pending && (pending & ~read_status(pid, "SigBlk:", 16));
 }
 
 void proc__list(const char *directory, struct pids *pids)

@@ -23,6 +23,8 @@ bool proc_stat__read(u32 pid, struct proc_stat *stat);
 u64 proc_status_number(u32 pid, const char *key);
 /* As a mask, with bit N-1 for signal N. */
 u64 proc_ignored_signals(u32 pid);
+/* Whether it has been sent a signal that ends it, and has not ended yet. */
+bool proc_is_doomed(u32 pid);
 /* Appends the numeric names in a directory such as /proc. */
 void proc__list(const char *directory, struct pids *pids);
 bool pids__has(const struct pids *pids, u32 pid);

@@ -45,13 +45,14 @@ struct piece {
 	__u64 address, size;
 };
 
-/* What the process's standard error is. */
-struct error_stream {
+/* What the process's standard error, or its standard output, is. Its SECTION_OUTPUTs follow. */
+struct stream_head {
 	__u64 nr_written; /* by the process, to any file; ~0 if unknown */
 	__u64 position,
 		ino; /* these three are of a file; of a pipe, the first counts its buffers */
 	__u32 dev;
-	__u32 kind; /* enum stream_kind */
+	__u16 kind; /* enum stream_kind */
+	__u16 fd;
 	/* a file's path follows, as a mapping's does */
 };
 

@@ -4,17 +4,22 @@
 #define SEGVMON_BPF_SKEL_CONTEXT_BPF_H
 
 #include "exception.bpf.h"
-#include "stderr.bpf.h"
+#include "goroutines.bpf.h"
+#include "streams.bpf.h"
 #include "surroundings.bpf.h"
 #include "threads.bpf.h"
 
 #define EXCEPTION_PAGES 96 /* to try */
 
-enum { PART_SURROUNDINGS, PART_DIRECTORY, PART_ARGUMENTS, PART_ERROR_STREAM, PART_OUTPUT };
+#define STREAM_PARTS (1 + OUTPUT_PIECES)
+
+enum { PART_SURROUNDINGS, PART_DIRECTORY, PART_ARGUMENTS, PART_STREAMS };
 
 static long part_step(u32 part, struct capture_loop *loop)
 {
 	struct scratch *s = loop->s;
+	u32 fd = part < PART_STREAMS + STREAM_PARTS ? STDERR_FILENO : STDOUT_FILENO;
+	u32 piece = (part - PART_STREAMS) % STREAM_PARTS;
 	u16 type = SECTION_OUTPUT;
 	int size = 0;
 
@@ -28,11 +33,11 @@ static long part_step(u32 part, struct capture_loop *loop)
 	} else if (part == PART_ARGUMENTS) {
 		type = SECTION_ARGUMENTS;
 		size = write_arguments(&s->out);
-	} else if (part == PART_ERROR_STREAM) {
-		type = SECTION_ERROR_STREAM;
-		size = write_error_stream(&s->out, &s->path, s->list.nr_written);
+	} else if (!piece) {
+		type = SECTION_STREAM;
+		size = write_stream(&s->out, &s->path, fd, s->list.nr_written);
 	} else if (config.stack_size) {
-		size = write_output_piece(&s->out, part - PART_OUTPUT);
+		size = write_output_piece(&s->out, fd, piece - 1);
 	}
 	if (size > 0)
 		push_evidence(loop->ctx, &s->out, type, size);
@@ -44,7 +49,7 @@ static __always_inline void push_context(void *ctx, struct scratch *s, u64 abort
 {
 	struct capture_loop loop = { ctx, s };
 
-	bpf_loop(PART_OUTPUT + OUTPUT_PIECES, part_step, &loop, 0);
+	bpf_loop(PART_STREAMS + 2 * STREAM_PARTS, part_step, &loop, 0);
 
 	s->out.section.scope = SCOPE_VICTIM;
 	plan_begin(&s->plan);

@@ -11,6 +11,7 @@
 #include "dumpable.bpf.h"
 #include "history.bpf.h"
 #include "stack-top.bpf.h"
+#include "rlimits.bpf.h"
 
 #define MAX_UNREADABLE_PAGES 4096
 
@@ -40,6 +41,16 @@ struct {
 	__type(key, u32);
 	__type(value, struct crash_sample);
 } crash_samples SEC(".maps");
+
+static __always_inline enum symptom symptom_of(u32 flags)
+{
+	return flags >> VICTIM_SYMPTOM_SHIFT;
+}
+
+static __always_inline bool may_be_hang(u32 flags)
+{
+	return symptom_of(flags) == SYMPTOM_CONTENDED || symptom_of(flags) == SYMPTOM_OVERDUE;
+}
 
 /* Describes a delivery to the current thread; @at has its time, number and flags. */
 static __always_inline void describe_signal(struct signal *signal, struct task_struct *task,
@@ -188,6 +199,8 @@ static __always_inline void add_signals(struct crash_sample *crash, struct plan 
 	crash->end = crash->aborted = 0;
 	plan_signal(plan, walk, &crash->death, MAX_OPEN);
 	add_go_panic(crash, plan);
+	if (symptom_of(crash->flags) == SYMPTOM_RUST_STATUS)
+		plan_bytes(plan, crash->death.regs.r[REG_SP] - RUST_DEAD_STACK, RUST_DEAD_STACK);
 	plan_goroutine(plan, &crash->victim.goroutine, &crash->death.regs);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		add_context(crash, plan, walk, level);
@@ -239,6 +252,8 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	}
 	if (process && (flags & VICTIM_OOM_KILLED))
 		victim->limit = process->limit;
+	if (process && may_be_hang(flags))
+		victim->stop = process->stop;
 	victim->local_pid = local_pid(task);
 	copy_comm(victim->process_comm, leader);
 	copy_comm(victim->comm, task);

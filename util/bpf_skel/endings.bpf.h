@@ -2,7 +2,7 @@
 /*
  * A thread can end with no fatal signal of its own: it exits, runs exec, goes down with its
  * process, or is killed alone by seccomp. If it may be in a handler then, it is captured, and
- * the reader settles that by unwinding.
+ * the reader settles that by unwinding. So it is if it has a symptom of a panic or a hang.
  *
  * Each judge_*() fills in how the current thread ends, and returns the victim flags with
  * which to capture it, or NO_CAPTURE.
@@ -11,6 +11,7 @@
 #define SEGVMON_ENDINGS_BPF_H
 
 #include "stages.bpf.h"
+#include "hangs.bpf.h"
 #include "oom.bpf.h"
 
 #define NO_CAPTURE	(-1)
@@ -54,11 +55,6 @@ static __always_inline void describe_ending(struct prior_signal *at, int signo)
 static __always_inline bool group_is_ending(struct task_struct *task)
 {
 	return (task->signal->flags & SIGNAL_GROUP_EXIT) || task->signal->group_exec_task;
-}
-
-static __always_inline int group_fatal_signal(struct task_struct *task)
-{
-	return task->signal->flags & SIGNAL_GROUP_EXIT ? task->signal->group_exit_code & 0x7f : 0;
 }
 
 /* Whether the innermost handler has returned, and the thread has got no further. */
@@ -128,13 +124,16 @@ __noinline int judge_exit(struct prior_signal *at)
 	return group_is_ending(task) ? judge_bystander(state, process, at, regs) : NO_CAPTURE;
 }
 
-/* The OOM killer's SIGKILL is a crash of one thread: the one that wanted memory, if it is ours. */
-__noinline int judge_out_of_memory(struct prior_signal *at, struct siginfo_head *info)
+/* The kernel's SIGKILL is a crash of one thread: the one that wanted more, if it is ours. */
+__noinline int judge_kill_by_kernel(struct prior_signal *at, struct siginfo_head *info)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct process_state *process;
+	bool is_oom = is_oom_victim(task);
 
-	if (!at || !info || !is_oom_victim(task))
+	if (!at || !info ||
+	    (!is_oom && (group_fatal_signal(task) != SIGKILL || !is_watched(SIGXCPU) ||
+			 !is_out_of_cpu_time(task))))
 		return NO_CAPTURE;
 	process = storage_find(&processes, task->group_leader);
 	if (!process || !process->killer_tid ||
@@ -145,7 +144,7 @@ __noinline int judge_out_of_memory(struct prior_signal *at, struct siginfo_head 
 	describe_ending(at, SIGKILL);
 	at->flags = 0;
 	*info = (struct siginfo_head){ .code = SI_KERNEL };
-	return VICTIM_CERTAIN | VICTIM_OOM_KILLED;
+	return VICTIM_CERTAIN | (is_oom ? VICTIM_OOM_KILLED : 0);
 }
 
 /* A Go program gives up long after its handler has returned, and perhaps on another thread. */
@@ -174,9 +173,37 @@ __noinline int judge_go_panic(struct prior_signal *at)
 /* The thread is exiting, or has been told to with SIGKILL. */
 static __always_inline int judge_end(struct prior_signal *at, struct siginfo_head *info)
 {
-	int flags = judge_out_of_memory(at, info);
+	int flags = judge_kill_by_kernel(at, info);
 
 	return flags == NO_CAPTURE ? judge_exit(at) : flags;
+}
+
+/* Adds @symptom to the judgement @flags. The process ends by @signo, or with 0 by an exit. */
+__noinline int with_symptom(struct prior_signal *at, int flags, u32 symptom, int signo)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	if (!at || !symptom)
+		return flags;
+	if (flags == NO_CAPTURE) {
+		close_contexts(storage_find(&handlers, task), arch_sp(user_regs(task)), NO_REPEAT);
+		describe_ending(at, signo);
+		flags = signo ? VICTIM_ENDED_BY_OTHER : 0;
+	}
+	return (int)(flags | symptom << VICTIM_SYMPTOM_SHIFT);
+}
+
+/* A thread may take the lock more than once as it exits, and several may exit at once. */
+__noinline int claim_symptom_of_exit(void)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	int symptom = symptom_of_exit();
+	struct process_state *process = symptom ? process_get(task) : NULL;
+
+	return process && !process->dying &&
+			       !__sync_lock_test_and_set(&process->exit_is_judged, 1) ?
+		       symptom :
+		       SYMPTOM_NONE;
 }
 
 /* When seccomp kills a whole process it sends a signal. For one thread, it only makes it exit. */
@@ -271,6 +298,8 @@ static __always_inline void note_read_lock(void *ctx, void *programs, struct tas
 	} else {
 		flags = judge_go_panic(&at);
 		flags = flags == NO_CAPTURE ? judge_end(&at, &info) : flags;
+		if (task->exit_code && !(task->flags & PF_SIGNALED))
+			flags = with_symptom(&at, flags, claim_symptom_of_exit(), 0);
 	}
 	if (flags != NO_CAPTURE ? begin_capture(SCRATCH_LOCK, &at, &info, flags) :
 				  (task->flags & (PF_EXITING | PF_SIGNALED)) == PF_EXITING &&

@@ -15,11 +15,6 @@
 #define MAX_EXCEPTIONS 3
 #define RANGES_OF_EACH 7
 
-static __always_inline int plan_bytes(struct plan *plan, u64 start, u64 size)
-{
-	return plan_range(plan, start, start + size, size);
-}
-
 /* @unwind is an exception's _Unwind_Exception. The pointers that are not valid cost nothing. */
 __noinline int plan_exception(struct plan *plan, u64 unwind, u64 class)
 {

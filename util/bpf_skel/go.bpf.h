@@ -157,13 +157,19 @@ __noinline int go_call_is_open(struct go_fault *fault, struct go_search *at)
 }
 
 /* A program's own exit is made on its goroutine; the runtime's, on one of the thread's. */
-static __always_inline bool go_is_giving_up(struct task_struct *task, u64 g, u64 m)
+static __always_inline bool go_exits_by_itself(struct task_struct *task, u64 g)
+{
+	return task->signal->group_exit_code == GO_PANIC_STATUS &&
+	       g == user_word(go_machine_of(g) + GO_M_SYSTEM);
+}
+
+static __always_inline bool go_is_giving_up(struct task_struct *task, u64 g)
 {
 	struct thread_state *thread = storage_find(&threads, task);
 
 	if (thread && (thread->raised == SIGABRT || thread->prior.signo == SIGABRT))
 		return true;
-	return task->signal->group_exit_code == GO_PANIC_STATUS && g == user_word(m + GO_M_SYSTEM);
+	return go_exits_by_itself(task, g);
 }
 
 /* The slot of the fault whose panic the current thread is dying of, or NO_GO_FAULT. */
@@ -178,7 +184,7 @@ __noinline int find_go_panic(struct go_search *at)
 	arch_copy_regs(&at->regs, user_regs(task));
 	g = go_running(&at->regs);
 	m = go_machine_of(g);
-	if (!m || !go_is_giving_up(task, g, m))
+	if (!m || !go_is_giving_up(task, g))
 		return NO_GO_FAULT;
 	for (int i = 0; i < MAX_GO_FAULTS; i++) {
 		struct go_fault *fault = &faults->slots[i];
@@ -195,13 +201,6 @@ __noinline int find_go_panic(struct go_search *at)
 	return NO_GO_FAULT;
 }
 
-/* Whether the process may be ending in a panic that a fault began. */
-static __always_inline bool go_may_be_panicking(struct task_struct *task)
-{
-	return task->signal->group_exit_code == GO_PANIC_STATUS &&
-	       storage_find(&go_faults, task->group_leader);
-}
-
 /* The program's goroutine that the thread of @m is working for, or 0. */
 __noinline u64 go_user_goroutine(u64 m)
 {
@@ -214,6 +213,19 @@ __noinline u64 go_user_goroutine(u64 m)
 	return 0;
 }
 
+/* The runtime turns a panic's value into a string, before it prints that. */
+__noinline int plan_panic_text(struct plan *plan, u64 value)
+{
+	u64 string = user_word(value + sizeof(u64)), text, size;
+
+	if (!is_user_pointer(string))
+		return 0;
+	text = user_word(string);
+	size = user_word(string + sizeof(u64));
+	plan_bytes(plan, string, 2 * sizeof(u64));
+	return size >> 24 ? 0 : plan_range(plan, text, text + size, GO_MAX_MESSAGE);
+}
+
 /* If the thread, with @regs, has left its goroutine's stack, says where, and asks for that. */
 __noinline int plan_goroutine(struct plan *plan, struct goroutine *to, struct regs *regs)
 {
@@ -223,7 +235,14 @@ __noinline int plan_goroutine(struct plan *plan, struct goroutine *to, struct re
 		return 0;
 	to->sp = user_word(g + GO_G_SAVED_SP);
 	to->ip = user_word(g + GO_G_SAVED_IP);
-	return plan_range(plan, to->sp, user_word(g + GO_G_STACK_TOP), config.stack_size);
+	to->panic = user_word(g + GO_G_PANIC);
+	plan_range(plan, to->sp, user_word(g + GO_G_STACK_TOP), config.stack_size);
+	for (u64 at = GO_PANIC_VALUE_FIRST; to->panic && at <= GO_PANIC_VALUE_LAST;
+	     at += sizeof(u64)) {
+		plan_panic_text(plan, to->panic + at);
+		plan_panic_text(plan, user_word(to->panic + at + 2 * sizeof(u64)) + at);
+	}
+	return 0;
 }
 
 #endif

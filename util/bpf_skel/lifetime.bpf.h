@@ -173,6 +173,8 @@ static __always_inline void note_exit(void *ctx)
 		process->reported = 1;
 		count_loss(LOST_CRASH, 1);
 	}
+	if (last && process->is_asked_child && task->exit_code != SIGKILL)
+		count_asked_child(task, -1);
 	push_event(ctx, task, EVENT_EXIT,
 		   .exit = { .wait_status = task->exit_code,
 			     .process_ended = last,

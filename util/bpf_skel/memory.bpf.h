@@ -56,6 +56,11 @@ __noinline int plan_range(struct plan *plan, u64 start, u64 end, u64 budget)
 	return 0;
 }
 
+static __always_inline int plan_bytes(struct plan *plan, u64 start, u64 size)
+{
+	return plan_range(plan, start, start + size, size);
+}
+
 /*
  * Where the stack that @walk has found ends. To lock or mark a buffer on it splits its mapping,
  * and the parts keep one anon_vma.

@@ -47,7 +47,7 @@ enum section_type {
 	SECTION_SURROUNDINGS,
 	SECTION_DIRECTORY,
 	SECTION_ARGUMENTS,
-	SECTION_ERROR_STREAM,
+	SECTION_STREAM,
 	SECTION_OUTPUT,
 	SECTION_POINTEES,
 	SECTION_ENVIRONMENT, /* its whole size in a word, and some of it; never stored */
@@ -64,6 +64,7 @@ enum scope {
 	SCOPE_OTHER_THREAD, /* a thread of the victim that did not crash */
 	SCOPE_DEEP_STACK, /* the victim, beyond --stack-size */
 	SCOPE_SCRIPT, /* the interpreted frames of any thread of the victim */
+	SCOPE_GOROUTINES, /* those of the victim that are on no thread */
 	NR_SCOPES,
 };
 
@@ -98,6 +99,23 @@ enum victim_flag {
 	VICTIM_UNDUMPABLE = 1 << 16,
 };
 
+#define VICTIM_SYMPTOM_SHIFT 24 /* the flags from here up are an enum symptom */
+
+/* Who sent a signal. All zeros is nobody. */
+struct sender_id {
+	__u64 tai;
+	__u32 pid, tid, ns_tid, uid;
+	__s32 signo;
+	__u32 call;
+	char comm[COMM_LEN];
+};
+
+/* How a process has been told to end. */
+struct stop_requests {
+	struct sender_id asker; /* of the first SIGTERM that it blocked or handled */
+	struct sender_id killer; /* of the SIGTERM or SIGKILL that ends it */
+};
+
 /* The cgroup's limit that an OOM kill was for. All zeros if none was reached. */
 struct memory_limit {
 	__u64 bytes;
@@ -113,6 +131,8 @@ struct victim {
 	__u64 blocked; /* the signal mask at death */
 	__u64 environment; /* where it begins, near the top of the first stack */
 	struct memory_limit limit; /* with VICTIM_OOM_KILLED */
+	struct resource_limit rlimit;
+	struct stop_requests stop; /* with the symptoms of a hang */
 	struct goroutine goroutine;
 	__u32 pid, tid, ns_pid, ns_tid;
 	__u32 uid;
@@ -222,12 +242,8 @@ struct call_stack {
 };
 
 struct sender {
-	__u64 tai;
+	struct sender_id id;
 	struct regs regs;
-	__u32 pid, tid, ns_tid, uid;
-	__s32 signo;
-	__u32 call;
-	char comm[COMM_LEN];
 };
 
 /* Samples: what travels through the rings. */
@@ -381,6 +397,11 @@ struct process_state {
 	__u32 nr_records; /* crashes that it has survived */
 	__u32 killer_tid; /* the kernel has sent SIGKILL, while this task ran */
 	struct memory_limit limit; /* that its cgroups were at, then */
+	struct stop_requests stop;
+	__s32 nr_asked_children; /* that have outlived a SIGTERM, and have not ended by themselves
+				  */
+	__u32 exit_is_judged;
+	__u8 is_asked_child, has_killer, kill_is_judged;
 };
 
 /* The programs that a capture goes through, in this order, by tail calls. */
@@ -424,6 +445,7 @@ struct tracepoint_layout {
 /* The options, read-only once loaded, so that the verifier drops what is off. */
 struct bpf_config {
 	__u64 signals; /* bit N-1 for signal N */
+	__u64 only_when_fatal; /* those of them whose handlers are not followed */
 	__u64 cgroup_id;
 	__u64 block_above; /* bulk bytes in a ring at which to hold the target; 0 is never */
 	__u64 off_cpu_ns;

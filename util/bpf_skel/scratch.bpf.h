@@ -10,8 +10,18 @@
 #include "mappings.bpf.h"
 #include "objects.bpf.h"
 
-#define MAX_LISTED 2048 /* threads; any beyond it still list themselves */
-#define MAX_DUE	   32
+#define MAX_LISTED  2048 /* threads; any beyond it still list themselves */
+#define MAX_DUE	    32
+#define MAX_HOLDERS 24
+
+/* The threads that hold a mutex that another waits for, and those that they join. */
+struct holders {
+	u32 ns_tids[MAX_HOLDERS];
+	u32 nr;
+	u32 one_waits; /* as well; so there may be a cycle */
+	struct regs regs; /* these two are of the thread in hand */
+	struct futex_wait wait;
+};
 
 /* Goes through the threads of the current process. */
 struct thread_list {
@@ -21,6 +31,7 @@ struct thread_list {
 	u64 shape; /* of the stack in hand */
 	u32 nr_batched, nr_due, nr_done;
 	u32 lives_on; /* the process does */
+	struct holders holders; /* only in a hang */
 };
 
 /* Goes through the interpreted frames of the threads that are due in a list. */
@@ -40,6 +51,12 @@ struct go_search {
 	u64 shift; /* how far the goroutine's stack has moved since the fault */
 };
 
+struct goroutine_walk {
+	u64 at; /* the runtime's slice of them, or how far the search for that has got */
+	u64 array, nr, id_offset;
+	u32 nr_seen, nr_parked;
+};
+
 struct scratch {
 	u64 claimed;
 	u64 captured; /* the task whose stages are running, or 0 */
@@ -54,6 +71,7 @@ struct scratch {
 	struct thread_list list;
 	struct script_walk script;
 	struct go_search go;
+	struct goroutine_walk goroutines;
 	struct outbox out;
 };
 

@@ -3,9 +3,8 @@
 #ifndef SEGVMON_SENDERS_BPF_H
 #define SEGVMON_SENDERS_BPF_H
 
-#include "handlers.bpf.h"
+#include "hangs.bpf.h"
 #include "oom.bpf.h"
-#include "scratch.bpf.h"
 
 #define SIGNAL_QUEUED 0 /* signal_generate's result */
 #define SENDER_PAGES  8 /* to try for its stack */
@@ -29,7 +28,7 @@ static __always_inline void note_raise(struct task_struct *task, struct process_
 	}
 }
 
-__noinline int describe_sender(struct sender *sender, u64 tai, int signo, u32 call)
+__noinline int describe_sender(struct sender_id *sender, u64 tai, int signo, u32 call)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
@@ -43,7 +42,6 @@ __noinline int describe_sender(struct sender *sender, u64 tai, int signo, u32 ca
 	sender->signo = signo;
 	sender->call = call;
 	copy_comm(sender->comm, task);
-	arch_copy_regs(&sender->regs, user_regs(task));
 	return 0;
 }
 
@@ -56,6 +54,7 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 	bool outsider = task->tgid != victim->tgid;
 	struct scratch *s __scratch = NULL;
 	u64 now = bpf_ktime_get_tai_ns();
+	struct sender *sender;
 	struct outbox *out;
 
 	/* A flood of handled signals gets few of these, and none in the crashes' ring. */
@@ -71,7 +70,9 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 	begin_evidence(out, victim, outsider ? SCOPE_OUTSIDER : SCOPE_SIBLING,
 		       fatal ? RING_EVIDENCE : RING_BULK);
 	out->sample.tid = task->pid;
-	describe_sender((void *)out->payload, now, signo, call);
+	sender = (void *)out->payload;
+	describe_sender(&sender->id, now, signo, call);
+	arch_copy_regs(&sender->regs, user_regs(task));
 	push_evidence(ctx, out, SECTION_SENDER, sizeof(struct sender));
 	/* The sender lives on, and must not pay for the size of its address space. */
 	if (outsider) {
@@ -81,6 +82,23 @@ static __always_inline void push_sender(void *ctx, struct task_struct *victim,
 	plan_begin(&s->plan);
 	plan_stack(&s->plan, &s->walk, arch_sp(user_regs(task)), 0, stack_size);
 	push_planned_memory(ctx, out, &s->plan, SENDER_PAGES);
+}
+
+/* The call need not be one that sends signals: a write to cgroup.kill does it too. */
+static __noinline void note_stopper(struct task_struct *victim, int signo)
+{
+	struct process_state *process = process_get(victim);
+	struct sender_id sender = {};
+	struct syscall call;
+	enum call kind;
+
+	if (!process || process->has_killer)
+		return;
+	arch_read_syscall(&call, user_regs(bpf_get_current_task_btf()));
+	kind = classify_call(&call);
+	describe_sender(&sender, bpf_ktime_get_tai_ns(), signo,
+			call_sends_signal(kind) ? kind : CALL_NONE);
+	note_stop_request(victim, process, &sender);
 }
 
 SEC("tp_btf/signal_generate")
@@ -95,6 +113,8 @@ int on_signal_generate(u64 *ctx)
 
 	if (signo == SIGKILL && shared.enabled && address_of(info) == SEND_SIG_PRIV)
 		note_kill_by_kernel(task, victim);
+	if ((signo == SIGKILL || signo == SIGTERM) && is_of_interest(victim))
+		note_stopper(victim, signo);
 	/* A sender's code is 0 or less. Where info is 0 or 1 and no pointer, it reads as 0. */
 	if ((s32)word_at(&info->code) > 0 || !shared.enabled ||
 	    (victim->tgid != task->tgid && !is_watched(signo)))

@@ -5,12 +5,11 @@
 
 #include "endings.bpf.h"
 
-#define ONLY_WHEN_FATAL (SIGBIT(SIGTRAP) | SIGBIT(SIGSYS))
 #define DUMPS_CORE                                                                               \
 	(SIGBIT(SIGQUIT) | SIGBIT(SIGILL) | SIGBIT(SIGTRAP) | SIGBIT(SIGABRT) | SIGBIT(SIGBUS) | \
 	 SIGBIT(SIGFPE) | SIGBIT(SIGSEGV) | SIGBIT(SIGXCPU) | SIGBIT(SIGXFSZ) | SIGBIT(SIGSYS))
 
-#define MAY_END_IN_CRASH (DUMPS_CORE | SIGBIT(SIGKILL))
+#define MAY_END_IN_CRASH (DUMPS_CORE | SIGBIT(SIGKILL) | SIGBIT(SIGTERM))
 
 static __always_inline void read_siginfo(struct siginfo_head *info, const struct siginfo_head *from)
 {
@@ -57,14 +56,20 @@ __noinline int judge_fatal(int signo, struct siginfo_head *info)
 
 /*
  * Returns whether it has readied stages. SIGKILL is how the other threads of a process learn that
- * it ends, even while it dumps core.
+ * it ends, even while it dumps core. A fatal SIGTERM comes as that too, unless it had to wait.
  */
 static __always_inline bool note_deadly(struct task_struct *task, struct prior_signal *at,
 					struct siginfo_head *info)
 {
 	bool killed = at->signo == SIGKILL;
-	int flags = killed ? judge_end(at, info) : judge_fatal((int)at->signo, info);
+	int signo = killed ? group_fatal_signal(task) : (int)at->signo, flags = NO_CAPTURE;
+	u32 symptom = SYMPTOM_NONE;
 
+	if (signo == SIGKILL || (signo == SIGTERM && !(task->signal->flags & SIGNAL_UNKILLABLE)))
+		symptom = symptom_of_kill(signo);
+	if (at->signo != SIGTERM)
+		flags = killed ? judge_end(at, info) : judge_fatal(signo, info);
+	flags = with_symptom(at, flags, symptom, signo);
 	if (flags != NO_CAPTURE ? begin_capture(SCRATCH_DELIVER, at, info, flags) :
 				  (killed || !(task->signal->flags & SIGNAL_UNKILLABLE)) &&
 					  begin_own_report(SCRATCH_DELIVER))
@@ -72,6 +77,21 @@ static __always_inline bool note_deadly(struct task_struct *task, struct prior_s
 	if (flags != NO_CAPTURE || killed)
 		forget_contexts(task);
 	return false;
+}
+
+/* Go answers SIGQUIT with a dump and an exit. Others take it as a request, and may exit too. */
+__noinline int is_quit_of_go(void)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct scratch *s __scratch = NULL;
+
+	if (!is_watched(SIGQUIT) || !task->sas_ss_size)
+		return false;
+	s = scratch_claim(SCRATCH_DELIVER);
+	if (!s)
+		return false;
+	arch_copy_regs(&s->go.regs, user_regs(task));
+	return !!go_running(&s->go.regs);
 }
 
 __noinline int note_handled(u64 sa_flags, struct prior_signal *at, const struct siginfo_head *info)
@@ -88,7 +108,8 @@ __noinline int note_handled(u64 sa_flags, struct prior_signal *at, const struct 
 	if ((sa_flags & SA_ONSTACK) && task->sas_ss_size &&
 	    !is_on_stack(at->sp, task->sas_ss_sp, task->sas_ss_size))
 		at->flags |= SIGNAL_TO_ALTSTACK;
-	if (config.signals & ~ONLY_WHEN_FATAL & SIGBIT(at->signo)) {
+	if ((config.signals & ~config.only_when_fatal & SIGBIT(at->signo)) ||
+	    (at->signo == SIGQUIT && is_quit_of_go())) {
 		if (!thread && !is_target(task))
 			return 0;
 		if (count_handled(task, at, info->code))

@@ -141,6 +141,8 @@ static __always_inline void run_plan(void *ctx, struct scratch *s, struct crash_
 {
 	crash->flags |= choose_mappings() | judge_dumpable(bpf_get_current_task());
 	crash->with_parent = describe_victim(&crash->victim, crash->flags);
+	if ((crash->flags & (VICTIM_CERTAIN | VICTIM_OOM_KILLED)) == VICTIM_CERTAIN)
+		describe_rlimit(&crash->victim.rlimit, crash->death.signo);
 	plan_begin(&s->plan);
 	add_signals(crash, &s->plan, &s->walk);
 	if (crash->flags & VICTIM_MAPS_SKIPPED)
@@ -184,6 +186,8 @@ static __always_inline void run_pointees(void *ctx, struct scratch *s, struct cr
 /* A thread that has crashed lists the others. One of those has only itself due. */
 static __always_inline void run_threads(void *ctx, struct scratch *s, struct crash_sample *crash)
 {
+	if (!(s->stages_left & STAGE_BIT(SEND)) || !may_be_hang(crash->flags))
+		s->list.holders.nr = 0;
 	if (s->stages_left & STAGE_BIT(SEND))
 		push_thread_list(ctx, s, crash->flags & VICTIM_THREAD_ALONE);
 	push_due_threads(ctx, s);
@@ -192,6 +196,8 @@ static __always_inline void run_threads(void *ctx, struct scratch *s, struct cra
 static __always_inline void run_context(void *ctx, struct scratch *s, struct crash_sample *crash)
 {
 	push_context(ctx, s, crash->aborted ? crash->abort_sp : 0);
+	if (symptom_of(crash->flags) == SYMPTOM_GO_EXIT && config.stack_size)
+		crash->victim.goroutine.all = push_goroutines(ctx, s);
 }
 
 static __always_inline void run_send(void *ctx, struct scratch *s, struct crash_sample *crash)

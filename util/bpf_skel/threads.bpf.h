@@ -2,12 +2,13 @@
 /*
  * The other threads of a process that crashes. The crashed thread lists them, which is
  * exact for sleepers and stale for the rest. So each thread then pushes its own state,
- * as it is told to die; the crashed one does that for those that will not be told soon.
+ * as it is told to die. The crashed one does that for those that will not be told soon, and
+ * for those that may be in a deadlock, which must not find the ring full.
  */
 #ifndef SEGVMON_BPF_SKEL_THREADS_BPF_H
 #define SEGVMON_BPF_SKEL_THREADS_BPF_H
 
-#include "go.bpf.h"
+#include "exits.bpf.h"
 #include "handlers.bpf.h"
 #include "scripts.bpf.h"
 
@@ -82,23 +83,48 @@ static __always_inline void thread_list__add_due(struct thread_list *list, u64 t
 	list->nr_due = nr + 1;
 }
 
+/* The next thread, or NULL after the last. */
+static __always_inline struct task_struct *thread_list__next(struct thread_list *list)
+{
+	list->node = read_word((struct list_head *)list->node, next);
+	if (!list->node || list->node == list->head)
+		return NULL;
+	return (void *)list->node - bpf_core_field_offset(struct task_struct, thread_node);
+}
+
+__noinline int holders__have(struct holders *holders, u32 ns_tid)
+{
+	for (u32 i = 0; holders && i < MAX_HOLDERS; i++) {
+		if (i >= READ_ONCE(holders->nr))
+			break;
+		if (holders->ns_tids[i] == ns_tid)
+			return true;
+	}
+	return false;
+}
+
+static __always_inline bool is_due(struct thread_list *list, const struct thread_entry *entry)
+{
+	if (list->lives_on)
+		return entry->state != STATE_RUNNING && entry->state != STATE_EXITING;
+	return (entry->state == STATE_UNINTERRUPTIBLE && list->nr_due < MAX_STUCK) ||
+	       (list->holders.nr && holders__have(&list->holders, entry->ns_tid));
+}
+
 /* Adds the next thread to the batch in @out. Returns false after the last. */
 __noinline int thread_list__step(struct thread_list *list, struct outbox *out)
 {
 	struct thread_entry *entry;
 	struct task_struct *task;
-	struct list_head *node;
 	u64 nr;
 
 	if (!list || !out)
 		return false;
-	node = (void *)list->node;
-	list->node = read_word(node, next);
+	task = thread_list__next(list);
 	nr = list->nr_batched;
 	opaque(nr);
-	if (!list->node || list->node == list->head || nr >= LIST_BATCH)
+	if (!task || nr >= LIST_BATCH)
 		return false;
-	task = (void *)list->node - bpf_core_field_offset(struct task_struct, thread_node);
 	if (bpf_core_field_exists(task->ioac.wchar))
 		list->nr_written += read_word(task, ioac.wchar);
 	if ((u64)task == bpf_get_current_task())
@@ -106,8 +132,7 @@ __noinline int thread_list__step(struct thread_list *list, struct outbox *out)
 	entry = (struct thread_entry *)out->payload + nr;
 	describe_thread(entry, (u64)task);
 	list->nr_batched++;
-	if (list->lives_on ? entry->state != STATE_RUNNING && entry->state != STATE_EXITING :
-			     entry->state == STATE_UNINTERRUPTIBLE && list->nr_due < MAX_STUCK)
+	if (is_due(list, entry))
 		thread_list__add_due(list, (u64)task);
 	return true;
 }
@@ -204,6 +229,9 @@ __noinline int write_thread(struct outbox *out, struct thread_list *list)
 		sampled->entry.state = arch_was_waiting(&sampled->regs) ? STATE_SLEEPING :
 									  STATE_RUNNING;
 	describe_wait(&sampled->wait, &sampled->regs);
+	/* The kill has only just woken it. */
+	if ((u64)task != bpf_get_current_task() && list->holders.nr && sampled->wait.address)
+		sampled->entry.state = STATE_SLEEPING;
 	out->sample.tid = sampled->entry.tid;
 	return true;
 }
@@ -278,7 +306,7 @@ static __always_inline bool may_die_of_crash(void)
 
 	/* The suspect comes first: once it has gone, it has marked the process. */
 	return process &&
-	       (suspect_is_in_handler() || has_mark_of_crash(process) || go_may_be_panicking(task));
+	       (suspect_is_in_handler() || has_mark_of_crash(process) || may_be_giving_up(task));
 }
 
 #endif

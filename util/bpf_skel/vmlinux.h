@@ -28,6 +28,7 @@ typedef __s64 s64;
 #define VM_IO		0x4000
 
 #define MMF_DUMPABLE_MASK 0x3
+#define AT_BASE		  7
 #define AT_EUID		  12
 #define AT_SECURE	  23
 
@@ -44,6 +45,7 @@ typedef __s64 s64;
 #define TASK_FROZEN	     0x8000
 
 #define FUTEX_CMD_MASK	  0x7f
+#define FUTEX_TID_MASK	  0x3fffffff
 #define FUTEX_WAIT	  0
 #define FUTEX_LOCK_PI	  6
 #define FUTEX_WAIT_BITSET 9
@@ -88,12 +90,18 @@ typedef __s64 s64;
 #define SIGFPE	 8
 #define SIGKILL	 9
 #define SIGSEGV	 11
+#define SIGTERM	 15
 #define SIGCHLD	 17
 #define SIGURG	 23
 #define SIGXCPU	 24
 #define SIGXFSZ	 25
 #define SIGWINCH 28
 #define SIGSYS	 31
+
+#define RLIMIT_CPU    0
+#define RLIMIT_FSIZE  1
+#define RLIMIT_RTTIME 15
+#define RLIM_INFINITY (~0ULL)
 
 #define SEND_SIG_PRIV 1 /* as a siginfo pointer: from the kernel */
 
@@ -185,7 +193,21 @@ struct task_io_accounting {
 	u64 wchar;
 };
 
+struct rlimit {
+	unsigned long rlim_cur, rlim_max;
+};
+
+struct task_cputime_atomic {
+	atomic64_t utime, stime;
+};
+
+struct thread_group_cputimer {
+	struct task_cputime_atomic cputime_atomic;
+};
+
 struct signal_struct {
+	struct rlimit rlim[16];
+	struct thread_group_cputimer cputimer;
 	atomic_t live;
 	int nr_threads;
 	struct list_head thread_head;
@@ -447,7 +469,8 @@ struct mm_struct {
 	void *pgd;
 	struct maple_tree mm_mt;
 	int map_count;
-	unsigned long start_code, end_code, start_data, start_brk, brk, start_stack;
+	unsigned long total_vm;
+	unsigned long start_code, end_code, end_data, start_data, start_brk, brk, start_stack;
 	unsigned long arg_start, arg_end, env_start, env_end;
 	unsigned long saved_auxv[1];
 	struct percpu_counter rss_stat[4];
@@ -487,7 +510,7 @@ struct task_struct {
 	struct files_struct *files;
 	struct signal_struct *signal;
 	struct sighand_struct *sighand;
-	sigset_t blocked;
+	sigset_t blocked, real_blocked;
 	unsigned long sas_ss_sp, sas_ss_size;
 	struct seccomp seccomp;
 	struct task_io_accounting ioac;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <signal.h>
 #include "arch/native.h"
 #include "base/clock.h"
 #include "base/hashmap.h"
@@ -13,6 +14,7 @@
 #include "capture/requirements.h"
 #include "runtimes/script.h"
 #include "arch/arch.h"
+#include "model/signals.h"
 
 /* Processes can fork while we look for them, but not for ever unseen. */
 #define MAX_SEARCHES 16
@@ -33,7 +35,9 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 	objects = interpreter__map(NULL, &own.arch->pthread);
 	stat("/proc/self/ns/pid", &pid_ns);
 	*config = (struct bpf_config){
-		.signals = options->signals,
+		.signals = options->signals ?: core_signals(),
+		.only_when_fatal = signal_bit(SIGTRAP) | signal_bit(SIGSYS) |
+				   (options->signals ? 0 : request_signals()),
 		.cgroup_id = options->target.cgroup_id,
 		.block_above = options->block ? bulk_size / 2 : 0,
 		.off_cpu_ns = options->off_cpu_ns,
@@ -133,7 +137,7 @@ int capture__open(struct capture *capture, const struct capture_options *options
 		return err;
 	}
 	capture->block = (struct block){ .skeleton = capture->skeleton,
-					 .signals = options->signals };
+					 .signals = options->signals ?: core_signals() };
 	return open_rings(capture, sizes) ?:
 		       tracepoints__attach(&options->tracepoints, capture->skeleton);
 }

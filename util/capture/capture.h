@@ -25,7 +25,7 @@ struct capture_options {
 	struct tracepoints tracepoints;
 	enum fault_mode faults;
 	enum lbr_mode lbr;
-	u64 signals;
+	u64 signals; /* 0 is the default */
 	u64 stack_size, ring_size;
 	bool stack_size_is_given; /* and so no more is copied of a deep stack */
 	u64 off_cpu_ns; /* 0 for off */

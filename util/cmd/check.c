@@ -7,7 +7,6 @@
 #include "capture/requirements.h"
 #include "cmd/builtin.h"
 #include "cmd/options.h"
-#include "model/signals.h"
 #include "render/page.h"
 #include "sandbox/sandbox.h"
 
@@ -33,8 +32,7 @@ static void put_optional(struct page *page, const char *name, bool has, const ch
 /* With a target of no tasks, so that nothing is watched. */
 static bool try_capture(void)
 {
-	struct capture_options options = { .signals = default_signals(),
-					   .stack_size = DEFAULT_STACK_SIZE };
+	struct capture_options options = { .stack_size = DEFAULT_STACK_SIZE };
 	struct capture capture;
 	int err;
 

@@ -203,7 +203,6 @@ static int finish(struct recorder_options *options, const struct pending *pendin
 	check_sinks(options);
 	log__set_verbose(pending->verbose);
 	log__set_failure_status(EXIT_RECORDER_FAILED);
-	capture->signals = capture->signals ?: default_signals();
 	if (pending->off_cpu && !capture->off_cpu_ns)
 		capture->off_cpu_ns = DEFAULT_OFF_CPU;
 	options->rotation.max_files = pending->max_files;

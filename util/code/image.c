@@ -202,6 +202,17 @@ bool image__bias(const struct image *image, const struct module_info *module, u6
 	return best;
 }
 
+u64 image__next_loaded(const struct image *image, u64 address, u32 flags)
+{
+	u64 next = ~0ULL;
+
+	vec__for_each(load, &image->loads) {
+		if ((load->p_flags & flags) == flags && address < load->p_vaddr + load->p_filesz)
+			next = min(next, max(address, load->p_vaddr));
+	}
+	return next;
+}
+
 size_t image__read(const struct image *image, u64 address, void *to, size_t size)
 {
 	vec__for_each(load, &image->loads) {

@@ -55,6 +55,9 @@ const struct image_layout *image__layout(const struct image *image);
 bool image__bias(const struct image *image, const struct module_info *module, u64 *bias);
 /* Copies what the file has at @address. Returns how many bytes that is. */
 size_t image__read(const struct image *image, u64 address, void *to, size_t size);
+/* The first address from @address on that the file has, in a segment with all the PF_ @flags; or
+ * ~0. */
+u64 image__next_loaded(const struct image *image, u64 address, u32 flags);
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol);
 bool image__find_symbol(struct image *image, const char *name, u64 *address);

@@ -135,12 +135,9 @@ const struct package *view__package(const struct view *view)
 	static const struct package unknown;
 	struct placed_image placed;
 
-	vec__for_each(module, &view->space->modules.list) {
-		if ((module->info.flags & MODULE_EXE) && !module->info.removed &&
-		    symbols__place(view->symbols, module, &placed))
-			return image__package(placed.image);
-	}
-	return &unknown;
+	if (!symbols__place(view->symbols, modules__find_exe(&view->space->modules), &placed))
+		return &unknown;
+	return image__package(placed.image);
 }
 
 bool view__is_code(const struct view *view, u64 address)
@@ -177,6 +174,19 @@ void view__name(const struct view *view, struct frame *frame)
 			frame->function_offset = frame->ip - symbol->start;
 		}
 	}
+}
+
+size_t view__read_constant(const struct view *view, u64 address, void *to, size_t size)
+{
+	size_t got = memory__read(&view->space->memory, address, to, size);
+	struct placed_image placed;
+
+	vec__for_each(module, &view->space->modules.list) {
+		if (!got && !module->info.removed && address - module->info.start + GiB < 2 * GiB &&
+		    symbols__place(view->symbols, module, &placed))
+			got = image__read(placed.image, address - placed.bias, to, size);
+	}
+	return got;
 }
 
 size_t view__read_code(const struct view *view, u64 address, void *to, size_t size)

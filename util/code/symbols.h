@@ -52,6 +52,8 @@ bool view__is_code(const struct view *view, u64 address);
 void view__name(const struct view *view, struct frame *frame);
 /* Reads code, from copied memory or from its binary. Returns how many bytes it got. */
 size_t view__read_code(const struct view *view, u64 address, void *to, size_t size);
+/* The same for data that never changes, which may lie in any segment of a binary. */
+size_t view__read_constant(const struct view *view, u64 address, void *to, size_t size);
 /* Whether the instruction before @address is known to be a call. */
 bool view__follows_call(const struct view *view, u64 address);
 /* Whether the code at @address is known to be what a signal's handler returns to. */

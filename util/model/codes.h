@@ -85,6 +85,10 @@ enum run_state {
 
 #define WAIT_WORDS 5
 
+/* The words of glibc's pthread_mutex_t, and its lock word when a thread waits for it. */
+enum { MUTEX_LOCK, MUTEX_COUNT, MUTEX_OWNER, MUTEX_USERS, MUTEX_KIND };
+#define MUTEX_CONTENDED 2
+
 enum wait_flag {
 	WAIT_HAS_TIMEOUT = 1 << 0,
 	WAIT_HAS_WORDS = 1 << 1,

@@ -12,7 +12,6 @@ const char *const found_by_names[] = {
 	[FOUND_BY_SCAN] = "scan",
 	[FOUND_BY_TAIL_CALL] = "tail_call",
 	[FOUND_BY_MESSAGE] = "message",
-	[FOUND_BY_UNWINDER] = "unwound",
 	[FOUND_BY_INTERPRETER] = "interpreter",
 };
 

@@ -17,7 +17,6 @@ enum found_by {
 	FOUND_BY_SCAN, /* a return address on the stack, above a frame with no table */
 	FOUND_BY_TAIL_CALL, /* it has left the stack, and DWARF's call sites show it */
 	FOUND_BY_MESSAGE, /* it has left the stack, and a panic or a sanitizer has named it */
-	FOUND_BY_UNWINDER, /* likewise, and a panic has left traces of passing through it */
 	FOUND_BY_INTERPRETER, /* not native: it has only a function, a file and a line */
 };
 
@@ -79,6 +78,7 @@ enum stack_end {
 	STACK_NO_RULE, /* no unwind table and no frame pointer */
 	STACK_BAD_RETURN, /* the next return address is not in code */
 	STACK_TOO_DEEP,
+	STACK_UNWOUND, /* by a panic, before the process ended */
 };
 
 struct stack {
@@ -116,6 +116,15 @@ static inline const char *frame__identity(const struct frame *frame)
 static inline bool frame__is(const struct frame *frame, const char *function)
 {
 	return frame->function && !strcmp(frame->function, function);
+}
+
+static inline bool stack__has(const struct stack *stack, const char *function)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (frame__is(frame, function))
+			return true;
+	}
+	return false;
 }
 
 /* Whether the two are in one function, as far as can be told. */

@@ -39,3 +39,12 @@ char *module__cache_entry(const struct module_info *info)
 			 info->owner, info->file.dev, info->file.ino, info->file.size,
 			 info->file.mtime);
 }
+
+const struct module *modules__find_exe(const struct modules *modules)
+{
+	vec__for_each(module, &modules->list) {
+		if ((module->info.flags & MODULE_EXE) && !module->info.removed)
+			return module;
+	}
+	return NULL;
+}

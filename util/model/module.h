@@ -68,6 +68,8 @@ static inline bool module__contains(const struct module *module, u64 address)
 
 /* Equal for modules of the very same file, wherever it is mapped. Never 0. */
 u64 module__identity(const struct module *module);
+/* The program, or NULL. */
+const struct module *modules__find_exe(const struct modules *modules);
 /* The module that was at @address at time @tai, or NULL. */
 const struct module *modules__find(const struct modules *modules, u64 address, u64 tai);
 

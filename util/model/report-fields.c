@@ -129,6 +129,16 @@ static const struct report_field thread[] = {
 };
 
 #undef OWNER
+#define OWNER struct report_goroutine
+static const struct report_field goroutine[] = {
+	FIELD("id", id, NUMBER, PUBLIC),
+	FIELD("waits_in", call, TEXT, PUBLIC),
+	LIST_OF("frames", stack.frames, PUBLIC, frame),
+	FIELD("stack_end", stack.end, NUMBER, PUBLIC | FOR_TEXT),
+	{},
+};
+
+#undef OWNER
 #define OWNER struct report_signal
 static const struct report_field signal_taken[] = {
 	FIELD("tai", tai, NUMBER, PUBLIC | OR_NULL),
@@ -290,6 +300,8 @@ const struct report_field report_fields[] = {
 	FIELD("last_words_caveat", last_words_caveat, TEXT, 0),
 	OBJECT_OF("exception", exception, PUBLIC | OR_NULL, exception),
 	FIELD("source", source, TEXT, PUBLIC),
+	LIST_OF("goroutines", goroutines, PUBLIC, goroutine),
+	FIELD("last_words_stream", last_words_stream, TEXT, 0),
 	FIELD("kernel", kernel, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("ending", ending, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("source_line", source_line, TEXT, FOR_TEXT),

@@ -53,6 +53,7 @@ struct report_thread {
 
 struct report_goroutine {
 	u64 id;
+	const char *call; /* the function of Go's own in which it waits; or NULL */
 	struct stack stack;
 };
 

@@ -6,21 +6,23 @@
 #define MAX_SIGNAL 64
 #define MAX_CODE   10
 
-u64 default_signals(void)
+u64 request_signals(void)
 {
-	return signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) | signal_bit(SIGFPE) |
-	       signal_bit(SIGABRT) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
+	return signal_bit(SIGQUIT) | signal_bit(SIGXCPU) | signal_bit(SIGXFSZ);
 }
 
 u64 core_signals(void)
 {
-	return default_signals() | signal_bit(SIGQUIT) | signal_bit(SIGXCPU) | signal_bit(SIGXFSZ);
+	return signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) | signal_bit(SIGFPE) |
+	       signal_bit(SIGABRT) | signal_bit(SIGTRAP) | signal_bit(SIGSYS) | request_signals();
 }
 
 struct text signal_text(int signo)
 {
 	const char *name = sigabbrev_np(signo);
 
+	if (!signo)
+		return textf("exit");
 	return name ? textf("SIG%s", name) : textf("SIG%d", signo);
 }
 

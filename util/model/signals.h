@@ -10,12 +10,12 @@ static inline u64 signal_bit(int signo)
 	return signo >= 1 && signo <= 64 ? 1ULL << (signo - 1) : 0;
 }
 
-/* The signals watched unless --signals says otherwise. */
-u64 default_signals(void);
-/* Those that can be: the ones whose default action is a core dump. */
+/* The signals that can be watched: those whose default action is a core dump. */
 u64 core_signals(void);
+/* Those of them that ask a program to stop, so that an exit from their handler is no crash. */
+u64 request_signals(void);
 
-struct text signal_text(int signo); /* SIGSEGV */
+struct text signal_text(int signo); /* SIGSEGV; for 0, "exit" */
 struct text si_code_text(int signo, int code); /* SEGV_MAPERR */
 /* segv, SIGSEGV or 11. Returns 0 for anything else. */
 int signal__parse(const char *text);

@@ -47,8 +47,7 @@ static void list_new(const struct gate *gate, const struct group *group)
 					      (struct text){};
 
 	if (group->is_unsure)
-		say("crash %llu%s may be new: too much of it was shed or cut off to tell; record "
-		    "with a larger -m, or for a core raise ulimit -c",
+		say("crash %llu%s may be new: what would tell is missing, and its report says what",
 		    group->first_id, more.s);
 	else
 		say("crash %llu%s is new: %016llx # %s: %s in %s", group->first_id, more.s,

@@ -18,6 +18,8 @@ void known_identities__add(struct known_identities *identities, const struct rep
 {
 	const struct signature *signature = &head->signature;
 
+	if (signature->is_unsure)
+		return;
 	for (u32 i = signature->first_telling; i < signature->nr_prefixes; i++) {
 		struct entry *entry = hashmap__get(&identities->by_prefix, signature->prefixes[i]);
 

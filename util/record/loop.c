@@ -16,6 +16,7 @@
 #define SAY_WAITING_AFTER NSEC_PER_SEC
 #define LINGER_STEP	  (25 * NSEC_PER_MSEC) /* as long as a fork may take to leave the queue */
 #define LONGEST_LINGER	  (30 * NSEC_PER_SEC) /* for descendants that may never stop */
+#define LONGEST_DEATH	  (2 * NSEC_PER_SEC)
 
 static u64 caught_signals(const struct recorder *rec)
 {
@@ -228,6 +229,21 @@ static bool lingers(struct recorder *rec)
 	return found;
 }
 
+/* `timeout` kills itself together with its child, which may not have had a CPU to die on. */
+static bool has_doomed_descendant(const struct recorder *rec)
+{
+	struct pids alive = {};
+	bool found = false;
+
+	if (monotonic_ns() - rec->command_end_time > LONGEST_DEATH || !proc_is_ours())
+		return false;
+	processes__list_alive(&rec->collector.session.processes, &alive);
+	vec__for_each(pid, &alive.list)
+		found = found || proc_is_doomed(*pid);
+	vec__exit(&alive.list);
+	return found;
+}
+
 static bool is_over(struct recorder *rec)
 {
 	if (rec->exec_status)
@@ -237,6 +253,8 @@ static bool is_over(struct recorder *rec)
 		return false;
 	if (rec->output.err)
 		return true;
+	if (has_doomed_descendant(rec))
+		return false;
 	if (rec->stop_time)
 		return !lingers(rec);
 	return (rec->options->command && !rec->options->follow) || !has_targets_left(rec);
@@ -282,7 +300,7 @@ static void wait_for_work(struct recorder *rec, u64 next_tick)
 	if (!is_jammed)
 		sleep = min(sleep,
 			    max(session__time_to_flush(&rec->collector.session), SHORTEST_SLEEP));
-	if (rec->stop_time && rec->command_end_time)
+	if (rec->command_end_time && (rec->stop_time || !rec->options->follow))
 		sleep = min(sleep, LINGER_STEP);
 	recorder__poll(rec, sleep);
 	if (rec->polled[POLL_CLOCK].revents)

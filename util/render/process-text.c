@@ -3,6 +3,7 @@
 #include "render/report-text.h"
 
 #include "model/cgroup.h"
+#include "runtimes/headlines.h"
 
 #define FEW_LINES	   6
 #define FEW_COMMAND_BYTES  240
@@ -77,39 +78,57 @@ void report__put_command(struct page *page, const struct report *report)
 	}
 }
 
+static void put_line(struct page *page, enum style style, const char *line)
+{
+	page__tab(page, BODY_COLUMN);
+	page__wrap(page, style, line);
+}
+
+static void put_source_of_words(struct page *page, const struct report *report)
+{
+	const char *source = report->last_words_source ?: "stream";
+	bool is_output = !strcmp(report->last_words_stream ?: "", "stdout");
+	char *note __free = xasprintf("(From %s%s %s.%s%s)", is_output ? "standard output, " : "",
+				      strcmp(source, "journal") ? "a" : "the", source,
+				      report->last_words_caveat ? " " : "",
+				      report->last_words_caveat ?: "");
+
+	put_line(page, STYLE_FAINT, note);
+}
+
 void report__put_last_words(struct page *page, const struct report *report)
 {
-	char *copy __free = xstrdup(report->last_words ?: ""), *rest = copy, *line,
-		   *note __free = NULL;
-	bool is_journal = !strcmp(report->last_words_source ?: "", "journal");
+	char *copy __free = xstrdup(report->last_words ?: ""), *rest = copy, *line;
+	const char *headline = headline__find(copy);
+	size_t first = 0, nr_first = 0, last;
 	VEC(char *) lines = {};
-	size_t skipped;
 
 	while ((line = strsep(&rest, "\n"))) {
 		for (char *tab = line; (tab = strchr(tab, '\t'));)
 			*tab = ' ';
+		first = line == headline ? lines.nr : first;
 		if (line[strspn(line, " ")])
 			vec__push(&lines, line);
 	}
 	if (!lines.nr)
 		return;
-	skipped = page->verbose ? 0 : lines.nr - min(lines.nr, FEW_LINES);
+	last = page->verbose ? 0 : lines.nr - min(lines.nr, FEW_LINES);
+	if (headline && first < last) {
+		nr_first = FEW_LINES / 2;
+		last += nr_first;
+	}
 	page__label(page, "Last words");
-	if (skipped) {
-		page__tab(page, BODY_COLUMN);
-		page__wrap(page, STYLE_FAINT,
-			   textf("... %s (-v)",
-				 count_text(skipped, "earlier line", "earlier lines").s)
-				   .s);
-	}
-	for (size_t i = skipped; i < lines.nr; i++) {
-		page__tab(page, BODY_COLUMN);
-		page__wrap(page, STYLE_PLAIN, lines.at[i]);
-	}
-	note = xasprintf("(From %s %s.%s%s)", is_journal ? "the" : "a",
-			 report->last_words_source ?: "stream",
-			 report->last_words_caveat ? " " : "", report->last_words_caveat ?: "");
-	page__tab(page, BODY_COLUMN);
-	page__wrap(page, STYLE_FAINT, note);
+	for (size_t i = 0; i < nr_first; i++)
+		put_line(page, STYLE_PLAIN, lines.at[first + i]);
+	if (last)
+		put_line(page, STYLE_FAINT,
+			 textf("... %s (-v)",
+			       nr_first ?
+				       count_text(last - nr_first, "other line", "other lines").s :
+				       count_text(last, "earlier line", "earlier lines").s)
+				 .s);
+	for (size_t i = last; i < lines.nr; i++)
+		put_line(page, STYLE_PLAIN, lines.at[i]);
+	put_source_of_words(page, report);
 	vec__exit(&lines);
 }

@@ -91,19 +91,25 @@ static void put_related(struct page *page, const struct report *report,
 	stack__to_text(page, &related->stack, (struct stack_notes){ .headline = headline });
 }
 
+/* No instruction was at fault in these, so the registers say nothing. */
+static bool is_without_signal(const struct report *report)
+{
+	return !report->signo || is_any_of(report->cause.kind ?: "", LIST("hang"));
+}
+
 static void put_stacks(struct page *page, const struct report *report)
 {
 	const struct frame *headline = stack__headline(&report->stack, NULL);
 	const struct report_culprit *culprit = &report->cause.culprit;
 
-	page__label(page, report__is_running(report) ? "Stack" : "Crashed in");
+	page__label(page, is_without_signal(report) ? "Stack" : "Crashed in");
 	stack__to_text(page, &report->stack,
 		       (struct stack_notes){
 			       &report->script,
 			       report->instruction.is_at_fault ? report->instruction.text : NULL,
 			       headline });
 	put_source(page, report, headline);
-	if (culprit->is_known) {
+	if (culprit->stack.frames.nr) {
 		page__label(page, culprit->label ?: "Culprit");
 		stack__to_text(page, &culprit->stack, (struct stack_notes){});
 	}
@@ -218,6 +224,7 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 
 	put_stacks(page, report);
 	report__put_threads(page, report);
+	report__put_goroutines(page, report);
 	report__put_command(page, report);
 	report__put_last_words(page, report);
 	page__newline(page);
@@ -226,7 +233,7 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	if (report->has_history)
 		report__put_timeline(page, report, all_faults);
 	put_branches(page, report);
-	if (page->verbose || !report__is_running(report))
+	if (page->verbose || !is_without_signal(report))
 		put_registers(page, report);
 	put_program(page, report);
 	put_identity(page, report);

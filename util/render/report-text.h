@@ -11,6 +11,7 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 
 /* Its parts. */
 void report__put_threads(struct page *page, const struct report *report);
+void report__put_goroutines(struct page *page, const struct report *report);
 void report__put_command(struct page *page, const struct report *report);
 void report__put_last_words(struct page *page, const struct report *report);
 void report__put_timeline(struct page *page, const struct report *report, bool all_faults);

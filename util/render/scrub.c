@@ -22,6 +22,7 @@ static const struct {
 	{ "exec_nonexec", "jump to memory that is not executable" },
 	{ "not_inherited", "use of memory that was not inherited" },
 	{ "seccomp", "system call refused by seccomp" },
+	{ "sanitizer", "report of a sanitizer" },
 	{ "none", "no deadlock was found; the first thread is" },
 	{ "unknown", "crash of unknown cause" },
 };
@@ -89,9 +90,11 @@ static char *summarize(const struct report *report)
 	put_title(&text, cause->kind);
 	if (cause->expression)
 		buffer__printf(&text, " (%s)", cause->expression);
-	put_place(&text, &report->stack, &report->script);
-	if (report->exception.type)
-		buffer__printf(&text, ", with an exception of type %s", report->exception.type);
+	if (report->function)
+		put_place(&text, &report->stack, &report->script);
+	if (report->exception.type && strcmp(report->exception.type, cause->kind) != 0)
+		buffer__printf(&text, report->signo ? ", with an exception of type %s" : " (%s)",
+			       report->exception.type);
 	if (culprit->is_known) {
 		buffer__printf(&text, ", after %s called %s",
 			       name_text(culprit->comm, culprit->tid, culprit->ns_tid).s,

@@ -45,6 +45,8 @@ static const char *doubt_of(const struct frame *frame)
 		return " (tail call)";
 	if (frame->found_by == FOUND_BY_FRAME_POINTER)
 		return " (by frame pointer)";
+	if (frame->found_by == FOUND_BY_MESSAGE && frame->is_guess)
+		return " (one of several)";
 	if (frame->found_by == FOUND_BY_SCAN)
 		return frame->is_guess ? " (scanned, unsure)" : " (scanned)";
 	return frame->found_by == FOUND_BY_DEAD_FRAME ? " (had just returned)" : "";

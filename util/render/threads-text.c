@@ -119,6 +119,9 @@ static void fold(struct groups_of_threads *groups, const struct report *report, 
 
 static struct text name_of(const struct report *report, const struct group *group)
 {
+	if (!group->first->ns_tid)
+		return group->members.nr == 1 ? textf("goroutine %u", group->first->tid) :
+						textf("%zu goroutines", group->members.nr);
 	if (group->members.nr == 1)
 		return report__thread_text(report, group->first);
 	if (!group->first->comm || !strcmp(group->first->comm, report->process.comm ?: ""))
@@ -190,7 +193,10 @@ static void put_tids(struct page *page, const struct report *report, size_t colu
 
 	for (size_t i = 0; i < min(group->members.nr, MAX_LISTED_TIDS) && group->members.nr > 1;
 	     i++)
-		buffer__printf(&text, "%s ", report__thread_text(report, group->members.at[i]).s);
+		buffer__printf(&text, "%s ",
+			       group->first->ns_tid ?
+				       report__thread_text(report, group->members.at[i]).s :
+				       textf("%u", group->members.at[i]->tid).s);
 	if (group->members.nr > MAX_LISTED_TIDS)
 		buffer__puts(&text, "... (--json)");
 	put_remark(page, column, STYLE_FAINT, buffer__string(&text));
@@ -234,7 +240,7 @@ static void put_group(struct page *page, const struct group *group, const struct
 		stack__to_text(page, group->stack, (struct stack_notes){});
 }
 
-void report__put_threads(struct page *page, const struct report *report)
+static void put_all_but_first(struct page *page, const char *label, const struct report *report)
 {
 	struct groups_of_threads groups = {};
 	size_t width = 0, nr, unshown = 0;
@@ -244,7 +250,7 @@ void report__put_threads(struct page *page, const struct report *report)
 	for (size_t i = 0; i < nr; i++)
 		width = max(width, strlen(name_of(report, &groups.list.at[i]).s));
 	if (nr)
-		page__label(page, "Threads");
+		page__label(page, label);
 	for (size_t i = 0; i < groups.list.nr; i++) {
 		if (i < nr)
 			put_group(page, &groups.list.at[i], report,
@@ -254,12 +260,29 @@ void report__put_threads(struct page *page, const struct report *report)
 		vec__exit(&groups.list.at[i].members);
 	}
 	if (unshown)
-		put_remark(page, BODY_COLUMN, STYLE_FAINT,
-			   textf("... %s (-v)",
-				 count_text(unshown, "more thread", "more threads").s)
-				   .s);
+		put_remark(page, BODY_COLUMN, STYLE_FAINT, textf("... %zu more (-v)", unshown).s);
 	vec__exit(&groups.list);
 	for (size_t i = 0; i < report->threads.nr; i++)
 		vec__exit(&groups.stacks[i].frames);
 	free(groups.stacks);
+}
+
+void report__put_threads(struct page *page, const struct report *report)
+{
+	put_all_but_first(page, "Threads", report);
+}
+
+/* As threads that have no id in any namespace. */
+void report__put_goroutines(struct page *page, const struct report *report)
+{
+	struct report as_threads = {};
+
+	vec__push(&as_threads.threads, (struct report_thread){});
+	vec__for_each(goroutine, &report->goroutines)
+		vec__push(&as_threads.threads,
+			  (struct report_thread){ goroutine->id, .state = STATE_SLEEPING,
+						  .syscall = goroutine->call ?: "runnable",
+						  .stack = goroutine->stack });
+	put_all_but_first(page, "Goroutines", &as_threads);
+	vec__exit(&as_threads.threads);
 }

@@ -39,6 +39,11 @@ void rust__find_panic(struct exception *exception, const struct snapshot *snapsh
 void go__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		    const struct delivery *signal, const struct stack *stack);
 
+/* For a process that is known to have died of a Rust panic. */
+void rust__read_panic(struct exception *exception, const struct snapshot *snapshot);
+/* Where the last words say that the first thread has panicked; or NULL. */
+const char *rust__find_report_of_main(const struct snapshot *snapshot);
+
 static inline void exception__exit(struct exception *exception)
 {
 	free(exception->type);

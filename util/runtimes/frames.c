@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "runtimes/go/go.h"
+#include "runtimes/sanitizer.h"
 #include "runtimes/script.h"
 
 /* "17h", sixteen digits and "E" end a symbol of Rust's older scheme. */
@@ -21,11 +22,11 @@ bool module__is_libc(const struct module *module)
 /* Every abort passes through these, and they pick their code by CPU. */
 bool module__is_runtime(const struct module *module)
 {
-	return module__is_libc(module) ||
+	return module__is_libc(module) || sanitizer__is_library(module) ||
 	       starts_with_any(path__base(module->path),
 			       LIST("libpthread.", "libpthread-", "libm.so", "ld-linux", "ld-2.",
-				    "libstdc++", "libc++", "libgcc_s", "libasan", "libubsan",
-				    "[vdso]", "libsegvmon-heap"));
+				    "libstdc++", "libc++", "libgcc_s", "[vdso]",
+				    "libsegvmon-heap"));
 }
 
 /* C++ may have a namespace "core" too. */

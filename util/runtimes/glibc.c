@@ -117,10 +117,6 @@ u32 glibc__release(struct cursor file)
 		       0;
 }
 
-/* The words of a pthread_mutex_t. */
-enum { MUTEX_LOCK, MUTEX_COUNT, MUTEX_OWNER, MUTEX_USERS, MUTEX_KIND };
-
-#define MUTEX_CONTENDED	 2
 #define MUTEX_ROBUST	 0x10
 #define MUTEX_INHERITS	 0x20
 #define MUTEX_KNOWN_KIND 0x3b3 /* those two, the type, sharing and elision */

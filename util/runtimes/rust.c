@@ -84,20 +84,40 @@ static bool only_follows_another(const char *message)
 	       starts_with(message, "panic in a destructor during cleanup");
 }
 
-void rust__find_panic(struct exception *exception, const struct snapshot *snapshot,
-		      const struct stack *stack)
+const char *rust__find_report_of_main(const struct snapshot *snapshot)
 {
+	const char *report = find_last(snapshot->last_words.text, "thread 'main' ");
+
+	return report && memmem(report, strcspn(report, "\n"), PANICKED, strlen(PANICKED)) ?
+		       report :
+		       NULL;
+}
+
+void rust__read_panic(struct exception *exception, const struct snapshot *snapshot)
+{
+	const char *of_main = snapshot->context.symptom ? rust__find_report_of_main(snapshot) :
+							  NULL;
 	char *words __free = xstrdup(snapshot->last_words.text ?: "");
-	bool has_aborted = snapshot->nr_ended &&
-			   snapshot->threads.at->deliveries.at->signo == SIGABRT;
 	char *last;
 
-	if (!is_panicking(stack) && !(has_aborted && has_just_reported_panic(words, stack)))
-		return;
 	exception->kind = EXCEPTION_PANIC;
 	exception->type = xstrdup("panic");
+	/* Other threads may have panicked while the first was unwinding. */
+	if (of_main && parse(exception, strstr(of_main, PANICKED) + strlen(PANICKED)))
+		return;
 	while ((last = (char *)find_last(words, PANICKED)) &&
 	       parse(exception, last + strlen(PANICKED)) &&
 	       only_follows_another(exception->message))
 		*last = '\0';
+}
+
+void rust__find_panic(struct exception *exception, const struct snapshot *snapshot,
+		      const struct stack *stack)
+{
+	bool has_aborted = snapshot->nr_ended &&
+			   snapshot->threads.at->deliveries.at->signo == SIGABRT;
+
+	if (is_panicking(stack) ||
+	    (has_aborted && has_just_reported_panic(snapshot->last_words.text, stack)))
+		rust__read_panic(exception, snapshot);
 }

@@ -33,6 +33,23 @@ EXAMPLE(own_abort_while_the_oom_killer_chose_it, abort, out_of_memory, "Abort")
 	s->snapshot.process.flags |= PROCESS_OOM_KILLED;
 }
 
+EXAMPLE(out_of_cpu_time, limit, sent, "limit of 3")
+{
+	start_in_call(s, SIGXCPU, SI_KERNEL, ~0ULL);
+	s->snapshot.context.limit = (struct resource_limit){ RESOURCE_CPU, 3 };
+}
+
+EXAMPLE(sigxcpu_from_outside, sent, limit, "pid 55")
+{
+	start_in_call(s, SIGXCPU, SI_USER, ~0ULL);
+	s->signal->info[0] = 55;
+}
+
+EXAMPLE(quit_from_the_terminal, sent, limit, "its terminal")
+{
+	start_in_call(s, SIGQUIT, SI_KERNEL, 0);
+}
+
 EXAMPLE(refused_call, seccomp, sent, "getppid")
 {
 	start_in_call(s, SIGSYS, SECCOMP_CODE, X86_GETPPID);

@@ -43,7 +43,7 @@ static char *describe_exception(const struct exception *exception)
 				    xstrdup(type);
 }
 
-static void word_panic(struct wording *w, const struct exception *panic)
+static void word_rust_abort(struct wording *w, const struct exception *panic)
 {
 	if (panic->message)
 		conclude(w, "Abort: Rust panicked at %s: \"%.600s\".", panic->place,
@@ -73,7 +73,7 @@ void word_abort(struct wording *w)
 	if (f->abort_message)
 		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
 	else if (exception->kind == EXCEPTION_PANIC)
-		word_panic(w, exception);
+		word_rust_abort(w, exception);
 	else if (exception->kind == EXCEPTION_UNCAUGHT && (exception->type || exception->message))
 		conclude(w, "Abort: uncaught %s.", thrown);
 	else if (exception->kind == EXCEPTION_UNCAUGHT)

@@ -141,6 +141,12 @@ const char *finding__expression(const struct finding *finding, const struct fact
 
 struct culprit culprit__of_free(const struct facts *f, const struct logged_free *free);
 
+static inline struct culprit culprit__of_sender(const struct signal_sender *sender)
+{
+	return (struct culprit){ sender->call, sender->pid, sender->tid,     sender->ns_tid,
+				 sender->comm, sender->tai, .sender = sender };
+}
+
 static inline struct culprit culprit__of_change(const struct map_change *change)
 {
 	return (struct culprit){ change->call, change->pid, change->tid,     change->ns_tid,

@@ -15,6 +15,25 @@ enum support rule_out_of_memory(const struct facts *f, struct finding *finding _
 		       SUPPORT_NONE;
 }
 
+/* The kernel sends SIGXFSZ in the name of the process that wrote too much. */
+enum support rule_limit(const struct facts *f, struct finding *finding __maybe_unused)
+{
+	const struct delivery *signal = f->signal;
+
+	if (facts__sender(f))
+		return SUPPORT_NONE;
+	if (signal->signo == SIGXFSZ)
+		return signal->code == SI_USER && facts__is_from_own_process(f) &&
+				       !signal->send_call ?
+			       SUPPORT_DECISIVE :
+			       SUPPORT_NONE;
+	return signal->code == SI_KERNEL &&
+			       (signal->signo == SIGXCPU ||
+				(signal->signo == SIGKILL && f->snapshot->context.limit.resource)) ?
+		       SUPPORT_DECISIVE :
+		       SUPPORT_NONE;
+}
+
 enum support rule_seccomp(const struct facts *f, struct finding *finding)
 {
 	const struct delivery *signal = f->signal;
@@ -41,9 +60,7 @@ enum support rule_sent(const struct facts *f, struct finding *finding)
 	if (f->is_trap || !signal->signo)
 		return SUPPORT_NONE;
 	if (sender) {
-		finding->culprit = (struct culprit){ sender->call,    sender->pid,  sender->tid,
-						     sender->ns_tid,  sender->comm, sender->tai,
-						     .sender = sender };
+		finding->culprit = culprit__of_sender(sender);
 		return SUPPORT_DECISIVE;
 	}
 	if (signal->flags & SIGNAL_FROM_SELF) {
@@ -52,9 +69,11 @@ enum support rule_sent(const struct facts *f, struct finding *finding)
 						     f->thread->comm,	signal->tai };
 		return SUPPORT_DECISIVE;
 	}
-	/* The kernel sends this one in the name of the process that wrote too much. */
-	if (signal->signo == SIGXFSZ || (signal->flags & SIGNAL_AT_DEATH))
+	if (signal->flags & SIGNAL_AT_DEATH)
 		return SUPPORT_NONE;
+	/* Only a terminal makes the kernel send this one. */
+	if (signal->signo == SIGQUIT && signal->code == SI_KERNEL)
+		return SUPPORT_DECISIVE;
 	return signal->code == SI_USER || signal->code == SI_TKILL || signal->code == SI_QUEUE ?
 		       SUPPORT_DECISIVE :
 		       SUPPORT_NONE;
@@ -135,6 +154,37 @@ void word_out_of_memory(struct wording *w)
 			 using.s);
 }
 
+void word_limit(struct wording *w)
+{
+	const struct resource_limit *limit = &w->f->snapshot->context.limit;
+	u64 unit = limit->resource == RESOURCE_CPU ? NSEC_PER_SEC : NSEC_PER_USEC;
+	bool is_of_size = w->f->signal->signo == SIGXFSZ;
+	struct text amount = {};
+
+	if (limit->resource)
+		amount = textf(" of %s", is_of_size ? size_text(limit->value).s :
+						      duration_text(limit->value * unit).s);
+	if (is_of_size) {
+		conclude(w,
+			 "Resource limit: a file would have grown past the limit%s on its size "
+			 "(RLIMIT_FSIZE, ulimit -f).",
+			 amount.s);
+		return;
+	}
+	add_evidence(w, "The stack shows where a thread was at that moment, which need not be "
+			"where the time went.");
+	if (limit->resource == RESOURCE_REAL_TIME)
+		conclude(w,
+			 "Resource limit: a real-time thread ran past its limit%s without sleeping "
+			 "(RLIMIT_RTTIME).",
+			 amount.s);
+	else
+		conclude(w,
+			 "Resource limit: the process used up its limit%s on CPU time (RLIMIT_CPU, "
+			 "ulimit -t).",
+			 amount.s);
+}
+
 void word_seccomp(struct wording *w)
 {
 	const struct finding *finding = w->finding;
@@ -159,7 +209,12 @@ void word_sent(struct wording *w)
 	bool is_thread = culprit->pid == w->f->snapshot->process.pid;
 	struct text name = signal_text(signal->signo);
 
-	if (!culprit->call) {
+	if (signal->code == SI_KERNEL) {
+		conclude(w,
+			 "Sent: its terminal sent %s, for Ctrl-\\; no instruction of the program "
+			 "failed.",
+			 name.s);
+	} else if (!culprit->call) {
 		conclude(w, "Sent: pid %u (uid %u) sent %s; no instruction of the program failed.",
 			 delivery__sender_pid(signal), delivery__sender_uid(signal), name.s);
 	} else if (!culprit->sender) {

@@ -22,12 +22,15 @@ enum cause_trait {
 /* clang-format off */
 /*	name			kind, for people	 kind, for signatures	traits */
 #define CAUSES(X) \
-	/* It is still running. */ \
+	/* No signal has struck it. */ \
+	X(panic,		"panic",		 NULL,		0) \
+	X(sanitizer,		"sanitizer",		 NULL,		0) \
 	X(hang,			"hang",			 NULL,		0) \
 	X(none,			"none",			 NULL,		0) \
 	/* No instruction trapped. */ \
 	X(abort,		"abort",		 NULL,		0) \
 	X(out_of_memory,	"out_of_memory",	 NULL,		0) \
+	X(limit,		"resource_limit",	 NULL,		0) \
 	X(seccomp,		"seccomp",		 "unknown",	0) \
 	X(sent,			"sent_by_process",	 NULL,		0) \
 	X(failed_exec,		"unknown",		 NULL,		0) \

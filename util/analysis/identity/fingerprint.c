@@ -202,7 +202,7 @@ static u64 hash_place(const struct analysis *analysis, const struct report *repo
 	enum cause_id cause = analysis->diagnosis.cause.id;
 	u64 hash = hash_script(analysis__script(analysis), cause == CAUSE_stack_overflow);
 
-	if (hash && cause != CAUSE_out_of_memory && cause != CAUSE_hang)
+	if (hash && cause != CAUSE_out_of_memory && !(cause == CAUSE_hang && report->deadlock.nr))
 		return cause == CAUSE_stack_overflow ?
 			       hash :
 			       hash_mix(hash, hash_extension(&analysis->stack));

@@ -112,6 +112,13 @@ static bool has_own_frame(const struct stack *stack, const char *function)
 	return false;
 }
 
+static u64 hash_without_numbers(u64 hash, const char *text)
+{
+	for (; *text; text++)
+		hash = isxdigit((u8)*text) ? hash : hash_mix(hash, (signed char)*text);
+	return hash;
+}
+
 /* libc's message, less the numbers in it and the program's name before an assertion's. */
 static u64 hash_abort_message(u64 hash, const struct facts *f)
 {
@@ -121,9 +128,7 @@ static u64 hash_abort_message(u64 hash, const struct facts *f)
 				    xasprintf(ABORT_WITH_MESSAGE, f->abort_message) :
 				    xstrdup(is_thrown ? ABORT_BY_EXCEPTION : ABORT_OTHERWISE);
 
-	for (const char *at = strstr(text, "Assertion") ?: text; *at; at++)
-		hash = isxdigit((u8)*at) ? hash : hash_mix(hash, (signed char)*at);
-	return hash;
+	return hash_without_numbers(hash, strstr(text, "Assertion") ?: text);
 }
 
 /* Linked statically and stripped, libc's frames cannot be told from the program's. */
@@ -166,6 +171,17 @@ static const char *thrown_type(const struct facts *f)
 	return is_cxx && !f->abort_message ? exception->type : NULL;
 }
 
+/* Go's own packages panic on behalf of their callers. */
+static struct stack from_own_frame(const struct stack *stack)
+{
+	const struct frame *own = stack__own_frame(stack);
+	struct stack rest = *stack;
+
+	rest.frames.nr -= own ? own - stack->frames.at : 0;
+	rest.frames.at += stack->frames.nr - rest.frames.nr;
+	return rest;
+}
+
 static struct telling_part telling_part(const struct facts *f, enum cause_id cause)
 {
 	size_t hidden = 0;
@@ -174,7 +190,33 @@ static struct telling_part telling_part(const struct facts *f, enum cause_id cau
 		hidden = thrown_type(f) ? TERMINATE_FRAMES : ABORT_FRAMES;
 	if (cause == CAUSE_abort || cause == CAUSE_trap)
 		return part_that_gave_up(f->stack, &f->view, hidden);
+	if (cause == CAUSE_panic)
+		return (struct telling_part){ from_own_frame(f->stack), { SIGNATURE_FRAMES, 1 } };
 	return (struct telling_part){ steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
+}
+
+static u64 hash_script_function(const struct script_frame *frame)
+{
+	return hash_string(hash_string(0, frame->function), path__base(frame->file ?: ""));
+}
+
+/* Where a loop was when it was stopped is chance, but for its function. */
+static u64 hash_loop(u64 hash, const struct stack *stack, const struct script *script)
+{
+	const struct script_frame *scripted = script__own_frame(script);
+
+	if (scripted)
+		return hash_mix(hash, hash_script_function(scripted));
+	return frame__is_runtime(stack__place(stack)) ? hash : hash_stack(hash, stack, 0);
+}
+
+static u64 hash_panic(u64 hash, const struct facts *f, const struct telling_part *part)
+{
+	u64 cycle = stack__has(f->stack, "runtime.newstack") ? hash_cycle(f->stack) : 0;
+
+	if (!stack__own_frame(f->stack))
+		hash = hash_without_numbers(hash, f->exception->message ?: "");
+	return cycle ? hash_mix(hash, cycle) : hash_frames(hash, &part->stack, part->reach);
 }
 
 static u64 hash_abort(u64 hash, const struct facts *f)
@@ -183,11 +225,6 @@ static u64 hash_abort(u64 hash, const struct facts *f)
 	if (thrown_type(f) && !stack__tells_thrown_type(f->stack, &f->view))
 		hash = hash_string(hash, thrown_type(f));
 	return hash;
-}
-
-static u64 hash_script_function(const struct script_frame *frame)
-{
-	return hash_string(hash_string(0, frame->function), path__base(frame->file ?: ""));
 }
 
 /* Like hash_stack(). The line is counted from its function's, to outlive changes above that. */
@@ -260,7 +297,14 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 		hash = hash_deadlock(hash, f->waits);
 	switch (cause->id) {
 	case CAUSE_hang:
-		return hash_deadlock(hash, f->waits);
+		return f->waits->deadlock.nr ? hash_deadlock(hash, f->waits) :
+					       hash_loop(hash, f->stack, script);
+	case CAUSE_limit:
+		if (f->signal->signo == SIGXFSZ)
+			return hash_stack(hash_script(hash, script), f->stack, 1);
+		return hash_loop(hash_mix(hash, SIGXCPU), f->stack, script);
+	case CAUSE_panic:
+		return hash_panic(hash, f, part);
 	case CAUSE_out_of_memory:
 		return hash;
 	case CAUSE_sent:
@@ -350,6 +394,47 @@ static bool needs_lost_context(const struct facts *f, const struct finding *caus
 	       !f->waits->deadlock.nr;
 }
 
+/* What a binary's own table says of a frame is then unknown, and so are the frames beyond it. */
+static bool lacks_binary(const struct facts *f, const struct stack *stack, size_t nr_wanted)
+{
+	struct placed_image placed;
+
+	vec__for_each(frame, &stack->frames) {
+		if (!nr_wanted)
+			break;
+		if (frame->module && !(frame->module->info.flags & MODULE_VDSO) &&
+		    !symbols__place(f->view.symbols, frame->module, &placed))
+			return true;
+		nr_wanted -= !frame__is_runtime(frame);
+	}
+	return false;
+}
+
+static bool needs_missing_binary(const struct facts *f, const struct finding *cause,
+				 const struct telling_part *part, const struct stack *culprit_stack)
+{
+	vec__for_each(member, &f->waits->deadlock) {
+		if (lacks_binary(f, &member->stack, SIGNATURE_FRAMES))
+			return true;
+	}
+	if (cause->id == CAUSE_sent)
+		return lacks_binary(f, culprit_stack, SIGNATURE_FRAMES);
+	return cause->id != CAUSE_out_of_memory && lacks_binary(f, f->stack, part->reach.wanted);
+}
+
+/* These have no stack in common with others of their kind, so the recorder notes their signature.
+ */
+static void list_lone_prefix(struct signature *signature, const struct facts *f)
+{
+	bool is_abridged = f->snapshot->process.flags & PROCESS_ABRIDGED;
+	bool has_place = f->exception->kind == EXCEPTION_GO || !f->exception->kind ||
+			 stack__own_frame(f->stack);
+
+	signature->is_unsure |= is_abridged || !has_place;
+	signature->prefixes[0] = is_abridged ? f->snapshot->process.location : signature->value;
+	signature->nr_prefixes = is_abridged || !signature->is_unsure;
+}
+
 void signature__init(struct signature *signature, const struct facts *f,
 		     const struct finding *cause, const struct stack *culprit_stack,
 		     const struct scripts *scripts)
@@ -358,11 +443,15 @@ void signature__init(struct signature *signature, const struct facts *f,
 	struct telling_part part = telling_part(f, cause->id);
 
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
-	list_prefixes(signature, f, script);
 	signature->is_unsure =
+		needs_missing_binary(f, cause, &part, culprit_stack) ||
 		(f->snapshot->context.bytes_cut && needs_lost_evidence(f, cause, &part)) ||
 		(snapshot__lost_evidence(f->snapshot) && needs_lost_evidence(f, cause, &part)) ||
 		(snapshot__lost_context(f->snapshot) && needs_lost_context(f, cause, scripts));
+	if (cause->id == CAUSE_panic || cause->id == CAUSE_sanitizer || cause->id == CAUSE_hang)
+		list_lone_prefix(signature, f);
+	else
+		list_prefixes(signature, f, script);
 }
 
 u64 site__of(const struct view *view, const struct delivery *signal, const struct stack *stack,

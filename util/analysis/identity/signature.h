@@ -15,7 +15,7 @@
 
 struct signature {
 	u64 value;
-	u32 is_unsure; /* evidence that it is made of was shed, so the value is not to be shown */
+	u32 is_unsure; /* evidence that it is made of is missing, so the value is not to be shown */
 	/*
 	 * To match a crash that has lost evidence with one that has not: a hash of its first frames
 	 * outside the runtimes, for each number of them from none to all that count in the value.

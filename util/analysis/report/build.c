@@ -39,9 +39,9 @@ static void add_who(struct report *report, const struct analysis *analysis)
 		.cpu = { analysis__cpu(analysis), analysis__cpu(analysis) != CPU_UNKNOWN },
 		.tai = analysis__signal(analysis)->tai,
 	};
-	for (size_t i = 0; i < lead->nr_signals; i++)
+	for (size_t i = 0; i < lead->nr_signals && !analysis__is_exit(analysis); i++)
 		vec__push(&report->signals, report_signal__of(lead->signals[i]));
-	if (lead->nr_signals) {
+	if (report->signals.nr) {
 		report->signo = report->signals.at->signo;
 		report->code = report->signals.at->code;
 	}
@@ -56,6 +56,10 @@ static void describe_ending(struct buffer *to, const struct analysis *analysis)
 
 	if (analysis__outcome(analysis) == OUTCOME_RUNNING) {
 		buffer__puts(to, "running");
+		return;
+	}
+	if (analysis__is_exit(analysis)) {
+		buffer__printf(to, "exited with %d", status);
 		return;
 	}
 	if (analysis__outcome(analysis) == OUTCOME_KILLED)
@@ -140,6 +144,10 @@ static void add_surroundings(struct report *report, const struct analysis *analy
 	process->package = (struct report_package){ package->name, package->name,
 						    package->version };
 	report->last_words = snapshot->last_words.text;
+	if (report->last_words)
+		report->last_words_stream = snapshot->last_words.flags & WORDS_FROM_STDOUT ?
+						    "stdout" :
+						    "stderr";
 	report->last_words_source = last_words__source(&snapshot->last_words);
 	report->last_words_caveat = last_words__caveat(&snapshot->last_words);
 }
@@ -203,7 +211,7 @@ void report__build(struct report *report, const struct analysis *analysis,
 	add_surroundings(report, analysis);
 	add_fault(report, analysis);
 	report->lbr_status = analysis->snapshot.host.lbr_status;
-	if (!(analysis->snapshot.host.flags & HOST_NO_HISTORY))
+	if (analysis__has_history(analysis))
 		report__add_history(report, analysis, options);
 	report__add_gaps(report, analysis, options->nr_faults);
 	if (options->extent == REPORT_WITH_MAPPINGS)

@@ -54,6 +54,10 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
 	[GAP_stack_without_rule] = "The stack ends early: the last frame has no unwind "
 				   "table, and no return address was found above it.",
+	[GAP_stack_unwound] = "The callers are unknown: the panic had unwound the stack before the "
+			      "exit. With RUST_BACKTRACE=1 they are in the last words.",
+	[GAP_goroutines_left_out] =
+		"Not all goroutines are listed: only the oldest and the newest are copied.",
 	[GAP_stack_bad_return] = "The stack ends early: the next return address is not in code.",
 };
 

@@ -44,12 +44,14 @@ static void list_change_gaps(struct gaps *gaps, const struct facts *f, const str
 		add_gap(clock_stepped);
 }
 
-static void list_history_gaps(struct gaps *gaps, const struct facts *f, const struct finding *cause)
+static void list_history_gaps(struct gaps *gaps, const struct analysis *analysis)
 {
-	if (!(f->snapshot->host.flags & HOST_NO_HISTORY)) {
+	const struct facts *f = &analysis->facts;
+
+	if (analysis__has_history(analysis)) {
 		list_fault_gaps(gaps, f);
-		list_change_gaps(gaps, f, cause);
-	} else if (f->snapshot->nr_ended) {
+		list_change_gaps(gaps, f, &analysis->diagnosis.cause);
+	} else if (f->snapshot->nr_ended && (f->snapshot->host.flags & HOST_NO_HISTORY)) {
 		add_gap(no_history);
 	}
 }
@@ -75,6 +77,8 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const stru
 		add_gap(stack_bad_return);
 	else if (stack->end == STACK_TOO_DEEP)
 		add_gap(stack_too_deep, MAX_FRAMES);
+	else if (stack->end == STACK_UNWOUND)
+		add_gap(stack_unwound);
 }
 
 /* Adds a gap about a module, unless it has that one. One failure of debuginfod stands for all. */
@@ -252,15 +256,18 @@ void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct
 		add_gap(evidence_shed, process->nr_shed);
 	else if (!abridged && !f->maps_known)
 		add_gap(mappings_incomplete);
-	list_handler_gaps(gaps, &analysis->ending.lead);
+	if (!analysis__is_hang(analysis))
+		list_handler_gaps(gaps, &analysis->ending.lead);
 	if (f->is_trap && !f->code_len && f->access != MAPPING_EXEC)
 		add_gap(instruction_unread);
 	if (!abridged) {
-		list_history_gaps(gaps, f, &analysis->diagnosis.cause);
+		list_history_gaps(gaps, analysis);
 		list_stack_gaps(gaps, f, stack);
 		list_context_gaps(gaps, f->snapshot);
 		list_script_gaps(gaps, analysis);
 		list_runtime_gaps(gaps, f);
+		if (analysis->goroutines.is_cut)
+			add_gap(goroutines_left_out);
 	}
 	list_module_gaps(gaps, analysis->symbols, stack, f->is_trap);
 	list_module_gaps(gaps, analysis->symbols, &analysis->culprit_stack, false);

@@ -36,6 +36,8 @@
 	X(stack_without_rule)        \
 	X(stack_bad_return)          \
 	X(stack_too_deep)            \
+	X(stack_unwound)             \
+	X(goroutines_left_out)       \
 	X(context_shed)              \
 	X(threads_unlisted)          \
 	X(thread_stacks_left_out)    \

@@ -84,7 +84,8 @@ static void add_thread(struct builder *b, const struct thread *thread)
 	const struct thread *awaited = waits__awaited(&analysis->waits, thread, &added->wait_kind);
 	struct stack plain = {};
 
-	added->crashed = ending__crash_of(&analysis->ending, thread);
+	added->crashed = !analysis__is_hang(analysis) &&
+			 ending__crash_of(&analysis->ending, thread);
 	added->lacks_stack = thread->deliveries.nr ? !analysis->snapshot.space.memory.regions.nr :
 						     !(thread->flags & THREAD_HAS_STACK);
 	added->state = thread->state <= STATE_EXITING ? thread->state : 0;
@@ -100,6 +101,16 @@ static void add_thread(struct builder *b, const struct thread *thread)
 	added->stack = with_source(b, &plain, &b->others_budget);
 	script__place(scripts__of(&analysis->scripts, thread), &added->stack, &added->script);
 	vec__exit(&plain.frames);
+}
+
+static void add_goroutine(struct builder *b, const struct parked_goroutine *goroutine)
+{
+	struct report_goroutine added = { goroutine->id,
+					  .stack = with_source(b, &goroutine->stack, NULL) };
+	const struct frame *own = stack__own_frame(&added.stack);
+
+	added.call = own && own > added.stack.frames.at ? own[-1].function : NULL;
+	vec__push(&b->report->goroutines, added);
 }
 
 static void add_related(struct builder *b, const char *role, const struct thread *thread,
@@ -157,6 +168,8 @@ void report__add_stacks(struct report *report, const struct analysis *analysis, 
 	if (is_brief)
 		return;
 	add_all_related(&b);
+	vec__for_each(goroutine, &analysis->goroutines.list)
+		add_goroutine(&b, goroutine);
 	hashmap__exit(&b.tail_calls, free);
 	report->source_line = report__keep(report,
 					   source__line(&analysis->symbols->supplier,

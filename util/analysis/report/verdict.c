@@ -139,7 +139,8 @@ static void add_sentences(struct report *report, const struct analysis *analysis
 	word(&w, &analysis->facts, cause);
 	add_provenance(&w);
 	add_heap_notes(&w);
-	if (analysis->snapshot.nr_ended) {
+	if (analysis->snapshot.nr_ended && !analysis__is_exit(analysis) &&
+	    !analysis__is_hang(analysis)) {
 		add_waits(&w);
 		add_what_was_reported(&w);
 	}
@@ -188,8 +189,10 @@ void report__add_verdict(struct report *report, const struct analysis *analysis,
 	if (exception->type)
 		report->exception.type = report__keep(report,
 						      drop_abi_tags(xstrdup(exception->type)));
-	report->function = report__keep(report,
-					frame__label(stack__headline(&analysis->stack, &scripted)));
+	/* Where it exited says nothing. */
+	if (!analysis__is_exit(analysis) || stack__own_frame(&analysis->stack))
+		report->function = report__keep(
+			report, frame__label(stack__headline(&analysis->stack, &scripted)));
 	report->signature = known->signature			  ?:
 				    analysis->signature.is_unsure ? 0 :
 								    analysis->signature.value;

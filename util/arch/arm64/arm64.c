@@ -23,6 +23,31 @@ static const char *const names[ARM64_NR_REGS] = {
 static const u8 in_order[] = { 0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
 			       17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33 };
 
+/* An adr; or an adrp, and an add to its register soon after. */
+static size_t find_reference(const u8 *code, size_t size, u64 address, u64 target)
+{
+	const u32 add = 0x91000000 | (target & 0xfff) << 10, reach = 16;
+	u32 insn, later;
+
+	for (size_t at = -address % sizeof(insn); at + sizeof(insn) <= size; at += sizeof(insn)) {
+		s64 offset;
+
+		memcpy(&insn, code + at, sizeof(insn));
+		offset = ((s32)(insn << 8) >> 11 & ~3) | (insn >> 29 & 3);
+		if ((insn & 0x9f000000) == 0x10000000 && address + at + offset == target)
+			return at;
+		if ((insn & 0x9f000000) != 0x90000000 ||
+		    ((address + at) >> 12) + offset != target >> 12)
+			continue;
+		for (size_t i = 1; i < reach && at + (i + 1) * sizeof(insn) <= size; i++) {
+			memcpy(&later, code + at + i * sizeof(insn), sizeof(later));
+			if ((later & ~0x1f) == (add | (insn & 0x1f) << 5))
+				return at;
+		}
+	}
+	return size;
+}
+
 static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 {
 	struct effect effect;
@@ -155,6 +180,7 @@ const struct arch arm64_arch = {
 	.decode_steps = arm64__decode_steps,
 	.decode_switch = arm64__decode_switch,
 	.ends_with_call = ends_with_call,
+	.find_reference = find_reference,
 	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
 	.has_feature = arm64__has_feature,

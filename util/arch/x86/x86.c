@@ -41,6 +41,22 @@ static bool is_canonical(u64 address)
 	return (u64)((s64)(address << 16) >> 16) == address;
 }
 
+/* A lea from rip; or in code that is not position-independent, a mov to a 32-bit register. */
+static size_t find_reference(const u8 *code, size_t size, u64 address, u64 target)
+{
+	for (size_t at = 3; at + sizeof(s32) <= size; at++) {
+		s32 operand;
+
+		memcpy(&operand, code + at, sizeof(operand));
+		if (address + at + sizeof(operand) + operand == target && code[at - 2] == 0x8d &&
+		    (code[at - 1] & 0xc7) == 0x05)
+			return at - 3;
+		if ((u32)operand == target && (code[at - 1] & 0xf8) == 0xb8)
+			return at - 1;
+	}
+	return size;
+}
+
 static bool ends_with_call(const u8 before[MAX_CALL_LENGTH])
 {
 	struct effect effect;
@@ -178,6 +194,7 @@ const struct arch x86_arch = {
 	.decode_effect = x86__decode_effect,
 	.decode_steps = decode_steps,
 	.ends_with_call = ends_with_call,
+	.find_reference = find_reference,
 	.copy_destination = copy_destination,
 	.guess_copy_length = guess_copy_length,
 	.has_feature = x86__has_feature,

@@ -26,7 +26,8 @@ struct assembly {
 	struct space unabridged;
 	struct copies copies;
 	struct module_lister modules;
-	bool has_modules, is_hurried;
+	bool has_modules, is_annotated, is_hurried;
+	struct stream *being_read;
 	u32 nr_errands;
 	struct buffer annotations;
 };
@@ -95,7 +96,7 @@ static bool ask_for_tail(void *arg, int channel)
 {
 	const struct assembly *a = arg;
 
-	return error_output__ask(&a->process->error_output, a->process->root, channel);
+	return stream__ask(a->being_read, a->process->root, channel);
 }
 
 static void take_tail(void *arg, struct message *reply)
@@ -103,8 +104,22 @@ static void take_tail(void *arg, struct message *reply)
 	struct assembly *a = arg;
 
 	a->nr_errands--;
-	if (reply)
-		error_output__take_tail(&a->process->error_output, &reply->body);
+	stream__take_tail(a->being_read, reply ? &reply->body : NULL);
+}
+
+/* Returns whether the last words are in. */
+static bool gather_last_words(struct assembly *a)
+{
+	if (a->nr_errands)
+		return false;
+	a->being_read = streams__choose(&a->process->streams);
+	if (a->being_read->path)
+		send_errand(a, (struct errand){ ask_for_tail, take_tail,
+						.dev = a->being_read->tail.dev });
+	if (a->nr_errands)
+		return false;
+	a->snapshot.last_words = streams__last_words(&a->process->streams);
+	return true;
 }
 
 static bool lend_binaries(struct assembly *a, int channel)
@@ -154,16 +169,12 @@ static void take_annotations(void *arg, struct message *reply)
 		buffer__add(&a->annotations, reply->body.data, reply->body.size);
 }
 
-/* Returns the crash's site, or 0. */
-static u64 apply_annotations(struct assembly *a)
+static void apply_annotations(struct assembly *a, struct annotations *found)
 {
-	struct annotations found __cleanup(annotations__exit) = {};
-
-	annotations__decode(&found, &a->snapshot,
+	annotations__decode(found, &a->snapshot,
 			    cursor__of(a->annotations.data, a->annotations.size));
-	vec__for_each(moved, &found.moved)
+	vec__for_each(moved, &found->moved)
 		module_lister__add_moved(&a->modules, moved);
-	return found.site;
 }
 
 static enum site_verdict apply_limit(struct assembly *a, u64 site)
@@ -172,7 +183,8 @@ static enum site_verdict apply_limit(struct assembly *a, u64 site)
 	struct site_limit *limit = &a->session->limit;
 	enum site_verdict verdict;
 
-	if (!limit->count)
+	/* What is left of an abridged record could not settle a symptom. */
+	if (!limit->count || (a->snapshot.context.symptom && !site))
 		return SITE_WITHIN_RATE;
 	process->location = site ?: snapshot__location(&a->snapshot);
 	verdict = site_limit__admit(limit, process->location, process->comm, monotonic_ns());
@@ -224,12 +236,15 @@ static struct record record_of(const struct snapshot *snapshot, enum site_verdic
 
 static void emit(struct assembly *a)
 {
+	struct annotations found __cleanup(annotations__exit) = {};
 	struct session *session = a->session;
 	enum site_verdict verdict;
 	struct record record;
 
-	a->snapshot.last_words = error_output__last_words(&a->process->error_output);
-	verdict = apply_limit(a, apply_annotations(a));
+	apply_annotations(a, &found);
+	if (found.is_healthy)
+		return;
+	verdict = apply_limit(a, found.site);
 	keep_binaries(a);
 	snapshot__withhold(&a->snapshot, &a->copies);
 	session->encoded.size = 0;
@@ -246,12 +261,14 @@ static void emit(struct assembly *a)
 /* Returns whether it has been emitted, and is gone. */
 static bool advance(struct assembly *a)
 {
-	if (!a->has_modules) {
-		a->has_modules = module_lister__list(&a->modules) || a->is_hurried;
-		if (a->has_modules)
-			send_errand(a, (struct errand){ ask_for_annotations, take_annotations });
+	a->has_modules = a->has_modules || module_lister__list(&a->modules) || a->is_hurried;
+	if (!a->is_annotated) {
+		if (!gather_last_words(a) || !a->has_modules)
+			return false;
+		send_errand(a, (struct errand){ ask_for_annotations, take_annotations });
+		a->is_annotated = true;
 	}
-	if (!a->has_modules || a->nr_errands)
+	if (a->nr_errands)
 		return false;
 	emit(a);
 	assembly__delete(a);
@@ -276,9 +293,6 @@ void session__begin_assembly(struct session *session, struct watched_process *pr
 		return;
 	}
 	a->is_hurried = session->assembled_bytes > MAX_ASSEMBLED_BYTES;
-	if (a->process->error_output.path)
-		send_errand(a, (struct errand){ ask_for_tail, take_tail,
-						.dev = a->process->error_output.tail.dev });
 	if (!advance(a))
 		vec__push(&session->assemblies, a);
 }

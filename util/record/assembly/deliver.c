@@ -72,8 +72,8 @@ static bool awaits_journal(struct session *session, struct watched_process *proc
 	u64 now = monotonic_ns();
 	u64 start = host__utc(&session->host, session->now) - (now - process->start_time);
 
-	if (!error_output__await(&process->error_output, &session->journal, process->local_pid,
-				 start, give_up || now >= process->assembly_deadline))
+	if (!streams__await(&process->streams, &session->journal, process->local_pid, start,
+			    give_up || now >= process->assembly_deadline))
 		return false;
 	process->assembly_due = now + JOURNAL_POLL;
 	return true;

@@ -63,7 +63,7 @@ static void drop_captured(struct watched_process *process)
 		watched_thread__delete(*thread);
 	vec__exit(&process->captured);
 	buffer__exit(&process->context);
-	error_output__exit(&process->error_output);
+	streams__exit(&process->streams);
 }
 
 void watched_process__delete(void *value)
@@ -166,7 +166,7 @@ struct watched_process *watched_process__take_crash(struct watched_process *proc
 		taken->root->pin.refs++;
 	process->captured = (typeof(process->captured)){};
 	process->context = (struct buffer){};
-	process->error_output = (struct error_output){};
+	process->streams = (struct streams){};
 	return taken;
 }
 
@@ -255,8 +255,8 @@ void watched_process__add_context(struct watched_process *process, const struct 
 {
 	const struct section *section = (const void *)(sample + 1);
 
-	if (section->type == SECTION_ERROR_STREAM || section->type == SECTION_OUTPUT)
-		error_output__add(&process->error_output, section);
+	if (section->type == SECTION_STREAM || section->type == SECTION_OUTPUT)
+		streams__add(&process->streams, section);
 	else if (process->context.size < MAX_CONTEXT_BYTES)
 		buffer__add(&process->context, sample, sizeof(*sample) + sample->size);
 }

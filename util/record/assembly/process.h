@@ -5,7 +5,7 @@
 
 #include "base/proc.h"
 #include "record/assembly/binaries.h"
-#include "record/assembly/error-output.h"
+#include "record/assembly/streams.h"
 #include "record/assembly/thread.h"
 
 struct loaded_module {
@@ -35,7 +35,7 @@ struct watched_process {
 	VEC(struct watched_thread *) captured; /* those whose record has not been made yet */
 	u64 assembly_due, assembly_deadline; /* monotonic */
 	struct buffer context; /* samples for that record; some may come before any capture */
-	struct error_output error_output;
+	struct streams streams;
 	struct sender_evidence *senders; /* NULL, or one for each scope */
 	u64 faults, handled, handled_before; /* for rates */
 };

@@ -64,12 +64,12 @@ static void read_thread(struct context_reader *r, struct cursor *from)
 	thread = add_thread(r, &sampled.entry);
 	if (!thread)
 		return;
+	if (!r->list_is_exact && thread->state != STATE_UNINTERRUPTIBLE)
+		thread->state = sampled.entry.state;
 	if (thread->regs.known) {
 		hashmap__put(&r->repeated, thread->tid, r);
 		return;
 	}
-	if (!r->list_is_exact)
-		thread->state = sampled.entry.state;
 	thread->syscall = sampled.entry.syscall;
 	thread->thread_pointer = sampled.thread_pointer;
 	thread->regs = registers__of(sampled.regs.r, NR_REGS);
@@ -87,6 +87,8 @@ static void read_memory(struct context_reader *r, enum scope scope, u32 tid, str
 			return;
 		memory = &r->copies->other_stacks;
 		thread->flags |= THREAD_HAS_STACK;
+	} else if (scope == SCOPE_GOROUTINES) {
+		memory = &r->copies->other_stacks;
 	} else if (scope == SCOPE_DEEP_STACK) {
 		memory = &r->copies->deep_stack;
 	} else if (scope == SCOPE_SCRIPT) {

@@ -113,6 +113,35 @@ static struct process process_of(const struct victim *victim)
 	return process;
 }
 
+static struct signal_sender *add_sender(struct snapshot *snapshot, const struct sender_id *id)
+{
+	struct signal_sender *added = vec__push(
+		&snapshot->senders, (struct signal_sender){ id->tai, id->pid, id->tid, id->ns_tid,
+							    id->uid, id->signo, id->call });
+
+	memcpy(added->comm, id->comm, COMM_LEN - 1);
+	return added;
+}
+
+/* What any thread may have learnt about why the process ends. */
+static void take_reasons(struct snapshot *snapshot, const struct victim *victim)
+{
+	struct process_context *context = &snapshot->context;
+
+	if (victim->flags & VICTIM_OOM_KILLED) {
+		snapshot->process.flags |= PROCESS_OOM_KILLED;
+		context->memory_limit = victim->limit.bytes;
+		context->limit_levels_up = victim->limit.levels_up;
+	}
+	if (victim->rlimit.resource)
+		context->limit = victim->rlimit;
+	context->symptom = context->symptom ?: victim->flags >> VICTIM_SYMPTOM_SHIFT;
+	if (victim->stop.asker.tai)
+		add_sender(snapshot, &victim->stop.asker);
+	if (victim->stop.killer.tai)
+		add_sender(snapshot, &victim->stop.killer);
+}
+
 static void read_victim(struct wire_reader *r, struct cursor *from)
 {
 	struct process *process = &r->snapshot->process;
@@ -121,11 +150,7 @@ static void read_victim(struct wire_reader *r, struct cursor *from)
 	cursor__read(from, &victim);
 	if (r->is_first)
 		*process = process_of(&victim);
-	if (victim.flags & VICTIM_OOM_KILLED) {
-		process->flags |= PROCESS_OOM_KILLED;
-		r->snapshot->context.memory_limit = victim.limit.bytes;
-		r->snapshot->context.limit_levels_up = victim.limit.levels_up;
-	}
+	take_reasons(r->snapshot, &victim);
 	r->environment = victim.environment;
 	r->snapshot->context.nr_shed += victim.context_shed;
 	process->nr_shed += victim.shed;
@@ -301,15 +326,10 @@ static void read_cgroup(struct wire_reader *r, struct cursor *from)
 
 static void read_sender(struct wire_reader *r, struct cursor *from)
 {
-	struct signal_sender *added;
 	struct sender sender;
 
 	cursor__read(from, &sender);
-	added = vec__push(&r->snapshot->senders,
-			  (struct signal_sender){ sender.tai, sender.pid, sender.tid, sender.ns_tid,
-						  sender.uid, sender.signo, sender.call,
-						  .regs = registers__of(sender.regs.r, NR_REGS) });
-	memcpy(added->comm, sender.comm, COMM_LEN - 1);
+	add_sender(r->snapshot, &sender.id)->regs = registers__of(sender.regs.r, NR_REGS);
 }
 
 static const struct {

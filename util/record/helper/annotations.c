@@ -5,7 +5,7 @@
 #include "record/helper/perf-map.h"
 
 struct head {
-	u64 site, nr_moved, nr_noted, nr_jit;
+	u64 site, is_healthy, nr_moved, nr_noted, nr_jit;
 };
 
 void annotations__exit(struct annotations *annotations)
@@ -16,8 +16,8 @@ void annotations__exit(struct annotations *annotations)
 void annotations__encode(const struct annotations *annotations, const struct snapshot *snapshot,
 			 struct buffer *to)
 {
-	struct head head = { annotations->site, annotations->moved.nr, snapshot->noted_symbols.nr,
-			     snapshot->jit_symbols.nr };
+	struct head head = { annotations->site, annotations->is_healthy, annotations->moved.nr,
+			     snapshot->noted_symbols.nr, snapshot->jit_symbols.nr };
 
 	buffer__add(to, &head, sizeof(head));
 	buffer__add(to, annotations->moved.at, head.nr_moved * sizeof(struct moved_code));
@@ -41,6 +41,7 @@ void annotations__decode(struct annotations *annotations, struct snapshot *snaps
 
 	cursor__read(&from, &head);
 	annotations->site = head.site;
+	annotations->is_healthy = head.is_healthy;
 	for (u64 i = 0;
 	     i < min(head.nr_moved, snapshot->space.vmas.nr) && cursor__read(&from, &moved); i++)
 		vec__push(&annotations->moved, moved);

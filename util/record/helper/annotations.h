@@ -8,6 +8,7 @@
 
 struct annotations {
 	u64 site; /* for --site-limit; or 0 */
+	bool is_healthy; /* its symptom was a false alarm, and it needs no record */
 	VEC(struct moved_code) moved;
 };
 

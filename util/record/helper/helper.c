@@ -99,6 +99,7 @@ static int keep_if_stream(int opened, const struct stat *st, const struct tail_r
 static bool read_tail(struct helper *h, const struct message *question, struct message *reply)
 {
 	struct cursor from = cursor__of(question->body.data, question->body.size);
+	struct buffer text __buffer = {};
 	struct tail_request request;
 	const char *path;
 	int fd __close = -1;
@@ -111,10 +112,13 @@ static bool read_tail(struct helper *h, const struct message *question, struct m
 		fd = keep_if_stream(open_regular(path, &st), &st, &request);
 	if (fd < 0 && h->loans.nr)
 		fd = keep_if_stream(open_handle(h->loans.at->fd, &st), &st, &request);
-	if (read_at(fd, buffer__reserve(&reply->body, request.size), request.size,
-		    request.end - request.size))
+	if (read_at(fd, buffer__reserve(&text, request.size), request.size,
+		    request.position - request.size))
 		return false;
-	reply->body.size = request.size;
+	text.size = request.size;
+	stream_end__condense(&request.end, &text);
+	buffer__add(&reply->body, &request.end.flags, sizeof(request.end.flags));
+	buffer__add(&reply->body, text.data, text.size);
 	return true;
 }
 

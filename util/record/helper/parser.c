@@ -86,11 +86,16 @@ static void study(struct parser *p, struct analysis *analysis, bool wants_site, 
 	}
 	perf_map__add(p->perf_map, snapshot, &names);
 	note_symbols(p, snapshot, &names);
-	if (wants_site) {
+	if (wants_site || snapshot->context.symptom) {
 		symbols__trim(&p->symbols);
 		symbols__retry_missing(&p->symbols);
-		ending__settle(&analysis->ending, snapshot, &p->symbols);
-		found.site = analysis->ending.lead.nr_signals ? analysis__locate(analysis) : 0;
+		analysis__settle(analysis);
+		found.is_healthy = snapshot->context.symptom &&
+				   analysis__outcome(analysis) == OUTCOME_HANDLED &&
+				   !analysis->ending.nr_unhandled;
+		found.site = wants_site && analysis->ending.lead.nr_signals ?
+				     analysis__locate(analysis) :
+				     0;
 	}
 	annotations__encode(&found, snapshot, to);
 	annotations__exit(&found);

@@ -8,6 +8,7 @@
 #define SEGVMON_RECORD_HELPER_PROTOCOL_H
 
 #include "model/snapshot.h"
+#include "record/helper/condense.h"
 
 #define HELPER_ARGUMENT "--helper"
 #define HELPER_FD	3
@@ -19,7 +20,7 @@ enum errand_message {
 	LEND_ROOT, /* the target's root directory */
 	LEND_PERF_MAP, /* only to the sandbox */
 	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
-	READ_TAIL, /* struct tail_request and a path; the bytes */
+	READ_TAIL, /* struct tail_request and a path; the new flags, and the last words */
 	ANNOTATE, /* struct annotation_request, with a file that holds the crash; annotations */
 	CLOSE_FILES, /* only to the sandbox, and with no reply */
 	ERRAND_DONE,
@@ -37,7 +38,8 @@ struct file_identity {
 };
 
 struct tail_request {
-	u64 ino, end, size;
+	struct stream_end end;
+	u64 ino, position, size;
 	u32 dev;
 };
 

@@ -79,6 +79,8 @@ static const struct module *find_executable(const struct report *report)
 
 static const struct frame *headline_of(const struct report *report)
 {
+	if (!report->function)
+		return NULL;
 	return stack__headline(&report->stack, stack__own_script_frame(&report->script));
 }
 
@@ -283,7 +285,7 @@ void export_journal_entry(struct buffer *out, const struct report *report)
 	put_id_field(out, "SEGVMON_SIGNATURE", report->signature);
 	put_id_field(out, "SEGVMON_FINGERPRINT", report->fingerprint);
 	put_field(out, "SEGVMON_CAUSE", report->cause.kind);
-	put_field(out, "SEGVMON_SIGNAL", signal_text(report->signo).s);
+	put_field(out, "SEGVMON_SIGNAL", report->signo ? signal_text(report->signo).s : NULL);
 	put_field(out, "SEGVMON_EXE", process->exe);
 	put_field(out, "SEGVMON_UNIT", process->unit);
 	put_field(out, "SEGVMON_INNER_UNIT", process->inner_unit);

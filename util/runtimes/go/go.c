@@ -45,19 +45,28 @@ bool go__is_runtime(const char *function)
 	       starts_with(function, "internal/runtime/");
 }
 
-bool go__is_plumbing(const char *function)
+/* gcc names the parts of a C function "log.part.0" and the like. */
+static bool is_of_standard_library(const char *function)
 {
-	return go__is_runtime(function) || starts_with(function, "_cgo") ||
-	       starts_with(function, "crosscall") || strstr(function, "._Cfunc_");
+	size_t length = strcspn(function, "./");
+
+	return function[length] &&
+	       !contains_any(function, LIST(".part.", ".isra.", ".constprop.", ".cold",
+					    ".lto_priv.", ".llvm.", ".localalias")) &&
+	       is_any_of(textf("%.*s", (int)length, function).s,
+			 LIST("archive", "bufio", "bytes", "cmp", "compress", "container",
+			      "context", "crypto", "database", "encoding", "errors", "flag", "fmt",
+			      "hash", "html", "image", "internal", "io", "iter", "log", "maps",
+			      "math", "mime", "net", "os", "path", "reflect", "regexp", "runtime",
+			      "slices", "sort", "strconv", "strings", "sync", "syscall", "testing",
+			      "text", "time", "unicode", "unique", "vendor"));
 }
 
-static bool has_frame(const struct stack *stack, const char *function)
+bool go__is_plumbing(const char *function)
 {
-	vec__for_each(frame, &stack->frames) {
-		if (frame__is(frame, function))
-			return true;
-	}
-	return false;
+	return go__is_runtime(function) || is_of_standard_library(function) ||
+	       starts_with(function, "_cgo") || starts_with(function, "crosscall") ||
+	       strstr(function, "._Cfunc_");
 }
 
 /* What follows the last line that begins with "@type: ", up to the traceback. Or NULL. */
@@ -78,7 +87,7 @@ static char *find_report(const char *words, const char *type)
 static bool is_nil_dereference(const struct delivery *signal, const struct stack *stack)
 {
 	return signal->trap.kind == TRAP_PAGE_FAULT && signal->trap.address < NIL_REACH &&
-	       !has_frame(stack, "runtime.asmcgocall");
+	       !stack__has(stack, "runtime.asmcgocall");
 }
 
 /* A fault is a fatal error where the runtime cannot panic, or if the pointer was not nil. */
@@ -102,9 +111,9 @@ void go__find_panic(struct exception *exception, const struct snapshot *snapshot
 
 	if (by_fault)
 		type = type_after_fault(words, is_nil);
-	else if (has_frame(stack, "runtime.fatalthrow"))
+	else if (stack__has(stack, "runtime.fatalthrow"))
 		type = ERROR;
-	else if (has_frame(stack, "runtime.fatalpanic"))
+	else if (stack__has(stack, "runtime.fatalpanic"))
 		type = PANIC;
 	else
 		return;

@@ -15,7 +15,7 @@ enum go_link {
 
 enum go_link go__link_of(const char *function, bool is_outermost);
 bool go__is_runtime(const char *function);
-/* That, or what cgo has written to call C with. */
+/* That, its standard library, or what cgo has written to call C with. */
 bool go__is_plumbing(const char *function);
 /* Whether it is the one that turns a fault into a panic. */
 bool go__begins_panic(const char *function);

@@ -1,24 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The end of what the crashed process wrote to its standard error. No write is hooked: a
+ * The end of what the crashed process wrote to its standard streams. No write is hooked: a
  * terminal and a pipe still hold it, and of a file or a socket the recorder is told enough to ask.
  */
-#ifndef SEGVMON_BPF_SKEL_STDERR_BPF_H
-#define SEGVMON_BPF_SKEL_STDERR_BPF_H
+#ifndef SEGVMON_BPF_SKEL_STREAMS_BPF_H
+#define SEGVMON_BPF_SKEL_STREAMS_BPF_H
 
 #include "scratch.bpf.h"
 
+#define STDOUT_FILENO	1
 #define STDERR_FILENO	2
 #define PIPE_BUFFERS	2
 #define MAX_SPARE_PAGES 8
 #define OUTPUT_PIECES	3
 
-static __always_inline struct file *error_file(void)
+static __always_inline struct file *file_at(u32 fd)
 {
 	struct fdtable *table = BPF_CORE_READ(bpf_get_current_task_btf(), files, fdt);
-	struct file *file = (void *)word_at(BPF_CORE_READ(table, fd) + STDERR_FILENO);
+	struct file *file = (void *)word_at(BPF_CORE_READ(table, fd) + fd);
 
 	return BPF_CORE_READ(file, f_mode) & FMODE_WRITE ? file : NULL;
+}
+
+/* NULL for a standard output that only leads where standard error does. */
+static __always_inline struct file *stream_file(u32 fd)
+{
+	struct file *file = file_at(fd), *error;
+
+	if (fd == STDERR_FILENO)
+		return file;
+	error = file_at(STDERR_FILENO);
+	return read_word(file, f_inode) == read_word(error, f_inode) ? NULL : file;
 }
 
 static __always_inline enum stream_kind stream_kind_of(struct file *file)
@@ -40,18 +52,18 @@ static __always_inline enum stream_kind stream_kind_of(struct file *file)
 }
 
 /* Writes out->payload, and returns its size. The threads that live have written @nr_written. */
-__noinline int write_error_stream(struct outbox *out, struct path_walk *path, u64 nr_written)
+__noinline int write_stream(struct outbox *out, struct path_walk *path, u32 fd, u64 nr_written)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	u32 end = sizeof(out->section) + sizeof(struct error_stream);
-	struct file *file = error_file();
+	u32 end = sizeof(out->section) + sizeof(struct stream_head);
+	struct file *file = stream_file(fd);
 	struct pipe_inode_info *pipe = BPF_CORE_READ(file, private_data);
-	struct error_stream *stream;
+	struct stream_head *stream;
 
-	if (!out || !config.stack_size)
+	if (!out || !config.stack_size || (!file && fd != STDERR_FILENO))
 		return 0;
 	stream = (void *)out->payload;
-	*stream = (struct error_stream){ -1ULL, .kind = stream_kind_of(file) };
+	*stream = (struct stream_head){ -1ULL, .kind = stream_kind_of(file), fd };
 	if (bpf_core_field_exists(task->ioac.wchar) && task->signal->nr_threads <= MAX_LISTED)
 		stream->nr_written = nr_written + task->signal->ioac.wchar;
 	if (stream->kind == STREAM_PIPE)
@@ -175,9 +187,9 @@ __noinline int write_terminal_buffer(struct outbox *out, u64 master_address, u32
 }
 
 /* Writes piece @nr of a pipe or a terminal. A terminal's ring comes last, to leave no hole. */
-__noinline int write_output_piece(struct outbox *out, u32 nr)
+__noinline int write_output_piece(struct outbox *out, u32 fd, u32 nr)
 {
-	struct file *file = error_file();
+	struct file *file = stream_file(fd);
 	enum stream_kind kind = stream_kind_of(file);
 	struct tty_file_private *own = BPF_CORE_READ(file, private_data);
 	u64 master;
