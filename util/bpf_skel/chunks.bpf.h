@@ -11,10 +11,10 @@
 
 #include "allocator.bpf.h"
 
-#define SEARCH_NS      600000ULL /* from the signal */
+#define SEARCH_NS      450000ULL /* from the signal */
 #define OWNERS_NS      50000ULL /* more, to find who points to the damage */
 #define NS_PER_THREAD  200ULL /* which a later stage will need */
-#define UNTIMED_STEPS  2048 /* so that a slow machine still walks a small heap */
+#define UNTIMED_STEPS  1024 /* so that a slow machine still walks a small heap */
 #define STEPS_PER_LOOK 64 /* at the clock */
 #define SEARCH_STEPS   (1 << 17)
 

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "source/survey-heap.h"
 
-#define MAX_CHUNKS (1ULL << 28) /* in all */
-#define READ_SIZE  (4 * KiB)
+#include <signal.h>
+
+#include "runtimes/frames.h"
+
+/* Of pages that have headers, in all. A death outside libc seldom needs the walk. */
+#define BUDGET_IN_LIBC	 (8 * GiB)
+#define BUDGET_ELSEWHERE (256 * MiB)
+#define READ_SIZE	 (4 * KiB)
 
 struct heap_reader {
 	struct dump *dump;
+	u64 budget;
 	struct range buffered;
 	u8 buffer[READ_SIZE];
 };
@@ -19,7 +26,6 @@ enum weight { NO_DAMAGE, HALF_FREED, IN_BUSY_ARENA, PLAIN };
 struct heap_survey {
 	struct chunk_walk walk;
 	struct heap_roots *roots;
-	u64 nr_chunks;
 	enum weight weight; /* of what the roots have */
 };
 
@@ -29,6 +35,9 @@ static int load_heap_word(struct chunk_walk *walk, u64 address)
 	struct heap_reader *r = &walk->reader;
 
 	if (address < r->buffered.start || address >= r->buffered.end) {
+		if (!r->budget)
+			return false;
+		r->budget -= READ_SIZE;
 		r->buffered.start = address & -READ_SIZE;
 		r->buffered.end = r->buffered.start +
 				  dump__peek(r->dump, r->buffered.start, r->buffer, READ_SIZE);
@@ -59,7 +68,7 @@ static void walk_heap(struct heap_survey *s)
 	enum chunk_step step = CHUNK_SOUND;
 
 	chunk_walk__begin(walk, walk->start);
-	while (step == CHUNK_SOUND && s->weight != PLAIN && s->nr_chunks++ < MAX_CHUNKS) {
+	while (step == CHUNK_SOUND && s->weight != PLAIN) {
 		step = chunk_walk__step(walk);
 		if (step == CHUNK_DAMAGED || step == CHUNK_HALF_FREED)
 			note_damage(s, step);
@@ -95,10 +104,24 @@ static void walk_other_heaps(struct heap_survey *s, const struct vma *vma)
 		walk_heap(s);
 }
 
+static u64 budget_for(const struct snapshot *snapshot)
+{
+	snapshot__for_each_ended(thread, snapshot) {
+		vec__for_each(signal, &thread->deliveries) {
+			if (signal->signo == SIGABRT ||
+			    module__is_libc(modules__find(&snapshot->space.modules, signal->ip,
+							  signal->tai)))
+				return BUDGET_IN_LIBC;
+		}
+	}
+	return BUDGET_ELSEWHERE;
+}
+
 void survey__walk_heaps(struct survey *survey)
 {
 	struct heap_roots *roots = &survey->snapshot->heap.roots;
-	struct heap_survey s = { .walk.reader.dump = survey->dump, .roots = roots };
+	struct heap_survey s = { .walk.reader = { survey->dump, budget_for(survey->snapshot) },
+				 .roots = roots };
 
 	/* A live process would change its heap under the walk. */
 	if (!survey->snapshot->nr_ended || (!roots->tcaches[0] && !roots->tcaches[1]))
