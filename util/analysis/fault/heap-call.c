@@ -123,12 +123,12 @@ static enum given_kind judge_block(struct given_pointer *given, const struct fac
 {
 	const struct glibc_heap *heap = &f->heap.glibc;
 
-	/* Headers that are damaged show no bounds. */
-	if (f->heap.damage.kind)
-		return GIVEN_UNKNOWN;
 	given->block = glibc_heap__examine(heap, given->address);
 	if (block_state__is_exact(given->block.state))
 		return GIVEN_FREED;
+	/* Headers that are damaged show no bounds. */
+	if (f->heap.damage.kind)
+		return GIVEN_UNKNOWN;
 	given->block = glibc_heap__block_at(heap, given->address);
 	if (given->block.state)
 		return given->block.state == BLOCK_LOOKS_CACHED ? GIVEN_UNKNOWN :

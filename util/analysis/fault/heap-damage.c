@@ -162,6 +162,9 @@ static void judge_walk(struct damage *damage, const struct facts *f)
 
 	if (!word || !block.size || !memory__read_word(f->memory, word, &value))
 		return;
+	/* A walk that began in the middle may have been on stale headers. */
+	if (!(roots->walk_flags & HEAP_WALK_FROM_START) && !f->heap.call.has_failed)
+		return;
 	*damage = (struct damage){ .word = word, .block = block };
 	if (word == block.address + block.size) {
 		judge_header(damage, f);
