@@ -248,8 +248,8 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 	find_exception(analysis);
 	facts__gather(facts);
 	diagnosis__init(&analysis->diagnosis, facts);
-	if (analysis->diagnosis.cause.id == CAUSE_smashed_return ||
-	    (analysis->diagnosis.cause.id == CAUSE_bad_signature &&
+	if (analysis->diagnosis.symptom.id == CAUSE_smashed_return ||
+	    (analysis->diagnosis.symptom.id == CAUSE_bad_signature &&
 	     facts->arrival == ARRIVED_BY_RETURN))
 		mend_smashed_stack(analysis);
 	unwind_culprit(analysis);

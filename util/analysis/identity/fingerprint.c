@@ -199,7 +199,7 @@ static u64 hash_script(const struct script *script, bool has_overflowed)
 /* A watchdog is the same in every hang, so where the victim was must tell them apart. */
 static u64 hash_place(const struct analysis *analysis, const struct report *report)
 {
-	enum cause_id cause = analysis->diagnosis.cause.id;
+	enum cause_id cause = analysis->diagnosis.symptom.id;
 	u64 hash = hash_script(analysis__script(analysis), cause == CAUSE_stack_overflow);
 
 	if (hash && cause != CAUSE_out_of_memory && !(cause == CAUSE_hang && report->deadlock.nr))
