@@ -53,6 +53,7 @@ struct outside_view {
 	u32 saved_context, saved_siginfo;
 	struct register_list sampled; /* in the order of the bits of perf_mask */
 	u64 perf_mask;
+	int syscall; /* the register that has the number of the call that a thread is in, or -1 */
 	int goroutine; /* the register in which Go keeps its g */
 	s32 goroutine_slot, dtv_slot; /* from the thread pointer */
 };

@@ -147,6 +147,7 @@ const struct outside_view arm64_outside = {
 	.saved_context = ARM64_FRAME_REGISTERS + ARM64_SP * WORD_SIZE,
 	.sampled = { sampled, ARRAY_SIZE(sampled) },
 	.perf_mask = (1ULL << ARRAY_SIZE(sampled)) - 1,
+	.syscall = ARM64_SYSCALL,
 	.goroutine = 28,
 	.goroutine_slot = 16,
 };

@@ -130,6 +130,7 @@ const struct outside_view x86_outside = {
 	.saved_siginfo = SIGINFO,
 	.sampled = { sampled, ARRAY_SIZE(sampled) },
 	.perf_mask = 0xff03ff,
+	.syscall = ORIG_RAX,
 	.goroutine = R14,
 	.goroutine_slot = -8,
 	.dtv_slot = 8,
