@@ -37,6 +37,16 @@ void describe_losses_at_least(struct buffer *out, const struct counters *losses,
 	buffer__puts(out, "but the recording was cut short");
 }
 
+struct text crashes_text(u64 total, u64 running)
+{
+	struct text crashes = count_text(total - running, "crash", "crashes"),
+		    snapshots = count_text(running, "snapshot", "snapshots");
+
+	if (!running)
+		return crashes;
+	return total == running ? snapshots : textf("%s, %s", crashes.s, snapshots.s);
+}
+
 static void put_group(struct page *page, const struct groups *groups, const struct group *group,
 		      bool brief)
 {
@@ -64,8 +74,9 @@ static void put_group(struct page *page, const struct groups *groups, const stru
 	if (!group || brief)
 		return;
 	page__tab(page, KEY);
-	page__put(page, STYLE_FAINT, "first %s (crash %llu), last %s",
-		  date_text(group->first_utc).s, group->first_id, date_text(group->last_utc).s);
+	page__put(page, STYLE_FAINT, "first %s (%s %llu), last %s", date_text(group->first_utc).s,
+		  group->first_is_running ? "snapshot" : "crash", group->first_id,
+		  date_text(group->last_utc).s);
 	page__newline(page);
 	if (!group->mixed) {
 		page__tab(page, KEY);
@@ -80,7 +91,7 @@ void groups__to_text(struct page *page, const struct groups *groups, bool brief)
 
 	if (!nr)
 		return;
-	page__put(page, STYLE_STRONG, "%s in %s", count_text(groups->total, "crash", "crashes").s,
+	page__put(page, STYLE_STRONG, "%s in %s", crashes_text(groups->total, groups->running).s,
 		  count_text(groups->list.nr, "group", "groups").s);
 	page__newline(page);
 	page__newline(page);
@@ -178,12 +189,7 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 			   tally->undecided.nr;
 	struct buffer text __buffer = {};
 
-	if (tally->crashes > tally->running || !tally->running)
-		buffer__printf(&text, "%s, ",
-			       count_text(tally->crashes - tally->running, "crash", "crashes").s);
-	if (tally->running)
-		buffer__printf(&text, "%s, ",
-			       count_text(tally->running, "snapshot", "snapshots").s);
+	buffer__printf(&text, "%s, ", crashes_text(tally->crashes, tally->running).s);
 	if (handled)
 		buffer__printf(&text, "%s (--handled), ",
 			       count_text(handled, "handled signal", "handled signals").s);

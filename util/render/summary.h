@@ -7,6 +7,8 @@
 #include "analysis/totals/tally.h"
 #include "render/page.h"
 
+/* "2 crashes, 1 snapshot", where @running of @total are of processes that went on. */
+struct text crashes_text(u64 total, u64 running);
 /* "nothing lost", or what was; and how many ends may or may not have been crashes. */
 void describe_losses(struct buffer *out, const struct counters *losses, u64 undecided);
 /* The same, of a recording that lacks its end. */

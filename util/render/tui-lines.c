@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/clock.h"
 #include "render/page.h"
+#include "render/summary.h"
 #include "render/tui-lines.h"
 
 const char group_heading[] = " count first    last     cause                   program         in";
@@ -81,7 +82,7 @@ char *totals_line(const struct dashboard *dashboard, bool frozen)
 	const struct counters *losses = &dashboard->losses;
 
 	return xasprintf(" segvmon  %s%s  lost: %llu crashes, %llu faults, %llu other%s%s",
-			 count_text(dashboard->groups.total, "crash", "crashes").s,
+			 crashes_text(dashboard->groups.total, dashboard->groups.running).s,
 			 dashboard->undecided ? textf(", %llu undecided", dashboard->undecided).s :
 						"",
 			 losses->lost_crashes, losses->lost_faults, losses->lost_other,

@@ -32,7 +32,7 @@ void groups__exit(struct groups *groups)
 {
 	hashmap__exit(&groups->by_key, group__delete);
 	vec__exit(&groups->list);
-	groups->total = 0;
+	groups->total = groups->running = 0;
 }
 
 static char *key_of(enum group_key by, const struct report_head *head)
@@ -61,6 +61,7 @@ static void set_example(struct group *group, const struct report_head *head, u64
 	group->cause = head->cause;
 	group->cpu = head->cpu;
 	group->first_id = id;
+	group->first_is_running = head->outcome == OUTCOME_RUNNING;
 	group->comm = xstrdup(head->process_comm);
 	group->host = xstrdup(head->host);
 	group->place = xstrdup(head->place);
@@ -94,6 +95,7 @@ struct group *groups__add(struct groups *groups, const struct report_head *head,
 	group->last_tai = max(group->last_tai, tai);
 	group->last_utc = max(group->last_utc, utc);
 	groups->total++;
+	groups->running += head->outcome == OUTCOME_RUNNING;
 	return group;
 }
 

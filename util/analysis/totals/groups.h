@@ -21,6 +21,7 @@ struct group {
 	u64 count;
 	u64 first_tai, last_tai, first_utc, last_utc;
 	u64 first_id;
+	bool first_is_running; /* that number is of a snapshot */
 	bool mixed; /* its crashes have more than one signature */
 	struct hashmap programs; /* a set of their names */
 	/* Of its first crash with a whole record. */
@@ -40,6 +41,7 @@ struct groups {
 	struct hashmap by_key;
 	VEC(struct group *) list;
 	u64 total;
+	u64 running; /* how many of those are snapshots */
 };
 
 void groups__exit(struct groups *groups);
