@@ -66,6 +66,9 @@ func main() {
 	case "recovered_then_panic":
 		survive()
 		panic(fmt.Sprint("no fault did this"))
+	case "recovered_in_deferred":
+		defer survive()
+		valueOf(nowhere)
 	case "exit_in_deferred":
 		defer func() { recover(); os.Exit(2) }()
 		valueOf(nowhere)

@@ -52,6 +52,14 @@ test_of_a_process_that_is_well() {
 	gdb -nx -batch -p $! -ex 'generate-core-file a.core' >/dev/null 2>&1
 	the_crash '.outcome == "running" and .signal == null and .cause.kind == "hang"' a.core
 	exits 0 segvmon report --fail-on-crash a.core
+	exits 0 segvmon report --group a.core
+	has out '^1 snapshot in 1 group'
+	has out '\(snapshot 1\)'
+	mkdir all
+	mv a.core all
+	dump all/b.core "$known/null_member"
+	exits 0 segvmon report --group all
+	has out '^1 crash, 1 snapshot in 2 groups'
 }
 
 test_a_folder_of_them() {
@@ -144,6 +152,49 @@ test_a_crash_in_the_handler_of_a_timer() {
 		dump all/$nr-probed ./timer probe
 	done
 	crashes 'length == 8 and all(.address == "0x8" and functions[0] == "on_timer" and (.signals | length) == 1)' all
+}
+
+test_a_handler_with_a_fault_of_its_own() {
+	local how
+
+	cat >nested.c <<-'EOF'
+		#include <signal.h>
+		#include <string.h>
+		#include <sys/mman.h>
+		static char *how;
+		static void on_signal(int signo) { if (strstr(how, "gives_up")) __builtin_trap(); *(volatile int *)16 = signo; }
+		int main(int argc, char **argv) {
+			volatile char *sealed = mmap(0, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			how = argv[1];
+			for (int signo = SIGILL; signo <= SIGSEGV; signo++)
+				sigaction(signo, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = SA_RESETHAND }, 0);
+			if (strstr(how, "trap"))
+				__builtin_trap();
+			return strstr(how, "barrier") ? sealed[0] : *(volatile char *)8;
+		}
+	EOF
+	gcc -g nested.c -o nested
+	for how in trap barrier null trap-gives_up; do dump $how ./nested $how; done
+	the_crash '.address == "0x10" and functions[:3] == ["on_signal", "<signal handler called>", "main"]' trap
+	the_crash '.address == "0x10" and functions[0] == "on_signal"' barrier
+	the_crash '.address == "0x8" and functions[0] == "main" and (.gap_codes | index("handler_faulted"))' null
+	the_crash '.cause.kind == "trap_instruction" and functions[0] == "main"' trap-gives_up
+}
+
+test_go_faults_and_panics() {
+	local how
+
+	need go
+	GOCACHE=$BUILD/tests/go-cache go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
+	for how in stack_moves wild recovered_then_panic recovered_in_deferred; do
+		GOTRACEBACK=crash dump $how ./app $how
+	done
+	the_crash '.signal == "SIGSEGV" and .cause.kind == "null_deref" and .address == "0x8" and .exception.type == "panic"
+		and (.gap_codes | index("registers_lost"))' stack_moves
+	the_crash '.cause.kind == "wild_pointer" and .address == "0x7a5500001008" and .exception.type == "fatal error"' wild
+	the_crash '.signal == "SIGABRT" and .address == null' recovered_then_panic
+	# The goroutine's notes are of the later fault, which it has survived.
+	the_crash '.signal == "SIGABRT" and .address == null' recovered_in_deferred
 }
 
 test_an_overflow_with_no_room_for_the_handler() {

@@ -11,6 +11,7 @@
 #include "source/survey.h"
 
 #define LEAST_FRAME KiB
+#define NEAR_STACK  (64 * KiB)
 #define LAST_CODE   9 /* of a fault */
 
 struct search {
@@ -152,6 +153,31 @@ static bool can_have_trapped(const struct search *s, struct delivery delivery)
 	return false;
 }
 
+/* As a runtime's traps and write barriers are. Memory near the stack pointer is a stack's guard. */
+static bool looks_planned(const struct search *s, struct delivery signal)
+{
+	const struct vma *vma;
+	struct insn insn;
+
+	complete(s, &signal);
+	decode(s, &signal, &insn);
+	if (signal.signo != SIGSEGV || signal.trap.kind != TRAP_PAGE_FAULT)
+		return signal.trap.kind && insn.kind == INSN_TRAP;
+	vma = space__vma_at(s->view->space, signal.trap.address);
+	return vma && !(vma->flags & MAPPING_FILE) && signal.trap.fault.access != MAPPING_EXEC &&
+	       signal.trap.address + NEAR_STACK - signal.sp >= 2 * NEAR_STACK;
+}
+
+/* Only a history shows that a signal was routine. If it looks so, its handler's own fault leads. */
+static bool is_outweighed(const struct search *s, const struct delivery *earlier)
+{
+	const struct delivery *next = s->thread->deliveries.at;
+	struct insn insn;
+
+	decode(s, next, &insn);
+	return next->trap.kind && insn.kind != INSN_TRAP && looks_planned(s, *earlier);
+}
+
 /* Returns whether the frame at @sp is that of a signal that can be a crash. */
 static bool add_frame(struct search *s, u64 sp)
 {
@@ -159,11 +185,15 @@ static bool add_frame(struct search *s, u64 sp)
 	struct delivery earlier = {};
 
 	outside->read_signal_frame(s->memory, sp, &earlier);
+	vec__for_each(later, &s->thread->deliveries) {
+		later->altstack = earlier.altstack;
+		later->altstack_size = earlier.altstack_size;
+	}
 	if ((earlier.signo || !take_raised(s, &earlier)) &&
 	    !take_siginfo(s, sp + outside->saved_siginfo, &earlier))
 		choose_code(s, &earlier);
 	if (!earlier.signo || s->thread->deliveries.nr == MAX_SIGNALS ||
-	    (earlier.code > 0 && !can_have_trapped(s, earlier)))
+	    (earlier.code > 0 && (!can_have_trapped(s, earlier) || is_outweighed(s, &earlier))))
 		return false;
 	if (delivery__is_on_altstack(&earlier, sp) &&
 	    !delivery__is_on_altstack(&earlier, earlier.regs.value[s->arch->sp]))
@@ -272,12 +302,26 @@ static void find_parked_thread(struct snapshot *snapshot, struct search s)
 	}
 }
 
+static struct search search_of(const struct survey *survey)
+{
+	const struct snapshot *snapshot = survey->snapshot;
+
+	return (struct search){ &survey->dump->view, snapshot->host.arch, &snapshot->space.memory,
+				snapshot->threads.at, *thread__end(snapshot->threads.at) };
+}
+
+void survey__add_first_signal(struct survey *survey, struct delivery signal)
+{
+	struct search s = search_of(survey);
+
+	add_earlier(&s, signal);
+}
+
 void survey__find_signals(struct survey *survey)
 {
 	struct snapshot *snapshot = survey->snapshot;
-	struct thread *thread = snapshot->threads.at;
-	struct search s = { &survey->dump->view, snapshot->host.arch, &snapshot->space.memory,
-			    thread, *thread__end(thread) };
+	struct search s = search_of(survey);
+	struct thread *thread = s.thread;
 
 	s.last.regs = thread->regs;
 	s.last.wait = thread->wait;

@@ -166,15 +166,18 @@ void survey__begin(struct survey *survey, struct symbols *symbols)
 	read_strings(survey);
 	vec__for_each(thread, &snapshot->threads)
 		find_wait(thread, snapshot);
-	if (snapshot->nr_ended) {
+	if (snapshot->nr_ended)
 		survey__find_signals(survey);
-		mark_deep_stack(survey, snapshot->threads.at->deliveries.at);
-	}
 	snapshot__for_each_ended(thread, snapshot) {
 		vec__for_each(delivery, &thread->deliveries)
 			keep_evidence_of(survey, delivery);
 	}
 	survey__find_runtimes(survey);
+	if (snapshot->nr_ended) {
+		if (survey__find_go_fault(survey))
+			keep_evidence_of(survey, snapshot->threads.at->deliveries.at);
+		mark_deep_stack(survey, snapshot->threads.at->deliveries.at);
+	}
 	snapshot__for_each_other(thread, snapshot) {
 		if (dump__keep(survey->dump, thread->regs.value[snapshot->host.arch->sp], 1))
 			thread->flags |= THREAD_HAS_STACK;

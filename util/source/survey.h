@@ -27,6 +27,10 @@ void survey__exit(struct survey *survey);
 
 /* For the files that share that work. */
 void survey__find_signals(struct survey *survey);
+/* Puts @signal, which went to a handler, before those of the crashed thread. */
+void survey__add_first_signal(struct survey *survey, struct delivery signal);
 void survey__find_runtimes(struct survey *survey);
+/* After that. Returns whether it has added the fault whose panic a Go program died of. */
+bool survey__find_go_fault(struct survey *survey);
 
 #endif

@@ -24,6 +24,11 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_handler_possible] =
 		"The handler of an earlier signal may still have been running, and "
 		"the evidence cannot tell; if it was, that signal began the crash.",
+	[GAP_handler_faulted] =
+		"The handler had a fault of its own, and a core does not show whether the first "
+		"signal was routine; if it was, the handler's fault is the crash.",
+	[GAP_registers_lost] = "Go keeps only the address and the place of a fault, so most "
+			       "registers are unknown.",
 	[GAP_handler_unfinished] =
 		"The handler never finished: the process was ended from elsewhere "
 		"while the thread was in it.",

@@ -17,6 +17,8 @@
 	X(mappings_incomplete)       \
 	X(handler_inferred)          \
 	X(handler_possible)          \
+	X(handler_faulted)           \
+	X(registers_lost)            \
 	X(handler_unfinished)        \
 	X(instruction_unread)        \
 	X(faults_off)                \
