@@ -43,6 +43,35 @@ CASE(null_that_a_vector_has_dropped, "null_deref", "is null")
 	return weigh_and_drop_last(*make_items());
 }
 
+namespace flat
+{
+struct Node {
+	Item *spare, *item;
+};
+} // namespace flat
+
+namespace deep
+{
+struct Node {
+	Item *item, *spare, *parent;
+};
+} // namespace deep
+
+static KEEP long weigh_node(flat::Node *node)
+{
+	return node->item->weight + (long)node;
+}
+
+CASE(null_beside_a_namesake, "null_deref", "node->item")
+{
+	Item item;
+	deep::Node other = {};
+	flat::Node nodes[2] = { { &item } };
+
+	hide(&other);
+	return weigh_node(nodes);
+}
+
 /* Unoptimised, such a function returns any value, or traps. */
 #ifdef __OPTIMIZE__
 

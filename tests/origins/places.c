@@ -214,6 +214,26 @@ static KEEP long weigh_of(struct user *user)
 	return user->item->weight;
 }
 
+static KEEP long weigh_nth(struct user *users, long i)
+{
+	struct user *user = &users[i];
+
+	return weigh_of(user) + (long)hide(users);
+}
+
+CASE(element_past_a_block, "bad_index", "user->item was read with an index of 2")
+{
+	struct user *users = hide(calloc(2, sizeof(*users)));
+
+	hide(calloc(1, 200));
+	return weigh_nth(users, number(2));
+}
+
+CASE(null_in_an_element, "null_deref", "user->item")
+{
+	return weigh_nth(hide(calloc(2, sizeof(struct user))), number(1));
+}
+
 CASE(text_over_a_member, "buffer_overflow", "member name of user, .* over user->item")
 {
 	struct user *user = calloc(1, sizeof(*user));
@@ -292,6 +312,17 @@ CASE(frame_that_has_returned, "use_after_return", "user points into the stack fr
 {
 	set_up(NULL);
 	return weigh_of(escaped);
+}
+
+static KEEP long weigh_what_escaped(void)
+{
+	return escaped->item->weight + (long)escaped;
+}
+
+CASE(small_frame_that_has_returned, "use_after_return", "escaped points into")
+{
+	escaped = make_user();
+	return weigh_what_escaped();
 }
 
 CASE(frame_whose_place_is_taken, "use_after_return", "user->item was read")

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/prototypes.h"
 
-#include "code/fields.h"
+#include "code/layout.h"
 #include "model/registers.h"
 
 #define MAX_REGISTERS_EACH 2

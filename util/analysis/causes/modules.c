@@ -36,10 +36,11 @@ void word_interposed(struct wording *w)
 	else
 		buffer__puts(&text, found->how == COPIES_DIFFER_IN_SIZE ? "has another size" :
 									  "takes other parameters");
-	add_evidence(w,
-		     "Both export it. Hidden visibility, or linking with -Bsymbolic, keeps %s to its "
-		     "own.",
-		     loser);
+	add_evidence(
+		w,
+		"Both export it. Hidden visibility, or linking with -Bsymbolic, keeps %s to its "
+		"own.",
+		loser);
 	conclude(w,
 		 "Interposed symbol: %s defines %s, but its use of it is bound to the copy in %s, "
 		 "which %s.",
@@ -73,8 +74,8 @@ void word_layout_mismatch(struct wording *w)
 {
 	const struct mismatch *found = &w->f->disagreement.layout;
 	const struct link *link = found->link;
-	const struct leaf *member = fields__at(&link->holder, link->holder_offset);
-	const struct leaf *other = fields__named(&found->theirs, member->path);
+	const struct leaf *member = layout__at(&link->holder, link->holder_offset);
+	const struct leaf *other = layout__named(&found->theirs, member->path);
 	bool is_one_module = found->module == link->frame->module;
 	char *function __free = frame__label(link->frame);
 	const char *ours = is_one_module ? function : path__base(link->frame->module->path);

@@ -132,7 +132,13 @@ static void add_origin_notes(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct link *link = f->provenance.links;
+	const struct storage *start = &f->origin.start;
+	enum cause_id cause = w->finding->id;
 
+	if (start->size &&
+	    (cause == CAUSE_bad_index || cause == CAUSE_bad_length || cause == CAUSE_overrun))
+		add_evidence(w, "The access began in %s, which has %s.", start->name ?: "a block",
+			     size_text(start->size).s);
 	if (link->exceeded.kind == BOUNDS_OF_BLOCK && !link__is_element(link))
 		add_evidence(w, "It was read at offset %lld of a block that has only %s.",
 			     link->exceeded.offset, size_text(link->exceeded.size).s);

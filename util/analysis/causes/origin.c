@@ -54,8 +54,9 @@ enum support rule_overflow(const struct facts *f, struct finding *finding)
 	if (!overflow->storage.size || f->heap.call.function ||
 	    rule_bad_length(f, &(struct finding){}) == SUPPORT_SHOWN)
 		return SUPPORT_NONE;
-	/* A block that has been handed out again for a text looks the same. */
-	finding->likely = overflow->may_begin_earlier ||
+	/* A block that has been handed out again for a text, or a stack that held one, looks the
+	 * same. */
+	finding->likely = overflow->may_begin_earlier || overflow->storage.kind == STORAGE_STACK ||
 			  (overflow->member && overflow->storage.kind != STORAGE_GLOBAL);
 	return SUPPORT_SHOWN;
 }
@@ -108,12 +109,6 @@ static const char *name_of_read(const struct facts *f, const struct link *link)
 	return f->has_address ? "the bad pointer" : "the divisor";
 }
 
-/* Of the pointer that @link was read through; or NULL. */
-static const char *name_of_base(const struct facts *f, const struct link *link)
-{
-	return link + 1 < f->provenance.links + f->provenance.nr_links ? link[1].expression : NULL;
-}
-
 static struct text value_text(const struct facts *f, const struct link *link)
 {
 	if (!link->value.known)
@@ -126,7 +121,8 @@ static struct text value_text(const struct facts *f, const struct link *link)
 static char *describe_bounds(const struct link *link)
 {
 	const struct bounds *bounds = &link->exceeded;
-	struct text elements = count_text(bounds->size / max(link->stride, 1U), "element", "elements");
+	struct text elements = count_text(bounds->size / max(link->stride, 1U), "element",
+					  "elements");
 
 	if (bounds->kind == BOUNDS_OF_BLOCK)
 		return xasprintf("its block of %s", size_text(bounds->size).s);
@@ -147,8 +143,7 @@ void word_stray_load(struct wording *w)
 	const char *side = offset < 0 ? "before the start of" : "past the end of";
 	char *what __free = describe_bounds(link), *caller __free = frame__label(link->frame);
 
-	if (bounds->kind == BOUNDS_OF_BLOCK &&
-	    (link->first_address.known ? link->first_address : link->base).value != bounds->start)
+	if (bounds->kind == BOUNDS_OF_BLOCK && link__start(link).value != bounds->start)
 		stride = 0;
 	if (stride)
 		where = textf("with an index of %lld", offset / stride - (offset % stride < 0));
@@ -171,7 +166,8 @@ static char *describe_overflowed(const struct facts *f)
 		return xasprintf("the member %s of %s, which has %s", overflow->member->path,
 				 f->provenance.links->holder.name, size.s);
 	if (overflow->storage.name)
-		return xasprintf("the %s %s, which has %s", overflow->storage.module ? "global" : "local",
+		return xasprintf("the %s %s, which has %s",
+				 overflow->storage.module ? "global" : "local",
 				 overflow->storage.name, size.s);
 	return xasprintf("a block of %s", size.s);
 }
@@ -202,12 +198,14 @@ void word_dead_frame(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct dead_frame *dead = &f->origin.dead;
-	const char *pointer = name_of_base(f, dead->link);
+	const struct link *base = provenance__base_of(&f->provenance, dead->link);
+	const char *pointer = base ? base->expression : NULL;
 	char *owner __free = dead->frame ? frame__label(dead->frame) :
 					   xasprintf("thread %s[%u]", dead->thread->comm,
 						     dead->thread->tid);
 
-	add_evidence(w, "The pointer to it, 0x%llx, is %s below the stack pointer of %s.",
+	add_evidence(w,
+		     "The pointer to it, 0x%llx, is %s below what is in use by %s and its callers.",
 		     dead->link->base.value, size_text(dead->depth).s, owner);
 	if (pointer)
 		conclude(w,

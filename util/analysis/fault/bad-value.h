@@ -7,7 +7,7 @@
 #define SEGVMON_ANALYSIS_FAULT_BAD_VALUE_H
 
 #include "analysis/fault/storage.h"
-#include "code/fields.h"
+#include "code/layout.h"
 #include "model/frame.h"
 
 /* How it was computed. */
@@ -76,6 +76,8 @@ struct link {
 	bool has_moved; /* the name has another value by now, as after p++ */
 	struct handover handovers[MAX_HANDOVERS]; /* innermost first */
 	size_t nr_handovers;
+	struct optional array; /* if it was computed as the address of an element of that */
+	u32 array_stride;
 
 	enum link_kind kind;
 	const struct frame *frame; /* that loaded it or called for it; else the last to have it */
@@ -93,13 +95,14 @@ struct link {
 	/* A call that is over by now may have run between the load and the fault. */
 	bool may_have_called;
 	bool is_thread_local;
-	u64 stack_floor; /* the frame's stack pointer at the load; or 0 */
+	u64 stack_floor; /* below which the frame had nothing to point to, at the load */
 	u32 stride; /* of the index, if the address has one; else 0 */
 	struct optional first_address; /* if a loop steps it instead; the stride is then its step */
+	struct optional indexed; /* the array, if the base is the address of an element */
 	struct bounds exceeded;
 	struct storage storage; /* around the address */
 	/* The struct that the source takes the word to be in, if it has a fixed place in one. */
-	struct fields holder;
+	struct layout holder;
 	u64 holder_offset;
 };
 
@@ -107,6 +110,14 @@ struct link {
 static inline bool link__is_element(const struct link *link)
 {
 	return link->stride || link->first_address.known || link->displacement < 0;
+}
+
+/* The pointer that its address was reached from. */
+static inline struct optional link__start(const struct link *link)
+{
+	if (link->first_address.known)
+		return link->first_address;
+	return link->indexed.known ? link->indexed : link->base;
 }
 
 struct provenance {
@@ -123,5 +134,12 @@ struct provenance {
 	struct optional first_address; /* of the loop or the copy that the access is part of */
 	bool is_thread_local; /* the access is at an offset from the thread pointer */
 };
+
+/* The link of the pointer that @link was read through, or NULL. */
+static inline const struct link *provenance__base_of(const struct provenance *p,
+						     const struct link *link)
+{
+	return link >= p->links && link + 1 < p->links + p->nr_links ? link + 1 : NULL;
+}
 
 #endif

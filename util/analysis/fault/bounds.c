@@ -20,19 +20,19 @@ static void exceed(struct link *link, struct bounds bounds)
 }
 
 /* Compilers fold the constant of an index into the address, so b[i - 4] may pass for a[i]. */
-static void check_array(struct link *link, const struct fields *fields, const struct name *base,
+static void check_array(struct link *link, const struct layout *layout, const struct name *base,
 			const struct sum *offset, u64 object)
 {
-	const struct leaf *array = fields__at(fields, offset->constant), *hit;
+	const struct leaf *array = layout__at(layout, offset->constant), *hit;
 	u64 at = link->address.value - object;
 
 	if (!array || array->in_union || array->element_size != link->stride ||
 	    (offset->nr && offset->constant - array->offset >= 2 * array->element_size))
 		return;
 	/* An array at the end of an allocated struct may be longer than it says. */
-	if (!base->is_object && array == vec__last(&fields->list) && (s64)(at - array->offset) >= 0)
+	if (!base->is_object && array == vec__last(&layout->list) && (s64)(at - array->offset) >= 0)
 		return;
-	hit = fields__at(fields, at);
+	hit = layout__at(layout, at);
 	exceed(link, (struct bounds){ BOUNDS_OF_ARRAY, object + array->offset, array->size,
 				      (s64)(at - array->offset),
 				      hit ? hit->element_size != link->stride : base->is_object });
@@ -118,11 +118,11 @@ static void check_called_vector(struct link *link, const struct value_walk *t,
 }
 
 /* Of the object that @base is, or points to. */
-static bool read_fields(struct fields *fields, struct naming *naming, const struct name *base)
+static bool read_layout(struct layout *layout, struct naming *naming, const struct name *base)
 {
 	if (base->union_end || (!base->is_object && type__tag(base->type) != DW_TAG_pointer_type))
 		return false;
-	fields__init(fields, naming->lines,
+	layout__init(layout, naming->lines,
 		     base->is_object ? base->type : type__target(base->type));
 	return true;
 }
@@ -132,7 +132,7 @@ static void check_base(struct link *link, const struct value_walk *t, struct nam
 {
 	struct sum offset = sum__add(load->operand, &base->sum, -1);
 	struct optional object = value_walk__evaluate(t, &base->sum);
-	struct fields fields __cleanup(fields__exit) = {};
+	struct layout layout __cleanup(layout__exit) = {};
 
 	image__enter(t->sliced->placed.image);
 	if (base->is_library && base->is_object)
@@ -140,16 +140,16 @@ static void check_base(struct link *link, const struct value_walk *t, struct nam
 	else if (base->is_library && link->address.known && link->base.known)
 		check_inlined_vector(link, t, base, load);
 	image__enter(t->sliced->placed.image);
-	if (!read_fields(&fields, naming, base))
+	if (!read_layout(&layout, naming, base))
 		return;
 	if (offset.nr == 1 && object.known && link->address.known && !link->exceeded.kind)
-		check_array(link, &fields, base, &offset, object.value);
-	if (!offset.nr && fields.name && (u64)offset.constant < fields.size &&
-	    fields.size > link->holder.size) {
-		fields__exit(&link->holder);
-		link->holder = fields;
+		check_array(link, &layout, base, &offset, object.value);
+	if (!offset.nr && layout.name && (u64)offset.constant < layout.size &&
+	    layout.size > link->holder.size) {
+		layout__exit(&link->holder);
+		link->holder = layout;
 		link->holder_offset = offset.constant;
-		fields = (struct fields){};
+		layout = (struct layout){};
 	}
 }
 
@@ -167,13 +167,13 @@ static void check_loop(struct link *link, const struct value_walk *t, struct nam
 	if (naming->locals)
 		naming__bases(naming, &first, load->point, &bases);
 	names__for_each(base, &bases) {
-		struct fields fields __cleanup(fields__exit) = {};
+		struct layout layout __cleanup(layout__exit) = {};
 		struct sum offset = sum__add(first, &base->sum, -1);
 
 		image__enter(t->sliced->placed.image);
-		if (offset.nr || !step || !read_fields(&fields, naming, base))
+		if (offset.nr || !step || !read_layout(&layout, naming, base))
 			continue;
-		check_array(link, &fields, base, &offset,
+		check_array(link, &layout, base, &offset,
 			    link->first_address.value - offset.constant);
 	}
 }
@@ -192,6 +192,22 @@ static u32 stride_of(const struct sum *address)
 		}
 	}
 	return index.nr && nr_unscaled <= 1 ? sum__scale(&index) : 0;
+}
+
+void link__note_element(struct link *link, const struct value_walk *t)
+{
+	struct sum array = t->sum;
+
+	if (link->array.known || t->use != USE_AS_DATA || !stride_of(&t->sum))
+		return;
+	sum__for_each(part, &t->sum) {
+		struct sum alone = sum__of(part->node);
+
+		if (part->factor != 1)
+			array = sum__add(array, &alone, -part->factor);
+	}
+	link->array = value_walk__evaluate(t, &array);
+	link->array_stride = stride_of(&t->sum);
 }
 
 void link__find_bounds(struct link *link, const struct value_walk *t, struct node *load)

@@ -7,5 +7,7 @@
 
 /* Fills in the stride and the holder, and what is exceeded unless that is a block. */
 void link__find_bounds(struct link *link, const struct value_walk *t, struct node *load);
+/* Fills in the array, if @t is at such a sum. */
+void link__note_element(struct link *link, const struct value_walk *t);
 
 #endif

@@ -8,9 +8,10 @@
 /* On the layout of the struct that a value was read from. */
 struct mismatch {
 	const struct link *link; /* NULL if there is none */
-	struct fields theirs;
+	struct layout theirs;
 	const struct module *module; /* that has those */
-	char *unit; /* its source file; or NULL */
+	const char *unit; /* its source file */
+	u64 space; /* a hash of the namespace that both are in */
 	struct optional value; /* of the member, where they have it */
 	bool is_handed_over; /* the pointer is seen to come from them */
 };
@@ -45,7 +46,6 @@ struct disagreement {
 
 /* @f has all down to its origin, and for each of these what the one before it finds. */
 struct mismatch mismatch__find(const struct facts *f);
-void mismatch__exit(struct mismatch *mismatch);
 struct missing_argument missing_argument__find(const struct facts *f);
 struct interposition interposition__find(const struct facts *f);
 

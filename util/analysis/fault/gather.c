@@ -346,6 +346,6 @@ void facts__exit(struct facts *f)
 {
 	free(f->abort_message);
 	f->abort_message = NULL;
-	mismatch__exit(&f->disagreement.layout);
+	layout__exit(&f->disagreement.layout.theirs);
 	provenance__exit(&f->provenance);
 }

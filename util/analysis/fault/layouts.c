@@ -11,20 +11,13 @@
 /* malloc rounds a size up by less than this. */
 #define BLOCK_SLACK 24
 
-void mismatch__exit(struct mismatch *mismatch)
-{
-	fields__exit(&mismatch->theirs);
-	free(mismatch->unit);
-	*mismatch = (struct mismatch){};
-}
-
 /* Two structs may have only their names in common. */
-static bool are_versions(const struct fields *a, const struct fields *b)
+static bool are_versions(const struct layout *a, const struct layout *b)
 {
 	size_t nr_common = 0, least = min(a->list.nr, b->list.nr);
 
 	vec__for_each(leaf, &a->list)
-		nr_common += fields__named(b, leaf->path) != NULL;
+		nr_common += layout__named(b, leaf->path) != NULL;
 	return nr_common >= min(least, 2UL) && 2 * nr_common >= least && least;
 }
 
@@ -40,59 +33,90 @@ static bool is_made_by_them(const struct facts *f, const struct mismatch *m, u64
 	       owner->module == m->module && m->is_handed_over;
 }
 
+/* They may only have passed on what they take for a void pointer. */
+static bool is_made_by_us(const struct facts *f, const struct mismatch *m, u64 object)
+{
+	struct storage storage = storage__at(f, object);
+
+	return storage.start == object && storage.size - m->link->holder.size < BLOCK_SLACK &&
+	       storage.size - m->theirs.size >= BLOCK_SLACK;
+}
+
 /* By their layout the member must be sound, or else the value is as bad for them as for us. */
 static bool explains_the_value(const struct facts *f, struct mismatch *m)
 {
 	const struct link *link = m->link;
-	const struct leaf *ours = fields__at(&link->holder, link->holder_offset), *theirs;
+	const struct leaf *ours = layout__at(&link->holder, link->holder_offset), *theirs;
 	u64 object = link->address.value - link->holder_offset;
 
 	if (!ours || ours->in_union || starts_with(ours->path, "_vptr") ||
 	    !are_versions(&link->holder, &m->theirs))
 		return false;
-	theirs = fields__named(&m->theirs, ours->path);
+	theirs = layout__named(&m->theirs, ours->path);
 	if (!theirs)
 		return m->theirs.size < link->holder.size && is_made_by_them(f, m, object);
-	if (theirs->offset == ours->offset)
+	if (theirs->offset == ours->offset || (m->is_handed_over && is_made_by_us(f, m, object)))
 		return false;
-	object += theirs->offset + link->holder_offset - ours->offset;
-	m->value.known = memory__read(f->memory, object, &m->value.value,
-				      min(theirs->element_size ?: theirs->size, WORD_SIZE));
+	m->value.known =
+		memory__read(f->memory, link->address.value + theirs->offset - ours->offset,
+			     &m->value.value, min(theirs->element_size ?: theirs->size, WORD_SIZE));
 	if (!m->value.known || !link->value.known || m->value.value == link->value.value)
 		return false;
 	return !theirs->is_pointer || vma__is_accessible(space__vma_at(f->space, m->value.value)) ||
-	       (!m->value.value && is_made_by_them(f, m, link->address.value - link->holder_offset));
+	       (!m->value.value && is_made_by_them(f, m, object));
 }
 
-/* Tries the definitions in the unit of @frame; or if that is NULL, anywhere in the module. */
+/* In the unit of @frame; or if that is NULL, anywhere in the image, which has been entered. */
+static struct definitions look_up(struct lines *lines, const struct frame *frame, const char *name)
+{
+	const struct locals *locals =
+		lines && frame ? lines__locals(lines, frame->offset - frame->after_call) : NULL;
+
+	if (!lines || (frame && !locals))
+		return (struct definitions){};
+	return *lines__definitions(lines, locals ? &locals->scopes.at->die : NULL, name);
+}
+
+/* False if the struct is private to a function, a class or a unit. */
+static bool find_namespace(const struct facts *f, struct mismatch *m)
+{
+	const struct link *link = m->link;
+	struct placed_image placed;
+	struct definitions own;
+	size_t nr_found = 0;
+
+	if (!symbols__place(f->view.symbols, link->frame->module, &placed))
+		return false;
+	own = look_up(image__enter(placed.image), link->frame, link->holder.name);
+	image__leave(placed.image);
+	for (size_t i = 0; i < own.nr; i++) {
+		if (own.at[i].size == link->holder.size) {
+			m->space = own.at[i].space;
+			nr_found++;
+		}
+	}
+	return nr_found == 1;
+}
+
 static bool try_module(const struct facts *f, struct mismatch *m, const struct frame *frame)
 {
-	const struct definitions *found = NULL;
-	const struct locals *locals = NULL;
 	struct placed_image placed;
-	struct lines *lines;
-	Dwarf_Die type, unit;
+	struct definitions found;
+	Dwarf_Die unit;
 
 	if (!symbols__place(f->view.symbols, m->module, &placed))
 		return false;
-	lines = image__enter(placed.image);
-	if (lines && frame)
-		locals = lines__locals(lines, frame->offset - frame->after_call);
-	if (lines && (locals || !frame))
-		found = lines__definitions(lines, locals ? &locals->scopes.at->die : NULL,
-					   m->link->holder.name);
-	for (size_t i = 0; found && i < found->nr && !m->unit; i++) {
-		image__enter(placed.image);
-		type = found->at[i];
-		fields__exit(&m->theirs);
-		fields__init(&m->theirs, lines, type);
+	found = look_up(image__enter(placed.image), frame, m->link->holder.name);
+	m->unit = NULL;
+	for (struct definition *at = found.at; at < found.at + found.nr && !m->unit; at++) {
+		if (at->space != m->space)
+			continue;
+		layout__exit(&m->theirs);
+		layout__init(&m->theirs, image__enter(placed.image), at->type);
 		m->value = (struct optional){};
-		m->unit = xstrdup(dwarf_diecu(&type, &unit, NULL, NULL) ? dwarf_diename(&unit) ?: "" :
-									  "");
-		if (explains_the_value(f, m))
-			break;
-		free(m->unit);
-		m->unit = NULL;
+		if (explains_the_value(f, m) && image__enter(placed.image) &&
+		    dwarf_diecu(&at->type, &unit, NULL, NULL))
+			m->unit = dwarf_diename(&unit) ?: m->module->path;
 	}
 	image__leave(placed.image);
 	return m->unit;
@@ -149,7 +173,7 @@ static bool is_in_interface(const struct facts *f, const struct module *user,
 static bool is_shared_type(const struct facts *f, const struct mismatch *m)
 {
 	const struct module *own = m->link->frame->module;
-	const struct fields *ours = &m->link->holder;
+	const struct layout *ours = &m->link->holder;
 
 	if (m->module != own)
 		return is_in_interface(f, own, m->module, ours->name) ||
@@ -171,8 +195,6 @@ static bool try_other_modules(const struct facts *f, struct mismatch *m)
 		m->module = module;
 		if (try_module(f, m, NULL) && is_shared_type(f, m))
 			return true;
-		free(m->unit);
-		m->unit = NULL;
 	}
 	return false;
 }
@@ -182,10 +204,10 @@ struct mismatch mismatch__find(const struct facts *f)
 	for (size_t i = f->provenance.nr_links; i--;) {
 		struct mismatch m = { &f->provenance.links[i] };
 
-		if (m.link->holder.name && m.link->address.known &&
+		if (m.link->holder.name && m.link->address.known && find_namespace(f, &m) &&
 		    (try_callers(f, &m) || try_other_modules(f, &m)))
 			return m;
-		mismatch__exit(&m);
+		layout__exit(&m.theirs);
 	}
 	return (struct mismatch){};
 }

@@ -24,15 +24,19 @@ static bool is_surely_from(const struct link *link, const struct storage *block,
 static void check_variable(struct link *link, const struct storage *variable, u64 pointer)
 {
 	if (!link->exceeded.kind && variable->start == pointer && link->stride &&
-	    variable->size >= 2ULL * link->stride && !storage__contains(variable, link->address.value))
-		link->exceeded = (struct bounds){ BOUNDS_OF_VARIABLE, variable->start, variable->size,
+	    variable->size >= 2ULL * link->stride &&
+	    !storage__contains(variable, link->address.value))
+		link->exceeded = (struct bounds){ BOUNDS_OF_VARIABLE,
+						  variable->start,
+						  variable->size,
 						  (s64)(link->address.value - variable->start),
-						  is_surely_from(link, variable, pointer), variable->name };
+						  is_surely_from(link, variable, pointer),
+						  variable->name };
 }
 
 static void check_block(struct link *link, const struct facts *f)
 {
-	struct optional pointer = link->first_address.known ? link->first_address : link->base;
+	struct optional pointer = link__start(link);
 	struct bounds *exceeded = &link->exceeded;
 	struct storage block;
 	s64 offset;
@@ -58,6 +62,15 @@ static void check_block(struct link *link, const struct facts *f)
 	}
 }
 
+/* As in `entry = &table[i]; entry->name`. */
+static void take_array(struct link *link, const struct link *pointer)
+{
+	if (!pointer || !pointer->array.known || link->stride || link->first_address.known)
+		return;
+	link->stride = pointer->array_stride;
+	link->indexed = pointer->array;
+}
+
 /* A fiber or a handler may run on an array of a frame, with live frames below it. */
 static bool is_on_first_stack(const struct facts *f, const struct frame *frame)
 {
@@ -77,35 +90,31 @@ static bool is_on_first_stack(const struct facts *f, const struct frame *frame)
 }
 
 /* The outermost frame that is known to have had the value that @link is of. */
-static const struct frame *first_owner(const struct link *link)
+static const struct frame *first_owner(const struct facts *f, const struct link *link)
 {
-	const struct frame *passer = link->nr_handovers ?
-					     link->handovers[link->nr_handovers - 1].callee :
-					     NULL;
+	const struct frame *callee;
 
-	return link->kind != LINK_UNKNOWN ? link->frame : passer;
+	if (link->kind != LINK_UNKNOWN || !link->nr_handovers)
+		return link->kind != LINK_UNKNOWN ? link->frame : NULL;
+	callee = link->handovers[link->nr_handovers - 1].callee;
+	return callee < vec__last(&f->stack->frames) && callee[1].found_by == FOUND_BY_CFI ?
+		       callee + 1 :
+		       callee;
 }
 
 /* What a frame's callees have put on the stack since is nothing that it can have pointed to. */
-static struct dead_frame check_own_stack(const struct facts *f, const struct link *link)
+static struct dead_frame check_own_stack(const struct facts *f, const struct link *link,
+					 u64 highest)
 {
-	const struct provenance *p = &f->provenance;
-	const struct link *pointer = link + 1 < p->links + p->nr_links ? link + 1 : NULL;
-	const struct frame *frame = link->frame, *owner = pointer ? first_owner(pointer) : NULL;
-	u64 floor = link->stack_floor;
+	const struct link *pointer = provenance__base_of(&f->provenance, link);
+	const struct frame *owner = pointer ? first_owner(f, pointer) : NULL;
+	u64 floor = owner > link->frame ? owner->sp : link->stack_floor;
 
-	if (owner && owner > frame) {
-		frame = owner;
-		floor = owner->sp;
-	}
-	if (link->base.value + (frame->after_call || (pointer && pointer->kind == LINK_RETURNED) ?
-					0 :
-					f->arch->red_zone) >=
-		    floor ||
-	    !vma__contains(space__vma_at(f->space, floor), link->base.value) ||
-	    !is_on_first_stack(f, frame))
+	owner = owner > link->frame ? owner : link->frame;
+	if (highest >= floor || !vma__contains(space__vma_at(f->space, floor), highest) ||
+	    !is_on_first_stack(f, owner))
 		return (struct dead_frame){};
-	return (struct dead_frame){ link, f->thread, frame, floor - link->base.value };
+	return (struct dead_frame){ link, f->thread, owner, floor - link->base.value };
 }
 
 static struct dead_frame check_stack(const struct facts *f, const struct link *link)
@@ -115,12 +124,8 @@ static struct dead_frame check_stack(const struct facts *f, const struct link *l
 	/* A loop's pointer may be biased to below the array that it goes through. */
 	u64 highest = max(link->base.value, link->address.known ? link->address.value : 0), sp;
 
-	if (thread == f->thread) {
-		struct dead_frame dead = check_own_stack(f, link);
-
-		return dead.link && highest < link->base.value + dead.depth ? dead :
-									      (struct dead_frame){};
-	}
+	if (thread == f->thread)
+		return check_own_stack(f, link, highest);
 	if (!thread || link->may_have_called || !registers__has(&thread->regs, f->arch->sp))
 		return (struct dead_frame){};
 	sp = thread->regs.value[f->arch->sp];
@@ -136,7 +141,9 @@ static void check_object(struct origin *origin, const struct facts *f, const str
 
 	if (!object.by)
 		object = ruby__freed_object(f->space, link->base.value);
-	if (!object.by)
+	/* It is no bug to read an object and then drop it, which an interpreter does not get wrong.
+	 */
+	if (!object.by || (link->may_have_called && !frame__is_plumbing(link->frame)))
 		return;
 	origin->object = object;
 	origin->object_link = link;
@@ -155,6 +162,7 @@ void origin__gather(struct origin *origin, struct facts *f)
 			continue;
 		if (link->address.known)
 			link->storage = storage__at(f, link->address.value);
+		take_array(link, provenance__base_of(p, link));
 		check_block(link, f);
 		dead = check_stack(f, link);
 		if (dead.link)
@@ -163,5 +171,8 @@ void origin__gather(struct origin *origin, struct facts *f)
 			check_object(origin, f, link);
 	}
 	check_block(&p->dispatch, f);
+	if (f->indexing.vma || p->first_address.known)
+		origin->start = storage__at(f, f->indexing.vma ? f->indexing.pointer :
+								 p->first_address.value);
 	origin->overflow = overflow__find(f);
 }

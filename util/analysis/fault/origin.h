@@ -21,10 +21,11 @@ struct dead_frame {
 	const struct link *link; /* that was read from one; or NULL */
 	const struct thread *thread;
 	const struct frame *frame; /* that had the pointer, in the crashed thread */
-	u64 depth; /* of the pointer, below the stack's */
+	u64 depth; /* of the pointer, below what is in use */
 };
 
 struct origin {
+	struct storage start; /* that the faulting access was indexed or stepped from */
 	struct overflow overflow;
 	struct dead_frame dead;
 	struct freed_object object;

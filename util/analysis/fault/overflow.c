@@ -67,7 +67,7 @@ u64 facts__text_before(const struct facts *f, u64 address)
 static void find_member(struct overflow *overflow, const struct link *link, u64 start)
 {
 	u64 holder = link->address.value - link->holder_offset;
-	const struct leaf *victim = fields__at(&link->holder, link->holder_offset);
+	const struct leaf *victim = layout__at(&link->holder, link->holder_offset);
 
 	vec__for_each(leaf, &link->holder.list) {
 		if (leaf->element_size == 1 && leaf->size >= LEAST_ARRAY && !leaf->in_union &&
@@ -93,7 +93,15 @@ static struct storage storage_of_text(const struct facts *f, u64 address)
 	return block.size ? (struct storage){ STORAGE_BLOCK, address, block.size } : storage;
 }
 
-/* The last bytes of whatever lies before it may be text by chance. */
+/* A stack is littered with old texts, which begin anywhere. Elsewhere a few bytes may be chance. */
+static bool may_be_source(const struct storage *storage, u64 at, u64 start)
+{
+	if (storage->thread)
+		return storage->size > WORD_SIZE && storage->start - start < WORD_SIZE;
+	return storage->size >= LEAST_ARRAY &&
+	       storage->start + storage->size - at >= min(storage->size, WORD_SIZE);
+}
+
 static void find_neighbour(struct overflow *overflow, const struct facts *f, u64 start, u64 victim)
 {
 	for (u64 at = start, tries = 0; at < victim && tries < MAX_OWNERS; tries++) {
@@ -102,7 +110,7 @@ static void find_neighbour(struct overflow *overflow, const struct facts *f, u64
 
 		if (storage.size && (end > victim || storage.is_free))
 			return;
-		if (storage.size >= LEAST_ARRAY && end - at >= min(storage.size, WORD_SIZE)) {
+		if (may_be_source(&storage, at, start)) {
 			overflow->storage = storage;
 			return;
 		}

@@ -278,7 +278,7 @@ static void link__exit(struct link *link)
 	free(link->callee);
 	free(link->field);
 	free(link->symbol);
-	fields__exit(&link->holder);
+	layout__exit(&link->holder);
 	*link = (struct link){};
 }
 

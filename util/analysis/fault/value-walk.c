@@ -255,7 +255,8 @@ static bool is_overrun(const struct value_walk *t, const struct node *load)
 
 	return t->use != USE_AS_NUMBER && slot.known &&
 	       facts__text_before(t->f, slot.value + 1) > WORD_SIZE &&
-	       !vma__is_accessible(space__vma_at(t->f->space, memory__word(t->f->memory, slot.value)));
+	       !vma__is_accessible(
+		       space__vma_at(t->f->space, memory__word(t->f->memory, slot.value)));
 }
 
 static bool go_to_store(struct value_walk *t, struct node *load)
@@ -294,13 +295,21 @@ static bool go_back(struct link *link, struct value_walk *t, struct node *node)
 	}
 }
 
-/* An epilogue may have been scheduled between the load and the fault. */
-static u64 stack_pointer_at(const struct sliced_frame *sliced, u32 point)
+/* A function that takes no address in its frame has nothing there that a pointer may lead to. */
+static u64 stack_floor(const struct sliced_frame *sliced, u32 load)
 {
-	s32 then = sliced->slice->flow.steps.at[point].sp;
-	s32 now = sliced->slice->flow.steps.at[sliced->point].sp;
+	const struct flow *flow = &sliced->slice->flow;
+	s32 then = flow->steps.at[load].sp, now = flow->steps.at[sliced->point].sp;
+	u64 red_zone = flow->arch->red_zone;
 
-	return sliced->frame->sp + (then == NO_OFFSET || now == NO_OFFSET ? 0 : min(then - now, 0));
+	vec__for_each(step, &flow->steps)
+		red_zone = step->effect.kind == EFFECT_CALL ? 0 : red_zone;
+	if (then == NO_OFFSET || now == NO_OFFSET)
+		return sliced->frame->sp - red_zone;
+	if (!sliced->slice->exposed.nr)
+		return sliced->frame->sp - now - 2 * WORD_SIZE;
+	/* An epilogue may have been scheduled between the load and the fault. */
+	return sliced->frame->sp + min(then - now, 0) - red_zone;
 }
 
 static void locate_load(struct link *link, const struct value_walk *t, const struct node *load,
@@ -327,7 +336,7 @@ static void locate_load(struct link *link, const struct value_walk *t, const str
 		link->displacement = (s64)(link->address.value - link->base.value);
 	link->symbol = slice__variable_of(t->sliced->slice, load);
 	link->is_thread_local = slice__is_thread_local(t->sliced->slice, load);
-	link->stack_floor = stack_pointer_at(t->sliced, load->point);
+	link->stack_floor = stack_floor(t->sliced, load->point);
 }
 
 /* Fills in @link, and moves on to the pointer that it was read through, if there is one. */
@@ -387,6 +396,7 @@ bool value_walk__follow(struct link *link, struct value_walk *t)
 	link->value = t->value;
 	do {
 		name_value(link, t);
+		link__note_element(link, t);
 		node = value_walk__go_to_pointer(link, t);
 		if (!node || hops++ == MAX_HOPS)
 			return false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "code/fields.h"
+#include "code/layout.h"
 
 #include <stdio.h>
 
@@ -9,7 +9,7 @@
 #define MAX_VISITS 100000
 
 struct flattening {
-	struct fields *fields;
+	struct layout *layout;
 	struct lines *lines;
 	size_t visits;
 };
@@ -40,7 +40,7 @@ static void add_members(struct flattening *to, const struct leaf *outer, Dwarf_D
 static void add_type(struct flattening *to, struct leaf leaf, Dwarf_Die type, int depth)
 {
 	type = globals__complete(to->lines, type);
-	if (depth > MAX_DEPTH || to->fields->list.nr == MAX_LEAVES)
+	if (depth > MAX_DEPTH || to->layout->list.nr == MAX_LEAVES)
 		return;
 	if (type__has_members(type)) {
 		add_members(to, &leaf, type, depth);
@@ -50,7 +50,7 @@ static void add_type(struct flattening *to, struct leaf leaf, Dwarf_Die type, in
 	leaf.is_pointer = type__tag(type) == DW_TAG_pointer_type || type__is_reference(type);
 	if (type__tag(type) == DW_TAG_array_type)
 		leaf.element_size = type__size(globals__complete(to->lines, type__target(type)));
-	vec__push(&to->fields->list, leaf);
+	vec__push(&to->layout->list, leaf);
 }
 
 const char *type__struct_name(Dwarf_Die type)
@@ -66,36 +66,36 @@ const char *type__struct_name(Dwarf_Die type)
 	return name;
 }
 
-void fields__init(struct fields *fields, struct lines *lines, Dwarf_Die type)
+void layout__init(struct layout *layout, struct lines *lines, Dwarf_Die type)
 {
 	Dwarf_Die whole = globals__complete(lines, type);
 	const char *name = type__struct_name(type), *file = name ? dwarf_decl_file(&whole) : NULL;
 
-	*fields = (struct fields){ name ? xstrdup(name) : NULL, file ? xstrdup(file) : NULL,
+	*layout = (struct layout){ name ? xstrdup(name) : NULL, file ? xstrdup(file) : NULL,
 				   type__size(whole) };
-	add_type(&(struct flattening){ fields, lines }, (struct leaf){}, type, 0);
+	add_type(&(struct flattening){ layout, lines }, (struct leaf){}, type, 0);
 }
 
-void fields__exit(struct fields *fields)
+void layout__exit(struct layout *layout)
 {
-	free(fields->name);
-	free(fields->file);
-	vec__exit(&fields->list);
-	*fields = (struct fields){};
+	free(layout->name);
+	free(layout->file);
+	vec__exit(&layout->list);
+	*layout = (struct layout){};
 }
 
-const struct leaf *fields__at(const struct fields *fields, u64 offset)
+const struct leaf *layout__at(const struct layout *layout, u64 offset)
 {
-	vec__for_each(leaf, &fields->list) {
+	vec__for_each(leaf, &layout->list) {
 		if (offset - leaf->offset < leaf->size)
 			return leaf;
 	}
 	return NULL;
 }
 
-const struct leaf *fields__named(const struct fields *fields, const char *path)
+const struct leaf *layout__named(const struct layout *layout, const char *path)
 {
-	vec__for_each(leaf, &fields->list) {
+	vec__for_each(leaf, &layout->list) {
 		if (!strcmp(leaf->path, path))
 			return leaf;
 	}
@@ -108,17 +108,19 @@ struct search {
 	struct definitions found;
 };
 
-static void add_definition(struct definitions *found, Dwarf_Die type)
+static void add_definition(struct definitions *found, Dwarf_Die type, u64 space)
 {
+	struct definition definition = { type, type__size(type), space };
+
 	for (size_t i = 0; i < found->nr; i++) {
-		if (type__size(found->at[i]) == type__size(type))
+		if (found->at[i].size == definition.size && found->at[i].space == space)
 			return;
 	}
-	if (type__struct_name(type) && type__size(type) && found->nr < MAX_DEFINITIONS)
-		found->at[found->nr++] = type;
+	if (type__struct_name(type) && definition.size && found->nr < MAX_DEFINITIONS)
+		found->at[found->nr++] = definition;
 }
 
-static void search_in(struct search *search, Dwarf_Die *parent, int depth)
+static void search_in(struct search *search, Dwarf_Die *parent, u64 space, int depth)
 {
 	Dwarf_Die die;
 
@@ -133,11 +135,11 @@ static void search_in(struct search *search, Dwarf_Die *parent, int depth)
 			continue;
 		name = dwarf_diename(&die) ?: "";
 		if (!strcmp(name, search->name))
-			add_definition(&search->found, die);
+			add_definition(&search->found, die, space);
 		/* An unnamed namespace is its unit's own. */
 		if (tag == DW_TAG_namespace && *name && strcmp(name, "std") != 0 &&
 		    depth < MAX_DEPTH)
-			search_in(search, &die, depth + 1);
+			search_in(search, &die, hash_string(space, name), depth + 1);
 	}
 }
 
@@ -155,10 +157,10 @@ const struct definitions *lines__definitions(struct lines *lines, Dwarf_Die *nea
 	found = hashmap__get(&lines->globals, key);
 	if (found)
 		return found;
-	search_in(&search, &unit, 0);
+	search_in(&search, &unit, 0, 0);
 	while (!near && search.visits++ < MAX_VISITS &&
 	       !dwarf_get_units(lines->dwarf, cu, &cu, NULL, NULL, &unit, NULL))
-		search_in(&search, &unit, 0);
+		search_in(&search, &unit, 0, 0);
 	found = xclone(&search.found, sizeof(*found));
 	hashmap__put(&lines->globals, key, found);
 	return found;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* A type as a flat list of its fields, so that places can be looked up and layouts compared. */
-#ifndef SEGVMON_CODE_FIELDS_H
-#define SEGVMON_CODE_FIELDS_H
+#ifndef SEGVMON_CODE_LAYOUT_H
+#define SEGVMON_CODE_LAYOUT_H
 
 #include "code/globals.h"
 
@@ -17,27 +17,31 @@ struct leaf {
 };
 
 /* It holds nothing of the DWARF that it was read from. */
-struct fields {
+struct layout {
 	char *name; /* of the struct or class, or of its typedef; or NULL */
 	char *file; /* that defines it; or NULL */
 	u64 size;
 	VEC(struct leaf) list; /* in the order of the source; only the first of very many */
 };
 
-void fields__init(struct fields *fields, struct lines *lines, Dwarf_Die type);
-void fields__exit(struct fields *fields);
+void layout__init(struct layout *layout, struct lines *lines, Dwarf_Die type);
+void layout__exit(struct layout *layout);
 /* These two return NULL if there is none. */
-const struct leaf *fields__at(const struct fields *fields, u64 offset);
-const struct leaf *fields__named(const struct fields *fields, const char *path);
+const struct leaf *layout__at(const struct layout *layout, u64 offset);
+const struct leaf *layout__named(const struct layout *layout, const char *path);
 
 /* Of a struct or a class, or of the typedef that names it; else NULL. */
 const char *type__struct_name(Dwarf_Die type);
 
 #define MAX_DEFINITIONS 4
 
-/* Each has a size of its own. */
+/* No two have both the same size and the same namespace. */
 struct definitions {
-	Dwarf_Die at[MAX_DEFINITIONS];
+	struct definition {
+		Dwarf_Die type;
+		u64 size;
+		u64 space; /* a hash of the namespaces around it */
+	} at[MAX_DEFINITIONS];
 	size_t nr;
 };
 
