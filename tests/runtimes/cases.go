@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"time"
 	"unsafe"
 )
 
@@ -39,6 +40,9 @@ func grow(levels int) int {
 //go:noinline
 func callBack(f func()) int { f(); return 1 }
 
+//go:noinline
+func awaitJob(jobs chan int) int { return <-jobs }
+
 func main() {
 	switch os.Args[1] {
 	case "field":
@@ -66,6 +70,15 @@ func main() {
 	case "recovered_then_panic":
 		survive()
 		panic(fmt.Sprint("no fault did this"))
+	case "beside_parked", "parked":
+		never := make(chan int)
+		go awaitJob(never)
+		time.Sleep(20 * time.Millisecond)
+		if os.Args[1] == "parked" {
+			fmt.Println("ready")
+			time.Sleep(time.Hour)
+		}
+		valueOf(nowhere)
 	case "recovered_in_deferred":
 		defer survive()
 		valueOf(nowhere)

@@ -186,12 +186,13 @@ test_go_faults_and_panics() {
 
 	need go
 	GOCACHE=$BUILD/tests/go-cache go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
-	for how in stack_moves wild recovered_then_panic recovered_in_deferred; do
+	for how in stack_moves wild beside_parked recovered_then_panic recovered_in_deferred; do
 		GOTRACEBACK=crash dump $how ./app $how
 	done
 	the_crash '.signal == "SIGSEGV" and .cause.kind == "null_deref" and .address == "0x8" and .exception.type == "panic"
 		and (.gap_codes | index("registers_lost"))' stack_moves
 	the_crash '.cause.kind == "wild_pointer" and .address == "0x7a5500001008" and .exception.type == "fatal error"' wild
+	the_crash '.goroutines | map([.waits_in, (functions | index("main.awaitJob") != null)]) == [["runtime.chanrecv1", true]]' beside_parked
 	the_crash '.signal == "SIGABRT" and .address == null' recovered_then_panic
 	# The goroutine's notes are of the later fault, which it has survived.
 	the_crash '.signal == "SIGABRT" and .address == null' recovered_in_deferred

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Finds Go's list of goroutines, and the fault that began a panic.
+ *
  * Go's handler makes a fault look like a call of runtime.sigpanic, and returns. The signal's frame
  * is overwritten by the time of the core, but the goroutine has notes of its last fault.
  */
 #include <signal.h>
 
 #include "arch/arch.h"
+#include "base/alloc.h"
+#include "code/image.h"
 #include "code/unwind.h"
 #include "runtimes/go/go.h"
 #include "runtimes/go/layout.h"
@@ -14,6 +18,8 @@
 /* Each release has the notes at another offset in a g, within these bounds. */
 #define NOTES_FIRST 160
 #define NOTES_LAST  400
+
+#define LIST_SEARCH (256 * KiB) /* of .bss, in which the linker puts small things first */
 
 struct fault_notes {
 	u32 signo[2]; /* it is one of these, by release, and the other is of some small field */
@@ -167,4 +173,52 @@ bool survey__find_go_fault(struct survey *survey)
 		add_fault(survey, sigpanic, &notes);
 	vec__exit(&stack.frames);
 	return is_found;
+}
+
+static bool is_main_goroutine(struct dump *dump, u64 slot)
+{
+	u64 g, words[GO_G_ID_LAST / WORD_SIZE + 1];
+
+	return dump__peek(dump, slot, &g, sizeof(g)) == sizeof(g) &&
+	       dump__peek(dump, g, words, sizeof(words)) == sizeof(words) &&
+	       words[GO_G_SELF / WORD_SIZE] == g &&
+	       (words[GO_G_ID_FIRST / WORD_SIZE] == GO_MAIN_ID ||
+		words[GO_G_ID_LAST / WORD_SIZE] == GO_MAIN_ID);
+}
+
+/* The last page of a Go program's data, in which its .bss begins; or 0. */
+static u64 find_bss(const struct view *view)
+{
+	const struct module *exe = modules__find_exe(&view->space->modules);
+	struct placed_image placed;
+
+	if (!symbols__place(view->symbols, exe, &placed) || !image__go_table(placed.image))
+		return 0;
+	vec__for_each_reverse(vma, &view->space->vmas) {
+		if (vma__allows(vma, MAPPING_FILE | MAPPING_WRITE) &&
+		    file_id__same_inode(&exe->info.file, &vma->file))
+			return vma->end - view->snapshot->host.page_size;
+	}
+	return 0;
+}
+
+/* A stripped binary has no symbol for the slice, so it is known by its first entry. */
+void survey__find_goroutines(struct survey *survey)
+{
+	u64 bss = find_bss(&survey->dump->view), *words __free = NULL;
+	size_t nr;
+
+	if (!bss || (survey->snapshot->process.flags & PROCESS_UNDUMPABLE))
+		return;
+	words = xzalloc(LIST_SEARCH);
+	nr = dump__peek(survey->dump, bss, words, LIST_SEARCH) / WORD_SIZE;
+	for (size_t i = 0; i + 2 < nr; i++) {
+		u64 array = words[i], length = words[i + 1], room = words[i + 2];
+
+		if (length && length <= room && room == (u32)room &&
+		    is_main_goroutine(survey->dump, array)) {
+			survey->snapshot->threads.at->goroutine.all = bss + i * WORD_SIZE;
+			return;
+		}
+	}
 }

@@ -173,6 +173,7 @@ void survey__begin(struct survey *survey, struct symbols *symbols)
 			keep_evidence_of(survey, delivery);
 	}
 	survey__find_runtimes(survey);
+	survey__find_goroutines(survey);
 	if (snapshot->nr_ended) {
 		if (survey__find_go_fault(survey))
 			keep_evidence_of(survey, snapshot->threads.at->deliveries.at);

@@ -32,5 +32,6 @@ void survey__add_first_signal(struct survey *survey, struct delivery signal);
 void survey__find_runtimes(struct survey *survey);
 /* After that. Returns whether it has added the fault whose panic a Go program died of. */
 bool survey__find_go_fault(struct survey *survey);
+void survey__find_goroutines(struct survey *survey); /* likewise after it */
 
 #endif
