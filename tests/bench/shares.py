@@ -114,6 +114,10 @@ def bench_share_shell() -> None:
     share("a shell loop of short commands", ["sh", "-c", "for i in $(seq 400); do ls / | wc -l; date; done"])
 
 
+def bench_share_failures() -> None:
+    share("a loop of commands that exit with 1 and 2", ["sh", "-c", "for i in $(seq 600); do /bin/false; ls /none; done 2>/dev/null; true"])
+
+
 def bench_share_pgbench() -> None:
     server = program("/usr/lib/postgresql/15/bin/postgres", "postgresql-15", "postgresql-client-15")
     share("postgres under pgbench", [str(LOADS / "pgbench"), os.path.dirname(server)])

@@ -5,7 +5,8 @@
 # shellcheck source=tests/shell/lib/packages.sh
 . "$TOP/tests/shell/lib/packages.sh"
 
-test_service_under_systemd() {
+# boot_systemd service|boot
+boot_systemd() {
 	local kernel
 
 	need qemu-system-x86_64 /lib/systemd/systemd
@@ -18,8 +19,11 @@ test_service_under_systemd() {
 	xz -dcf "$(find "$kernel/" -name 'overlay.ko*')" >guest/overlay.ko
 	cp "$TOP"/tests/guest/service* "$TOP"/tests/shell/lib/{common,recipes}.sh guest
 	cp -r "$TOP/Documentation" guest
-	TIMEOUT=540 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init
+	TIMEOUT=540 "$TOP/tests/guest/boot" "$kernel" guest exec ./service-init "$1"
 }
+
+test_service_under_systemd() { boot_systemd service; }
+test_a_boot_and_a_shutdown() { boot_systemd boot; }
 
 # shellcheck disable=SC2016 # for either machine's shell
 read_both='for folder; do for reader in "report --json" "report -v" script; do
