@@ -66,7 +66,7 @@ func main() {
 		go count(hits)
 		count(hits)
 	case "sleep":
-		os.Stdout.Close()
+		os.WriteFile("asleep", nil, 0o600)
 		time.Sleep(time.Minute)
 	case "recovered":
 		defer func() { recover(); os.Exit(2) }()

@@ -49,11 +49,27 @@ test_go_panics_and_fatal_errors() {
 	go_panics_with "$go"
 }
 
+test_go_dies_of_sigquit() {
+	need_root
+	need "$go"
+	GOCACHE=$BUILD/tests/go-cache "$go" build -o app "$programs/panics.go"
+	record 2 -- sh -c './app sleep 2>log & until [ -e asleep ]; do sleep 0.01; done; kill -QUIT $!; wait $!'
+	the_crash '.signal == "SIGQUIT" and .outcome == "exited" and (.last_words | test("^SIGQUIT: quit"))'
+}
+
 test_go_1_27_panics() {
 	local root
 
 	root=$(SUITE=forky "$TOP/tests/shell/lib/unpack-packages" golang-1.27-go golang-1.27-src) || skip "Go 1.27 could not be fetched"
 	GOROOT=$root/usr/lib/go-1.27 go_panics_with "$root/usr/lib/go-1.27/bin/go"
+}
+
+test_go_tests_that_fail_time_out_or_panic() {
+	need_root
+	need "$go"
+	GOCACHE=$BUILD/tests/go-cache "$go" test -c -vet=off -o app "$programs/ledger_test.go"
+	record 2 -- sh -c './app -test.run Fails; ./app -test.run Hangs -test.timeout 1s; ./app -test.run Panics'
+	crashes 'map(.function | sub(".*[.]"; "")) == ["waitForever", "pick"]'
 }
 
 test_a_loop_of_panics_is_limited_and_keeps_its_identity() {

@@ -86,9 +86,14 @@ static void pass_over_later_panics(struct stack *stack)
 	}
 }
 
+/* A test that waits for its subtests, or for its turn, is not the one that hangs. */
 static int rank_of(const struct stack *stack)
 {
-	return stack__own_frame(stack) ? 1 + stack__has(stack, "testing.tRunner") : 0;
+	if (!stack__own_frame(stack))
+		return 0;
+	return 1 + (stack__has(stack, "testing.tRunner") &&
+		    !stack__has(stack, "testing.(*T).Run") &&
+		    !stack__has(stack, "testing.(*T).Parallel"));
 }
 
 static void keep_better(struct stack *best, struct stack *other)

@@ -1,0 +1,13 @@
+package ledger
+
+import "testing"
+
+func waitForever() { select {} }
+
+func pick(list []int) int { return list[3] }
+
+func TestFails(t *testing.T) { t.Fatal("the ledger is out of balance") }
+
+func TestHangs(t *testing.T) { t.Run("inner", func(t *testing.T) { waitForever() }) }
+
+func TestPanics(t *testing.T) { pick(nil) }
