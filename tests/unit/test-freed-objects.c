@@ -86,6 +86,9 @@ TEST(without_its_pool_an_object_needs_a_link)
 	start_pool(&m, 8);
 	/* It has no references, as while it is being destroyed. */
 	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, NOT_FREED);
+	assert_false(python__freed_object(&m.space, at(OBJECT)).is_untracked);
+	m.words[OBJECT] = 1;
+	assert_true(python__freed_object(&m.space, at(OBJECT)).is_untracked);
 	m.words[BLOCK] = at(NEXT_BLOCK);
 	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, FREED_BY_PYTHON);
 	assert_false(python__freed_object(&m.space, at(OBJECT)).is_sure);

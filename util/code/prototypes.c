@@ -66,17 +66,31 @@ u64 prototype__hash(Dwarf_Die prototype)
 	return hash;
 }
 
-bool function__is_cxx(Dwarf_Die function)
+static int language_of(Dwarf_Die die)
 {
 	Dwarf_Die unit;
-	int language = dwarf_diecu(&function, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+
+	return dwarf_diecu(&die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+}
+
+bool die__is_cxx(Dwarf_Die die)
+{
+	int language = language_of(die);
 
 	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
 	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
+bool die__is_c_or_cxx(Dwarf_Die die)
+{
+	int language = language_of(die);
+
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11 || die__is_cxx(die);
+}
+
 bool function__must_return(Dwarf_Die function)
 {
-	return function__is_cxx(function) && type__tag(die__follow(&function, DW_AT_type)) &&
+	return die__is_cxx(function) && type__tag(die__follow(&function, DW_AT_type)) &&
 	       !die__has_flag(&function, DW_AT_noreturn);
 }

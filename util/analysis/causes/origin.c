@@ -236,8 +236,7 @@ void word_freed_object(struct wording *w)
 		return;
 	}
 	add_evidence(w, "The object at 0x%llx %s.", origin->object.address,
-		     origin->object.is_sure ? "is on the free list of its pymalloc pool" :
-					      "has the link of a pymalloc pool's free list");
+		     origin->object.is_sure ? "is on the free list of its pymalloc pool" : origin->object.is_untracked ? "is no longer tracked by the collector" : "has the link of a pymalloc pool's free list");
 	conclude(w,
 		 "Use after free: %s was read from a Python object%s%s that has been freed; its "
 		 "reference count fell to 0 while it was still referred to.",

@@ -77,7 +77,7 @@ static struct definitions look_up(struct lines *lines, const struct frame *frame
 	return *lines__definitions(lines, locals ? &locals->scopes.at->die : NULL, name);
 }
 
-/* False if the struct is private to a function, a class or a unit. */
+/* False if the struct is private to a function, a class or a unit, or its language checks types. */
 static bool find_namespace(const struct facts *f, struct mismatch *m)
 {
 	const struct link *link = m->link;
@@ -88,13 +88,13 @@ static bool find_namespace(const struct facts *f, struct mismatch *m)
 	if (!symbols__place(f->view.symbols, link->frame->module, &placed))
 		return false;
 	own = look_up(image__enter(placed.image), link->frame, link->holder.name);
-	image__leave(placed.image);
 	for (size_t i = 0; i < own.nr; i++) {
-		if (own.at[i].size == link->holder.size) {
+		if (own.at[i].size == link->holder.size && die__is_c_or_cxx(own.at[i].type)) {
 			m->space = own.at[i].space;
 			nr_found++;
 		}
 	}
+	image__leave(placed.image);
 	return nr_found == 1;
 }
 
@@ -179,7 +179,8 @@ static bool is_shared_type(const struct facts *f, const struct mismatch *m)
 		return is_in_interface(f, own, m->module, ours->name) ||
 		       is_in_interface(f, m->module, own, ours->name);
 	return ours->file && m->theirs.file &&
-	       !strcmp(path__base(ours->file), path__base(m->theirs.file));
+	       !strcmp(path__base(ours->file), path__base(m->theirs.file)) &&
+	       strcmp(path__base(ours->file), path__base(m->unit)) != 0;
 }
 
 static bool try_other_modules(const struct facts *f, struct mismatch *m)

@@ -60,7 +60,7 @@ static bool find_open_end(struct open_end *end, const struct facts *f, u64 addre
 		return false;
 	end->depth = -(s64)last->sp - f->arch->call_push;
 	/* Assembly may run on by design. Without DWARF, a mangled name shows that it is none. */
-	end->is_cxx = ask_dwarf(image, end->start, function__is_cxx);
+	end->is_cxx = ask_dwarf(image, end->start, die__is_cxx);
 	return end->is_cxx.known ? end->is_cxx.value : starts_with(end->symbol.raw ?: "", "_Z");
 }
 

@@ -138,7 +138,10 @@ static struct dead_frame check_stack(const struct facts *f, const struct link *l
 static void check_object(struct origin *origin, const struct facts *f, const struct link *link)
 {
 	struct freed_object object = python__freed_object(f->space, link->base.value);
+	const char *type = object.type ? storage__at(f, object.type).name : NULL;
 
+	if (object.is_untracked && python__always_tracks(type))
+		object.by = FREED_BY_PYTHON;
 	if (!object.by)
 		object = ruby__freed_object(f->space, link->base.value);
 	/* It is no bug to read an object and then drop it, which an interpreter does not get wrong.
@@ -147,7 +150,7 @@ static void check_object(struct origin *origin, const struct facts *f, const str
 		return;
 	origin->object = object;
 	origin->object_link = link;
-	origin->object_type = object.type ? storage__at(f, object.type).name : NULL;
+	origin->object_type = type;
 }
 
 void origin__gather(struct origin *origin, struct facts *f)

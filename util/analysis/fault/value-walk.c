@@ -295,23 +295,6 @@ static bool go_back(struct link *link, struct value_walk *t, struct node *node)
 	}
 }
 
-/* A function that takes no address in its frame has nothing there that a pointer may lead to. */
-static u64 stack_floor(const struct sliced_frame *sliced, u32 load)
-{
-	const struct flow *flow = &sliced->slice->flow;
-	s32 then = flow->steps.at[load].sp, now = flow->steps.at[sliced->point].sp;
-	u64 red_zone = flow->arch->red_zone;
-
-	vec__for_each(step, &flow->steps)
-		red_zone = step->effect.kind == EFFECT_CALL ? 0 : red_zone;
-	if (then == NO_OFFSET || now == NO_OFFSET)
-		return sliced->frame->sp - red_zone;
-	if (!sliced->slice->exposed.nr)
-		return sliced->frame->sp - now - 2 * WORD_SIZE;
-	/* An epilogue may have been scheduled between the load and the fault. */
-	return sliced->frame->sp + min(then - now, 0) - red_zone;
-}
-
 static void locate_load(struct link *link, const struct value_walk *t, const struct node *load,
 			struct node *base)
 {
@@ -336,7 +319,8 @@ static void locate_load(struct link *link, const struct value_walk *t, const str
 		link->displacement = (s64)(link->address.value - link->base.value);
 	link->symbol = slice__variable_of(t->sliced->slice, load);
 	link->is_thread_local = slice__is_thread_local(t->sliced->slice, load);
-	link->stack_floor = stack_floor(t->sliced, load->point);
+	link->stack_floor =
+		t->sliced->frame->sp + slice__floor(t->sliced->slice, load->point, t->sliced->point);
 }
 
 /* Fills in @link, and moves on to the pointer that it was read through, if there is one. */

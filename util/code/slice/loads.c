@@ -59,3 +59,20 @@ bool slice__may_store(struct slice *slice, u32 from, u32 to, const struct sum *a
 	}
 	return from > to;
 }
+
+s64 slice__floor(const struct slice *slice, u32 load, u32 point)
+{
+	const struct flow *flow = &slice->flow;
+	s64 then = flow->steps.at[load].sp, now = flow->steps.at[point].sp;
+	s64 red_zone = flow->arch->red_zone;
+
+	vec__for_each(step, &flow->steps)
+		red_zone = step->effect.kind == EFFECT_CALL ? 0 : red_zone;
+	if (then == NO_OFFSET || now == NO_OFFSET)
+		return -red_zone;
+	/* If it takes no address in its frame, only the record at the top can be pointed to. */
+	if (!slice->exposed.nr)
+		return -now - 2 * (s64)WORD_SIZE;
+	/* An epilogue may have been scheduled between the two. */
+	return min(then - now, 0) - red_zone;
+}

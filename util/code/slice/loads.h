@@ -13,5 +13,7 @@ bool slice__is_thread_local(const struct slice *slice, const struct node *load);
  * @address, which may be NULL.
  */
 bool slice__may_store(struct slice *slice, u32 from, u32 to, const struct sum *address, u64 size);
+/* From the stack pointer at @point to the lowest address that @load could rightly point to. */
+s64 slice__floor(const struct slice *slice, u32 load, u32 point);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pymalloc keeps blocks of one size in a pool, and links the free ones by their first words. */
+#include "base/text.h"
 #include "runtimes/freed-object.h"
 #include "runtimes/script.h"
 
@@ -91,6 +92,22 @@ static bool has_link(const struct memory *memory, u64 object)
 	       (!collector[0] && is_link(words[0], object) && !memory__word(memory, object));
 }
 
+/* The last block of a free list has no link to show. */
+static bool is_untracked(const struct memory *memory, u64 object)
+{
+	u64 collector[2];
+
+	return memory__read(memory, object - sizeof(collector), collector, sizeof(collector)) ==
+		       sizeof(collector) &&
+	       !collector[0] && collector[1] < ALIGNMENT && memory__word(memory, object);
+}
+
+bool python__always_tracks(const char *type)
+{
+	return type && is_any_of(type, LIST("PyFunction_Type", "PyMethod_Type", "PyCell_Type",
+					    "PyList_Type", "PySet_Type", "PyModule_Type"));
+}
+
 struct freed_object python__freed_object(const struct space *space, u64 address)
 {
 	const struct memory *memory = &space->memory;
@@ -100,7 +117,10 @@ struct freed_object python__freed_object(const struct space *space, u64 address)
 	if (address % ALIGNMENT || !has_python(space) || !is_type(memory, type))
 		return (struct freed_object){};
 	verdict = ask_pool(memory, address, POOL_SIZE) ?: ask_pool(memory, address, OLD_POOL);
-	if (verdict == IN_USE || (verdict == UNSEEN && !has_link(memory, address)))
+	if (verdict == IN_USE)
 		return (struct freed_object){};
+	if (verdict == UNSEEN && !has_link(memory, address))
+		return (struct freed_object){ NOT_FREED, address, type,
+					      .is_untracked = is_untracked(memory, address) };
 	return (struct freed_object){ FREED_BY_PYTHON, address, type, verdict == FREE };
 }
