@@ -27,9 +27,9 @@ def bench_interrupts() -> None:
 
 def bench_heap_search() -> None:
     """A sound heap is the worst, since the search goes on until its time is up."""
-    for what, command in (("a heap of 60 MB", ["perl", "-e", '$h{$_} = [$_] for 1 .. 300000; kill ABRT => $$']),
-                          ("Python", [sys.executable, "-c", "import ctypes, decimal, json, unittest; ctypes.string_at(1)"]),
-                          ("four busy arenas", workload("heap_damage", "sound_among_threads"))):
+    for what, command in (("an abort with a large heap", ["perl", "-e", '$h{$_} = [$_] for 1 .. 100000; kill ABRT => $$']),
+                          ("an abort in Python", [sys.executable, "-c", "import decimal, json, os, unittest; os.abort()"]),
+                          ("a null pointer among busy threads", workload("heap_damage", "sound_among_threads"))):
         times = [crash["ns"] / 1e6 for crash in samples(command, "crash")]
         row(f"interrupts off, {what}", f"{median(times):.2f} ms", f"at worst {max(times):.2f}")
 

@@ -11,7 +11,9 @@
 
 #include "allocator.bpf.h"
 
-#define SEARCH_NS      450000ULL /* from the signal */
+#define SEARCH_NS      700000ULL /* from the signal, if the allocator may have failed */
+#define GLANCE_NS      150000ULL /* otherwise */
+#define LIBC_REACH     (8ULL << 20) /* from its code to its main arena */
 #define OWNERS_NS      50000ULL /* more, to find who points to the damage */
 #define NS_PER_THREAD  200ULL /* which a later stage will need */
 #define UNTIMED_STEPS  1024 /* so that a slow machine still walks a small heap */
@@ -45,7 +47,7 @@ struct chunk_search {
 	u64 suspect; /* where the walk before ended, if this one is to confirm that */
 	u64 windows[NR_WINDOWS]; /* that have been walked */
 	u64 deadline;
-	u32 next_root, nr_walks, nr_heaps, is_alone, is_over;
+	u32 next_root, nr_walks, nr_heaps, is_alone;
 };
 
 /* Each goes with the scratch of the same number, and is claimed with it. */
@@ -223,7 +225,7 @@ __noinline int end_chain(struct crawl *crawl, struct chunk_search *search, u64 s
 		return weigh_damage(crawl, search);
 	if (search->origin == walk->start) {
 		if (step == CHUNK_LAST && search->is_alone && !crawl->roots.damaged_word)
-			search->is_over = true;
+			crawl->roots.walk_flags = HEAP_WALK_WHOLE;
 		walk->at = 0;
 		return 0;
 	}
@@ -264,7 +266,7 @@ static __always_inline bool search_chunks(struct crawl *crawl, struct outbox *ou
 	int step;
 
 	if (!search->walk.at) {
-		if (search->is_over || (crawl->roots.walk_flags & HEAP_WALK_FROM_START))
+		if (crawl->roots.walk_flags & (HEAP_WALK_FROM_START | HEAP_WALK_WHOLE))
 			return false;
 		if (search->next_root < crawl->tail && !crawl->roots.damaged_word)
 			try_next_root(crawl, search);
@@ -371,15 +373,23 @@ static long owner_step(u32 i, struct search_loop *loop)
 __noinline int search_begin(struct crawl *crawl, struct chunk_search *search, u64 tai)
 {
 	u64 nr_threads = bpf_get_current_task_btf()->signal->nr_threads;
+	bool may_have_failed;
 
 	if (!crawl || !search)
 		return 0;
+	may_have_failed = !crawl->has_trap || (crawl->roots.arenas[1] ?: crawl->roots.arenas[0]) -
+							      crawl->signal.regs.r[REG_IP] <
+						      LIBC_REACH;
 	__builtin_memset(search->windows, 0, sizeof(search->windows));
 	search->walk.at = search->walk.start = search->walk.end = 0;
 	search->walk.reader.readable.end = search->walk.reader.buffered = 0;
-	search->next_root = search->nr_walks = search->nr_heaps = search->is_over = 0;
+	search->next_root = search->nr_walks = search->nr_heaps = 0;
 	search->is_alone = nr_threads == 1;
-	search->deadline = tai + SEARCH_NS - nr_threads * NS_PER_THREAD;
+	search->deadline = tai + (may_have_failed ? SEARCH_NS : GLANCE_NS) -
+			   nr_threads * NS_PER_THREAD;
+	/* The reader would not trust a walk from the middle. */
+	if (!may_have_failed)
+		search->next_root = MAX_NODES;
 	crawl->nr_lookups = MAX_LOOKUPS / 2;
 	return 0;
 }

@@ -162,6 +162,7 @@ enum heap_walk_flag {
 	HEAP_WALK_FROM_START = 1 << 0, /* of a heap, to the damage; so it took no stale header */
 	HEAP_WALK_ARENA_BUSY = 1 << 1, /* a thread may have been changing the damaged heap */
 	HEAP_WALK_AT_TOP = 1 << 2, /* the word is the size of the heap's unused top */
+	HEAP_WALK_WHOLE = 1 << 3, /* it went through the heap, and found no damage */
 };
 
 #define HEAP_THREADS 2 /* the crashed one, and the first */

@@ -129,4 +129,6 @@ void survey__walk_heaps(struct survey *survey)
 	walk_main_heap(&s, &survey->snapshot->space);
 	vec__for_each(vma, &survey->snapshot->space.vmas)
 		walk_other_heaps(&s, vma);
+	if (s.walk.at && !s.weight && s.walk.reader.budget)
+		roots->walk_flags = HEAP_WALK_WHOLE;
 }

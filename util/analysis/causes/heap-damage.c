@@ -89,6 +89,15 @@ static void put_after_free(struct buffer *out, const struct damage *damage, cons
 		buffer__puts(out, ", in its first 8 bytes.");
 }
 
+/* The headers around it have not all been seen, so an overflow is as likely. */
+static bool may_be_overflow(const struct facts *f)
+{
+	const struct damage *damage = &f->heap.damage;
+
+	return !damage->is_sure && !damage->size_before &&
+	       !(f->snapshot->heap.roots.walk_flags & HEAP_WALK_WHOLE);
+}
+
 static void add_place(struct wording *w, const struct damage *damage)
 {
 	const struct heap_block *block = &damage->block;
@@ -109,7 +118,8 @@ static void add_place(struct wording *w, const struct damage *damage)
 		add_evidence(
 			w, "malloc rounds sizes up: it gives such a block for %llu to %llu bytes.",
 			block->size < CHUNK_MIN ? 0 : block->size - CHUNK_ALIGN + 1, block->size);
-	if (damage->kind == DAMAGE_AFTER_FREE && !damage->is_sure && !damage->size_before)
+	if (damage->kind == DAMAGE_AFTER_FREE && !damage->is_sure && !damage->size_before &&
+	    !may_be_overflow(w->f))
 		add_evidence(w, "A write past the end of the block before it, that missed the "
 				"header between them, would look the same.");
 	if (damage->kind == DAMAGE_AFTER_FREE && !damage->free)
@@ -134,7 +144,13 @@ bool explain_damage(struct wording *w, struct buffer *out)
 			       block, buffer__string(&bytes));
 		break;
 	case DAMAGE_AFTER_FREE:
-		put_after_free(out, damage, block, buffer__string(&bytes));
+		if (may_be_overflow(w->f))
+			buffer__printf(out,
+				       "Free memory was overwritten: a link in %s. That was a "
+				       "write after its free, or an overflow of a block before it.",
+				       block);
+		else
+			put_after_free(out, damage, block, buffer__string(&bytes));
 		break;
 	case DAMAGE_TOP:
 		buffer__puts(out, "The size of the heap's unused top is wrong, as after a write of "

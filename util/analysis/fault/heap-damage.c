@@ -83,9 +83,13 @@ static void blame_after_free(struct damage *damage, const struct facts *f, u64 r
 /* One character too many may leave a size that passes, and that leads the walk astray. */
 static bool has_stray_size(const struct facts *f, u64 chunk)
 {
-	u64 header = chunk + WORD_SIZE;
+	u64 word = chunk + WORD_SIZE, size = chunk_size_of(memory__word(f->memory, word)), real;
 
-	return text_before(f, header, WORD_SIZE) == WORD_SIZE && has_text_at(f, header);
+	if (text_before(f, word, WORD_SIZE) < WORD_SIZE || !has_text_at(f, word))
+		return false;
+	/* Either a terminator has cleared the rest, or the rest is still right. */
+	real = glibc_heap__size_by_next(&f->heap.glibc, chunk + CHUNK_HEADER) + WORD_SIZE;
+	return size <= UINT8_MAX || (real != size && (real ^ size) <= UINT8_MAX);
 }
 
 static void judge_header(struct damage *damage, const struct facts *f)
