@@ -11,7 +11,7 @@
 
 #include "allocator.bpf.h"
 
-#define SEARCH_NS      700000ULL /* from the signal, if the allocator may have failed */
+#define SEARCH_NS      600000ULL /* from the signal, if the allocator may have failed */
 #define GLANCE_NS      150000ULL /* otherwise */
 #define LIBC_REACH     (8ULL << 20) /* from its code to its main arena */
 #define OWNERS_NS      50000ULL /* more, to find who points to the damage */

@@ -10,7 +10,7 @@
 #include "../model/codes.h"
 #include "glibc-abi.h"
 
-#define HEAP_PAGE 4096ULL /* a heap ends at a multiple of this */
+#define HEAP_GRAIN 4096ULL /* a heap ends at a multiple of this */
 
 struct chunk_walk {
 	__u64 start, end; /* of the heap's chunks */
@@ -82,7 +82,7 @@ static inline int chunk_walk__enter_other(struct chunk_walk *walk, __u64 address
 	if (info_size != HEAP_INFO_OLD && info_size != HEAP_INFO_NEW)
 		return 0;
 	size = heap_word(walk, base + HEAP_INFO_SIZE);
-	if (size % HEAP_PAGE || size > THREAD_HEAP_SIZE || address - base >= size)
+	if (size % HEAP_GRAIN || size > THREAD_HEAP_SIZE || address - base >= size)
 		return 0;
 	walk->start = base + info_size + (arena - info_size == base ? ARENA_SIZE : 0);
 	walk->end = base + size;
@@ -122,7 +122,7 @@ static inline void chunk_walk__note_damage(const struct chunk_walk *walk, __u64 
 
 static inline int may_be_bin_link(__u64 link)
 {
-	return link % sizeof(__u64) == 0 && link >= 16 * HEAP_PAGE && !(link >> 52);
+	return link % sizeof(__u64) == 0 && link >= 16 * HEAP_GRAIN && !(link >> 52);
 }
 
 static inline enum chunk_step chunk_walk__fail(struct chunk_walk *walk, __u64 word)
@@ -181,14 +181,14 @@ HEAP_WALK_FUNCTION int chunk_walk__step(struct chunk_walk *walk)
 	limit = at < walk->top ? walk->top : walk->end;
 	if (!size || size > limit - at || (header & walk->wrong_flags)) {
 		/* So does a part of one, where the program itself has moved the break. */
-		if ((header & ~CHUNK_FLAGS) == CHUNK_HEADER && -at % HEAP_PAGE <= CHUNK_MIN)
+		if ((header & ~CHUNK_FLAGS) == CHUNK_HEADER && -at % HEAP_GRAIN <= CHUNK_MIN)
 			return CHUNK_UNKNOWN;
-		if (!walk->top && walk->wrong_flags && at % HEAP_PAGE == 0)
+		if (!walk->top && walk->wrong_flags && at % HEAP_GRAIN == 0)
 			return CHUNK_UNKNOWN;
 		return chunk_walk__fail(walk, at + sizeof(__u64));
 	}
 	if (at == walk->top)
-		return (at + size) % HEAP_PAGE || !(header & CHUNK_PREV_INUSE) ?
+		return (at + size) % HEAP_GRAIN || !(header & CHUNK_PREV_INUSE) ?
 			       chunk_walk__fail(walk, at + sizeof(__u64)) :
 			       CHUNK_LAST;
 	if (walk->before && !(header & CHUNK_PREV_INUSE)) {
