@@ -67,34 +67,50 @@ static void start_pool(struct made_up *m, size_t first_word)
 	m->words[OBJECT + 1] = m->words[TYPE + 1] = at(TYPE);
 }
 
+static const char *name_type(const void *name, u64 address)
+{
+	return address == at(TYPE) ? name : NULL;
+}
+
+/* -1 if the object, whose type has that symbol, is not found to be freed. */
+static int sign_of(const struct made_up *m, const char *type)
+{
+	struct freed_object object = python__freed_object(
+		&m->space, at(OBJECT), &(struct global_namer){ name_type, type });
+
+	return object.by == FREED_BY_PYTHON ? (int)object.sign : -1;
+}
+
 TEST(a_pool_of_python_says_which_blocks_are_free)
 {
 	struct made_up m;
 
 	start_pool(&m, 0);
 	m.words[1] = at(NEXT_BLOCK);
-	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, NOT_FREED);
+	assert_int_equal(sign_of(&m, NULL), -1);
 	m.words[NEXT_BLOCK] = at(BLOCK);
-	assert_true(python__freed_object(&m.space, at(OBJECT)).is_sure);
+	assert_int_equal(sign_of(&m, NULL), FREED_IS_LISTED);
+	m.words[TYPE + 1] = 0;
+	assert_int_equal(sign_of(&m, NULL), -1);
+	assert_int_equal(sign_of(&m, "PyTuple_Type"), FREED_IS_LISTED);
 	finish(&m);
 }
 
-TEST(without_its_pool_an_object_needs_a_link)
+TEST(without_its_pool_an_object_needs_another_sign)
 {
 	struct made_up m;
 
 	start_pool(&m, 8);
 	/* It has no references, as while it is being destroyed. */
-	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, NOT_FREED);
-	assert_false(python__freed_object(&m.space, at(OBJECT)).is_untracked);
+	assert_int_equal(sign_of(&m, "PyFunction_Type"), -1);
 	m.words[OBJECT] = 1;
-	assert_true(python__freed_object(&m.space, at(OBJECT)).is_untracked);
+	assert_int_equal(sign_of(&m, "PyFunction_Type"), FREED_IS_UNTRACKED);
+	assert_int_equal(sign_of(&m, "PyTuple_Type"), -1);
 	m.words[BLOCK] = at(NEXT_BLOCK);
-	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, FREED_BY_PYTHON);
-	assert_false(python__freed_object(&m.space, at(OBJECT)).is_sure);
+	assert_int_equal(sign_of(&m, NULL), FREED_HAS_LINK);
 	/* The collector tracks it, between two neighbours. */
 	m.words[BLOCK + 1] = at(NEXT_BLOCK + 8);
-	assert_int_equal(python__freed_object(&m.space, at(OBJECT)).by, NOT_FREED);
+	assert_int_equal(sign_of(&m, "PyFunction_Type"), -1);
 	finish(&m);
 }
 
@@ -103,7 +119,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_swept_slot_of_ruby_links_to_another),
 		cmocka_unit_test(a_pool_of_python_says_which_blocks_are_free),
-		cmocka_unit_test(without_its_pool_an_object_needs_a_link),
+		cmocka_unit_test(without_its_pool_an_object_needs_another_sign),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,15 +8,23 @@
 struct freed_object {
 	enum { NOT_FREED, FREED_BY_PYTHON, FREED_BY_RUBY } by;
 	u64 address;
-	u64 type; /* the address of what it was an instance of; or 0 */
-	bool is_sure; /* more of the free list was seen than the object's own link */
-	bool is_untracked; /* with NOT_FREED: it is referred to, but the collector has let it go */
+	const char *type; /* the symbol of what it was an instance of; or NULL */
+	enum {
+		FREED_IS_UNTRACKED, /* by the collector, which tracks all such objects */
+		FREED_HAS_LINK,
+		FREED_IS_LISTED, /* more of the free list was seen than its own link */
+	} sign;
+};
+
+/* Gives the symbol of the global at an address, or NULL. */
+struct global_namer {
+	const char *(*name)(const void *arg, u64 address);
+	const void *arg;
 };
 
 /* Each takes any address, and finds nothing unless its interpreter is in the process. */
-struct freed_object python__freed_object(const struct space *space, u64 address);
+struct freed_object python__freed_object(const struct space *space, u64 address,
+					 const struct global_namer *globals);
 struct freed_object ruby__freed_object(const struct space *space, u64 address);
-/* Of the type with that symbol, which may be NULL: whether only its freed objects are untracked. */
-bool python__always_tracks(const char *type);
 
 #endif

@@ -73,7 +73,7 @@ enum support rule_dead_frame(const struct facts *f, struct finding *finding)
 enum support rule_freed_object(const struct facts *f, struct finding *finding)
 {
 	finding->link = f->origin.object_link;
-	finding->likely = !f->origin.object.is_sure ||
+	finding->likely = f->origin.object.sign != FREED_IS_LISTED ||
 			  (finding->link && finding->link->may_have_called);
 	return finding->link ? SUPPORT_SHOWN : SUPPORT_NONE;
 }
@@ -222,6 +222,11 @@ void word_dead_frame(struct wording *w)
 
 void word_freed_object(struct wording *w)
 {
+	static const char *const signs[] = {
+		[FREED_IS_UNTRACKED] = "is no longer tracked by the collector",
+		[FREED_HAS_LINK] = "has the link of a pymalloc pool's free list",
+		[FREED_IS_LISTED] = "is on the free list of its pymalloc pool",
+	};
 	const struct origin *origin = &w->f->origin;
 	const char *read = name_of_read(w->f, w->finding->link);
 
@@ -236,11 +241,11 @@ void word_freed_object(struct wording *w)
 		return;
 	}
 	add_evidence(w, "The object at 0x%llx %s.", origin->object.address,
-		     origin->object.is_sure ? "is on the free list of its pymalloc pool" : origin->object.is_untracked ? "is no longer tracked by the collector" : "has the link of a pymalloc pool's free list");
+		     signs[origin->object.sign]);
 	conclude(w,
 		 "Use after free: %s was read from a Python object%s%s that has been freed; its "
 		 "reference count fell to 0 while it was still referred to.",
-		 read, origin->object_type ? " of " : "", origin->object_type ?: "");
+		 read, origin->object.type ? " of " : "", origin->object.type ?: "");
 }
 
 void word_foreign(struct wording *w)

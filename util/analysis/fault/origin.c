@@ -135,13 +135,18 @@ static struct dead_frame check_stack(const struct facts *f, const struct link *l
 	return (struct dead_frame){ link, thread, .depth = sp - link->base.value };
 }
 
+static const char *name_global(const void *facts, u64 address)
+{
+	struct storage storage = storage__at(facts, address);
+
+	return storage.module && storage.start == address ? storage.name : NULL;
+}
+
 static void check_object(struct origin *origin, const struct facts *f, const struct link *link)
 {
-	struct freed_object object = python__freed_object(f->space, link->base.value);
-	const char *type = object.type ? storage__at(f, object.type).name : NULL;
+	struct freed_object object = python__freed_object(f->space, link->base.value,
+							  &(struct global_namer){ name_global, f });
 
-	if (object.is_untracked && python__always_tracks(type))
-		object.by = FREED_BY_PYTHON;
 	if (!object.by)
 		object = ruby__freed_object(f->space, link->base.value);
 	/* It is no bug to read an object and then drop it, which an interpreter does not get wrong.
@@ -150,7 +155,6 @@ static void check_object(struct origin *origin, const struct facts *f, const str
 		return;
 	origin->object = object;
 	origin->object_link = link;
-	origin->object_type = type;
 }
 
 void origin__gather(struct origin *origin, struct facts *f)

@@ -30,7 +30,6 @@ struct origin {
 	struct dead_frame dead;
 	struct freed_object object;
 	const struct link *object_link; /* that was read from it */
-	const char *object_type; /* the symbol of that, or NULL */
 };
 
 /* Also completes the links of the provenance. @f has all down to its heap. */

@@ -33,13 +33,14 @@ static bool has_python(const struct space *space)
 	return false;
 }
 
-/* The type of all types is its own. */
-static bool is_type(const struct memory *memory, u64 address)
+/* The interpreter's own types may not have been copied, but their symbols show them. */
+static bool is_type(const struct memory *memory, u64 address, const struct global_namer *globals)
 {
 	for (int i = 0; address && i < MAX_METATYPES; i++) {
 		u64 its = memory__word(memory, address + offsetof(struct object, type));
+		const char *name = globals->name(globals->arg, address);
 
-		if (its == address)
+		if (its == address || (name && strstr(name, "Py") && strstr(name, "_Type")))
 			return true;
 		address = its;
 	}
@@ -102,25 +103,30 @@ static bool is_untracked(const struct memory *memory, u64 object)
 	       !collector[0] && collector[1] < ALIGNMENT && memory__word(memory, object);
 }
 
-bool python__always_tracks(const char *type)
+static bool is_always_tracked(const char *type)
 {
 	return type && is_any_of(type, LIST("PyFunction_Type", "PyMethod_Type", "PyCell_Type",
 					    "PyList_Type", "PySet_Type", "PyModule_Type"));
 }
 
-struct freed_object python__freed_object(const struct space *space, u64 address)
+struct freed_object python__freed_object(const struct space *space, u64 address,
+					 const struct global_namer *globals)
 {
 	const struct memory *memory = &space->memory;
 	u64 type = memory__word(memory, address + offsetof(struct object, type));
+	struct freed_object object = { FREED_BY_PYTHON, address };
 	enum verdict verdict;
 
-	if (address % ALIGNMENT || !has_python(space) || !is_type(memory, type))
+	if (address % ALIGNMENT || !has_python(space) || !is_type(memory, type, globals))
 		return (struct freed_object){};
+	object.type = globals->name(globals->arg, type);
 	verdict = ask_pool(memory, address, POOL_SIZE) ?: ask_pool(memory, address, OLD_POOL);
-	if (verdict == IN_USE)
-		return (struct freed_object){};
-	if (verdict == UNSEEN && !has_link(memory, address))
-		return (struct freed_object){ NOT_FREED, address, type,
-					      .is_untracked = is_untracked(memory, address) };
-	return (struct freed_object){ FREED_BY_PYTHON, address, type, verdict == FREE };
+	if (verdict == FREE)
+		object.sign = FREED_IS_LISTED;
+	else if (verdict == UNSEEN && has_link(memory, address))
+		object.sign = FREED_HAS_LINK;
+	else if (verdict == IN_USE || !is_always_tracked(object.type) ||
+		 !is_untracked(memory, address))
+		object.by = NOT_FREED;
+	return object;
 }

@@ -40,5 +40,6 @@ struct freed_object ruby__freed_object(const struct space *space, u64 address)
 	if (!has_ruby(space) || !is_free(&space->memory, address, &slot) || !slot.next ||
 	    !is_free(&space->memory, slot.next, &next))
 		return (struct freed_object){};
-	return (struct freed_object){ FREED_BY_RUBY, address, .is_sure = next.next };
+	return (struct freed_object){ FREED_BY_RUBY, address,
+				      .sign = next.next ? FREED_IS_LISTED : FREED_HAS_LINK };
 }
