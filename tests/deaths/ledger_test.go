@@ -2,8 +2,10 @@ package ledger
 
 import "testing"
 
+//go:noinline
 func waitForever() { select {} }
 
+//go:noinline
 func pick(list []int) int { return list[3] }
 
 func TestFails(t *testing.T) { t.Fatal("the ledger is out of balance") }

@@ -72,10 +72,26 @@ static void thin_scripts(struct memory *scripts)
 	scripts->regions.nr = nr;
 }
 
+/* Go's stacks lie side by side in its heap, so what is above a thread's may be its goroutine's. */
+static bool has_goroutine_in(const struct snapshot *snapshot, const struct memory *deep)
+{
+	const struct region *last = deep->regions.nr ? vec__last(&deep->regions) : NULL;
+
+	snapshot__for_each_ended(thread, snapshot) {
+		if (last &&
+		    thread->goroutine.sp + snapshot->host.stack_size > deep->regions.at->address &&
+		    thread->goroutine.sp < last->address + last->size)
+			return true;
+	}
+	return false;
+}
+
 void snapshot__thin_deep_stack(struct snapshot *snapshot, struct copies *copies)
 {
 	struct abridger a = { snapshot };
 
+	if (has_goroutine_in(snapshot, &copies->deep_stack))
+		copies->deep_stack.regions.nr = 0;
 	vec__for_each(region, &copies->deep_stack.regions) {
 		keep_links(&a, region);
 		snapshot->context.deep_start = copies->deep_stack.regions.at->address;
