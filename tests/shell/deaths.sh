@@ -49,12 +49,14 @@ test_go_panics_and_fatal_errors() {
 	go_panics_with "$go"
 }
 
-test_go_dies_of_sigquit() {
+test_go_dies_of_a_signal() {
 	need_root
 	need "$go"
 	GOCACHE=$BUILD/tests/go-cache "$go" build -o app "$programs/panics.go"
-	record 2 -- sh -c './app sleep 2>log & until [ -e asleep ]; do sleep 0.01; done; kill -QUIT $!; wait $!'
-	the_crash '.signal == "SIGQUIT" and .outcome == "exited" and (.last_words | test("^SIGQUIT: quit"))'
+	record 2 -- sh -c './app sleep 2>log & until [ -e asleep ]; do sleep 0.01; done; kill -QUIT $!; wait $!
+		GOTRACEBACK=crash ./app crowd 2>/dev/null; exit 2'
+	crashes '.[0] | .signal == "SIGQUIT" and .outcome == "exited" and (.last_words | test("^SIGQUIT: quit"))'
+	crashes '.[1].cause | .kind == "abort" and (.summary | test("the ledger is out of balance"))'
 }
 
 test_go_1_27_panics() {
@@ -96,6 +98,8 @@ sanitizers_of() {
 		["AddressSanitizer", "fill_row", "heap-buffer-overflow"]] and all(.cause.kind == "sanitizer")'
 	crashes 'map(first(.frames[] | select(.role == "user")).line) == [16, 22, 29, 35, 40, 16]'
 	crashes 'map(.signature) | .[0] == .[5] and (unique | length) == 5'
+	record 134 -- env ASAN_OPTIONS=symbolize=0:abort_on_error=1 ./address row
+	the_crash '.cause.kind == "abort" and (.cause.summary | test("AddressSanitizer reported .heap-buffer-overflow"))'
 }
 
 test_sanitizers_of_gcc() { sanitizers_of gcc; }

@@ -179,6 +179,11 @@ static void find_exception(struct analysis *analysis)
 		return;
 	}
 	go__find_panic(exception, &analysis->snapshot, signal, &analysis->stack);
+	if (exception->kind && !signal->trap.kind)
+		go__recover_message(&analysis->facts.view, analysis__thread(analysis),
+				    &analysis->stack, exception);
+	if (signal->signo == SIGABRT)
+		sanitizer__find_report(exception, &analysis->snapshot, &analysis->stack);
 	/* abort() may also end in a trap, and Rust's does on some targets. */
 	if (!exception->kind)
 		rust__find_panic(exception, &analysis->snapshot, &analysis->stack);

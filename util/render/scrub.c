@@ -93,7 +93,10 @@ static char *summarize(const struct report *report)
 	if (report->function)
 		put_place(&text, &report->stack, &report->script);
 	if (report->exception.type && strcmp(report->exception.type, cause->kind) != 0)
-		buffer__printf(&text, report->signo ? ", with an exception of type %s" : " (%s)",
+		buffer__printf(&text,
+			       report->signo && !strstr(report->exception.type, "Sanitizer") ?
+				       ", with an exception of type %s" :
+				       " (%s)",
 			       report->exception.type);
 	if (culprit->is_known) {
 		buffer__printf(&text, ", after %s called %s",

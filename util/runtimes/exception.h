@@ -36,6 +36,8 @@ void cxx__find_exception(struct exception *exception, const struct snapshot *sna
 			 type_demangler *demangle);
 void rust__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		      const struct stack *stack);
+void sanitizer__find_report(struct exception *exception, const struct snapshot *snapshot,
+			    const struct stack *stack);
 void go__find_panic(struct exception *exception, const struct snapshot *snapshot,
 		    const struct delivery *signal, const struct stack *stack);
 

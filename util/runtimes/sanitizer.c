@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "runtimes/exception.h"
 
 #define MAX_REPORTED_FRAMES 64
 #define UBSAN_HANDLER	    "__ubsan_handle_"
@@ -33,7 +34,8 @@ bool sanitizer__is_library(const struct module *module)
 bool sanitizer__is_entrance(const char *function)
 {
 	return starts_with_any(function, LIST("__asan_", UBSAN_HANDLER, "__msan_warning",
-					      "__hwasan_", "__interceptor_", "___interceptor_", "operator new", "operator delete"));
+					      "__hwasan_", "__interceptor_", "___interceptor_",
+					      "operator new", "operator delete"));
 }
 
 bool sanitizer__is_error(const char *text)
@@ -193,4 +195,17 @@ void sanitizer_report__exit(struct sanitizer_report *report)
 {
 	free(report->headline);
 	vec__exit(&report->frames);
+}
+
+void sanitizer__find_report(struct exception *exception, const struct snapshot *snapshot,
+			    const struct stack *stack)
+{
+	struct sanitizer_report report;
+
+	if (!stack__has(stack, "__sanitizer::Abort"))
+		return;
+	sanitizer_report__init(&report, snapshot, stack);
+	*exception = (struct exception){ EXCEPTION_SANITIZER, xstrdup(report.name),
+					 take_string(&report.headline) };
+	sanitizer_report__exit(&report);
 }

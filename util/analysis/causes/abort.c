@@ -74,6 +74,11 @@ void word_abort(struct wording *w)
 		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
 	else if (exception->kind == EXCEPTION_PANIC)
 		word_rust_abort(w, exception);
+	else if (exception->kind == EXCEPTION_GO && exception->message)
+		conclude(w, "Abort: Go gave up, with the %s \"%.600s\".", exception->type,
+			 exception->message);
+	else if (exception->kind == EXCEPTION_SANITIZER && exception->message)
+		conclude(w, "Abort: %s reported \"%.600s\".", exception->type, exception->message);
 	else if (exception->kind == EXCEPTION_UNCAUGHT && (exception->type || exception->message))
 		conclude(w, "Abort: uncaught %s.", thrown);
 	else if (exception->kind == EXCEPTION_UNCAUGHT)

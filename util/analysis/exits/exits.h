@@ -18,6 +18,10 @@ struct exit_kind {
 
 extern const struct exit_kind rust_exit, go_exit, sanitizer_exit;
 
+/* Reads from memory a message that is not in the last words, as after a long dump into a pipe. */
+void go__recover_message(const struct view *view, const struct thread *thread,
+			 const struct stack *stack, struct exception *exception);
+
 /* For an exit that comes long after the bug: whoever happened to call it is innocent. */
 static inline void stack__acquit(struct stack *stack)
 {

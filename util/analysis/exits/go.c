@@ -74,6 +74,15 @@ static char *read_fatal_error(const struct view *view, const struct stack *stack
 	return NULL;
 }
 
+void go__recover_message(const struct view *view, const struct thread *thread,
+			 const struct stack *stack, struct exception *exception)
+{
+	if (!exception->message && stack__has(stack, "runtime.fatalthrow"))
+		exception->message = read_fatal_error(view, stack);
+	else if (!exception->message && thread->goroutine.panic)
+		exception->message = read_panic_value(view, thread->goroutine.panic);
+}
+
 /* Where a deferred function has panicked again, as a test's does, the first panic is the bug. */
 static void pass_over_later_panics(struct stack *stack)
 {
@@ -128,11 +137,7 @@ static void explain(const struct view *view, struct stack *stack, struct excepti
 
 	go__find_panic(exception, view->snapshot, thread__end(thread), stack);
 	exception->kind = EXCEPTION_GO;
-	/* Its dump of the goroutines has pushed the message out of a pipe. */
-	if (!exception->message && stack__has(stack, "runtime.fatalthrow"))
-		exception->message = read_fatal_error(view, stack);
-	else if (!exception->message && thread->goroutine.panic)
-		exception->message = read_panic_value(view, thread->goroutine.panic);
+	go__recover_message(view, thread, stack, exception);
 	pass_over_later_panics(stack);
 	if (stack__has(stack, "runtime.checkdead") ||
 	    stack__has(stack, "testing.(*M).startAlarm.func1"))
