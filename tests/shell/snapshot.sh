@@ -137,6 +137,13 @@ wait_for_job()' >ready
 	the_snapshot '.script_frames | map([.function, .line]) == [["wait_for_job", 2], ["<module>", 3]]'
 }
 
+test_goroutines() {
+	need go
+	GOCACHE=$BUILD/tests/go-cache go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
+	PROGRAM=./app hang 'S+' parked
+	the_snapshot '.goroutines | map(.waits_in) == ["time.Sleep", "runtime.chanrecv1"]'
+}
+
 test_in_other_namespaces() {
 	need_root
 	mkdir inner

@@ -52,6 +52,10 @@ test_go_1_27_and_later() {
 		-o app "$TOP/tests/runtimes/inlined.go"
 	record 2 -- ./app
 	the_crash '[.frames[:3][] | [.function, .line]] == [["main.left", 9], ["main.admit", 12], ["main.main", 14]] and .gaps == []'
+	if [[ $(cat /proc/sys/kernel/core_pattern) == core ]]; then
+		GOTRACEBACK=crash record 134 -- prlimit --core=unlimited ./app
+		the_crash ".cause.kind == \"null_deref\" and .signature == $(segvmon report --json | jq .signature)" core*
+	fi
 	cp app future
 	replace_text future go1.27 go1.99
 	record 2 -- ./future

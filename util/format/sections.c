@@ -240,6 +240,7 @@ void fields__other_thread(struct fields *fields, struct thread *thread)
 	fields__registers(fields, &thread->regs);
 	wait_fields(fields, &thread->wait);
 	number(thread->flags);
+	number(thread->goroutine.all);
 }
 
 void fields__context(struct fields *fields, struct process_context *context)

@@ -33,7 +33,7 @@ void goroutines__init(struct goroutines *goroutines, const struct view *view)
 	u64 all = 0, array, nr, id_offset, nr_parked = 0;
 
 	*goroutines = (struct goroutines){};
-	snapshot__for_each_ended(thread, view->snapshot)
+	vec__for_each(thread, &view->snapshot->threads)
 		all = all ?: thread->goroutine.all;
 	if (!all)
 		return;
