@@ -253,6 +253,8 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 	find_exception(analysis);
 	facts__gather(facts);
 	diagnosis__init(&analysis->diagnosis, facts);
+	analysis->diagnosis.cause.likely |= analysis->diagnosis.cause.id != CAUSE_unknown &&
+					    chain__may_begin_with_routine(&analysis->ending.lead);
 	if (analysis->diagnosis.symptom.id == CAUSE_smashed_return ||
 	    (analysis->diagnosis.symptom.id == CAUSE_bad_signature &&
 	     facts->arrival == ARRIVED_BY_RETURN))

@@ -152,7 +152,9 @@ static void put_registers(struct page *page, const struct report *report)
 			page__put(page, STYLE_PLAIN, " %0*llx", strlen(reg->name) > 3 ? 8 : 16,
 				  reg->value.value);
 		else
-			page__put(page, STYLE_FAINT, " withheld");
+			page__put(page, STYLE_FAINT,
+				  report__has_gap(report, "registers_lost") ? " lost" :
+									      " withheld");
 		if (i + 1 == nr || (i + 1) % per_line == 0)
 			page__newline(page);
 	}

@@ -30,6 +30,15 @@ struct chain {
 	bool may_have_begun_earlier; /* in a handler that is not in the chain */
 };
 
+/* Its handler faulted, and only a recording shows whether the process had survived the first
+ * before. */
+static inline bool chain__may_begin_with_routine(const struct chain *chain)
+{
+	return chain->nr_signals > 1 && chain->signals[1]->trap.kind &&
+	       chain->signals[1]->ip != chain->signals[0]->ip &&
+	       (chain->signals[chain->nr_signals - 1]->flags & SIGNAL_TRAP_INFERRED);
+}
+
 struct ending {
 	struct chain lead; /* it has signals unless its outcome is OUTCOME_HANDLED */
 	VEC(struct chain) others; /* threads that crashed later */

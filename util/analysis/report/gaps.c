@@ -178,9 +178,7 @@ static void list_handler_gaps(struct gaps *gaps, const struct chain *chain)
 		add_gap(handler_inferred);
 	if (chain->may_have_begun_earlier)
 		add_gap(handler_possible);
-	if (chain->nr_signals > 1 && chain->signals[1]->trap.kind &&
-	    chain->signals[1]->ip != chain->signals[0]->ip &&
-	    (chain->signals[chain->nr_signals - 1]->flags & SIGNAL_TRAP_INFERRED))
+	if (chain__may_begin_with_routine(chain))
 		add_gap(handler_faulted);
 	if (chain->nr_signals && (chain->signals[0]->flags & SIGNAL_BEGAN_PANIC) &&
 	    (chain->signals[0]->flags & SIGNAL_TRAP_INFERRED))
