@@ -61,7 +61,7 @@ layers() {
 		base
 		model base
 		arch base model
-		heap_shim model arch
+		heap_shim model arch runtimes
 		bpf_skel model arch runtimes heap_shim
 		sandbox base
 		runtimes base model

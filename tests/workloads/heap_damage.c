@@ -39,7 +39,7 @@ static KEEP void *hide(const void *pointer)
 
 static KEEP void put(void *to, const char *text)
 {
-	strcpy(to, text);
+	memcpy(to, text, strlen(text) + 1);
 }
 
 static KEEP void fill(void *to, int byte, size_t size)
@@ -63,7 +63,7 @@ static KEEP void serve(struct request *req, const char *path)
 	make(24);
 	put(req->path, path);
 	drop(req->body);
-	sink = req->id;
+	hide(req);
 }
 
 static KEEP void overflow(void)
@@ -234,7 +234,7 @@ static KEEP void copy_too_long(void)
 	char *zone = make(32), caption[13];
 
 	put(zone, "Central Standard Time");
-	strcpy(caption, zone);
+	strcpy(caption, zone); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
 	hide(caption);
 }
 
@@ -329,14 +329,31 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} cases[] = {
-		CASE(overflow),		CASE(terminator),	   CASE(in_a_threads_arena),
-		CASE(of_a_global),	CASE(plausible_size),	   CASE(underflow),
-		CASE(stray_write),	CASE(top_long_ago),	   CASE(past_a_freed_block),
-		CASE(into_a_reused_block), CASE(link_in_a_cache),	CASE(link_in_a_fast_bin),  CASE(free_of_a_constant),
-		CASE(free_of_a_global), CASE(free_of_a_local),	   CASE(free_of_the_middle),
-		CASE(free_twice),	CASE(free_of_a_link),	   CASE(copy_too_long),
-		CASE(member_too_short), CASE(descriptor_too_high), CASE(smashed_canary),
-		CASE(sound_heap),	CASE(sound_among_threads), CASE(freed_deep_down),
+		CASE(overflow),
+		CASE(terminator),
+		CASE(in_a_threads_arena),
+		CASE(of_a_global),
+		CASE(plausible_size),
+		CASE(underflow),
+		CASE(stray_write),
+		CASE(top_long_ago),
+		CASE(past_a_freed_block),
+		CASE(into_a_reused_block),
+		CASE(link_in_a_cache),
+		CASE(link_in_a_fast_bin),
+		CASE(free_of_a_constant),
+		CASE(free_of_a_global),
+		CASE(free_of_a_local),
+		CASE(free_of_the_middle),
+		CASE(free_twice),
+		CASE(free_of_a_link),
+		CASE(copy_too_long),
+		CASE(member_too_short),
+		CASE(descriptor_too_high),
+		CASE(smashed_canary),
+		CASE(sound_heap),
+		CASE(sound_among_threads),
+		CASE(freed_deep_down),
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(cases) / sizeof(*cases); i++) {

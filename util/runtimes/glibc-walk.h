@@ -125,7 +125,7 @@ static inline int may_be_bin_link(__u64 link)
 	return link % sizeof(__u64) == 0 && link >= 16 * HEAP_GRAIN && !(link >> 52);
 }
 
-static inline enum chunk_step chunk_walk__fail(struct chunk_walk *walk, __u64 word)
+static inline int chunk_walk__fail(struct chunk_walk *walk, __u64 word)
 {
 	walk->damaged = word;
 	return CHUNK_DAMAGED;

@@ -191,7 +191,7 @@ void given_pointer__find(struct given_pointer *given, const struct facts *f)
 	callee = caller ? sliced_frame__callee_name(caller) : NULL;
 	called = allocator_function__find(callee);
 	/* After a tail call, the caller's argument was for another function. */
-	if (called && called->takes_block) {
+	if (caller && called && called->takes_block) {
 		value = value_of_argument(f, caller, 0);
 		name_argument(given->expression, f, caller, 0);
 	} else {
@@ -244,7 +244,7 @@ void refused_write__find(struct refused_write *refused, const struct facts *f)
 	caller = sliced_frame__new(&f->view, f->stack, frame);
 	callee = caller ? sliced_frame__callee_name(caller) : NULL;
 	function = refused->function = checked_function__find(callee);
-	if (!function || function->need == NEED_DESCRIPTOR)
+	if (!caller || !function || function->need == NEED_DESCRIPTOR)
 		return;
 	refused->size = value_of_argument(f, caller, function->size);
 	refused->needed = size_needed(f, caller, function);

@@ -9,10 +9,11 @@
 #include "runtimes/glibc-abi.h"
 #include "runtimes/glibc-chunks.h"
 
-#define LEAST_TEXT 4 /* characters */
-#define LEAD_IN	   16 /* are shown from before the word */
-#define MAX_EXCESS (4 * KiB)
-#define ALIKE_BITS 24 /* in which two elements of an array may differ */
+#define LEAST_TEXT  4 /* characters */
+#define LEAD_IN	    16 /* are shown from before the word */
+#define LEAST_BLOCK (CHUNK_MIN - WORD_SIZE)
+#define MAX_EXCESS  (4 * KiB)
+#define ALIKE_BITS  24 /* in which two elements of an array may differ */
 
 static bool has_text_at(const struct facts *f, u64 address)
 {
@@ -85,7 +86,8 @@ static bool has_stray_size(const struct facts *f, u64 chunk)
 {
 	u64 word = chunk + WORD_SIZE, size = chunk_size_of(memory__word(f->memory, word)), real;
 
-	if (text_before(f, word, WORD_SIZE) < WORD_SIZE || !has_text_at(f, word))
+	/* Old text may lie in the last bytes of a block, which were not asked for. */
+	if (text_before(f, word, LEAST_BLOCK) < LEAST_BLOCK || !has_text_at(f, word))
 		return false;
 	/* Either a terminator has cleared the rest, or the rest is still right. */
 	real = glibc_heap__size_by_next(&f->heap.glibc, chunk + CHUNK_HEADER) + WORD_SIZE;
