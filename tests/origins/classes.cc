@@ -135,6 +135,17 @@ CASE(loop_without_its_end, "missing_return", "weigh_all has no return")
 	return weigh_all(copy, number(3), &total) + (long)hide(copy);
 }
 
+static KEEP long serve(Item **items)
+{
+	for (;;)
+		number(items[number(4)]->weight + (long)items);
+}
+
+CASE(null_in_a_function_that_serves_for_ever, "null_deref", "null")
+{
+	return serve(static_cast<Item **>(hide(calloc(8, sizeof(Item *)))));
+}
+
 CASE(null_after_a_function_that_exits, "null_deref", "item is null")
 {
 	long (*volatile call)(Item *) = weight_of;

@@ -65,9 +65,11 @@ enum support rule_dead_frame(const struct facts *f, struct finding *finding)
 {
 	const struct dead_frame *dead = &f->origin.dead;
 
+	if (!dead->link)
+		return SUPPORT_NONE;
 	finding->link = dead->link;
 	finding->likely = dead->thread != f->thread || !is_bad_value(f, dead->link);
-	return dead->link ? SUPPORT_SHOWN : SUPPORT_NONE;
+	return SUPPORT_SHOWN;
 }
 
 enum support rule_freed_object(const struct facts *f, struct finding *finding)
@@ -198,7 +200,7 @@ void word_dead_frame(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct dead_frame *dead = &f->origin.dead;
-	const struct link *base = provenance__base_of(&f->provenance, dead->link);
+	const struct link *link = w->finding->link, *base = provenance__base_of(&f->provenance, link);
 	const char *pointer = base ? base->expression : NULL;
 	char *owner __free = dead->frame ? frame__label(dead->frame) :
 					   xasprintf("thread %s[%u]", dead->thread->comm,
@@ -206,18 +208,18 @@ void word_dead_frame(struct wording *w)
 
 	add_evidence(w,
 		     "The pointer to it, 0x%llx, is %s below what is in use by %s and its callers.",
-		     dead->link->base.value, size_text(dead->depth).s, owner);
+		     link->base.value, size_text(dead->depth).s, owner);
 	if (pointer)
 		conclude(w,
 			 "Use after return: %s points into the stack frame of a function that has "
 			 "returned, and %s was read from there.",
-			 pointer, name_of_read(f, dead->link));
+			 pointer, name_of_read(f, link));
 	else
 		conclude(
 			w,
 			"Use after return: %s was read from the stack frame of a function that has "
 			"returned.",
-			name_of_read(f, dead->link));
+			name_of_read(f, link));
 }
 
 void word_freed_object(struct wording *w)

@@ -48,19 +48,12 @@ static struct callee_view describe_call(struct naming *n, u32 point)
 }
 
 /* A compiler knows which registers a function of its own unit leaves alone. */
-static bool is_left_by_call(struct naming *n, const struct sum *value, int reg)
+static bool spoils(struct naming *n, u32 call, int reg)
 {
+	struct callee_view earlier __cleanup(callee_view__exit) = describe_call(n, call);
 	const struct flow *flow = &n->slice->flow;
-	const struct node *node = sum__node(value);
-	struct callee_view earlier __cleanup(callee_view__exit) = {};
-	const struct effect *effect;
+	const struct effect *effect = flow__effect(flow, call);
 
-	if (!node || node->kind != NODE_OPAQUE || node->is_join || node->place.reg != reg)
-		return false;
-	effect = flow__effect(flow, node->point);
-	if (effect->kind != EFFECT_CALL)
-		return false;
-	earlier = describe_call(n, node->point);
 	if (earlier.is_by_pointer ?
 		    !earlier.prototype.addr :
 		    !earlier.name || starts_with(earlier.name, "_") ||
@@ -71,6 +64,15 @@ static bool is_left_by_call(struct naming *n, const struct sum *value, int reg)
 	return reg != arch__dwarf_register(flow->arch, SECOND_RESULT) ||
 	       (earlier.prototype.addr &&
 		type__size(die__follow(&earlier.prototype, DW_AT_type)) <= WORD_SIZE);
+}
+
+static bool is_left_by_call(struct naming *n, const struct sum *value, int reg)
+{
+	const struct node *node = sum__node(value);
+
+	return node && node->kind == NODE_OPAQUE && !node->is_join && node->place.reg == reg &&
+	       flow__effect(&n->slice->flow, node->point)->kind == EFFECT_CALL &&
+	       spoils(n, node->point, reg);
 }
 
 /* Whether the register has only served on the way to the call, or was never touched. */

@@ -139,7 +139,9 @@ struct provenance {
 static inline const struct link *provenance__base_of(const struct provenance *p,
 						     const struct link *link)
 {
-	return link >= p->links && link + 1 < p->links + p->nr_links ? link + 1 : NULL;
+	size_t next = link - p->links + 1;
+
+	return next < p->nr_links ? &p->links[next] : NULL;
 }
 
 #endif

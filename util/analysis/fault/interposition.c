@@ -31,22 +31,23 @@ static bool find_copy(struct copy *copy, const struct facts *f, const struct mod
 
 /* The winner has read a variable of its own, and the loser has one of that name to itself. */
 static bool keeps_own_state(struct interposition *found, const struct facts *f,
-			    const struct link *link, const struct copy *winner)
+			    const struct link *link, const struct copy copies[2])
 {
+	const struct copy *loser = &copies[0], *winner = &copies[1];
 	struct image_symbol variable;
-	struct copy loser;
+	struct copy exported;
 	u64 twin, value = 0;
 
 	if (link->storage.module != found->winner ||
 	    !image__symbol(winner->placed.image, link->address.value - winner->placed.bias,
 			   &variable) ||
-	    !variable.raw || find_copy(&loser, f, found->loser, variable.raw) ||
-	    !image__find_symbol(loser.placed.image, variable.raw, &twin))
+	    !variable.raw || find_copy(&exported, f, found->loser, variable.raw) ||
+	    !image__find_symbol(loser->placed.image, variable.raw, &twin))
 		return false;
 	found->how = COPIES_KEEP_OWN_STATE;
 	found->variable = variable.name;
 	found->is_sure = link->value.known &&
-			 memory__read(f->memory, loser.placed.bias + twin + variable.offset, &value,
+			 memory__read(f->memory, loser->placed.bias + twin + variable.offset, &value,
 				      min(variable.size - variable.offset, WORD_SIZE));
 	return !found->is_sure || value != link->value.value;
 }
@@ -83,7 +84,7 @@ static bool find_difference(struct interposition *found, const struct facts *f,
 		struct optional ours, theirs;
 
 		if (link->kind == LINK_LOADED && link->frame <= callee &&
-		    keeps_own_state(found, f, link, &copies[1]))
+		    keeps_own_state(found, f, link, copies))
 			return true;
 		if (!was_passed_to(link, callee))
 			continue;

@@ -231,11 +231,12 @@ static struct no_return check_bad_return(const struct facts *f)
 }
 
 /* The frame whose loop has gone out of bounds; or NULL. */
-static const struct frame *find_runaway(const struct facts *f)
+static const struct frame *find_runaway(const struct facts *f, bool *walks_array)
 {
 	const struct provenance *p = &f->provenance;
 
 	for (const struct link *link = p->links; link < p->links + p->nr_links; link++) {
+		*walks_array = link->exceeded.kind && link->first_address.known;
 		if (link->exceeded.kind)
 			return link->frame;
 	}
@@ -246,11 +247,12 @@ static const struct frame *find_runaway(const struct facts *f)
 }
 
 /* A compiler takes the way to a missing return for one that is never gone, and drops its test. */
-static struct no_return check_loop(const struct facts *f, const struct frame *frame)
+static struct no_return check_loop(const struct facts *f)
 {
+	bool walks_array = false, calls = false, may_serve;
+	const struct frame *frame = find_runaway(f, &walks_array);
 	struct sliced_frame *m __cleanup(sliced_frame__delete) =
 		frame && frame->symbol ? sliced_frame__new(&f->view, f->stack, frame) : NULL;
-	bool calls = false;
 
 	if (!m || frame__is(frame, "main"))
 		return (struct no_return){};
@@ -267,8 +269,8 @@ static struct no_return check_loop(const struct facts *f, const struct frame *fr
 		     .value)
 		return (struct no_return){};
 	/* A thread's function returns a pointer, and may well be meant not to. */
-	calls |= frame == vec__last(&f->stack->frames) || frame__is_plumbing(frame + 1);
-	return (struct no_return){ calls ? MAY_SERVE_FOR_EVER : LOOPS_FOR_EVER, frame->function };
+	may_serve = (calls && !walks_array) || frame == vec__last(&f->stack->frames) || frame__is_plumbing(frame + 1);
+	return (struct no_return){ may_serve ? MAY_SERVE_FOR_EVER : LOOPS_FOR_EVER, frame->function };
 }
 
 struct no_return no_return__find(const struct facts *f)
@@ -282,5 +284,5 @@ struct no_return no_return__find(const struct facts *f)
 		return check_bad_return(f);
 	for (size_t i = 0; !found.how && i < min(f->stack->frames.nr, MAX_FRAMES + 0UL); i++)
 		found = check_frame(f, &f->stack->frames.at[i]);
-	return found.how ? found : check_loop(f, find_runaway(f));
+	return found.how ? found : check_loop(f);
 }

@@ -12,7 +12,7 @@ struct no_return {
 		RETURNS,
 		RAN_OFF_END,
 		/* The loop that ran out of bounds is in a function with no way out. */
-		LOOPS_FOR_EVER, /* it calls nothing, so it can have no other purpose */
+		LOOPS_FOR_EVER, /* it calls nothing, or reads through an array with no test */
 		MAY_SERVE_FOR_EVER,
 	} how;
 	const char *function;

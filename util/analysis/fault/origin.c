@@ -124,7 +124,7 @@ static struct dead_frame check_stack(const struct facts *f, const struct link *l
 	/* A loop's pointer may be biased to below the array that it goes through. */
 	u64 highest = max(link->base.value, link->address.known ? link->address.value : 0), sp;
 
-	if (thread == f->thread)
+	if (thread && thread == f->thread)
 		return check_own_stack(f, link, highest);
 	if (!thread || link->may_have_called || !registers__has(&thread->regs, f->arch->sp))
 		return (struct dead_frame){};
