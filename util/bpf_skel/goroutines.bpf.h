@@ -45,7 +45,7 @@ static long list_search_step(u32 i, struct capture_loop *loop)
 /* Plans the next, from each end in turn. Returns false after the last. */
 __noinline int plan_next_goroutine(struct goroutine_walk *walk, struct plan *plan)
 {
-	u64 seen, slot, g;
+	u64 seen, slot, g, status;
 	bool is_parked;
 
 	if (!walk || !plan || walk->nr_seen >= walk->nr || walk->nr_seen >= GO_MAX_LISTED ||
@@ -54,7 +54,8 @@ __noinline int plan_next_goroutine(struct goroutine_walk *walk, struct plan *pla
 	seen = walk->nr_seen++;
 	slot = walk->array + GO_LISTED_INDEX(seen, walk->nr) * sizeof(u64);
 	g = user_word(slot);
-	is_parked = GO_IS_PARKED(user_word(g + walk->id_offset - sizeof(u64)));
+	status = user_word(g + walk->id_offset - sizeof(u64));
+	is_parked = GO_IS_PARKED(status);
 	plan_begin(plan);
 	if (!seen)
 		plan_bytes(plan, walk->at, 2 * sizeof(u64));

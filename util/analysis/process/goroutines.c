@@ -44,8 +44,9 @@ void goroutines__init(struct goroutines *goroutines, const struct view *view)
 			    GO_G_ID_FIRST;
 	for (u64 seen = 0; seen < min(nr, GO_MAX_LISTED) && nr_parked < GO_MAX_PARKED; seen++) {
 		u64 g = memory__word(memory, array + GO_LISTED_INDEX(seen, nr) * WORD_SIZE);
+		u64 status = memory__word(memory, g + id_offset - WORD_SIZE);
 
-		if (!GO_IS_PARKED(memory__word(memory, g + id_offset - WORD_SIZE)))
+		if (!GO_IS_PARKED(status))
 			continue;
 		add_goroutine(goroutines, view, g, memory__word(memory, g + id_offset));
 		nr_parked++;

@@ -18,8 +18,7 @@
 #define GO_MAIN_ID    1
 
 /* The statuses of a goroutine that lives, and is on no thread: runnable, waiting, preempted. */
-#define GO_IS_PARKED(status) \
-	(((status)&0xfff) < 10 && (1 << 1 | 1 << 4 | 1 << 9) >> ((status)&0xf) & 1)
+#define GO_IS_PARKED(word) ((__u8)(word) == 1 || (__u8)(word) == 4 || (__u8)(word) == 9)
 
 /* How many goroutines are looked at, half from each end of the list; and how many are kept. */
 #define GO_MAX_LISTED		  4096
