@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
 	{ "record", cmd_record, "capture crashes, and what led to them, to a file" },
 	{ "report", cmd_report, "explain the crashes in a recording, or a core file" },
+	{ "chase", cmd_chase, "run a command again, until the line of its memory bug is found" },
 	{ "snapshot", cmd_snapshot, "show where the threads of a live process are" },
 	{ "top", cmd_top, "watch crashes live" },
 	{ "script", cmd_script, "print every recorded event, in order" },

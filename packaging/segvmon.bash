@@ -19,7 +19,7 @@ _segvmon() {
 	[ "$option" != = ] || option=${COMP_WORDS[COMP_CWORD - 2]}
 	[ "$word" != = ] || word=
 	if [ "$COMP_CWORD" = 1 ]; then
-		words='record report snapshot top script export check'
+		words='record report chase snapshot top script export check'
 	elif [[ $word = -* ]]; then
 		words=$("${COMP_WORDS[0]}" "${COMP_WORDS[1]}" -h 2>/dev/null | sed -En 's/^ +(-., )?(--[a-z-]+).*/\2/p')
 	else

@@ -74,7 +74,8 @@ layers() {
 		render base model runtimes format analysis
 		read base model arch sandbox runtimes format store code source analysis render
 		record base model arch sandbox heap_shim bpf_skel format store capture source analysis render read
-		cmd base model sandbox format store capture render read record
+		chase base heap_shim capture analysis read record
+		cmd base model sandbox format store capture render read record chase
 	EOF
 }
 
@@ -145,7 +146,7 @@ test_stored_recordings_are_read_sealed() {
 test_manual_has_every_option() {
 	local command option
 
-	for command in record report snapshot top script export check; do
+	for command in record report chase snapshot top script export check; do
 		sed -n "s|^include::\(.*\)\[\]|$TOP/Documentation/\1|p" "$TOP/Documentation/segvmon-$command.txt" |
 			xargs cat "$TOP/Documentation/segvmon-$command.txt" >page
 		for option in $(segvmon $command -h | grep -oP '^ +(-., )?\K--[a-z-]+'); do

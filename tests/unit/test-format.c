@@ -182,6 +182,30 @@ static void random_context(u64 *seed, struct snapshot *snapshot)
 	}
 }
 
+static void random_call(u64 *seed, struct logged_free *call)
+{
+	call->address = call->check_word = call->flags = 0;
+	settle_registers(&call->regs);
+	random_region(seed, &call->stack);
+}
+
+static void random_chase(u64 *seed, struct chase_evidence *chase)
+{
+	scramble(seed, &chase->roots, sizeof(chase->roots));
+	scramble(seed, &chase->watched, sizeof(chase->watched));
+	chase->roots.stack_start |= 1;
+	chase->watched.address |= 1;
+	name(seed, chase->watched.comm);
+	random_call(seed, &chase->watched.last);
+	several(seed)
+	{
+		struct guarded_block *block = random_item(seed, &chase->blocks);
+
+		random_call(seed, &block->allocated);
+		random_call(seed, &block->freed);
+	}
+}
+
 static void random_crash(u64 *seed, struct snapshot *snapshot)
 {
 	*snapshot = (struct snapshot){};
@@ -192,6 +216,7 @@ static void random_crash(u64 *seed, struct snapshot *snapshot)
 	snapshot->process.cgroup = xstrdup(random_text(seed, SIZE_MAX));
 	random_space(seed, &snapshot->space);
 	random_context(seed, snapshot);
+	random_chase(seed, &snapshot->chase);
 	several(seed)
 	{
 		struct map_change *change = random_item(seed, &snapshot->changes);
@@ -268,6 +293,8 @@ static void random_metadata(u64 *seed, struct metadata *metadata)
 #define same_name(x, y)	  same_string(x, y, name)
 #define same_site(x, y)	  same_string(x, y, module.path)
 #define same_change(x, y) same_region(&(x)->stack, &(y)->stack)
+#define same_block(x, y) \
+	(same_change(&(x)->allocated, &(y)->allocated), same_change(&(x)->freed, &(y)->freed))
 #define same_sender(x, y) same_space(&(x)->space, &(y)->space)
 
 static void same_region(const struct region *x, struct region *y)
@@ -322,6 +349,8 @@ static void same_crash(struct snapshot *x, struct snapshot y)
 	same_list(x, &y, jit_symbols, same_name);
 	same_list(x, &y, formats.list, same_format);
 	same_list(x, &y, heap.frees, same_change);
+	same_list(x, &y, chase.blocks, same_block);
+	same_change(&x->chase.watched.last, &y.chase.watched.last);
 	same_list(x, &y, invocations, has_no_pointers);
 	same_list(x, &y, noted_symbols, same_name);
 	same_string(x, &y, context.cwd);

@@ -53,6 +53,8 @@ enum section_type {
 	SECTION_ENVIRONMENT, /* its whole size in a word, and some of it; never stored */
 	SECTION_HEAP, /* struct heap_roots */
 	SECTION_FREE, /* struct free_entry */
+	SECTION_CHASE, /* struct chase_roots */
+	SECTION_GUARDED, /* struct guard_record */
 };
 
 /* Whose evidence a section is. */

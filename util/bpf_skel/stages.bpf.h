@@ -11,6 +11,7 @@
 #define SEGVMON_STAGES_BPF_H
 
 #include "crash.bpf.h"
+#include "guards.bpf.h"
 
 #define STAGE_BIT(stage) (1U << STAGE_##stage)
 /* Of the whole process, and so only for the first of its threads that is captured. */
@@ -181,6 +182,7 @@ static __always_inline void run_scripts(void *ctx, struct scratch *s, struct cra
 static __always_inline void run_pointees(void *ctx, struct scratch *s, struct crash_sample *crash)
 {
 	push_pointees(ctx, &s->out, s->user, &crash->death);
+	push_guarded(ctx, &s->out, s->user);
 }
 
 /* A thread that has crashed lists the others. One of those has only itself due. */

@@ -139,11 +139,13 @@ int capture__open(struct capture *capture, const struct capture_options *options
 	capture->block = (struct block){ .skeleton = capture->skeleton,
 					 .signals = options->signals ?: core_signals() };
 	return open_rings(capture, sizes) ?:
+		       aim__watch(&options->aim, &capture->watch, &options->target.pids, options->is_command) ?:
 		       tracepoints__attach(&options->tracepoints, capture->skeleton);
 }
 
 void capture__close(struct capture *capture)
 {
+	watch__close(&capture->watch);
 	lbr_followers__exit(&capture->lbr_followers);
 	rings__close(&capture->rings);
 	skeleton__delete(capture->skeleton);

@@ -6,6 +6,7 @@
 #ifndef SEGVMON_CAPTURE_CAPTURE_H
 #define SEGVMON_CAPTURE_CAPTURE_H
 
+#include "capture/aim.h"
 #include "capture/block.h"
 #include "capture/rings.h"
 #include "capture/target.h"
@@ -30,6 +31,7 @@ struct capture_options {
 	bool stack_size_is_given; /* and so no more is copied of a deep stack */
 	u64 off_cpu_ns; /* 0 for off */
 	bool block;
+	struct aim aim;
 };
 
 struct capture {
@@ -37,6 +39,7 @@ struct capture {
 	struct skeleton *skeleton;
 	struct rings rings;
 	struct block block;
+	struct watch watch;
 	const char *no_lbr; /* why, or NULL */
 	struct lbr_followers lbr_followers;
 };

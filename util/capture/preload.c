@@ -88,7 +88,7 @@ static bool gains_rights(int fd, const struct stat *st)
 	       (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0);
 }
 
-char *preload__for_command(const char *library, const char *command)
+static const char *find_obstacle(const char *command, enum linking *linking)
 {
 	static const char *const reasons[] = {
 		[LINKED_STATICALLY] =
@@ -96,22 +96,74 @@ char *preload__for_command(const char *library, const char *command)
 		[LINKED_TO_MUSL] = "uses musl, and the library to preload is for glibc",
 		[LINKED_AS_32_BIT] = "is a 32-bit program, and the library to preload is 64-bit",
 	};
-	const char *before = getenv("LD_PRELOAD") ?: "", *reason;
 	char *path __free = find_program(command);
 	struct stat st;
 	int fd __close = path ? open_regular(path, &st) : -1;
-	enum linking linking = fd >= 0 ? linking_of(fd) : LINKED_TO_GLIBC;
 
-	reason = reasons[linking];
-	if (!reason && fd >= 0 && gains_rights(fd, &st))
-		reason = "is setuid or setgid, or has capabilities, so the loader ignores "
-			 "LD_PRELOAD";
+	*linking = fd >= 0 ? linking_of(fd) : LINKED_TO_GLIBC;
+	if (!reasons[*linking] && fd >= 0 && gains_rights(fd, &st))
+		return "is setuid or setgid, or has capabilities, so the loader ignores LD_PRELOAD";
+	return reasons[*linking];
+}
+
+const char *preload__obstacle(const char *command)
+{
+	return find_obstacle(command, &(enum linking){ LINKED_TO_GLIBC });
+}
+
+static bool defines_free(Elf *elf)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		GElf_Sym symbol;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+			continue;
+		for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+			if (symbol.st_shndx != SHN_UNDEF &&
+			    !strcmp(elf_strptr(elf, header.sh_link, symbol.st_name) ?: "", "free"))
+				return true;
+		}
+		return false;
+	}
+	return true;
+}
+
+static bool may_be_allocator(const char *name, size_t length)
+{
+	char *path __free = xstrndup(name, length);
+	struct stat st;
+	int fd __close = strchr(path, '/') ? open_regular(path, &st) : -1;
+	Elf *elf = fd >= 0 && elf_version(EV_CURRENT) ? elf_begin(fd, ELF_C_READ, NULL) : NULL;
+	bool may = !elf || defines_free(elf);
+
+	elf_end(elf);
+	return may;
+}
+
+/* Ours goes in front of an allocator, and behind what only passes requests on, or changes them. */
+static char *join(const char *library, const char *others)
+{
+	const char *rest = others + strspn(others, ": ");
+
+	while (*rest && !may_be_allocator(rest, strcspn(rest, ": "))) {
+		rest += strcspn(rest, ": ");
+		rest += strspn(rest, ": ");
+	}
+	return xasprintf("%.*s%s%s%s%s", (int)(rest - others), others, *others && !*rest ? ":" : "",
+			 library, *rest ? ":" : "", rest);
+}
+
+char *preload__for_command(const char *library, const char *command)
+{
+	enum linking linking;
+	const char *reason = find_obstacle(command, &linking);
+
 	if (reason)
 		say("warning: --heap cannot log the frees of %s, which %s; its crashes are still "
 		    "recorded",
 		    command, reason);
 	if (linking == LINKED_TO_MUSL || linking == LINKED_AS_32_BIT)
 		return NULL;
-	/* First, so that it is in front of an allocator that is preloaded too. */
-	return xasprintf("%s%s%s", library, *before ? ":" : "", before);
+	return join(library, getenv("LD_PRELOAD") ?: "");
 }

@@ -5,6 +5,8 @@
 
 /* The library's path, for the caller to free; or logs the error and returns NULL. */
 char *preload__find_library(void);
+/* Why @command will not take the library, to follow its name in a sentence; or NULL. */
+const char *preload__obstacle(const char *command);
 /*
  * The value of LD_PRELOAD for @command, for the caller to free. It warns if that program will not
  * take the library, and gives NULL if the attempt would do harm.

@@ -5,6 +5,7 @@
 
 int cmd_record(int argc, const char **argv);
 int cmd_report(int argc, const char **argv);
+int cmd_chase(int argc, const char **argv);
 int cmd_snapshot(int argc, const char **argv);
 int cmd_top(int argc, const char **argv);
 int cmd_script(int argc, const char **argv);

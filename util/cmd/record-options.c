@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "capture/preload.h"
 #include "capture/requirements.h"
+#include "chase/clues.h"
 #include "model/limits.h"
 #include "model/signals.h"
 #include "store/buildid-cache.h"
@@ -21,6 +22,7 @@
 struct pending {
 	bool all, off_cpu, verbose;
 	u64 max_files;
+	const char *chase;
 	struct strings tracepoints;
 };
 
@@ -190,6 +192,47 @@ static void check_sinks(const struct recorder_options *options)
 		bad_usage("-o, --events and --metrics each need a place of their own");
 }
 
+/* A running process can only be watched. Returns 0, or the exit status. */
+static int read_lead(struct lead *lead, const char *path, const struct recorder_options *options)
+{
+	struct clues clues;
+
+	if (access(path, F_OK))
+		bad_usage(
+			"bad value '%s' for --chase: expected a recording, a core, or a lead such "
+			"as guard:17-24",
+			path);
+	if (clues__read(&clues, path, options->cache_dir))
+		return EXIT_RECORDER_FAILED;
+	if (!clues.id)
+		bad_usage("%s has no crash to take a lead from; try --chase guard:all", path);
+	if (clues.head.has_guilty)
+		bad_usage("%s names the guilty line already; see segvmon report -i %s", path, path);
+	*lead = clues.head.plan->kind ? *clues.head.plan : lead__of_all(LEAD_GUARD);
+	for (int i = 0; i < MAX_LEADS && !options->command && lead__guards(lead); i++)
+		*lead = clues.head.plan[i].kind == LEAD_WATCH ? clues.head.plan[i] : *lead;
+	say("the lead is %s", lead__text(lead).s);
+	return 0;
+}
+
+static int take_aim(struct recorder_options *options, const char *value)
+{
+	struct lead *lead = &options->capture.aim.lead;
+	int status;
+
+	if (!options->command && options->capture.target.pids.list.nr != 1)
+		bad_usage("--chase is for a command, or for one process with -p");
+	if (!options->capture.stack_size)
+		bad_usage("--chase needs the target's memory, which --stack-size 0 forbids");
+	status = lead__parse(lead, value) ? 0 : read_lead(lead, value, options);
+	if (lead__guards(lead) && !options->command)
+		bad_usage("guards cannot be put into a running process; restart it with "
+			  "LD_PRELOAD=%s " LEAD_VARIABLE "=%s, and record it without --chase",
+			  preload__find_library() ?: "libsegvmon-heap.so", lead__text(lead).s);
+	options->heap |= lead__guards(lead);
+	return status;
+}
+
 static int finish(struct recorder_options *options, const struct pending *pending)
 {
 	struct capture_options *capture = &options->capture;
@@ -209,6 +252,8 @@ static int finish(struct recorder_options *options, const struct pending *pendin
 	options->rotation.spare_rare = options->site_count;
 	options->cache_dir = cache_directory(options->cache_dir);
 	options->viewer.cache = options->cache_dir;
+	if (pending->chase && take_aim(options, pending->chase))
+		return EXIT_RECORDER_FAILED;
 	err = target__resolve(&capture->target);
 	if (!err && requirements__check())
 		return EXIT_RECORDER_FAILED;
@@ -236,6 +281,8 @@ int recorder_options__parse(struct recorder_options *options, int argc, const ch
 			    "go on until the command's last descendant has ended"),
 		OPT_BOOLEAN(0, "heap", &options->heap,
 			    "log the command's frees, to name who freed a block"),
+		OPT_STRING(0, "chase", &pending.chase, "file|lead",
+			   "guard blocks or watch a word, as a crash's lead says"),
 		OPT_STRING('o', "output", &options->output, "file", "write the recording here"),
 		OPT_STRING(0, "events", &options->viewer.events, "file|-|journal",
 			   "write a line of JSON for each crash, with no values in it"),

@@ -143,6 +143,13 @@ static const char *read_of_context(struct decoder *d, struct section_2 *section)
 		fields__taken(&section->fields, &snapshot->taken);
 	} else if (section->type == STORED_HEAP) {
 		fields__heap(&section->fields, &snapshot->heap.roots);
+	} else if (section->type == STORED_CHASE) {
+		fields__chase(&section->fields, &snapshot->chase.roots);
+	} else if (section->type == STORED_GUARDED) {
+		fields__guarded(&section->fields,
+				vec__push(&snapshot->chase.blocks, (struct guarded_block){}));
+	} else if (section->type == STORED_WATCHED) {
+		fields__watched(&section->fields, &snapshot->chase.watched);
 	} else if (section->type == STORED_FREE) {
 		fields__free(&section->fields,
 			     vec__push(&snapshot->heap.frees, (struct logged_free){}));

@@ -70,6 +70,16 @@ static void add_context(struct encoder *e, const struct snapshot *snapshot)
 		add(e, STORED_OTHER_THREAD, thread->tid, fields__other_thread, thread);
 }
 
+static void add_chase(struct encoder *e, const struct chase_evidence *chase)
+{
+	if (chase->roots.stack_start || chase->roots.flags)
+		add(e, STORED_CHASE, 0, fields__chase, &chase->roots);
+	vec__for_each(block, &chase->blocks)
+		add(e, STORED_GUARDED, 0, fields__guarded, block);
+	if (chase->watched.address)
+		add(e, STORED_WATCHED, 0, fields__watched, &chase->watched);
+}
+
 static void add_scripts(struct encoder *e, const struct snapshot *snapshot)
 {
 	vec__for_each(found, &snapshot->invocations)
@@ -103,6 +113,7 @@ void snapshot__encode(const struct snapshot *snapshot, struct buffer *to)
 		add(&e, STORED_JIT_SYMBOL, 0, fields__jit_symbol, symbol);
 	add_formats(&e, &snapshot->formats);
 	add_context(&e, snapshot);
+	add_chase(&e, &snapshot->chase);
 	add_scripts(&e, snapshot);
 	vec__for_each(symbol, &snapshot->noted_symbols)
 		add(&e, STORED_NOTED_SYMBOL, 0, fields__noted_symbol, symbol);

@@ -41,6 +41,8 @@ const char *snapshot__exceeded_limit(const struct snapshot *snapshot)
 		return "it has more than 1024 map changes";
 	if (snapshot->heap.frees.nr > MAX_CRASH_FREES)
 		return "it has more than 256 frees";
+	if (snapshot->chase.blocks.nr > MAX_GUARDED_BLOCKS)
+		return "it has more than 16 guarded blocks";
 	if (snapshot->jit_symbols.nr > MAX_JIT_SYMBOLS)
 		return "it has more than 16384 JIT symbols";
 	if (snapshot->noted_symbols.nr > MAX_NOTED_SYMBOLS)

@@ -303,6 +303,47 @@ void fields__free(struct fields *fields, struct logged_free *entry)
 	bytes_of_region(fields, &entry->stack);
 }
 
+void fields__chase(struct fields *fields, struct chase_roots *roots)
+{
+	number(roots->heap_start);
+	number(roots->stack_start);
+	number(roots->flags);
+	number(roots->pool_start);
+	number(roots->pool_end);
+	number(roots->complaint);
+	number(roots->complaint_address);
+}
+
+static void call_fields(struct fields *fields, struct logged_free *call)
+{
+	number(call->tai);
+	number(call->ns_tid);
+	fields__registers(fields, &call->regs);
+	number(call->stack.address);
+	bytes_of_region(fields, &call->stack);
+}
+
+void fields__guarded(struct fields *fields, struct guarded_block *block)
+{
+	number(block->address);
+	number(block->size);
+	number(block->start);
+	number(block->end);
+	number(block->flags);
+	call_fields(fields, &block->allocated);
+	call_fields(fields, &block->freed);
+}
+
+void fields__watched(struct fields *fields, struct watched_word *word)
+{
+	number(word->address);
+	number(word->may_have_missed);
+	number(word->is_after);
+	number(word->tid);
+	name(word->comm);
+	call_fields(fields, &word->last);
+}
+
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol)
 {
 	number(symbol->start);

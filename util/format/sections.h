@@ -39,6 +39,9 @@ enum stored_section {
 	STORED_SCRIPT_TEXT,
 	STORED_NOTED_SYMBOL,
 	STORED_TAKEN,
+	STORED_CHASE,
+	STORED_GUARDED,
+	STORED_WATCHED,
 	NR_STORED_SECTIONS,
 };
 
@@ -62,6 +65,9 @@ void fields__taken(struct fields *fields, u64 *taken);
 void fields__last_words(struct fields *fields, struct last_words *words);
 void fields__heap(struct fields *fields, struct heap_roots *roots);
 void fields__free(struct fields *fields, struct logged_free *entry);
+void fields__chase(struct fields *fields, struct chase_roots *roots);
+void fields__guarded(struct fields *fields, struct guarded_block *block);
+void fields__watched(struct fields *fields, struct watched_word *word);
 void fields__jit_symbol(struct fields *fields, struct jit_symbol *symbol);
 void fields__invocation(struct fields *fields, struct invocation *invocation);
 void fields__noted_symbol(struct fields *fields, struct noted_symbol *symbol);

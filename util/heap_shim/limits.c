@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The calls with which a program limits itself in ways that the log would run into. */
+/* The calls with which a program limits itself in ways that the log or the guards would run into.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "heap_shim/shim.h"
+#include "heap_shim/guards.h"
 
 /* With fixed arguments, which are passed on whether they mean anything or not. */
 typedef long variadic_fn(long, long, long, long, long, long, long);
@@ -43,6 +44,8 @@ long own_prctl(long option, long a, long b, long c, long d, long e, long f)
 		limits__start();
 	if (forbids_counter((int)option, a))
 		log__stop_counting();
+	if ((int)option == PR_SET_SECCOMP)
+		pool__stop();
 	return real.prctl(option, a, b, c, d, e, f);
 }
 
@@ -53,11 +56,14 @@ long own_syscall(long nr, long a, long b, long c, long d, long e, long f)
 	if ((nr == SYS_seccomp && (int)a == SECCOMP_SET_MODE_STRICT) ||
 	    (nr == SYS_prctl && forbids_counter((int)a, b)))
 		log__stop_counting();
+	if ((nr == SYS_seccomp && (unsigned int)a <= SECCOMP_SET_MODE_FILTER) ||
+	    (nr == SYS_prctl && (int)a == PR_SET_SECCOMP))
+		pool__stop();
 	return real.syscall(nr, a, b, c, d, e, f);
 }
 
-/* Returns the size of all the mappings but the log, or 0. Locks them unless @flags is -1. */
-static size_t lock_all_but_log(int flags)
+/* Returns the size of all the mappings but our own, or 0. Locks them unless @flags is -1. */
+static size_t lock_the_programs(int flags)
 {
 	int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC), column = 0;
 	__u64 range[2] = {};
@@ -74,7 +80,8 @@ static size_t lock_all_but_log(int flags)
 						(*at <= '9' ? *at - '0' : *at - 'a' + 10);
 			if (*at != '\n')
 				continue;
-			if (range[0] - shim.log >= sizeof(struct free_log)) {
+			if ((!shim.log || range[0] - shim.log >= sizeof(struct free_log)) &&
+			    !pool__owns(range[0])) {
 				total += range[1] - range[0];
 				if (flags >= 0)
 					syscall(SYS_mlock2, range[0], range[1] - range[0], flags);
@@ -89,23 +96,28 @@ static size_t lock_all_but_log(int flags)
 /* The kernel would count the log against RLIMIT_MEMLOCK, which is usually less than its size. */
 EXPORTED int mlockall(int flags)
 {
+	/* Or all of the pool's tables would be faulted in. */
+	int lazily = guards__are_on() && (flags & MCL_CURRENT) ? MCL_ONFAULT : 0;
 	struct rlimit limit;
 	size_t total;
 
 	if (!real.mlockall)
 		limits__start();
-	if (!real.mlockall(flags)) {
+	pool__stop();
+	if (!real.mlockall(flags | lazily)) {
 		if (shim.log)
 			munlock((void *)shim.log, sizeof(struct free_log));
-		return 0;
-	}
-	if (errno != ENOMEM || !shim.log)
+		if (!lazily)
+			return 0;
+	} else if (errno != ENOMEM || (!shim.log && !lazily)) {
 		return -1;
-	total = lock_all_but_log(-1);
-	if (!total || getrlimit(RLIMIT_MEMLOCK, &limit) || total > limit.rlim_cur) {
-		errno = ENOMEM;
-		return -1;
+	} else {
+		total = lock_the_programs(-1);
+		if (!total || getrlimit(RLIMIT_MEMLOCK, &limit) || total > limit.rlim_cur) {
+			errno = ENOMEM;
+			return -1;
+		}
 	}
-	lock_all_but_log(flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
+	lock_the_programs(flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
 	return flags & MCL_FUTURE ? real.mlockall(flags & ~MCL_CURRENT) : 0;
 }

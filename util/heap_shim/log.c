@@ -63,6 +63,13 @@ void log__start(__u64 flags)
 	shim.log = (__u64)start;
 }
 
+void log__stop(void)
+{
+	munmap((void *)shim.log, sizeof(struct free_log));
+	shim.flags &= ~FREE_LOG_KEPT;
+	shim.log = 0;
+}
+
 /*
  * A thread's descriptor lies at the top of its stack, and holds that stack's address and size.
  * pthread_getattr_np() would tell too, but it allocates, locks and makes a system call.
@@ -215,6 +222,12 @@ void log__note_bad_link(__u64 tag, __u64 link)
 		return;
 	note_entry(NOTED_LINK_WRITTEN, entry, FREE_LINK_WRITTEN | FREE_REUSED);
 	shim.noted[NOTED_LINK_WRITTEN].check_word = link;
+}
+
+struct moment log__moment(__u64 sp)
+{
+	look_at_the_clock(is_coarse ? 0 : read_ticks());
+	return (struct moment){ self.tai, readable_above(sp), self.tid };
 }
 
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)

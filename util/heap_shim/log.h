@@ -64,6 +64,7 @@ enum noted_free {
 struct shim_state {
 	__u64 log; /* the address of a struct free_log, or 0 */
 	__u64 flags; /* enum free_log_flag */
+	__u64 guards; /* the address of a struct guard_pool, or 0 */
 	struct free_entry noted[NR_NOTED_FREES];
 };
 

@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* C's allocation functions. Each tells the log, and leaves the work to the real one. */
+/* C's allocation functions. Unless its block is a guarded one, each tells the log and leaves the
+ * work to the real one. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
-#include "heap_shim/shim.h"
+#include "heap_shim/guards.h"
 
 #define EARLY_BYTES (16 * 1024UL)
 
 #define FUNCTIONS(X) \
 	X(malloc)    \
 	X(calloc)    \
-	X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc)
+	X(realloc)   \
+	X(free)      \
+	X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc) X(pvalloc) X(malloc_usable_size)
 
 #define AS_POINTER(name) typeof(name) *name; /* NOLINT(bugprone-macro-parentheses) */
 static struct {
@@ -72,6 +78,7 @@ __attribute__((constructor)) void shim__start(void)
 		log__start(FREE_LOG_OTHER_ALLOCATOR);
 	else /* Its blocks may not even be readable. */
 		shim.flags = FREE_LOG_OTHER_ALLOCATOR;
+	guards__start();
 	/* The first call makes the message of a lookup that failed, and the second drops it. */
 	while (dlerror())
 		continue;
@@ -84,30 +91,75 @@ __attribute__((constructor)) void shim__start(void)
 
 EXPORTED void *malloc(size_t size)
 {
-	return IS_READY() ? LOGGED(real.malloc(size), size) : allocate_early(size);
+	return IS_READY() ? GUARDED(size) ?: LOGGED(real.malloc(size), size) : allocate_early(size);
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
-	return IS_READY() ? LOGGED(real.calloc(nmemb, size), nmemb * size) :
-			    allocate_early(nmemb * size);
+	size_t total;
+
+	if (__builtin_mul_overflow(nmemb, size, &total))
+		total = -1;
+	if (!IS_READY())
+		return allocate_early(total);
+	return GUARDED(total, .is_zeroed = true) ?: LOGGED(real.calloc(nmemb, size), total);
 }
 
 EXPORTED void free(void *ptr)
 {
 	if (is_early(ptr) || !IS_READY())
 		return;
+	if (guards__have(ptr)) {
+		guards__free(ptr, THIS_CALLER, 0);
+		return;
+	}
 	log__free(ptr, THIS_CALLER, 0);
 	real.free(ptr);
 }
 
+EXPORTED size_t malloc_usable_size(void *ptr)
+{
+	if (is_early(ptr) || !IS_READY())
+		return 0;
+	return guards__have(ptr) ? guards__size_of(ptr) : real.malloc_usable_size(ptr);
+}
+
+/* Returns false if neither block is a guarded one. One that is always moves. */
+static bool move_guarded(void **block, size_t size, struct caller caller)
+{
+	void *old = *block, *new = NULL;
+	bool is_guarded = guards__have(old), is_wanted = size || !old;
+	size_t had = is_guarded ? guards__size_of(old) : 0;
+
+	if (is_wanted)
+		new = guards__replace(old, size, caller);
+	if (!new && !is_guarded)
+		return false;
+	if (!new &&is_wanted)
+		new = log__allocation(real.malloc(size), size);
+	*block = new;
+	if (!old || (!new &&is_wanted))
+		return true;
+	if (new)
+		memcpy(new, old, MIN(is_guarded ? had : real.malloc_usable_size(old), size));
+	if (is_guarded) {
+		guards__free(old, caller, GUARDED_BY_REALLOC);
+	} else {
+		log__free(old, caller, FREE_BY_REALLOC);
+		real.free(old);
+	}
+	return true;
+}
+
 EXPORTED void *realloc(void *ptr, size_t size)
 {
+	void *block = ptr;
 	size_t had;
-	void *block;
 
 	if (is_early(ptr) || !IS_READY())
 		return NULL;
+	if (guards__are_on() && move_guarded(&block, size, THIS_CALLER))
+		return block;
 	if (!shim.log)
 		return real.realloc(ptr, size);
 	log__free(ptr, THIS_CALLER, FREE_BY_REALLOC);
@@ -125,10 +177,16 @@ EXPORTED void *realloc(void *ptr, size_t size)
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
+	void *block;
 	int err;
 
 	if (!IS_READY())
 		return ENOMEM;
+	block = alignment >= sizeof(void *) ? GUARDED(size, alignment) : NULL;
+	if (block) {
+		*memptr = block;
+		return 0;
+	}
 	if (!shim.log)
 		return real.posix_memalign(memptr, alignment, size);
 	err = real.posix_memalign(memptr, alignment, size);
@@ -139,17 +197,21 @@ EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-	return IS_READY() ? LOGGED(real.aligned_alloc(alignment, size), size) : NULL;
+	return IS_READY() ? GUARDED(size, alignment) ?:
+			    LOGGED(real.aligned_alloc(alignment, size), size) :
+			    NULL;
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-	return IS_READY() ? LOGGED(real.memalign(alignment, size), size) : NULL;
+	return IS_READY() ?
+		       GUARDED(size, alignment) ?: LOGGED(real.memalign(alignment, size), size) :
+		       NULL;
 }
 
 EXPORTED void *valloc(size_t size)
 {
-	return IS_READY() ? LOGGED(real.valloc(size), size) : NULL;
+	return IS_READY() ? GUARDED(size, getpagesize()) ?: LOGGED(real.valloc(size), size) : NULL;
 }
 
 EXPORTED void *pvalloc(size_t size)

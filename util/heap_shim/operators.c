@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * C++'s operators new and delete. The standard library's go through malloc() and free(), and are
- * passed straight on. An allocator's own, such as jemalloc's, do not, and are logged here.
+ * passed straight on. An allocator's own, such as jemalloc's, do not, and are logged or guarded
+ * here.
  */
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "heap_shim/shim.h"
+#include "heap_shim/guards.h"
 
 /* clang-format off */
 #define NEWS(X) \
@@ -39,15 +41,17 @@ static const struct real_operator *real_operator(int index)
 	return &real[index];
 }
 
-#define AS_NEW(name)                                                                     \
-	EXPORTED operator_fn name;                                                       \
-	void *name(void *first, size_t second, size_t third)                             \
-	{                                                                                \
-		const struct real_operator *next = real_operator(INDEX##name);           \
-                                                                                         \
-		if (!next->is_the_allocators || !shim.log)                               \
-			return next->call(first, second, third);                         \
-		return log__allocation(next->call(first, second, third), (size_t)first); \
+#define AS_NEW(name)                                                                              \
+	EXPORTED operator_fn name;                                                                \
+	void *name(void *first, size_t second, size_t third)                                      \
+	{                                                                                         \
+		const struct real_operator *next = real_operator(INDEX##name);                    \
+		void *block;                                                                      \
+                                                                                                  \
+		if (!next->is_the_allocators || (!shim.log && !guards__are_on()))                 \
+			return next->call(first, second, third);                                  \
+		block = GUARDED((size_t)first, strstr(#name, "align") ? second : 0);              \
+		return block ?: log__allocation(next->call(first, second, third), (size_t)first); \
 	}
 NEWS(AS_NEW) /* NOLINT */
 
@@ -57,6 +61,10 @@ NEWS(AS_NEW) /* NOLINT */
 	{                                                                      \
 		const struct real_operator *next = real_operator(INDEX##name); \
                                                                                \
+		if (next->is_the_allocators && guards__have(first)) {          \
+			guards__free(first, THIS_CALLER, 0);                   \
+			return NULL;                                           \
+		}                                                              \
 		if (next->is_the_allocators)                                   \
 			log__free(first, THIS_CALLER, 0);                      \
 		return next->call(first, second, third);                       \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The parts of the library that --heap preloads. It lives in other people's processes, so it
- * links only libc, takes no lock, and once started makes no system call.
+ * links only libc and takes no lock. Once started, it makes system calls only for guards.
  */
 #ifndef SEGVMON_HEAP_SHIM_SHIM_H
 #define SEGVMON_HEAP_SHIM_SHIM_H
@@ -31,7 +31,16 @@ void shim__start(void);
 void operators__start(const void *free);
 bool is_in_same_object(const void *a, const void *b);
 
+struct moment {
+	__u64 tai;
+	__u64 readable; /* how much of the stack is, from the caller's pointer up */
+	__u32 tid;
+};
+
+struct moment log__moment(__u64 sp);
 void log__start(__u64 flags);
+/* Only before the first allocation. */
+void log__stop(void);
 /* The program is about to forbid itself the CPU's counter. */
 void log__stop_counting(void);
 /* Finds the functions that limits.c stands in front of. */

@@ -227,6 +227,29 @@ static const struct report_field culprit[] = {
 	{},
 };
 
+#undef OWNER
+#define OWNER struct report_block
+static const struct report_field block[] = {
+	FIELD("address", address, HEX, 0),
+	FIELD("size", size, NUMBER, 0),
+	{},
+};
+
+#undef OWNER
+#define OWNER struct report_guilty
+static const struct report_field guilty[] = {
+	FIELD("function", function, TEXT, PUBLIC),
+	FIELD("file", file, TEXT, PUBLIC),
+	FIELD("line", line, NUMBER, PUBLIC | OR_NULL),
+	FIELD("how", how, TEXT, PUBLIC),
+	FIELD("source_line", source_line, TEXT, FOR_TEXT),
+	LIST_OF("frames", stack.frames, PUBLIC, frame),
+	LIST_OF("allocated", allocated.frames, PUBLIC, frame),
+	LIST_OF("freed", freed.frames, PUBLIC, frame),
+	OBJECT_OF("block", block, OR_NULL, block),
+	{},
+};
+
 /* No sentence is public, since any may quote a value. */
 #undef OWNER
 #define OWNER struct report_cause
@@ -238,6 +261,10 @@ static const struct report_field cause[] = {
 	OBJECT_OF("culprit", culprit, PUBLIC | OR_NULL, culprit),
 	FIELD("confidence", confidence, TEXT, PUBLIC),
 	FIELD("expression", expression, TEXT, PUBLIC),
+	FIELD("lead", lead, TEXT, 0),
+	FIELD("chased", is_chased, FLAG, FOR_TEXT),
+	OBJECT_OF("guilty", guilty, PUBLIC | OR_NULL, guilty),
+	LIST_OF("last_writer", last_writer.frames, PUBLIC, frame),
 	{},
 };
 

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "model/delivery.h"
 #include "model/frame.h"
+#include "model/lead.h"
 
 #define REPORT_SCHEMA 1
 
@@ -94,6 +95,19 @@ struct report_event {
 	bool is_blamed;
 };
 
+/* The line that did the damage, which a chase has caught. */
+struct report_guilty {
+	bool is_known;
+	const char *function, *file;
+	u32 line;
+	const char *how, *source_line;
+	struct stack stack, allocated, freed;
+	struct report_block {
+		bool is_known;
+		u64 address, size;
+	} block;
+};
+
 struct report_cause {
 	const char *kind, *confidence, *summary;
 	struct texts evidence;
@@ -106,6 +120,12 @@ struct report_cause {
 		u64 tai;
 		struct stack stack;
 	} culprit;
+	const char *lead;
+	struct lead plan[MAX_LEADS]; /* all that is worth a run, best first; no output has it */
+	bool has_guards, has_block; /* and they have shown which block; likewise */
+	bool is_chased; /* so its reader needs no telling to */
+	struct report_guilty guilty;
+	struct stack last_writer; /* of a watched word, if that is not shown to be guilty */
 };
 
 struct report {

@@ -24,6 +24,7 @@ void snapshot__exit(struct snapshot *snapshot)
 	vec__for_each(sender, &snapshot->senders)
 		space__exit(&sender->space);
 	vec__exit(&snapshot->heap.frees);
+	vec__exit(&snapshot->chase.blocks);
 	vec__exit(&snapshot->invocations);
 	vec__exit(&snapshot->noted_symbols);
 	free(snapshot->context.cwd);

@@ -3,6 +3,7 @@
 #ifndef SEGVMON_MODEL_SNAPSHOT_H
 #define SEGVMON_MODEL_SNAPSHOT_H
 
+#include "model/chase.h"
 #include "model/context.h"
 #include "model/event.h"
 #include "model/heap.h"
@@ -123,6 +124,7 @@ struct snapshot {
 	struct process_context context;
 	struct last_words last_words;
 	struct heap_evidence heap;
+	struct chase_evidence chase;
 	VEC(struct thread_invocation) invocations; /* only from format 2; innermost first */
 	VEC(struct noted_symbol) noted_symbols;
 };

@@ -28,10 +28,20 @@ static void want_handled_counts(void *arg)
 	collector->wants_handled_counts = true;
 }
 
+static void *add_watched(void *arg, struct snapshot *snapshot)
+{
+	const struct collector *collector = arg;
+
+	if (collector->capture->options->aim.fixes_layout)
+		snapshot->chase.roots.flags |= RUN_OF_CHASE;
+	return watch__add_to(&collector->capture->watch, snapshot);
+}
+
 void collector__init(struct collector *collector, struct capture *capture, struct output *output,
 		     const struct session_options *options)
 {
-	struct session_source source = { watch_process, want_handled_counts, collector };
+	struct session_source source = { watch_process, want_handled_counts, collector,
+					 add_watched };
 	struct session_sink sink = output__sink(output);
 	struct host host;
 

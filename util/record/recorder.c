@@ -54,7 +54,7 @@ static int record(struct recorder *rec)
 	if (!collector__start(&rec->collector)) {
 		if (!options->command)
 			recorder__commit(rec);
-		if (!rec->output.err)
+		if (!rec->output.err && !options->is_quiet)
 			say_watching(&rec->capture, options->command ? &rec->workload : NULL);
 		/* So that it comes before the command's output, or the screen. */
 		log__flush(NSEC_PER_SEC / 10);
@@ -90,7 +90,9 @@ static int prepare_command(struct recorder *rec)
 	else if (viewer__is_live(&rec->viewer) || !strcmp(options->output, "-") ||
 		 !strcmp(options->viewer.events ?: "", "-"))
 		io = WORKLOAD_STDOUT_TO_STDERR;
-	err = workload__prepare(&rec->workload, options->command, io, preload);
+	err = aim__before_fork(&options->capture.aim, options->command, preload) ?:
+		      workload__prepare(&rec->workload, options->command, io, preload);
+	aim__after_fork(&options->capture.aim);
 	if (err)
 		return err;
 	vec__push(&options->capture.target.pids.list, rec->workload.pid);
@@ -162,7 +164,8 @@ static void say_last_words(const struct recorder *rec)
 		return;
 	warn_of_descendants(&rec->workload, &rec->descendants, rec->options->follow);
 	publisher__warn_of_losses(&rec->publisher);
-	say_totals(&rec->output, rec->collector.losses);
+	if (!rec->options->is_quiet)
+		say_totals(&rec->output, rec->collector.losses);
 }
 
 int recorder__run(struct recorder_options *options)

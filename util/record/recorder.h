@@ -15,6 +15,7 @@ struct recorder_options {
 	const char **command; /* or NULL */
 	bool follow; /* go on until its last descendant has ended */
 	bool heap; /* preload the library that logs frees */
+	bool is_quiet; /* no line at the start, and no totals */
 	const char *output; /* or NULL */
 	struct rotation_rule rotation;
 	const char *cache_dir;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/signals.h"
+#include "render/chase-text.h"
 #include "render/report-text.h"
 #include "render/stack-text.h"
 #include "runtimes/frames.h"
@@ -224,6 +225,7 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	page__wrap(page, STYLE_ALARM, report->cause.summary ?: "?");
 	page__newline(page);
 
+	report__put_guilty(page, report);
 	put_stacks(page, report);
 	report__put_threads(page, report);
 	report__put_goroutines(page, report);
@@ -244,5 +246,6 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	put_sentences(page, "Gaps", &report->gaps);
 	if (report->is_scrubbed)
 		put_what_is_left(page, report);
+	report__put_next(page, report);
 	page__newline(page);
 }

@@ -179,6 +179,15 @@ static void blank_values(struct withholder *w, const struct space *space, struct
 	stack->bytes = blank;
 }
 
+static void withhold_call(struct withholder *w, struct logged_free *call,
+			  const struct delivery *signal)
+{
+	if (!call->regs.known)
+		return;
+	blank_values(w, &w->snapshot->space, &call->stack);
+	withhold_registers(w->snapshot, &w->snapshot->space, &call->regs, signal);
+}
+
 /*
  * What their programs wished when these stacks were copied is no longer known. No variable is
  * ever read from them, so they all lose their values.
@@ -191,10 +200,14 @@ static void withhold_culprits(struct withholder *w)
 		blank_values(w, &snapshot->space, &change->stack);
 		withhold_registers(snapshot, &snapshot->space, &change->regs, NULL);
 	}
-	vec__for_each(entry, &snapshot->heap.frees) {
-		blank_values(w, &snapshot->space, &entry->stack);
-		withhold_registers(snapshot, &snapshot->space, &entry->regs, NULL);
+	vec__for_each(entry, &snapshot->heap.frees)
+		withhold_call(w, entry, NULL);
+	vec__for_each(block, &snapshot->chase.blocks) {
+		withhold_call(w, &block->allocated, NULL);
+		withhold_call(w, &block->freed, NULL);
 	}
+	/* Its pointers tell which variable the write was meant for. */
+	withhold_call(w, &snapshot->chase.watched.last, &(struct delivery){});
 	vec__for_each(sender, &snapshot->senders) {
 		const struct space *space = sender->pid == snapshot->process.pid ?
 						    &snapshot->space :

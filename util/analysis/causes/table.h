@@ -27,6 +27,10 @@ enum cause_trait {
 	X(sanitizer,		"sanitizer",		 NULL,		0) \
 	X(hang,			"hang",			 NULL,		0) \
 	X(none,			"none",			 NULL,		0) \
+	/* The guards of a chase have caught it. */ \
+	X(guard_overflow,	"buffer_overflow",	 NULL,		NEEDS_NO_HISTORY) \
+	X(guard_freed,		"use_after_free",	 NULL,		NEEDS_NO_HISTORY) \
+	X(guard_unset,		"unset_value",		 NULL,		NEEDS_NO_HISTORY) \
 	/* No instruction trapped. */ \
 	X(abort,		"abort",		 NULL,		0) \
 	X(out_of_memory,	"out_of_memory",	 NULL,		0) \

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/wait.h>
 
+#include "analysis/chase/chase.h"
 #include "analysis/identity/fingerprint.h"
 #include "analysis/report/build.h"
 #include "base/version.h"
@@ -199,8 +200,10 @@ void report__build(struct report *report, const struct analysis *analysis,
 		   const struct report_options *options)
 {
 	add_who(report, analysis);
-	if (options->extent >= REPORT_VERDICT)
-		report__add_verdict(report, analysis, &options->known);
+	if (options->extent < REPORT_VERDICT)
+		return;
+	report__add_verdict(report, analysis, &options->known);
+	report__add_chase(report, analysis);
 	if (options->extent < REPORT_STACKS)
 		return;
 	report__add_stacks(report, analysis, options->extent == REPORT_STACKS);

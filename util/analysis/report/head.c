@@ -76,6 +76,13 @@ void report_head__take(struct report_head *head, const struct report *report)
 	head->cause = causes ? (enum cause_id)__builtin_ctzll(causes) : CAUSE_unknown;
 	set_text(head->place, report->function);
 	set_text(head->summary, report->cause.summary);
+	memcpy(head->plan, report->cause.plan, sizeof(head->plan));
+	if (!head->plan->kind) /* A stored report has only the first. */
+		lead__parse(head->plan, report->cause.lead ?: "");
+	head->has_guards = report->cause.has_guards;
+	head->has_block = report->cause.has_block;
+	head->has_guilty = report->cause.guilty.is_known;
+	head->has_last_writer = report->cause.last_writer.frames.nr != 0;
 }
 
 void report_head__sanitize(struct report_head *head)
@@ -86,6 +93,10 @@ void report_head__sanitize(struct report_head *head)
 	terminate(head->host);
 	terminate(head->place);
 	terminate(head->summary);
+	for (struct lead *lead = head->plan; lead < head->plan + MAX_LEADS; lead++) {
+		terminate(lead->base);
+		lead->kind = min((u32)lead->kind, LEAD_WATCH);
+	}
 	head->outcome = min((u32)head->outcome, OUTCOME_RUNNING);
 	head->cause = min((u32)head->cause, CAUSE_unknown);
 	head->nr_unhandled = min(head->nr_unhandled, MAX_UNHANDLED);

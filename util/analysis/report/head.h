@@ -28,6 +28,8 @@ struct report_head {
 	enum cause_id cause;
 	struct signature signature;
 	char place[256], summary[1280];
+	struct lead plan[MAX_LEADS];
+	u32 has_guilty, has_last_writer, has_guards, has_block;
 };
 
 /* Takes what @report has, which may be as little as who it is of. */

@@ -76,6 +76,9 @@ static bool assemble(struct assembly *a)
 	}
 	vec__for_each(sender, &snapshot->senders)
 		memory__sort(&sender->space.memory);
+	if (session->source.add_watched)
+		vec__push(&a->copies.owned,
+			  session->source.add_watched(session->source.arg, snapshot));
 	snapshot__undo_clock_steps(snapshot, session->steps.at, session->steps.nr);
 	snapshot__settle_changes(snapshot);
 	if (deaths__are_echoed(&session->deaths, snapshot))

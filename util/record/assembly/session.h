@@ -32,6 +32,8 @@ struct session_source {
 	/* The next counts of handled signals must be complete. */
 	void (*want_handled_counts)(void *arg);
 	void *arg;
+	/* Adds what a watchpoint has seen, and returns what to free afterwards. May be NULL. */
+	void *(*add_watched)(void *arg, struct snapshot *snapshot);
 };
 
 struct session_options {

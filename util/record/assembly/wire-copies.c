@@ -5,6 +5,7 @@
 #include "bpf_skel/context-samples.h"
 #include "format/encode.h"
 #include "heap_shim/log.h"
+#include "heap_shim/pool.h"
 #include "model/limits.h"
 
 static void read_pieces(struct copies *copies, struct cursor *from)
@@ -35,6 +36,43 @@ static void read_free(struct snapshot *snapshot, struct cursor *from)
 	added->stack = (struct region){ entry.sp, from->at, min(from->left, entry.stack_size) };
 }
 
+static struct logged_free call_of(const struct arch *arch, const u8 *bytes)
+{
+	const size_t head = offsetof(struct guard_call, stack);
+	struct logged_free call;
+	struct guard_call from;
+
+	memcpy(&from, bytes, head);
+	call = (struct logged_free){ .tai = from.tai,
+				     .ns_tid = from.tid,
+				     .stack = { from.sp, bytes + head,
+						min(from.stack_size, GUARD_STACK) } };
+	registers__set(&call.regs, arch->ip, from.ip);
+	registers__set(&call.regs, arch->sp, from.sp);
+	registers__set(&call.regs, arch->fp, from.fp);
+	return call;
+}
+
+/* Several registers may have led to one record. */
+static void read_guarded(struct snapshot *snapshot, struct cursor *from)
+{
+	struct chase_evidence *chase = &snapshot->chase;
+	const struct arch *arch = snapshot->host.arch;
+	const u8 *bytes = from->at;
+	struct guarded_block *block;
+	struct guard_record record;
+
+	if (chase->blocks.nr == MAX_GUARDED_BLOCKS || !cursor__read(from, &record) ||
+	    chase_evidence__block_at(chase, record.start))
+		return;
+	block = vec__push(&chase->blocks,
+			  (struct guarded_block){ record.address, record.size, record.start,
+						  record.end, record.flags });
+	block->allocated = call_of(arch, bytes + offsetof(struct guard_record, allocated));
+	if (record.flags & GUARDED_FREED)
+		block->freed = call_of(arch, bytes + offsetof(struct guard_record, freed));
+}
+
 bool copies__read(struct copies *copies, struct snapshot *snapshot, u16 type, struct cursor *from)
 {
 	struct environment *environment = &copies->environment;
@@ -60,6 +98,12 @@ bool copies__read(struct copies *copies, struct snapshot *snapshot, u16 type, st
 		return true;
 	case SECTION_HEAP:
 		cursor__read(from, &snapshot->heap.roots);
+		return true;
+	case SECTION_CHASE:
+		cursor__read(from, &snapshot->chase.roots);
+		return true;
+	case SECTION_GUARDED:
+		read_guarded(snapshot, from);
 		return true;
 	case SECTION_FREE:
 		read_free(snapshot, from);
