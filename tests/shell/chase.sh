@@ -1,0 +1,155 @@
+#!/bin/bash
+# Guards, watchpoints and the chase. The guilty lines are marked in the programs.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+# shellcheck source=tests/shell/lib/recipes.sh
+. "$TOP/tests/shell/lib/recipes.sh"
+
+BUGS=$WORKLOADS/memory_bugs
+SHIM=$(dirname "$SEGVMON")/libsegvmon-heap.so
+JEMALLOC=/usr/lib/$(gcc -print-multiarch)/libjemalloc.so.2
+# shellcheck disable=SC2016 # for the inner shell
+EACH=(sh -c 'for name; do "$0" "$name"; done; true')
+
+chase() {
+	need_root
+	exits "$1" segvmon chase "${@:2}"
+}
+
+# blames NAME...: the recording's crashes are these cases, each with the line that is marked.
+blames() {
+	same "$(segvmon report --json | jq -r '.cause.guilty | "\(.line):\(.how)"' | xargs)" \
+		"$(for name; do grep -hnoP "/\* $name \K\w+" "$TOP"/tests/workloads/{memory_bugs.c,stale_objects.cc}; done | xargs)"
+}
+
+# watch_each NAME...: records them plainly, and then each with a watchpoint on the word that it died of.
+watch_each() {
+	local name id=0
+
+	record 0 -o plain.data -- "${EACH[@]}" "$BUGS" "$@"
+	for name; do
+		id=$((id + 1))
+		record 139 --chase "$(segvmon report -i plain.data --crash $id --json | jq -r .cause.lead)" "$BUGS" "$name"
+		"$verdict" "$name"
+	done
+}
+
+test_guards() {
+	local cases=(into_neighbour after_reuse twice written_after_free moved unset)
+
+	record 0 --chase guard:all -- "${EACH[@]}" "$BUGS" "${cases[@]}"
+	blames "${cases[@]}"
+	crashes 'map(.cause.guilty) | all(.allocated[0].role == "user" and .block.size > 0)
+		and (.[1] | .allocated[0].function == "new_owner" and .freed[0].function == "drop")'
+	crashes 'all(.cause.guilty | .line and .block == null)' --scrub
+	segvmon export --to=bundle --crash 2 -o bundle
+	segvmon report bundle >out
+	has out 'Guilty +drop +memory_bugs.c:[0-9]+ +free\(block\)'
+}
+
+test_cxx_and_jemalloc() {
+	[ -e "$JEMALLOC" ] || skip "jemalloc is not installed"
+	g++ -O2 -g "$TOP/tests/workloads/stale_objects.cc" -o prog
+	record 0 --chase guard:all -- sh -c "./prog deleted; ./prog grown; export LD_PRELOAD=\$LD_PRELOAD:$JEMALLOC; ./prog deleted; $BUGS sound"
+	blames deleted grown deleted
+}
+
+test_overflows_of_globals_and_frames() { verdict=blames watch_each past_a_global copy_past_a_global past_a_local dead_frame; }
+
+is_only_shown() { the_crash '.cause.guilty == null and (.cause.last_writer[0].function | IN("set_level", "parse_into"))'; }
+test_rightful_writers_are_not_blamed() { verdict=is_only_shown watch_each counted_from_one out_parameter; }
+
+test_a_race_and_its_look_alike() {
+	chase 0 "$BUGS" race
+	blames race
+	chase 1 --runs 3 "$BUGS" never_tested
+	has out 'Last writer +clear_level'
+	has err 'no guilty line in 3 runs; tried .*watch:0x'
+}
+
+test_a_bug_that_does_not_crash() {
+	chase 0 "$BUGS" silent_write
+	blames silent_write
+	has err 'found on run 3; the first had not crashed'
+	same "$(echo segvmon.data*)" segvmon.data
+}
+
+test_a_fault_of_alignment_is_not_blamed() {
+	record 0 --chase guard:all,align=1 -- "${EACH[@]}" "$BUGS" needs_alignment silent_read
+	crashes '.[0].cause.guilty == null and (.[0].cause.evidence | any(test("less alignment"))) and .[1].cause.guilty.how == "overflow"'
+}
+
+test_each_run_gets_a_piped_input() {
+	echo crash | chase 0 "$BUGS" from_input
+	blames after_reuse
+}
+
+test_a_signal_ends_the_chase() {
+	need_root
+	spawn "$SEGVMON" chase sh -c 'echo $$ >pid; exec sleep 600' 2>log
+	recorder=$!
+	eventually test -s pid
+	finish 143 TERM
+	has log 'no guilty line in 1 run'
+	[ ! -e "/proc/$(cat pid)" ] || fail "the command is still there"
+}
+
+# Under "without_markers", madvise() is as it was before Linux 6.13.
+test_sound_programs_are_unharmed() {
+	local way name
+
+	for way in '' without_markers; do
+		for name in sound hoard; do
+			SEGVMON_CHASE=guard:all,rate=max,memory=256 LD_PRELOAD=$SHIM exits 0 "$BUGS" $way $name
+			same "$(cat err)" ''
+		done
+		SEGVMON_CHASE=guard:all LD_PRELOAD=$SHIM exits 139 "$BUGS" $way written_after_free
+	done
+	SEGVMON_CHASE=front:all,rate=max LD_PRELOAD=$SHIM exits 0 prlimit --as=$((400 << 20)) "$BUGS" hoard
+	[ "$(id -u)" != 0 ] || SEGVMON_CHASE=guard:all LD_PRELOAD=$SHIM exits 0 "$BUGS" locked
+}
+
+test_unguarded_blocks_are_counted() {
+	chase 1 --runs 2 prlimit --as=$((400 << 20)) "$BUGS" hoard
+	has err 'at best [0-9]{5} blocks went unguarded, and a clean run proves nothing'
+}
+
+test_a_service() {
+	printf '#!/bin/sh\nexec %s by_one\n' "$BUGS" >server
+	chmod +x server
+	record 134 ./server
+	segvmon report >out
+	has out 'segvmon chase -- .*memory_bugs by_one$'
+	recipe chase-service | sed "s|/usr/lib/segvmon/[^ ]*|$SHIM|" | as_installed || true
+	blames by_one
+}
+
+test_a_running_process() {
+	local hot
+
+	record 139 -o first.data "$BUGS" past_a_global
+	spawn "$BUGS" hot
+	hot=$!
+	start --chase "watch:exe+0x$(nm "$BUGS" | sed -n 's/ D port_level//p')" -p $hot -o hot.data
+	eventually grep -q 'watched only now and then' log
+	finish 0 TERM
+	spawn "$BUGS" waits
+	kill $hot
+	start --chase first.data -p $!
+	: >go
+	finish 0
+	blames past_a_global
+}
+
+test_bad_usage() {
+	exits 129 segvmon chase
+	exits 129 segvmon chase -o - true
+	exits 129 segvmon record --chase guard:9-1 true
+	has err 'a lead such as'
+	exits 129 segvmon record --chase guard:24 -p $$
+	has err "LD_PRELOAD=$SHIM SEGVMON_CHASE=guard:24"
+	SEGVMON_CHASE=nonsense LD_PRELOAD=$SHIM exits 0 env true
+	has err 'SEGVMON_CHASE is not a lead'
+}
+
+run_test "$@"
