@@ -39,10 +39,16 @@ follow() {
 	both "$@"
 }
 
+shown_in_readme() { awk -v wanted="$1" '/^```/ { inside = $0 == "```text" && ++nr == wanted; next } inside' "$TOP/README.md"; }
+
 test_tutorial_null() {
 	follow tutorial-null 'Null pointer.*req->conn->peer' 'Crashed in +reply +null.c:' 'status = 200' 'Last words +peer of'
-	# shellcheck disable=SC2016 # Markdown's backquotes
-	sed -n '/^```text/,/^```$/p' "$TOP/README.md" | sed '1d; $d' | diff - shown
+	shown_in_readme 1 | diff - shown
+}
+
+test_tutorial_chase() {
+	follow tutorial-chase 'Heap overflow: a write' 'Guilty +set_path +overflow.c:18' 'Allocated in +new_request'
+	shown_in_readme 2 | diff - shown
 }
 
 test_tutorial_use_after_free() {
@@ -113,7 +119,7 @@ test_readme_usage() {
 	# The second block. The first is tested in package.sh.
 	awk '/^```/ { inside = $0 == "```sh" && ++nr == 2; next } inside' "$TOP/README.md" | pid=$! as_installed >out 2>err
 	lacks err 'Usage|cannot|not found'
-	same "$(grep -c 'Crashed in  *peek' out)" 2
+	same "$(grep -c 'Crashed in  *peek' out)" 3
 	has out '^Snapshot 1 '
 }
 

@@ -79,6 +79,7 @@ test_clone_and_demo() {
 	CFLAGS=-O0 exits 0 clone/scripts/demo
 	has out 'Null pointer'
 	has out 'Crashed in +reply'
+	has out 'Guilty +set_path'
 	mv clone/build/segvmon .
 	rm -rf clone
 	works "$PWD/segvmon"
