@@ -3,8 +3,8 @@ import json
 import os
 import random
 import re
+import resource
 import subprocess
-import time
 from collections import Counter
 from functools import partial
 from statistics import median
@@ -34,9 +34,11 @@ def run(command: Command, variables: dict[str, str], timeout: Optional[float] = 
 
 
 def seconds(command: Command, variables: dict[str, str]) -> float:
-    start = time.monotonic()
+    """Of CPU, in it and its children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     run(command, variables)
-    return time.monotonic() - start
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def shortener() -> str:
@@ -65,7 +67,7 @@ def guilty(command: Command, variables: dict[str, str]) -> Optional[dict]:
     return json.loads(printed[-1])["cause"]["guilty"] if printed and printed[-1].startswith('{"schema"') else None
 
 
-def bench_chase() -> None:
+def bench_guards() -> None:
     """The typical class is the median by how often it is asked for, and the hottest is the most."""
     library, chance = shortener(), random.Random(1)
     for name, command in programs(40000).items():
@@ -79,13 +81,13 @@ def bench_chase() -> None:
         runs = interleave({way: partial(seconds, command, variables) for way, variables in ways.items()})
         for way in leads:
             ratio = median(after / before for before, after in zip(runs["plain"], runs[way]))
-            row(f"{name}, guards, {way}", f"{ratio:.2f} of its time", f"plain {median(runs['plain']):.2f} s")
+            row(f"{name}, guards, {way}", f"{ratio:.2f} of its CPU", f"plain {median(runs['plain']):.2f} s")
         bug = next(filter(None, (injection(command, library, counts, chance) for _ in range(100))))
         ours, theirs = seconds([SEGVMON, "chase", "--", *command], bug), seconds(["valgrind", "-q", *command], {})
         row(f"{name}, a whole chase", f"{ours / theirs:.2f} of valgrind's", f"{ours:.1f} s and {theirs:.1f} s, one run each")
 
 
-def bench_chase_catches() -> None:
+def bench_catches() -> None:
     """A catch is an overflow of a block of the shortened size."""
     library, chance = shortener(), random.Random(1)
     for name, command in programs(2000).items():

@@ -154,6 +154,16 @@ enum support rule_guard_unset(const struct facts *f, struct finding *finding __m
 	return misuse__find(f).kind == MISUSE_UNSET ? SUPPORT_DECISIVE : SUPPORT_NONE;
 }
 
+/* What a rule has found, so there is a block. */
+static struct misuse misuse_of(const struct wording *w)
+{
+	static const struct guarded_block none;
+	struct misuse found = misuse__find(w->f);
+
+	found.block = found.block ?: &none;
+	return found;
+}
+
 static struct text size_of_block(const struct guarded_block *block)
 {
 	return count_text(block->size, "byte", "bytes");
@@ -170,7 +180,7 @@ static void add_block(struct wording *w, const struct guarded_block *block)
 
 void word_guard_overflow(struct wording *w)
 {
-	struct misuse found = misuse__find(w->f);
+	struct misuse found = misuse_of(w);
 	const char *what = found.offset < 0 ? "underflow" : "overflow";
 	u64 distance = found.offset < 0 ? -(u64)found.offset : found.offset - found.block->size;
 	struct text where = textf("%s %s", count_text(distance, "byte", "bytes").s,
@@ -191,7 +201,7 @@ void word_guard_overflow(struct wording *w)
 
 void word_guard_freed(struct wording *w)
 {
-	struct misuse found = misuse__find(w->f);
+	struct misuse found = misuse_of(w);
 	const struct guarded_block *block = found.block;
 	const char *end = block->flags & GUARDED_BY_REALLOC ? "moved by realloc" : "freed";
 	struct text age =
@@ -214,7 +224,7 @@ void word_guard_freed(struct wording *w)
 
 void word_guard_unset(struct wording *w)
 {
-	struct misuse found = misuse__find(w->f);
+	struct misuse found = misuse_of(w);
 	const char *name = w->f->provenance.links->expression;
 
 	conclude(w,

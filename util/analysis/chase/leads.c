@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/chase/leads.h"
 
+#include <stdio.h>
+
 #include "analysis/chase/guards.h"
 #include "base/text.h"
 #include "code/slice/sliced-frame.h"
@@ -95,7 +97,7 @@ static bool count_from_module(struct lead *lead, const struct facts *f, const st
 	layout = image__layout(placed.image);
 	if (lead->address - placed.bias >= layout->end)
 		return false;
-	strcpy(lead->base, name);
+	snprintf(lead->base, sizeof(lead->base), "%s", name);
 	lead->offset -= placed.bias + facts__page_of(f, layout->start);
 	return true;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/chase/stores.h"
 
-#include "arch/arch.h"
 #include "base/text.h"
 #include "code/slice/sliced-frame.h"
 #include "code/slice/slots.h"
