@@ -77,7 +77,7 @@ def bench_guards() -> None:
             classes[(size + 7) // 16 * 16 + 8] += count
         ranked = [f"guard:{usable - 15}-{usable}" for usable, _ in classes.most_common()]
         leads = {"typical class": ranked[len(ranked) // 2] + ",rate=max,others", "hottest class": ranked[0] + ",rate=max,others", "service": ranked[0]}
-        ways = {"plain": {}, **{way: {"LD_PRELOAD": SHIM, "SEGVMON_CHASE": lead} for way, lead in leads.items()}}
+        ways: dict[str, dict[str, str]] = {"plain": {}, **{way: {"LD_PRELOAD": SHIM, "SEGVMON_CHASE": lead} for way, lead in leads.items()}}
         runs = interleave({way: partial(seconds, command, variables) for way, variables in ways.items()})
         for way in leads:
             ratio = median(after / before for before, after in zip(runs["plain"], runs[way]))

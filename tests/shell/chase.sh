@@ -22,15 +22,16 @@ blames() {
 		"$(for name; do grep -hnoP "/\* $name \K\w+" "$TOP"/tests/workloads/{memory_bugs.c,stale_objects.cc}; done | xargs)"
 }
 
-# watch_each NAME...: records them plainly, and then each with a watchpoint on the word that it died of.
+# watch_each CHECK NAME...: records them plainly, and then each with a watchpoint on the word that it died of.
 watch_each() {
-	local name id=0
+	local check=$1 name id=0
 
+	shift
 	record 0 -o plain.data -- "${EACH[@]}" "$BUGS" "$@"
 	for name; do
 		id=$((id + 1))
 		record 139 --chase "$(segvmon report -i plain.data --crash $id --json | jq -r .cause.lead)" "$BUGS" "$name"
-		"$verdict" "$name"
+		"$check" "$name"
 	done
 }
 
@@ -54,10 +55,10 @@ test_cxx_and_jemalloc() {
 	blames deleted grown deleted
 }
 
-test_overflows_of_globals_and_frames() { verdict=blames watch_each past_a_global copy_past_a_global past_a_local dead_frame; }
+test_overflows_of_globals_and_frames() { watch_each blames past_a_global copy_past_a_global past_a_local dead_frame; }
 
 is_only_shown() { the_crash '.cause.guilty == null and (.cause.last_writer[0].function | IN("set_level", "parse_into"))'; }
-test_rightful_writers_are_not_blamed() { verdict=is_only_shown watch_each counted_from_one out_parameter; }
+test_rightful_writers_are_not_blamed() { watch_each is_only_shown counted_from_one out_parameter; }
 
 test_a_race_and_its_look_alike() {
 	chase 0 "$BUGS" race

@@ -14,9 +14,11 @@
 #include "heap_shim/guards.h"
 #include "model/lead.h"
 
-#define DEFAULT_RATE   1500
+#define DEFAULT_RATE   1000
 #define DEFAULT_MEMORY 64 /* MiB */
-#define BURST	       2048 /* blocks, that a quiet time saves up for */
+#define BURST 512 /* blocks, that a quiet time saves up for */
+#define BURST_OF_OTHERS 2048
+#define SKIPPED 32 /* after one that the rate has refused, to spare the clock */
 #define PAGES_AS_BLOCK 4 /* a large block counts for more, since its pages must be faulted in */
 #define MAX_OTHERS     4096 /* in use, so that they leave room for the lead's own */
 #define MAX_MOVES      64 /* of a large block: one that grows by little would be copied for ever */
@@ -24,6 +26,8 @@
 /* Alignment leaves bytes beside a block that no guard covers. They show a write afterwards. */
 #define MARGIN	    128ULL
 #define MARGIN_BYTE 0xcb
+
+size_t guards__least, guards__nr_sizes;
 
 static struct lead lead;
 static struct guard_tally *tally;
@@ -94,6 +98,8 @@ void guards__start(void)
 		log__stop();
 		open_tally();
 		lead.align = lead.align ?: BLOCK_ALIGN;
+		guards__least = tally || lead.others ? 0 : lead.least;
+		guards__nr_sizes = min(tally || lead.others ? ANY_SIZE : lead.most - lead.least, ANY_SIZE - 1) + 1;
 		shim.guards = (__u64)&pool;
 		pool.roots.flags = GUARDS_ON | (lead.most == ANY_SIZE ? GUARDS_ALL_SIZES : 0) |
 				   (lead.align < BLOCK_ALIGN ? GUARDS_MISALIGN : 0);
@@ -101,7 +107,7 @@ void guards__start(void)
 }
 
 /* @spent is the time up to which the rate has been used. A race only lets a block more through. */
-static bool is_within_rate(volatile __u64 *spent, __u64 rate, size_t size)
+static bool is_within_rate(volatile __u64 *spent, __u64 rate, __u64 burst, size_t size)
 {
 	struct timespec time;
 	__u64 now, period;
@@ -112,7 +118,7 @@ static bool is_within_rate(volatile __u64 *spent, __u64 rate, size_t size)
 	if (*spent > now)
 		return false;
 	period = NSEC_PER_SEC / rate;
-	*spent = max(*spent, now - min(now, BURST * period)) +
+	*spent = max(*spent, now - min(now, burst * period)) +
 		 period * (1 + (min(size, GiB) >> pool.page_shift) / PAGES_AS_BLOCK);
 	return true;
 }
@@ -122,15 +128,23 @@ static bool is_aimed_at(size_t size)
 	return size >= lead.least && size <= lead.most;
 }
 
-static bool is_chosen(size_t size)
+static inline bool is_chosen(size_t size)
 {
-	static __u64 spent, spent_on_others;
+	static __thread __attribute__((tls_model("initial-exec"))) u8 to_skip[2];
+	static __u64 spent[2];
+	bool is_other = !is_aimed_at(size);
 
-	if (is_aimed_at(size))
-		return lead.rate == FULL_RATE ||
-		       is_within_rate(&spent, lead.rate ?: DEFAULT_RATE, size);
-	return lead.others && pool__nr_live() < MAX_OTHERS &&
-	       is_within_rate(&spent_on_others, DEFAULT_RATE, size);
+	if (is_other ? !lead.others : lead.rate == FULL_RATE)
+		return !is_other;
+	if (to_skip[is_other]) {
+		to_skip[is_other]--;
+		return false;
+	}
+	if (is_other ? pool__nr_live() < MAX_OTHERS && is_within_rate(&spent[1], DEFAULT_RATE, BURST_OF_OTHERS, size) :
+		       is_within_rate(&spent[0], lead.rate ?: DEFAULT_RATE, BURST, size))
+		return true;
+	to_skip[is_other] = SKIPPED;
+	return false;
 }
 
 static void *counted(void *block)
@@ -184,13 +198,13 @@ static void fill(const struct guard_record *record, bool is_zeroed)
 		*(loose_word *)(m.block + at) = UNSET_TAG | (record->address + at);
 }
 
-static void *place(struct request request, struct caller caller, u64 nr_moves)
+static __attribute__((noinline)) void *place(struct request request, struct caller caller, u64 nr_moves)
 {
 	u64 page = 1ULL << pool.page_shift, alignment = request.alignment;
 	int saved_errno = errno;
 	struct guard_record *record = NULL;
 
-	if (alignment <= page && !(alignment & (alignment - 1)) && is_chosen(request.size))
+	if (alignment <= page && !(alignment & (alignment - 1)))
 		record = pool__take(request.size);
 	errno = saved_errno;
 	if (!record)
@@ -209,7 +223,7 @@ static void *place(struct request request, struct caller caller, u64 nr_moves)
 
 void *guards__allocate(struct request request, struct caller caller)
 {
-	return counted(place(request, caller, 0));
+	return counted(is_chosen(request.size) ? place(request, caller, 0) : NULL);
 }
 
 void *guards__replace(const void *old, size_t size, struct caller caller)
@@ -217,7 +231,7 @@ void *guards__replace(const void *old, size_t size, struct caller caller)
 	u64 nr_moves = guards__have(old) ? pool__find(old)->nr_moves + 1 : 0;
 	bool may_be_growing = nr_moves ? nr_moves > MAX_MOVES : old && lead.most - lead.least > KiB;
 
-	if (may_be_growing && size >> pool.page_shift)
+	if ((may_be_growing && size >> pool.page_shift) || !is_chosen(size))
 		return counted(NULL);
 	return counted(place((struct request){ size }, caller, nr_moves));
 }

@@ -10,6 +10,8 @@
 #include "heap_shim/shim.h"
 
 extern struct guard_pool pool;
+/* No other sizes need a look: from the first, as many as the second. */
+extern size_t guards__least, guards__nr_sizes;
 
 static inline bool guards__are_on(void)
 {
@@ -30,8 +32,8 @@ struct request {
 void guards__start(void);
 /* NULL if the block is not to be guarded. */
 void *guards__allocate(struct request request, struct caller caller);
-#define GUARDED(...) \
-	(guards__are_on() ? guards__allocate((struct request){ __VA_ARGS__ }, THIS_CALLER) : NULL)
+#define GUARDED(size, ...) \
+	((size) - guards__least < guards__nr_sizes ? guards__allocate((struct request){ size, __VA_ARGS__ }, THIS_CALLER) : NULL)
 /* These two abort unless @block is one in use; the first also if its margins were written. */
 void guards__free(void *block, struct caller caller, __u32 flags);
 size_t guards__size_of(const void *block);
