@@ -76,13 +76,14 @@ test_a_bug_that_does_not_crash() {
 }
 
 test_a_fault_of_alignment_is_not_blamed() {
-	record 0 --chase guard:all,align=1 -- "${EACH[@]}" "$BUGS" needs_alignment silent_read
-	crashes '.[0].cause.guilty == null and (.[0].cause.evidence | any(test("less alignment"))) and .[1].cause.guilty.how == "overflow"'
+	record 0 --chase guard:all,align=1 -- "${EACH[@]}" "$BUGS" needs_alignment reads_whole_words silent_read
+	crashes '(.[:2] | all(.cause | .guilty == null and (.evidence | any(test("less alignment"))))) and .[2].cause.guilty.how == "overflow"'
 }
 
 test_each_run_gets_a_piped_input() {
 	echo crash | chase 0 "$BUGS" from_input
 	blames after_reuse
+	lacks err 'no guards|no line'
 }
 
 test_a_signal_ends_the_chase() {

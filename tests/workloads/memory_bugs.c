@@ -317,6 +317,13 @@ CASE(needs_alignment)
 	return 0;
 }
 
+CASE(reads_whole_words)
+{
+	volatile long *words = kept[0] = calloc(13, 1);
+
+	return words[one] & 0;
+}
+
 /* clang-format on */
 /* NOLINTEND */
 

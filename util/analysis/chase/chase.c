@@ -244,11 +244,11 @@ void report__add_chase(struct report *report, const struct analysis *analysis)
 	struct report_cause *cause = &report->cause;
 	struct misuse found;
 
+	cause->is_chased = roots->flags & RUN_OF_CHASE;
+	cause->has_guards = roots->flags & GUARDS_ON;
 	if (!analysis->snapshot.nr_ended || blame_for_block(report, analysis) ||
 	    blame_writer(report, analysis) || blame_checked_call(report, analysis))
 		return;
-	cause->is_chased = roots->flags & RUN_OF_CHASE;
-	cause->has_guards = roots->flags & GUARDS_ON;
 	found = misuse__find(&analysis->facts);
 	cause->has_block = found.kind && !found.is_doubtful;
 	if ((roots->flags & GUARDS_MISALIGN) && !cause->has_block)

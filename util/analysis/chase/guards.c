@@ -90,6 +90,23 @@ static bool is_update(const struct facts *f)
 	return false;
 }
 
+/*
+ * A program may count on malloc()'s alignment as it aligns a pointer further, or as it reads whole
+ * words up to the one that has the last byte. A lead to one size comes of a write that was seen.
+ */
+static bool may_come_of_alignment(const struct facts *f, const struct misuse *found)
+{
+	const struct guarded_block *block = found->block;
+	u64 start = f->operand ? f->operand->address - block->address : block->size;
+
+	if (block->address % MALLOC_ALIGN == 0 || found->offset - block->size >= MALLOC_ALIGN)
+		return false;
+	if (found->writes)
+		return f->snapshot->chase.roots.flags & GUARDS_ALL_SIZES;
+	return start < block->size && f->operand->size && f->operand->size <= MALLOC_ALIGN &&
+	       start % f->operand->size == 0;
+}
+
 static struct misuse find_access(const struct facts *f)
 {
 	const struct chase_evidence *chase = &f->snapshot->chase;
@@ -110,10 +127,7 @@ static struct misuse find_access(const struct facts *f)
 	} else if (is_inside) {
 		found.kind = MISUSE_NONE;
 	} else {
-		/* A program that aligns a pointer itself may count on malloc() for the first 16. */
-		found.is_doubtful = (chase->roots.flags & GUARDS_ALL_SIZES) && found.writes &&
-				    block->address % MALLOC_ALIGN &&
-				    found.offset - block->size < MALLOC_ALIGN;
+		found.is_doubtful = may_come_of_alignment(f, &found);
 	}
 	return found;
 }

@@ -117,13 +117,22 @@ static bool judge_frame(struct trial *t)
 		name_of_word(t));
 }
 
-/* The allocator has no business in the program's code, nor the program in a header. */
+/* Linked statically, the allocator's functions can be told only by their names. */
+static bool may_be_allocator(const struct frame *frame)
+{
+	return frame__is_runtime(frame) ||
+	       (!frame->beside_libc &&
+		contains_any(frame->function ?: "alloc", LIST("alloc", "free", "chunk", "tcache", "memalign", "trim", "heap")));
+}
+
+/* If an earlier header may be the wrong one, the word may be no header but the program's own. */
 static bool judge_header(struct trial *t)
 {
-	if (t->word.role != WORD_OF_ALLOCATOR || t->f->heap.damage.kind == DAMAGE_AFTER_FREE ||
-	    t->f->heap.damage.kind == DAMAGE_UNPLACED ||
-	    !module__is_runtime(t->f->stack->frames.at->module) ||
-	    (frame__is_runtime(t->writer.stack->frames.at) && !t->target.is_of_libc))
+	const struct damage *damage = &t->f->heap.damage;
+
+	if (t->word.role != WORD_OF_ALLOCATOR || damage->kind != DAMAGE_OVERFLOW ||
+	    !damage->is_sure || damage->size_before ||
+	    (may_be_allocator(t->writer.stack->frames.at) && !t->target.is_of_libc))
 		return false;
 	return convict(t, OFFENCE_OVERFLOW,
 		       "Heap overflow: a write has replaced the header of a block.");
