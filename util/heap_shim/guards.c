@@ -14,15 +14,15 @@
 #include "heap_shim/guards.h"
 #include "model/lead.h"
 
-#define DEFAULT_RATE   1000
-#define DEFAULT_MEMORY 64 /* MiB */
-#define BURST 512 /* blocks, that a quiet time saves up for */
+#define DEFAULT_RATE	1000
+#define DEFAULT_MEMORY	64 /* MiB */
+#define BURST		512 /* blocks, that a quiet time saves up for */
 #define BURST_OF_OTHERS 2048
-#define SKIPPED 32 /* after one that the rate has refused, to spare the clock */
-#define PAGES_AS_BLOCK 4 /* a large block counts for more, since its pages must be faulted in */
-#define MAX_OTHERS     4096 /* in use, so that they leave room for the lead's own */
-#define MAX_MOVES      64 /* of a large block: one that grows by little would be copied for ever */
-#define MAX_UNSET      (16 * KiB)
+#define SKIPPED		32 /* after one that the rate has refused, to spare the clock */
+#define PAGES_AS_BLOCK	4 /* a large block counts for more, since its pages must be faulted in */
+#define MAX_OTHERS	4096 /* in use, so that they leave room for the lead's own */
+#define MAX_MOVES	64 /* of a large block: one that grows by little would be copied for ever */
+#define MAX_UNSET	(16 * KiB)
 /* Alignment leaves bytes beside a block that no guard covers. They show a write afterwards. */
 #define MARGIN	    128ULL
 #define MARGIN_BYTE 0xcb
@@ -99,7 +99,9 @@ void guards__start(void)
 		open_tally();
 		lead.align = lead.align ?: BLOCK_ALIGN;
 		guards__least = tally || lead.others ? 0 : lead.least;
-		guards__nr_sizes = min(tally || lead.others ? ANY_SIZE : lead.most - lead.least, ANY_SIZE - 1) + 1;
+		guards__nr_sizes = min(tally || lead.others ? ANY_SIZE : lead.most - lead.least,
+				       ANY_SIZE - 1) +
+				   1;
 		shim.guards = (__u64)&pool;
 		pool.roots.flags = GUARDS_ON | (lead.most == ANY_SIZE ? GUARDS_ALL_SIZES : 0) |
 				   (lead.align < BLOCK_ALIGN ? GUARDS_MISALIGN : 0);
@@ -140,7 +142,8 @@ static inline bool is_chosen(size_t size)
 		to_skip[is_other]--;
 		return false;
 	}
-	if (is_other ? pool__nr_live() < MAX_OTHERS && is_within_rate(&spent[1], DEFAULT_RATE, BURST_OF_OTHERS, size) :
+	if (is_other ? pool__nr_live() < MAX_OTHERS &&
+			       is_within_rate(&spent[1], DEFAULT_RATE, BURST_OF_OTHERS, size) :
 		       is_within_rate(&spent[0], lead.rate ?: DEFAULT_RATE, BURST, size))
 		return true;
 	to_skip[is_other] = SKIPPED;
@@ -198,7 +201,8 @@ static void fill(const struct guard_record *record, bool is_zeroed)
 		*(loose_word *)(m.block + at) = UNSET_TAG | (record->address + at);
 }
 
-static __attribute__((noinline)) void *place(struct request request, struct caller caller, u64 nr_moves)
+static __attribute__((noinline)) void *place(struct request request, struct caller caller,
+					     u64 nr_moves)
 {
 	u64 page = 1ULL << pool.page_shift, alignment = request.alignment;
 	int saved_errno = errno;

@@ -32,8 +32,10 @@ struct request {
 void guards__start(void);
 /* NULL if the block is not to be guarded. */
 void *guards__allocate(struct request request, struct caller caller);
-#define GUARDED(size, ...) \
-	((size) - guards__least < guards__nr_sizes ? guards__allocate((struct request){ size, __VA_ARGS__ }, THIS_CALLER) : NULL)
+#define GUARDED(size, ...)                                                              \
+	((size)-guards__least < guards__nr_sizes ?                                      \
+		 guards__allocate((struct request){ size, __VA_ARGS__ }, THIS_CALLER) : \
+		 NULL)
 /* These two abort unless @block is one in use; the first also if its margins were written. */
 void guards__free(void *block, struct caller caller, __u32 flags);
 size_t guards__size_of(const void *block);

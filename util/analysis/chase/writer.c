@@ -122,7 +122,8 @@ static bool may_be_allocator(const struct frame *frame)
 {
 	return frame__is_runtime(frame) ||
 	       (!frame->beside_libc &&
-		contains_any(frame->function ?: "alloc", LIST("alloc", "free", "chunk", "tcache", "memalign", "trim", "heap")));
+		contains_any(frame->function ?: "alloc",
+			     LIST("alloc", "free", "chunk", "tcache", "memalign", "trim", "heap")));
 }
 
 /* If an earlier header may be the wrong one, the word may be no header but the program's own. */
