@@ -6,18 +6,12 @@
 # Not optimised, to save time: what differs is the kernel's libraries, which have their own flags.
 make_here=(env -u MAKEFLAGS make -C "$TOP" O="$PWD/build" CFLAGS=-O0)
 
-# build_of_7x TREE: builds with it once for both tests, and copies that to ./build.
-# BPF takes nothing from the kernel's source.
-build_of_7x() {
-	local shared=$BUILD/with-7.x
-
-	mkdir -p "$shared"
-	{
-		flock 9
-		cp -pu "$BUILD"/segvmon*.{bpf.o,skel.h} "$shared"
-		env -u MAKEFLAGS make -C "$TOP" O="$shared" CFLAGS=-O0 KERNEL_SRC="$1"
-		cp -a "$shared" build
-	} 9>"$shared.lock"
+# Leaves in ./build all that takes nothing from the kernel's source.
+copy_the_rest() {
+	mkdir build
+	cp -a "$BUILD"/{util,libsegvmon-heap.so} "$BUILD"/*.{bpf.o,skel.h} build
+	rm -r build/util/{cmd,capture/ring.o}
+	same "$(cd "$TOP" && grep -rlE '#include <(subcmd|perf|api|internal)/' util | grep -v '^util/cmd/')" util/capture/ring.c
 }
 
 the_build_works() {
@@ -34,7 +28,8 @@ test_kernel_src_7x() {
 	need_root
 	tree=$("$TOP/tests/shell/lib/kernel-source")
 	has "$tree/Makefile" '^VERSION = ([7-9]|[1-9][0-9])$'
-	build_of_7x "$tree"
+	copy_the_rest
+	"${make_here[@]}" KERNEL_SRC="$tree"
 	the_build_works
 }
 
@@ -45,8 +40,7 @@ test_bzip2_archive_in_usr_src() {
 	need_root
 	need bzip2
 	tree=$("$TOP/tests/shell/lib/kernel-source")
-	build_of_7x "$tree"
-	rm -r build/{kernel,segvmon,builtin-segvmon.o,util/cmd,util/capture/ring.o}
+	copy_the_rest
 	mkdir -p "src/$name"
 	tar -cjf "src/$name/$name.tar.bz2" -C "$tree" --transform "s|^|$name/|S" tools/{lib,include,build,scripts,arch}
 	ln -s "$name/$name.tar.bz2" src

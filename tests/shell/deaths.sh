@@ -151,9 +151,10 @@ test_last_words_from_standard_output() {
 	cat >talk <<-'END'
 		echo start; for i in 1 2 3 4 5; do echo retrying; done; printf "$1"; kill -SEGV $$
 	END
-	record 139 -- sh -c 'sh talk "giving up\n" >a 2>/dev/null; sh talk "\1\2\3" >b 2>/dev/null; sh talk "" >/dev/null 2>c; exit 139' 2>/dev/null
+	record 139 -- sh -c 'sh talk "giving up\n" >a 2>/dev/null; sh talk "\1\2\3" >b 2>/dev/null; sh talk "" >/dev/null 2>c
+		{ echo of another; sleep 0.1; sh -c "echo unseen >&2; kill -SEGV \$\$" 2>/dev/null; } >d'
 	crashes 'map([.last_words, .last_words_stream]) ==
-		[["start\nretrying\n[repeated 4 more times]\ngiving up\n", "stdout"], [null, null], [null, null]]'
+		[["start\nretrying\n[repeated 4 more times]\ngiving up\n", "stdout"], [null, null], [null, null], [null, null]]'
 }
 
 test_last_words_keep_the_headline_of_a_long_dump() {

@@ -59,9 +59,10 @@ test_filters() {
 
 test_progress_on_a_terminal() {
 	need script
-	record 0 -o many -- "$WORKLOADS/storm" 20000 2
-	script -qec "$SEGVMON report --group -i many" screen >/dev/null
-	has screen 'reading record [0-9]+ of'
+	record 0 -o some -- "$WORKLOADS/storm" 500 2
+	seq 100 | sed 's/.*/some/' | xargs cat >many
+	spawn script -qefc "exec $SEGVMON report --group -i many" screen >/dev/null
+	eventually grep -Eqs 'reading record [0-9]+ of' screen
 }
 
 test_colour_only_on_a_terminal() {

@@ -87,8 +87,9 @@ bool datum__find(struct printer *p, const struct datum *d, const char *paths, st
 
 	while (!follow_path(p, whole, paths, found)) {
 		paths = strchr(paths, '|');
-		if (!paths++)
+		if (!paths)
 			return false;
+		paths++;
 	}
 	return true;
 }

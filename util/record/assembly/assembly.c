@@ -17,6 +17,8 @@
 #define KEEP_PERIOD (10 * NSEC_PER_SEC)
 /* If the helpers are this far behind, a crash goes without what they would add. */
 #define MAX_ASSEMBLED_BYTES (64 * MiB)
+/* Files are stamped by the tick. */
+#define FILE_CLOCK_LAG (20 * NSEC_PER_MSEC)
 
 struct assembly {
 	struct session *session;
@@ -113,9 +115,15 @@ static void take_tail(void *arg, struct message *reply)
 /* Returns whether the last words are in. */
 static bool gather_last_words(struct assembly *a)
 {
+	const struct snapshot *snapshot = &a->snapshot;
+
 	if (a->nr_errands)
 		return false;
 	a->being_read = streams__choose(&a->process->streams);
+	/* What it wrote may all have gone to a standard error that keeps nothing. */
+	if (a->being_read == &a->process->streams.output)
+		a->being_read->tail.since = host__utc(&snapshot->host, snapshot__tai(snapshot)) -
+					    snapshot->context.uptime - FILE_CLOCK_LAG;
 	if (a->being_read->path)
 		send_errand(a, (struct errand){ ask_for_tail, take_tail,
 						.dev = a->being_read->tail.dev });

@@ -41,6 +41,7 @@ struct tail_request {
 	struct stream_end end;
 	u64 ino, position, size;
 	u32 dev;
+	u64 since; /* UTC: a file that has not changed since then has none of its words; or 0 */
 };
 
 struct annotation_request {
