@@ -73,7 +73,7 @@ layers() {
 		analysis base model runtimes format code
 		render base model runtimes format analysis
 		read base model arch sandbox runtimes format store code source analysis render
-		record base model arch sandbox heap_shim bpf_skel format store capture source analysis render read
+		record base model arch sandbox runtimes heap_shim bpf_skel format store capture source analysis render read
 		chase base heap_shim capture analysis read record
 		cmd base model sandbox format store capture render read record chase
 	EOF

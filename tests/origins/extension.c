@@ -45,7 +45,10 @@ static PyObject *null_in_a_live_object(PyObject *module, PyObject *maker)
 	return PyLong_FromLong(size_of_closure((PyFunctionObject *)PyObject_CallNoArgs(maker)));
 }
 
-#define METHOD(name) { #name, name, METH_O }
+#define METHOD(name)                \
+	{                           \
+#name, name, METH_O \
+	}
 
 static PyMethodDef methods[] = {
 	METHOD(raise_without_gil),	  METHOD(null_without_gil),	 METHOD(null_into_the_api),

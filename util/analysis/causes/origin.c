@@ -200,7 +200,8 @@ void word_dead_frame(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct dead_frame *dead = &f->origin.dead;
-	const struct link *link = w->finding->link, *base = provenance__base_of(&f->provenance, link);
+	const struct link *link = w->finding->link,
+			  *base = provenance__base_of(&f->provenance, link);
 	const char *pointer = base ? base->expression : NULL;
 	char *owner __free = dead->frame ? frame__label(dead->frame) :
 					   xasprintf("thread %s[%u]", dead->thread->comm,

@@ -45,7 +45,8 @@ static bool is_entrance(const struct view *view, const struct frame *frame)
 
 	return sanitizer__is_entrance(frame->function) ||
 	       (symbols__place(view->symbols, frame->module, &placed) &&
-		image__find_symbol(placed.image, interceptor, &address) && address == frame->offset - frame->function_offset);
+		image__find_symbol(placed.image, interceptor, &address) &&
+		address == frame->offset - frame->function_offset);
 }
 
 /* In a stripped program only the functions by which its code enters the sanitizer have names. */

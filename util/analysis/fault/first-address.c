@@ -55,8 +55,9 @@ struct sum slice__first_turn(struct slice *slice, struct sum address, u64 *step)
 		else if (is_in_frame(slice, part.node))
 			earlier = slice__stored(slice, part.node, &is_sure);
 		/* A variable that no loop steps is better read from its slot. */
-		if (earlier.is_lost || (part.node->kind == NODE_LOAD && is_stepped &&
-					!(sum__base(&earlier) && sum__base(&earlier)->kind == NODE_CHOICE)))
+		if (earlier.is_lost ||
+		    (part.node->kind == NODE_LOAD && is_stepped &&
+		     !(sum__base(&earlier) && sum__base(&earlier)->kind == NODE_CHOICE)))
 			continue;
 		is_stepped |= part.node->kind == NODE_CHOICE;
 		first = sum__add(sum__add(first, &alone, -part.factor), &earlier, part.factor);

@@ -47,8 +47,8 @@ static bool keeps_own_state(struct interposition *found, const struct facts *f,
 	found->how = COPIES_KEEP_OWN_STATE;
 	found->variable = variable.name;
 	found->is_sure = link->value.known &&
-			 memory__read(f->memory, loser->placed.bias + twin + variable.offset, &value,
-				      min(variable.size - variable.offset, WORD_SIZE));
+			 memory__read(f->memory, loser->placed.bias + twin + variable.offset,
+				      &value, min(variable.size - variable.offset, WORD_SIZE));
 	return !found->is_sure || value != link->value.value;
 }
 

@@ -269,8 +269,10 @@ static struct no_return check_loop(const struct facts *f)
 		     .value)
 		return (struct no_return){};
 	/* A thread's function returns a pointer, and may well be meant not to. */
-	may_serve = (calls && !walks_array) || frame == vec__last(&f->stack->frames) || frame__is_plumbing(frame + 1);
-	return (struct no_return){ may_serve ? MAY_SERVE_FOR_EVER : LOOPS_FOR_EVER, frame->function };
+	may_serve = (calls && !walks_array) || frame == vec__last(&f->stack->frames) ||
+		    frame__is_plumbing(frame + 1);
+	return (struct no_return){ may_serve ? MAY_SERVE_FOR_EVER : LOOPS_FOR_EVER,
+				   frame->function };
 }
 
 struct no_return no_return__find(const struct facts *f)

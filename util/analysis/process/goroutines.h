@@ -12,7 +12,7 @@ struct parked_goroutine {
 
 struct goroutines {
 	VEC(struct parked_goroutine)
-		list; /* by id; less those that run none of the program's code */
+	list; /* by id; less those that run none of the program's code */
 	bool is_cut; /* there may be more */
 };
 
