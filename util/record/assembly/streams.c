@@ -201,7 +201,9 @@ struct last_words streams__last_words(struct streams *streams)
 {
 	struct stream *stream = streams__choose(streams);
 	const struct stream_end *end = &stream->tail.end;
-	u32 unread = (end->flags | streams->error.tail.end.flags) & WORDS_UNREAD;
+	u32 unread = (end->flags |
+		      (has_all_that_was_written(stream) ? 0 : streams->error.tail.end.flags)) &
+		     WORDS_UNREAD;
 
 	if (!stream->text.size)
 		return (struct last_words){ end->kind, unread };
