@@ -120,13 +120,15 @@ test_hangs() {
 		"lock-die-term": ["load", "SIGTERM", 2], "lock-die-kill": ["load", "SIGKILL", 2], "lock-note-both": ["load", "SIGKILL", 2],
 		"held-block-both": ["save", "SIGKILL", 0], "spin-block-both": ["spin", "SIGKILL", 0], "idle-note-both": ["rest", "SIGKILL", 0],
 		"parent-note-bot": ["spin", "SIGKILL", 0] }'
+	the_crash '.process.comm == "lock-die-term"' --signal term
 	crashes 'map(select(.function == "load")) | all(map(.signature), map(.fingerprint); unique | length == 1 and .[0] != null)'
 	crashes '.[] | select(.process.comm == "spin-block-both") | .cause | .culprit.comm == "stops" and
 		(.summary | test("still running in spin. stops\\[[0-9]+\\] ended it with SIGKILL, [0-9.]+ m?s after asking"))'
 }
 
 test_stops_that_are_no_hangs() {
-	record 0 -- "$WORKLOADS/stops" held-die-term held-die-kill spin-die-term idle-die-kill idle-deaf-both idle-obey-both idle-note-rush
+	record 0 -- "$WORKLOADS/stops" held-die-term held-die-kill spin-die-term idle-die-kill idle-deaf-both idle-obey-both idle-note-rush \
+		init-die-both init-again-both
 	stats '.crashes == 0 and .undecided == 0'
 }
 

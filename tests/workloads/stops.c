@@ -4,13 +4,15 @@
  * A case is STATE-STANCE-SIGNALS, such as "spin-block-both".
  *
  *   state    lock: a deadlock; crowd: the same, after 1,000 other threads; held: a mutex whose
- * holder sleeps; spin; idle; parent: waits for a child that spins, and passes SIGTERM on to it
- *   stance   to SIGTERM: die, deaf, block, note (a handler that does nothing) or obey
+ *            holder sleeps; spin; idle; init: the same, as the first of a pid namespace;
+ *            parent: waits for a child that spins, and passes SIGTERM on to it
+ *   stance   to SIGTERM: die, deaf, block, obey, again (it raises it) or note (it goes on)
  *   signals  term; kill; both, with time between them; or rush, with none
  */
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +78,12 @@ static void on_term(int signo)
 		kill(worker, signo);
 }
 
+static void raise_again(int signo)
+{
+	signal(signo, SIG_DFL);
+	raise(signo);
+}
+
 static void take_stance(const char *name)
 {
 	sigset_t term;
@@ -84,10 +92,14 @@ static void take_stance(const char *name)
 	sigaddset(&term, SIGTERM);
 	if (strstr(name, "-block-"))
 		sigprocmask(SIG_BLOCK, &term, NULL);
-	signal(SIGTERM, strstr(name, "-deaf-") ? SIG_IGN :
-			strstr(name, "-note-") ? on_term :
-			strstr(name, "-obey-") ? _exit :
-						 SIG_DFL);
+	if (strstr(name, "-deaf-"))
+		signal(SIGTERM, SIG_IGN);
+	if (strstr(name, "-note-"))
+		signal(SIGTERM, on_term);
+	if (strstr(name, "-obey-"))
+		signal(SIGTERM, _exit);
+	if (strstr(name, "-again-"))
+		signal(SIGTERM, raise_again);
 }
 
 /* How many threads of @pid are not asleep. */
@@ -152,6 +164,8 @@ static void stop(const char *name)
 	char byte;
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	if (!strncmp(name, "init", 4) && unshare(CLONE_NEWPID))
+		exit(1);
 	if (pipe(ready) || !(victim = fork()))
 		be_victim(name, ready[1]);
 	close(ready[1]);
@@ -159,6 +173,8 @@ static void stop(const char *name)
 		usleep(1000);
 	if (strcmp(signals, "kill") != 0)
 		kill(victim, SIGTERM);
+	while (strstr(name, "-again-") && count_awake(victim))
+		usleep(1000);
 	if (!strcmp(signals, "both"))
 		usleep(GRACE_US);
 	/* One that obeys may not have had a CPU yet. */

@@ -34,6 +34,7 @@ static __always_inline void note_stop_request(struct task_struct *victim,
 {
 	u64 blocked = victim->blocked.sig[0] | victim->real_blocked.sig[0];
 	struct sender_id *asker = &process->stop.asker;
+	bool has_handler;
 
 	process->stop.killer = *sender;
 	process->has_killer = victim->signal->flags & SIGNAL_GROUP_EXIT;
@@ -42,11 +43,13 @@ static __always_inline void note_stop_request(struct task_struct *victim,
 	if (!process->is_asked_child)
 		count_asked_child(victim, 1);
 	process->is_asked_child = true;
-	if (handler_of(victim, SIGTERM) <= SIG_IGN && !(blocked & SIGBIT(SIGTERM))) {
-		/* A namespace's init has tried to die of it, and may not. */
-		if (sender->pid == victim->tgid && (victim->signal->flags & SIGNAL_UNKILLABLE))
+	has_handler = handler_of(victim, SIGTERM) > SIG_IGN;
+	if (sender->pid == victim->tgid) {
+		/* A namespace's init has tried to die of it, as node does, and may not. */
+		if (!has_handler && (victim->signal->flags & SIGNAL_UNKILLABLE))
 			asker->tai = 0;
-	} else if (sender->pid != victim->tgid && sender->tai - asker->tai > MOST_GRACE) {
+	} else if ((has_handler || (blocked & SIGBIT(SIGTERM))) &&
+		   sender->tai - asker->tai > MOST_GRACE) {
 		*asker = *sender;
 	}
 }

@@ -2,6 +2,7 @@
 #include "cmd/options.h"
 #include <limits.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdio.h>
 #include "base/log.h"
 #include "base/parse.h"
@@ -182,17 +183,22 @@ int parse_words_option(const struct option *option, const char *value, int unset
 	return !parse_list(value, add_word, option->value);
 }
 
+#define CORE_SIGNAL_NAMES "SEGV, BUS, ILL, FPE, ABRT, TRAP, SYS, QUIT, XCPU, XFSZ"
+
+/* A crash may have ended by a kill, though none can be watched. */
 static bool add_signal(const char *word, void *arg)
 {
 	const struct option *option = ((struct list_option *)arg)->option;
+	u64 kills = strcmp(option->long_name, "signal") ? 0 :
+							  signal_bit(SIGTERM) | signal_bit(SIGKILL);
 	int signo = signal__parse(word);
 
 	if (!signo)
 		bad_value(option, word, "signals such as segv, SIGBUS or 6");
-	if (!(core_signals() & signal_bit(signo)))
+	if (!((core_signals() | kills) & signal_bit(signo)))
 		bad_value(option, word,
-			  "a signal that dumps core: SEGV, BUS, ILL, FPE, ABRT, TRAP, SYS, QUIT, "
-			  "XCPU or XFSZ");
+			  kills ? "one of " CORE_SIGNAL_NAMES ", TERM or KILL" :
+				  "a signal that dumps core: one of " CORE_SIGNAL_NAMES);
 	*(u64 *)option->value |= signal_bit(signo);
 	return true;
 }
