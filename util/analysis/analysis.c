@@ -6,104 +6,10 @@
 #include "analysis/exits/exits.h"
 #include "analysis/fault/gather.h"
 #include "analysis/identity/giving-up.h"
-#include "analysis/process/lead.h"
 #include "code/demangle.h"
 #include "code/unwind.h"
 #include "format/decode.h"
 #include "runtimes/musl.h"
-
-/* A thread that has crashed is where that began, and any other where it ended. */
-static void place_ended_threads(struct analysis *analysis)
-{
-	snapshot__for_each_ended(thread, &analysis->snapshot) {
-		const struct delivery *crash = ending__crash_of(&analysis->ending, thread);
-		const struct delivery *signal = crash && crash != &analysis->position ?
-							crash :
-							thread__end(thread);
-		bool was_woken = signal->syscall >= 0 && signal->signo && signal->code <= 0 &&
-				 !(signal->flags & SIGNAL_FROM_SELF);
-
-		thread->state = was_woken ? STATE_SLEEPING : STATE_RUNNING;
-		thread->syscall = signal->syscall;
-		thread->regs = signal->regs;
-		thread->wait = signal->wait;
-	}
-}
-
-/* @at says when, and by which signal if any. Returns whether the process is deadlocked. */
-static bool lead_without_crash(struct analysis *analysis, struct delivery at, enum outcome outcome)
-{
-	struct view view = analysis__view(analysis, at.tai);
-	bool is_deadlocked;
-	const struct thread *lead = threads__choose_lead(&view, at.signo, &is_deadlocked);
-
-	at.cpu = CPU_UNKNOWN;
-	at.regs = lead->regs;
-	analysis->position = at;
-	arch__complete(analysis->snapshot.host.arch, &analysis->position);
-	analysis->ending.lead =
-		(struct chain){ lead, outcome, { &analysis->position }, !!at.signo };
-	return is_deadlocked;
-}
-
-static void settle_hang(struct analysis *analysis)
-{
-	const struct snapshot *snapshot = &analysis->snapshot;
-	const struct delivery *end = thread__end(snapshot->threads.at);
-	struct chain before = analysis->ending.lead;
-
-	place_ended_threads(analysis);
-	if (lead_without_crash(analysis,
-			       (struct delivery){ end->tai, end->signo, .flags = SIGNAL_AT_DEATH },
-			       OUTCOME_KILLED) ||
-	    snapshot->context.symptom == SYMPTOM_OVERDUE ||
-	    (snapshot->process.flags & PROCESS_ABRIDGED))
-		return;
-	if (snapshot__lost_context(snapshot))
-		analysis->ending.lead.outcome = OUTCOME_UNDECIDED;
-	else
-		analysis->ending.lead = before;
-}
-
-/* The recorder abridges such a record only once it has found a crash in it. */
-static void settle_exit(struct analysis *analysis, const struct exit_kind *kind)
-{
-	const struct snapshot *snapshot = &analysis->snapshot;
-
-	snapshot__for_each_ended(thread, snapshot) {
-		const struct delivery *end = thread__end(thread);
-		struct view view = analysis__view(analysis, end->tai);
-		struct stack stack = {};
-		enum outcome outcome;
-
-		if (end->signo || (thread->flags & THREAD_ENDED_BY_OTHER))
-			continue;
-		unwind_delivery(&view, end, &stack);
-		outcome = snapshot->process.flags & PROCESS_ABRIDGED ? OUTCOME_EXITED :
-								       kind->judge(&view, &stack);
-		vec__exit(&stack.frames);
-		if (outcome > analysis__outcome(analysis))
-			analysis->ending.lead = (struct chain){ thread, outcome, { end }, 1 };
-	}
-}
-
-void analysis__settle(struct analysis *analysis)
-{
-	const struct snapshot *snapshot = &analysis->snapshot;
-	const struct exit_kind *kind = snapshot__exit_kind(snapshot);
-
-	if (!snapshot->nr_ended) {
-		lead_without_crash(analysis, (struct delivery){ snapshot->taken }, OUTCOME_RUNNING);
-		return;
-	}
-	ending__settle(&analysis->ending, snapshot, analysis->symbols);
-	if (!snapshot->context.symptom || outcome__is_crash(analysis__outcome(analysis)))
-		return;
-	if (kind)
-		settle_exit(analysis, kind);
-	else
-		settle_hang(analysis);
-}
 
 int analysis__open(struct analysis *analysis, struct symbols *symbols, const struct record *record,
 		   const char **why)
@@ -245,7 +151,6 @@ void analysis__explain(struct analysis *analysis, const struct streamed_faults *
 				 .streamed = streamed,
 				 .waits = &analysis->waits,
 				 .exception = &analysis->exception };
-	place_ended_threads(analysis);
 	unwind_delivery(&facts->view, signal, &analysis->stack);
 	waits__init(&analysis->waits, &facts->view, facts->thread);
 	scripts__init(&analysis->scripts, &facts->view, &analysis->stack);

@@ -5,15 +5,13 @@
 
 #include "analysis/identity/call-site.h"
 #include "analysis/identity/giving-up.h"
+#include "analysis/identity/script-hash.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 
-#define SIGNATURE_FRAMES 3
 /* How many frames lie above the program's in an abort, and in one for an exception. */
 #define ABORT_FRAMES	 3
 #define TERMINATE_FRAMES 7
-#define CYCLE_REPEATS	 3
-#define CYCLE_SEARCH	 64
 
 /* What stands for an abort in its signature. They read like sentences, but may never change. */
 #define ABORT_WITH_MESSAGE "Abort: libc said \"%s\"."
@@ -195,11 +193,6 @@ static struct telling_part telling_part(const struct facts *f, enum cause_id cau
 	return (struct telling_part){ steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
 }
 
-static u64 hash_script_function(const struct script_frame *frame)
-{
-	return hash_string(hash_string(0, frame->function), path__base(frame->file ?: ""));
-}
-
 /* Where a loop was when it was stopped is chance, but for its function. */
 static u64 hash_loop(u64 hash, const struct stack *stack, const struct script *script)
 {
@@ -225,39 +218,6 @@ static u64 hash_abort(u64 hash, const struct facts *f)
 	if (thrown_type(f) && !stack__tells_thrown_type(f->stack, &f->view))
 		hash = hash_string(hash, thrown_type(f));
 	return hash;
-}
-
-/* Like hash_stack(). The line is counted from its function's, to outlive changes above that. */
-static u64 hash_script(u64 hash, const struct script *script)
-{
-	const struct script_frame *first = script__own_frame(script);
-	int used = 0;
-
-	if (!first)
-		return hash;
-	hash = hash_mix(hash, first->line ? first->line - first->first_line : 0);
-	for (const struct script_frame *frame = first;
-	     frame <= vec__last(&script->frames) && used < SIGNATURE_FRAMES; frame++) {
-		if (frame->is_library && !first->is_library)
-			continue;
-		hash = hash_mix(hash, hash_script_function(frame));
-		used++;
-		if (script__count_calls(script, frame) > 1)
-			break;
-	}
-	return hash;
-}
-
-/* Like hash_cycle(), but if nothing recurs in the script, where it is will do. */
-static u64 hash_script_cycle(u64 hash, const struct script *script)
-{
-	u64 sum = 0;
-
-	for (size_t i = 0; i < min(script->frames.nr, CYCLE_SEARCH); i++) {
-		if (script__begins_cycle(script, &script->frames.at[i], CYCLE_REPEATS))
-			sum += hash_script_function(&script->frames.at[i]);
-	}
-	return sum ? hash_mix(hash, sum) : hash_script(hash, script);
 }
 
 /* One watchdog ends many different hangs. */
