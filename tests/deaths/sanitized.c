@@ -53,9 +53,11 @@ int main(int argc, char **argv)
 		make_session();
 	if (!strcmp(argv[1], "fee"))
 		hits = add_fee(argc);
-	for (int i = 0; i < 2 && !strcmp(argv[1], "race"); i++)
+	if (strcmp(argv[1], "race") != 0)
+		return 1;
+	for (int i = 0; i < 2; i++)
 		pthread_create(&threads[i], NULL, count_hit, NULL);
-	for (int i = 0; i < 2 && !strcmp(argv[1], "race"); i++)
+	for (int i = 0; i < 2; i++)
 		pthread_join(threads[i], NULL);
 	return 1;
 }

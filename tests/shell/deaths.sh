@@ -114,13 +114,13 @@ test_ordinary_failures_leave_no_record() {
 
 test_hangs() {
 	record 0 -- "$WORKLOADS/stops" lock-die-term lock-die-kill lock-note-both held-block-both spin-block-both idle-note-both \
-		parent-note-both
-	crashes 'length == 7 and all(.cause.kind == "hang" and .outcome == "killed")'
+		parent-note-both join-die-term
+	crashes 'length == 8 and all(.cause.kind == "hang" and .outcome == "killed")'
 	crashes 'map({ (.process.comm): [.function, .signal, (.deadlock | length)] }) | add == {
 		"lock-die-term": ["load", "SIGTERM", 2], "lock-die-kill": ["load", "SIGKILL", 2], "lock-note-both": ["load", "SIGKILL", 2],
 		"held-block-both": ["save", "SIGKILL", 0], "spin-block-both": ["spin", "SIGKILL", 0], "idle-note-both": ["rest", "SIGKILL", 0],
-		"parent-note-bot": ["spin", "SIGKILL", 0] }'
-	the_crash '.process.comm == "lock-die-term"' --signal term
+		"parent-note-bot": ["spin", "SIGKILL", 0], "join-die-term": ["be_victim", "SIGTERM", 2] }'
+	crashes 'map(.process.comm) | sort == ["join-die-term", "lock-die-term"]' --signal term
 	crashes 'map(select(.function == "load")) | all(map(.signature), map(.fingerprint); unique | length == 1 and .[0] != null)'
 	crashes '.[] | select(.process.comm == "spin-block-both") | .cause | .culprit.comm == "stops" and
 		(.summary | test("still running in spin. stops\\[[0-9]+\\] ended it with SIGKILL, [0-9.]+ m?s after asking"))'

@@ -5,6 +5,7 @@
  *
  *   state    lock: a deadlock; crowd: the same, after 1,000 other threads; held: a mutex whose
  *            holder sleeps; spin; idle; init: the same, as the first of a pid namespace;
+ *            join: joins a thread that waits for its mutex;
  *            parent: waits for a child that spins, and passes SIGTERM on to it
  *   stance   to SIGTERM: die, deaf, block, obey, again (it raises it) or note (it goes on)
  *   signals  term; kill; both, with time between them; or rush, with none
@@ -45,6 +46,12 @@ KEEP void *save(void *forever)
 		pause();
 	pthread_mutex_lock(&catalog);
 	return forever;
+}
+
+KEEP void *flush(void *arg)
+{
+	pthread_mutex_lock(&disk);
+	return arg;
 }
 
 KEEP void *rest(void *arg)
@@ -141,7 +148,10 @@ KEEP void be_victim(const char *name, int ready)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	for (int i = 0; i < 1000 && !strncmp(name, "crowd", 5); i++)
 		start(rest, NULL);
-	if (strchr("lch", *name)) {
+	if (*name == 'j') {
+		pthread_mutex_lock(&disk);
+		last = start(flush, NULL);
+	} else if (strchr("lch", *name)) {
 		start(save, *name == 'h' ? &last : NULL);
 		last = start(load, NULL);
 		while (*(volatile int *)&disk != 2 ||

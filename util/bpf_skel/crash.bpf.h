@@ -49,7 +49,7 @@ static __always_inline enum symptom symptom_of(u32 flags)
 
 static __always_inline bool may_be_hang(u32 flags)
 {
-	return symptom_of(flags) == SYMPTOM_CONTENDED || symptom_of(flags) == SYMPTOM_OVERDUE;
+	return symptom__is_of_hang(symptom_of(flags));
 }
 
 /* Describes a delivery to the current thread; @at has its time, number and flags. */

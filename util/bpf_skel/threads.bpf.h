@@ -229,9 +229,6 @@ __noinline int write_thread(struct outbox *out, struct thread_list *list)
 		sampled->entry.state = arch_was_waiting(&sampled->regs) ? STATE_SLEEPING :
 									  STATE_RUNNING;
 	describe_wait(&sampled->wait, &sampled->regs);
-	/* The kill has only just woken it. */
-	if ((u64)task != bpf_get_current_task() && list->holders.nr && sampled->wait.address)
-		sampled->entry.state = STATE_SLEEPING;
 	out->sample.tid = sampled->entry.tid;
 	return true;
 }

@@ -122,6 +122,11 @@ enum symptom {
 	SYMPTOM_OVERDUE, /* it was killed after it had been asked to stop */
 };
 
+static inline int symptom__is_of_hang(enum symptom symptom)
+{
+	return symptom == SYMPTOM_CONTENDED || symptom == SYMPTOM_OVERDUE;
+}
+
 enum resource {
 	RESOURCE_NONE,
 	RESOURCE_CPU, /* in seconds */

@@ -24,7 +24,8 @@ enum support rule_hang(const struct facts *f, struct finding *finding)
 
 	if (!f->snapshot->nr_ended)
 		return f->waits->deadlock.nr ? SUPPORT_DECISIVE : SUPPORT_NONE;
-	if (!f->snapshot->context.symptom || !(f->signal->flags & SIGNAL_AT_DEATH) ||
+	if (!symptom__is_of_hang(f->snapshot->context.symptom) ||
+	    !(f->signal->flags & SIGNAL_AT_DEATH) ||
 	    (f->signal->signo != SIGKILL && f->signal->signo != SIGTERM))
 		return SUPPORT_NONE;
 	if (killer)

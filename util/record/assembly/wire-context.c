@@ -64,6 +64,9 @@ static void read_thread(struct context_reader *r, struct cursor *from)
 	thread = add_thread(r, &sampled.entry);
 	if (!thread)
 		return;
+	/* The kill has woken it, or the end of the thread that it was joining has. */
+	if (symptom__is_of_hang(r->snapshot->context.symptom) && sampled.wait.address)
+		sampled.entry.state = STATE_SLEEPING;
 	if (!r->list_is_exact && thread->state != STATE_UNINTERRUPTIBLE)
 		thread->state = sampled.entry.state;
 	if (thread->regs.known) {
