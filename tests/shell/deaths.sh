@@ -1,5 +1,6 @@
 #!/bin/bash
 # Deaths that are no fault: panics, sanitizers' reports, hangs and limits; and the endings that only look like them.
+# shellcheck disable=SC2016 # the variables in single quotes are for inner shells and jq
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
@@ -14,7 +15,7 @@ test_rust_panics_and_those_that_are_caught() {
 	"${RUSTC:-/usr/bin/rustc}" -O -g "$programs/panics.rs" -o app 2>build.log
 	strip -o stripped app
 	record 101 -- sh -c "$(run_each ./app settle unwrap joined caught thread exit none)
-		$(run_each ./stripped settle2 none2 exit2 | sed 's/\$name /${name%2} /')
+		mkdir again; cd again; $(run_each ../stripped settle none exit); cd ..
 		RUST_BACKTRACE=1 ./app caught 2>traced.log; ./app settle 2>/dev/null"
 	stats '.crashes == 5 and .undecided == 0'
 	crashes 'all(.cause.kind == "panic" and .signal == null and .outcome == "exited" and .signals == [])'
@@ -134,7 +135,6 @@ test_stops_that_are_no_hangs() {
 
 test_a_deadlock_among_1000_threads_keeps_its_stacks() {
 	record 0 -- "$WORKLOADS/stops" crowd-die-term
-	# shellcheck disable=SC2016 # a variable of jq
 	the_crash '.deadlock as $cycle | [.threads[] | select(.ns_tid | IN($cycle[])) | first(.frames[] | select(.role == "user")).function]
 		| sort == ["load", "save"]'
 }
@@ -150,10 +150,10 @@ test_limits_and_quit() {
 }
 
 test_last_words_from_standard_output() {
-	cat >talk <<-'END'
+	cat >talk.sh <<-'END'
 		echo start; for i in 1 2 3 4 5; do echo retrying; done; printf "$1"; kill -SEGV $$
 	END
-	record 139 -- sh -c 'sh talk "giving up\n" >a 2>/dev/null; sh talk "\1\2\3" >b 2>/dev/null; sh talk "" >/dev/null 2>c
+	record 139 -- sh -c 'sh talk.sh "giving up\n" >a 2>/dev/null; sh talk.sh "\1\2\3" >b 2>/dev/null; sh talk.sh "" >/dev/null 2>c
 		{ echo of another; sleep 0.1; sh -c "echo unseen >&2; kill -SEGV \$\$" 2>/dev/null; } >d'
 	crashes 'map([.last_words, .last_words_stream]) ==
 		[["start\nretrying\n[repeated 4 more times]\ngiving up\n", "stdout"], [null, null], [null, null], [null, null]]'

@@ -176,7 +176,10 @@ static void stop(const char *name)
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	if (!strncmp(name, "init", 4) && unshare(CLONE_NEWPID))
 		exit(1);
-	if (pipe(ready) || !(victim = fork()))
+	if (pipe(ready))
+		exit(1);
+	victim = fork();
+	if (!victim)
 		be_victim(name, ready[1]);
 	close(ready[1]);
 	while (read(ready[0], &byte, 1) || count_awake(victim) > (*name == 's'))

@@ -48,7 +48,8 @@ static size_t start_of_last(const struct buffer *text, size_t size)
 static bool is_text(const struct buffer *text)
 {
 	for (size_t at = text->size - min(text->size, LAST_WORDS_BYTES); at < text->size; at++) {
-		if (text->data[at] < ' ' && !memchr("\a\b\t\n\f\r\e", text->data[at], 7))
+		if (text->data[at] < ' ' &&
+		    (!text->data[at] || !strchr("\a\b\t\n\f\r\e", text->data[at])))
 			return false;
 	}
 	return true;
@@ -94,7 +95,7 @@ static void keep_headline_and_end(struct buffer *text)
 	       start = headline ? (size_t)(headline - all) : end, cut;
 	struct buffer kept = {};
 
-	if (start + HEADLINE_BYTES >= end) {
+	if (!headline || start + HEADLINE_BYTES >= end) {
 		buffer__consume(text, min(start, end));
 		return;
 	}
