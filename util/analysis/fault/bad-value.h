@@ -95,7 +95,7 @@ struct link {
 	/* A call that is over by now may have run between the load and the fault. */
 	bool may_have_called;
 	bool is_thread_local;
-	u64 stack_floor; /* below which the frame had nothing to point to, at the load */
+	u64 stack_floor; /* below which the frame had nothing to point to, at the load; or 0 */
 	u32 stride; /* of the index, if the address has one; else 0 */
 	struct optional first_address; /* if a loop steps it instead; the stride is then its step */
 	struct optional indexed; /* the array, if the base is the address of an element */

@@ -179,6 +179,9 @@ static bool visit_members(struct search *s, Dwarf_Die type, u64 address, struct 
 	struct member member;
 	Dwarf_Die die;
 
+	/* Nothing says which of its members is in use. */
+	if (type__tag(type) == DW_TAG_union_type && !trail.library_member)
+		return false;
 	die__for_each_child(die, &type) {
 		struct trail inner = trail;
 

@@ -111,8 +111,8 @@ static struct dead_frame check_own_stack(const struct facts *f, const struct lin
 	u64 floor = owner > link->frame ? owner->sp : link->stack_floor;
 
 	owner = owner > link->frame ? owner : link->frame;
-	if (highest >= floor || !vma__contains(space__vma_at(f->space, floor), highest) ||
-	    !is_on_first_stack(f, owner))
+	if (!link->stack_floor || highest >= floor ||
+	    !vma__contains(space__vma_at(f->space, floor), highest) || !is_on_first_stack(f, owner))
 		return (struct dead_frame){};
 	return (struct dead_frame){ link, f->thread, owner, floor - link->base.value };
 }

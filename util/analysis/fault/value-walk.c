@@ -319,8 +319,8 @@ static void locate_load(struct link *link, const struct value_walk *t, const str
 		link->displacement = (s64)(link->address.value - link->base.value);
 	link->symbol = slice__variable_of(t->sliced->slice, load);
 	link->is_thread_local = slice__is_thread_local(t->sliced->slice, load);
-	link->stack_floor = t->sliced->frame->sp +
-			    slice__floor(t->sliced->slice, load->point, t->sliced->point);
+	link->stack_floor = slice__floor(t->sliced->slice, load->point, t->sliced->point,
+					 t->sliced->frame->sp);
 }
 
 /* Fills in @link, and moves on to the pointer that it was read through, if there is one. */

@@ -60,7 +60,7 @@ bool slice__may_store(struct slice *slice, u32 from, u32 to, const struct sum *a
 	return from > to;
 }
 
-s64 slice__floor(const struct slice *slice, u32 load, u32 point)
+u64 slice__floor(const struct slice *slice, u32 load, u32 point, u64 sp)
 {
 	const struct flow *flow = &slice->flow;
 	s64 then = flow->steps.at[load].sp, now = flow->steps.at[point].sp;
@@ -69,10 +69,10 @@ s64 slice__floor(const struct slice *slice, u32 load, u32 point)
 	vec__for_each(step, &flow->steps)
 		red_zone = step->effect.kind == EFFECT_CALL ? 0 : red_zone;
 	if (then == NO_OFFSET || now == NO_OFFSET)
-		return -red_zone;
+		return 0;
 	/* If it takes no address in its frame, only the record at the top can be pointed to. */
 	if (!slice->exposed.nr)
-		return -now - 2 * (s64)WORD_SIZE;
+		return sp - now - 2 * WORD_SIZE;
 	/* An epilogue may have been scheduled between the two. */
-	return min(then - now, 0) - red_zone;
+	return sp + min(then - now, 0) - red_zone;
 }

@@ -13,7 +13,10 @@ bool slice__is_thread_local(const struct slice *slice, const struct node *load);
  * @address, which may be NULL.
  */
 bool slice__may_store(struct slice *slice, u32 from, u32 to, const struct sum *address, u64 size);
-/* From the stack pointer at @point to the lowest address that @load could rightly point to. */
-s64 slice__floor(const struct slice *slice, u32 load, u32 point);
+/*
+ * The lowest address on the stack that @load could rightly point to, given @sp at @point. It is 0
+ * if the function sets its stack pointer freely, as libffi's trampoline does.
+ */
+u64 slice__floor(const struct slice *slice, u32 load, u32 point, u64 sp);
 
 #endif
