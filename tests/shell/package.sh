@@ -76,7 +76,8 @@ test_clone_and_demo() {
 	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
 	git config --global --add safe.directory '*'
 	git clone -q "file://$TOP" clone
-	CFLAGS=-O0 exits 0 clone/scripts/demo
+	# The build under test has already unpacked the kernel's source.
+	CFLAGS=-O0 KERNEL_SRC=$BUILD/kernel exits 0 clone/scripts/demo
 	has out 'Null pointer'
 	has out 'Crashed in +reply'
 	has out 'Guilty +set_path'
