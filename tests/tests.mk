@@ -88,8 +88,8 @@ strict-gcc strict-clang: strict-%: $(KERNEL_LIBS) $(KERNEL_HELPERS)
 check: test-programs
 	$(Q)BUILD=$(abspath $(O)) tests/run $(UNIT) $(addprefix tests/shell/,offline.sh known-crashes.sh capture.sh)
 
-lint: $(O)/segvmon
-	$(Q)BUILD=$(abspath $(O)) JOBS=1 tests/run tests/lint.sh
+lint: $(O)/segvmon $(T)/scenarios-gcc
+	$(Q)BUILD=$(abspath $(O)) JOBS=1 tests/run tests/lint.sh tests/lint-built.sh
 
 bench: test-programs $(T)/floor.bpf.o
 	$(Q)scripts/install-deps bench

@@ -64,13 +64,6 @@ test_deb() {
 	works "$PWD/root/usr/bin/segvmon"
 }
 
-test_lintian() {
-	need lintian
-	make_deb
-	exits 0 lintian --fail-on error,warning segvmon.deb
-	same "$(cat out)" ''
-}
-
 test_clone_and_demo() {
 	need_root
 	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
