@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# What every suite of scripts/test-packages sources, in place of common.sh.
+# shellcheck source=tests/shell/lib/common.sh
+. "$TOP/tests/shell/lib/common.sh"
+
+# from_conda PACKAGE...: prints the prefix of an environment that has these packages of
+# conda-forge. It is kept in build/conda. Call it as: prefix=$(from_conda ...)
+from_conda() {
+	local name="$*" prefix
+
+	prefix=$BUILD/conda/${name//[^a-zA-Z0-9._-]/+}
+	mkdir -p "$BUILD/conda"
+	{
+		flock 9
+		[ -e "$prefix/.complete" ] || create_environment "$prefix" "$@" >&2
+	} 9>"$BUILD/conda/lock"
+	echo "$prefix"
+}
+
+create_environment() {
+	command -v micromamba >/dev/null || skip_from_subshell "micromamba is not installed, and ${*:2} must come from conda-forge"
+	rm -rf "$1"
+	# A test's HOME is empty, and the user's settings may name a mirror.
+	HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) micromamba create --quiet --yes --root-prefix "$BUILD/conda/root" \
+		--prefix "$1" --override-channels --channel conda-forge "${@:2}" 9>&- || fail "micromamba cannot install ${*:2}"
+	touch "$1/.complete"
+}
+
+# A plain skip would end only the command substitution, and the test would then fail.
+skip_from_subshell() {
+	echo "$*" >"$HOME/.skipped"
+	kill -USR1 $$
+	exit 0
+}
+
+trap 'skip "$(cat "$HOME/.skipped")"' USR1
