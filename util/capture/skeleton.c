@@ -5,11 +5,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/pidfd.h>
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/syscalls.h"
 #include "base/text.h"
 #include "base/vec.h"
 #include "capture/closer.h"
@@ -325,7 +325,7 @@ int skeleton__set_ring(struct skeleton *skeleton, enum ring_kind kind, int cpu, 
 int skeleton__mark_process(struct skeleton *skeleton, u32 local_pid, u32 flags)
 {
 	struct process_state state = { .since = tai_ns(), .flags = flags };
-	int pidfd __close = pidfd_open((pid_t)local_pid, 0);
+	int pidfd __close = sys_pidfd_open((pid_t)local_pid);
 
 	if (pidfd < 0)
 		return -errno;

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <linux/mount.h>
 #include <linux/perf_event.h>
-#include <sys/mount.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include "base/files.h"
@@ -20,10 +20,10 @@ int tracefs__open(void)
 	if (fd >= 0 && !fstatfs(fd, &fs) && fs.f_type == TRACEFS_MAGIC)
 		return take_fd(&fd);
 	/* A mount that is attached nowhere is in no namespace but its own. */
-	context = fsopen("tracefs", FSOPEN_CLOEXEC);
-	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+	context = (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
+	if (context < 0 || syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
 		return -errno;
-	mounted = fsmount(context, FSMOUNT_CLOEXEC, 0);
+	mounted = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
 	return mounted < 0 ? -errno : mounted;
 }
 

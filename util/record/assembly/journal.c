@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/pidfd.h>
 
 #include "base/clock.h"
+#include "base/syscalls.h"
 #include "base/text.h"
 
 #define MIN_INTERVAL (250 * NSEC_PER_MSEC) /* so that a crash loop costs little */
@@ -69,7 +69,7 @@ bool journal__ask(struct journal *journal, u32 pid, u64 since)
 	}
 	fcntl(ends[0], F_SETFL, O_NONBLOCK);
 	journal->output = ends[0];
-	journal->child = pidfd_open(child, 0);
+	journal->child = sys_pidfd_open(child);
 	journal->busy = true;
 	return true;
 }
@@ -97,7 +97,7 @@ void journal__finish(struct journal *journal, struct buffer *to)
 		buffer__add(to, line, end + 1 - line);
 		end = before;
 	}
-	pidfd_send_signal(journal->child, SIGKILL, NULL, 0);
+	sys_pidfd_send_signal(journal->child, SIGKILL);
 	close_at(&journal->child);
 	close_at(&journal->output);
 	buffer__exit(&journal->answer);

@@ -5,11 +5,11 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/pidfd.h>
 #include <sys/socket.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/syscalls.h"
 #include "base/text.h"
 
 #define DEADLINE (5 * NSEC_PER_SEC)
@@ -42,7 +42,7 @@ static int spawn(struct file_helper *helper)
 		return -error;
 	}
 	fcntl(ends[0], F_SETFL, O_NONBLOCK);
-	*helper = (struct file_helper){ true, .pidfd = pidfd_open(pid, 0), .channel = ends[0] };
+	*helper = (struct file_helper){ true, .pidfd = sys_pidfd_open(pid), .channel = ends[0] };
 	return 0;
 }
 
@@ -50,7 +50,7 @@ static void dismiss(struct file_helper *helper)
 {
 	if (!helper->is_running)
 		return;
-	pidfd_send_signal(helper->pidfd, SIGKILL, NULL, 0);
+	sys_pidfd_send_signal(helper->pidfd, SIGKILL);
 	close_at(&helper->pidfd);
 	close_at(&helper->channel);
 	helper->is_running = false;
