@@ -6,7 +6,7 @@ _segvmon_values() {
 	--faults) echo last all none ;;
 	--lbr) echo user all off ;;
 	--to) echo bundle core events perf trace ;;
-	--group) echo signature comm cpu host cause ;;
+	--group) echo signature fingerprint comm cpu host cause ;;
 	--signal | --signals) echo SEGV BUS ILL FPE ABRT TRAP SYS QUIT XCPU XFSZ ;;
 	-u | --uid) compgen -u ;;
 	esac

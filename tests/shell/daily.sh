@@ -47,6 +47,29 @@ test_last_since_and_signature() {
 	exits 129 segvmon report --last --crash 1
 }
 
+test_list_has_a_line_for_each_crash() {
+	use_stored_recordings
+	segvmon report --json "$SAMPLE_3" |
+		jq -r '"\(.id) \(.time[:19] | sub("T"; " ")) \(.process | "\(.comm)[\(.rootns_pid)]") \(.signal // "-") \(.cause.kind) \(.function // "?")"' >wanted
+	has wanted '^2 '
+	same "$(segvmon report --list "$SAMPLE_3" | sed -E 's/^ +//; s/ +/ /g')" "$(cat wanted)"
+	exits 2 segvmon report --list --last --fail-on-crash "$SAMPLE_3"
+	exits 129 segvmon report --list --group "$SAMPLE_3"
+}
+
+test_fingerprints_group_two_builds() {
+	echo 'int *volatile null; int main(void) { return PADDING + *null; }' >bug.c
+	gcc -g -DPADDING=0 bug.c -o old
+	gcc -g -O2 '-DPADDING=(null = 0, 7)' bug.c -o new
+	mkdir a b
+	mv old a/app
+	mv new b/app
+	record 134 -- sh -c "a/app; b/app; exec $SCENARIOS plain_abort"
+	crashes 'map(.count) == [1, 1, 1]' --group
+	crashes "map(.count) == [2, 1] and (.[0] | .signature == null and .cause == \"null_deref\" and
+		.fingerprint == \"$(value fingerprint 1)\" and .function == \"main\")" --group fingerprint
+}
+
 # The directories are the test's own, in a private mount namespace.
 test_the_services_files_are_the_default() {
 	need_root

@@ -193,9 +193,10 @@ test_a_librarys_bug_in_two_programs() {
 	gcc "$PWD/libbug.so" -o alpha
 	cp alpha omega
 	record 139 -- sh -c './alpha; ./omega'
-	the_crash '.count == 2 and .comm == null' --group
+	the_crash '.count == 2 and .comm == null and .programs == ["alpha", "omega"]' --group
 	segvmon report --group >out
 	has out '2 programs'
+	has out '^ +in alpha, omega$'
 }
 
 test_every_output_names_the_same_place() {

@@ -60,13 +60,19 @@ test_full_screen() {
 	eventually shows '^ +2 .* wild_pointer +scenarios-gcc +peek'
 	eventually shows 'scenarios-gcc +[0-9]+ +[1-9][0-9]{3,}$'
 	press Down 'Abort: the program gave up'
-	press Enter 'Crashed in'
+	# Even 24 rows have room for the stack under the groups.
+	eventually shows 'Crashed in'
+	press Enter 'q back'
 	eventually shows 'lost: 0 crashes'
 	press End 'Signature'
+	press h 'freeze the view'
+	press q 'Signature'
 	press q 'Enter report'
 	press h 'freeze the view'
 	press Escape 'Enter report'
 	press / 'Filter: _'
+	press F1 'freeze the view'
+	press q 'Filter: _'
 	tmux send-keys abort Enter
 	eventually hides wild_pointer
 	press Escape wild_pointer
@@ -116,7 +122,7 @@ test_browsing_a_recording() {
 	record 0 -- sh -c "$SCENARIOS made_inaccessible; $SCENARIOS plain_abort; $SCENARIOS made_inaccessible; true"
 	exits 129 segvmon report --tui
 	has err 'needs a terminal'
-	tmux new-session -d -x 80 -y 16 "stty -g >before; $SEGVMON report --tui; echo status \$?; stty -g >after; sleep 60"
+	tmux new-session -d -x 80 -y 10 "stty -g >before; $SEGVMON report --tui; echo status \$?; stty -g >after; sleep 60"
 	eventually shows '^ +2 .* protection_changed +scenarios-gcc +peek'
 	# The summary is longer than a line, and is there to its last word.
 	shows 'earlier\.$'

@@ -78,6 +78,45 @@ static int parse_ids(const struct option *option, const char *value, int unset _
 	return !parse_list(value, add_id, &option);
 }
 
+int parse_grouping(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	const char *names[NR_GROUP_KEYS + 1] = {};
+	struct grouping *grouping = option->value;
+
+	for (int key = 0; key < NR_GROUP_KEYS; key++)
+		names[key] = group_key__name(key);
+	grouping->is_wanted = true;
+	grouping->by = value ? choose(option, value, names) : GROUP_SIGNATURE;
+	return 0;
+}
+
+static bool is_group_key(const char *word)
+{
+	for (int key = 0; key < NR_GROUP_KEYS; key++) {
+		if (!strcasecmp(word, group_key__name(key)))
+			return true;
+	}
+	return false;
+}
+
+int join_group_key(int argc, const char **argv, struct text *joined)
+{
+	bool has_inputs = false;
+
+	for (int i = 1; i < argc; i++)
+		has_inputs |= starts_with(argv[i], "-i") || starts_with(argv[i], "--input");
+	for (int i = 1; i + 1 < argc && strcmp(argv[i], "--") != 0; i++) {
+		if (strcmp(argv[i], "--group") != 0 || !is_group_key(argv[i + 1]) ||
+		    (has_inputs && !access(argv[i + 1], F_OK)))
+			continue;
+		*joined = textf("--group=%s", argv[i + 1]);
+		argv[i] = joined->s;
+		memmove(argv + i + 1, argv + i + 2, (argc - i - 1) * sizeof(*argv));
+		return argc - 1;
+	}
+	return argc;
+}
+
 static bool is_of_service(const char *path)
 {
 	char *real __free = realpath(path, NULL), *home __free = realpath(SERVICE_DIR, NULL);

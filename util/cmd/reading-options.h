@@ -12,4 +12,24 @@
 void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
 		    const char *const usage[]);
 
+/* What --group has asked for. */
+struct grouping {
+	bool is_wanted;
+	enum group_key by;
+};
+
+#define OPT_GROUPING(v)                                                                      \
+	{                                                                                    \
+		.type = OPTION_CALLBACK, .long_name = "group", .value = (v), .argh = "key",  \
+		.help = "count crashes by signature, fingerprint, comm, cpu, host or cause", \
+		.callback = parse_grouping, .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG      \
+	}
+
+int parse_grouping(const struct option *option, const char *value, int unset);
+/*
+ * The parser takes an optional value only after an =. With -i, a word that follows --group
+ * is a further input if there is a file of that name. Returns the new count.
+ */
+int join_group_key(int argc, const char **argv, struct text *joined);
+
 #endif

@@ -17,55 +17,13 @@
 
 struct reporter {
 	struct reading reading;
-	bool json, stats, handled, grouped, tui, fail_on_crash, chose_scrub;
+	bool json, stats, handled, list, tui, fail_on_crash, chose_scrub;
+	struct grouping grouping;
+	struct groups groups;
 	struct strings ignore;
 	struct gate gate;
-	struct groups groups;
 	struct page page;
 };
-
-static int parse_group(const struct option *option, const char *value, int unset __maybe_unused)
-{
-	const char *names[NR_GROUP_KEYS + 1] = {};
-	struct reporter *reporter = option->value;
-
-	for (int key = 0; key < NR_GROUP_KEYS; key++)
-		names[key] = group_key__name(key);
-	reporter->grouped = true;
-	reporter->groups.by = value ? choose(option, value, names) : GROUP_SIGNATURE;
-	return 0;
-}
-
-static bool is_group_key(const char *word)
-{
-	for (int key = 0; key < NR_GROUP_KEYS; key++) {
-		if (!strcasecmp(word, group_key__name(key)))
-			return true;
-	}
-	return false;
-}
-
-/*
- * The parser takes an optional value only after an =. With -i, a word that follows --group
- * is a further input if there is a file of that name. Returns the new count.
- */
-static int join_group_key(int argc, const char **argv, struct text *joined)
-{
-	bool has_inputs = false;
-
-	for (int i = 1; i < argc; i++)
-		has_inputs |= starts_with(argv[i], "-i") || starts_with(argv[i], "--input");
-	for (int i = 1; i + 1 < argc && strcmp(argv[i], "--") != 0; i++) {
-		if (strcmp(argv[i], "--group") != 0 || !is_group_key(argv[i + 1]) ||
-		    (has_inputs && !access(argv[i + 1], F_OK)))
-			continue;
-		*joined = textf("--group=%s", argv[i + 1]);
-		argv[i] = joined->s;
-		memmove(argv + i + 1, argv + i + 2, (argc - i - 1) * sizeof(*argv));
-		return argc - 1;
-	}
-	return argc;
-}
 
 static int judge(void *arg, struct crash *crash, u64 id)
 {
@@ -80,8 +38,8 @@ static int add_to_group(void *arg, struct crash *crash, u64 id)
 {
 	struct reporter *reporter = arg;
 
-	groups__add(&reporter->groups, &crash->head, id);
-	return reporter->grouped ? judge(reporter, crash, id) : 0;
+	reading__add_to_group(&reporter->reading, &reporter->groups, crash, id);
+	return reporter->grouping.is_wanted ? judge(reporter, crash, id) : 0;
 }
 
 static int print_crash(void *arg, struct crash *crash, u64 id)
@@ -90,8 +48,12 @@ static int print_crash(void *arg, struct crash *crash, u64 id)
 	int err;
 
 	judge(reporter, crash, id);
-	reading__render(&reporter->reading, crash,
-			rendering_for(&reporter->page, reporter->json, id), &reporter->page.text);
+	if (reporter->list)
+		list__put_crash(&reporter->page, &crash->head, id);
+	else
+		reading__render(&reporter->reading, crash,
+				rendering_for(&reporter->page, reporter->json, id),
+				&reporter->page.text);
 	err = page__flush(&reporter->page);
 	/* The status must not depend on how much of the output is read. */
 	return err == -EPIPE && reporter->fail_on_crash ? 0 : err;
@@ -134,6 +96,15 @@ static int print_crashes(struct reporter *reporter)
 	return reading__for_each_crash(reading, DEPTH_RENDERING, print_crash, reporter);
 }
 
+/* In a pipe there is a line for each crash, and no other. */
+static int list_crashes(struct reporter *reporter)
+{
+	if (isatty(STDOUT_FILENO))
+		list__put_heading(&reporter->page);
+	start_pager(reporter);
+	return reading__for_each_crash(&reporter->reading, DEPTH_CAUSE, print_crash, reporter);
+}
+
 /* Standard output has nothing but what was asked for. */
 static void warn_of_losses(const struct tally *tally)
 {
@@ -160,7 +131,7 @@ static void print_totals(struct reporter *reporter)
 	if (reporter->stats)
 		reporter->json ? tally__to_json(&page->text, &reading->tally, sites.count) :
 				 tally__to_text(page, &reading->tally, sites.count);
-	else if (reporter->json)
+	else if (reporter->json || reporter->list)
 		warn_of_losses(&reading->tally);
 	else
 		tally__to_footer(page, &reading->tally, sites.count);
@@ -179,13 +150,13 @@ static int run(struct reporter *reporter)
 		reading__for_each_crash(reading,
 					reporter->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME,
 					judge, reporter);
-	} else if (reporter->grouped) {
+	} else if (reporter->grouping.is_wanted) {
 		collect_groups(reporter);
 		start_pager(reporter);
 		reporter->json ? groups__to_json(&reporter->page.text, &reporter->groups) :
 				 groups__to_text(&reporter->page, &reporter->groups, false);
 	} else {
-		err = print_crashes(reporter);
+		err = reporter->list ? list_crashes(reporter) : print_crashes(reporter);
 	}
 	if (err)
 		return output_status(err);
@@ -201,16 +172,19 @@ static int run(struct reporter *reporter)
 
 static void check_usage(const struct reporter *reporter)
 {
-	if (reporter->stats && reporter->grouped)
+	if (reporter->stats && reporter->grouping.is_wanted)
 		bad_usage("choose one of --stats and --group");
+	if (reporter->list &&
+	    (reporter->json || reporter->stats || reporter->grouping.is_wanted || reporter->tui))
+		bad_usage("--list cannot go with --json, --group, --stats or --tui");
 	if (reporter->ignore.list.nr && !reporter->fail_on_crash)
 		bad_usage("--ignore is for --fail-on-crash; give both");
 	if (reporter->handled && reporter->reading.analyzer.scrub)
 		bad_usage("--handled lists addresses, so it cannot go with --scrub");
 	if (!reporter->tui)
 		return;
-	if (reporter->json || reporter->stats || reporter->grouped || reporter->handled ||
-	    reporter->fail_on_crash)
+	if (reporter->json || reporter->stats || reporter->grouping.is_wanted ||
+	    reporter->handled || reporter->fail_on_crash)
 		bad_usage("--tui cannot go with --json, --group, --stats, --handled or "
 			  "--fail-on-crash");
 	if (!tui__has_terminal())
@@ -225,13 +199,8 @@ int cmd_report(int argc, const char **argv)
 	struct reading *reading = &reporter.reading;
 	const struct option own[] = {
 		OPT_BOOLEAN(0, "json", &reporter.json, "print a line of JSON for each"),
-		{ .type = OPTION_CALLBACK,
-		  .long_name = "group",
-		  .value = &reporter,
-		  .argh = "key",
-		  .help = "count crashes by signature, comm, cpu, host or cause",
-		  .callback = parse_group,
-		  .flags = PARSE_OPT_OPTARG | PARSE_OPT_NONEG },
+		OPT_BOOLEAN(0, "list", &reporter.list, "print one line for each"),
+		OPT_GROUPING(&reporter.grouping),
 		OPT_BOOLEAN(0, "handled", &reporter.handled,
 			    "also list the signals that were handled or undecided"),
 		OPT_BOOLEAN(0, "stats", &reporter.stats, "print only the totals"),
@@ -255,10 +224,12 @@ int cmd_report(int argc, const char **argv)
 
 	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
 	check_usage(&reporter);
+	reporter.groups.by = reporter.grouping.by;
 	/* That text goes into a job's log. */
 	if (reporter.fail_on_crash && !reporter.json && !reporter.chose_scrub)
 		reading->analyzer.scrub = reporter.gate.hides_values = true;
-	reading->analyzer.wants_fingerprints = reporter.fail_on_crash;
+	reading->analyzer.wants_fingerprints = reporter.fail_on_crash ||
+					       reporter.groups.by == GROUP_FINGERPRINT;
 	page__init_for_stdout(&reporter.page, reading->verbose);
 	may_stream = reading->history <= FAULTS_IN_RECORD && !reporter.tui;
 	if (gate__load(&reporter.gate, &reporter.ignore))

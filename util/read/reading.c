@@ -131,6 +131,15 @@ bool reading__is_among(struct reading *reading, struct crash *crash, const struc
 		id_list__have(ids, analyzer__fingerprint(&reading->analyzer, crash)));
 }
 
+void reading__add_to_group(struct reading *reading, struct groups *groups, struct crash *crash,
+			   u64 id)
+{
+	groups__add_with_fingerprint(groups, &crash->head, id,
+				     groups->by == GROUP_FINGERPRINT ?
+					     analyzer__fingerprint(&reading->analyzer, crash) :
+					     0);
+}
+
 static bool has_wanted_verdict(struct reading *reading, struct crash *crash)
 {
 	const struct filter *filter = &reading->filter;

@@ -3,6 +3,7 @@
 #ifndef SEGVMON_READ_READING_H
 #define SEGVMON_READ_READING_H
 
+#include "analysis/totals/groups.h"
 #include "analysis/totals/tally.h"
 #include "format/tracepoints.h"
 #include "read/analyzer.h"
@@ -49,6 +50,9 @@ bool reading__revisit(struct reading *reading, size_t entry, struct buffer *data
 		      struct record *record, struct crash *crash);
 /* Whether @ids has the signature or the fingerprint of a crash that is being visited. */
 bool reading__is_among(struct reading *reading, struct crash *crash, const struct id_list *ids);
+/* Counts a crash that is being visited. */
+void reading__add_to_group(struct reading *reading, struct groups *groups, struct crash *crash,
+			   u64 id);
 /* Says so, and returns 1, if --crash named one that is not there. */
 int reading__check_crash_found(const struct reading *reading);
 

@@ -5,6 +5,8 @@
 
 #define BRIEF_GROUPS 20
 
+enum { KEY_COLUMN = 8, CAUSE_COLUMN = 26, PROGRAM_COLUMN = 51, PLACE_COLUMN = 68 };
+
 /* Returns whether there was anything to list. */
 static bool list_losses(struct buffer *out, const struct counters *losses, u64 undecided)
 {
@@ -47,41 +49,71 @@ struct text crashes_text(u64 total, u64 running)
 	return total == running ? snapshots : textf("%s, %s", crashes.s, snapshots.s);
 }
 
+struct text group__share_text(const struct group *group, const struct groups *groups)
+{
+	return textf("%.0f%% of all, with several signatures",
+		     100.0 * (double)group->count / (double)groups->total);
+}
+
+char *group__describe_span(const struct group *group)
+{
+	return xasprintf("first %s (%s %llu), last %s", date_text(group->first_utc).s,
+			 group->first_is_running ? "snapshot" : "crash", group->first_id,
+			 date_text(group->last_utc).s);
+}
+
+struct text groups__title(const struct groups *groups)
+{
+	return textf("%s in %s", crashes_text(groups->total, groups->running).s,
+		     count_text(groups->list.nr, "group", "groups").s);
+}
+
+static void put_row(struct page *page, enum style style, const char *cause, const char *program,
+		    const char *place)
+{
+	page__put(page, style, "%s", cause);
+	page__tab(page, PROGRAM_COLUMN);
+	page__put(page, style, "%s", program);
+	page__tab(page, PLACE_COLUMN);
+	page__put_cut(page, style, place, 0);
+}
+
+static void put_key(struct page *page, const char *count, enum style style, const char *key)
+{
+	page__put(page, STYLE_STRONG, "%6s", count);
+	page__tab(page, KEY_COLUMN);
+	page__put(page, style, "%s", key);
+	page__tab(page, CAUSE_COLUMN);
+}
+
+static void put_remark(struct page *page, enum style style, const char *text)
+{
+	page__tab(page, KEY_COLUMN);
+	page__wrap(page, style, text);
+}
+
 static void put_group(struct page *page, const struct groups *groups, const struct group *group,
 		      bool brief)
 {
-	enum { KEY = 8, CAUSE = 26, PROGRAM = 51, PLACE = 68 };
+	char *names __free = group__list_programs(group);
+	char *programs __free = xasprintf("in %s", names);
+	char *span __free = group__describe_span(group);
+	bool is_one = group__is_one_bug(group);
 
-	page__put(page, STYLE_STRONG, "%6s", group ? textf("%llu", group->count).s : "count");
-	page__tab(page, KEY);
-	page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
-		  group ? group->key : group_key__name(groups->by));
-	page__tab(page, CAUSE);
-	if (group && group->mixed) {
-		page__put(page, STYLE_PLAIN, "%.0f%% of all, with several signatures",
-			  100.0 * (double)group->count / (double)groups->total);
-	} else {
-		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
-			  group ? cause__kind(group->cause) : "cause");
-		page__tab(page, PROGRAM);
-		page__put(page, group ? STYLE_PLAIN : STYLE_STRONG, "%s",
-			  group ? group__programs(group).s : "program");
-		page__tab(page, PLACE);
-		page__put_cut(page, group ? STYLE_PLAIN : STYLE_STRONG, group ? group->place : "in",
-			      0);
-	}
+	put_key(page, textf("%llu", group->count).s, STYLE_PLAIN, group->key);
+	if (is_one)
+		put_row(page, STYLE_PLAIN, cause__kind(group->cause), group__programs(group).s,
+			group->place);
+	else
+		page__put(page, STYLE_PLAIN, "%s", group__share_text(group, groups).s);
 	page__newline(page);
-	if (!group || brief)
+	if (group->programs.list.nr > 1 || (!is_one && groups->by != GROUP_COMM))
+		put_remark(page, STYLE_PLAIN, programs);
+	if (brief)
 		return;
-	page__tab(page, KEY);
-	page__put(page, STYLE_FAINT, "first %s (%s %llu), last %s", date_text(group->first_utc).s,
-		  group->first_is_running ? "snapshot" : "crash", group->first_id,
-		  date_text(group->last_utc).s);
-	page__newline(page);
-	if (!group->mixed) {
-		page__tab(page, KEY);
-		page__wrap(page, STYLE_PLAIN, group->summary);
-	}
+	put_remark(page, STYLE_FAINT, span);
+	if (is_one)
+		put_remark(page, STYLE_PLAIN, group->summary);
 	page__newline(page);
 }
 
@@ -91,11 +123,12 @@ void groups__to_text(struct page *page, const struct groups *groups, bool brief)
 
 	if (!nr)
 		return;
-	page__put(page, STYLE_STRONG, "%s in %s", crashes_text(groups->total, groups->running).s,
-		  count_text(groups->list.nr, "group", "groups").s);
+	page__put(page, STYLE_STRONG, "%s", groups__title(groups).s);
 	page__newline(page);
 	page__newline(page);
-	put_group(page, groups, NULL, brief);
+	put_key(page, "count", STYLE_STRONG, group_key__name(groups->by));
+	put_row(page, STYLE_STRONG, "cause", "program", "in");
+	page__newline(page);
 	for (size_t i = 0; i < nr; i++)
 		put_group(page, groups, groups->list.at[i], brief);
 	if (nr < groups->list.nr) {
@@ -109,10 +142,10 @@ void groups__to_text(struct page *page, const struct groups *groups, bool brief)
 
 static void group__to_json(struct buffer *out, const struct group *group, enum group_key by)
 {
-	bool one = !group->mixed;
+	bool one = group__is_one_bug(group);
 
 	json__begin(out, NULL, '{');
-	json__id(out, "signature", one && !group->is_unsure ? group->signature : 0);
+	json__id(out, "signature", !group->mixed && !group->is_unsure ? group->signature : 0);
 	json__uint(out, "count", group->count);
 	json__uint(out, "first_tai", group->first_tai);
 	json__uint(out, "last_tai", group->last_tai);
@@ -123,9 +156,16 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	json__string(out, "key", group->key);
 	json__string(out, "cause", one || by == GROUP_CAUSE ? cause__kind(group->cause) : NULL);
 	json__string(out, "comm",
-		     group->programs.nr == 1 && (one || by == GROUP_COMM) ? group->comm : NULL);
+		     group->programs.list.nr == 1 && (one || by == GROUP_COMM) ? group->comm :
+										 NULL);
 	json__string(out, "function", one ? group->place : NULL);
 	json__string(out, "summary", one ? group->summary : NULL);
+	json__begin(out, "programs", '[');
+	vec__for_each(name, &group->programs.list)
+		json__string(out, NULL, *name);
+	json__end(out, ']');
+	if (by == GROUP_FINGERPRINT)
+		json__string(out, "fingerprint", group->has_fingerprint ? group->key : NULL);
 	if (by == GROUP_CPU || by == GROUP_HOST)
 		json__string(out, "host", group->host);
 	if (by == GROUP_CPU && group->cpu == CPU_UNKNOWN)
@@ -139,6 +179,34 @@ void groups__to_json(struct buffer *out, const struct groups *groups)
 {
 	vec__for_each(group, &groups->list)
 		group__to_json(out, *group, groups->by);
+}
+
+static void put_listed(struct page *page, enum style style, const char *const cells[])
+{
+	static const size_t columns[] = { 7, 28, 53, 62, 86 };
+
+	page__put(page, style, "%5s", *cells++);
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+		page__tab(page, columns[i]);
+		page__put(page, style, "%s", cells[i]);
+	}
+	page__newline(page);
+}
+
+void list__put_heading(struct page *page)
+{
+	put_listed(page, STYLE_STRONG, LIST("crash", "time", "process", "signal", "cause", "in"));
+}
+
+void list__put_crash(struct page *page, const struct report_head *head, u64 id)
+{
+	u64 utc = head->tai - (u64)head->tai_offset * NSEC_PER_SEC;
+
+	put_listed(page, STYLE_PLAIN,
+		   LIST(textf("%llu", id).s, utc ? textf("%.19s", date_text(utc).s).s : "-",
+			textf("%s[%u]", head->process_comm, head->pid).s,
+			head->signo ? signal_text(head->signo).s : "-", cause__kind(head->cause),
+			head->place));
 }
 
 void tally__to_text(struct page *page, const struct tally *tally, u64 handled)

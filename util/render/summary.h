@@ -14,9 +14,19 @@ void describe_losses(struct buffer *out, const struct counters *losses, u64 unde
 /* The same, of a recording that lacks its end. */
 void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided);
 
+/* "50 crashes in 5 groups" */
+struct text groups__title(const struct groups *groups);
+/* What is said in place of a cause, if it is more than one bug. */
+struct text group__share_text(const struct group *group, const struct groups *groups);
+/* When its first and last crashes were. For the caller to free. */
+char *group__describe_span(const struct group *group);
 /* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
 void groups__to_text(struct page *page, const struct groups *groups, bool brief);
 void groups__to_json(struct buffer *out, const struct groups *groups);
+
+/* The lines of --list. */
+void list__put_heading(struct page *page);
+void list__put_crash(struct page *page, const struct report_head *head, u64 id);
 
 void tally__to_text(struct page *page, const struct tally *tally, u64 handled);
 void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);

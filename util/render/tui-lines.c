@@ -14,6 +14,7 @@ void group_lines__exit(struct group_lines *lines)
 	vec__for_each(line, &lines->list) {
 		free(line->text);
 		free(line->summary);
+		free(line->programs);
 	}
 	vec__exit(&lines->list);
 }
@@ -41,6 +42,7 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 	groups__sort(groups);
 	vec__for_each(entry, &groups->list) {
 		const struct group *group = *entry;
+		char *programs __free = group__list_programs(group);
 		char *text;
 
 		page__put(&page, STYLE_PLAIN, "%6llu %s %s %s", group->count,
@@ -51,12 +53,15 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 		page__tab(&page, PLACE_COLUMN);
 		page__put(&page, STYLE_PLAIN, "%s", group->place);
 		text = take_line(&page);
-		if (!strcasestr(text, filter)) {
+		if (!strcasestr(text, filter) && !strcasestr(programs, filter)) {
 			free(text);
 			continue;
 		}
 		vec__push(&lines->list, (struct group_line){ group->signature, group->count, text,
-							     xstrdup(group->summary) });
+							     xstrdup(group->summary),
+							     group->programs.list.nr > 1 ?
+								     xasprintf("In %s", programs) :
+								     NULL });
 	}
 }
 
@@ -100,12 +105,25 @@ void lines__split(struct strings *lines, const char *text)
 	}
 }
 
-void summary_lines__build(struct strings *lines, const char *summary, size_t width)
+static void put_paragraph(struct page *page, const char *text)
+{
+	page__tab(page, 1);
+	page__wrap(page, STYLE_PLAIN, text);
+}
+
+void preview_lines__build(struct strings *lines, const struct group_line *line,
+			  const struct strings *report, size_t width)
 {
 	struct page page = { .width = width };
 
-	page__tab(&page, 1);
-	page__wrap(&page, STYLE_PLAIN, summary);
+	if (line->programs)
+		put_paragraph(&page, line->programs);
+	if (!report || !report->list.nr)
+		put_paragraph(&page, line->summary);
 	lines__split(lines, buffer__string(&page.text));
+	for (size_t i = 0; report && i < report->list.nr; i++) {
+		if (*report->list.at[i])
+			strings__add(lines, "%s", report->list.at[i]);
+	}
 	page__exit(&page);
 }

@@ -8,6 +8,7 @@
 struct group_line {
 	u64 signature, count;
 	char *text, *summary;
+	char *programs; /* NULL if it has only one */
 };
 
 struct group_lines {
@@ -21,9 +22,11 @@ void group_lines__build(struct group_lines *lines, struct groups *groups, const 
 void rate_lines__build(struct strings *lines, const struct dashboard *dashboard,
 		       const char *filter);
 void group_lines__exit(struct group_lines *lines);
-/* These two also replace what was there. The second wraps and escapes. */
+/* These two also replace what was there. */
 void lines__split(struct strings *lines, const char *text);
-void summary_lines__build(struct strings *lines, const char *summary, size_t width);
+/* What goes under the groups: a @report without its blank lines, or for NULL the summary. */
+void preview_lines__build(struct strings *lines, const struct group_line *line,
+			  const struct strings *report, size_t width);
 /* For the caller to free. */
 char *totals_line(const struct dashboard *dashboard, bool frozen);
 

@@ -13,8 +13,14 @@
 #define HEAD_ROWS	 2 /* the totals, and the column names */
 #define MAX_RATE_ROWS	 8
 #define MIN_GROUP_ROWS	 3
-#define MIN_PREVIEW_ROWS 14 /* with fewer, the summary says more */
+#define MIN_PREVIEW_ROWS 6 /* with fewer, the summary says more */
 #define MIN_WIDTH	 40
+
+/* It is open if it has lines. */
+struct document {
+	struct strings lines;
+	size_t top;
+};
 
 struct tui {
 	struct dashboard *dashboard;
@@ -23,10 +29,8 @@ struct tui {
 	struct strings rates;
 	u64 selected; /* a signature, so that it survives sorting */
 	size_t top, group_rows;
-	struct strings document; /* the report or the help, if one is open */
-	size_t document_top;
+	struct document report, help; /* the help lies over whatever else is open */
 	u64 nr_back; /* from the selected group's latest crash to the one that is open */
-	bool shows_report;
 	struct strings preview; /* the selected group's latest report */
 	u64 previewed; /* a hash of what that depends on */
 	struct buffer filter;
@@ -41,7 +45,7 @@ static const char help[] =
 	"  /                            show only the lines that contain a text\n"
 	"  f                            top: freeze the view, or thaw it\n"
 	"  z                            top: zero the crash counts\n"
-	"  h ?                          this help\n"
+	"  h ? F1                       this help\n"
 	"  q Esc Left                   back; q on the main view quits\n";
 
 bool tui__has_terminal(void)
@@ -78,7 +82,8 @@ void tui__close(struct tui *tui)
 	delscreen(tui->screen);
 	group_lines__exit(&tui->groups);
 	strings__exit(&tui->rates);
-	strings__exit(&tui->document);
+	strings__exit(&tui->report.lines);
+	strings__exit(&tui->help.lines);
 	strings__exit(&tui->preview);
 	buffer__exit(&tui->filter);
 	free(tui);
@@ -98,8 +103,9 @@ static void put_row(int row, attr_t attributes, const char *text)
 /* With their heading. */
 static int rate_rows(const struct tui *tui)
 {
-	return tui->dashboard->is_recording ? 0 :
-					      1 + clamp((LINES - HEAD_ROWS) / 4, 1, MAX_RATE_ROWS);
+	size_t most = clamp((LINES - HEAD_ROWS) / 6, 1, MAX_RATE_ROWS);
+
+	return tui->dashboard->is_recording ? 0 : 1 + (int)min(tui->rates.list.nr, most);
 }
 
 /* For the groups, and what is shown of the selected one. */
@@ -160,21 +166,16 @@ static int draw_selected(struct tui *tui, const struct group_line *line)
 {
 	int all = list_rows(tui), wanted = (int)min(tui->groups.list.nr, (size_t)all);
 	int rows = max(min(wanted, all / 3), min(wanted, MIN_GROUP_ROWS));
-	const struct strings *shown = NULL;
-	struct strings summary = {};
+	bool has_room = all - rows > MIN_PREVIEW_ROWS;
+	struct strings shown = {};
 
-	if (all - rows > MIN_PREVIEW_ROWS)
-		shown = get_preview(tui, line);
-	if (!shown || !shown->list.nr) {
-		summary_lines__build(&summary, line->summary, text_width());
-		shown = &summary;
-		rows = max(all - 1 - (int)summary.list.nr, 1);
-	}
+	preview_lines__build(&shown, line, has_room ? get_preview(tui, line) : NULL, text_width());
+	rows = max(min(wanted, all - 1 - (int)shown.list.nr), has_room ? rows : 1);
 	if (rows < all)
 		mvhline(HEAD_ROWS + rows, 0, '-' | A_DIM, COLS);
-	for (int i = 0; i < min((int)shown->list.nr, all - rows - 1); i++)
-		put_row(HEAD_ROWS + rows + 1 + i, A_NORMAL, shown->list.at[i]);
-	strings__exit(&summary);
+	for (int i = 0; i < min((int)shown.list.nr, all - rows - 1); i++)
+		put_row(HEAD_ROWS + rows + 1 + i, A_NORMAL, shown.list.at[i]);
+	strings__exit(&shown);
 	return rows;
 }
 
@@ -205,37 +206,48 @@ static void draw_lists(struct tui *tui)
 		put_row(++row, A_NORMAL, tui->rates.list.at[i]);
 }
 
-static const char *keys_line(const struct tui *tui)
+/* NULL in the main view. */
+static struct document *open_document(struct tui *tui)
 {
-	if (tui->document.list.nr && tui->shows_report && tui->dashboard->is_recording)
-		return " Up/Down scroll   p previous   n next   q back";
-	if (tui->document.list.nr)
+	if (tui->help.lines.list.nr)
+		return &tui->help;
+	return tui->report.lines.list.nr ? &tui->report : NULL;
+}
+
+static const char *keys_line(struct tui *tui)
+{
+	if (open_document(tui) == &tui->help)
 		return " Up/Down scroll   q back";
+	if (open_document(tui))
+		return tui->dashboard->is_recording ?
+			       " Up/Down scroll   p previous   n next   h help   q back" :
+			       " Up/Down scroll   h help   q back";
 	return tui->dashboard->is_recording ?
 		       " Enter report   / filter   h help   q quit" :
 		       " Enter report   / filter   f freeze   z zero   h help   q quit";
 }
 
-static void draw_document(struct tui *tui)
+static void draw_document(struct document *document)
 {
-	size_t nr = tui->document.list.nr, rows = document_rows();
+	size_t nr = document->lines.list.nr, rows = document_rows();
 
-	tui->document_top = min(tui->document_top, nr > rows ? nr - rows : 0);
-	for (size_t i = tui->document_top; i < min(nr, tui->document_top + rows); i++)
-		put_row(1 + (int)(i - tui->document_top), A_NORMAL, tui->document.list.at[i]);
+	document->top = min(document->top, nr > rows ? nr - rows : 0);
+	for (size_t i = document->top; i < min(nr, document->top + rows); i++)
+		put_row(1 + (int)(i - document->top), A_NORMAL, document->lines.list.at[i]);
 }
 
 void tui__draw(struct tui *tui)
 {
 	char *totals __free = totals_line(tui->dashboard, tui->frozen);
 	const char *filter = buffer__string(&tui->filter);
+	struct document *document = open_document(tui);
 	struct buffer keys __buffer = {};
 
 	if (!tui->frozen) {
 		group_lines__build(&tui->groups, &tui->dashboard->groups, filter);
 		rate_lines__build(&tui->rates, tui->dashboard, filter);
 	}
-	if (tui->typing || (*filter && !tui->document.list.nr)) {
+	if (!document && (tui->typing || *filter)) {
 		buffer__puts(&keys, " Filter: ");
 		buffer__put_escaped(&keys, filter);
 		buffer__puts(&keys, tui->typing ? "_" : "   (Esc clears it)");
@@ -243,8 +255,8 @@ void tui__draw(struct tui *tui)
 		buffer__puts(&keys, keys_line(tui));
 	}
 	erase();
-	if (tui->document.list.nr)
-		draw_document(tui);
+	if (document)
+		draw_document(document);
 	else
 		draw_lists(tui);
 	put_row(LINES - 1, A_REVERSE, buffer__string(&keys));
@@ -252,19 +264,17 @@ void tui__draw(struct tui *tui)
 	refresh();
 }
 
-static void open_help(struct tui *tui)
+static void toggle_help(struct tui *tui)
 {
-	lines__split(&tui->document, help);
-	tui->document_top = 0;
-	tui->shows_report = false;
+	lines__split(&tui->help.lines, tui->help.lines.list.nr ? "" : help);
+	tui->help.top = 0;
 }
 
 static void open_report(struct tui *tui, u64 nr_back)
 {
-	get_report(tui, nr_back, &tui->document);
-	tui->document_top = 0;
+	get_report(tui, nr_back, &tui->report.lines);
+	tui->report.top = 0;
 	tui->nr_back = nr_back;
-	tui->shows_report = true;
 }
 
 /* Where a key takes position @at of @nr, with @rows to a page. */
@@ -313,8 +323,6 @@ static void handle_list_key(struct tui *tui, int key)
 		groups__exit(&tui->dashboard->groups);
 		tui->previewed = 0;
 		tui->frozen = false;
-	} else if (key == 'h' || key == '?' || key == KEY_F(1)) {
-		open_help(tui);
 	} else if (tui->groups.list.nr) {
 		tui->selected = tui->groups.list
 					.at[moved(key, selected_index(tui), tui->groups.list.nr,
@@ -323,30 +331,34 @@ static void handle_list_key(struct tui *tui, int key)
 	}
 }
 
-static void handle_document_key(struct tui *tui, int key)
+static void handle_document_key(struct tui *tui, struct document *document, int key)
 {
-	bool can_step = tui->shows_report && tui->dashboard->is_recording;
+	bool can_step = document == &tui->report && tui->dashboard->is_recording;
 
 	if (key == 'q' || key == KEY_ESCAPE || key == KEY_LEFT)
-		strings__exit(&tui->document);
+		strings__exit(&document->lines);
 	else if (can_step && key == 'p')
 		open_report(tui, min(tui->nr_back + 1, selected_line(tui)->count - 1));
 	else if (can_step && key == 'n')
 		open_report(tui, tui->nr_back - !!tui->nr_back);
 	else
-		tui->document_top = moved(key, tui->document_top, tui->document.list.nr,
-					  document_rows());
+		document->top = moved(key, document->top, document->lines.list.nr, document_rows());
 }
 
 bool tui__handle_keys(struct tui *tui)
 {
 	for (int key; (key = getch()) != ERR;) {
+		struct document *document = open_document(tui);
+		bool is_typed = tui->typing && !document;
+
 		if (key == KEY_RESIZE)
 			clearok(curscr, true);
-		else if (tui->typing)
+		else if (key == KEY_F(1) || (!is_typed && (key == 'h' || key == '?')))
+			toggle_help(tui);
+		else if (is_typed)
 			type_filter(tui, key);
-		else if (tui->document.list.nr)
-			handle_document_key(tui, key);
+		else if (document)
+			handle_document_key(tui, document, key);
 		else if (key == 'q')
 			return false;
 		else

@@ -3,8 +3,8 @@
 
 const char *group_key__name(enum group_key key)
 {
-	static const char *const names[NR_GROUP_KEYS] = { "signature", "comm", "cpu", "host",
-							  "cause" };
+	static const char *const names[NR_GROUP_KEYS] = { "signature", "comm",	"cpu",
+							  "host",      "cause", "fingerprint" };
 
 	return names[key];
 }
@@ -22,7 +22,9 @@ static void group__delete(void *value)
 	struct group *group = value;
 
 	forget_example(group);
-	hashmap__exit(&group->programs, NULL);
+	strings__exit(&group->programs);
+	hashmap__exit(&group->program_set, NULL);
+	vec__exit(&group->times);
 	buffer__exit(&group->record);
 	free(group->key);
 	free(group);
@@ -35,7 +37,7 @@ void groups__exit(struct groups *groups)
 	groups->total = groups->running = 0;
 }
 
-static char *key_of(enum group_key by, const struct report_head *head)
+static char *key_of(enum group_key by, const struct report_head *head, u64 fingerprint)
 {
 	switch (by) {
 	case GROUP_COMM:
@@ -48,6 +50,8 @@ static char *key_of(enum group_key by, const struct report_head *head)
 		return xstrdup(head->host);
 	case GROUP_CAUSE:
 		return xstrdup(cause__kind(head->cause));
+	case GROUP_FINGERPRINT:
+		return fingerprint ? xasprintf("%016llx", fingerprint) : xstrdup("unknown");
 	default:
 		return xasprintf("%016llx", head->signature.value);
 	}
@@ -69,12 +73,20 @@ static void set_example(struct group *group, const struct report_head *head, u64
 	group->has_lost_evidence = head->has_lost_evidence;
 }
 
-struct group *groups__add(struct groups *groups, const struct report_head *head, u64 id)
+static void add_program(struct group *group, const char *name)
 {
-	char *key __free = key_of(groups->by, head);
+	if (hashmap__get(&group->program_set, hash_string(0, name)))
+		return;
+	hashmap__put(&group->program_set, hash_string(0, name), group);
+	strings__add(&group->programs, "%s", name);
+}
+
+struct group *groups__add_with_fingerprint(struct groups *groups, const struct report_head *head,
+					   u64 id, u64 fingerprint)
+{
+	char *key __free = key_of(groups->by, head, fingerprint);
 	struct group *group = hashmap__get(&groups->by_key, hash_string(0, key));
 	u64 tai = head->tai, utc = tai - (u64)head->tai_offset * NSEC_PER_SEC;
-	u64 program = hash_string(0, head->process_comm);
 	bool is_nameless = groups->by == GROUP_SIGNATURE && head->signature.is_unsure;
 
 	if (!group) {
@@ -86,8 +98,10 @@ struct group *groups__add(struct groups *groups, const struct report_head *head,
 		vec__push(&groups->list, group);
 	}
 	group->mixed |= group->count && group->signature != head->signature.value;
-	if (!hashmap__get(&group->programs, program))
-		hashmap__put(&group->programs, program, group);
+	group->has_fingerprint = groups->by == GROUP_FINGERPRINT && fingerprint;
+	add_program(group, head->process_comm);
+	if (groups->keeps_times)
+		vec__push(&group->times, utc);
 	if (!group->count++ || (group->has_lost_evidence && !head->has_lost_evidence))
 		set_example(group, head, id);
 	group->first_tai = min(group->first_tai, tai);
@@ -99,10 +113,25 @@ struct group *groups__add(struct groups *groups, const struct report_head *head,
 	return group;
 }
 
+struct group *groups__add(struct groups *groups, const struct report_head *head, u64 id)
+{
+	return groups__add_with_fingerprint(groups, head, id, 0);
+}
+
 struct text group__programs(const struct group *group)
 {
-	return group->programs.nr > 1 ? textf("%zu programs", group->programs.nr) :
-					textf("%s", group->comm);
+	size_t nr = group->programs.list.nr;
+
+	return nr > 1 ? textf("%zu programs", nr) : textf("%s", group->comm);
+}
+
+char *group__list_programs(const struct group *group)
+{
+	struct buffer text = {};
+
+	vec__for_each(name, &group->programs.list)
+		buffer__printf(&text, "%s%s", text.size ? ", " : "", *name);
+	return buffer__take_string(&text);
 }
 
 static int by_count(const void *a, const void *b)

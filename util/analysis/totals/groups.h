@@ -5,6 +5,7 @@
 
 #include "analysis/report/head.h"
 #include "base/buffer.h"
+#include "base/strings.h"
 #include "base/text.h"
 
 enum group_key {
@@ -13,6 +14,7 @@ enum group_key {
 	GROUP_CPU,
 	GROUP_HOST,
 	GROUP_CAUSE,
+	GROUP_FINGERPRINT,
 	NR_GROUP_KEYS,
 };
 
@@ -23,7 +25,10 @@ struct group {
 	u64 first_id;
 	bool first_is_running; /* that number is of a snapshot */
 	bool mixed; /* its crashes have more than one signature */
-	struct hashmap programs; /* a set of their names */
+	bool has_fingerprint; /* as its key, and so is one bug whatever its signatures */
+	struct strings programs; /* their names, each once */
+	struct hashmap program_set;
+	VEC(u64) times; /* in UTC, if they are kept */
 	/* Of its first crash with a whole record. */
 	u64 signature;
 	bool is_unsure; /* that signature is not to be shown */
@@ -38,6 +43,7 @@ struct group {
 
 struct groups {
 	enum group_key by;
+	bool keeps_times;
 	struct hashmap by_key;
 	VEC(struct group *) list;
 	u64 total;
@@ -47,10 +53,21 @@ struct groups {
 void groups__exit(struct groups *groups);
 /* @head has its explanation, and is of the crash with the number @id. */
 struct group *groups__add(struct groups *groups, const struct report_head *head, u64 id);
+/* The same where the key may be GROUP_FINGERPRINT, which no head has. */
+struct group *groups__add_with_fingerprint(struct groups *groups, const struct report_head *head,
+					   u64 id, u64 fingerprint);
 /* The name of its program, or how many it has. */
 struct text group__programs(const struct group *group);
+/* "alpha, omega". For the caller to free. */
+char *group__list_programs(const struct group *group);
 /* Most frequent first. */
 void groups__sort(struct groups *groups);
 const char *group_key__name(enum group_key key);
+
+/* Whether its example speaks for all its crashes. */
+static inline bool group__is_one_bug(const struct group *group)
+{
+	return !group->mixed || group->has_fingerprint;
+}
 
 #endif
