@@ -16,27 +16,35 @@ $(O)/man/%.built: Documentation/%.txt $(wildcard Documentation/*-options.txt)
 
 man: $(PAGES)
 
+# install_files PROGRAM,LIBRARY: below $(DESTDIR)$(prefix).
+define install_files
+$(Q)install -D $(1) $(DESTDIR)$(bindir)/segvmon
+$(Q)ln -sf segvmon $(DESTDIR)$(bindir)/perf-segvmon
+$(Q)install -D -m 644 -t $(DESTDIR)$(bindir)/../lib/segvmon $(2)
+$(Q)for section in 1 5 7; do \
+	install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
+$(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
+$(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
+$(Q)install -D -m 644 -t $(DESTDIR)$(datadir)/segvmon packaging/fleet/schema.sql packaging/fleet/alerts.yml
+$(Q)install packaging/fleet/ship-events $(DESTDIR)$(datadir)/segvmon
+$(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in | \
+	install -D -m 644 /dev/stdin $(DESTDIR)$(unitdir)/segvmon.service
+endef
+
 install: $(O)/segvmon man
 	$(call say,INSTALL,$(DESTDIR)$(prefix))
-	$(Q)install -D $(O)/segvmon $(DESTDIR)$(bindir)/segvmon
-	$(Q)ln -sf segvmon $(DESTDIR)$(bindir)/perf-segvmon
-	$(Q)install -D -m 644 -t $(DESTDIR)$(bindir)/../lib/segvmon $(O)/libsegvmon-heap.so
-	$(Q)for section in 1 5 7; do \
-		install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
-	$(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
-	$(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
-	$(Q)install -D -m 644 -t $(DESTDIR)$(datadir)/segvmon packaging/fleet/schema.sql packaging/fleet/alerts.yml
-	$(Q)install packaging/fleet/ship-events $(DESTDIR)$(datadir)/segvmon
-	$(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in >$(O)/segvmon.service
-	$(Q)install -D -m 644 $(O)/segvmon.service $(DESTDIR)$(unitdir)/segvmon.service
+	$(call install_files,$(O)/segvmon,$(O)/libsegvmon-heap.so)
 
 DEB_ROOT := $(O)/deb
 DEB_DOC  := $(DEB_ROOT)/usr/share/doc/segvmon
 DEB_MAN  := $(DEB_ROOT)/usr/share/man
 
+deb: override DESTDIR := $(DEB_ROOT)
+deb: override prefix := /usr
+deb: override unitdir := /lib/systemd/system
 deb: $(O)/segvmon man
 	$(Q)rm -rf $(DEB_ROOT) $(O)/segvmon_*.deb
-	$(Q)$(MAKE) -f Makefile.perf install DESTDIR=$(DEB_ROOT) prefix=/usr unitdir=/lib/systemd/system
+	$(call install_files,$(O)/segvmon,$(O)/libsegvmon-heap.so)
 	$(Q)strip --remove-section=.comment $(DEB_ROOT)/usr/bin/segvmon $(DEB_ROOT)/usr/lib/segvmon/*.so
 	$(Q)install -D -m 644 -t $(DEB_DOC) debian/changelog debian/copyright README.md CHANGELOG.md
 	$(Q)install -D -m 644 debian/lintian-overrides $(DEB_ROOT)/usr/share/lintian/overrides/segvmon

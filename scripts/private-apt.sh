@@ -8,9 +8,9 @@ mirror() {
 		awk -v suite="^($1)\$" '$1 ~ suite && !found++ { print $2 }'
 }
 
-# list_sources ARCHITECTURE SUITE
+# list_sources ARCHITECTURE SUITE: of binary packages, unless KIND is deb-src.
 list_sources() {
-	local deb="deb [arch=$1 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local deb="${KIND:-deb} [arch=$1 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 	local suites='bookworm|trixie|forky|oldstable|stable|testing|unstable|sid' main security
 
 	main=$(mirror "$suites")

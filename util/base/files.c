@@ -97,29 +97,38 @@ int open_handle(int handle, struct stat *st)
 	return fd < 0 ? -errno : fd;
 }
 
-/* Takes a handle, or -1 with errno set. */
-static int reopen_regular(int opened, struct stat *st)
+static int open_as(int root, const char *path, u64 flags, u64 resolve)
 {
-	int handle __close = opened;
+	struct open_how how = { .flags = flags | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | resolve };
 
-	return handle < 0 ? -errno : open_handle(handle, st);
+	return root == AT_FDCWD && !resolve ?
+		       open(path, (int)how.flags) :
+		       (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+}
+
+static int open_if_regular(int root, const char *path, u64 resolve, struct stat *st)
+{
+	int handle __close = open_as(root, path, O_PATH, resolve);
+	int fd __close = handle < 0 ? -errno : open_handle(handle, st);
+	struct stat again;
+
+	if (handle < 0 || fd != -ENOENT)
+		return take_fd(&fd);
+	/* There is no /proc, as in a bare chroot, so only the name leads to the file. */
+	fd = open_as(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY, resolve);
+	if (fd < 0 || fstat(fd, &again))
+		return -errno;
+	return again.st_dev == st->st_dev && again.st_ino == st->st_ino ? take_fd(&fd) : -ESTALE;
 }
 
 int open_regular(const char *path, struct stat *st)
 {
-	return reopen_regular(open(path, O_PATH | O_CLOEXEC), st);
-}
-
-static int handle_in(int root, const char *path, u64 resolve)
-{
-	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | resolve };
-
-	return (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	return open_if_regular(AT_FDCWD, path, 0, st);
 }
 
 int cached_handle_in(int root, const char *path)
 {
-	int handle = handle_in(root, path, RESOLVE_NO_MAGICLINKS | RESOLVE_CACHED);
+	int handle = open_as(root, path, O_PATH, RESOLVE_NO_MAGICLINKS | RESOLVE_CACHED);
 
 	return handle < 0 ? -errno : handle;
 }
@@ -131,12 +140,12 @@ bool stat_cached(int handle, struct statx *st)
 
 int open_regular_in(int root, const char *path, struct stat *st)
 {
-	return reopen_regular(handle_in(root, path, RESOLVE_NO_MAGICLINKS), st);
+	return open_if_regular(root, path, RESOLVE_NO_MAGICLINKS, st);
 }
 
 int open_plain_in(int root, const char *path, struct stat *st)
 {
-	return reopen_regular(handle_in(root, path, RESOLVE_NO_SYMLINKS), st);
+	return open_if_regular(root, path, RESOLVE_NO_SYMLINKS, st);
 }
 
 int open_vdso(void)

@@ -7,22 +7,52 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/standalone.h"
 #include "base/text.h"
+#include "capture/carried-library.h"
 #include "heap_shim/log.h"
+
+static char *unpack_library(void)
+{
+	const char *const places[] = { getenv("TMPDIR"), LASTING_PLACE, "/tmp", "/dev/shm" };
+	char *path = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places) && !path; i++)
+		path = places[i] ? carried_library__unpack(places[i]) : NULL;
+	if (!path)
+		say("there is nowhere to write " SHIM_LIBRARY " for preloading; set TMPDIR to a "
+		    "directory that is not mounted noexec, and that no other user controls");
+	return path;
+}
+
+/* The static program takes none but its own, which its packages install. */
+static char *find_installed_library(void)
+{
+	static const char *const places[] = { ".", "../lib/segvmon" };
+	char *own __free = realpath("/proc/self/exe", NULL);
+	int length = own ? (int)(path__base(own) - own) : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places) && own; i++) {
+		char *guess __free = xasprintf("%.*s%s/" SHIM_LIBRARY, length, own, places[i]);
+		char *path = realpath(guess, NULL);
+
+		if (path && (!is_standalone() || carried_library__is_at(path)))
+			return path;
+		free(path);
+	}
+	return NULL;
+}
 
 char *preload__find_library(void)
 {
-	static const char *const places[] = { ".", "../lib/segvmon" };
-	char *own __free = realpath("/proc/self/exe", NULL), *path = NULL;
-	int length = own ? (int)(path__base(own) - own) : 0;
+	char *path = find_installed_library();
 
-	for (size_t i = 0; i < ARRAY_SIZE(places) && own && !path; i++) {
-		char *guess __free = xasprintf("%.*s%s/" SHIM_LIBRARY, length, own, places[i]);
-
-		path = realpath(guess, NULL);
-	}
 	if (path && !strpbrk(path, ": "))
 		return path;
+	if (is_standalone()) {
+		free(path);
+		return unpack_library();
+	}
 	if (path)
 		say("LD_PRELOAD cannot name %s, which has a space or a colon; install segvmon "
 		    "elsewhere",
@@ -32,6 +62,15 @@ char *preload__find_library(void)
 		    "../lib/segvmon from there; install segvmon again");
 	free(path);
 	return NULL;
+}
+
+const char *preload__library_for_service(void)
+{
+	const char *path = is_standalone() ? find_installed_library() ?:
+					     carried_library__unpack(LASTING_PLACE) :
+					     preload__find_library();
+
+	return path ?: SHIM_LIBRARY;
 }
 
 /* As execvp() would find it. For the caller to free; or NULL. */

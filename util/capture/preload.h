@@ -5,6 +5,8 @@
 
 /* The library's path, for the caller to free; or logs the error and returns NULL. */
 char *preload__find_library(void);
+/* A path that lasts, to advise just before exiting; or the bare name. */
+const char *preload__library_for_service(void);
 /* Why @command will not take the library, to follow its name in a sentence; or NULL. */
 const char *preload__obstacle(const char *command);
 /*

@@ -10,6 +10,7 @@
 #include "base/hashmap.h"
 #include "base/log.h"
 #include "base/parse.h"
+#include "base/standalone.h"
 
 #define MAX_GENERATIONS 1024
 
@@ -62,8 +63,8 @@ static int resolve_user(struct target *target)
 	u64 uid = user ? user->pw_uid : 0;
 
 	if (!user && (!parse_number(target->user, &uid) || uid >= ~0U))
-		return fail(-EINVAL, "there is no user '%s'; give -u a login name or a uid",
-			    target->user);
+		return fail(-EINVAL, "there is no user '%s'%s; give -u a login name or a uid",
+			    target->user, is_standalone() ? " in /etc/passwd" : "");
 	target->uid = uid;
 	return 0;
 }

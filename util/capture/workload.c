@@ -57,6 +57,11 @@ int workload__prepare(struct workload *workload, const char **argv, enum workloa
 	pid_t pid;
 
 	*workload = (struct workload){ .name = argv[0], .channel = -1, .spool = -1 };
+	if (io == WORKLOAD_OFF_TERMINAL && access("/dev/null", R_OK | W_OK))
+		return fail(-errno,
+			    "cannot keep %s off the screen without /dev/null: %m; mount /dev, or "
+			    "use --stdio",
+			    argv[0]);
 	if (io == WORKLOAD_OFF_TERMINAL && isatty(STDERR_FILENO))
 		workload->spool = open_spool();
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))

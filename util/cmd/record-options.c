@@ -140,7 +140,7 @@ static void check_usage(const struct recorder_options *options, const struct pen
 	if (options->heap && !options->command)
 		bad_usage("--heap is for a command; for a service, set LD_PRELOAD=%s in its own "
 			  "environment, and record it without --heap",
-			  preload__find_library() ?: "libsegvmon-heap.so");
+			  preload__library_for_service());
 	if (options->heap && !options->capture.stack_size)
 		bad_usage("--heap needs the target's memory, which --stack-size 0 forbids");
 	if (options->capture.block && !options->command && !has_pids)
@@ -228,7 +228,7 @@ static int take_aim(struct recorder_options *options, const char *value)
 	if (lead__guards(lead) && !options->command)
 		bad_usage("guards cannot be put into a running process; restart it with "
 			  "LD_PRELOAD=%s " LEAD_VARIABLE "=%s, and record it without --chase",
-			  preload__find_library() ?: "libsegvmon-heap.so", lead__text(lead).s);
+			  preload__library_for_service(), lead__text(lead).s);
 	options->heap |= lead__guards(lead);
 	return status;
 }

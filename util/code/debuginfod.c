@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/standalone.h"
 
 #define LIBRARY	     "libdebuginfod.so.1"
 #define URLS	     "DEBUGINFOD_URLS"
@@ -186,6 +187,18 @@ static char *look_in_cache(enum debuginfod_kind kind, const struct build_id *id,
 	return NULL;
 }
 
+static void lack_client(struct miss *miss)
+{
+	miss->server_failure = textf("%s", is_standalone() ?
+						   "the static segvmon has no client for it" :
+						   LIBRARY " is missing");
+	if (!client.warned)
+		say("warning: debuginfod failed: %s; %s", miss->server_failure.s,
+		    is_standalone() ? "use the ordinary build, or install the debug packages" :
+				      "install elfutils' debuginfod client");
+	client.warned = true;
+}
+
 char *debuginfod__fetch(enum debuginfod_kind kind, const struct build_id *id, struct miss *miss)
 {
 	const char *urls = getenv(URLS) ?: "";
@@ -199,8 +212,10 @@ char *debuginfod__fetch(enum debuginfod_kind kind, const struct build_id *id, st
 		return NULL;
 	miss->asked_server = true;
 	if (!load_library()) {
-		failure = textf(LIBRARY " is missing; install libdebuginfod1");
-	} else if (has_servers) {
+		lack_client(miss);
+		return NULL;
+	}
+	if (has_servers) {
 		err = request(kind, id, &path, &log);
 		if (!err)
 			return path;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/split-dwarf.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 #include "base/text.h"
 
@@ -55,10 +56,13 @@ int open_for_libdw(const char *path, int flags, ...)
 /* libdw asks where the file that it was given is, to resolve the relative names in it. */
 char *realpath_for_libdw(const char *path, char *resolved)
 {
-	char *(*of_libc)(const char *path, char *resolved);
+	char *found __free = NULL;
 
 	if (lent.supplier && !resolved && starts_with(path, "/proc/self/fd/"))
 		return xstrdup(lent.module->path[0] == '/' ? lent.module->path : "/");
-	of_libc = dlsym(RTLD_NEXT, "realpath");
-	return of_libc(path, resolved);
+	/* Another name of libc's own, which a static program can reach too. */
+	if (!resolved)
+		return canonicalize_file_name(path);
+	found = canonicalize_file_name(path);
+	return found && snprintf(resolved, PATH_MAX, "%s", found) < PATH_MAX ? resolved : NULL;
 }

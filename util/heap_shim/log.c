@@ -25,6 +25,7 @@
 struct shim_state shim;
 
 static __u64 first_stack_end;
+static bool has_scrambled_links;
 /* Without the counter there is only the kernel's tick, and that has no clock for TAI. */
 static bool is_coarse;
 static time_t tai_offset;
@@ -53,6 +54,8 @@ void log__start(__u64 flags)
 	if (start == MAP_FAILED)
 		return;
 	first_stack_end = stack_end ? (__u64)*stack_end : 0;
+	/* Both came with glibc 2.32. */
+	has_scrambled_links = dlsym(RTLD_NEXT, "__libc_single_threaded");
 	munmap(start, skip);
 	start += skip;
 	munmap(start + sizeof(struct free_log), HUGE_ALIGN - skip);
@@ -216,6 +219,8 @@ void log__note_bad_link(__u64 tag, __u64 link)
 	const struct free_entry *entry =
 		&((struct free_log *)shim.log)->entries[tag >> TAG_ENTRY_SHIFT];
 
+	if (!has_scrambled_links)
+		return;
 	/* Blocks that are freed later take the link over, and are innocent. */
 	if (shim.noted[NOTED_LINK_WRITTEN].check_word == link ||
 	    entry->address != (tag & TAG_ADDRESS_MASK))

@@ -79,8 +79,7 @@ int reading__browse(struct reading *reading)
 	browser.dashboard.undecided = reading->tally.undecided.nr;
 	status = reading__check_crash_found(reading);
 	if (!status && !(tui = tui__open(&browser.dashboard)))
-		status = fail(1, "cannot use the terminal '%s'; set TERM, or leave out --tui",
-			      getenv("TERM"));
+		status = fail(1, TUI_UNKNOWN_TERMINAL "leave out --tui", getenv("TERM"));
 	if (tui) {
 		log__hold(true);
 		run_screen(tui);

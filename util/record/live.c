@@ -257,8 +257,7 @@ int live__full_screen(int pipe, struct viewer_tally *shared, const struct viewer
 	       (take_records(&live) || live.has_rates || await_record(&live)))
 		;
 	if (live.has_rates && !(tui = tui__open(&live.dashboard)))
-		status = fail(1, "cannot use the terminal '%s'; set TERM, or use --stdio",
-			      getenv("TERM"));
+		status = fail(1, TUI_UNKNOWN_TERMINAL "use --stdio", getenv("TERM"));
 	if (tui) {
 		run_screen(&live, tui);
 		tui__close(tui);

@@ -23,6 +23,9 @@ struct dashboard {
 struct tui;
 
 bool tui__has_terminal(void);
+#define TUI_UNKNOWN_TERMINAL                                                                     \
+	"cannot use the terminal '%s', which terminfo does not describe; set TERM or TERMINFO, " \
+	"or "
 /* NULL if the terminal cannot do it. */
 struct tui *tui__open(struct dashboard *dashboard);
 void tui__close(struct tui *tui);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/report/module-gap-text.h"
+#include "base/standalone.h"
 
 /* It passes requests on to the servers of most distributions. */
 #define PUBLIC_SERVER "https://debuginfod.elfutils.org/"
@@ -65,7 +66,7 @@ static void put_remedies(struct buffer *to, const struct gap *gap, const char *w
 		buffer__puts(to, " The debuginfod servers do not have it.");
 	buffer__puts(to, " To get them, run ");
 	put_installer(to, gap->image);
-	if (server && !miss->asked_server) {
+	if (server && !miss->asked_server && !is_standalone()) {
 		buffer__puts(to, "`DEBUGINFOD_URLS=");
 		buffer__put_shell_word(to, server);
 		buffer__puts(to, " segvmon report`; or ");

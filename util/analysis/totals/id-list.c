@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/totals/id-list.h"
 
-#include <iconv.h>
-
 #include "base/files.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -37,23 +35,26 @@ bool id_list__have(const struct id_list *ids, u64 id)
 	return false;
 }
 
-/* As PowerShell writes a file. One that does not convert stays as it is. */
+/* As PowerShell writes a file. iconv() would need a module that the static program cannot load. */
 static void convert_from_utf16(struct buffer *text)
 {
-	size_t left = text->size, room = 2 * text->size;
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	size_t high = text->data[0] == 0xff;
 	struct buffer converted = {};
-	char *from = (char *)text->data, *to;
 
-	if (converter == (iconv_t)-1)
+	if (text->size % 2)
 		return;
-	to = (char *)buffer__reserve(&converted, room);
-	if (iconv(converter, &from, &left, &to, &room) != (size_t)-1) {
-		text->size = 0;
-		buffer__add(text, converted.data, (u8 *)to - converted.data);
+	for (size_t i = 0; i < text->size; i += 2) {
+		u16 unit = text->data[i + high] << 8 | text->data[i + !high];
+
+		/* No id has any other character, and notes are not kept. */
+		buffer__add(&converted,
+			    &(u8){ unit < 0x80			  ? unit :
+				   unit == 0xfeff || unit == 0xa0 ? ' ' :
+								    '?' },
+			    1);
 	}
-	iconv_close(converter);
-	buffer__exit(&converted);
+	buffer__exit(text);
+	*text = converted;
 }
 
 /* Files that were joined with cat have a mark on later lines too. */
