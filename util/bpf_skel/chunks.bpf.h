@@ -11,14 +11,15 @@
 
 #include "allocator.bpf.h"
 
-#define SEARCH_NS      600000ULL /* from the signal, if the allocator may have failed */
+#define SEARCH_NS      500000ULL /* from the signal, if the allocator may have failed */
 #define GLANCE_NS      150000ULL /* otherwise */
 #define LIBC_REACH     (8ULL << 20) /* from its code to its main arena */
 #define OWNERS_NS      50000ULL /* more, to find who points to the damage */
 #define NS_PER_THREAD  200ULL /* which a later stage will need */
 #define UNTIMED_STEPS  1024 /* so that a slow machine still walks a small heap */
 #define STEPS_PER_LOOK 64 /* at the clock */
-#define SEARCH_STEPS   (1 << 17)
+#define STEPS_PER_CALL 8 /* under the mitigations, a return costs more than a step */
+#define SEARCH_CALLS   (1 << 15)
 
 #define WINDOW	      (8 * 1024ULL)
 #define RUN_UP	      (16 * 1024ULL)
@@ -47,6 +48,7 @@ struct chunk_search {
 	u64 suspect; /* where the walk before ended, if this one is to confirm that */
 	u64 windows[NR_WINDOWS]; /* that have been walked */
 	u64 deadline;
+	s64 steps_left; /* until the next look at the clock */
 	u32 next_root, nr_walks, nr_heaps, is_alone;
 };
 
@@ -58,10 +60,12 @@ struct {
 	__type(value, struct chunk_search);
 } chunk_searches SEC(".maps");
 
-static __always_inline bool fill_heap_buffer(struct heap_reader *reader, u64 address)
+__noinline int fill_heap_buffer(struct heap_reader *reader, u64 address)
 {
 	struct vm_area_struct *vma;
 
+	if (!reader)
+		return false;
 	reader->buffered = 0;
 	if (address < reader->readable.start || address >= reader->readable.end) {
 		if (!may_be_pointer(address) ||
@@ -79,12 +83,11 @@ static __always_inline bool fill_heap_buffer(struct heap_reader *reader, u64 add
 	return true;
 }
 
-__noinline int load_heap_word(struct chunk_walk *walk, u64 address)
+static __always_inline int load_heap_word(struct chunk_walk *walk, u64 address)
 {
 	u64 piece = address & -MAX_PIECE, nr = address % MAX_PIECE / sizeof(u64);
 
-	if (!walk || !piece ||
-	    (piece != walk->reader.buffered && !fill_heap_buffer(&walk->reader, piece)))
+	if (!piece || (piece != walk->reader.buffered && !fill_heap_buffer(&walk->reader, piece)))
 		return false;
 	opaque(nr);
 	if (nr >= MAX_PIECE / sizeof(u64))
@@ -213,40 +216,35 @@ static __always_inline bool is_worth_weighing(const struct chunk_search *search)
 }
 
 /* The chain in hand has come to @step, or is sound and has left the window. */
-__noinline int end_chain(struct crawl *crawl, struct chunk_search *search, u64 step)
+static __always_inline void end_chain(struct crawl *crawl, struct chunk_search *search, int step)
 {
-	struct chunk_walk *walk;
+	struct chunk_walk *walk = &search->walk;
 	u64 next;
 
-	if (!crawl || !search)
-		return 0;
-	walk = &search->walk;
-	if ((step == CHUNK_DAMAGED || step == CHUNK_HALF_FREED) && is_worth_weighing(search))
-		return weigh_damage(crawl, search);
+	if ((step == CHUNK_DAMAGED || step == CHUNK_HALF_FREED) && is_worth_weighing(search)) {
+		weigh_damage(crawl, search);
+		return;
+	}
 	if (search->origin == walk->start) {
 		if (step == CHUNK_LAST && search->is_alone && !crawl->roots.damaged_word)
 			crawl->roots.walk_flags = HEAP_WALK_WHOLE;
 		walk->at = 0;
-		return 0;
+		return;
 	}
 	next = (search->links >= SURE_LINKS ? walk->at : search->origin) + CHUNK_ALIGN;
 	/* Each read of a page that is not there costs a fault. */
 	if (step == CHUNK_UNKNOWN && !search->links)
 		next = (next + PIECE_BYTES - 1) & -PIECE_BYTES;
 	begin_chain(search, next < search->until && next + CHUNK_MIN < walk->end ? next : 0);
-	return 0;
 }
 
 /* Deals with the sound chunk that the walk has just passed. */
-__noinline int pass_chunk(struct crawl *crawl, struct outbox *out, struct chunk_search *search)
+static __always_inline void pass_chunk(struct crawl *crawl, struct outbox *out,
+				       struct chunk_search *search)
 {
-	struct chunk_walk *walk;
-	bool is_from_start;
+	struct chunk_walk *walk = &search->walk;
+	bool is_from_start = search->origin == walk->start;
 
-	if (!crawl || !search)
-		return 0;
-	walk = &search->walk;
-	is_from_start = search->origin == walk->start;
 	search->links++;
 	/* What an earlier walk took for damage was on a stale chain. */
 	if (is_from_start && crawl->roots.damaged_word - walk->start < walk->before - walk->start)
@@ -256,6 +254,22 @@ __noinline int pass_chunk(struct crawl *crawl, struct outbox *out, struct chunk_
 		copy_piece(crawl, out, walk->before, CHUNK_HEADER);
 		copy_piece(crawl, out, walk->at, CHUNK_HEADER);
 	}
+}
+
+__noinline int walk_on(struct crawl *crawl, struct outbox *out, struct chunk_search *search)
+{
+	if (!crawl || !search)
+		return 0;
+#pragma nounroll
+	for (int i = 0; i < STEPS_PER_CALL && search->walk.at; i++) {
+		int step = chunk_walk__step(&search->walk);
+
+		if (step == CHUNK_SOUND)
+			pass_chunk(crawl, out, search);
+		if (step != CHUNK_SOUND || search->walk.before >= search->until)
+			end_chain(crawl, search, step);
+		search->steps_left--;
+	}
 	return 0;
 }
 
@@ -263,24 +277,19 @@ __noinline int pass_chunk(struct crawl *crawl, struct outbox *out, struct chunk_
 static __always_inline bool search_chunks(struct crawl *crawl, struct outbox *out,
 					  struct chunk_search *search)
 {
-	int step;
-
-	if (!search->walk.at) {
-		if (crawl->roots.walk_flags & (HEAP_WALK_FROM_START | HEAP_WALK_WHOLE))
-			return false;
-		if (search->next_root < crawl->tail && !crawl->roots.damaged_word)
-			try_next_root(crawl, search);
-		else if (search->nr_heaps < 2)
-			try_next_heap(crawl, search);
-		else
-			return false;
+	if (search->walk.at) {
+		walk_on(crawl, out, search);
 		return true;
 	}
-	step = chunk_walk__step(&search->walk);
-	if (step == CHUNK_SOUND)
-		pass_chunk(crawl, out, search);
-	if (step != CHUNK_SOUND || search->walk.before >= search->until)
-		end_chain(crawl, search, step);
+	if (crawl->roots.walk_flags & (HEAP_WALK_FROM_START | HEAP_WALK_WHOLE))
+		return false;
+	search->steps_left--;
+	if (search->next_root < crawl->tail && !crawl->roots.damaged_word)
+		try_next_root(crawl, search);
+	else if (search->nr_heaps < 2)
+		try_next_heap(crawl, search);
+	else
+		return false;
 	return true;
 }
 
@@ -289,10 +298,12 @@ struct search_loop {
 	struct chunk_search *search;
 };
 
-static __always_inline bool is_late(const struct chunk_search *search, u32 step, u64 grace)
+static __always_inline bool is_late(struct chunk_search *search)
 {
-	return step >= UNTIMED_STEPS && step % STEPS_PER_LOOK == 0 &&
-	       bpf_ktime_get_tai_ns() > search->deadline + grace;
+	if (search->steps_left > 0)
+		return false;
+	search->steps_left = STEPS_PER_LOOK;
+	return bpf_ktime_get_tai_ns() > search->deadline;
 }
 
 static long search_step(u32 i, struct search_loop *loop)
@@ -300,7 +311,7 @@ static long search_step(u32 i, struct search_loop *loop)
 	int more = search_chunks(loop->crawl.crawl, loop->crawl.out, loop->search);
 
 	push_batch(&loop->crawl, false);
-	return stop_if(!more || is_late(loop->search, i, 0));
+	return stop_if(!more || is_late(loop->search));
 }
 
 /* Piece @nr of what the reader needs: the starts of two chunks, and all around the damage. */
@@ -366,8 +377,9 @@ static long owner_step(u32 i, struct search_loop *loop)
 {
 	int more = copy_owner(loop->crawl.crawl, loop->crawl.out, &loop->search->walk);
 
+	loop->search->steps_left--;
 	push_batch(&loop->crawl, false);
-	return stop_if(!more || is_late(loop->search, i, OWNERS_NS));
+	return stop_if(!more || is_late(loop->search));
 }
 
 __noinline int search_begin(struct crawl *crawl, struct chunk_search *search, u64 tai)
@@ -385,6 +397,7 @@ __noinline int search_begin(struct crawl *crawl, struct chunk_search *search, u6
 	search->walk.reader.readable.end = search->walk.reader.buffered = 0;
 	search->next_root = search->nr_walks = search->nr_heaps = 0;
 	search->is_alone = nr_threads == 1;
+	search->steps_left = UNTIMED_STEPS;
 	search->deadline = tai + (may_have_failed ? SEARCH_NS : GLANCE_NS) -
 			   nr_threads * NS_PER_THREAD;
 	/* The reader would not trust a walk from the middle. */
@@ -394,14 +407,16 @@ __noinline int search_begin(struct crawl *crawl, struct chunk_search *search, u6
 	return 0;
 }
 
-__noinline int begin_owners(struct chunk_walk *walk)
+__noinline int begin_owners(struct chunk_search *search)
 {
 	struct mm_struct *mm = bpf_get_current_task_btf()->mm;
 
-	if (!walk)
+	if (!search)
 		return 0;
-	walk->at = mm->start_data & -sizeof(u64);
-	walk->end = walk->at + GLOBALS_BYTES;
+	search->walk.at = mm->start_data & -sizeof(u64);
+	search->walk.end = search->walk.at + GLOBALS_BYTES;
+	search->steps_left = UNTIMED_STEPS;
+	search->deadline += OWNERS_NS;
 	return 0;
 }
 
@@ -413,13 +428,13 @@ static __always_inline void push_damage(struct crawl_loop *crawl, u32 user, stru
 	if (!loop.search || !has_glibc(crawl->crawl))
 		return;
 	search_begin(crawl->crawl, loop.search, death->tai);
-	bpf_loop(SEARCH_STEPS, search_step, &loop, 0);
+	bpf_loop(SEARCH_CALLS, search_step, &loop, 0);
 	if (!crawl->crawl->roots.damaged_word)
 		return;
 	bpf_loop(DAMAGE_PIECES, damage_step, crawl, 0);
 	if (crawl->crawl->log)
 		look_up_free(crawl->crawl, crawl->crawl->roots.sound_chunk + CHUNK_HEADER);
-	begin_owners(&loop.search->walk);
+	begin_owners(loop.search);
 	bpf_loop(GLOBALS_BYTES / sizeof(u64), owner_step, &loop, 0);
 }
 

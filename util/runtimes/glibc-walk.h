@@ -32,7 +32,7 @@ enum chunk_step {
 };
 
 /* The includer's. It sets walk->word, and returns whether it could. */
-HEAP_WALK_FUNCTION int load_heap_word(struct chunk_walk *walk, __u64 address);
+static inline int load_heap_word(struct chunk_walk *walk, __u64 address);
 
 /* 0 if it cannot be read. */
 static inline __u64 heap_word(struct chunk_walk *walk, __u64 address)
@@ -163,14 +163,11 @@ HEAP_WALK_FUNCTION int chunk_walk__check_free(struct chunk_walk *walk, __u64 hea
 }
 
 /* Judges the chunk at walk->at, and moves past it if it is sound. Returns an enum chunk_step. */
-HEAP_WALK_FUNCTION int chunk_walk__step(struct chunk_walk *walk)
+static inline int chunk_walk__step(struct chunk_walk *walk)
 {
-	__u64 at, header, size, limit;
+	__u64 at = walk->at, header, size, limit;
 	int step;
 
-	if (!walk)
-		return CHUNK_UNKNOWN;
-	at = walk->at;
 	/* A heap that is full ends in two short headers. */
 	if (at + CHUNK_MIN >= walk->end)
 		return CHUNK_LAST;
