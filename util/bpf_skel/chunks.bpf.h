@@ -10,6 +10,7 @@
 #define SEGVMON_BPF_SKEL_CHUNKS_BPF_H
 
 #include "allocator.bpf.h"
+#include "heap-reader.bpf.h"
 
 #define SEARCH_NS      500000ULL /* from the signal, if the allocator may have failed */
 #define GLANCE_NS      150000ULL /* otherwise */
@@ -30,16 +31,6 @@
 #define DAMAGE_PIECES 5
 #define GLOBALS_BYTES (64 * 1024ULL)
 
-struct heap_reader {
-	struct range readable;
-	struct lookup lookup;
-	u64 buffered; /* the address, or 0 */
-	u64 buffer[MAX_PIECE / sizeof(u64)];
-};
-
-#define HEAP_WALK_FUNCTION __noinline
-#include "../runtimes/glibc-walk.h"
-
 struct chunk_search {
 	struct chunk_walk walk; /* between two walks, it is at 0 */
 	u64 origin, links; /* of the chain in hand */
@@ -59,42 +50,6 @@ struct {
 	__type(key, u32);
 	__type(value, struct chunk_search);
 } chunk_searches SEC(".maps");
-
-__noinline int fill_heap_buffer(struct heap_reader *reader, u64 address)
-{
-	struct vm_area_struct *vma;
-
-	if (!reader)
-		return false;
-	reader->buffered = 0;
-	if (address < reader->readable.start || address >= reader->readable.end) {
-		if (!may_be_pointer(address) ||
-		    descend_to_vma(&reader->lookup, current_mm(), address))
-			return false;
-		vma = (void *)reader->lookup.vma;
-		if (!vma || kind_of_vma(vma) < AREA_DATA)
-			return false;
-		reader->readable.start = read_word(vma, vm_start);
-		reader->readable.end = read_word(vma, vm_end);
-	}
-	if (bpf_probe_read_user(reader->buffer, sizeof(reader->buffer), (void *)address))
-		return false;
-	reader->buffered = address;
-	return true;
-}
-
-static __always_inline int load_heap_word(struct chunk_walk *walk, u64 address)
-{
-	u64 piece = address & -MAX_PIECE, nr = address % MAX_PIECE / sizeof(u64);
-
-	if (!piece || (piece != walk->reader.buffered && !fill_heap_buffer(&walk->reader, piece)))
-		return false;
-	opaque(nr);
-	if (nr >= MAX_PIECE / sizeof(u64))
-		return false;
-	walk->word = walk->reader.buffer[nr];
-	return true;
-}
 
 /* Takes up the heap that @address is in. Returns whether there is one. */
 __noinline int enter_heap(struct crawl *crawl, struct chunk_walk *walk, u64 address)
