@@ -64,6 +64,18 @@ test_deb() {
 	works "$PWD/root/usr/bin/segvmon"
 }
 
+# newer_than VERSION FILE: the symbols that it takes from a later glibc.
+newer_than() { nm -D --undefined-only "$2" | awk -F '[ @]+|GLIBC_2[.]' -v minor="${1#2.}" '/@GLIBC_2/ && $NF + 0 >= minor + 1 { print $3 }'; }
+
+test_needs_no_new_glibc() {
+	[ "$(getconf GNU_LIBC_VERSION)" = 'glibc 2.36' ] || skip "a later glibc's headers ask for later symbols"
+	newer_than 2.33 "$SEGVMON" >symbols
+	has symbols '^__libc_start_main$'
+	same "$(newer_than 2.34 "$SEGVMON")" ''
+	# These only moved into libc. The static program's copy finds them where they were.
+	same "$(newer_than 2.17 "$BUILD/libsegvmon-heap.so" | xargs)" 'dladdr dlerror dlsym pthread_getcpuclockid'
+}
+
 test_clone_and_demo() {
 	need_root
 	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"

@@ -4,7 +4,11 @@
 #include "base/buffer.h"
 
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else /* as on Fedora */
+#include <demangle.h>
+#endif
 
 #define ABI_TAG	   "[abi:"
 #define MAX_SYMBOL 4096

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,14 +39,13 @@ static void open_tally(void)
 	const size_t size = TALLY_SHARDS * sizeof(*tally);
 	int fd = path ? open(path, O_RDWR | O_CLOEXEC | O_NOCTTY) : -1;
 	void *shared = MAP_FAILED;
-	struct stat st;
 
 	if (fd < 0)
 		return;
 	/* The path may outlive the chase, and come to mean another file. Few of those are sealed.
 	 */
-	if (!fstat(fd, &st) && (size_t)st.st_size == size &&
-	    fcntl(fd, F_GET_SEALS) == (F_SEAL_SHRINK | F_SEAL_GROW))
+	if (fcntl(fd, F_GET_SEALS) == (F_SEAL_SHRINK | F_SEAL_GROW) &&
+	    (size_t)lseek(fd, 0, SEEK_END) == size)
 		shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	tally = shared == MAP_FAILED ? NULL : shared;
 	close(fd);

@@ -2,6 +2,7 @@
 /*
  * The parts of the library that --heap preloads. It lives in other people's processes, so it
  * links only libc and takes no lock. Once started, it makes system calls only for guards.
+ * It must load on glibc 2.17, which lacks even fstat().
  */
 #ifndef SEGVMON_HEAP_SHIM_SHIM_H
 #define SEGVMON_HEAP_SHIM_SHIM_H
