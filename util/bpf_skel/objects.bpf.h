@@ -14,12 +14,18 @@ static inline const volatile struct shape *shape_at(const struct object_walk *wa
 	return &config.objects.shapes[nr % MAX_SHAPES];
 }
 
-static inline int load_word(struct object_walk *walk, u64 address, u64 *word)
+/* Several shapes may be tried at one bad pointer, and one fault is enough for them all. */
+static inline int load_bytes(struct object_walk *walk, u64 address, void *to, u32 size)
 {
-	long err = bpf_probe_read_user(word, sizeof(*word), (void *)address);
+	u64 page = (address + size - 1) / PIECE_BYTES;
 
-	walk->nr_misses += !!err;
-	return !err;
+	if (page == walk->missed_page)
+		return false;
+	if (!bpf_probe_read_user(to, size, (void *)address))
+		return true;
+	walk->missed_page = page;
+	walk->nr_misses++;
+	return false;
 }
 
 #endif

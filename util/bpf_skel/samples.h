@@ -67,6 +67,8 @@ enum scope {
 	SCOPE_DEEP_STACK, /* the victim, beyond --stack-size */
 	SCOPE_SCRIPT, /* the interpreted frames of any thread of the victim */
 	SCOPE_GOROUTINES, /* those of the victim that are on no thread */
+	SCOPE_SOURCE, /* the text of a script, which the recorder blanks */
+	SCOPE_WIDE_SOURCE, /* the same, with two bytes to a character */
 	NR_SCOPES,
 };
 
@@ -457,6 +459,7 @@ struct bpf_config {
 	__u32 target, uid;
 	__u32 pidns_inum;
 	__u32 stack_size, deep_stack_size, sigframe_size;
+	__u32 source_size; /* of the texts of a crashed thread's scripts, in the ring */
 	__u8 faults, all_faults, stream, lbr;
 	struct tracepoint_layout tracepoints[MAX_TRACEPOINTS];
 	struct object_map objects;

@@ -39,6 +39,8 @@ struct script_walk {
 	u64 salt; /* tells the process's objects from any other's */
 	u32 next_due;
 	u32 spent, budget; /* of the thread in hand, in bytes */
+	u32 source_left; /* for the texts of scripts, which have a budget apart */
+	u32 scope; /* of what is planned */
 	u32 has_frames; /* it has turned out to, so this is its second walk, which copies */
 	struct plan plan;
 	struct object_walk objects;

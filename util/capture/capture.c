@@ -24,7 +24,8 @@
 /* For programs that were running when they were disabled. */
 #define SETTLE_USEC 2000
 
-static void configure(struct bpf_config *config, const struct capture *capture, size_t bulk_size)
+static void configure(struct bpf_config *config, const struct capture *capture,
+		      const size_t *ring_sizes)
 {
 	const struct capture_options *options = capture->options;
 	struct object_map *objects __free = NULL;
@@ -39,7 +40,7 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		.only_when_fatal = signal_bit(SIGTRAP) | signal_bit(SIGSYS) |
 				   (options->signals ? 0 : request_signals()),
 		.cgroup_id = options->target.cgroup_id,
-		.block_above = options->block ? bulk_size / 2 : 0,
+		.block_above = options->block ? ring_sizes[RING_BULK] / 2 : 0,
 		.off_cpu_ns = options->off_cpu_ns,
 		.vm_maybe_guard = kernel_features()->vm_maybe_guard,
 		.page_size = getpagesize(),
@@ -49,6 +50,7 @@ static void configure(struct bpf_config *config, const struct capture *capture, 
 		.pidns_inum = pid_ns.st_ino,
 		.stack_size = options->stack_size,
 		.deep_stack_size = options->stack_size_is_given ? 0 : DEEP_STACK_SIZE,
+		.source_size = ring_sizes[RING_CONTEXT] / 4,
 		.sigframe_size = native__signal_frame_size(),
 		.faults = options->faults != FAULTS_NONE,
 		.all_faults = options->faults == FAULTS_ALL,
@@ -71,7 +73,7 @@ const char *capture__why_preemptible(void)
 	return NULL;
 }
 
-static int load_programs(struct capture *capture, size_t bulk_size)
+static int load_programs(struct capture *capture, const size_t *ring_sizes)
 {
 	const struct capture_options *options = capture->options;
 	struct skeleton_plan plan = {
@@ -82,7 +84,7 @@ static int load_programs(struct capture *capture, size_t bulk_size)
 		.classic = kernel_features()->preempts_hooks && skeleton__can_use_classic(),
 	};
 
-	configure(&plan.config, capture, bulk_size);
+	configure(&plan.config, capture, ring_sizes);
 	skeleton__delete(capture->skeleton);
 	return skeleton__load(&capture->skeleton, &plan);
 }
@@ -125,11 +127,11 @@ int capture__open(struct capture *capture, const struct capture_options *options
 	*capture = (struct capture){ .options = options,
 				     .no_lbr = lbr__probe(options->lbr, sched_getcpu()) };
 	rings__choose_sizes(&plan, (int)sysconf(_SC_NPROCESSORS_ONLN), sizes);
-	err = load_programs(capture, sizes[RING_BULK]);
+	err = load_programs(capture, sizes);
 	if (err && !capture->no_lbr) {
 		capture->no_lbr =
 			"this kernel does not let BPF tell fresh branches from stale ones";
-		err = load_programs(capture, sizes[RING_BULK]);
+		err = load_programs(capture, sizes);
 	}
 	err = err ?: skeleton__attach(capture->skeleton);
 	if (err) {

@@ -52,13 +52,15 @@ static inline u64 host__unsigned(const struct host *host, u64 word)
 							 word;
 }
 
-/* Where the C libraries keep the values of a thread's first keys, from its thread pointer. */
+/* Where the C libraries keep a thread's first keys and locals, from its thread pointer. */
 struct pthread_layout {
 	s32 glibc_keys; /* or the highest place to look */
 	u32 nr_glibc_places;
 	s32 musl_thread;
 	u32 musl_keys; /* a pointer, in that */
 	u32 reach; /* a pthread_t is less than this below the thread pointer */
+	s32 locals;
+	u32 nr_locals; /* in words */
 };
 
 struct clock_step {

@@ -16,6 +16,12 @@ struct script_text {
 	u32 size, width; /* in bytes: of it all, and of a character */
 };
 
+/* Unicode's two separators are among them. */
+static inline bool is_line_break(u32 character)
+{
+	return character == '\n' || character == '\r' || (character | 1) == 0x2029;
+}
+
 enum invocation_flag {
 	INVOCATION_ENTRY = 1 << 0, /* native code called it */
 	INVOCATION_HIDDEN = 1 << 1, /* the language's own traceback leaves it out */

@@ -1,31 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/objects.h"
 
+#include <assert.h>
+
+#include "arch/arch.h"
+#include "base/text.h"
+
 #define WALK_FUNCTION static
 #include "runtimes/object-walk.h"
 
 #define THREAD_KEYS 32
 
-struct source {
+/* The shapes that all interpreters share, so that the keys and the locals are gone through once. */
+enum { ROOTS, THREAD, GLIBC_KEYS, MUSL_THREAD, MUSL_KEYS, KEY_VALUE, LOCAL_VALUE, NR_COMMON };
+
+struct walked {
 	const struct object_map *map;
 	const struct memory *memory;
 };
 
 static inline const volatile struct shape *shape_at(const struct object_walk *walk, u64 nr)
 {
-	return &((const struct source *)walk->source)->map->shapes[nr % MAX_SHAPES];
+	return &((const struct walked *)walk->source)->map->shapes[nr % MAX_SHAPES];
 }
 
-static inline int load_word(struct object_walk *walk, u64 address, u64 *word)
+static inline int load_bytes(struct object_walk *walk, u64 address, void *to, u32 size)
 {
-	return memory__read_word(((const struct source *)walk->source)->memory, address, word);
+	return memory__read(((const struct walked *)walk->source)->memory, address, to, size) ==
+	       size;
 }
 
-u8 object_map__add(struct object_map *map, u8 nr)
+u16 object_map__add(struct object_map *map, u16 nr)
 {
-	u8 first = max(map->nr_shapes, 1);
+	u16 first = max(map->nr_shapes, NR_COMMON);
 
 	map->nr_shapes = first + nr;
+	assert(map->nr_shapes <= MAX_SHAPES);
 	return first;
 }
 
@@ -33,40 +43,101 @@ void shape__link(struct shape *shape, struct shape_link link)
 {
 	struct shape_link *free = shape->links;
 
+	assert(!shape->links[MAX_SHAPE_LINKS - 1].nr_shapes);
 	while (free->nr_shapes)
 		free++;
 	*free = link;
 }
 
-void object_map__link_keys(struct object_map *map, const struct pthread_layout *pthread, u8 first,
-			   u8 nr)
+static struct shape_link inside(u16 first, u8 nr)
 {
-	const u16 glibc_size = THREAD_KEYS * 2 * sizeof(u64);
-	u8 glibc = object_map__add(map, 3), musl = glibc + 1, musl_keys = glibc + 2;
+	return (struct shape_link){ .first = first, nr, LINK_INSIDE | LINK_TO_ALL };
+}
 
-	shape__link(map->shapes,
+static void link_thread(struct shape *shapes, struct shape_link link)
+{
+	if (!shapes[THREAD].links[0].nr_shapes)
+		shape__link(&shapes[ROOTS],
+			    (struct shape_link){ ROOT(thread_pointer), .first = THREAD, 1 });
+	shape__link(&shapes[THREAD], link);
+}
+
+static void describe_keys(struct shape *shapes, const struct pthread_layout *pthread)
+{
+	const short glibc_size = THREAD_KEYS * 2 * sizeof(u64);
+
+	link_thread(shapes,
 		    (struct shape_link){ (short)pthread->glibc_keys, -8, pthread->nr_glibc_places,
-					 glibc, 1, LINK_INSIDE });
-	shape__link(map->shapes, (struct shape_link){ (short)pthread->musl_thread, .first = musl, 1,
-						      LINK_INSIDE });
+					 GLIBC_KEYS, 1, LINK_INSIDE });
+	link_thread(shapes, (struct shape_link){ (short)pthread->musl_thread, .first = MUSL_THREAD,
+						 1, LINK_INSIDE });
 	/* Each value follows a generation, and a pointer to the first follows them all. */
-	map->shapes[glibc] = (struct shape){ { { ~0ULL, 0, 1, { glibc_size }, 1, FROM_OBJECT } },
-					     { { 8, 16, THREAD_KEYS, first, nr, LINK_TO_ALL } },
+	shapes[GLIBC_KEYS] = (struct shape){ { { ~0ULL, 0, 1, { glibc_size }, 1, FROM_OBJECT } },
+					     { { 8, 16, THREAD_KEYS, KEY_VALUE, 1 } },
 					     glibc_size,
 					     sizeof(u64) };
 	/* A thread begins with its own address. */
-	map->shapes[musl] =
+	shapes[MUSL_THREAD] =
 		(struct shape){ { { ~0ULL, 0, 1, { 0 }, 1, FROM_OBJECT } },
-				{ { (short)pthread->musl_keys, .first = musl_keys, 1 } },
+				{ { (short)pthread->musl_keys, .first = MUSL_KEYS, 1 } },
 				0,
 				sizeof(u64) };
-	map->shapes[musl_keys] =
-		(struct shape){ .links = { { 0, 8, THREAD_KEYS, first, nr, LINK_TO_ALL } } };
+	shapes[MUSL_KEYS] = (struct shape){ .links = { { 0, 8, THREAD_KEYS, KEY_VALUE, 1 } } };
 }
 
-static bool walk_from(struct object_walk *walk, u64 thread_pointer, object_fn *visit, void *arg)
+void object_map__link_keys(struct object_map *map, const struct pthread_layout *pthread, u16 first,
+			   u8 nr)
 {
-	object_walk__begin(walk, thread_pointer);
+	if (!map->shapes[KEY_VALUE].links[0].nr_shapes)
+		describe_keys(map->shapes, pthread);
+	shape__link(&map->shapes[KEY_VALUE], inside(first, nr));
+}
+
+void object_map__link_locals(struct object_map *map, const struct pthread_layout *pthread,
+			     u16 first, u8 nr)
+{
+	if (!map->shapes[LOCAL_VALUE].links[0].nr_shapes)
+		link_thread(map->shapes, (struct shape_link){ (short)pthread->locals, 8,
+							      pthread->nr_locals, LOCAL_VALUE, 1 });
+	shape__link(&map->shapes[LOCAL_VALUE], inside(first, nr));
+}
+
+void object_map__link_roots(struct object_map *map, u16 first, u8 nr)
+{
+	shape__link(&map->shapes[ROOTS], inside(first, nr));
+}
+
+static u64 first_bytes(const char *text)
+{
+	u64 word = 0;
+
+	memcpy(&word, text, strnlen(text, sizeof(word)));
+	return word;
+}
+
+struct shape_test shape_test__of_program(const char *prefix)
+{
+	return (struct shape_test){ ~0ULL >> 8 * (sizeof(u64) - strnlen(prefix, sizeof(u64))),
+				    first_bytes(prefix),
+				    1,
+				    { ROOT(program) },
+				    1 };
+}
+
+struct walk_roots walk_roots__of(const struct snapshot *snapshot, const struct thread *thread)
+{
+	const struct registers *regs = thread->deliveries.nr ? &thread->deliveries.at->regs :
+							       &thread->regs;
+	const struct arch *arch = snapshot->host.arch;
+
+	return (struct walk_roots){ thread->thread_pointer, regs->value[arch->sp],
+				    regs->value[arch->fp], regs->value[arch->ip],
+				    first_bytes(path__base(snapshot->process.exe ?: "")) };
+}
+
+static bool walk_from(struct object_walk *walk, object_fn *visit, void *arg)
+{
+	object_walk__begin(walk);
 	for (int i = 0; i < MAX_OBJECT_STEPS && (visit || !walk->nr_frames); i++) {
 		enum walk_result result = object_walk__step(walk);
 
@@ -81,11 +152,10 @@ static bool walk_from(struct object_walk *walk, u64 thread_pointer, object_fn *v
 	return walk->nr_frames;
 }
 
-bool object_map__walk(const struct object_map *map, const struct memory *memory, u64 thread_pointer,
-		      object_fn *visit, void *arg)
+bool object_map__walk(const struct object_map *map, const struct memory *memory,
+		      const struct walk_roots *roots, object_fn *visit, void *arg)
 {
-	struct object_walk walk = { &(struct source){ map, memory } };
+	struct object_walk walk = { &(struct walked){ map, memory }, { *roots } };
 
-	return walk_from(&walk, thread_pointer, NULL, NULL) &&
-	       (!visit || walk_from(&walk, thread_pointer, visit, arg));
+	return walk_from(&walk, NULL, NULL) && (!visit || walk_from(&walk, visit, arg));
 }

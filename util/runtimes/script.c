@@ -53,6 +53,12 @@ static char *read_string(const struct script_text *text, const struct memory *te
 	return from.overrun ? NULL : xstrdup(buffer__string(&utf8));
 }
 
+void script__add_frame(struct script *script, struct script_frame frame)
+{
+	frame.is_library |= frame.file && script->interpreter->is_library(frame.file);
+	vec__push(&script->frames, frame);
+}
+
 static void add_frame(struct script *script, const struct invocation *invocation,
 		      const struct memory *texts)
 {
@@ -63,8 +69,7 @@ static void add_frame(struct script *script, const struct invocation *invocation
 
 	read_text(&table, &invocation->lines, texts);
 	frame.line = script->interpreter->line_of(invocation, cursor__of(table.data, table.size));
-	frame.is_library = frame.file && script->interpreter->is_library(frame.file);
-	vec__push(&script->frames, frame);
+	script__add_frame(script, frame);
 }
 
 void script__add(struct script *script, const struct invocation *invocation,

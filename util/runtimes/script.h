@@ -20,7 +20,7 @@ struct script;
 struct script_source {
 	const struct memory *memory;
 	const struct pthread_layout *pthread;
-	u64 thread_pointer;
+	struct walk_roots roots;
 	u32 version;
 };
 
@@ -80,6 +80,8 @@ struct script {
  */
 void script__add(struct script *script, const struct invocation *invocation,
 		 const struct memory *texts);
+/* Adds a frame that is already decoded, and takes over its strings. */
+void script__add_frame(struct script *script, struct script_frame frame);
 void script__exit(struct script *script);
 
 /* The first frame outside the language's library; else the first; else NULL. */

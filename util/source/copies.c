@@ -17,6 +17,18 @@ void copies__add_pointees(struct copies *copies, struct snapshot *snapshot)
 			 MAX_KEPT_REGIONS / 2);
 }
 
+void copies__add_line_breaks(struct copies *copies, u64 address, struct cursor text, u32 width)
+{
+	size_t size = text.left;
+	u8 *kept = *vec__push(&copies->owned, xzalloc(size + 1));
+
+	for (u32 at = 0, code = 0; at < size && cursor__copy(&text, &code, width); at += width) {
+		if (is_line_break(code))
+			memcpy(kept + at, &code, width);
+	}
+	memory__add(&copies->line_breaks, address, cursor__of(kept, size));
+}
+
 void copies__encode(const struct copies *copies, const struct snapshot *snapshot, struct buffer *to)
 {
 	struct snapshot whole = *snapshot;
@@ -27,6 +39,7 @@ void copies__encode(const struct copies *copies, const struct snapshot *snapshot
 	memory__add_all(memory, &copies->other_stacks);
 	memory__add_all(memory, &copies->deep_stack);
 	memory__add_all(memory, &copies->scripts);
+	memory__add_all(memory, &copies->line_breaks);
 	memory__sort(memory);
 	snapshot__encode(&whole, to);
 	memory__exit(memory);
@@ -38,6 +51,7 @@ void copies__exit(struct copies *copies)
 	memory__exit(&copies->other_stacks);
 	memory__exit(&copies->deep_stack);
 	memory__exit(&copies->scripts);
+	memory__exit(&copies->line_breaks);
 	memory__exit(&copies->undumpable);
 	environment__exit(&copies->environment);
 	vec__for_each(stack, &copies->owned)

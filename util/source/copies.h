@@ -16,6 +16,7 @@
 struct copies {
 	struct memory pointees, other_stacks, deep_stack;
 	struct memory scripts; /* in the order of their walks, and so never sorted */
+	struct memory line_breaks; /* of the scripts' texts, which are otherwise blank */
 	struct memory undumpable; /* the pieces of any kind that BPF found MADV_DONTDUMP on */
 	struct environment environment;
 	VEC(u8 *) owned; /* bytes that the snapshot points into */
@@ -23,6 +24,8 @@ struct copies {
 
 /* Less what they have of the environment. The snapshot's memory is to be sorted afterwards. */
 void copies__add_pointees(struct copies *copies, struct snapshot *snapshot);
+/* Of a piece of a script's text, whose characters are @width bytes each. */
+void copies__add_line_breaks(struct copies *copies, u64 address, struct cursor text, u32 width);
 /* Appends @snapshot as a record's data, with the other kinds in its memory. */
 void copies__encode(const struct copies *copies, const struct snapshot *snapshot,
 		    struct buffer *to);

@@ -160,11 +160,20 @@ struct script_search {
 	struct hashmap seen;
 };
 
+static void keep_line_breaks(struct survey *survey, const struct found_object *source, u32 width)
+{
+	u8 *text __free = xzalloc(source->size + 1);
+	size_t size = dump__peek(survey->dump, source->start, text, source->size);
+
+	copies__add_line_breaks(&survey->copies, source->start, cursor__of(text, size), width);
+}
+
 /* Nothing is cut out of these: a script's name is no secret, whichever variable has it too. */
 static bool keep_object(void *arg, const struct found_object *object)
 {
 	struct script_search *search = arg;
 	struct survey *survey = search->survey;
+	const struct shape *shape = &search->map->shapes[object->shape];
 	u64 key = hash_mix(object->address, object->shape);
 
 	if (vma__allows(space__vma_at(&survey->snapshot->space, object->start),
@@ -174,9 +183,12 @@ static bool keep_object(void *arg, const struct found_object *object)
 	if (object->slot)
 		add_copy(survey, &survey->copies.scripts, object->slot, WORD_SIZE);
 	if (hashmap__get(&search->seen, key))
-		return !(search->map->shapes[object->shape].flags & SHAPE_IS_SHARED);
+		return !(shape->flags & SHAPE_IS_SHARED);
 	hashmap__put(&search->seen, key, search);
-	add_copy(survey, &survey->copies.scripts, object->start, object->size);
+	if (shape->flags & SHAPE_IS_SOURCE)
+		keep_line_breaks(survey, object, shape->unit);
+	else if (object->size)
+		add_copy(survey, &survey->copies.scripts, object->start, object->size);
 	return true;
 }
 
@@ -186,9 +198,11 @@ static void find_scripts(struct survey *survey)
 	struct object_map *map __free = interpreter__map(NULL, &snapshot->host.arch->pthread);
 	struct script_search search = { survey, map };
 
-	vec__for_each(thread, &snapshot->threads)
-		object_map__walk(map, &snapshot->space.memory, thread->thread_pointer, keep_object,
-				 &search);
+	vec__for_each(thread, &snapshot->threads) {
+		struct walk_roots roots = walk_roots__of(snapshot, thread);
+
+		object_map__walk(map, &snapshot->space.memory, &roots, keep_object, &search);
+	}
 	hashmap__exit(&search.seen, NULL);
 }
 

@@ -69,8 +69,9 @@ static bool has_sign_of(const struct interpreter *interpreter, const struct snap
 		return snapshot->invocations.at->invocation.language == interpreter->language;
 	map = interpreter__map(interpreter, &snapshot->host.arch->pthread);
 	for (size_t i = 0; i < min(snapshot->threads.nr, MAX_SEARCHED_THREADS); i++) {
-		if (object_map__walk(map, &snapshot->space.memory,
-				     snapshot->threads.at[i].thread_pointer, NULL, NULL))
+		struct walk_roots roots = walk_roots__of(snapshot, &snapshot->threads.at[i]);
+
+		if (object_map__walk(map, &snapshot->space.memory, &roots, NULL, NULL))
 			return true;
 	}
 	return false;
@@ -114,10 +115,9 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 			script__add(script, &found->invocation, &snapshot->space.memory);
 	}
 	if (!snapshot->invocations.nr)
-		scripts->interpreter->read(script,
-					   &(struct script_source){ &snapshot->space.memory,
-								    &snapshot->host.arch->pthread,
-								    thread->thread_pointer,
-								    scripts->version });
+		scripts->interpreter->read(
+			script, &(struct script_source){
+					&snapshot->space.memory, &snapshot->host.arch->pthread,
+					walk_roots__of(snapshot, thread), scripts->version });
 	return script;
 }

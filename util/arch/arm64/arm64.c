@@ -200,7 +200,9 @@ const struct arch arm64_arch = {
 		     .nr_glibc_places = 320,
 		     .musl_thread = -200,
 		     .musl_keys = 112,
-		     .reach = 2560 },
+		     .reach = 2560,
+		     .locals = 16,
+		     .nr_locals = 64 },
 
 	.audit_arch = AUDIT_ARCH_AARCH64,
 	.compat_audit_arch = AUDIT_ARCH_ARM,

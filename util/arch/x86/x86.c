@@ -211,7 +211,12 @@ const struct arch x86_arch = {
 	.is_saved_context = is_saved_context,
 
 	.tls_offset = tls_offset,
-	.pthread = { .glibc_keys = 0x310, .nr_glibc_places = 1, .musl_keys = 128, .reach = 1 },
+	.pthread = { .glibc_keys = 0x310,
+		     .nr_glibc_places = 1,
+		     .musl_keys = 128,
+		     .reach = 1,
+		     .locals = -320,
+		     .nr_locals = 40 },
 
 	.audit_arch = AUDIT_ARCH_X86_64,
 	.compat_audit_arch = AUDIT_ARCH_I386,

@@ -127,5 +127,6 @@ struct space snapshot__abridge(struct snapshot *snapshot, struct copies *copies)
 	drop_history(snapshot);
 	drop_context(snapshot, copies);
 	thin_scripts(&copies->scripts);
+	copies->line_breaks.regions.nr = 0;
 	return former;
 }

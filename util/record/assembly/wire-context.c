@@ -97,7 +97,11 @@ static void read_memory(struct context_reader *r, enum scope scope, u32 tid, str
 	} else if (scope == SCOPE_SCRIPT) {
 		memory = &r->copies->scripts;
 	}
-	if (cursor__read(from, &head))
+	if (!cursor__read(from, &head))
+		return;
+	if (scope == SCOPE_SOURCE || scope == SCOPE_WIDE_SOURCE)
+		copies__add_line_breaks(r->copies, head.address, *from, 1 + scope - SCOPE_SOURCE);
+	else
 		memory__add(memory, head.address, *from);
 }
 

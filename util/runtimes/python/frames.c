@@ -32,7 +32,7 @@ enum {
 	NR_SHAPES
 };
 
-static struct shape_link to(u16 offset, u8 first, u8 nr)
+static struct shape_link to(u16 offset, u16 first, u8 nr)
 {
 	return (struct shape_link){ (short)offset, .first = first, nr };
 }
@@ -42,7 +42,7 @@ static bool has_runs(const struct python_layout *l)
 	return l->thread_cframe && !l->owner_native;
 }
 
-static void describe_frames(struct shape *shapes, u8 base, const struct python_layout *l)
+static void describe_frames(struct shape *shapes, u16 base, const struct python_layout *l)
 {
 	u16 size = round_up(max(max(l->frame_position, l->frame_copy), l->frame_owner) + 1,
 			    sizeof(u64));
@@ -77,7 +77,7 @@ static void describe_frames(struct shape *shapes, u8 base, const struct python_l
 				      .size = 3 * sizeof(u64) };
 }
 
-static void describe_code(struct shape *shapes, u8 base, const struct python_layout *l)
+static void describe_code(struct shape *shapes, u16 base, const struct python_layout *l)
 {
 	u64 bits = 1ULL << l->compact_bit | 1ULL << l->ascii_bit | 7ULL << l->kind_bit;
 
@@ -108,10 +108,10 @@ static void describe_code(struct shape *shapes, u8 base, const struct python_lay
 }
 
 /* Returns the number of the layout's first shape. */
-static u8 describe_layout(struct object_map *map, u8 state_nr, const struct python_layout *l,
-			  u32 reach)
+static u16 describe_layout(struct object_map *map, u16 state_nr, const struct python_layout *l,
+			   u32 reach)
 {
-	u8 base = object_map__add(map, NR_SHAPES);
+	u16 base = object_map__add(map, NR_SHAPES);
 	struct shape *state = &map->shapes[state_nr];
 
 	*state = (struct shape){
@@ -129,7 +129,7 @@ static u8 describe_layout(struct object_map *map, u8 state_nr, const struct pyth
 
 void python__describe(struct object_map *map, const struct pthread_layout *pthread)
 {
-	u8 states = object_map__add(map, ARRAY_SIZE(layouts));
+	u16 states = object_map__add(map, ARRAY_SIZE(layouts));
 
 	object_map__link_keys(map, pthread, states, ARRAY_SIZE(layouts));
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
@@ -140,7 +140,7 @@ struct decoder {
 	struct script *script;
 	const struct memory *memory;
 	const struct python_layout *layout;
-	u8 state_shape, base;
+	u16 state_shape, base;
 	u64 run; /* the _PyCFrame of the frame in hand, which lies in its native frame */
 };
 
@@ -250,6 +250,6 @@ void python__read(struct script *script, const struct script_source *from)
 		d.state_shape = object_map__add(map, 1);
 		object_map__link_keys(map, from->pthread, d.state_shape, 1);
 		d.base = describe_layout(map, d.state_shape, d.layout, from->pthread->reach);
-		object_map__walk(map, from->memory, from->thread_pointer, visit, &d);
+		object_map__walk(map, from->memory, &from->roots, visit, &d);
 	}
 }
