@@ -172,6 +172,8 @@ static void random_context(u64 *seed, struct snapshot *snapshot)
 	snapshot->context.arguments = cursor__of(TEXT, sizeof(TEXT));
 	scramble(seed, &snapshot->last_words, sizeof(snapshot->last_words));
 	snapshot->last_words.text = random_text(seed, SIZE_MAX);
+	snapshot->last_words.stack = random_text(seed, SIZE_MAX);
+	snapshot->last_words.log = random_text(seed, SIZE_MAX);
 	scramble(seed, &snapshot->heap.roots, sizeof(snapshot->heap.roots));
 	several(seed)
 	{
@@ -355,6 +357,8 @@ static void same_crash(struct snapshot *x, struct snapshot y)
 	same_list(x, &y, noted_symbols, same_name);
 	same_string(x, &y, context.cwd);
 	same_string(x, &y, last_words.text);
+	same_string(x, &y, last_words.stack);
+	same_string(x, &y, last_words.log);
 	assert_memory_equal(x->context.arguments.at, y.context.arguments.at,
 			    x->context.arguments.left);
 	y.context.arguments.at = x->context.arguments.at;

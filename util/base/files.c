@@ -133,6 +133,13 @@ int cached_handle_in(int root, const char *path)
 	return handle < 0 ? -errno : handle;
 }
 
+int open_handle_in(int root, const char *path)
+{
+	int handle = handle_in(root, path, RESOLVE_NO_MAGICLINKS);
+
+	return handle < 0 ? -errno : handle;
+}
+
 bool stat_cached(int handle, struct statx *st)
 {
 	return !statx(handle, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_BASIC_STATS, st);

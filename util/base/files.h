@@ -31,6 +31,8 @@ int open_plain_in(int root, const char *path, struct stat *st);
  */
 int cached_handle_in(int root, const char *path);
 bool stat_cached(int handle, struct statx *st);
+/* A handle on what open_regular_in() would find. This one may wait. */
+int open_handle_in(int root, const char *path);
 /* Opens its file as open_regular() does. */
 int open_handle(int handle, struct stat *st);
 

@@ -275,6 +275,8 @@ void fields__last_words(struct fields *fields, struct last_words *words)
 	number(words->source);
 	number(words->flags);
 	fields__string(fields, &words->text);
+	fields__string(fields, &words->stack);
+	fields__string(fields, &words->log);
 }
 
 void fields__heap(struct fields *fields, struct heap_roots *roots)

@@ -36,6 +36,9 @@ struct last_words {
 	enum stream_kind source; /* 0 if unknown */
 	u32 flags;
 	const char *text; /* or NULL */
+	/* Each may be NULL: an excerpt of a stack that its runtime wrote, and the file, if not
+	 * these. */
+	const char *stack, *log;
 };
 
 #endif

@@ -8,6 +8,8 @@
 
 enum language {
 	LANGUAGE_PYTHON = 1,
+	LANGUAGE_RUBY,
+	LANGUAGE_JAVA,
 };
 
 /* A string or a table in the target. */

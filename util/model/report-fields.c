@@ -329,6 +329,7 @@ const struct report_field report_fields[] = {
 	FIELD("source", source, TEXT, PUBLIC),
 	LIST_OF("goroutines", goroutines, PUBLIC, goroutine),
 	FIELD("last_words_stream", last_words_stream, TEXT, 0),
+	FIELD("crash_log", crash_log, TEXT, 0),
 	FIELD("kernel", kernel, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("ending", ending, TEXT, PUBLIC | FOR_TEXT),
 	FIELD("source_line", source_line, TEXT, FOR_TEXT),

@@ -177,6 +177,7 @@ struct report {
 	VEC(u32) deadlock; /* by ns_tid: each waits for the next, and the last for the first */
 	VEC(struct report_goroutine) goroutines; /* the program's own that are on no thread */
 	const char *last_words, *last_words_stream, *last_words_source, *last_words_caveat;
+	const char *crash_log; /* the path of its runtime's own */
 	struct texts mappings, gaps, gap_codes;
 
 	struct strings strings;

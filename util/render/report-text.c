@@ -231,6 +231,8 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	report__put_goroutines(page, report);
 	report__put_command(page, report);
 	report__put_last_words(page, report);
+	if (report->crash_log)
+		page__put_part(page, "Crash log", "%s", report->crash_log);
 	page__newline(page);
 
 	put_sentences(page, "Evidence", &report->cause.evidence);

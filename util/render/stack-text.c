@@ -74,7 +74,8 @@ static void put_frame(struct page *page, const struct frame *frame, size_t name_
 			       path__base(frame->module->path));
 	buffer__puts(&where, doubt_of(frame));
 	if (frame->language)
-		buffer__printf(&where, " (%s)", interpreter ? interpreter->title : frame->language);
+		buffer__printf(&where, "%s(%s)", where.size ? " " : "",
+			       interpreter ? interpreter->title : frame->language);
 	if (page->verbose && !frame->language)
 		buffer__printf(&where, "  %s%s",
 			       frame->is_scrubbed ? "" : textf("0x%llx ", frame->ip).s,

@@ -10,7 +10,8 @@
 #define FIRST_SURROGATE 0xd800
 #define LAST_SURROGATE	0xdfff
 
-const struct interpreter *const interpreters[] = { &python_interpreter, NULL };
+const struct interpreter *const interpreters[] = { &python_interpreter, &ruby_interpreter,
+						   &java_interpreter, NULL };
 
 static void put_character(struct buffer *to, u32 code)
 {
@@ -239,7 +240,7 @@ struct object_map *interpreter__map(const struct interpreter *interpreter,
 	struct object_map *map = xzalloc(sizeof(*map));
 
 	for (const struct interpreter *const *at = interpreters; *at; at++) {
-		if (!interpreter || *at == interpreter)
+		if ((*at)->describe && (!interpreter || *at == interpreter))
 			(*at)->describe(map, pthread);
 	}
 	return map;

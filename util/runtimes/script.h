@@ -16,6 +16,7 @@ struct exports {
 };
 
 struct script;
+struct stack_writer;
 
 struct script_source {
 	const struct memory *memory;
@@ -43,11 +44,13 @@ struct interpreter {
 	void (*read)(struct script *script, const struct script_source *from);
 	/* 0 if @table does not tell. */
 	u32 (*line_of)(const struct invocation *invocation, struct cursor table);
+	/* If it writes its stack as it dies. Then it has no versions, and no objects are read. */
+	const struct stack_writer *writer;
 };
 
 #define UNSETTLED_VERSION (1U << 16)
 
-extern const struct interpreter python_interpreter;
+extern const struct interpreter python_interpreter, ruby_interpreter, java_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
 /* The shapes of one interpreter, or with NULL of them all. For the caller to free. */
@@ -71,6 +74,7 @@ struct script {
 	VEC(struct script_frame) frames; /* innermost first */
 	bool is_cut; /* it has more, further out */
 	bool is_closed; /* to further invocations */
+	bool lacks_inlined; /* a JIT may have inlined calls that are not among them */
 	u32 nr_invocations;
 };
 

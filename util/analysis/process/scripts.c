@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/process/scripts.h"
 
+#include "runtimes/written-stack.h"
+
 #define MAX_SEARCHED_THREADS 64
 
 static bool has_export(void *image, const char *name)
@@ -61,6 +63,8 @@ static bool has_sign_of(const struct interpreter *interpreter, const struct snap
 {
 	struct object_map *map __free = NULL;
 
+	if (interpreter->writer)
+		return written_stack__is_expected(interpreter, snapshot, stack);
 	vec__for_each(frame, &stack->frames) {
 		if (interpreter->owns(frame))
 			return true;
@@ -83,10 +87,11 @@ void scripts__init(struct scripts *scripts, const struct view *view, const struc
 
 	while (*at && !has_sign_of(*at, view->snapshot, stack))
 		at++;
-	*scripts = (struct scripts){ view->snapshot, *at };
+	*scripts = (struct scripts){ view->snapshot, *at, .crashed = stack };
 	if (!*at)
 		return;
-	scripts->version = find_version(*at, view, find_loop(*at, stack));
+	if (!(*at)->writer)
+		scripts->version = find_version(*at, view, find_loop(*at, stack));
 	if (scripts__version_is_known(scripts))
 		scripts->of_threads = xzalloc(view->snapshot->threads.nr * sizeof(struct script));
 }
@@ -110,6 +115,10 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 	if (script->interpreter)
 		return script;
 	script->interpreter = scripts->interpreter;
+	if (scripts->interpreter->writer) {
+		written_stack__read(script, snapshot, thread, scripts->crashed);
+		return script;
+	}
 	vec__for_each(found, &snapshot->invocations) {
 		if (found->tid == thread->tid && found->invocation.version == scripts->version)
 			script__add(script, &found->invocation, &snapshot->space.memory);

@@ -14,6 +14,7 @@ struct scripts {
 	const struct interpreter *interpreter; /* NULL if there is no sign of one */
 	u32 version; /* 0 if unknown */
 	struct script *of_threads; /* in their order; NULL if the version is not understood */
+	const struct stack *crashed;
 };
 
 /* @stack is the crashed thread's. */

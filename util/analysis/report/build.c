@@ -144,6 +144,7 @@ static void add_surroundings(struct report *report, const struct analysis *analy
 	process->pod_uid = copy_if_any(report, names.pod_uid);
 	process->package = (struct report_package){ package->name, package->name,
 						    package->version };
+	report->crash_log = snapshot->last_words.log;
 	report->last_words = snapshot->last_words.text;
 	if (report->last_words)
 		report->last_words_stream = snapshot->last_words.flags & WORDS_FROM_STDOUT ?

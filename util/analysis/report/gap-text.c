@@ -3,6 +3,7 @@
 
 #include "analysis/report/module-gap-text.h"
 #include "base/text.h"
+#include "runtimes/written-stack.h"
 
 /* Those that need no number and no name. */
 static const char *const sentences[NR_GAP_CODES] = {
@@ -77,6 +78,30 @@ static void add_unknown_version(struct strings *to, const struct interpreter *in
 		     interpreter->title, version ? which.s : "of an unknown version",
 		     interpreter->oldest >> 8, interpreter->oldest & 0xff, interpreter->newest >> 8,
 		     interpreter->newest & 0xff);
+}
+
+static void add_missing_frames(struct strings *to, const struct interpreter *interpreter,
+			       const struct snapshot *snapshot)
+{
+	const struct stack_writer *writer = interpreter->writer;
+
+	if (!writer)
+		strings__add(to,
+			     "The thread was running %s, but its frames are not in this record.",
+			     interpreter->title);
+	else if (snapshot->host.flags & HOST_NO_HISTORY)
+		strings__add(to,
+			     "No %s frames: they come from %s, which only 'segvmon record' keeps.",
+			     interpreter->title, writer->origin);
+	else if (!snapshot->nr_ended ||
+		 !(snapshot->threads.at->deliveries.at->flags & SIGNAL_HAS_HANDLER))
+		strings__add(to,
+			     "No %s frames: they come from %s, and it died of a signal that it did "
+			     "not handle.",
+			     interpreter->title, writer->origin);
+	else
+		strings__add(to, "No %s frames: they come from %s, which was not found. %s",
+			     interpreter->title, writer->origin, writer->remedy);
 }
 
 static void add_gap(struct strings *to, const struct gap *gap, const struct analysis *analysis)
@@ -165,8 +190,16 @@ static void add_gap(struct strings *to, const struct gap *gap, const struct anal
 		add_unknown_version(to, interpreter, gap->count);
 		break;
 	case GAP_script_frames_missing:
+		add_missing_frames(to, interpreter, &analysis->snapshot);
+		break;
+	case GAP_script_inlined_missing:
 		strings__add(to,
-			     "The thread was running %s, but its frames are not in this record.",
+			     "Some of the %s frames are compiled code, and the calls that were "
+			     "inlined into them are not listed.",
+			     interpreter->title);
+		break;
+	case GAP_stack_ends_in_jit:
+		strings__add(to, "The native stack ends in compiled %s, which has no unwind table.",
 			     interpreter->title);
 		break;
 	case GAP_script_frames_cut:

@@ -229,8 +229,25 @@ static void list_script_gaps(struct gaps *gaps, const struct analysis *analysis)
 		add_gap(script_version_unknown, scripts->version);
 	else if (script->is_cut)
 		add_gap(script_frames_cut, script->frames.nr);
-	else if (!script->frames.nr && is_interpreting(&analysis->stack, scripts->interpreter))
+	else if (scripts->interpreter->writer ?
+			 !script->is_closed :
+			 !script->frames.nr &&
+				 is_interpreting(&analysis->stack, scripts->interpreter))
 		add_gap(script_frames_missing);
+	if (script->lacks_inlined)
+		add_gap(script_inlined_missing);
+}
+
+/* A JIT's code has no unwind table, and may use the frame pointer for anything. */
+static bool ends_in_jit(const struct analysis *analysis, const struct stack *stack)
+{
+	const struct stack sure = stack__sure_part(stack);
+	const struct frame *last = sure.frames.nr ? vec__last(&sure.frames) : NULL;
+
+	return analysis->scripts.interpreter && last && !last->module &&
+	       (stack->end == STACK_OUTERMOST || stack->end == STACK_NO_RULE ||
+		stack->end == STACK_BAD_RETURN) &&
+	       vma__allows(space__vma_at(analysis->facts.space, last->ip), MAPPING_EXEC);
 }
 
 static void list_runtime_gaps(struct gaps *gaps, const struct facts *f)
@@ -268,6 +285,8 @@ void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct
 	if (!abridged) {
 		list_history_gaps(gaps, analysis);
 		list_stack_gaps(gaps, f, stack);
+		if (ends_in_jit(analysis, stack))
+			add_gap(stack_ends_in_jit);
 		list_context_gaps(gaps, f->snapshot);
 		list_script_gaps(gaps, analysis);
 		list_runtime_gaps(gaps, f);

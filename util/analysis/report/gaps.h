@@ -48,6 +48,8 @@
 	X(script_version_unknown)    \
 	X(script_frames_missing)     \
 	X(script_frames_cut)         \
+	X(script_inlined_missing)    \
+	X(stack_ends_in_jit)         \
 	X(go_version_unknown)        \
 	X(allocator_unknown)         \
 	X(debug_info_compressed)     \

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "record/assembly/abridge.h"
 #include "record/assembly/modules.h"
+#include "runtimes/written-stack.h"
 #include "source/withhold.h"
 #include "record/helper/annotations.h"
 #include "record/helper/noted-symbols.h"
@@ -161,14 +162,16 @@ static bool ask_for_annotations(void *arg, int channel)
 					      snapshot__has_jit_code(&a->snapshot),
 					      a->session->limit.count };
 	int file __close = memfd_create("segvmon-crash", MFD_CLOEXEC);
-	struct buffer *encoded = &a->session->encoded;
+	struct buffer *encoded = &a->session->encoded, logs __buffer = {};
 
+	written_stack__name_logs(&a->snapshot, &logs);
 	encoded->size = 0;
 	copies__encode(&a->copies, &a->snapshot, encoded);
 	return !write_all(file, encoded->data, encoded->size) && lend_binaries(a, channel) &&
 	       errand__say(channel, LEND_ROOT, (struct cursor){}, NULL,
 			   a->process->root ? a->process->root->dir : -1) &&
-	       errand__say(channel, ANNOTATE, cursor__of(&request, sizeof(request)), NULL, file);
+	       errand__say(channel, ANNOTATE, cursor__of(&request, sizeof(request)),
+			   buffer__string(&logs), file);
 }
 
 static void take_annotations(void *arg, struct message *reply)

@@ -204,8 +204,11 @@ struct last_words streams__last_words(struct streams *streams)
 	u32 unread = (end->flags |
 		      (has_all_that_was_written(stream) ? 0 : streams->error.tail.end.flags)) &
 		     WORDS_UNREAD;
+	const char *text = buffer__string(&stream->text);
+	size_t length = strlen(text);
 
-	if (!stream->text.size)
+	if (!length)
 		return (struct last_words){ end->kind, unread };
-	return (struct last_words){ end->kind, end->flags | unread, buffer__string(&stream->text) };
+	return (struct last_words){ end->kind, end->flags | unread, text,
+				    length < stream->text.size ? text + length + 1 : NULL };
 }

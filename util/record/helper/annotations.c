@@ -5,7 +5,7 @@
 #include "record/helper/perf-map.h"
 
 struct head {
-	u64 site, is_healthy, nr_moved, nr_noted, nr_jit;
+	u64 site, is_healthy, nr_moved, nr_noted, nr_jit, has_log;
 };
 
 void annotations__exit(struct annotations *annotations)
@@ -16,8 +16,9 @@ void annotations__exit(struct annotations *annotations)
 void annotations__encode(const struct annotations *annotations, const struct snapshot *snapshot,
 			 struct buffer *to)
 {
-	struct head head = { annotations->site, annotations->is_healthy, annotations->moved.nr,
-			     snapshot->noted_symbols.nr, snapshot->jit_symbols.nr };
+	struct head head = { annotations->site,	       annotations->is_healthy,
+			     annotations->moved.nr,    snapshot->noted_symbols.nr,
+			     snapshot->jit_symbols.nr, !!snapshot->last_words.log };
 
 	buffer__add(to, &head, sizeof(head));
 	buffer__add(to, annotations->moved.at, head.nr_moved * sizeof(struct moved_code));
@@ -29,6 +30,9 @@ void annotations__encode(const struct annotations *annotations, const struct sna
 		buffer__add(to, symbol, sizeof(*symbol));
 		buffer__add(to, symbol->name, strlen(symbol->name) + 1);
 	}
+	if (head.has_log)
+		buffer__printf(to, "%s%c%s%c", snapshot->last_words.log, 0,
+			       snapshot->last_words.stack, 0);
 }
 
 void annotations__decode(struct annotations *annotations, struct snapshot *snapshot,
@@ -52,5 +56,9 @@ void annotations__decode(struct annotations *annotations, struct snapshot *snaps
 	for (u64 i = 0; i < min(head.nr_jit, MAX_JIT_NAMES); i++) {
 		if (cursor__read(&from, &jit) && (jit.name = cursor__string(&from)))
 			vec__push(&snapshot->jit_symbols, jit);
+	}
+	if (head.has_log) {
+		snapshot->last_words.log = cursor__string(&from);
+		snapshot->last_words.stack = cursor__string(&from);
 	}
 }

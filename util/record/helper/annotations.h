@@ -13,10 +13,10 @@ struct annotations {
 };
 
 void annotations__exit(struct annotations *annotations);
-/* The noted and the JIT symbols of @snapshot go with them. */
+/* The noted and the JIT symbols of @snapshot go with them, and the stack from its log. */
 void annotations__encode(const struct annotations *annotations, const struct snapshot *snapshot,
 			 struct buffer *to);
-/* Those symbols then point into @from, which need not be sound. */
+/* Those then point into @from, which need not be sound. */
 void annotations__decode(struct annotations *annotations, struct snapshot *snapshot,
 			 struct cursor from);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bpf_skel/context-samples.h"
 #include "runtimes/headlines.h"
+#include "runtimes/written-stack.h"
 
 #define OWN_PREFIX     "segvmon: "
 #define HEADLINE_BYTES 3072 /* with what follows it, which is mostly the stack that matters */
@@ -109,6 +110,8 @@ static void keep_headline_and_end(struct buffer *text)
 
 void stream_end__condense(struct stream_end *end, struct buffer *text)
 {
+	struct buffer stack __buffer = {};
+
 	if ((end->flags & WORDS_FROM_STDOUT) && !is_text(text))
 		text->size = 0;
 	/* A line that has lost its beginning may be one of ours. */
@@ -121,7 +124,12 @@ void stream_end__condense(struct stream_end *end, struct buffer *text)
 	} else if (text->size == end->nr_written) {
 		end->flags &= ~WORDS_PARTIAL;
 	}
+	written_stack__excerpt(buffer__string(text), &stack);
 	fold_repeats(text);
 	if (text->size > LAST_WORDS_BYTES)
 		keep_headline_and_end(text);
+	if (stack.size) {
+		buffer__putc(text, '\0');
+		buffer__add(text, stack.data, stack.size);
+	}
 }

@@ -14,7 +14,9 @@ struct stream_end {
 	u32 is_cut; /* they may begin in the middle of a line */
 };
 
-/* Changes @text in place, and end->flags with it. Of a standard output that is no text, none stays.
+/*
+ * Changes @text in place, and end->flags with it. Of a standard output that is no text, none stays.
+ * If a runtime wrote its stack there, a NUL and an excerpt of that follow the last words.
  */
 void stream_end__condense(struct stream_end *end, struct buffer *text);
 

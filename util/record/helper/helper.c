@@ -11,6 +11,7 @@
 #include "base/capabilities.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "record/helper/crash-log.h"
 #include "record/helper/errands.h"
 #include "record/helper/parser.h"
 #include "record/helper/perf-map.h"
@@ -138,6 +139,15 @@ static void pass_on_loans(struct helper *h)
 	}
 }
 
+static void lend_crash_log(struct helper *h, const struct process *victim, const char *paths)
+{
+	char *name __free = NULL;
+	int log __close = crash_log__open(h->root, victim, paths, &name);
+
+	if (log >= 0)
+		errand__say(parser_of(h), LEND_CRASH_LOG, (struct cursor){}, name, log);
+}
+
 static bool annotate(struct helper *h, const struct message *question, struct message *reply)
 {
 	struct cursor from = cursor__of(question->body.data, question->body.size);
@@ -151,6 +161,7 @@ static bool annotate(struct helper *h, const struct message *question, struct me
 		map = perf_map__open(h->root, &request.victim);
 	if (map >= 0)
 		errand__say(parser_of(h), LEND_PERF_MAP, (struct cursor){}, NULL, map);
+	lend_crash_log(h, &request.victim, cursor__string(&from) ?: "");
 	h->has_open_files = true;
 	ok = ask_parser(h, question, question->fd, reply);
 	close_at(&reply->fd);

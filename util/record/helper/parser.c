@@ -5,13 +5,15 @@
 #include "format/decode.h"
 #include "format/format.h"
 #include "record/helper/annotations.h"
+#include "record/helper/crash-log.h"
 #include "record/helper/moved-text.h"
 #include "record/helper/noted-symbols.h"
 #include "record/helper/perf-map.h"
 
 struct parser {
 	VEC(struct lent_file) loans;
-	int perf_map;
+	int perf_map, crash_log;
+	char *crash_log_name;
 	struct symbols symbols;
 };
 
@@ -85,6 +87,7 @@ static void study(struct parser *p, struct analysis *analysis, bool wants_site, 
 			place_moved_text(p, snapshot, vma, 1, &found);
 	}
 	perf_map__add(p->perf_map, snapshot, &names);
+	crash_log__add(p->crash_log, p->crash_log_name, snapshot, &names);
 	note_symbols(p, snapshot, &names);
 	if (wants_site || snapshot->context.symptom) {
 		symbols__trim(&p->symbols);
@@ -144,13 +147,23 @@ static void answer(struct parser *p, int channel, struct message *question)
 		close_at(&lent->fd);
 	p->loans.nr = 0;
 	close_at(&p->perf_map);
+	close_at(&p->crash_log);
 	close_at(&question->fd);
 	channel__send(channel, ok ? ERRAND_DONE : ERRAND_FAILED, &reply, -1);
 }
 
+static void take_crash_log(struct parser *p, struct message *loan)
+{
+	free(p->crash_log_name);
+	p->crash_log_name = xstrdup(buffer__string(&loan->body));
+	p->crash_log = take_fd(&loan->fd);
+}
+
 void serve_parser(int channel, struct quarantine *quarantine)
 {
-	struct parser p = { .perf_map = -1, .symbols.supplier = { supply, &p, quarantine } };
+	struct parser p = { .perf_map = -1,
+			    .crash_log = -1,
+			    .symbols.supplier = { supply, &p, quarantine } };
 	struct message message = { .fd = -1 };
 
 	while (channel__receive(channel, &message, -1)) {
@@ -158,6 +171,8 @@ void serve_parser(int channel, struct quarantine *quarantine)
 			vec__push(&p.loans, lent_file__of(&message));
 		else if (message.type == LEND_PERF_MAP)
 			p.perf_map = take_fd(&message.fd);
+		else if (message.type == LEND_CRASH_LOG)
+			take_crash_log(&p, &message);
 		else if (message.type == CLOSE_FILES)
 			symbols__exit(&p.symbols);
 		else

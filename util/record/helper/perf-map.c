@@ -139,8 +139,7 @@ void perf_map__select(struct cursor text, struct snapshot *snapshot, struct stri
 	vec__exit(&wanted.list);
 }
 
-/* Not one left by an earlier process with this pid, nor planted by another user. */
-static bool is_victims(const struct stat *st, const struct process *victim)
+bool process__may_have_written(const struct process *victim, const struct stat *st)
 {
 	u64 started = clock_ns(CLOCK_REALTIME) - (monotonic_ns() - victim->start_time);
 
@@ -162,7 +161,7 @@ int perf_map__open(int root, const struct process *victim)
 	struct stat st;
 	int fd __close = open_plain_in(root, textf("/tmp/perf-%u.map", victim->ns_pid).s, &st);
 
-	return fd >= 0 && is_victims(&st, victim) ? take_fd(&fd) : -1;
+	return fd >= 0 && process__may_have_written(victim, &st) ? take_fd(&fd) : -1;
 }
 
 void perf_map__add(int fd, struct snapshot *snapshot, struct strings *names)

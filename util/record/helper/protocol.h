@@ -19,9 +19,11 @@ enum errand_message {
 	LEND_FILE, /* struct loan */
 	LEND_ROOT, /* the target's root directory */
 	LEND_PERF_MAP, /* only to the sandbox */
+	LEND_CRASH_LOG, /* likewise, with its path */
 	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
 	READ_TAIL, /* struct tail_request and a path; the new flags, and the last words */
-	ANNOTATE, /* struct annotation_request, with a file that holds the crash; annotations */
+	/* struct annotation_request and the paths of logs, with the crash in a file; annotations */
+	ANNOTATE,
 	CLOSE_FILES, /* only to the sandbox, and with no reply */
 	ERRAND_DONE,
 	ERRAND_FAILED,

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A slot that Ruby's collector has swept has no flags, and a link in place of its class. */
-#include <ctype.h>
-
-#include "base/text.h"
 #include "runtimes/freed-object.h"
+#include "runtimes/ruby/ruby.h"
 
 #define SLOT_SIZE  40 /* the larger ones are multiples of it, and all are aligned to it */
 #define PAGE_REACH (64 * KiB)
@@ -15,10 +13,7 @@ struct slot {
 static bool has_ruby(const struct space *space)
 {
 	vec__for_each(module, &space->modules.list) {
-		const char *name = path__base(module->path);
-
-		if (starts_with(name, "libruby") ||
-		    (starts_with(name, "ruby") && (!name[4] || isdigit((u8)name[4]))))
+		if (module__is_ruby(module))
 			return true;
 	}
 	return false;

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the files of this folder share. */
+#ifndef SEGVMON_RUNTIMES_RUBY_RUBY_H
+#define SEGVMON_RUNTIMES_RUBY_RUBY_H
+
+#include "runtimes/written-stack.h"
+
+/* Whether it is the interpreter's program or library. */
+bool module__is_ruby(const struct module *module);
+
+extern const struct stack_writer ruby_backtrace;
+
+#endif
