@@ -136,7 +136,8 @@ u64 analysis__locate(struct analysis *analysis)
 	scripts__init(&analysis->scripts, &view, &analysis->stack);
 	if (delivery__may_give_up(signal))
 		stack__mark_giving_up(&analysis->stack, &view);
-	return site__of(&view, signal, &analysis->stack, analysis__script(analysis));
+	return site__of(&view, signal, &analysis->stack,
+			scripts__for_signature(&analysis->scripts, analysis__thread(analysis)));
 }
 
 void analysis__explain(struct analysis *analysis, const struct streamed_faults *streamed)

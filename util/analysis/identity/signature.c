@@ -343,9 +343,9 @@ static bool needs_lost_evidence(const struct facts *f, const struct finding *cau
 static bool needs_lost_context(const struct facts *f, const struct finding *cause,
 			       const struct scripts *scripts)
 {
-	const struct script *script = scripts__of(scripts, f->thread);
+	const struct script *script = scripts__for_signature(scripts, f->thread);
 
-	if (scripts->interpreter &&
+	if (scripts->interpreter && !scripts->interpreter->writer &&
 	    (!script->frames.nr || (script->is_cut && script->frames.nr < SIGNATURE_FRAMES)))
 		return true;
 	if (f->exception->kind == EXCEPTION_UNCAUGHT && !f->exception->type)
@@ -399,7 +399,7 @@ void signature__init(struct signature *signature, const struct facts *f,
 		     const struct finding *cause, const struct stack *culprit_stack,
 		     const struct scripts *scripts)
 {
-	const struct script *script = scripts__of(scripts, f->thread);
+	const struct script *script = scripts__for_signature(scripts, f->thread);
 	struct telling_part part = telling_part(f, cause->id);
 
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };

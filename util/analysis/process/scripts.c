@@ -5,6 +5,8 @@
 
 #define MAX_SEARCHED_THREADS 64
 
+static const struct script none;
+
 static bool has_export(void *image, const char *name)
 {
 	u64 address;
@@ -106,7 +108,6 @@ void scripts__exit(struct scripts *scripts)
 const struct script *scripts__of(const struct scripts *scripts, const struct thread *thread)
 {
 	const struct snapshot *snapshot = scripts->snapshot;
-	static const struct script none;
 	struct script *script;
 
 	if (!scripts->of_threads)
@@ -129,4 +130,11 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 					&snapshot->space.memory, &snapshot->host.arch->pthread,
 					walk_roots__of(snapshot, thread), scripts->version });
 	return script;
+}
+
+const struct script *scripts__for_signature(const struct scripts *scripts,
+					    const struct thread *thread)
+{
+	return scripts->interpreter && scripts->interpreter->writer ? &none :
+								      scripts__of(scripts, thread);
 }

@@ -22,6 +22,9 @@ void scripts__init(struct scripts *scripts, const struct view *view, const struc
 void scripts__exit(struct scripts *scripts);
 /* Never NULL, but it may be empty. It is decoded on first use. */
 const struct script *scripts__of(const struct scripts *scripts, const struct thread *thread);
+/* Less the frames that a runtime wrote, since whether those are kept depends on where they went. */
+const struct script *scripts__for_signature(const struct scripts *scripts,
+					    const struct thread *thread);
 
 static inline bool scripts__version_is_known(const struct scripts *scripts)
 {
