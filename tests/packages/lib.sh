@@ -34,3 +34,28 @@ skip_from_subshell() {
 }
 
 trap 'skip "$(cat "$HOME/.skipped")"' USR1
+
+# glibc_sysroot VERSION: prints a folder with that glibc, in lib64 and usr.
+glibc_sysroot() {
+	local prefix
+
+	prefix=$(from_conda "sysroot_linux-$(uname -m | sed s/x86_//)=$1")
+	echo "$prefix"/*-conda-linux-gnu/sysroot
+}
+
+# copy_source FOLDER
+copy_source() { tar -C "$TOP" --exclude=./build --exclude=./.git -cf - . | tar -C "$1" -xf -; }
+
+# build_example NAME [FLAG]...: leaves ./NAME.
+build_example() { gcc -g -pthread "$TOP/examples/$1.c" "${@:2}" -o "$1"; }
+
+# A filter for the report of examples/freed.c under --heap.
+export EXPLAINS_FREED='length == 1 and (.[0] | .cause.kind == "use_after_free" and .frames[0].function == "user_id" and
+	.cause.culprit.frames[0].function == "drop_idle")'
+
+# names_who_freed [FLAG]...: of the compiler.
+names_who_freed() {
+	build_example freed "$@"
+	record 139 --heap ./freed
+	crashes "$EXPLAINS_FREED"
+}

@@ -15,7 +15,7 @@ test_every_recipe_has_a_test() {
 	has names ci-job
 	same "$(uniq -d names)" ''
 	while read -r name; do
-		grep -rqwI -- "${name%-shown}" "$TOP"/tests/{shell,guest,lint-built.sh} || fail "no test runs the recipe $name"
+		grep -rqwI -- "${name%-shown}" "$TOP"/tests/{shell,guest,packages,lint-built.sh} || fail "no test runs the recipe $name"
 	done <names
 }
 

@@ -3,11 +3,14 @@
 
 make_in_turn() { flock "$BUILD/make.lock" make -C "$TOP" O="$BUILD" "$@"; }
 
-# Leaves ./segvmon.deb.
-make_deb() {
+# make_and_copy GOAL PATTERN TO: the PATTERN is of files in the build's folder.
+make_and_copy() {
 	{
 		flock 9
-		make -C "$TOP" O="$BUILD" deb
-		cp "$BUILD"/segvmon_*.deb segvmon.deb
+		make -C "$TOP" O="$BUILD" "$1"
+		# shellcheck disable=SC2086 # a pattern
+		cp -a "$BUILD"/$2 "$3"
 	} 9>"$BUILD/make.lock"
 }
+
+make_deb() { make_and_copy deb 'segvmon_*.deb' segvmon.deb; }
