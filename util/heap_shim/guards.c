@@ -31,8 +31,6 @@ size_t guards__least, guards__nr_sizes;
 static struct lead lead;
 static struct guard_tally *tally;
 
-#define complain(text) ((void)!write(STDERR_FILENO, "segvmon: " text "\n", sizeof(text) + 9))
-
 static void open_tally(void)
 {
 	const char *path = secure_getenv(TALLY_VARIABLE);

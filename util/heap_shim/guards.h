@@ -6,6 +6,7 @@
 #ifndef SEGVMON_HEAP_SHIM_GUARDS_H
 #define SEGVMON_HEAP_SHIM_GUARDS_H
 
+#include <unistd.h>
 #include "heap_shim/pool.h"
 #include "heap_shim/shim.h"
 
@@ -22,6 +23,8 @@ static inline bool guards__have(const void *block)
 {
 	return (__u64)block - pool.roots.pool_start < pool.roots.pool_end - pool.roots.pool_start;
 }
+
+#define complain(text) ((void)!write(STDERR_FILENO, "segvmon: " text "\n", sizeof(text) + 9))
 
 struct request {
 	size_t size;
@@ -55,8 +58,8 @@ struct guard_record *pool__find(const void *address);
 /* How many blocks are in use, and how many records have ever been. */
 __u64 pool__nr_live(void);
 __u64 pool__nr_records(void);
-/* No system call is made from now on. */
-void pool__stop(void);
+/* No system call is made from now on. Returns false if that was so already. */
+bool pool__stop(void);
 /* Whether @address is in any of its mappings. */
 bool pool__owns(__u64 address);
 

@@ -20,6 +20,7 @@ typedef long variadic_fn(long, long, long, long, long, long, long);
 static struct {
 	variadic_fn *prctl, *syscall;
 	typeof(mlockall) *mlockall;
+	typeof(dlopen) *dlopen;
 } real;
 
 void limits__start(void)
@@ -27,6 +28,7 @@ void limits__start(void)
 	real.prctl = (variadic_fn *)dlsym(RTLD_NEXT, "prctl");
 	real.syscall = (variadic_fn *)dlsym(RTLD_NEXT, "syscall");
 	real.mlockall = (typeof(real.mlockall))dlsym(RTLD_NEXT, "mlockall");
+	real.dlopen = (typeof(real.dlopen))dlsym(RTLD_NEXT, "dlopen");
 }
 
 /* Seccomp's strict mode takes the counter away too. */
@@ -60,6 +62,19 @@ long own_syscall(long nr, long a, long b, long c, long d, long e, long f)
 	    (nr == SYS_prctl && (int)a == PR_SET_SECCOMP))
 		pool__stop();
 	return real.syscall(nr, a, b, c, d, e, f);
+}
+
+/*
+ * A library that is bound deeply calls the real free(), even for what strdup() has given it. This
+ * must end in a jump, since the loader takes its search path from the caller.
+ */
+EXPORTED void *dlopen(const char *file, int mode)
+{
+	if (!real.dlopen)
+		limits__start();
+	if ((mode & RTLD_DEEPBIND) && guards__are_on() && pool__stop())
+		complain("no more blocks are guarded: a library is opened with RTLD_DEEPBIND");
+	return real.dlopen(file, mode);
 }
 
 /* Returns the size of all the mappings but our own, or 0. Locks them unless @flags is -1. */

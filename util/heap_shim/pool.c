@@ -254,9 +254,9 @@ __u64 pool__nr_records(void)
 	return load(self.nr_records);
 }
 
-void pool__stop(void)
+bool pool__stop(void)
 {
-	self.is_stopped = true;
+	return !__atomic_exchange_n(&self.is_stopped, true, __ATOMIC_RELAXED);
 }
 
 bool pool__owns(__u64 address)

@@ -71,4 +71,11 @@ static inline struct module *add_library(struct synthetic *s, u64 start)
 	return vec__push(&s->snapshot.space.modules.list, library);
 }
 
+/* The thread is in a function of libc, which needs no binary if a JIT's map names it. */
+static inline void put_in_libc(struct synthetic *s, const char *function)
+{
+	add_library(s, SYNTHETIC_CODE)->path = "/no/such/libc.so.6";
+	vec__push(&s->snapshot.jit_symbols, (struct jit_symbol){ SYNTHETIC_CODE, PAGE, function });
+}
+
 #endif

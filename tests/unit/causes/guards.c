@@ -37,6 +37,17 @@ EXAMPLE(index_into_a_freed_neighbour, guard_overflow, guard_freed, "past the end
 	add_block(s, 3 * PAGE, GUARDED_FREED);
 }
 
+/* A library that bypasses the preload has handed it the block, and it looks for a header. */
+EXAMPLE(glibc_frees_a_guarded_block, wild, guard_overflow, "")
+{
+	struct guarded_block *block;
+
+	start_read(s, LOAD, POOL + PAGE - 8, POOL + PAGE - 8);
+	put_in_libc(s, "free");
+	block = add_block(s, 0, 0);
+	block->address = POOL + PAGE;
+}
+
 EXAMPLE(margin_was_written, guard_overflow, guard_unset, "written 2 bytes before the start")
 {
 	start_complaint(s, COMPLAINT_MARGIN, BLOCK - 2, 0);

@@ -37,12 +37,10 @@ EXAMPLE(link_under_another_allocator, wild, freed, "Wild pointer")
 	s->snapshot.heap.roots.tcaches[0] = 0;
 }
 
-/* It is in a function of libc, which needs no binary if a JIT's map names it. */
 static void start_in_libc(struct synthetic *s, const char *function)
 {
 	start_read(s, LOAD, UNMAPPED + 8, UNMAPPED + 8);
-	add_library(s, SYNTHETIC_CODE)->path = "/no/such/libc.so.6";
-	vec__push(&s->snapshot.jit_symbols, (struct jit_symbol){ SYNTHETIC_CODE, PAGE, function });
+	put_in_libc(s, function);
 }
 
 EXAMPLE(fault_in_malloc, heap_corruption, freed, "this stack is innocent")

@@ -144,6 +144,9 @@ struct misuse misuse__find(const struct facts *f)
 		return (struct misuse){};
 	if (f->address < roots->pool_start || f->address >= roots->pool_end)
 		return find_unset_pointer(f);
+	/* glibc's free() meets a guarded block only if a library has bypassed the preload. */
+	if (f->heap.call.function && f->heap.call.function->takes_block)
+		return (struct misuse){};
 	return f->is_page_fault && f->access != MAPPING_EXEC ? find_access(f) : (struct misuse){};
 }
 
