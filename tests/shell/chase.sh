@@ -63,6 +63,8 @@ test_rightful_writers_are_not_blamed() { watch_each is_only_shown counted_from_o
 test_a_race_and_its_look_alike() {
 	chase 0 "$BUGS" race
 	blames race
+	chase 0 "$BUGS" race_between_uses
+	blames race_between_uses
 	chase 1 --runs 3 "$BUGS" never_tested
 	has out 'Last writer +clear_level'
 	has err 'no guilty line in 3 runs; tried .*watch:0x'
@@ -109,6 +111,20 @@ test_sound_programs_are_unharmed() {
 	done
 	SEGVMON_CHASE=front:all,rate=max LD_PRELOAD=$SHIM exits 0 prlimit --as=$((400 << 20)) "$BUGS" hoard
 	[ "$(id -u)" != 0 ] || SEGVMON_CHASE=guard:all LD_PRELOAD=$SHIM exits 0 "$BUGS" locked
+}
+
+# Such a library calls glibc's free() and not the preloaded one. The plugin is found by the host's own path.
+test_a_library_that_is_bound_deeply() {
+	mkdir lib
+	echo '#include <stdlib.h>
+		#include <string.h>
+		void run(void) { free(strdup("plugin")); }' | gcc -fno-builtin -shared -fPIC -x c - -o lib/plugin.so
+	# shellcheck disable=SC2016 # for the loader
+	echo '#include <dlfcn.h>
+		int main(void) { ((void (*)(void))dlsym(dlopen("plugin.so", RTLD_NOW | RTLD_DEEPBIND), "run"))(); }' |
+		gcc -x c - -Wl,-rpath,'$ORIGIN/lib' -o host
+	SEGVMON_CHASE=guard:all LD_PRELOAD=$SHIM exits 0 ./host
+	has err 'no more blocks are guarded'
 }
 
 test_unguarded_blocks_are_counted() {

@@ -218,7 +218,7 @@ CASE(dead_frame)
 KEEP void *clear_level(void *unused)
 {
 	sem_wait(&tested);
-	owner->level = NULL; /* race store */
+	owner->level = NULL; /* race store */ /* race_between_uses store */
 	sem_post(&stored);
 	return unused;
 }
@@ -242,6 +242,15 @@ CASE(race)
 	return level_of(o) + 1;
 }
 
+CASE(race_between_uses)
+{
+	struct owner *o = owner = new_owner();
+	int before = *o->level;
+
+	take_turns();
+	return level_of(o) + before;
+}
+
 CASE(in_a_child)
 {
 	if (!fork())
@@ -258,11 +267,16 @@ CASE(from_input)
 
 /* No line is guilty in these. */
 
+/* The word is read twice, and nothing shows that the first read found another value. */
 CASE(never_tested)
 {
-	owner = new_owner();
+	struct owner *o = owner = new_owner();
+
 	take_turns();
-	return level_of(owner);
+	kept[0] = o->level;
+	if (one)
+		puts("logged");
+	return level_of(o) + 1;
 }
 
 CASE(cleared)

@@ -2,14 +2,13 @@
 #include "analysis/chase/writer.h"
 
 #include "analysis/chase/leads.h"
+#include "analysis/chase/reads.h"
 #include "analysis/chase/stores.h"
 #include "base/text.h"
 #include "code/slice/sliced-frame.h"
 #include "code/tail-calls.h"
 #include "code/unwind.h"
 #include "runtimes/frames.h"
-
-#define FRAMES_WITH_TEST 4
 
 struct trial {
 	const struct facts *f;
@@ -139,70 +138,17 @@ static bool judge_header(struct trial *t)
 		       "Heap overflow: a write has replaced the header of a block.");
 }
 
-/* An effect leaves out what a comparison reads, so this goes by the whole instruction. */
-static bool reads_word(const struct trial *t, struct sliced_frame *m, u32 point)
-{
-	const struct effect *effect = flow__effect(&m->slice->flow, point);
-	u64 ip = effect->address + m->placed.bias;
-	const struct operand *operand;
-	struct registers regs = {};
-	struct optional address;
-	struct sum sum, index;
-	u8 code[CODE_BYTES];
-	struct insn insn;
-
-	registers__set(&regs, t->f->arch->ip, ip);
-	t->f->arch->decode(&insn, code, view__read_code(m->view, ip, code, sizeof(code)),
-			   &(struct insn_context){ &regs });
-	operand = insn.operands;
-	if (!effect->length || !insn.nr_operands || operand->access != MAPPING_READ)
-		return false;
-	if (operand->base == NO_REG && operand->index == NO_REG)
-		return operand->address == t->word.address;
-	point = flow__point_at(&m->slice->flow, effect->address);
-	index = slice__register(m->slice, point, operand->index);
-	sum = sum__add(slice__register(m->slice, point, operand->base), &index,
-		       max(operand->scale, 1));
-	address = sliced_frame__evaluate(m, &sum, ROOT_BLOCK);
-	return address.known && address.value + operand->displacement == t->word.address;
-}
-
-/* How many of the instructions that surely ran on the way to where @frame is have read the word. */
-static size_t count_reads(const struct trial *t, const struct frame *frame)
-{
-	struct sliced_frame *m __cleanup(sliced_frame__delete) =
-		sliced_frame__new(&t->f->view, t->f->stack, frame);
-	const struct flow *flow = m ? &m->slice->flow : NULL;
-	size_t nr = 0;
-
-	for (u32 at = 0; flow && at < flow->steps.nr; at++) {
-		u32 block = flow->steps.at[at].block, here = flow->steps.at[m->point].block;
-
-		if (block == here ? at <= m->point : flow__dominates(flow, block, here))
-			nr += reads_word(t, m, at);
-	}
-	return nr;
-}
-
-/*
- * Another thread may well have set the word long ago, and rightly. It is a race if the crashed one
- * had read the word before, on this very way, and had lived.
- */
+/* Another thread may well have set the word long ago, and rightly. */
 static bool judge_race(struct trial *t)
 {
-	const struct stack *stack = t->f->stack;
-	size_t nr_reads = 0;
-
 	if (t->watched->tid == t->f->thread->tid || t->word.role ||
-	    frame__is_runtime(t->writer.stack->frames.at))
+	    frame__is_runtime(t->writer.stack->frames.at) ||
+	    !facts__show_earlier_use(t->f, t->word.address))
 		return false;
-	for (size_t i = 0; i < min(stack->frames.nr, FRAMES_WITH_TEST); i++)
-		nr_reads += count_reads(t, &stack->frames.at[i]);
-	return nr_reads > 1 && convict(t, OFFENCE_STORE,
-				       "Race: thread %s[%u] stored to %s between two reads of it "
-				       "by the thread that "
-				       "crashed.",
-				       t->watched->comm, t->watched->tid, name_of_word(t));
+	return convict(t, OFFENCE_STORE,
+		       "Race: thread %s[%u] stored to %s between two reads of it by the thread "
+		       "that crashed.",
+		       t->watched->comm, t->watched->tid, name_of_word(t));
 }
 
 /* The step that ends where @frame is; or NULL. */
