@@ -15,7 +15,7 @@ test_rust_panics_and_those_that_are_caught() {
 	"${RUSTC:-/usr/bin/rustc}" -O -g "$programs/panics.rs" -o app 2>build.log
 	strip -o stripped app
 	record 101 -- sh -c "$(run_each ./app settle unwrap joined caught thread exit none)
-		mkdir again; cd again; $(run_each ../stripped settle none exit); cd ..
+		mkdir again; cd again; $(run_each ../stripped settle none exit caught thread); cd ..
 		RUST_BACKTRACE=1 ./app caught 2>traced.log; ./app settle 2>/dev/null"
 	stats '.crashes == 5 and .undecided == 0'
 	crashes 'all(.cause.kind == "panic" and .signal == null and .outcome == "exited" and .signals == [])'

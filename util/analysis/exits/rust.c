@@ -3,12 +3,14 @@
 #include "analysis/exits/exits.h"
 #include "base/text.h"
 #include "code/search.h"
+#include "code/slice/sliced-frame.h"
 #include "runtimes/rust-abi.h"
 
 /* From _exit to _start, once main has returned. */
 #define EXIT_FRAMES 6
 /* Frames that main and its callees left in the ordinary way lie no deeper than this. */
 #define START_FRAMES_SIZE 1024
+#define MAX_START_CALLS	  2 /* from main to lang_start_internal */
 #define MAX_CANDIDATES	  16
 
 /* core::panic::Location, less the pointer to the file's name that comes first. */
@@ -19,8 +21,56 @@ struct rust_location {
 
 enum unwinding { NEVER_UNWOUND, HAS_UNWOUND, HAS_UNWOUND_TO_START };
 
+/* Where the only call of @function leads; or 0 if it has others. */
+static u64 only_callee(const struct arch *arch, struct image *image, u64 function)
+{
+	u32 point;
+	const struct slice *slice = slice__find(arch, image, function, &point);
+	u64 callee = 0;
+
+	for (point = 0; slice && point < slice->flow.steps.nr; point++) {
+		const struct effect *effect = flow__effect(&slice->flow, point);
+
+		if (effect->kind != EFFECT_CALL)
+			continue;
+		if (callee)
+			return 0;
+		callee = image__destination(image, arch, effect).address;
+		if (!callee)
+			return 0;
+	}
+	return callee;
+}
+
+/*
+ * The function that catches what nothing else does, without its name; or an empty range. _start
+ * passes main to libc, and main leads there by functions that each make just one call.
+ */
+static struct code_range find_last_catcher(const struct view *view, const struct stack *stack,
+					   const struct placed_image *exe)
+{
+	const struct arch *arch = view->snapshot->host.arch;
+	struct sliced_frame *start __cleanup(sliced_frame__delete) =
+		sliced_frame__new(view, stack, vec__last(&stack->frames));
+	struct code_range range;
+	struct optional main;
+	struct sum argument;
+	u64 function;
+
+	if (!start || stack->end != STACK_OUTERMOST || start->placed.image != exe->image)
+		return (struct code_range){};
+	argument = slice__register(start->slice, start->point, arch->arguments.at[0]);
+	main = sliced_frame__evaluate(start, &argument, ROOT_BLOCK);
+	function = main.value - exe->bias;
+	for (int i = 0; main.known && i < MAX_START_CALLS; i++)
+		function = only_callee(arch, exe->image, function) ?: function;
+	if (!main.known || !image__function_range(exe->image, function, &range))
+		return (struct code_range){};
+	return (struct code_range){ range.start + exe->bias, range.end + exe->bias };
+}
+
 /* The unwinder keeps the return address of the frame that catches a panic in frames of its own. */
-static enum unwinding search_dead_stack(const struct view *view, u64 sp)
+static enum unwinding search_dead_stack(const struct view *view, u64 sp, struct code_range catcher)
 {
 	enum unwinding found = NEVER_UNWOUND;
 
@@ -30,7 +80,8 @@ static enum unwinding search_dead_stack(const struct view *view, u64 sp)
 				       .after_call = true };
 
 		view__name(view, &frame);
-		if (is_any_of(frame.function ?: "",
+		if ((frame.ip > catcher.start && frame.ip < catcher.end) ||
+		    is_any_of(frame.function ?: "",
 			      LIST("main", "std::rt::lang_start_internal", "std::rt::lang_start")))
 			return HAS_UNWOUND_TO_START;
 		if (frame.module && starts_with(path__base(frame.module->path), "libgcc_s"))
@@ -44,6 +95,7 @@ static enum outcome judge(const struct view *view, const struct stack *stack)
 	static const char mark[] = "RUST_BACKTRACE";
 	const struct snapshot *snapshot = view->snapshot;
 	struct placed_image placed;
+	struct code_range catcher = {};
 	enum unwinding unwinding;
 	u64 address = 0;
 	bool has_names;
@@ -56,12 +108,15 @@ static enum outcome judge(const struct view *view, const struct stack *stack)
 		return OUTCOME_HANDLED;
 	if (!snapshot->space.memory.regions.nr || (snapshot->process.flags & PROCESS_COMPAT))
 		return OUTCOME_UNDECIDED;
-	unwinding = search_dead_stack(view, stack->frames.at->sp);
+	has_names = image__find_symbol(placed.image, "main", &address);
+	if (!has_names)
+		catcher = find_last_catcher(view, stack, &placed);
+	unwinding = search_dead_stack(view, stack->frames.at->sp, catcher);
 	if (unwinding == HAS_UNWOUND_TO_START)
 		return OUTCOME_EXITED;
-	has_names = image__find_symbol(placed.image, "main", &address);
 	if (!snapshot__lost_evidence(snapshot) &&
-	    (has_names || (!unwinding && image__layout(placed.image)->needs_libraries)))
+	    (has_names || catcher.end ||
+	     (!unwinding && image__layout(placed.image)->needs_libraries)))
 		return OUTCOME_HANDLED;
 	return rust__find_report_of_main(snapshot) ? OUTCOME_EXITED : OUTCOME_UNDECIDED;
 }
