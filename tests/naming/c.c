@@ -87,6 +87,15 @@ KEEP int element(struct conn *conn, int i)
 	return conn->table.slots[i]->fd + i;
 }
 
+struct row {
+	struct peer *cells[4];
+};
+
+KEEP int cell_of_a_row(struct row *rows, long i)
+{
+	return rows[i].cells[1]->fd + (int)i;
+}
+
 KEEP int element_before(struct conn *conn, long i)
 {
 	return conn->table.slots[i - 1]->fd + (int)i;
@@ -298,6 +307,7 @@ int main(int argc, char **argv)
 	CASE(global, "current->peer", "");
 	CASE(thread_local_root, "mine->peer" OR_NULL_ON_ARM64, "");
 	CASE(element, "conn->table.slots[i]", "", conn, HIDE(2));
+	CASE(cell_of_a_row, "rows[i].cells[1]", "", (struct row *)room, HIDE(2));
 	CASE(element_before, "conn->table.slots[i - 1]", "", conn, HIDE(2));
 	CASE(two_dimensions, "conn->grid[row][column]", "", conn, HIDE(2), HIDE(3));
 	CASE(result, "lookup()", "lookup() returned null", HIDE(1));

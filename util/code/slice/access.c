@@ -190,6 +190,11 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 /* A constant that reaches far into an indexed array belongs to the next member, as in b[i - 1]. */
 static bool is_plausible(const struct sum *index, u64 length)
 {
+	/* An index whose every step leaves the array is that of what holds the array. */
+	sum__for_each(part, index) {
+		if (length > 1 && min((u64)part->factor, -(u64)part->factor) >= length)
+			return false;
+	}
 	if (!index->nr)
 		return index->constant >= 0 && (length <= 1 || (u64)index->constant < length);
 	return length <= 1 || index->constant <= (s64)(length / 2);
