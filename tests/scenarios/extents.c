@@ -81,6 +81,27 @@ SCENARIO(number_for_a_string, "integer_as_pointer", "-")
 	hide(snprintf(text, sizeof(text), hide("<%s>"), 1500));
 }
 
+struct entry {
+	struct entry *next;
+	char length;
+};
+
+static KEEP struct entry *find_entry(struct entry **bucket, char length)
+{
+	struct entry *entry = *bucket;
+
+	while (entry && entry->length != length)
+		entry = entry->next;
+	return entry;
+}
+
+SCENARIO(number_in_a_list, "integer_as_pointer", "-")
+{
+	struct entry first = { (void *)number(69) }, *bucket = &first;
+
+	hide(find_entry(hide(&bucket), (char)number(3)));
+}
+
 SCENARIO(number_called, "integer_as_pointer", "-")
 {
 	((void (*)(void))hide(1500))();

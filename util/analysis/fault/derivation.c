@@ -78,6 +78,21 @@ static struct derivation judge_load(struct sliced_frame *m, const struct node *l
 	return (struct derivation){ DERIVED_LOADED };
 }
 
+/* As at the head of a walk along a list, where the turn is not known and does not matter. */
+static bool is_loaded_either_way(struct sliced_frame *m, struct node *choice)
+{
+	const struct options *options = slice__options(m->slice, choice);
+
+	for (const struct option *at = options->at; at < options->at + options->nr; at++) {
+		const struct node *node = sum__node(&at->sum);
+
+		if (!node || node->kind != NODE_LOAD || node__is_narrow(node) ||
+		    is_in_frame(m, node))
+			return false;
+	}
+	return options->nr && !m->frame->after_call;
+}
+
 /* If the value is an argument, *@reg becomes its register, and *@value what that had. */
 static struct derivation trace(struct sliced_frame *m, int *reg, u64 *value)
 {
@@ -98,6 +113,8 @@ static struct derivation trace(struct sliced_frame *m, int *reg, u64 *value)
 			return (struct derivation){ DERIVED_NARROW, node->size };
 		if (node->kind == NODE_LOAD && !is_in_frame(m, node))
 			return judge_load(m, node, *value);
+		if (node->kind == NODE_CHOICE && is_loaded_either_way(m, node))
+			return (struct derivation){ DERIVED_LOADED };
 		if (node->kind == NODE_ENTRY)
 			*reg = node->place.reg;
 		sum = node->kind == NODE_LOAD ? slice__stored(m->slice, node, &is_sure) :
