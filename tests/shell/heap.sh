@@ -59,6 +59,7 @@ reasons() {
 		past_a_freed_block Write after free: the block of 2008 bytes that line .*stale cursor
 		into_a_reused_block block of 24 bytes.*left from a larger one
 		link_in_a_cache write after free: a block of 56 bytes
+		link_beyond_the_walk a block of 56 bytes.*or an overflow of a block before it
 		link_in_a_fast_bin write after free: a block of 72 bytes
 		free_of_a_constant a constant in stock, "untitled"
 		free_of_a_global the global variable settings

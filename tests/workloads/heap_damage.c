@@ -165,6 +165,18 @@ static KEEP void link_in_a_cache(void)
 	sink = (long)make(56) + (long)make(56);
 }
 
+/* The walk ends where the program has moved the break, so it has not seen the headers beyond. */
+static KEEP void link_beyond_the_walk(void)
+{
+	make(24);
+	sbrk(4096);
+	for (int i = 0; i < 3; i++)
+		make(100000);
+	while (make(56) < sbrk(0) - 200000)
+		continue;
+	link_in_a_cache();
+}
+
 static KEEP void link_in_a_fast_bin(void)
 {
 	long *blocks[9];
@@ -340,6 +352,7 @@ int main(int argc, char **argv)
 		CASE(past_a_freed_block),
 		CASE(into_a_reused_block),
 		CASE(link_in_a_cache),
+		CASE(link_beyond_the_walk),
 		CASE(link_in_a_fast_bin),
 		CASE(free_of_a_constant),
 		CASE(free_of_a_global),

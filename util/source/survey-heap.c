@@ -27,6 +27,7 @@ struct heap_survey {
 	struct chunk_walk walk;
 	struct heap_roots *roots;
 	enum weight weight; /* of what the roots have */
+	bool has_lost_its_way;
 };
 
 /* A heap may be far larger than a record, so none of this is kept. */
@@ -77,6 +78,7 @@ static void walk_heap(struct heap_survey *s)
 		chunk_walk__pass(walk, chunk_size_of(heap_word(walk, walk->at + WORD_SIZE)));
 		step = CHUNK_SOUND;
 	}
+	s->has_lost_its_way |= step != CHUNK_LAST;
 }
 
 static void walk_main_heap(struct heap_survey *s, const struct space *space)
@@ -129,6 +131,6 @@ void survey__walk_heaps(struct survey *survey)
 	walk_main_heap(&s, &survey->snapshot->space);
 	vec__for_each(vma, &survey->snapshot->space.vmas)
 		walk_other_heaps(&s, vma);
-	if (s.walk.at && !s.weight && s.walk.reader.budget)
+	if (s.walk.at && !s.weight && !s.has_lost_its_way)
 		roots->walk_flags = HEAP_WALK_WHOLE;
 }

@@ -114,10 +114,15 @@ static void add_place(struct wording *w, const struct damage *damage)
 	if (block->state == BLOCK_IN_BIN)
 		add_evidence(w,
 			     "Its size may include free neighbours that it has been merged with.");
-	else
-		add_evidence(
-			w, "malloc rounds sizes up: it gives such a block for %llu to %llu bytes.",
-			block->size < CHUNK_MIN ? 0 : block->size - CHUNK_ALIGN + 1, block->size);
+	else if (block->size < CHUNK_MIN)
+		add_evidence(w,
+			     "malloc rounds sizes up: it gives such a block for 0 to %llu bytes.",
+			     block->size);
+	else /* It does not split a chunk if the rest would be too small for one. */
+		add_evidence(w,
+			     "malloc rounds sizes up: it gives such a block for %llu to %llu "
+			     "bytes, and at times for up to 16 fewer.",
+			     block->size - CHUNK_ALIGN + 1, block->size);
 	if (damage->kind == DAMAGE_AFTER_FREE && !damage->is_sure && !damage->size_before &&
 	    !may_be_overflow(w->f))
 		add_evidence(w, "A write past the end of the block before it, that missed the "
