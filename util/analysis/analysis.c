@@ -82,6 +82,8 @@ static void find_exception(struct analysis *analysis)
 
 	if (kind && analysis__is_exit(analysis)) {
 		kind->explain(&analysis->facts.view, &analysis->stack, exception);
+		go__turn_to_what_is_stuck(&analysis->facts.view, &analysis->goroutines,
+					  &analysis->stack);
 		return;
 	}
 	go__find_panic(exception, &analysis->snapshot, signal, &analysis->stack);

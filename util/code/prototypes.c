@@ -81,12 +81,12 @@ bool die__is_cxx(Dwarf_Die die)
 	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
 }
 
-bool die__is_c_or_cxx(Dwarf_Die die)
+bool die__is_c(Dwarf_Die die)
 {
 	int language = language_of(die);
 
 	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11 || die__is_cxx(die);
+	       language == DW_LANG_C11;
 }
 
 bool function__must_return(Dwarf_Die function)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes a type's name. */
-#include "code/types.h"
+#include "code/prototypes.h"
 
 #define MAX_DEPTH      16
 #define MAX_PARAMETERS 8
@@ -17,12 +17,7 @@ static bool has_qualified_elements(Dwarf_Die type, int qualifier)
 
 static const char *keyword_of(Dwarf_Die *type)
 {
-	Dwarf_Die unit;
-	int language = dwarf_diecu(type, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-	bool is_c = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-		    language == DW_LANG_C11;
-
-	if (!is_c && die__string(type, DW_AT_name))
+	if (!die__is_c(*type) && die__string(type, DW_AT_name))
 		return "";
 	switch (dwarf_tag(type)) {
 	case DW_TAG_structure_type:

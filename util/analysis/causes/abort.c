@@ -43,16 +43,6 @@ static char *describe_exception(const struct exception *exception)
 				    xstrdup(type);
 }
 
-static void word_rust_abort(struct wording *w, const struct exception *panic)
-{
-	if (panic->message)
-		conclude(w, "Abort: Rust panicked at %s: \"%.600s\".", panic->place,
-			 panic->message);
-	else
-		conclude(w, "Abort: Rust panicked, and the message is not in this record; look at "
-			    "the program's stderr.");
-}
-
 void word_abort(struct wording *w)
 {
 	const struct facts *f = w->f;
@@ -73,7 +63,7 @@ void word_abort(struct wording *w)
 	if (f->abort_message)
 		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
 	else if (exception->kind == EXCEPTION_PANIC)
-		word_rust_abort(w, exception);
+		conclude_rust_panic(w, "Abort");
 	else if (exception->kind == EXCEPTION_GO && exception->message)
 		conclude(w, "Abort: Go gave up, with the %s \"%.600s\".", exception->type,
 			 exception->message);

@@ -29,30 +29,38 @@ static char *describe_function(const struct facts *f)
 							xstrdup("");
 }
 
-static void word_rust_panic(struct wording *w, const struct exception *panic)
+void conclude_rust_panic(struct wording *w, const char *title)
+{
+	const struct exception *panic = w->f->exception;
+
+	if (panic->message)
+		conclude(w, "%s: Rust panicked at %s: \"%.600s\".", title, panic->place,
+			 panic->message);
+	else
+		conclude(w,
+			 "%s: Rust panicked, and the message is not in this record; look at the "
+			 "program's stderr.",
+			 title);
+}
+
+static void word_rust_panic(struct wording *w)
 {
 	add_evidence(w, "Nothing caught the panic: it unwound the first thread's whole stack, and "
 			"the program exited.");
 	if (w->f->stack->frames.at->is_guess)
 		add_evidence(w, "The compiler has copied that line into several functions, and "
 				"which of them ran is not known.");
-	if (panic->message)
-		conclude(w, "Panic: Rust panicked at %s: \"%.600s\".", panic->place,
-			 panic->message);
-	else
-		conclude(w, "Panic: Rust panicked, and its message and place are not in this "
-			    "record; look at the program's stderr.");
+	conclude_rust_panic(w, "Panic");
 }
 
 void word_panic(struct wording *w)
 {
 	const struct exception *panic = w->f->exception;
-	const char *what = is_any_of(panic->type ?: "", LIST("panic")) ? "panicked" :
-									 "had a fatal error";
+	const char *what = !strcmp(panic->type ?: "", "panic") ? "panicked" : "had a fatal error";
 	char *where __free = describe_function(w->f);
 
 	if (panic->kind == EXCEPTION_PANIC) {
-		word_rust_panic(w, panic);
+		word_rust_panic(w);
 		return;
 	}
 	add_evidence(w, "Go's runtime ended the program, and not the program's own code.");

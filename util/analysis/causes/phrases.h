@@ -45,4 +45,7 @@ static inline const char *register_name(const struct facts *f, int reg)
 	return f->arch->register_names[reg];
 }
 
+/* In exits.c. The panic may have ended in an exit or in an abort, which @title says. */
+void conclude_rust_panic(struct wording *w, const char *title);
+
 #endif

@@ -7,6 +7,7 @@
 #define SEGVMON_ANALYSIS_EXITS_EXITS_H
 
 #include "analysis/outcome/outcome.h"
+#include "analysis/process/goroutines.h"
 #include "runtimes/exception.h"
 
 struct exit_kind {
@@ -21,6 +22,11 @@ extern const struct exit_kind rust_exit, go_exit, sanitizer_exit;
 /* Reads from memory a message that is not in the last words, as after a long dump into a pipe. */
 void go__recover_message(const struct view *view, const struct thread *thread,
 			 const struct stack *stack, struct exception *exception);
+
+/* If the runtime has found all goroutines asleep, or a test too slow, makes @stack the stuck one's.
+ */
+void go__turn_to_what_is_stuck(const struct view *view, const struct goroutines *goroutines,
+			       struct stack *stack);
 
 /* For an exit that comes long after the bug: whoever happened to call it is innocent. */
 static inline void stack__acquit(struct stack *stack)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Go's runtime exits with 2 on the stack of the goroutine that panicked, or of none. */
 #include "analysis/exits/exits.h"
-#include "analysis/process/goroutines.h"
 #include "base/text.h"
 #include "code/unwind.h"
 #include "runtimes/frames.h"
@@ -105,22 +104,23 @@ static int rank_of(const struct stack *stack)
 		    !stack__has(stack, "testing.(*T).Parallel"));
 }
 
-static void keep_better(struct stack *best, struct stack *other)
+static void keep_better(struct stack *best, const struct stack *other)
 {
 	if (rank_of(other) <= rank_of(best))
 		return;
-	vec__exit(&best->frames);
-	*best = *other;
-	*other = (struct stack){};
+	best->frames.nr = 0;
+	best->end = other->end;
+	vec__for_each(frame, &other->frames)
+		vec__push(&best->frames, *frame);
 }
 
-/* The runtime's own goroutine finds that all are asleep, or that a test has timed out. */
-static void turn_to_what_is_stuck(const struct view *view, struct stack *stack)
+void go__turn_to_what_is_stuck(const struct view *view, const struct goroutines *goroutines,
+			       struct stack *stack)
 {
-	struct goroutines goroutines __cleanup(goroutines__exit);
-
-	goroutines__init(&goroutines, view);
-	vec__for_each(goroutine, &goroutines.list)
+	if (!stack__has(stack, "runtime.checkdead") &&
+	    !stack__has(stack, "testing.(*M).startAlarm.func1"))
+		return;
+	vec__for_each(goroutine, &goroutines->list)
 		keep_better(stack, &goroutine->stack);
 	snapshot__for_each_other(thread, view->snapshot) {
 		struct stack running = {};
@@ -139,9 +139,6 @@ static void explain(const struct view *view, struct stack *stack, struct excepti
 	exception->kind = EXCEPTION_GO;
 	go__recover_message(view, thread, stack, exception);
 	pass_over_later_panics(stack);
-	if (stack__has(stack, "runtime.checkdead") ||
-	    stack__has(stack, "testing.(*M).startAlarm.func1"))
-		turn_to_what_is_stuck(view, stack);
 }
 
 const struct exit_kind go_exit = { judge, explain };

@@ -89,7 +89,8 @@ static bool find_namespace(const struct facts *f, struct mismatch *m)
 		return false;
 	own = look_up(image__enter(placed.image), link->frame, link->holder.name);
 	for (size_t i = 0; i < own.nr; i++) {
-		if (own.at[i].size == link->holder.size && die__is_c_or_cxx(own.at[i].type)) {
+		if (own.at[i].size == link->holder.size &&
+		    (die__is_c(own.at[i].type) || die__is_cxx(own.at[i].type))) {
 			m->space = own.at[i].space;
 			nr_found++;
 		}
