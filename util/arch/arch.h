@@ -8,6 +8,7 @@
 
 #include "arch/insn.h"
 #include "arch/stack-effect.h"
+#include "base/buffer.h"
 #include "model/delivery.h"
 #include "model/host.h"
 #include "model/space.h"
@@ -145,6 +146,9 @@ struct arch {
 	size_t (*list_core_notes)(struct core_note notes[MAX_CORE_NOTES], const struct host *host,
 				  u64 thread_pointer);
 	u64 (*core_capabilities)(const struct host *host); /* its AT_HWCAP */
+	u16 minidump_machine;
+	/* Appends a thread's context, as Breakpad lays it out. */
+	void (*add_minidump_context)(struct buffer *to, const struct registers *regs);
 	const struct outside_view *outside;
 };
 

@@ -6,23 +6,23 @@
 
 static int parse_format(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	*(enum conversion_format *)option->value =
-		choose(option, value,
-		       (const char *[]){ "core", "perf", "trace", "bundle", "events", NULL });
+	*(enum conversion_format *)option->value = choose(option, value, conversion_format_names);
 	return 0;
 }
 
 int cmd_export(int argc, const char **argv)
 {
-	static const char *const usage[] = { "segvmon export --to=bundle|core|events|perf|trace -o "
-					     "<file> [<options>] [<file>...]",
-					     NULL };
+	static const char *const usage[] = {
+		"segvmon export --to=bundle|core|events|minidump|perf|trace -o "
+		"<file> [<options>] [<file>...]",
+		NULL
+	};
 	struct reading reading = {};
 	enum conversion_format format = TO_NOTHING;
 	const char *path = NULL;
 	const struct option own[] = {
-		OPT_VALUE(0, "to", &format, "format", "bundle, core, events, perf or trace",
-			  parse_format),
+		OPT_VALUE(0, "to", &format, "format",
+			  "bundle, core, events, minidump, perf or trace", parse_format),
 		OPT_STRING('o', "output", &path, "file", "where to write it, or -"),
 		OPT_VALUE(0, "crash", &reading.only_crash, "n", "only this crash, or its process",
 			  parse_count_option),
@@ -33,10 +33,11 @@ int cmd_export(int argc, const char **argv)
 
 	reading__parse(&reading, argc, argv, own, usage);
 	if (format == TO_NOTHING)
-		bad_usage("export needs a format: --to=bundle, core, events, perf or trace");
+		bad_usage("export needs a format: --to=bundle, core, events, minidump, perf or "
+			  "trace");
 	if (reading.analyzer.scrub && format != TO_BUNDLE && format != TO_EVENTS)
-		bad_usage("--scrub is for --to=bundle: a core, a perf.data or a trace is made of "
-			  "memory and addresses");
+		bad_usage("--scrub is for --to=bundle: a core, a minidump, a perf.data or a trace "
+			  "is made of memory and addresses");
 	if (!path || !*path)
 		bad_usage("export needs the name of a file to write: give -o");
 	status = reading__open(&reading, false) ? 1 : reading__convert(&reading, format, path);

@@ -18,8 +18,12 @@
 
 #define PUBLIC_MODE 0644
 
+const char *const conversion_format_names[] = { "core",	  "perf",     "trace", "bundle",
+						"events", "minidump", NULL };
+
 struct conversion {
 	struct reading *reading;
+	enum conversion_format format;
 	struct event_walk walk;
 	struct perf_export perf;
 	struct trace_export trace;
@@ -28,33 +32,38 @@ struct conversion {
 	struct buffer program; /* of a core */
 };
 
-static int add_core(void *arg, struct crash *crash, u64 id)
+static int add_dump(void *arg, struct crash *crash, u64 id)
 {
 	struct conversion *c = arg;
+	const char *name = conversion_format_names[c->format];
 
 	if (record__is_scrubbed(crash->record))
-		return fail(1, "crash %llu was scrubbed, and has no memory to make a core of", id);
+		return fail(1, "crash %llu was scrubbed, and has no memory to make a %s of", id,
+			    name);
 	if (crash->head.process_flags & PROCESS_COMPAT)
-		return fail(1,
-			    "crash %llu is of a 32-bit process, for which no core can be written",
-			    id);
+		return fail(1, "crash %llu is of a 32-bit process, for which no %s can be written",
+			    id, name);
 	if (!crash->head.has_memory)
-		say("warning: crash %llu has no stack, so the core has only its registers", id);
-	reading__render(c->reading, crash, (struct rendering){ RENDER_CORE }, &c->walk.out);
-	reading__render(c->reading, crash, (struct rendering){ RENDER_PROGRAM_PATH }, &c->program);
+		say("warning: crash %llu has no stack, so the %s has only its registers", id, name);
+	reading__render(c->reading, crash,
+			(struct rendering){ c->format == TO_CORE ? RENDER_CORE : RENDER_MINIDUMP },
+			&c->walk.out);
+	if (c->format == TO_CORE)
+		reading__render(c->reading, crash, (struct rendering){ RENDER_PROGRAM_PATH },
+				&c->program);
 	return !c->walk.out.size;
 }
 
 /* The write_ functions return an exit status, and leave a write's error in the walk. */
 
-static int write_core(struct conversion *c)
+static int write_dump(struct conversion *c)
 {
 	struct reading *reading = c->reading;
 	bool chosen = reading->only_crash;
 
 	reading->only_crash = reading->only_crash ?: 1;
 	reading->analyzer.reexamine = true;
-	if (reading__for_each_crash(reading, DEPTH_CAUSE, add_core, c))
+	if (reading__for_each_crash(reading, DEPTH_CAUSE, add_dump, c))
 		return 1;
 	if (!chosen && reading->tally.crashes > 1)
 		say("this is crash 1 of %llu; --crash chooses another", reading->tally.crashes);
@@ -189,10 +198,11 @@ static void make_readable(int fd)
 }
 
 /* Into a temporary file first: a failure leaves what was there, and no link is written through. */
-static int write_file(struct conversion *c, enum conversion_format format, const char *path)
+static int write_file(struct conversion *c, const char *path)
 {
-	static int (*const writers[])(struct conversion *) = { write_core, write_perf, write_trace,
-							       write_bundle, write_events };
+	static int (*const writers[])(struct conversion *) = { write_dump,   write_perf,
+							       write_trace,  write_bundle,
+							       write_events, write_dump };
 	bool to_stdout = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	char *temporary __free = xasprintf("%s.new-XXXXXX", path);
 	int fd __close = -1, status, err;
@@ -208,10 +218,10 @@ static int write_file(struct conversion *c, enum conversion_format format, const
 	fd = to_stdout ? open_temporary("/tmp") : mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return fail(1, "cannot create %s: %m", to_stdout ? "a temporary file" : path);
-	if (!to_stdout && (c->reading->analyzer.scrub || format == TO_EVENTS))
+	if (!to_stdout && (c->reading->analyzer.scrub || c->format == TO_EVENTS))
 		make_readable(fd);
 	c->walk.fd = fd;
-	status = writers[format](c) ?: reading__check_crash_found(c->reading);
+	status = writers[c->format](c) ?: reading__check_crash_found(c->reading);
 	err = c->walk.err;
 	if (!status && !err && to_stdout)
 		return output_status(lseek(fd, 0, SEEK_SET) ? -errno :
@@ -254,8 +264,8 @@ static void say_how_to_open(struct conversion *c, const char *core)
 
 int reading__convert(struct reading *reading, enum conversion_format format, const char *path)
 {
-	struct conversion c = { reading, .walk.arg = &c };
-	int status = write_file(&c, format, path);
+	struct conversion c = { reading, format, .walk.arg = &c };
+	int status = write_file(&c, path);
 
 	if (!status && format == TO_CORE && strcmp(path, "-") != 0)
 		say_how_to_open(&c, path);

@@ -5,7 +5,18 @@
 
 #include "read/reading.h"
 
-enum conversion_format { TO_CORE, TO_PERF, TO_TRACE, TO_BUNDLE, TO_EVENTS, TO_NOTHING };
+enum conversion_format {
+	TO_CORE,
+	TO_PERF,
+	TO_TRACE,
+	TO_BUNDLE,
+	TO_EVENTS,
+	TO_MINIDUMP,
+	TO_NOTHING
+};
+
+/* With a NULL after the last. */
+extern const char *const conversion_format_names[];
 
 /* @path may be "-". Logs what goes wrong, and returns the exit status. */
 int reading__convert(struct reading *reading, enum conversion_format format, const char *path);

@@ -34,7 +34,9 @@ enum depth {
 enum rendering_kind {
 	RENDER_TEXT,
 	RENDER_JSON,
+	RENDER_HTML, /* its part of a page */
 	RENDER_CORE,
+	RENDER_MINIDUMP,
 	RENDER_PROGRAM_PATH,
 	RENDER_EVENT,
 	RENDER_JOURNAL,

@@ -7,6 +7,7 @@
 #include "read/served-crash.h"
 #include "render/export/core.h"
 #include "render/export/event-line.h"
+#include "render/export/minidump.h"
 #include "render/report-text.h"
 #include "render/scrub.h"
 #include "runtimes/frames.h"
@@ -192,11 +193,15 @@ static void render(struct served_crash *crash, const struct crash_request *reque
 
 	if (kind == RENDER_BUNDLED && is_stored && !request->scrub)
 		buffer__add(to, crash->data.data, crash->data.size);
-	else if (kind != RENDER_CORE && kind != RENDER_PROGRAM_PATH)
+	else if (kind != RENDER_CORE && kind != RENDER_MINIDUMP && kind != RENDER_PROGRAM_PATH)
 		write_report(crash, *request, to);
-	else if (kind == RENDER_CORE && !is_stored)
+	else if (is_stored)
+		return;
+	else if (kind == RENDER_CORE)
 		export_core(to, &crash->analysis);
-	else if (!is_stored)
+	else if (kind == RENDER_MINIDUMP)
+		export_minidump(to, &crash->analysis);
+	else
 		buffer__puts(to, export_core__program(&crash->analysis) ?: "");
 }
 

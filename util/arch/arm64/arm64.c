@@ -12,6 +12,9 @@
 
 #define CONTROL_BLOCK 16
 
+#define MINIDUMP_ARM64	 0x8003
+#define MINIDUMP_INTEGER 0x80000002
+
 static const char *const names[ARM64_NR_REGS] = {
 	"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",	    "x7",      "x8",
 	"x9",  "x10", "x11", "x12", "x13", "x14", "x15",    "x16",     "x17",
@@ -149,6 +152,19 @@ static u64 core_capabilities(const struct host *host)
 	return host->code_bits ? 1ULL << PACA_BIT : 0;
 }
 
+/* Breakpad's own layout, which its Linux client writes. Not every reader knows Microsoft's. */
+static void add_minidump_context(struct buffer *to, const struct registers *regs)
+{
+	struct __attribute__((packed)) {
+		u64 flags, general[ARM64_PC + 1];
+		u32 pstate, fpsr, fpcr;
+		u64 vector[64];
+	} context = { .flags = MINIDUMP_INTEGER, .pstate = regs->value[ARM64_PSTATE] };
+
+	memcpy(context.general, regs->value, sizeof(context.general));
+	buffer__add(to, &context, sizeof(context));
+}
+
 const struct arch arm64_arch = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
@@ -209,5 +225,7 @@ const struct arch arm64_arch = {
 	.fill_core_registers = fill_core_registers,
 	.list_core_notes = list_core_notes,
 	.core_capabilities = core_capabilities,
+	.minidump_machine = MINIDUMP_ARM64,
+	.add_minidump_context = add_minidump_context,
 	.outside = &arm64_outside,
 };

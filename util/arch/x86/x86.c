@@ -19,6 +19,9 @@
 /* In a ucontext, the registers follow the flags, the link and the alternate stack. */
 #define UCONTEXT_REGISTERS (5 * WORD_SIZE)
 
+#define MINIDUMP_AMD64		     9
+#define MINIDUMP_CONTROL_AND_INTEGER 0x100003
+
 static const char *const names[X86_NR_REGS] = {
 	"r15", "r14", "r13", "r12", "rbp",	"rbx", "r11", "r10",   "r9",  "r8", "rax",
 	"rcx", "rdx", "rsi", "rdi", "orig_rax", "rip", "cs",  "flags", "rsp", "ss",
@@ -164,6 +167,28 @@ static size_t fill_core_registers(u64 words[MAX_REGS], const struct registers *r
 	return X86_NR_REGS + 6;
 }
 
+static void add_minidump_context(struct buffer *to, const struct registers *regs)
+{
+	const u64 *r = regs->value;
+	const struct {
+		u64 home[6];
+		u32 flags, mxcsr;
+		u16 cs, other_selectors[4], ss;
+		u32 rflags;
+		u64 debug[6], general[16], ip, vector[122];
+	} context = {
+		.flags = MINIDUMP_CONTROL_AND_INTEGER,
+		.cs = r[CS],
+		.ss = r[SS],
+		.rflags = r[RFLAGS],
+		.general = { r[RAX], r[RCX], r[RDX], r[RBX], r[RSP], r[RBP], r[RSI], r[RDI], r[R8],
+			     r[R9], r[R10], r[R11], r[R12], r[R13], r[R14], r[R15] },
+		.ip = r[RIP],
+	};
+
+	buffer__add(to, &context, sizeof(context));
+}
+
 const struct arch x86_arch = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
@@ -221,5 +246,7 @@ const struct arch x86_arch = {
 	.audit_arch = AUDIT_ARCH_X86_64,
 	.compat_audit_arch = AUDIT_ARCH_I386,
 	.fill_core_registers = fill_core_registers,
+	.minidump_machine = MINIDUMP_AMD64,
+	.add_minidump_context = add_minidump_context,
 	.outside = &x86_outside,
 };
