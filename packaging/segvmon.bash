@@ -5,7 +5,7 @@ _segvmon_values() {
 	case $1 in
 	--faults) echo last all none ;;
 	--lbr) echo user all off ;;
-	--to) echo bundle core events minidump perf trace ;;
+	--to) echo bundle core events html minidump perf trace ;;
 	--group) echo signature fingerprint comm cpu host cause ;;
 	--signal | --signals) echo SEGV BUS ILL FPE ABRT TRAP SYS QUIT XCPU XFSZ ;;
 	-u | --uid) compgen -u ;;

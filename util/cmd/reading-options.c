@@ -81,12 +81,12 @@ static int parse_ids(const struct option *option, const char *value, int unset _
 int parse_grouping(const struct option *option, const char *value, int unset __maybe_unused)
 {
 	const char *names[NR_GROUP_KEYS + 1] = {};
-	struct grouping *grouping = option->value;
+	struct reading *reading = option->value;
 
 	for (int key = 0; key < NR_GROUP_KEYS; key++)
 		names[key] = group_key__name(key);
-	grouping->is_wanted = true;
-	grouping->by = value ? choose(option, value, names) : GROUP_SIGNATURE;
+	reading->is_grouped = true;
+	reading->group_by = value ? choose(option, value, names) : GROUP_SIGNATURE;
 	return 0;
 }
 

@@ -12,12 +12,7 @@
 void reading__parse(struct reading *reading, int argc, const char **argv, const struct option *own,
 		    const char *const usage[]);
 
-/* What --group has asked for. */
-struct grouping {
-	bool is_wanted;
-	enum group_key by;
-};
-
+/* Its value is the reading. */
 #define OPT_GROUPING(v)                                                                      \
 	{                                                                                    \
 		.type = OPTION_CALLBACK, .long_name = "group", .value = (v), .argh = "key",  \

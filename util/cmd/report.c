@@ -18,7 +18,6 @@
 struct reporter {
 	struct reading reading;
 	bool json, stats, handled, list, tui, fail_on_crash, chose_scrub;
-	struct grouping grouping;
 	struct groups groups;
 	struct strings ignore;
 	struct gate gate;
@@ -39,7 +38,7 @@ static int add_to_group(void *arg, struct crash *crash, u64 id)
 	struct reporter *reporter = arg;
 
 	reading__add_to_group(&reporter->reading, &reporter->groups, crash, id);
-	return reporter->grouping.is_wanted ? judge(reporter, crash, id) : 0;
+	return reporter->reading.is_grouped ? judge(reporter, crash, id) : 0;
 }
 
 static int print_crash(void *arg, struct crash *crash, u64 id)
@@ -150,7 +149,7 @@ static int run(struct reporter *reporter)
 		reading__for_each_crash(reading,
 					reporter->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME,
 					judge, reporter);
-	} else if (reporter->grouping.is_wanted) {
+	} else if (reporter->reading.is_grouped) {
 		collect_groups(reporter);
 		start_pager(reporter);
 		reporter->json ? groups__to_json(&reporter->page.text, &reporter->groups) :
@@ -172,10 +171,10 @@ static int run(struct reporter *reporter)
 
 static void check_usage(const struct reporter *reporter)
 {
-	if (reporter->stats && reporter->grouping.is_wanted)
+	if (reporter->stats && reporter->reading.is_grouped)
 		bad_usage("choose one of --stats and --group");
 	if (reporter->list &&
-	    (reporter->json || reporter->stats || reporter->grouping.is_wanted || reporter->tui))
+	    (reporter->json || reporter->stats || reporter->reading.is_grouped || reporter->tui))
 		bad_usage("--list cannot go with --json, --group, --stats or --tui");
 	if (reporter->ignore.list.nr && !reporter->fail_on_crash)
 		bad_usage("--ignore is for --fail-on-crash; give both");
@@ -183,7 +182,7 @@ static void check_usage(const struct reporter *reporter)
 		bad_usage("--handled lists addresses, so it cannot go with --scrub");
 	if (!reporter->tui)
 		return;
-	if (reporter->json || reporter->stats || reporter->grouping.is_wanted ||
+	if (reporter->json || reporter->stats || reporter->reading.is_grouped ||
 	    reporter->handled || reporter->fail_on_crash)
 		bad_usage("--tui cannot go with --json, --group, --stats, --handled or "
 			  "--fail-on-crash");
@@ -200,7 +199,7 @@ int cmd_report(int argc, const char **argv)
 	const struct option own[] = {
 		OPT_BOOLEAN(0, "json", &reporter.json, "print a line of JSON for each"),
 		OPT_BOOLEAN(0, "list", &reporter.list, "print one line for each"),
-		OPT_GROUPING(&reporter.grouping),
+		OPT_GROUPING(reading),
 		OPT_BOOLEAN(0, "handled", &reporter.handled,
 			    "also list the signals that were handled or undecided"),
 		OPT_BOOLEAN(0, "stats", &reporter.stats, "print only the totals"),
@@ -224,7 +223,7 @@ int cmd_report(int argc, const char **argv)
 
 	reading__parse(reading, join_group_key(argc, argv, &group_option), argv, own, usage);
 	check_usage(&reporter);
-	reporter.groups.by = reporter.grouping.by;
+	reporter.groups.by = reading->group_by;
 	/* That text goes into a job's log. */
 	if (reporter.fail_on_crash && !reporter.json && !reporter.chose_scrub)
 		reading->analyzer.scrub = reporter.gate.hides_values = true;

@@ -8,5 +8,8 @@
 
 /* For the caller to free. NULL if @supplier withholds the file. */
 char *source__line(const struct supplier *supplier, const struct frame *frame);
+/* The same in two steps, for several lines of a file. The second takes NULL. */
+char *source__read(const struct supplier *supplier, const struct frame *frame);
+char *source__copy_line(const char *text, u32 line, bool with_indent);
 
 #endif

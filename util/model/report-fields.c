@@ -173,6 +173,51 @@ static const struct report_field fault[] = {
 	FIELD("access", fault.kind.access, NUMBER, FOR_TEXT),
 	NAME_OF("reason", fault.kind.reason, FOR_TEXT, fault_reason_names),
 	FIELD("relevance", relevance, NUMBER, FOR_TEXT),
+	FIELD("start", start, HEX, FOR_TEXT),
+	FIELD("end", end, HEX, FOR_TEXT),
+	{},
+};
+
+#undef OWNER
+#define OWNER struct report_change
+static const struct report_field change[] = {
+	FIELD("tai", tai, NUMBER, 0),
+	FIELD("start", start, HEX, 0),
+	FIELD("end", end, HEX, 0),
+	FIELD("call", call, TEXT, 0),
+	FIELD("thread", thread, TEXT, 0),
+	FIELD("blamed", is_blamed, FLAG, IF_SET),
+	{},
+};
+
+#undef OWNER
+#define OWNER struct report_word
+static const struct report_field word[] = {
+	FIELD("address", address, HEX, 0),
+	FIELD("size", size, NUMBER, 0),
+	FIELD("value", value, HEX, OPTIONAL),
+	FIELD("marked", is_marked, FLAG, IF_SET),
+	{},
+};
+
+#undef OWNER
+#define OWNER struct report_heap_block
+static const struct report_field heap_block[] = {
+	FIELD("address", address, HEX, 0),
+	FIELD("size", size, NUMBER, 0),
+	FIELD("state", state, TEXT, 0),
+	FIELD("owner", owner, TEXT, 0),
+	FIELD("suspect", is_suspect, FLAG, IF_SET),
+	LIST_OF("words", words, 0, word),
+	{},
+};
+
+#undef OWNER
+#define OWNER struct report_source_line
+static const struct report_field source_line[] = {
+	FIELD("file", file, TEXT, 0),
+	FIELD("line", line, NUMBER, 0),
+	FIELD("text", text, TEXT, 0),
 	{},
 };
 
@@ -337,6 +382,10 @@ const struct report_field report_fields[] = {
 	FIELD("has_history", has_history, FLAG, FOR_TEXT),
 	FIELD("ends_in_fault", ends_in_fault, FLAG, FOR_TEXT),
 	LIST_OF("mappings", mappings.list, FOR_TEXT, of_texts),
+	LIST_OF("changes", changes, FOR_TEXT, change),
+	LIST_OF("heap_blocks", heap_blocks, FOR_TEXT, heap_block),
+	FIELD("heap_mark", heap_mark, TEXT, FOR_TEXT),
+	LIST_OF("source_lines", source_lines, FOR_TEXT, source_line),
 	FIELD("scrubbed", is_scrubbed, FLAG, PUBLIC | IF_SET),
 	{},
 };

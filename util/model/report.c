@@ -66,6 +66,15 @@ const struct report_thread *report__find_thread(const struct report *report, u32
 	return NULL;
 }
 
+const char *report__find_source(const struct report *report, const char *file, u32 line)
+{
+	vec__for_each(listed, &report->source_lines) {
+		if (listed->line == line && file && listed->file && !strcmp(listed->file, file))
+			return listed->text;
+	}
+	return NULL;
+}
+
 bool report__has_gap(const struct report *report, const char *code)
 {
 	vec__for_each(listed, &report->gap_codes.list) {

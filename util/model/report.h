@@ -79,7 +79,37 @@ struct report_fault {
 	struct page_fault fault;
 	struct frame site;
 	const char *mapping;
+	u64 start, end; /* of that; or of the range whose unmapping has left none */
 	enum relevance relevance; /* to the crash's address */
+};
+
+/* A call that unmapped or protected the address of a listed fault. */
+struct report_change {
+	u64 tai, start, end;
+	const char *call, *thread;
+	bool is_blamed;
+};
+
+struct report_word {
+	u64 address;
+	u32 size;
+	struct optional value;
+	bool is_marked;
+};
+
+/* The block that the crash is about, or one beside it. */
+struct report_heap_block {
+	u64 address, size;
+	const char *state; /* NULL unless it is known to be free, or is no block */
+	const char *owner;
+	bool is_suspect;
+	/* By address: its header, its first and last words, and those near the mark. */
+	VEC(struct report_word) words;
+};
+
+struct report_source_line {
+	const char *file, *text;
+	u32 line;
 };
 
 struct report_branch {
@@ -180,6 +210,12 @@ struct report {
 	const char *crash_log; /* the path of its runtime's own */
 	struct texts mappings, gaps, gap_codes;
 
+	/* What only a page has room for. */
+	VEC(struct report_change) changes; /* oldest first */
+	VEC(struct report_heap_block) heap_blocks; /* by address */
+	const char *heap_mark; /* what happened to the words that are marked */
+	VEC(struct report_source_line) source_lines;
+
 	struct strings strings;
 	VEC(struct module *) modules; /* of its frames, if it was parsed */
 };
@@ -192,6 +228,7 @@ void report__for_each_frame(struct report *report, void (*visit)(struct report *
 
 /* NULL if it has none. */
 const struct report_thread *report__find_thread(const struct report *report, u32 ns_tid);
+const char *report__find_source(const struct report *report, const char *file, u32 line);
 bool report__has_gap(const struct report *report, const char *code);
 
 /* "worker[12]", "main[10]" or "thread 13". @comm may be NULL. */

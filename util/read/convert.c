@@ -13,13 +13,14 @@
 #include "model/limits.h"
 #include "read/events.h"
 #include "read/stored-report.h"
+#include "read/web-page.h"
 #include "render/export/perf.h"
 #include "render/export/trace.h"
 
 #define PUBLIC_MODE 0644
 
 const char *const conversion_format_names[] = { "core",	  "perf",     "trace", "bundle",
-						"events", "minidump", NULL };
+						"events", "minidump", "html",  NULL };
 
 struct conversion {
 	struct reading *reading;
@@ -177,6 +178,14 @@ static int write_events(struct conversion *c)
 	return 0;
 }
 
+static int write_html(struct conversion *c)
+{
+	int status = reading__to_html(c->reading, &c->walk.out);
+
+	event_walk__flush(&c->walk);
+	return status;
+}
+
 static bool is_input(const struct input *input, const struct stat *st)
 {
 	struct stat own;
@@ -200,9 +209,9 @@ static void make_readable(int fd)
 /* Into a temporary file first: a failure leaves what was there, and no link is written through. */
 static int write_file(struct conversion *c, const char *path)
 {
-	static int (*const writers[])(struct conversion *) = { write_dump,   write_perf,
-							       write_trace,  write_bundle,
-							       write_events, write_dump };
+	static int (*const writers[])(
+		struct conversion *) = { write_dump,   write_perf, write_trace, write_bundle,
+					 write_events, write_dump, write_html };
 	bool to_stdout = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	char *temporary __free = xasprintf("%s.new-XXXXXX", path);
 	int fd __close = -1, status, err;

@@ -12,6 +12,7 @@ enum conversion_format {
 	TO_BUNDLE,
 	TO_EVENTS,
 	TO_MINIDUMP,
+	TO_HTML,
 	TO_NOTHING
 };
 

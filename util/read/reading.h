@@ -22,6 +22,8 @@ struct reading {
 	bool only_last;
 	u64 history; /* how many faults to list, or 0 for those in the record */
 	bool verbose;
+	bool is_grouped;
+	enum group_key group_by;
 
 	struct input input;
 	struct analyzer analyzer;

@@ -8,6 +8,7 @@
 #include "render/export/core.h"
 #include "render/export/event-line.h"
 #include "render/export/minidump.h"
+#include "render/html/report-html.h"
 #include "render/report-text.h"
 #include "render/scrub.h"
 #include "runtimes/frames.h"
@@ -159,7 +160,9 @@ static enum report_extent extent_of(const struct rendering *how)
 {
 	if (how->kind == RENDER_FINGERPRINT)
 		return REPORT_STACKS;
-	return how->kind == RENDER_BUNDLED || how->verbose ? REPORT_WITH_MAPPINGS : REPORT_WHOLE;
+	if (how->kind == RENDER_BUNDLED || how->kind == RENDER_HTML)
+		return REPORT_WITH_FIGURES;
+	return how->verbose ? REPORT_WITH_MAPPINGS : REPORT_WHOLE;
 }
 
 static void write_report(struct served_crash *crash, struct crash_request request,
@@ -175,6 +178,8 @@ static void write_report(struct served_crash *crash, struct crash_request reques
 		write_text(crash, &report, &request, to);
 	else if (kind == RENDER_JSON)
 		report__to_json(to, &report, false);
+	else if (kind == RENDER_HTML)
+		report__to_html(to, &report, request.rendering.verbose, request.rendering.history);
 	else if (kind == RENDER_EVENT)
 		export_event_line(to, &report);
 	else if (kind == RENDER_JOURNAL)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "render/chase-text.h"
 
+#include "render/report-text.h"
 #include "render/stack-text.h"
 
 #define MAX_COMMAND 240
@@ -24,7 +25,9 @@ static bool is_same_place(const struct stack *a, const struct stack *b)
 void report__put_guilty(struct page *page, const struct report *report)
 {
 	const struct report_guilty *guilty = &report->cause.guilty;
-	char *source __free = xstrdup(guilty->source_line ?: "");
+	char *source __free = xstrdup(report__is_quoted(page, report) ? "" :
+				      guilty->source_line	      ?:
+									"");
 	struct buffer line __buffer = {};
 
 	put_stack(page, "Last writer", report->cause.last_writer);
@@ -39,6 +42,7 @@ void report__put_guilty(struct page *page, const struct report *report)
 	page__label(page, "Guilty");
 	page__tab(page, BODY_COLUMN);
 	page__wrap(page, STYLE_STRONG, buffer__string(&line));
+	page__quote(page, guilty->file, guilty->line, true);
 	if (guilty->stack.frames.nr > 1 && !is_same_place(&guilty->stack, &guilty->freed) &&
 	    !is_same_place(&guilty->stack, &guilty->allocated) &&
 	    !is_same_place(&guilty->stack, &report->stack))

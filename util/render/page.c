@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/files.h"
+#include "render/html/markup.h"
 #include "render/page.h"
 
 #define ELLIPSIS ".."
@@ -65,7 +66,10 @@ static void put_safe(struct page *page, enum style style, const char *text, size
 
 	if (styled)
 		buffer__puts(&page->text, codes[style]);
-	buffer__add(&page->text, text, size);
+	if (page->markup)
+		markup__put(page, style, text, size);
+	else
+		buffer__add(&page->text, text, size);
 	if (styled)
 		buffer__puts(&page->text, codes[STYLE_PLAIN]);
 	page->column += count_characters(text, size);
@@ -90,7 +94,8 @@ void page__put_cut(struct page *page, enum style style, const char *text, size_t
 	struct buffer safe __buffer = {};
 
 	buffer__put_escaped(&safe, text);
-	if (!page->verbose && count_characters(buffer__string(&safe), safe.size) > room) {
+	if (!page->verbose && !page->markup &&
+	    count_characters(buffer__string(&safe), safe.size) > room) {
 		safe.size = bytes_of(buffer__string(&safe), room - min(room, strlen(ELLIPSIS)));
 		buffer__add(&safe, ELLIPSIS, min(room, strlen(ELLIPSIS)));
 	}
@@ -105,7 +110,7 @@ void page__wrap(struct page *page, enum style style, const char *text)
 	buffer__put_escaped(&safe, text);
 	text = buffer__string(&safe);
 	do {
-		size_t size = bytes_of(text, room), cut = size;
+		size_t size = page->markup ? strlen(text) : bytes_of(text, room), cut = size;
 
 		while (text[size] && cut && text[cut] != ' ')
 			cut--;
@@ -152,6 +157,8 @@ void page__put_styled(struct page *page, const char *text)
 
 void page__tab(struct page *page, size_t column)
 {
+	if (page->markup)
+		return markup__tab(page, column);
 	do
 		buffer__putc(&page->text, ' ');
 	while (++page->column < column);
@@ -159,6 +166,8 @@ void page__tab(struct page *page, size_t column)
 
 void page__newline(struct page *page)
 {
+	if (page->markup)
+		return markup__newline(page);
 	while (page->text.size && page->text.data[page->text.size - 1] == ' ')
 		page->text.size--;
 	buffer__putc(&page->text, '\n');
@@ -167,6 +176,8 @@ void page__newline(struct page *page)
 
 void page__label(struct page *page, const char *text)
 {
+	if (page->markup)
+		return markup__label(page, text);
 	page__tab(page, LABEL_COLUMN);
 	page__put(page, STYLE_STRONG, "%s", text);
 }
@@ -181,5 +192,28 @@ void page__put_part(struct page *page, const char *label, const char *format, ..
 	va_end(args);
 	page__label(page, label);
 	page__tab(page, BODY_COLUMN);
+	if (page->markup)
+		page->markup->is_prose = true;
 	page__wrap(page, STYLE_PLAIN, buffer__string(&text));
+}
+
+bool page__begin_details(struct page *page, const char *summary)
+{
+	if (page->markup) {
+		buffer__puts(&page->text, page->verbose ? "<details open>" : "<details>");
+		html__element(&page->text, "summary", "%s", summary);
+	}
+	return page->markup || page->verbose;
+}
+
+void page__end_details(struct page *page)
+{
+	if (page->markup)
+		buffer__puts(&page->text, "</details>\n");
+}
+
+void page__quote(struct page *page, const char *file, u32 line, bool with_context)
+{
+	if (page->markup)
+		markup__quote(page, file, line, with_context);
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Text for people: columns, wrapping and colour. Every string is escaped on its way in. */
+/*
+ * Text for people: columns, wrapping and colour. Every string is escaped on its way in. With
+ * markup the same calls make HTML, and leave the wrapping to the browser.
+ */
 #ifndef SEGVMON_RENDER_PAGE_H
 #define SEGVMON_RENDER_PAGE_H
 
@@ -23,6 +26,7 @@ struct page {
 	size_t width; /* 0 for PAGE_WIDTH */
 	bool colour;
 	bool verbose; /* nothing is folded or cut */
+	struct markup *markup; /* NULL for plain text */
 };
 
 /* Colour for a terminal, unless NO_COLOR says otherwise. Call it before starting a pager. */
@@ -45,6 +49,11 @@ void page__label(struct page *page, const char *text);
 /* A label, and beside it a paragraph. */
 void page__put_part(struct page *page, const char *label, const char *format, ...) __printf(3, 4);
 void page__newline(struct page *page);
+/* Whether to put what only -v shows of the line before. If so, call the second after it. */
+bool page__begin_details(struct page *page, const char *summary);
+void page__end_details(struct page *page);
+/* Quotes a line of source under the line before, if the page has room for that. */
+void page__quote(struct page *page, const char *file, u32 line, bool with_context);
 
 static inline size_t page__width(const struct page *page)
 {

@@ -8,7 +8,7 @@
 #define REGISTER_WIDTH 21
 #define FEW_BRANCHES   8
 
-static void put_heading(struct page *page, const struct report *report)
+void report__put_heading(struct page *page, const struct report *report)
 {
 	bool killed = !strcmp(report->outcome ?: "", "killed");
 	struct text plain = textf(killed ? "killed by %s" : "exited from its handler for %s",
@@ -45,7 +45,7 @@ static void put_source(struct page *page, const struct report *report, const str
 
 	for (char *tab = line; (tab = strchr(tab, '\t'));)
 		*tab = ' ';
-	if (report->source_line && place && place->file)
+	if (report->source_line && place && place->file && !report__is_quoted(page, report))
 		page__put_part(page, "Source", "%s:%u:  %s", path__base(place->file), place->line,
 			       line);
 }
@@ -98,11 +98,12 @@ static bool is_without_signal(const struct report *report)
 	return !report->signo || is_any_of(report->cause.kind ?: "", LIST("hang"));
 }
 
-static void put_stacks(struct page *page, const struct report *report)
+void report__put_stacks(struct page *page, const struct report *report)
 {
 	const struct frame *headline = stack__headline(&report->stack, NULL);
 	const struct report_culprit *culprit = &report->cause.culprit;
 
+	report__put_guilty(page, report);
 	page__label(page, is_without_signal(report) ? "Stack" : "Crashed in");
 	stack__to_text(page, &report->stack,
 		       (struct stack_notes){
@@ -217,24 +218,18 @@ static void put_what_is_left(struct page *page, const struct report *report)
 		       "Memory, addresses, values, arguments and messages are left out.");
 }
 
-void report__to_text(struct page *page, const struct report *report, bool all_faults)
+void report__put_process(struct page *page, const struct report *report)
 {
-	put_heading(page, report);
-	page__newline(page);
-	page__tab(page, LABEL_COLUMN);
-	page__wrap(page, STYLE_ALARM, report->cause.summary ?: "?");
-	page__newline(page);
-
-	report__put_guilty(page, report);
-	put_stacks(page, report);
 	report__put_threads(page, report);
 	report__put_goroutines(page, report);
 	report__put_command(page, report);
 	report__put_last_words(page, report);
 	if (report->crash_log)
 		page__put_part(page, "Crash log", "%s", report->crash_log);
-	page__newline(page);
+}
 
+void report__put_details(struct page *page, const struct report *report, bool all_faults)
+{
 	put_sentences(page, "Evidence", &report->cause.evidence);
 	if (report->has_history)
 		report__put_timeline(page, report, all_faults);
@@ -249,5 +244,18 @@ void report__to_text(struct page *page, const struct report *report, bool all_fa
 	if (report->is_scrubbed)
 		put_what_is_left(page, report);
 	report__put_next(page, report);
+}
+
+void report__to_text(struct page *page, const struct report *report, bool all_faults)
+{
+	report__put_heading(page, report);
+	page__newline(page);
+	page__tab(page, LABEL_COLUMN);
+	page__wrap(page, STYLE_ALARM, report->cause.summary ?: "?");
+	page__newline(page);
+	report__put_stacks(page, report);
+	report__put_process(page, report);
+	page__newline(page);
+	report__put_details(page, report, all_faults);
 	page__newline(page);
 }

@@ -208,6 +208,12 @@ static size_t width_of_names(const struct page *page, const struct stack *stack,
 	return min(width, MAX_NAME_WIDTH * page__width(page) / PAGE_WIDTH);
 }
 
+static void quote_source(struct page *page, const struct frame *frame, const struct frame *headline)
+{
+	page__quote(page, frame->file, frame->line,
+		    headline && is_same_call(frame, headline) && frame->sp == headline->sp);
+}
+
 static void put_frames(struct page *page, const struct stack *stack,
 		       const struct stack_notes *notes)
 {
@@ -232,6 +238,7 @@ static void put_frames(struct page *page, const struct stack *stack,
 			if (instruction && !lines)
 				put_instruction(page, instruction);
 			page__newline(page);
+			quote_source(page, &stack->frames.at[at + i], notes->headline);
 			if (notes->headline && page->verbose)
 				put_all_variables(page, &stack->frames.at[at + i]);
 			else if (notes->headline && notes->headline->variables.at ==

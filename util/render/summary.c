@@ -251,11 +251,9 @@ void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled)
 	json__end_line(out);
 }
 
-void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
+char *tally__describe(const struct tally *tally, u64 handled)
 {
-	bool is_alarming = tally->losses.lost_crashes || tally->damaged || tally->cut_short ||
-			   tally->undecided.nr;
-	struct buffer text __buffer = {};
+	struct buffer text = {};
 
 	buffer__printf(&text, "%s, ", crashes_text(tally->crashes, tally->running).s);
 	if (handled)
@@ -273,7 +271,16 @@ void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
 			       list_losses(&text, &tally->losses, tally->undecided.nr) ? ", " : "",
 			       count_text(tally->cut_cores, "core", "cores").s);
 	buffer__puts(&text, tally->damaged && !tally->cut_short ? " while recording." : ".");
-	page__wrap(page, is_alarming ? STYLE_ALARM : STYLE_PLAIN, buffer__string(&text));
+	return buffer__take_string(&text);
+}
+
+void tally__to_footer(struct page *page, const struct tally *tally, u64 handled)
+{
+	bool is_alarming = tally->losses.lost_crashes || tally->damaged || tally->cut_short ||
+			   tally->undecided.nr;
+	char *text __free = tally__describe(tally, handled);
+
+	page__wrap(page, is_alarming ? STYLE_ALARM : STYLE_PLAIN, text);
 }
 
 static struct frame name_site(const struct handled_site *site, const struct tally *tally,

@@ -30,7 +30,8 @@ void list__put_crash(struct page *page, const struct report_head *head, u64 id);
 
 void tally__to_text(struct page *page, const struct tally *tally, u64 handled);
 void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);
-/* One line, to end a report. */
+/* One line, to end a report. The first is for the caller to free. */
+char *tally__describe(const struct tally *tally, u64 handled);
 void tally__to_footer(struct page *page, const struct tally *tally, u64 handled);
 
 /* The sites of handled signals, and then the undecided ones of @tally. */

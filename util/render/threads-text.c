@@ -233,11 +233,13 @@ static void put_group(struct page *page, const struct group *group, const struct
 	if (is_in_exit(group->stack))
 		put_remark(page, column, STYLE_STRONG,
 			   "is inside exit(), which frees what others may still use");
-	if (!page->verbose)
+	if ((!group->stack->frames.nr && group->members.nr == 1) ||
+	    !page__begin_details(page, "Stack"))
 		return;
 	put_tids(page, report, column, group);
 	if (group->stack->frames.nr)
 		stack__to_text(page, group->stack, (struct stack_notes){});
+	page__end_details(page);
 }
 
 static void put_all_but_first(struct page *page, const char *label, const struct report *report)

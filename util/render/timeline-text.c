@@ -137,8 +137,7 @@ void report__put_timeline(struct page *page, const struct report *report, bool a
 	size_t skipped = 0;
 
 	list_rows(&t, !page->verbose);
-	page__tab(page, LABEL_COLUMN);
-	page__put(page, STYLE_STRONG, "Timeline");
+	page__label(page, "Timeline");
 	vec__for_each(row, &t.rows) {
 		bool is_recent = !row->event && t.nr_fault_rows-- <= FAULT_ROWS;
 		bool is_wanted = row->event || page->verbose || all_faults;

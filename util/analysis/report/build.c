@@ -218,6 +218,12 @@ void report__build(struct report *report, const struct analysis *analysis,
 	if (analysis__has_history(analysis))
 		report__add_history(report, analysis, options);
 	report__add_gaps(report, analysis, options->nr_faults);
-	if (options->extent == REPORT_WITH_MAPPINGS)
-		add_mappings(report, &analysis->snapshot.space);
+	if (options->extent < REPORT_WITH_MAPPINGS)
+		return;
+	add_mappings(report, &analysis->snapshot.space);
+	if (options->extent < REPORT_WITH_FIGURES)
+		return;
+	report__add_changes(report, analysis);
+	report__add_heap_blocks(report, analysis);
+	report__add_source_lines(report, analysis);
 }

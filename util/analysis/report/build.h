@@ -15,6 +15,7 @@ enum report_extent {
 			*/
 	REPORT_WHOLE,
 	REPORT_WITH_MAPPINGS,
+	REPORT_WITH_FIGURES, /* and the source of every stack */
 };
 
 /* The verdict on a whole record from the same place, for a record that has lost evidence. */
@@ -41,6 +42,9 @@ void report__add_stacks(struct report *report, const struct analysis *analysis, 
 void report__add_gaps(struct report *report, const struct analysis *analysis, size_t nr_faults);
 void report__add_history(struct report *report, const struct analysis *analysis,
 			 const struct report_options *options);
+void report__add_changes(struct report *report, const struct analysis *analysis);
+void report__add_heap_blocks(struct report *report, const struct analysis *analysis);
+void report__add_source_lines(struct report *report, const struct analysis *analysis);
 
 #define report__printf(report, ...) strings__printf(&(report)->strings, __VA_ARGS__)
 #define report__keep(report, text)  strings__keep(&(report)->strings, text)

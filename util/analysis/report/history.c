@@ -11,27 +11,40 @@ struct events {
 	VEC(struct event) list;
 };
 
+struct mapping {
+	const char *name;
+	u64 start, end;
+};
+
+static const char *name_of_unmapped(const struct map_change *change)
+{
+	if (change->call == CALL_BRK)
+		return "[heap]";
+	if (change->flags & CHANGE_SPANS)
+		return NULL;
+	return change->flags & CHANGE_WAS_FILE ? "[file]" : "[anon]";
+}
+
 /* What was mapped at the time of the fault, as far as the changes since allow us to say. */
-static const char *mapping_then(const struct facts *f, const struct page_fault *fault)
+static struct mapping mapping_then(const struct facts *f, const struct page_fault *fault)
 {
 	const struct module *module = modules__find(&f->space->modules, fault->address, fault->tai);
 	const struct vma *vma = space__vma_at(f->space, fault->address);
+	struct mapping gone = {};
 
 	if (module)
-		return module->path;
+		return (struct mapping){ module->path, module->info.start, module->info.end };
 	vec__for_each(change, &f->snapshot->changes) {
-		if (change->tai < fault->tai || !call__unmaps(change->call) ||
-		    !change__covers(change, fault->address))
+		if (!call__unmaps(change->call) || !change__covers(change, fault->address))
 			continue;
-		if (change->call == CALL_BRK)
-			return "[heap]";
-		if (change->flags & CHANGE_SPANS)
-			return NULL;
-		return change->flags & CHANGE_WAS_FILE ? "[file]" : "[anon]";
+		if (change->tai >= fault->tai)
+			return (struct mapping){ name_of_unmapped(change), change->start,
+						 change->end };
+		gone = (struct mapping){ NULL, change->start, change->end };
 	}
 	if (fault == delivery__own_fault(f->signal))
 		vma = f->vma ?: f->guarded;
-	return vma ? vma__name(vma) : NULL;
+	return vma ? (struct mapping){ vma__name(vma), vma->start, vma->end } : gone;
 }
 
 static struct frame name_at(const struct analysis *analysis, u64 tai, u64 ip)
@@ -68,10 +81,11 @@ static void add_faults(struct report *report, const struct analysis *analysis, s
 		const struct page_fault *fault = back < nr_own ?
 							 &f->signal->faults.at[nr_own - 1 - back] :
 							 &f->streamed->older.at[back - nr_own];
+		struct mapping mapping = mapping_then(f, fault);
 
 		vec__push(&report->faults,
 			  (struct report_fault){ *fault, name_at(analysis, fault->tai, fault->ip),
-						 mapping_then(f, fault),
+						 mapping.name, mapping.start, mapping.end,
 						 relevance_of(analysis, fault->address, back) });
 	}
 	report->ends_in_fault = delivery__own_fault(f->signal);
@@ -165,4 +179,35 @@ void report__add_history(struct report *report, const struct analysis *analysis,
 	vec__for_each(event, &events.list)
 		add_event(report, event, options->formats);
 	vec__exit(&events.list);
+}
+
+/* Whether it took away what a listed fault had touched before. */
+static bool follows_fault(const struct report *report, const struct map_change *change)
+{
+	vec__for_each(listed, &report->faults) {
+		if (listed->fault.tai <= change->tai &&
+		    change__covers(change, listed->fault.address))
+			return true;
+	}
+	return false;
+}
+
+void report__add_changes(struct report *report, const struct analysis *analysis)
+{
+	const struct map_change *guilty = analysis->diagnosis.cause.culprit.change;
+
+	vec__for_each(change, &analysis->snapshot.changes) {
+		if (change != guilty &&
+		    (change->tai > report->tai || !follows_fault(report, change)))
+			continue;
+		vec__push(&report->changes,
+			  (struct report_change){
+				  change->tai, change->start, change->end, call__name(change->call),
+				  report__printf(report, "%s",
+						 thread_text(change->tid, change->comm,
+							     report->process.pid,
+							     report->process.comm)
+							 .s),
+				  change == guilty });
+	}
 }
