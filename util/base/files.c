@@ -135,7 +135,7 @@ int cached_handle_in(int root, const char *path)
 
 int open_handle_in(int root, const char *path)
 {
-	int handle = handle_in(root, path, RESOLVE_NO_MAGICLINKS);
+	int handle = open_as(root, path, O_PATH, RESOLVE_NO_MAGICLINKS);
 
 	return handle < 0 ? -errno : handle;
 }
