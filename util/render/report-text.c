@@ -27,7 +27,7 @@ void report__put_heading(struct page *page, const struct report *report)
 		page__put(page, STYLE_PLAIN, "  %s", date_text(report->utc).s);
 	if (report->cpu.known)
 		page__put(page, STYLE_PLAIN, "  CPU %llu", report->cpu.value);
-	if (page->column + 2 + strlen(ending) > page__width(page))
+	if (!page->markup && page->column + 2 + strlen(ending) > page__width(page))
 		page__newline(page);
 	page__put(page, STYLE_PLAIN, "  %s", ending);
 	page__newline(page);

@@ -238,12 +238,12 @@ static void put_frames(struct page *page, const struct stack *stack,
 			if (instruction && !lines)
 				put_instruction(page, instruction);
 			page__newline(page);
-			quote_source(page, &stack->frames.at[at + i], notes->headline);
 			if (notes->headline && page->verbose)
 				put_all_variables(page, &stack->frames.at[at + i]);
 			else if (notes->headline && notes->headline->variables.at ==
 							    stack->frames.at[at + i].variables.at)
 				put_few_variables(page, notes->headline);
+			quote_source(page, &stack->frames.at[at + i], notes->headline);
 		}
 		if (period)
 			put_note(page, textf("... the last %s, %zu more times",

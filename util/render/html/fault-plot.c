@@ -14,7 +14,7 @@
 #define NEAR		(1 * MiB) /* faults in no known mapping share a lane if they are this close */
 #define LEFT		2.0 /* percent */
 #define RIGHT		97.0
-#define MARGIN		13 /* these four are in pixels */
+#define MARGIN		16 /* these four are in pixels */
 #define LABEL_ROOM	14
 #define HEIGHT_OF_FAULT 5
 #define MAX_RISE	96
