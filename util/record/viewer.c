@@ -125,7 +125,9 @@ int viewer__start(struct viewer *viewer)
 	int err = spawn(viewer);
 
 	viewer->over = err;
-	return err ? fail(err, "cannot start " WHO " from /proc/self/exe: %s", strerror(-err)) : 0;
+	return err ? fail(err, "cannot start " WHO " from /proc/self/exe: %s%s", strerror(-err),
+			  err == -ENOENT ? "; mount /proc" : "") :
+		     0;
 }
 
 static void relay_messages(struct viewer *viewer)
