@@ -86,7 +86,7 @@ struct entry {
 	char length;
 };
 
-static KEEP struct entry *find_entry(struct entry **bucket, char length)
+static KEEP struct entry *find_entry(struct entry *volatile *bucket, char length)
 {
 	struct entry *entry = *bucket;
 
