@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The interpreter keeps each thread's state under a pthread key, whether or not the thread holds
- * the GIL. Which layout it has is told by the size of its code objects.
+ * The interpreter keeps each thread's state under a pthread key, or since 3.15 in a thread-local
+ * variable, whether or not the thread holds the GIL.
+ * Which layout it has is told by the size of its code objects.
  */
 #include "runtimes/python/frames.h"
 #include "runtimes/python/layout.h"
@@ -42,6 +43,11 @@ static bool has_runs(const struct python_layout *l)
 	return l->thread_cframe && !l->owner_native;
 }
 
+static bool is_local(const struct python_layout *l)
+{
+	return l->version >= PYTHON_VERSION(3, 15);
+}
+
 static void describe_frames(struct shape *shapes, u16 base, const struct python_layout *l)
 {
 	u16 size = round_up(max(max(l->frame_position, l->frame_copy), l->frame_owner) + 1,
@@ -55,7 +61,7 @@ static void describe_frames(struct shape *shapes, u16 base, const struct python_
 		    l->owner_native ? 0x100 * owner_unit - l->owner_native * owner_unit : 0,
 		    { l->frame_owner & -sizeof(u64) },
 		    1 } },
-		{ to(l->frame_previous, base + FRAME, 1) },
+		{ to(l->frame_previous, base + MARKER, 2) },
 		.size = size
 	};
 	shapes[FRAME] = (struct shape){
@@ -116,7 +122,8 @@ static u16 describe_layout(struct object_map *map, u16 state_nr, const struct py
 
 	*state = (struct shape){
 		{ { ~0ULL, 1ULL - reach, reach, { l->thread_id }, 1, FROM_THREAD } },
-		.size = STATE_SIZE
+		.size = STATE_SIZE,
+		.flags = is_local(l) ? SHAPE_IS_SHARED : 0 /* two variables point to it */
 	};
 	shape__link(state, l->thread_frame ? to(l->thread_frame, base + MARKER, 2) :
 					     to(l->thread_cframe, base + FIRST_RUN, 1));
@@ -130,10 +137,14 @@ static u16 describe_layout(struct object_map *map, u16 state_nr, const struct py
 void python__describe(struct object_map *map, const struct pthread_layout *pthread)
 {
 	u16 states = object_map__add(map, ARRAY_SIZE(layouts));
+	u8 nr_keyed = 0;
 
-	object_map__link_keys(map, pthread, states, ARRAY_SIZE(layouts));
-	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
 		describe_layout(map, states + i, &layouts[i], pthread->reach);
+		nr_keyed += !is_local(&layouts[i]);
+	}
+	object_map__link_keys(map, pthread, states, nr_keyed);
+	object_map__link_locals(map, pthread, states + nr_keyed, ARRAY_SIZE(layouts) - nr_keyed);
 }
 
 struct decoder {
@@ -220,6 +231,8 @@ static bool visit(void *arg, const struct found_object *object)
 	int kind = object->shape - d->base;
 	u64 previous;
 
+	if (object->shape == d->state_shape && d->script->nr_invocations)
+		return false;
 	if (object->shape == d->state_shape && has_runs(d->layout))
 		d->run = memory__word(d->memory, object->address + d->layout->thread_cframe);
 	if (kind != MARKER && kind != FRAME)
@@ -248,7 +261,10 @@ void python__read(struct script *script, const struct script_source *from)
 			continue;
 		memset(map, 0, sizeof(*map));
 		d.state_shape = object_map__add(map, 1);
-		object_map__link_keys(map, from->pthread, d.state_shape, 1);
+		if (is_local(d.layout))
+			object_map__link_locals(map, from->pthread, d.state_shape, 1);
+		else
+			object_map__link_keys(map, from->pthread, d.state_shape, 1);
 		d.base = describe_layout(map, d.state_shape, d.layout, from->pthread->reach);
 		object_map__walk(map, from->memory, &from->roots, visit, &d);
 	}

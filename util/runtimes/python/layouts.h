@@ -59,3 +59,18 @@
   .code_first_line = 84, .object_type = 24, .type_size = 48, .object_length = 32,
   .bytes_data = 48, .string_state = 48, .ascii_data = 56, .compact_data = 72, .kind_bit = 8,
   .compact_bit = 11, .ascii_bit = 12, },
+/* python3.15 */
+{ PYTHON_VERSION(3, 15), .thread_id = 176, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 74, .owner_generator = 1, .code_size = 208,
+  .code_start = 208, .code_first_traceable = 192, .owner_native = 3, .code_name = 120,
+  .code_file = 112, .code_lines = 136, .code_first_line = 68, .object_type = 8,
+  .type_size = 32, .object_length = 16, .bytes_data = 32, .string_state = 32, .ascii_data = 40,
+  .compact_data = 56, .kind_bit = 2, .compact_bit = 5, .ascii_bit = 6, },
+/* python3.15t */
+{ PYTHON_VERSION(3, 15), .thread_id = 176, .thread_frame = 72, .frame_position = 56,
+  .frame_previous = 8, .frame_owner = 78, .owner_generator = 1, .code_size = 232,
+  .code_start = 232, .code_first_traceable = 208, .owner_native = 3, .frame_copy = 72,
+  .code_copies = 224, .copies_first = 8, .code_name = 136, .code_file = 128, .code_lines = 152,
+  .code_first_line = 84, .object_type = 24, .type_size = 48, .object_length = 32,
+  .bytes_data = 48, .string_state = 48, .ascii_data = 56, .compact_data = 72, .kind_bit = 8,
+  .compact_bit = 11, .ascii_bit = 12, },
