@@ -12,6 +12,7 @@
 
 #define MIN_INTERVAL (250 * NSEC_PER_MSEC) /* so that a crash loop costs little */
 #define MAX_ANSWER   (64 * KiB)
+#define MAX_DUMP     (2 * MiB)
 
 bool journal__is_present(void)
 {
@@ -51,9 +52,11 @@ bool journal__ask(struct journal *journal, u32 pid, u64 since)
 	struct text of_process = textf("_PID=%u", pid),
 		    from = textf("--since=@%llu", since / NSEC_PER_SEC);
 	/* Without --reverse, some versions give the first lines after --since. */
-	const char *const argv[] = { "journalctl", "--quiet",		"--no-pager", "--boot",
-				     "--all",	   "--output=cat",	"--reverse",  "--lines=200",
-				     from.s,	   "_TRANSPORT=stdout", of_process.s, NULL };
+	const char *const argv[] = {
+		"journalctl", "--quiet",	   "--no-pager", "--boot",
+		"--all",      "--output=cat",	   "--reverse",	 "--lines=16384",
+		from.s,	      "_TRANSPORT=stdout", of_process.s, NULL
+	};
 	int ends[2];
 	pid_t child;
 
@@ -74,12 +77,20 @@ bool journal__ask(struct journal *journal, u32 pid, u64 since)
 	return true;
 }
 
+/* Ruby's report ends in a map of its memory, and has its backtrace far above that. */
+static bool is_enough(const struct buffer *answer)
+{
+	return answer->size >= MAX_ANSWER &&
+	       (answer->size >= MAX_DUMP ||
+		!memmem(answer->data, MAX_ANSWER, " [stack]\n", strlen(" [stack]\n")));
+}
+
 bool journal__poll(struct journal *journal)
 {
 	struct buffer *answer = &journal->answer;
 	ssize_t got = 0;
 
-	while (answer->size < MAX_ANSWER &&
+	while (!is_enough(answer) &&
 	       (got = read(journal->output, buffer__reserve(answer, MAX_ANSWER), MAX_ANSWER)) > 0)
 		answer->size += got;
 	return got >= 0 || errno != EAGAIN;
