@@ -71,7 +71,7 @@ __noinline int is_worth_having(struct walk *walk, struct plan *plan)
 		    (point + NEARBY >= mapping->start || point >= walk->previous_end))
 			return true;
 	}
-	return is_module(mapping) ||
+	return is_module(mapping) || (mapping->flags & MAPPING_EXE) ||
 	       (((mapping->flags & MAPPING_EXEC) || follows_other_code(walk)) &&
 		walk->nr_taken < MAX_MAPPINGS / 2);
 }

@@ -94,8 +94,13 @@ __noinline int find_roots(struct walk_roots *roots, u64 task_address)
 		return 0;
 	if (task == current && state && state->depth)
 		regs = state->slots[slot_of(state, 0)].signal.regs.r;
-	*roots = (struct walk_roots){ arch_thread_pointer(task), word_at(regs + REG_SP),
-				      word_at(regs + REG_FP), word_at(regs + REG_IP),
+	*roots = (struct walk_roots){ arch_thread_pointer(task),
+				      word_at(regs + REG_SP),
+				      word_at(regs + REG_FP),
+				      word_at(regs + REG_IP),
+				      task == current->group_leader ?
+					      current->mm->end_data & -PIECE_BYTES :
+					      0,
 				      word_at(read_pointer(program, d_name.name)) };
 	return 0;
 }

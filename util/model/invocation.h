@@ -10,6 +10,7 @@ enum language {
 	LANGUAGE_PYTHON = 1,
 	LANGUAGE_RUBY,
 	LANGUAGE_JAVA,
+	LANGUAGE_PHP,
 };
 
 /* A string or a table in the target. */

@@ -18,10 +18,11 @@
 struct walk_roots {
 	__u64 thread_pointer;
 	__u64 sp, fp, ip;
+	__u64 data; /* where the program's zeroed variables begin; 0 but for its first thread */
 	__u64 program; /* the first bytes of its file's name; any after the end mean nothing */
 };
 
-enum test_base { FROM_ZERO, FROM_OBJECT, FROM_THREAD, FROM_STACK };
+enum test_base { FROM_ZERO, FROM_OBJECT, FROM_THREAD, FROM_STACK, FROM_DATA };
 
 /*
  * Starts from the pointer to an object, and loads a word at each offset from the one before. The

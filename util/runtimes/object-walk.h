@@ -101,6 +101,7 @@ WALK_FUNCTION int object_walk__test(struct object_walk *walk, __u64 test_nr, __u
 	least = test->base == FROM_OBJECT ? walk->object :
 		test->base == FROM_THREAD ? walk->roots.thread_pointer :
 		test->base == FROM_STACK  ? walk->roots.sp :
+		test->base == FROM_DATA	  ? walk->roots.data :
 					    0;
 	return (word & test->mask) - least - test->least < test->span ? FITS : MISFITS;
 }

@@ -124,14 +124,27 @@ struct shape_test shape_test__of_program(const char *prefix)
 				    1 };
 }
 
+/* The last page that the program's file gives it. */
+static u64 find_data(const struct snapshot *snapshot)
+{
+	vec__for_each_reverse(vma, &snapshot->space.vmas) {
+		if (vma__allows(vma, MAPPING_EXE | MAPPING_WRITE))
+			return vma->end - snapshot->host.page_size;
+	}
+	return 0;
+}
+
 struct walk_roots walk_roots__of(const struct snapshot *snapshot, const struct thread *thread)
 {
 	const struct registers *regs = thread->deliveries.nr ? &thread->deliveries.at->regs :
 							       &thread->regs;
 	const struct arch *arch = snapshot->host.arch;
 
-	return (struct walk_roots){ thread->thread_pointer, regs->value[arch->sp],
-				    regs->value[arch->fp], regs->value[arch->ip],
+	return (struct walk_roots){ thread->thread_pointer,
+				    regs->value[arch->sp],
+				    regs->value[arch->fp],
+				    regs->value[arch->ip],
+				    thread->tid == snapshot->process.pid ? find_data(snapshot) : 0,
 				    first_bytes(path__base(snapshot->process.exe ?: "")) };
 }
 

@@ -10,8 +10,8 @@
 #define FIRST_SURROGATE 0xd800
 #define LAST_SURROGATE	0xdfff
 
-const struct interpreter *const interpreters[] = { &python_interpreter, &ruby_interpreter,
-						   &java_interpreter, NULL };
+const struct interpreter *const interpreters[] = { &python_interpreter, &php_interpreter,
+						   &ruby_interpreter, &java_interpreter, NULL };
 
 static void put_character(struct buffer *to, u32 code)
 {

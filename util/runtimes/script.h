@@ -8,10 +8,12 @@
 #include "runtimes/objects.h"
 #include "model/invocation.h"
 
-/* What a binary exports. Both return false for a name that it does not. */
+/* What a binary exports. Each returns false for what it does not have. */
 struct exports {
 	bool (*has)(void *arg, const char *name);
 	bool (*read_word)(void *arg, const char *name, u64 *word);
+	/* Copies what follows the first @text among its constants. */
+	bool (*find_text)(void *arg, const char *text, char *to, size_t size);
 	void *arg;
 };
 
@@ -50,7 +52,8 @@ struct interpreter {
 
 #define UNSETTLED_VERSION (1U << 16)
 
-extern const struct interpreter python_interpreter, ruby_interpreter, java_interpreter;
+extern const struct interpreter python_interpreter, php_interpreter, ruby_interpreter,
+	java_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
 /* The shapes of one interpreter, or with NULL of them all. For the caller to free. */

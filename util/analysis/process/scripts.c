@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/process/scripts.h"
 
+#include <elf.h>
+
 #include "runtimes/written-stack.h"
 
 #define MAX_SEARCHED_THREADS 64
+#define SEARCH_BYTES	     (256 * KiB)
+#define MAX_SEARCHED_BYTES   (128 * MiB)
 
 static const struct script none;
 
@@ -22,6 +26,28 @@ static bool read_export(void *image, const char *name, u64 *word)
 	       image__read(image, address, word, sizeof(*word)) == sizeof(*word);
 }
 
+static bool find_text(void *image, const char *text, char *to, size_t size)
+{
+	u8 *piece __free = xzalloc(SEARCH_BYTES);
+	size_t length = strlen(text);
+	u64 address = image__next_loaded(image, 0, PF_R);
+
+	for (size_t done = 0; address != ~0ULL && done < MAX_SEARCHED_BYTES; done += SEARCH_BYTES) {
+		size_t got = image__read(image, address, piece, SEARCH_BYTES);
+		const u8 *found = memmem(piece, got, text, length);
+
+		if (found)
+			return image__read(image, address + (found - piece) + length, to, size) ==
+			       size;
+		address = image__next_loaded(image,
+					     address + (got == SEARCH_BYTES ? got - length :
+							got		    ?:
+									      1),
+					     PF_R);
+	}
+	return false;
+}
+
 static u32 version_in(const struct interpreter *interpreter, const struct view *view,
 		      const struct module *module)
 {
@@ -30,7 +56,7 @@ static u32 version_in(const struct interpreter *interpreter, const struct view *
 	if (!symbols__place(view->symbols, module, &placed))
 		return 0;
 	return interpreter->version_by_exports(
-		&(struct exports){ has_export, read_export, placed.image });
+		&(struct exports){ has_export, read_export, find_text, placed.image });
 }
 
 /* The binary knows best. Without it, its name will do. */
@@ -43,7 +69,8 @@ static u32 find_version(const struct interpreter *interpreter, const struct view
 		u32 named = interpreter->version_by_path(module->path);
 
 		if (!version && !module->info.removed &&
-		    (named || (module->info.flags & MODULE_EXE)))
+		    (named || (module->info.flags & MODULE_EXE) ||
+		     interpreter->owns(&(struct frame){ .module = module })))
 			version = version_in(interpreter, view, module);
 		by_path = by_path ?: named;
 	}
@@ -121,7 +148,8 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 		return script;
 	}
 	vec__for_each(found, &snapshot->invocations) {
-		if (found->tid == thread->tid && found->invocation.version == scripts->version)
+		if (scripts->interpreter->line_of && found->tid == thread->tid &&
+		    found->invocation.version == scripts->version)
 			script__add(script, &found->invocation, &snapshot->space.memory);
 	}
 	if (!snapshot->invocations.nr)

@@ -115,11 +115,13 @@ struct space snapshot__abridge(struct snapshot *snapshot, struct copies *copies)
 		if (is_referred_to(&a, module->info.start, module->info.end))
 			vec__push(&a.kept.modules.list, *module);
 	}
-	/* A file's code is told by its module. */
+	/* A file's code is told by its module. A walk of scripts may start from the program's data.
+	 */
 	vec__for_each(vma, &snapshot->space.vmas) {
 		bool is_generated = (vma->flags & (MAPPING_EXEC | MAPPING_FILE)) == MAPPING_EXEC;
 
 		if (snapshot__is_stack(snapshot, vma) ||
+		    (copies->scripts.regions.nr && vma__allows(vma, MAPPING_EXE | MAPPING_WRITE)) ||
 		    (is_generated && is_referred_to(&a, vma->start, vma->end)))
 			vec__push(&a.kept.vmas, *vma)->path = NULL;
 	}
