@@ -14,8 +14,9 @@ stage() {
 	echo "[$1] took $((SECONDS - start)) s"
 }
 
-# Its status is 1 if a test has failed.
+# Says again what failed, for a log that is read from its end. Its status is 1 if a test has failed.
 print_totals() {
+	awk 'sub(/^(\[[^]]*\] )*/, "") && !/^      / { is_failure = /^FAIL / && !seen[$0]++ } is_failure' "$totals".*.log
 	awk '{ passed += $1; failed += $3; skipped += $5 }
 		END { print passed " passed, " failed " failed, " skipped " skipped"; exit failed != 0 }' "$totals"
 }
