@@ -5,41 +5,51 @@
 
 is_running() { grep -qs "$1" /proc/"$(pgrep -P "$recorder" -x "$1" | head -n 1)"/comm; }
 
-# stall SECONDS COMM
-stall() {
-	eventually is_running "$2"
-	sleep 0.1
+are_both_ready() { [ "$(grep -cx ready log)" = 2 ]; }
+
+# Stops the recorder, and only then lets a flood of two threads through its gate.
+stall_and_flood() {
+	eventually are_both_ready
 	kill -STOP "$recorder"
-	sleep "$1"
-	kill -CONT "$recorder"
+	touch gate
 }
+
+# is_held PID
+is_held() { grep -qs 'tracing stop' "/proc/$1"/task/*/status; }
 
 # The flood's own faults: those of its worker threads in their loop.
 count_flood() { segvmon script | grep -c ' fault: write .* run+0x'; }
 
 test_block_loses_no_fault() {
-	start --faults=all --block -m 256K -- "$WORKLOADS/fault_flood" 2000000 2
-	stall 2 fault_flood
+	start --faults=all --block -m 256K -- "$WORKLOADS/fault_flood" 400000 2 gate
+	stall_and_flood
+	eventually is_held "$(pgrep -P "$recorder" -x fault_flood)"
+	kill -CONT "$recorder"
 	finish 139
 	stats '.crashes == 1 and .lost == {crashes: 0, faults: 0, other: 0}'
-	same "$(count_flood)" 2000000
+	same "$(count_flood)" 400000
 }
 
 test_block_loses_no_crash() {
 	start --block -m 256K -- "$WORKLOADS/storm" 5000 2
-	stall 2 storm
+	eventually is_running storm
+	sleep 0.1
+	kill -STOP "$recorder"
+	sleep 2
+	kill -CONT "$recorder"
 	finish 0
 	stats '.crashes == 5000 and .lost == {crashes: 0, faults: 0, other: 0}'
 }
 
 test_without_block_kept_plus_counted_is_all() {
-	local all
+	local flood=(setarch -R "$WORKLOADS/fault_flood" 400000 2 gate) all
 
-	record 139 --faults=all --block -- setarch -R "$WORKLOADS/fault_flood" 2000000 2
+	touch gate
+	record 139 --faults=all --block -- "${flood[@]}"
 	all=$(segvmon report --stats --json | jq .faults)
-	start --faults=all -m 256K -- setarch -R "$WORKLOADS/fault_flood" 2000000 2
-	eventually is_running fault_flood
-	kill -STOP "$recorder"
+	rm gate
+	start --faults=all -m 256K -- "${flood[@]}"
+	stall_and_flood
 	eventually pgrep -P "$recorder" -r Z -x fault_flood
 	kill -CONT "$recorder"
 	finish 139
@@ -52,18 +62,17 @@ test_without_block_kept_plus_counted_is_all() {
 test_block_is_unseen_and_survives_kill() {
 	local parent child
 
-	spawn "$SCENARIOS" watch_for_stops go "$WORKLOADS/fault_flood" 3000000 2 >seen
+	spawn "$SCENARIOS" watch_for_stops go "$WORKLOADS/fault_flood" 400000 2 gate >seen 2>>log
 	parent=$!
 	eventually pgrep -P "$parent"
 	child=$(pgrep -P "$parent")
 	start --faults=all --block -m 256K -p "$child"
 	touch go
-	sleep 0.3
-	kill -STOP "$recorder"
-	eventually grep -qs 'tracing stop' "/proc/$child"/task/*/status
+	stall_and_flood
+	eventually is_held "$child"
 	finish 137 KILL
 	wait "$parent"
-	has seen '"faults":3000000'
+	has seen '"faults":400000'
 	lacks seen stopped
 }
 

@@ -42,12 +42,12 @@ test_slow_reader_costs_only_counted_loss() {
 	local lost
 
 	need_root
-	segvmon top --json -- sh -c "$WORKLOADS/storm 12000 2; touch over" 2>err | {
+	segvmon top --json -- sh -c "$WORKLOADS/storm 8000 2; touch over" 2>err | {
 		eventually test -e over
 		wc -l >shown
 	}
-	lost=$(grep -oP '[0-9]+(?= crash(es)? lost)' err || echo 0)
-	same $(($(cat shown) + lost)) 12000
+	lost=$(grep -oP '[0-9]+(?= crash(es)? lost)' err)
+	same $(($(cat shown) + lost)) 8000
 }
 
 test_full_screen() {

@@ -1,5 +1,6 @@
 // Takes N page faults in total, split over THREADS threads, by refaulting 1 MiB each.
-// Usage: fault_flood N THREADS. Prints the elapsed time, then dies writing to 0x1234.
+// Usage: fault_flood N THREADS [GATE]. Prints the elapsed time, then dies writing to 0x1234.
+// With GATE, each thread says that it is ready, and waits until that file exists.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <setjmp.h>
@@ -14,10 +15,16 @@
 #include <unistd.h>
 
 static long each;
+static const char *gate;
+
 static void *run(void *a)
 {
 	char *p = mmap(0, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	madvise(p, 1 << 20, MADV_NOHUGEPAGE);
+	if (gate)
+		(void)!write(STDERR_FILENO, "ready\n", 6);
+	while (gate && access(gate, F_OK))
+		usleep(10000);
 	for (long i = 0; i < each; i++) {
 		((volatile char *)p)[i % 256 * 4096] = 1;
 		if (i % 256 == 255)
@@ -27,12 +34,13 @@ static void *run(void *a)
 }
 int main(int argc, char **argv)
 {
-	int n = argc == 3 ? atoi(argv[2]) : 0;
+	int n = argc >= 3 ? atoi(argv[2]) : 0;
 	if (n < 1 || n > 64)
 		return 2;
 	pthread_t t[64];
 	struct timespec a, b;
 	each = atol(argv[1]) / n;
+	gate = argv[3];
 	alarm(90);
 	clock_gettime(CLOCK_MONOTONIC, &a);
 	for (int i = 0; i < n; i++)
