@@ -77,19 +77,20 @@ arm64-programs: $(O)/segvmon $(T)/load-everything $(filter-out $(X86_ONLY),$(CRA
 
 # Other builds of the same source share the kernel's libraries.
 VARIANT   = $(MAKE) -f Makefile.perf KERNEL_OUT=$(KERNEL_OUT) O=$(O)/$@
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 sanitized: $(KERNEL_LIBS) $(KERNEL_HELPERS)
 	+$(Q)$(VARIANT) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' unit-programs fuzzers
 
+# Some of gcc's warnings come from its optimiser, and none of clang's.
 strict-gcc strict-clang: strict-%: $(KERNEL_LIBS) $(KERNEL_HELPERS)
-	+$(Q)$(VARIANT) CC=$* WERROR=-Werror unit-programs
+	+$(Q)$(VARIANT) CC=$* CFLAGS=$(if $(filter gcc,$*),-O2,-O0) WERROR=-Werror unit-programs
 
 check: test-programs
 	$(Q)BUILD=$(abspath $(O)) tests/run $(UNIT) $(addprefix tests/shell/,offline.sh known-crashes.sh capture.sh)
 
-lint: $(O)/segvmon $(T)/scenarios-gcc
-	$(Q)BUILD=$(abspath $(O)) JOBS=1 tests/run tests/lint.sh tests/lint-built.sh
+lint: $(O)/segvmon
+	$(Q)BUILD=$(abspath $(O)) JOBS=1 tests/run tests/lint.sh
 
 bench: test-programs $(T)/floor.bpf.o
 	$(Q)scripts/install-deps bench

@@ -2,14 +2,15 @@
 # Builds with other kernel sources than Debian 12's, and records a crash with each result.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
+# shellcheck source=tests/shell/lib/packages.sh
+. "$TOP/tests/shell/lib/packages.sh"
 
 # Not optimised, to save time: what differs is the kernel's libraries, which have their own flags.
 make_here=(env -u MAKEFLAGS make -C "$TOP" O="$PWD/build" CFLAGS=-O0)
 
 # Leaves in ./build all that takes nothing from the kernel's source.
 copy_the_rest() {
-	mkdir build
-	cp -a "$BUILD"/{util,libsegvmon-heap.so} "$BUILD"/*.{bpf.o,skel.h} build
+	copy_objects build
 	rm -r build/util/{cmd,capture/ring.o}
 	same "$(cd "$TOP" && grep -rlE '#include <(subcmd|perf|api|internal)/' util | grep -v '^util/cmd/')" util/capture/ring.c
 }

@@ -13,28 +13,39 @@ declare -A says=(
 
 list_cases() { "$SCENARIOS" --list | cut -d ' ' -f 1; }
 
-plan_cases() {
-	local name
+# builds_with NAME: a guest has time for one of them.
+builds_with() {
+	local build
 
-	for name in $(list_cases); do plan_case "causes/$name" "$SCENARIOS" "$name"; done
+	for build in "$BUILD"/tests/scenarios-{gcc,clang,static}; do
+		[[ -z ${GUEST:-} || $build == *gcc ]] || continue
+		! "$build" --list | grep -x "$1 .*" >/dev/null || echo "$build"
+	done
 }
 
-# One recorder serves all the builds: it takes far longer to start than they do to run.
+# shellcheck disable=SC2016 # for the inner shell
+run_each=(sh -c 'for program; do "$program" "$0"; done; true')
+
+plan_cases() {
+	local name programs
+
+	for name in $(list_cases); do
+		mapfile -t programs < <(builds_with "$name")
+		plan_case "causes/$name" "${run_each[@]}" "$name" "${programs[@]}"
+	done
+}
+
 run_case() {
-	local build cause culprit programs=()
+	local cause culprit programs
 
 	need_root
-	[[ -z ${RECORDED:-} || $1 != unmasked_float_division ]] || skip "QEMU does not trap on it"
+	[[ -z ${GUEST:-} || $1 != unmasked_float_division ]] || skip "QEMU does not trap on it"
 	read -r _ cause culprit < <("$SCENARIOS" --list | grep "^$1 ")
+	mapfile -t programs < <(builds_with "$1")
 	if [ -n "${RECORDED:-}" ]; then
 		use_recorded "causes/$1"
-		programs=("$SCENARIOS")
 	else
-		for build in "$BUILD"/tests/scenarios-{gcc,clang,static}; do
-			! "$build" --list | grep -x "$1 .*" >/dev/null || programs+=("$build")
-		done
-		# shellcheck disable=SC2016 # for the inner shell
-		record 0 -- sh -c 'for program; do "$program" "$0"; done; true' "$1" "${programs[@]}"
+		record 0 -- "${run_each[@]}" "$1" "${programs[@]}"
 	fi
 	if [ "$cause" = none ]; then
 		stats '.crashes == 0'

@@ -28,11 +28,13 @@ check() {
 }
 
 plan_cases() {
-	local name
+	local folder names
 
-	for name in $(list_cases); do
-		[ -n "$(why_not "$name")" ] || check plan "$(dirname "$name")" "$(basename "$name")"
-	done
+	list_cases | sed '/\//! s|^|./|' | awk -F / '{ of[$1] = of[$1] " " $2 } END { for (folder in of) print folder of[folder] }' |
+		while read -r folder names; do
+			# shellcheck disable=SC2086 # many names
+			check plan "$folder" $names
+		done
 }
 
 run_case() {

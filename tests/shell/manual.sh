@@ -2,6 +2,8 @@
 # The recipes of the manual and the README that no other test has.
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
+# shellcheck source=tests/shell/lib/packages.sh
+. "$TOP/tests/shell/lib/packages.sh"
 # shellcheck source=tests/shell/lib/recipes.sh
 . "$TOP/tests/shell/lib/recipes.sh"
 
@@ -15,7 +17,7 @@ test_every_recipe_has_a_test() {
 	has names ci-job
 	same "$(uniq -d names)" ''
 	while read -r name; do
-		grep -rqwI -- "${name%-shown}" "$TOP"/tests/{shell,guest,packages,lint-built.sh} || fail "no test runs the recipe $name"
+		grep -rqwI -- "${name%-shown}" "$TOP"/tests/{shell,guest,packages} || fail "no test runs the recipe $name"
 	done <names
 }
 
@@ -158,6 +160,27 @@ test_several_machines() {
 	run_recipe service-several >out
 	has out '^ +1 +web1 +wild_pointer +app +peek'
 	has out '^ +1 +web2 '
+}
+
+# One build serves both recipes.
+test_contributors_recipes() {
+	local step
+
+	need_root
+	mkdir tree
+	tar -C "$TOP" --exclude=./build --exclude=./.git -cf - . | tar -C tree -xf -
+	cd tree
+	copy_objects build
+	for step in add-cause-row add-cause-rule add-cause-tests add-cause-scenario \
+		add-evidence-bpf add-evidence-model add-evidence-format add-evidence-json; do
+		run_recipe $step
+	done
+	env -u MAKEFLAGS make -s KERNEL_OUT="${KERNEL_OUT:-$BUILD/kernel}" CFLAGS=-O0 \
+		all build/tests/{unit/test-causes,unit/test-format,scenarios-gcc}
+	SEGVMON=$PWD/build/segvmon
+	GUEST=1 BUILD=$PWD/build tests/run build/tests/unit/test-{causes,format} tests/shell/causes.sh:privileged_instruction
+	record 139 -- taskset -c 0 sh -c "timeout 0.2 yes >/dev/null & while kill -0 \$!; do :; done 2>/dev/null; exec $SCENARIOS privileged_instruction"
+	the_crash '.cause.kind == "privileged_instruction" and .process.preemptions > 0' --scrub
 }
 
 run_test "$@"

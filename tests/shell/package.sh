@@ -76,13 +76,22 @@ test_needs_no_new_glibc() {
 	same "$(newer_than 2.17 "$BUILD/libsegvmon-heap.so" | xargs)" 'dladdr dlerror dlsym pthread_getcpuclockid'
 }
 
+test_lintian() {
+	need lintian
+	make_deb
+	exits 0 lintian --fail-on error,warning segvmon.deb
+	same "$(cat out)" ''
+}
+
 test_clone_and_demo() {
 	need_root
 	git -c safe.directory="$TOP" -C "$TOP" rev-parse HEAD >/dev/null 2>&1 || skip "this is not a git checkout"
 	git config --global --add safe.directory '*'
 	git clone -q "file://$TOP" clone
-	# The build under test has already unpacked the kernel's source.
-	CFLAGS=-O0 KERNEL_SRC=$BUILD/kernel exits 0 clone/scripts/demo
+	# What has just been compiled is not compiled again, unless the clone lacks a file that it took.
+	copy_objects clone/build
+	find clone/build -exec touch -r clone/.git/index {} +
+	KERNEL_OUT=$BUILD/kernel exits 0 clone/scripts/demo
 	has out 'Null pointer'
 	has out 'Crashed in +reply'
 	has out 'Guilty +set_path'

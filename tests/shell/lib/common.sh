@@ -39,8 +39,8 @@ use_stored_recordings() {
 	export UNSEALED=$SEGVMON SEGVMON=$TOP/tests/shell/lib/sealed
 }
 
-# A guest is slow to start a recorder, so tests/guest/cases has one run many cases. A test file
-# lists them with a function plan_cases, and then finds them in $RECORDED.
+# A recorder is slow to start, so tests/cases has one run many cases. A test file lists them
+# with a function plan_cases, and then finds them in $RECORDED.
 
 # plan_case NAME COMMAND...
 plan_case() { jq -cn --arg name "$1" '{$name, argv: $ARGS.positional}' --args -- "${@:2}"; }

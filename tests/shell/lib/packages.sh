@@ -14,3 +14,9 @@ make_and_copy() {
 }
 
 make_deb() { make_and_copy deb 'segvmon_*.deb' segvmon.deb; }
+
+# copy_objects FOLDER: a start for another build.
+copy_objects() {
+	mkdir "$1"
+	cp -a "$BUILD"/{util,libsegvmon-heap.so} "$BUILD"/*.{bpf.o,skel.h} "$1"
+}
