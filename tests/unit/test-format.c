@@ -167,6 +167,10 @@ static void random_context(u64 *seed, struct snapshot *snapshot)
 {
 	scramble(seed, &snapshot->context, sizeof(snapshot->context));
 	name(seed, snapshot->context.parent_comm);
+	name(seed, snapshot->context.hostname);
+	name(seed, snapshot->context.names.pod);
+	name(seed, snapshot->context.names.pod_namespace);
+	name(seed, snapshot->context.names.container);
 	snapshot->context.cwd = xstrdup(random_text(seed, SIZE_MAX));
 	clear(snapshot->context.arguments);
 	snapshot->context.arguments = cursor__of(TEXT, sizeof(TEXT));

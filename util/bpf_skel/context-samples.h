@@ -33,6 +33,7 @@ struct surroundings {
 	__u64 uptime, rss;
 	__u32 parent_pid, parent_local_pid;
 	char parent_comm[COMM_LEN];
+	char hostname[HOSTNAME_LEN];
 };
 
 struct arguments {
@@ -52,7 +53,8 @@ struct stream_head {
 		ino; /* these three are of a file; of a pipe, the first counts its buffers */
 	__u32 dev;
 	__u16 kind; /* enum stream_kind */
-	__u16 fd;
+	__u8 fd;
+	__u8 init_fds; /* a bit for each standard stream of its pid 1 that is this pipe too */
 	/* a file's path follows, as a mapping's does */
 };
 

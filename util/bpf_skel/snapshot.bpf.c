@@ -42,6 +42,7 @@ int list_threads(struct bpf_iter__task *ctx)
 	thread.parent_pid = read_u32(read_pointer(leader, real_parent), tgid);
 	thread.flags = judge_dumpable((u64)task) |
 		       (arch_is_compat(&thread.regs) ? VICTIM_COMPAT : 0);
+	copy_hostname(thread.hostname, task);
 	bpf_seq_write(ctx->meta->seq, &thread, sizeof(thread));
 	return 0;
 }

@@ -18,6 +18,7 @@ struct live_thread {
 	__u64 arguments[2], environment[2];
 	__u32 pid, ns_pid, parent_pid;
 	__u32 flags; /* a victim's */
+	char hostname[HOSTNAME_LEN];
 };
 
 #endif

@@ -14,12 +14,28 @@
 #define MAX_SPARE_PAGES 8
 #define OUTPUT_PIECES	3
 
-static __always_inline struct file *file_at(u32 fd)
+static __always_inline struct file *file_of(struct task_struct *task, u32 fd)
 {
-	struct fdtable *table = BPF_CORE_READ(bpf_get_current_task_btf(), files, fdt);
+	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
 	struct file *file = (void *)word_at(BPF_CORE_READ(table, fd) + fd);
 
 	return BPF_CORE_READ(file, f_mode) & FMODE_WRITE ? file : NULL;
+}
+
+#define file_at(fd) file_of(bpf_get_current_task_btf(), fd)
+
+/* What the first process of a container writes to is what its runtime logs. */
+static __always_inline u8 init_fds_of(struct file *file)
+{
+	struct pid *pid = read_pointer((struct task_struct *)bpf_get_current_task(), thread_pid);
+	struct task_struct *init =
+		read_pointer(read_pointer(upid_at(pid, read_u32(pid, level)), ns), child_reaper);
+	u8 fds = 0;
+
+#pragma unroll
+	for (u32 fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		fds |= (read_word(file_of(init, fd), f_inode) == read_word(file, f_inode)) << fd;
+	return fds;
 }
 
 /* NULL for a standard output that only leads where standard error does. */
@@ -66,8 +82,10 @@ __noinline int write_stream(struct outbox *out, struct path_walk *path, u32 fd, 
 	*stream = (struct stream_head){ -1ULL, .kind = stream_kind_of(file), fd };
 	if (bpf_core_field_exists(task->ioac.wchar) && task->signal->nr_threads <= MAX_LISTED)
 		stream->nr_written = nr_written + task->signal->ioac.wchar;
-	if (stream->kind == STREAM_PIPE)
+	if (stream->kind == STREAM_PIPE) {
 		stream->position = BPF_CORE_READ(pipe, head);
+		stream->init_fds = init_fds_of(file);
+	}
 	if (stream->kind == STREAM_FILE) {
 		stream->position = BPF_CORE_READ(file, f_pos);
 		stream->ino = BPF_CORE_READ(file, f_inode, i_ino);

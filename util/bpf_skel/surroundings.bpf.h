@@ -44,6 +44,7 @@ __noinline int write_surroundings(struct outbox *out)
 	to->parent_pid = parent->tgid;
 	to->parent_local_pid = local_pid(parent);
 	copy_comm(to->parent_comm, parent);
+	copy_hostname(to->hostname, (void *)bpf_get_current_task());
 	return sizeof(*to);
 }
 

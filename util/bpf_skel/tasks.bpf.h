@@ -182,6 +182,14 @@ static __always_inline u32 ns_id(struct task_struct *task)
 	return read_u32(upid_at(pid, read_u32(pid, level)), nr);
 }
 
+/* @to has HOSTNAME_LEN bytes. A task that is exiting may have no namespaces, and gets zeros. */
+static __always_inline void copy_hostname(char *to, struct task_struct *task)
+{
+	struct uts_namespace *uts = read_pointer(read_pointer(task, nsproxy), uts_ns);
+
+	bpf_probe_read_kernel(to, HOSTNAME_LEN, &uts->name.nodename);
+}
+
 __noinline u32 local_id(u64 pid_address)
 {
 	struct pid *pid = (void *)pid_address;

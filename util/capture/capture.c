@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/hashmap.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "capture/features.h"
 #include "capture/requirements.h"
 #include "runtimes/script.h"
@@ -230,7 +231,7 @@ void capture__describe_host(const struct capture *capture, struct host *host)
 			 (capture_options__stream(options) ? HOST_STREAM : 0),
 		.stack_size = options->stack_size,
 	};
-	snprintf(host->name, sizeof(host->name), "%s", name.nodename);
+	snprintf(host->name, sizeof(host->name), "%s", machine_name(&name));
 	snprintf(host->kernel, sizeof(host->kernel), "%s", name.release);
 	snprintf(host->lbr_status, sizeof(host->lbr_status), "%s", capture->no_lbr ?: "");
 	native__describe(host);

@@ -7,6 +7,7 @@
 #include "capture/requirements.h"
 #include "cmd/builtin.h"
 #include "cmd/options.h"
+#include "record/metrics.h"
 #include "render/page.h"
 #include "sandbox/sandbox.h"
 
@@ -77,10 +78,14 @@ static void check_optional(struct page *page)
 
 int cmd_check(int argc, const char **argv)
 {
-	static const char *const usage[] = { "segvmon check [-v]", NULL };
+	static const char *const usage[] = { "segvmon check [-v]", "segvmon check --metrics FILE",
+					     NULL };
+	const char *metrics = NULL;
 	bool verbose = false, ready = true;
 	const struct option options[] = {
 		OPT_BOOLEAN('v', "verbose", &verbose, "show why BPF was refused, if it is"),
+		OPT_STRING(0, "metrics", &metrics, "file",
+			   "only check that the recorder of these metrics is at work"),
 		OPT_END(),
 	};
 	struct page page;
@@ -88,6 +93,8 @@ int cmd_check(int argc, const char **argv)
 	if (parse_command(argc, argv, options, usage, 0))
 		bad_usage("unexpected argument '%s': check takes none", argv[0]);
 	log__set_verbose(verbose);
+	if (metrics)
+		return metrics__check(metrics) != 0;
 	page__init_for_stdout(&page, false);
 	for (const struct requirement *requirement = requirements; requirement->name;
 	     requirement++) {

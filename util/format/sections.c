@@ -263,6 +263,10 @@ void fields__context(struct fields *fields, struct process_context *context)
 	number(context->limit.resource);
 	number(context->limit.value);
 	number(context->symptom);
+	name(context->hostname);
+	name(context->names.pod);
+	name(context->names.pod_namespace);
+	name(context->names.container);
 }
 
 void fields__taken(struct fields *fields, u64 *taken)

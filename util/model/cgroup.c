@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 #define HEX_DIGITS	  "0123456789abcdef"
-#define CONTAINER_DIGITS  64
+#define CONTAINER_DIGITS  (CONTAINER_ID_SIZE - 1)
 #define UUID_LENGTH	  36
 #define STATIC_POD_DIGITS 32
 
@@ -50,10 +50,21 @@ static bool is_unit(const char *name)
 	       ends_with(name, ".socket") || ends_with(name, ".mount") || ends_with(name, ".swap");
 }
 
+/* Whether those who run in the cgroup @name may have made, and so named, the cgroups below it. */
+static bool may_be_delegated(const char *name, const char *rest)
+{
+	/* With cgroupfs under a kubelet that uses systemd, containerd puts x.slice:y:ID below
+	 * itself. */
+	if (ends_with(name, ".service") && !starts_with(name, "user@") &&
+	    memmem(rest, strcspn(rest, "/"), ".slice:", strlen(".slice:")))
+		return false;
+	return is_unit(name) || starts_with(name, "lxc");
+}
+
 void cgroup_names__init(struct cgroup_names *names, const char *path)
 {
 	char *copy __free = xstrdup(path ?: ""), *rest = copy, *name;
-	bool is_among_slices = true;
+	bool is_among_slices = true, is_delegated = false;
 
 	*names = (struct cgroup_names){};
 	while ((name = strsep(&rest, "/"))) {
@@ -62,10 +73,27 @@ void cgroup_names__init(struct cgroup_names *names, const char *path)
 			snprintf(is_among_slices ? names->unit : names->inner_unit,
 				 sizeof(names->unit), "%s", name + (*name == '_'));
 		is_among_slices &= !*name || ends_with(name, ".slice");
+		if (*names->container_id)
+			continue;
 		find_container(names, name);
-		if (strstr(path ?: "", "kubepods"))
+		names->is_trusted = !is_delegated;
+		if (!is_delegated && strstr(path ?: "", "kubepods"))
 			find_pod(names, name);
+		is_delegated |= may_be_delegated(name, rest ?: "");
 	}
+}
+
+const char *cgroup__within_node(const char *path)
+{
+	struct cgroup_names outer, inner;
+	const char *below;
+
+	cgroup_names__init(&outer, path);
+	if (!*outer.container_id || *outer.pod_uid)
+		return path;
+	below = strchrnul(strstr(path, outer.container_id), '/');
+	cgroup_names__init(&inner, below);
+	return *inner.pod_uid ? below : path;
 }
 
 const char *cgroup_names__service(const struct cgroup_names *names)

@@ -8,7 +8,8 @@
 
 #include <linux/types.h>
 
-#define COMM_LEN 16
+#define COMM_LEN     16
+#define HOSTNAME_LEN 65
 
 /* A core has only a file's name. Then ino is a hash of that, and mtime is 0 or the core's. */
 #define SIZE_UNKNOWN (~0ULL)
@@ -148,6 +149,7 @@ enum stream_kind {
 	STREAM_TERMINAL,
 	STREAM_PIPE,
 	STREAM_SOCKET,
+	STREAM_CONTAINER_LOG, /* where a pipe led */
 };
 
 enum free_flag {

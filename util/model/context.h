@@ -6,6 +6,11 @@
 #include "base/cursor.h"
 #include "model/codes.h"
 
+/* As kubectl or docker calls them. Each is empty if it is not known. */
+struct container_names {
+	char pod[254], pod_namespace[64], container[256];
+};
+
 /* What is not known is zero. */
 struct process_context {
 	u64 uptime, rss;
@@ -23,6 +28,8 @@ struct process_context {
 	u64 memory_limit, limit_levels_up;
 	struct resource_limit limit;
 	enum symptom symptom;
+	char hostname[HOSTNAME_LEN]; /* in its own UTS namespace */
+	struct container_names names;
 };
 
 enum last_words_flag {

@@ -81,6 +81,14 @@ static const struct report_field package[] = {
 };
 
 #undef OWNER
+#define OWNER struct report_pod
+static const struct report_field pod[] = {
+	FIELD("name", name, TEXT, PUBLIC),
+	FIELD("namespace", namespace_name, TEXT, PUBLIC),
+	{},
+};
+
+#undef OWNER
 #define OWNER struct report_process
 static const struct report_field process[] = {
 	FIELD("rootns_pid", pid, NUMBER, PUBLIC),
@@ -100,6 +108,9 @@ static const struct report_field process[] = {
 	FIELD("container_id", container_id, TEXT, PUBLIC),
 	FIELD("pod_uid", pod_uid, TEXT, PUBLIC),
 	OBJECT_OF("package", package, PUBLIC | OR_NULL, package),
+	OBJECT_OF("pod", pod, PUBLIC | OR_NULL, pod),
+	FIELD("container_name", container_name, TEXT, PUBLIC),
+	FIELD("hostname", hostname, TEXT, PUBLIC),
 	{},
 };
 

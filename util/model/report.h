@@ -32,6 +32,11 @@ struct report_process {
 	} parent;
 	u64 uptime, rss, memory_limit;
 	const char *unit, *inner_unit, *container_id, *pod_uid;
+	const char *container_name, *hostname;
+	struct report_pod {
+		bool is_known;
+		const char *name, *namespace_name;
+	} pod;
 	struct report_package {
 		bool is_known;
 		const char *name, *version;

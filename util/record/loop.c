@@ -320,7 +320,7 @@ static void tick(struct recorder *rec)
 {
 	if (!output__is_jammed(&rec->output))
 		collector__tick(&rec->collector);
-	publisher__beat(&rec->publisher, &rec->collector.losses);
+	publisher__beat(&rec->publisher, &rec->collector.losses, true);
 	workload__trim_spool(&rec->workload);
 	if (rec->workload.pid && rec->viewer_quit)
 		say_waiting(rec, rec->last_stop_time, rec->workload.name,
@@ -343,7 +343,7 @@ void recorder__collect(struct recorder *rec)
 		recorder__commit(rec);
 	collector__finish(&rec->collector);
 	output__count_wiped(&rec->output, &rec->collector.losses);
-	publisher__beat(&rec->publisher, &rec->collector.losses);
+	publisher__beat(&rec->publisher, &rec->collector.losses, false);
 	rec->collecting = false;
 	if (rec->options->command && !rec->workload.pid)
 		processes__list_alive(&rec->collector.session.processes, &rec->descendants);

@@ -5,11 +5,16 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/files.h"
+#include "base/log.h"
 #include "base/text.h"
 
 /* The exporter runs as a user of its own. */
-#define METRICS_MODE 0644
+#define METRICS_MODE  0644
+#define RECORDING     "recording"
+#define HEARTBEAT     "heartbeat_timestamp_seconds"
+#define STALE_SECONDS 60
 
 void metrics__add_crash(struct metrics *metrics, const struct report_head *head)
 {
@@ -126,8 +131,11 @@ static void metrics__to_text(struct buffer *out, const struct metrics *metrics)
 	put_counter(out, "events_dropped_total", "Events that it did not.",
 		    metrics->events_dropped);
 	put_time(out, "start_time_seconds", "When the recorder started.", metrics->start_utc);
-	put_time(out, "heartbeat_timestamp_seconds", "When the recorder last drained its rings.",
+	put_time(out, HEARTBEAT, "When the recorder last drained its rings.",
 		 metrics->heartbeat_utc);
+	put_family(out, RECORDING, "gauge",
+		   "1 from when the probes are live until recording ends.");
+	buffer__printf(out, "segvmon_" RECORDING " %llu\n", metrics->is_recording);
 }
 
 int metrics__write(const struct metrics *metrics, const char *path)
@@ -150,4 +158,36 @@ int metrics__write(const struct metrics *metrics, const char *path)
 	if (err)
 		unlink(temporary);
 	return err;
+}
+
+/* The whole part of a series' value, or -1. */
+static s64 value_of(const char *text, const char *name)
+{
+	struct text key = textf("\nsegvmon_%s ", name);
+	const char *line = strstr(text, key.s);
+
+	return line ? strtoll(line + strlen(key.s), NULL, 10) : -1;
+}
+
+int metrics__check(const char *path)
+{
+	struct buffer text __buffer = {};
+	struct stat st;
+	int err = !stat(path, &st) && !S_ISREG(st.st_mode) ? -EINVAL : read_file(path, MiB, &text);
+	s64 is_recording = value_of(buffer__string(&text), RECORDING);
+	s64 age = (s64)(clock_ns(CLOCK_REALTIME) / NSEC_PER_SEC) -
+		  max(value_of(buffer__string(&text), HEARTBEAT), 0);
+
+	if (err && err != -EINVAL)
+		return fail(err,
+			    "cannot read %s: %s; is a recorder running with that for --metrics?",
+			    path, strerror(-err));
+	if (is_recording < 0)
+		return fail(-EINVAL, "%s has no recorder's metrics; name the file of its --metrics",
+			    path);
+	if (!is_recording)
+		return fail(-EAGAIN, "the recorder has not begun, or has ended; see its log");
+	if (age > STALE_SECONDS)
+		return fail(-ETIME, "the recorder has been silent for %lld s; see its log", age);
+	return 0;
 }

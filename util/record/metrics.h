@@ -19,6 +19,7 @@ struct signature_metric {
 struct metrics {
 	/* The recorder's. */
 	u64 start_utc, heartbeat_utc;
+	u64 is_recording;
 	struct counters losses;
 	u64 nr_skipped; /* records that the publisher never got */
 
@@ -33,5 +34,7 @@ struct metrics {
 void metrics__add_crash(struct metrics *metrics, const struct report_head *head);
 /* Replaces the regular file at @path in one step. Returns 0 or a negative errno. */
 int metrics__write(const struct metrics *metrics, const char *path);
+/* Returns 0 if the file is of a recorder that is at work. Else it logs why not, and fails. */
+int metrics__check(const char *path);
 
 #endif

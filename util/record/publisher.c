@@ -59,13 +59,14 @@ static u64 count_skipped(const struct viewer *viewer)
 	return viewer->queue.dropped_crashes + viewer->queue.dropped_maybe_crashes;
 }
 
-void publisher__beat(struct publisher *publisher, const struct counters *losses)
+void publisher__beat(struct publisher *publisher, const struct counters *losses, bool is_recording)
 {
 	struct viewer_tally *tally = publisher->viewer.tally;
 
 	if (!tally)
 		return;
 	tally->metrics.heartbeat_utc = clock_ns(CLOCK_REALTIME);
+	tally->metrics.is_recording = is_recording;
 	tally->metrics.losses = *losses;
 	tally->metrics.nr_skipped = count_skipped(&publisher->viewer);
 }

@@ -16,7 +16,7 @@ void publisher__exit(struct publisher *publisher);
 /* Tries the sinks, and starts the child. Returns 0, or logs the error and returns -errno. */
 int publisher__start(struct publisher *publisher);
 /* Tells it that the rings have just been drained, and what has been lost so far. */
-void publisher__beat(struct publisher *publisher, const struct counters *losses);
+void publisher__beat(struct publisher *publisher, const struct counters *losses, bool is_recording);
 /* Whether its events go where standard error does, so that an announcement would repeat them. */
 bool publisher__shares_journal(const struct publisher *publisher);
 /* At the end, warns of the crashes that have no event. */

@@ -31,13 +31,13 @@ static void put_arguments(struct page *page, const struct texts *arguments)
 	}
 }
 
-/* Appends the unit, container and pod that a cgroup's @path names, to a sentence. */
-static void cgroup__describe(struct buffer *to, const char *path)
+/* Appends the unit, container and pod that its cgroup names, to a sentence. */
+static void describe_cgroup(struct buffer *to, const struct report_process *process)
 {
 	struct cgroup_names names;
 	const char *service;
 
-	cgroup_names__init(&names, path);
+	cgroup_names__init(&names, process->cgroup);
 	service = cgroup_names__service(&names);
 	if (*names.container_id) {
 		buffer__printf(to, ", container %.*s", SHORT_CONTAINER_ID, names.container_id);
@@ -48,8 +48,29 @@ static void cgroup__describe(struct buffer *to, const char *path)
 	} else if (*names.unit) {
 		buffer__printf(to, " (%s)", names.unit);
 	}
-	if (*names.pod_uid)
+	if (*names.pod_uid && !process->pod.name)
 		buffer__printf(to, ", pod %s", names.pod_uid);
+}
+
+/* Outside a container, a hostname that is the machine's own says nothing. */
+static void put_container(struct page *page, const struct report *report)
+{
+	const struct report_process *process = &report->process;
+	struct buffer line __buffer = {};
+
+	if (process->pod.name)
+		buffer__printf(&line, ", %s in namespace %s", process->pod.name,
+			       process->pod.namespace_name ?: "?");
+	if (process->container_name)
+		buffer__printf(&line, ", %s%s", line.size ? "container " : "",
+			       process->container_name);
+	if (process->hostname && strcmp(process->hostname, process->pod.name	?:
+								   report->host ?:
+										  "") != 0)
+		buffer__printf(&line, ", hostname %s", process->hostname);
+	if (line.size)
+		page__put_part(page, process->pod.name ? "Pod" : "Container", "%s",
+			       buffer__string(&line) + strlen(", "));
 }
 
 void report__put_command(struct page *page, const struct report *report)
@@ -57,6 +78,7 @@ void report__put_command(struct page *page, const struct report *report)
 	const struct report_process *process = &report->process;
 	struct buffer line __buffer = {};
 
+	put_container(page, report);
 	if (process->cwd)
 		buffer__printf(&line, ", in %s", process->cwd);
 	if (process->parent.is_known)
@@ -64,7 +86,7 @@ void report__put_command(struct page *page, const struct report *report)
 			       process->parent.pid);
 	if (!line.size && !process->arguments.list.nr)
 		return;
-	cgroup__describe(&line, process->cgroup);
+	describe_cgroup(&line, process);
 	if (process->uptime)
 		buffer__printf(&line, ", up %s", duration_text(process->uptime).s);
 	if (process->rss)
@@ -88,8 +110,10 @@ static void put_source_of_words(struct page *page, const struct report *report)
 {
 	const char *source = report->last_words_source ?: "stream";
 	bool is_output = !strcmp(report->last_words_stream ?: "", "stdout");
+	bool is_log = !strcmp(source, "container_log");
 	char *note __free = xasprintf("(From %s%s %s.%s%s)", is_output ? "standard output, " : "",
-				      strcmp(source, "journal") ? "a" : "the", source,
+				      is_log || !strcmp(source, "journal") ? "the" : "a",
+				      is_log ? "container's log" : source,
 				      report->last_words_caveat ? " " : "",
 				      report->last_words_caveat ?: "");
 

@@ -16,9 +16,11 @@
 #include "base/alloc.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/proc.h"
 #include "base/text.h"
 #include "model/limits.h"
+#include "source/container.h"
 #include "source/mappings.h"
 
 #define LOCK_PATIENCE_MS 1000
@@ -51,7 +53,7 @@ static void describe_host(struct snapshot *snapshot)
 	host->source = SOURCE_SNAPSHOT;
 	host->tai_offset =
 		(s32)((snapshot->taken + NSEC_PER_SEC / 2 - now_on(CLOCK_REALTIME)) / NSEC_PER_SEC);
-	snprintf(host->name, sizeof(host->name), "%s", name.nodename);
+	snprintf(host->name, sizeof(host->name), "%s", machine_name(&name));
 	snprintf(host->kernel, sizeof(host->kernel), "%s", name.release);
 	native__describe(host);
 }
@@ -62,18 +64,6 @@ static char *read_link(struct text link)
 	char target[PATH_MAX] = "";
 
 	return readlink(link.s, target, sizeof(target) - 1) > 0 ? xstrdup(target) : NULL;
-}
-
-static char *read_cgroup(u32 pid)
-{
-	struct buffer text __buffer = {};
-	const char *line;
-
-	buffer__putc(&text, '\n');
-	read_file(textf("/proc/%u/cgroup", pid).s, 64 * KiB, &text);
-	line = strstr(buffer__string(&text), "\n0::");
-	return line ? xstrndup(line + strlen("\n0::"), strcspn(line + strlen("\n0::"), "\n")) :
-		      NULL;
 }
 
 static void describe_process(struct live_process *live, const struct live_thread *thread,
@@ -90,7 +80,7 @@ static void describe_process(struct live_process *live, const struct live_thread
 				     live->pid,
 				     .uid = proc_status_number(live->pid, "Uid:"),
 				     nr_threads,
-				     .cgroup = read_cgroup(live->via) };
+				     .cgroup = read_cgroup_of(live->via) };
 	process->flags = (thread->flags & VICTIM_COMPAT ? PROCESS_COMPAT : 0) |
 			 (thread->flags & VICTIM_UNDUMPABLE ? PROCESS_UNDUMPABLE : 0);
 	*context = (struct process_context){ now_on(CLOCK_BOOTTIME) - thread->start_boottime,
@@ -101,6 +91,8 @@ static void describe_process(struct live_process *live, const struct live_thread
 	parent_comm = read_line(textf("/proc/%u/comm", context->parent_local_pid).s);
 	snprintf(process->comm, COMM_LEN, "%s", comm ?: "");
 	snprintf(context->parent_comm, COMM_LEN, "%s", parent_comm ?: "");
+	memcpy(context->hostname, thread->hostname, HOSTNAME_LEN - 1);
+	free(container__find("", process->cgroup, &context->names));
 	live->arguments = (struct range){ thread->arguments[0], thread->arguments[1] };
 	live->environment = (struct range){ thread->environment[0], thread->environment[1] };
 }

@@ -100,6 +100,7 @@ static const char *last_words__source(const struct last_words *words)
 		[STREAM_TERMINAL] = "terminal",
 		[STREAM_PIPE] = "pipe",
 		[STREAM_SOCKET] = "journal",
+		[STREAM_CONTAINER_LOG] = "container_log",
 	};
 
 	return words->text && words->source < ARRAY_SIZE(names) ? names[words->source] : NULL;
@@ -142,6 +143,11 @@ static void add_surroundings(struct report *report, const struct analysis *analy
 	process->inner_unit = copy_if_any(report, names.inner_unit);
 	process->container_id = copy_if_any(report, names.container_id);
 	process->pod_uid = copy_if_any(report, names.pod_uid);
+	process->pod = (struct report_pod){ *context->names.pod,
+					    copy_if_any(report, context->names.pod),
+					    copy_if_any(report, context->names.pod_namespace) };
+	process->container_name = copy_if_any(report, context->names.container);
+	process->hostname = copy_if_any(report, context->hostname);
 	process->package = (struct report_package){ package->name, package->name,
 						    package->version };
 	report->crash_log = snapshot->last_words.log;

@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "model/cgroup.h"
 #include "record/assembly/abridge.h"
+#include "record/assembly/container-search.h"
 #include "record/assembly/modules.h"
 #include "runtimes/written-stack.h"
 #include "source/withhold.h"
@@ -30,6 +32,7 @@ struct assembly {
 	struct copies copies;
 	struct module_lister modules;
 	bool has_modules, is_annotated, is_hurried;
+	struct container_search container;
 	struct stream *being_read;
 	u32 nr_errands;
 	struct buffer annotations;
@@ -42,6 +45,7 @@ static void assembly__delete(struct assembly *a)
 	space__exit(&a->unabridged);
 	copies__exit(&a->copies);
 	module_lister__exit(&a->modules);
+	container_search__exit(&a->container);
 	buffer__exit(&a->annotations);
 	watched_process__delete(a->process);
 	free(a);
@@ -98,6 +102,62 @@ static void send_errand(struct assembly *a, struct errand errand)
 	errands__add(&a->session->errands, errand);
 }
 
+static u64 utc_of_crash(const struct snapshot *snapshot)
+{
+	return host__utc(&snapshot->host, snapshot__tai(snapshot));
+}
+
+/* No later than the time of the first thing that the process wrote. */
+static u64 utc_of_start(const struct snapshot *snapshot)
+{
+	return utc_of_crash(snapshot) - snapshot->context.uptime - FILE_CLOCK_LAG;
+}
+
+static void begin_container_search(struct assembly *a)
+{
+	struct process *process = &a->snapshot.process;
+	const char *within;
+
+	/* What we can see from inside a container is in that container, which may be a node. */
+	if (process->cgroup && process->local_pid && process->local_pid != process->pid) {
+		within = cgroup__within_node(process->cgroup);
+		memmove(process->cgroup, within, strlen(within) + 1);
+	}
+	container_search__init(&a->container, &a->snapshot, &a->process->streams,
+			       utc_of_start(&a->snapshot), utc_of_crash(&a->snapshot));
+	container_search__recall(&a->container, &a->session->containers);
+}
+
+static bool ask_for_container(void *arg, int channel)
+{
+	struct assembly *a = arg;
+
+	return container_search__ask(&a->container, channel);
+}
+
+static void take_container(void *arg, struct message *reply)
+{
+	struct assembly *a = arg;
+
+	a->nr_errands--;
+	container_search__take(&a->container, reply);
+}
+
+/* Returns whether the search is over. */
+static bool search_for_container(struct assembly *a)
+{
+	if (a->container.due > monotonic_ns())
+		return false;
+	if (a->container.due)
+		send_errand(a, (struct errand){ ask_for_container, take_container,
+						.is_urgent = true });
+	a->container.due = 0;
+	if (a->nr_errands)
+		return false;
+	container_search__finish(&a->container);
+	return true;
+}
+
 static bool ask_for_tail(void *arg, int channel)
 {
 	const struct assembly *a = arg;
@@ -116,15 +176,12 @@ static void take_tail(void *arg, struct message *reply)
 /* Returns whether the last words are in. */
 static bool gather_last_words(struct assembly *a)
 {
-	const struct snapshot *snapshot = &a->snapshot;
-
-	if (a->nr_errands)
+	if (a->nr_errands || !search_for_container(a))
 		return false;
 	a->being_read = streams__choose(&a->process->streams);
 	/* What it wrote may all have gone to a standard error that keeps nothing. */
 	if (a->being_read == &a->process->streams.output)
-		a->being_read->tail.since = host__utc(&snapshot->host, snapshot__tai(snapshot)) -
-					    snapshot->context.uptime - FILE_CLOCK_LAG;
+		a->being_read->tail.since = utc_of_start(&a->snapshot);
 	if (a->being_read->path)
 		send_errand(a, (struct errand){ ask_for_tail, take_tail,
 						.dev = a->being_read->tail.dev });
@@ -297,6 +354,7 @@ void session__begin_assembly(struct session *session, struct watched_process *pr
 	a->session = session;
 	a->process = watched_process__take_crash(process);
 	a->modules = (struct module_lister){ &session->binaries, a->process, &a->snapshot };
+	a->container.log = -1;
 	a->size = a->process->context.size;
 	is_sound = assemble(a);
 	session->assembled_bytes += a->size;
@@ -307,6 +365,7 @@ void session__begin_assembly(struct session *session, struct watched_process *pr
 		return;
 	}
 	a->is_hurried = session->assembled_bytes > MAX_ASSEMBLED_BYTES;
+	begin_container_search(a);
 	if (!advance(a))
 		vec__push(&session->assemblies, a);
 }
@@ -320,6 +379,19 @@ void session__advance_assemblies(struct session *session)
 			session->assemblies.at[kept++] = *assembly;
 	}
 	session->assemblies.nr = kept;
+}
+
+u64 session__time_to_advance(const struct session *session)
+{
+	u64 now = monotonic_ns(), wait = ~0ULL;
+
+	vec__for_each(assembly, &session->assemblies) {
+		u64 due = (*assembly)->container.due;
+
+		if (due)
+			wait = min(wait, due - min(due, now));
+	}
+	return wait;
 }
 
 void session__abandon_assemblies(struct session *session)

@@ -12,6 +12,8 @@
 void session__begin_assembly(struct session *session, struct watched_process *process);
 /* Emits those whose errands are over. */
 void session__advance_assemblies(struct session *session);
+/* Nanoseconds until one of them has an errand to repeat; or ~0. */
+u64 session__time_to_advance(const struct session *session);
 /* Drops them all, and their errands. */
 void session__abandon_assemblies(struct session *session);
 

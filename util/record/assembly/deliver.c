@@ -37,6 +37,9 @@ struct binary *session__pin_module(struct session *session, const struct sample 
 	char *path __free = NULL;
 
 	*root = binaries__get_root(&session->binaries, module->root, module->local_pid);
+	if ((*root)->dir >= 0 && !(*root)->is_ours && module->local_pid)
+		containers__notice(&session->containers, &session->binaries, module->root,
+				   module->local_pid);
 	if (binary)
 		return binary;
 	path = path__from_reversed(&names, module->mapping.flags & MAPPING_PATH_CUT);

@@ -30,6 +30,7 @@ void session__exit(struct session *session)
 	ordered_events__exit(&session->queue);
 	threads__exit(&session->threads);
 	processes__exit(&session->processes);
+	containers__exit(&session->containers);
 	binaries__exit(&session->binaries);
 	site_limit__exit(&session->limit);
 	vec__exit(&session->steps);
@@ -164,6 +165,8 @@ void session__flush(struct session *session, bool all)
 	do {
 		if (all)
 			errands__finish(&session->errands);
+		if (all && session__time_to_advance(session) != ~0ULL)
+			usleep(session__time_to_advance(session) / NSEC_PER_USEC);
 		session__advance_assemblies(session);
 	} while (all && session->assemblies.nr);
 	errands__start(&session->errands);
@@ -179,7 +182,7 @@ u64 session__time_to_flush(const struct session *session)
 	now = monotonic_ns();
 	vec__for_each(process, &session->waiting)
 		wait = min(wait, (*process)->assembly_due - min((*process)->assembly_due, now));
-	return wait;
+	return min(wait, session__time_to_advance(session));
 }
 
 void session__emit_metadata(struct session *session, enum record_type type,
@@ -236,5 +239,6 @@ void session__sweep(struct session *session)
 	processes__sweep(&session->processes, session->last_sweep);
 	threads__sweep(&session->threads, session->last_sweep);
 	binaries__sweep(&session->binaries, keep_spare, session);
+	containers__sweep(&session->containers, &session->binaries);
 	session->last_sweep = monotonic_ns();
 }

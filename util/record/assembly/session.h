@@ -8,6 +8,7 @@
 
 #include "model/clock-steps.h"
 #include "model/record.h"
+#include "record/assembly/containers.h"
 #include "record/assembly/echoes.h"
 #include "record/assembly/ordered-events.h"
 #include "record/assembly/process.h"
@@ -55,6 +56,7 @@ struct session {
 	VEC(struct clock_step) steps;
 	struct errands errands;
 	struct binaries binaries;
+	struct containers containers;
 	struct processes processes;
 	struct threads threads;
 	struct site_limit limit;

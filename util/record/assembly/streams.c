@@ -5,8 +5,6 @@
 
 #include "base/clock.h"
 
-/* How far back in a file a headline is looked for. */
-#define LONGEST_DUMP (4 * MiB)
 /* More is read than the process wrote, for our own lines. */
 #define OWN_LINES (2 * LAST_WORDS_BYTES)
 /* For journald to have read the socket. */
@@ -63,6 +61,8 @@ static void stream__begin(struct stream *stream, const struct stream_head *head,
 					 head->nr_written };
 	if (!head->nr_written)
 		return;
+	stream->init_fds = head->init_fds;
+	stream->is_written_pipe = head->kind == STREAM_PIPE && head->position;
 	if (head->kind == STREAM_FILE && head->position) {
 		stream->path = path__from_reversed(&path, false);
 		*tail = (struct tail_request){ tail->end, head->ino, head->position,
@@ -80,16 +80,6 @@ static void stream__begin(struct stream *stream, const struct stream_head *head,
 	}
 }
 
-/* The length of the longest end of @older with which @newer begins. */
-static size_t overlap(const struct buffer *older, const struct buffer *newer)
-{
-	size_t size = min(older->size, newer->size);
-
-	while (size && memcmp(older->data + older->size - size, newer->data, size) != 0)
-		size--;
-	return size;
-}
-
 /* The text so far is of a terminal's buffers, of which the ring may have all, some or none. */
 static void put_ring_first(struct stream *stream, const struct terminal_ring *ring)
 {
@@ -100,7 +90,7 @@ static void put_ring_first(struct stream *stream, const struct terminal_ring *ri
 	/* The terminal may have been flushed between the two readings of its head. */
 	for (u64 at = oldest; at < min(ring->head, ring->head_after); at++)
 		buffer__putc(&all, (char)ring->bytes[at % TERMINAL_RING_BYTES]);
-	shared = overlap(&all, &stream->text);
+	shared = text_overlap(&all, &stream->text);
 	/* Too much was on its way for the two to meet; or the ring has taken in later writes. */
 	if (!shared && (stream->tail.end.flags & WORDS_PARTIAL)) {
 		buffer__exit(&all);

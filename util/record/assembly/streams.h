@@ -14,6 +14,8 @@ struct stream {
 	struct tail_request tail; /* but for its end, only of a file */
 	struct buffer text;
 	bool is_condensed;
+	bool is_written_pipe; /* and so may lead to a container's log */
+	u8 init_fds; /* as in struct stream_head */
 	char *path; /* of a file whose tail is still to be read; or NULL */
 	enum { JOURNAL_UNWANTED, JOURNAL_WANTED, JOURNAL_ASKED } journal;
 	u64 since; /* monotonic: when it came to be wanted */

@@ -115,6 +115,7 @@ static void read_surroundings(struct process_context *context, struct cursor *fr
 	context->parent_pid = surroundings.parent_pid;
 	context->parent_local_pid = surroundings.parent_local_pid;
 	memcpy(context->parent_comm, surroundings.parent_comm, COMM_LEN - 1);
+	memcpy(context->hostname, surroundings.hostname, HOSTNAME_LEN - 1);
 }
 
 static void read_section(struct context_reader *r, const struct section *section, u32 tid,

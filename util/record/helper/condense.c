@@ -108,6 +108,15 @@ static void keep_headline_and_end(struct buffer *text)
 	*text = kept;
 }
 
+size_t text_overlap(const struct buffer *older, const struct buffer *newer)
+{
+	size_t size = min(older->size, newer->size);
+
+	while (size && memcmp(older->data + older->size - size, newer->data, size) != 0)
+		size--;
+	return size;
+}
+
 void stream_end__condense(struct stream_end *end, struct buffer *text)
 {
 	struct buffer stack __buffer = {};

@@ -6,6 +6,9 @@
 #include "base/buffer.h"
 #include "model/context.h"
 
+/* How far back in a file a headline is looked for. */
+#define LONGEST_DUMP (4 * MiB)
+
 /* What is known about some bytes of a stream. */
 struct stream_end {
 	enum stream_kind kind;
@@ -19,5 +22,7 @@ struct stream_end {
  * If a runtime wrote its stack there, a NUL and an excerpt of that follow the last words.
  */
 void stream_end__condense(struct stream_end *end, struct buffer *text);
+/* The length of the longest end of @older with which @newer begins. */
+size_t text_overlap(const struct buffer *older, const struct buffer *newer);
 
 #endif

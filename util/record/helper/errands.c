@@ -84,7 +84,11 @@ void errands__exit(struct errands *errands)
 
 void errands__add(struct errands *errands, struct errand errand)
 {
-	vec__push(&errands->queue, errand);
+	struct errand *place = vec__push(&errands->queue, errand);
+
+	for (; errand.is_urgent && place > errands->queue.at && !place[-1].is_urgent; place--)
+		place[0] = place[-1];
+	*place = errand;
 }
 
 static void warn(struct errands *errands, const char *why)

@@ -23,6 +23,7 @@ struct errand {
 	void (*done)(void *arg, struct message *reply);
 	void *arg;
 	u32 dev; /* the errands of one file system share a fate; or 0 */
+	bool is_urgent; /* it goes ahead of the rest: nothing holds the files that it reads */
 };
 
 struct errands {

@@ -15,10 +15,14 @@
 #include "record/helper/errands.h"
 #include "record/helper/parser.h"
 #include "record/helper/perf-map.h"
+#include "source/container.h"
 
 /* A file that stays open keeps its disk space, and its file system from being unmounted. */
 #define IDLE_MS		  1000
 #define KERNEL_MINOR_BITS 20
+/* A log has a head for each line, and what other processes have written in between. */
+#define LOG_BYTES_PER_BYTE 8
+#define LEAST_LOG_BYTES	   (256 * KiB)
 
 struct helper {
 	struct sandbox sandbox;
@@ -124,6 +128,59 @@ static bool read_tail(struct helper *h, const struct message *question, struct m
 	return true;
 }
 
+/* The pid may be another's by now. No harm comes of that, since only an id is taken from it. */
+static bool identify_container(const struct message *question, struct message *reply)
+{
+	struct cursor from = cursor__of(question->body.data, question->body.size);
+	char *cgroup __free = NULL, *log __free = NULL;
+	struct container_identity identity = {};
+	struct cgroup_names ids;
+	const char *id;
+	u32 pid;
+
+	cursor__read(&from, &pid);
+	id = cursor__string(&from) ?: "";
+	cgroup = *id ? xstrdup(id) : read_cgroup_of(pid);
+	if (!container__is_findable(cgroup))
+		return false;
+	cgroup_names__init(&ids, cgroup);
+	memcpy(identity.id, ids.container_id, sizeof(identity.id));
+	log = container__find("", cgroup, &identity.names);
+	reply->fd = log ? open(log, O_PATH | O_CLOEXEC) : -1;
+	buffer__add(&reply->body, &identity, sizeof(identity));
+	return true;
+}
+
+/* The handle that goes back is lent to the next try, in case the log is deleted meanwhile. */
+static bool find_container(struct helper *h, const struct message *question, struct message *reply)
+{
+	struct message for_parser __cleanup(message__exit) = { READ_LOG, .fd = -1 };
+	struct message words __cleanup(message__exit) = { .fd = -1 };
+	struct cursor from = cursor__of(question->body.data, question->body.size);
+	struct container_names names = {};
+	struct container_request request;
+	char *log __free = NULL;
+	u64 nr_written;
+
+	cursor__read(&from, &request);
+	log = container__find("", cursor__string(&from), &names);
+	buffer__add(&reply->body, &names, sizeof(names));
+	if (!request.nr_queries)
+		return true;
+	reply->fd = log ? open(log, O_PATH | O_CLOEXEC) : -1;
+	/* The log that was lent may have been rotated away, so only its text can vouch for it. */
+	if (reply->fd < 0)
+		request.queries[0].streams = request.queries[1].streams = 0;
+	nr_written = min(request.queries->end.nr_written, LONGEST_DUMP);
+	buffer__add(&for_parser.body, &request, sizeof(request));
+	container_log__read(log, h->loans.nr ? h->loans.at->fd : reply->fd,
+			    min(LEAST_LOG_BYTES + LOG_BYTES_PER_BYTE * nr_written, LONGEST_DUMP),
+			    &for_parser.body);
+	if (for_parser.body.size > sizeof(request) && ask_parser(h, &for_parser, -1, &words))
+		buffer__add(&reply->body, words.body.data, words.body.size);
+	return true;
+}
+
 static void pass_on_loans(struct helper *h)
 {
 	vec__for_each(lent, &h->loans) {
@@ -171,12 +228,26 @@ static bool annotate(struct helper *h, const struct message *question, struct me
 	return ok;
 }
 
+static bool run_errand(struct helper *h, const struct message *question, struct message *reply)
+{
+	switch (question->type) {
+	case IDENTIFY:
+		return identify(h, question, reply);
+	case READ_TAIL:
+		return read_tail(h, question, reply);
+	case IDENTIFY_CONTAINER:
+		return identify_container(question, reply);
+	case FIND_CONTAINER:
+		return find_container(h, question, reply);
+	default:
+		return annotate(h, question, reply);
+	}
+}
+
 static void answer(struct helper *h, struct message *question)
 {
 	struct message reply __cleanup(message__exit) = { .fd = -1 };
-	bool ok = question->type == IDENTIFY  ? identify(h, question, &reply) :
-		  question->type == READ_TAIL ? read_tail(h, question, &reply) :
-						annotate(h, question, &reply);
+	bool ok = run_errand(h, question, &reply);
 
 	/* First, since closing a file may stall too, and this errand is to take the blame. */
 	vec__for_each(lent, &h->loans)

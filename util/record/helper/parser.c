@@ -137,10 +137,28 @@ static bool identify(int fd, struct buffer *to)
 	return true;
 }
 
+static bool read_log(const struct message *question, struct buffer *to)
+{
+	struct cursor from = cursor__of(question->body.data, question->body.size);
+	struct container_request request;
+
+	cursor__read(&from, &request);
+	for (u32 i = 0; i < request.nr_queries; i++) {
+		struct buffer words __buffer = {};
+		enum log_match match = container_log__extract(from, &request.queries[i], &words);
+		struct log_answer found = { match, request.queries[i].end.flags, words.size };
+
+		buffer__add(to, &found, sizeof(found));
+		buffer__add(to, words.data, words.size);
+	}
+	return true;
+}
+
 static void answer(struct parser *p, int channel, struct message *question)
 {
 	struct buffer reply __buffer = {};
 	bool ok = question->type == IDENTIFY ? identify(question->fd, &reply) :
+		  question->type == READ_LOG ? read_log(question, &reply) :
 					       annotate(p, question, &reply);
 
 	vec__for_each(lent, &p->loans)

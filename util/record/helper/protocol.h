@@ -7,8 +7,9 @@
 #ifndef SEGVMON_RECORD_HELPER_PROTOCOL_H
 #define SEGVMON_RECORD_HELPER_PROTOCOL_H
 
+#include "model/cgroup.h"
 #include "model/snapshot.h"
-#include "record/helper/condense.h"
+#include "record/helper/container-log.h"
 
 #define HELPER_ARGUMENT "--helper"
 #define HELPER_FD	3
@@ -22,6 +23,12 @@ enum errand_message {
 	LEND_CRASH_LOG, /* likewise, with its path */
 	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
 	READ_TAIL, /* struct tail_request and a path; the new flags, and the last words */
+	/* A pid, and the id if that is known; struct container_identity, with a handle on the log */
+	IDENTIFY_CONTAINER,
+	/* struct container_request and a cgroup; the names and READ_LOG's reply, with that handle */
+	FIND_CONTAINER,
+	/* Only to the sandbox: that request and a log; a struct log_answer and words for each query */
+	READ_LOG,
 	/* struct annotation_request and the paths of logs, with the crash in a file; annotations */
 	ANNOTATE,
 	CLOSE_FILES, /* only to the sandbox, and with no reply */
@@ -44,6 +51,22 @@ struct tail_request {
 	u64 ino, position, size;
 	u32 dev;
 	u64 since; /* UTC: a file that has not changed since then has none of its words; or 0 */
+};
+
+struct container_identity {
+	char id[CONTAINER_ID_SIZE];
+	struct container_names names;
+};
+
+struct container_request {
+	u32 nr_queries;
+	struct log_query queries[2];
+};
+
+struct log_answer {
+	enum log_match match;
+	u32 flags; /* enum last_words_flag */
+	u32 size; /* of the words */
 };
 
 struct annotation_request {

@@ -115,9 +115,10 @@ static void put_process(struct event_line *e)
 
 static void put_surroundings(struct event_line *e)
 {
+	const struct report_process *process = &e->report->process;
 	struct cgroup_names names;
 
-	cgroup_names__init(&names, e->report->process.cgroup);
+	cgroup_names__init(&names, process->cgroup);
 	begin(e, "host");
 	put_id(e, "name", e->report->host);
 	end(e, 1);
@@ -128,11 +129,26 @@ static void put_surroundings(struct event_line *e)
 	put_name(e, "name", cgroup_names__service(&names));
 	end(e, 1);
 	begin(e, "container");
-	put_id(e, "id", e->report->process.container_id);
+	put_id(e, "id", process->container_id);
+	put_name(e, "name", process->container_name);
 	end(e, 1);
+}
+
+static void put_kubernetes(struct event_line *e)
+{
+	const struct report_process *process = &e->report->process;
+
 	begin(e, "k8s");
 	begin(e, "pod");
-	put_id(e, "uid", e->report->process.pod_uid);
+	put_id(e, "uid", process->pod_uid);
+	put_name(e, "name", process->pod.name);
+	put_name(e, "hostname", process->hostname);
+	end(e, 1);
+	begin(e, "namespace");
+	put_id(e, "name", process->pod.namespace_name);
+	end(e, 1);
+	begin(e, "container");
+	put_id(e, "name", process->pod.name ? process->container_name : NULL);
 	end(e, 2);
 }
 
@@ -226,6 +242,7 @@ static void put_event(struct event_line *e)
 	put_id(e, "confidence", e->report->cause.confidence);
 	json__bool(e->out, "abridged", report__has_gap(report, "abridged"));
 	put_surroundings(e);
+	put_kubernetes(e);
 	put_process(e);
 	put_code(e);
 	begin(e, "exception");
