@@ -25,7 +25,7 @@ $(Q)for section in 1 5 7; do \
 	install -D -m 644 -t $(DESTDIR)$(datadir)/man/man$$section $(O)/man/*.$$section || exit; done
 $(Q)ln -sf segvmon.1 $(DESTDIR)$(datadir)/man/man1/perf-segvmon.1
 $(Q)install -D -m 644 packaging/segvmon.bash $(DESTDIR)$(datadir)/bash-completion/completions/segvmon
-$(Q)install -D -m 644 -t $(DESTDIR)$(datadir)/segvmon packaging/fleet/schema.sql packaging/fleet/alerts.yml
+$(Q)install -D -m 644 -t $(DESTDIR)$(datadir)/segvmon packaging/fleet/schema.sql packaging/fleet/alerts.yml packaging/kubernetes/segvmon.yaml
 $(Q)install packaging/fleet/ship-events $(DESTDIR)$(datadir)/segvmon
 $(Q)sed 's|@bindir@|$(bindir)|' packaging/segvmon.service.in | \
 	install -D -m 644 /dev/stdin $(DESTDIR)$(unitdir)/segvmon.service
