@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "model/lead.h"
+#include "render/scrub.h"
 #include "unit.h"
 
 TEST(a_lead_is_spelt_as_it_was_read)
@@ -52,11 +53,25 @@ TEST(what_is_no_lead_is_refused)
 	}
 }
 
+/* Generated code has neither a function nor a module to go by. */
+TEST(a_scrubbed_report_has_no_lead_and_no_guilty_address)
+{
+	struct report report = { .cause = { .kind = "buffer_overflow",
+					    .lead = "watch:0x7f3c2a10",
+					    .guilty = { true, "0x7f3c2b00" } } };
+
+	report__scrub(&report);
+	assert_null(report.cause.lead);
+	assert_string_equal(report.cause.guilty.function, NO_KNOWN_CODE);
+	report__exit(&report);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_lead_is_spelt_as_it_was_read),
 		cmocka_unit_test(what_is_no_lead_is_refused),
+		cmocka_unit_test(a_scrubbed_report_has_no_lead_and_no_guilty_address),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

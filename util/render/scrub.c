@@ -115,13 +115,19 @@ static void mark_frame(struct report *report __maybe_unused, struct frame *frame
 	frame->is_scrubbed = true;
 }
 
+/* After a smashed return, that address is eight bytes of whatever overwrote it. */
+static void hide_address(const char **function)
+{
+	if (*function && starts_with(*function, "0x"))
+		*function = NO_KNOWN_CODE;
+}
+
 void report__scrub(struct report *report)
 {
 	report__drop_private(report);
 	report__for_each_frame(report, mark_frame);
-	/* After a smashed return, that address is eight bytes of whatever overwrote it. */
-	if (report->function && starts_with(report->function, "0x"))
-		report->function = NO_KNOWN_CODE;
+	hide_address(&report->function);
+	hide_address(&report->cause.guilty.function);
 	report->cause.summary = strings__keep(&report->strings, summarize(report));
 	report->is_scrubbed = true;
 }
