@@ -63,7 +63,7 @@ test_rightful_writers_are_not_blamed() { watch_each is_only_shown counted_from_o
 test_a_race_and_its_look_alike() {
 	chase 0 "$BUGS" race
 	blames race
-	chase 0 "$BUGS" race_between_uses
+	record 139 --chase "watch:$(grep -oP 'damaged word, at \K\w+' err)" "$BUGS" race_between_uses
 	blames race_between_uses
 	chase 1 --runs 3 "$BUGS" never_tested
 	has out 'Last writer +clear_level'
