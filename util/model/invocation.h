@@ -11,6 +11,7 @@ enum language {
 	LANGUAGE_RUBY,
 	LANGUAGE_JAVA,
 	LANGUAGE_PHP,
+	LANGUAGE_JAVASCRIPT,
 };
 
 /* A string or a table in the target. */

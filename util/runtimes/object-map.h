@@ -41,6 +41,7 @@ enum link_flag {
 	LINK_SEARCHES = 1 << 2, /* it ends with the first place where one fits */
 	LINK_PER_ELEMENT = 1 << 3, /* it has no more places than its object has elements */
 	LINK_AFTER_ELEMENTS = 1 << 4, /* the size of those is added to its offset */
+	LINK_FROM_ROOTS = 1 << 5, /* its offset is in those, and not in its object */
 };
 
 struct shape_link {

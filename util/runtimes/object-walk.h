@@ -211,7 +211,8 @@ WALK_FUNCTION int object_walk__step(struct object_walk *walk)
 	parent = shape_at(walk, level->shape);
 	link = &parent->links[bounded(level->link, MAX_SHAPE_LINKS)];
 	elements = (__u64)parent->unit * level->length;
-	walk->slot = level->object + link->offset + (__s64)level->place * link->stride +
+	walk->slot = (link->flags & LINK_FROM_ROOTS ? ROOTS_ADDRESS : level->object) +
+		     link->offset + (__s64)level->place * link->stride +
 		     elements * !!(link->flags & LINK_AFTER_ELEMENTS);
 	walk->shape = link->first + level->nr_tried++;
 	if (!(link->flags & LINK_INSIDE) && link->count > GLANCE_WORDS)

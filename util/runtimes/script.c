@@ -2,15 +2,18 @@
 #include "runtimes/script.h"
 
 #include "base/buffer.h"
+#include "runtimes/frames.h"
 
 #define MAX_TEXT_SIZE	(64 * KiB)
 #define MAX_CHARACTER	0x10ffff
 #define REPLACEMENT	0xfffd
 #define ESCAPED_BYTES	0xdc00 /* plus a byte of a file's name that was no UTF-8 */
 #define FIRST_SURROGATE 0xd800
+#define LOW_SURROGATE	0xdc00U
+#define NR_SURROGATES	0x400U /* of each kind */
 #define LAST_SURROGATE	0xdfff
 
-const struct interpreter *const interpreters[] = { &python_interpreter, &php_interpreter,
+const struct interpreter *const interpreters[] = { &python_interpreter, &node_interpreter, &php_interpreter,
 						   &ruby_interpreter, &java_interpreter, NULL };
 
 static void put_character(struct buffer *to, u32 code)
@@ -30,6 +33,25 @@ static void put_character(struct buffer *to, u32 code)
 		buffer__putc(to, (char)(0x80 | (code >> 6 * more & 0x3f)));
 }
 
+char *script__to_utf8(struct cursor from, u32 width)
+{
+	struct buffer utf8 = {};
+
+	for (u32 code = 0; from.left && cursor__copy(&from, &code, width); code = 0) {
+		struct cursor rest = from;
+		u16 low;
+
+		if (width == sizeof(low) && code - FIRST_SURROGATE < NR_SURROGATES &&
+		    cursor__read(&rest, &low) && low - LOW_SURROGATE < NR_SURROGATES) {
+			code = 0x10000 + (code - FIRST_SURROGATE) * NR_SURROGATES + low -
+			       LOW_SURROGATE;
+			from = rest;
+		}
+		put_character(&utf8, code);
+	}
+	return buffer__take_string(&utf8);
+}
+
 /* Appends as much of its beginning as was copied. */
 static void read_text(struct buffer *to, const struct script_text *text, const struct memory *texts)
 {
@@ -42,16 +64,14 @@ static void read_text(struct buffer *to, const struct script_text *text, const s
 /* As UTF-8, for the caller to free; NULL unless it is all there. */
 static char *read_string(const struct script_text *text, const struct memory *texts)
 {
-	struct buffer raw __buffer = {}, utf8 __buffer = {};
-	struct cursor from;
+	struct buffer raw __buffer = {};
 
 	read_text(&raw, text, texts);
 	if (!raw.size || raw.size != text->size || !text->width || text->width > sizeof(u32))
 		return NULL;
-	from = cursor__of(raw.data, raw.size);
-	for (u32 code = 0; from.left && cursor__copy(&from, &code, text->width); code = 0)
-		put_character(&utf8, code);
-	return from.overrun ? NULL : xstrdup(buffer__string(&utf8));
+	return raw.size % text->width ?
+		       NULL :
+		       script__to_utf8(cursor__of(raw.data, raw.size), text->width);
 }
 
 void script__add_frame(struct script *script, struct script_frame frame)
@@ -126,7 +146,8 @@ struct frame script__as_frame(const struct script *script, const struct script_f
 
 static bool is_same_function(const struct script_frame *a, const struct script_frame *b)
 {
-	return a->first_line == b->first_line && !strcmp(a->function ?: "", b->function ?: "") &&
+	return (a->size ? a->start == b->start : a->first_line == b->first_line) &&
+	       !strcmp(a->function ?: "", b->function ?: "") &&
 	       !strcmp(a->file ?: "", b->file ?: "");
 }
 
@@ -147,6 +168,35 @@ bool script__begins_cycle(const struct script *script, const struct script_frame
 			return false;
 	}
 	return script__count_calls(script, frame) >= repeats;
+}
+
+/* The innermost frame may have no module because of a bad jump. */
+static bool is_generated(const struct interpreter *interpreter, const struct frame *frame)
+{
+	return interpreter->compiles && !frame->module && frame->found_by != FOUND_BY_REGISTERS;
+}
+
+struct stack interpreter__steady_callees(const struct interpreter *interpreter,
+					 const struct stack *native)
+{
+	struct stack steady = *native;
+	bool has_extension = false;
+
+	if (!interpreter || !interpreter->compiles)
+		return steady;
+	steady.frames.nr = 0;
+	vec__for_each(frame, &native->frames) {
+		if (is_generated(interpreter, frame) ||
+		    (has_extension && interpreter->owns(frame)) ||
+		    (interpreter->is_glue && interpreter->is_glue(frame))) {
+			steady.end = STACK_OUTERMOST;
+			break;
+		}
+		has_extension |= frame->module && !(frame->module->info.flags & MODULE_EXE) &&
+				 !frame__is_plumbing(frame);
+		steady.frames.nr++;
+	}
+	return steady;
 }
 
 struct placer {
@@ -219,7 +269,9 @@ void script__place(const struct script *script, struct stack *native, struct sta
 			add_run(&m, nr_outer);
 		while (m.next < nr && frame == last_resort)
 			add_run(&m, nr_outer);
-		frame->only_interprets = !is_top && m.next && script->interpreter->owns(frame);
+		frame->only_interprets = !is_top && m.next &&
+					 (script->interpreter->owns(frame) ||
+					  is_generated(script->interpreter, frame));
 	}
 	while (m.next < nr)
 		add_run(&m, 0);

@@ -25,6 +25,10 @@ struct script_source {
 	const struct pthread_layout *pthread;
 	struct walk_roots roots;
 	u32 version;
+	const struct snapshot *snapshot;
+	const struct memory *constants; /* its memory, and else what its binaries have there */
+	u64 tai;
+	bool has_faulted; /* at the instruction that the roots have */
 };
 
 /* A version is major << 8 | minor. */
@@ -32,12 +36,18 @@ struct interpreter {
 	enum language language;
 	const char *name, *title; /* for scripts, and for people */
 	u16 oldest, newest; /* the versions that are understood */
+	/* Or else, if they are no range: which are, what they are of, and their list for people. */
+	bool (*knows)(u32 version);
+	const char *engine, *known;
 	const char *loop; /* the native function that runs each entry */
 	/* These two return 0 if they cannot tell. A prerelease has UNSETTLED_VERSION added. */
 	u32 (*version_by_exports)(const struct exports *exports);
 	u32 (*version_by_path)(const char *path);
 	/* Whether a native frame is the interpreter's, and no extension's. */
 	bool (*owns)(const struct frame *frame);
+	/* It has a JIT. Then a frame is glue if another tier would have called by another way. */
+	bool compiles;
+	bool (*is_glue)(const struct frame *frame); /* or NULL */
 	/* Whether a source file comes with the interpreter. */
 	bool (*is_library)(const char *file);
 	/* Adds the shapes of every version that it understands. */
@@ -52,7 +62,7 @@ struct interpreter {
 
 #define UNSETTLED_VERSION (1U << 16)
 
-extern const struct interpreter python_interpreter, php_interpreter, ruby_interpreter,
+extern const struct interpreter python_interpreter, node_interpreter, php_interpreter, ruby_interpreter,
 	java_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
@@ -65,7 +75,11 @@ const struct interpreter *interpreter__find(const char *name);
 struct script_frame {
 	char *function, *file; /* each may be NULL */
 	u32 line, first_line; /* 0 if unknown */
+	/* In characters, if the language counts so: its function's text, and 1 + its place in that.
+	 */
+	u32 start, size, offset;
 	bool is_library;
+	bool is_anonymous; /* so only its text tells it from others in its file */
 	/* It is the outermost of a run, which one native frame has. */
 	bool ends_run;
 	u64 anchor; /* then an address in that frame, or 0 */
@@ -89,6 +103,8 @@ void script__add(struct script *script, const struct invocation *invocation,
 		 const struct memory *texts);
 /* Adds a frame that is already decoded, and takes over its strings. */
 void script__add_frame(struct script *script, struct script_frame frame);
+/* A string whose characters are @width bytes each, or UTF-16, as UTF-8. For the caller to free. */
+char *script__to_utf8(struct cursor from, u32 width);
 void script__exit(struct script *script);
 
 /* The first frame outside the language's library; else the first; else NULL. */
@@ -101,6 +117,10 @@ size_t script__count_calls(const struct script *script, const struct script_fram
 bool script__begins_cycle(const struct script *script, const struct script_frame *frame,
 			  size_t repeats);
 
+/* The first frames of @native, which are the same whichever tier of a JIT has called them. Takes
+ * NULL. */
+struct stack interpreter__steady_callees(const struct interpreter *interpreter,
+					 const struct stack *native);
 /* Fills @placed with its frames, which point into it. Each says where in @native it belongs. */
 void script__place(const struct script *script, struct stack *native, struct stack *placed);
 

@@ -117,12 +117,26 @@ static struct stack without_supplements(const struct stack *whole)
 	return stack;
 }
 
+/* Where a JIT's runtime has failed by itself, its functions are all that tells its bugs apart. */
+static void take_runtime_as_own(const struct interpreter *interpreter, struct stack *stack)
+{
+	if (!interpreter || !interpreter->compiles || stack__own_frame(stack))
+		return;
+	vec__for_each(frame, &stack->frames) {
+		if (!frame->role && interpreter->owns(frame))
+			frame->role = ROLE_LIBRARY;
+	}
+}
+
 static u64 hash_stack(const struct analysis *analysis, const struct stack *whole)
 {
-	struct stack stack = without_supplements(whole);
-	u64 hash = hash_functions(&stack, stack.end != STACK_OUTERMOST &&
-						  snapshot__lost_evidence(&analysis->snapshot));
+	struct stack steady = interpreter__steady_callees(analysis->scripts.interpreter, whole);
+	struct stack stack = without_supplements(&steady);
+	u64 hash;
 
+	take_runtime_as_own(analysis->scripts.interpreter, &stack);
+	hash = hash_functions(&stack, stack.end != STACK_OUTERMOST &&
+					      snapshot__lost_evidence(&analysis->snapshot));
 	vec__exit(&stack.frames);
 	return hash;
 }
@@ -173,10 +187,10 @@ static u64 hash_extension(const struct stack *stack)
 }
 
 /* The functions that recur; or else the first few outside its library, each once. 0 if unnamed. */
-static u64 hash_script(const struct script *script, bool has_overflowed)
+static u64 hash_script(const struct script *script, int nr_wanted, bool has_overflowed)
 {
 	const struct script_frame *first = script__own_frame(script);
-	u64 cycle = 0, hash = 0;
+	u64 cycle = 0, hash = first && first->is_anonymous ? first->size : 0;
 	int used = 0;
 
 	if (!first || !first->function)
@@ -187,7 +201,7 @@ static u64 hash_script(const struct script *script, bool has_overflowed)
 
 		if (has_overflowed && script__begins_cycle(script, frame, CYCLE_REPEATS))
 			cycle += name;
-		if (frame->is_library == first->is_library && used < FINGERPRINT_FRAMES &&
+		if (frame->is_library == first->is_library && used < nr_wanted &&
 		    script__begins_cycle(script, frame, 1)) {
 			hash = hash_mix(hash, name);
 			used++;
@@ -196,16 +210,39 @@ static u64 hash_script(const struct script *script, bool has_overflowed)
 	return cycle ?: hash;
 }
 
+/* 0 if the native frames alone are to tell. */
+static u64 hash_scripted(const struct analysis *analysis, bool has_overflowed)
+{
+	const struct script *script = analysis__script(analysis);
+	struct stack callees = interpreter__steady_callees(script->interpreter, &analysis->stack);
+	bool has_extension = stack__own_frame(&callees), may_lack_inlined;
+	u64 hash;
+
+	if (!script->frames.nr)
+		return 0;
+	/*
+	 * What a runtime writes leaves out the calls that its JIT has inlined. So a caller counts
+	 * only where it must: if the method that it called is a library's, such as that of an FFI.
+	 */
+	may_lack_inlined = script->interpreter->writer && script->interpreter->compiles;
+	if (may_lack_inlined && has_extension && !has_overflowed && !script->frames.at->is_library)
+		return 0;
+	hash = hash_script(script, may_lack_inlined ? 1 : FINGERPRINT_FRAMES, has_overflowed);
+	if (!hash || has_overflowed)
+		return hash;
+	if (!has_extension && script->interpreter->compiles && !may_lack_inlined)
+		return hash_mix(hash, hash_stack(analysis, &callees));
+	return hash_mix(hash, hash_extension(&callees));
+}
+
 /* A watchdog is the same in every hang, so where the victim was must tell them apart. */
 static u64 hash_place(const struct analysis *analysis, const struct report *report)
 {
 	enum cause_id cause = analysis->diagnosis.symptom.id;
-	u64 hash = hash_script(analysis__script(analysis), cause == CAUSE_stack_overflow);
+	u64 hash = hash_scripted(analysis, cause == CAUSE_stack_overflow);
 
 	if (hash && cause != CAUSE_out_of_memory && !(cause == CAUSE_hang && report->deadlock.nr))
-		return cause == CAUSE_stack_overflow ?
-			       hash :
-			       hash_mix(hash, hash_extension(&analysis->stack));
+		return hash;
 	switch (cause) {
 	case CAUSE_out_of_memory:
 		return 1;

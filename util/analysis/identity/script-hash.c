@@ -15,7 +15,9 @@ u64 hash_script(u64 hash, const struct script *script)
 
 	if (!first)
 		return hash;
-	hash = hash_mix(hash, first->line ? first->line - first->first_line : 0);
+	hash = hash_mix(hash, first->size ? first->offset :
+			      first->line ? first->line - first->first_line :
+					    0);
 	for (const struct script_frame *frame = first;
 	     frame <= vec__last(&script->frames) && used < SIGNATURE_FRAMES; frame++) {
 		if (frame->is_library && !first->is_library)

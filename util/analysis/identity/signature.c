@@ -250,6 +250,7 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 		    const struct script *script)
 {
 	u64 hash = hash_string(0, cause__signature_kind(cause->id)), cycle;
+	struct stack sender = interpreter__steady_callees(script->interpreter, culprit_stack);
 
 	if (is_of_program(f, cause))
 		hash = hash_string(hash, program_of(f->snapshot));
@@ -269,7 +270,7 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 		return hash;
 	case CAUSE_sent:
 		hash = cause->culprit.tid == f->thread->tid ? hash_script(hash, script) : hash;
-		return hash_stack(hash_mix(hash, f->signal->signo), culprit_stack, 1);
+		return hash_stack(hash_mix(hash, f->signal->signo), &sender, 1);
 	case CAUSE_stack_overflow:
 		hash = hash_script_cycle(hash, script);
 		cycle = hash_cycle(f->stack);
@@ -285,17 +286,20 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 /* The same from the stack alone, which is all that a crash is sure to have in common with others.
  */
 static struct telling_part plain_part(const struct view *view, const struct delivery *signal,
-				      const struct stack *stack)
+				      const struct stack *stack, const struct script *script)
 {
+	struct telling_part part = { steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+
 	if (delivery__may_give_up(signal))
-		return part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
-	return (struct telling_part){ steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+		part = part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
+	part.stack = interpreter__steady_callees(script->interpreter, &part.stack);
+	return part;
 }
 
 static void list_prefixes(struct signature *signature, const struct facts *f,
 			  const struct script *script)
 {
-	struct telling_part part = plain_part(&f->view, f->signal, f->stack);
+	struct telling_part part = plain_part(&f->view, f->signal, f->stack, script);
 	u64 hash = hash_script(hash_string(f->signal->signo, program_of(f->snapshot)), script);
 	size_t nr = 0;
 
@@ -402,6 +406,7 @@ void signature__init(struct signature *signature, const struct facts *f,
 	const struct script *script = scripts__for_signature(scripts, f->thread);
 	struct telling_part part = telling_part(f, cause->id);
 
+	part.stack = interpreter__steady_callees(script->interpreter, &part.stack);
 	*signature = (struct signature){ hash_all(f, cause, &part, culprit_stack, script) };
 	signature->is_unsure =
 		needs_missing_binary(f, cause, &part, culprit_stack) ||
@@ -419,7 +424,7 @@ u64 site__of(const struct view *view, const struct delivery *signal, const struc
 {
 	u64 hash = hash_string(signal->signo, view->snapshot->process.exe),
 	    cycle = hash_cycle(stack);
-	struct telling_part part = plain_part(view, signal, stack);
+	struct telling_part part = plain_part(view, signal, stack, script);
 
 	if (cycle && signal->trap.kind && magnitude(signal->trap.address - signal->sp) < NULL_REACH)
 		return hash_mix(hash_script_cycle(hash, script), cycle);

@@ -116,7 +116,7 @@ void scripts__init(struct scripts *scripts, const struct view *view, const struc
 
 	while (*at && !has_sign_of(*at, view->snapshot, stack))
 		at++;
-	*scripts = (struct scripts){ view->snapshot, *at, .crashed = stack };
+	*scripts = (struct scripts){ view->snapshot, *at, .crashed = stack, *view };
 	if (!*at)
 		return;
 	if (!(*at)->writer)
@@ -130,6 +130,26 @@ void scripts__exit(struct scripts *scripts)
 	for (size_t i = 0; scripts->of_threads && i < scripts->snapshot->threads.nr; i++)
 		script__exit(&scripts->of_threads[i]);
 	free(scripts->of_threads);
+}
+
+static size_t read_constant(void *view, u64 address, void *to, size_t size)
+{
+	return view__read_constant(view, address, to, size);
+}
+
+static void read_objects(struct script *script, const struct scripts *scripts,
+			 const struct thread *thread)
+{
+	const struct snapshot *snapshot = scripts->snapshot;
+	struct view view = scripts->view;
+	struct memory constants = { .fetch = read_constant, &view };
+
+	scripts->interpreter->read(
+		script,
+		&(struct script_source){
+			&snapshot->space.memory, &snapshot->host.arch->pthread,
+			walk_roots__of(snapshot, thread), scripts->version, snapshot, &constants,
+			view.tai, thread->deliveries.nr && thread->deliveries.at->trap.kind });
 }
 
 const struct script *scripts__of(const struct scripts *scripts, const struct thread *thread)
@@ -153,10 +173,7 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 			script__add(script, &found->invocation, &snapshot->space.memory);
 	}
 	if (!snapshot->invocations.nr)
-		scripts->interpreter->read(
-			script, &(struct script_source){
-					&snapshot->space.memory, &snapshot->host.arch->pthread,
-					walk_roots__of(snapshot, thread), scripts->version });
+		read_objects(script, scripts, thread);
 	return script;
 }
 

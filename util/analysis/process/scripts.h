@@ -15,6 +15,7 @@ struct scripts {
 	u32 version; /* 0 if unknown */
 	struct script *of_threads; /* in their order; NULL if the version is not understood */
 	const struct stack *crashed;
+	struct view view;
 };
 
 /* @stack is the crashed thread's. */
@@ -28,6 +29,8 @@ const struct script *scripts__for_signature(const struct scripts *scripts,
 
 static inline bool scripts__version_is_known(const struct scripts *scripts)
 {
+	if (scripts->interpreter->knows)
+		return scripts->interpreter->knows(scripts->version);
 	return scripts->version >= scripts->interpreter->oldest &&
 	       scripts->version <= scripts->interpreter->newest;
 }

@@ -70,14 +70,16 @@ static const char *const sentences[NR_GAP_CODES] = {
 static void add_unknown_version(struct strings *to, const struct interpreter *interpreter,
 				u64 version)
 {
-	struct text which = textf("%s%llu.%llu",
+	struct text which = textf("%s%s%llu.%llu",
 				  version & UNSETTLED_VERSION ? "a prerelease of " : "",
-				  version >> 8 & 0xff, version & 0xff);
+				  interpreter->engine ?: "", version >> 8 & 0xff, version & 0xff);
+	struct text range = textf("%u.%u to %u.%u", interpreter->oldest >> 8,
+				  interpreter->oldest & 0xff, interpreter->newest >> 8,
+				  interpreter->newest & 0xff);
 
-	strings__add(to, "No %s frames: the interpreter is %s, and segvmon knows %u.%u to %u.%u.",
+	strings__add(to, "No %s frames: the interpreter is %s, and segvmon knows %s.",
 		     interpreter->title, version ? which.s : "of an unknown version",
-		     interpreter->oldest >> 8, interpreter->oldest & 0xff, interpreter->newest >> 8,
-		     interpreter->newest & 0xff);
+		     interpreter->known ?: range.s);
 }
 
 static void add_missing_frames(struct strings *to, const struct interpreter *interpreter,

@@ -78,6 +78,7 @@ const struct interpreter java_interpreter = {
 	.title = "Java",
 	.loop = "JavaCalls::call_helper",
 	.owns = owns,
+	.compiles = true,
 	.is_library = is_library,
 	.writer = &hs_err,
 };
