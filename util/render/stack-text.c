@@ -192,12 +192,13 @@ static void put_plumbing(struct page *page, const struct frame *frames, size_t n
 	page__newline(page);
 }
 
-static size_t width_of_names(const struct page *page, const struct stack *stack, bool folds)
+static size_t width_of_names(const struct page *page, const struct stack *stack, bool folds,
+			     bool keeps_first)
 {
 	size_t width = 0;
 
 	for (size_t at = 0; at < stack->frames.nr; at++) {
-		size_t nr_folded = folds && at ? count_plumbing(stack, at) : 0;
+		size_t nr_folded = folds && (at || !keeps_first) ? count_plumbing(stack, at) : 0;
 		char *name __free = frame__label(&stack->frames.at[at]);
 
 		if (nr_folded)
@@ -219,7 +220,7 @@ static void put_frames(struct page *page, const struct stack *stack,
 {
 	const char *instruction = notes->instruction;
 	bool folds = !page->verbose && stack__own_frame(stack);
-	size_t width = width_of_names(page, stack, folds), lines = 0, at = 0;
+	size_t width = width_of_names(page, stack, folds, instruction), lines = 0, at = 0;
 
 	while (at < stack->frames.nr && (page->verbose || lines < MAX_LINES)) {
 		size_t rounds, period = page->verbose ? 0 : find_cycle(stack, at, &rounds);

@@ -38,7 +38,8 @@ static void add_word(const struct sketch *s, struct report_heap_block *block, u6
 	struct report_word word = { address, size, .is_marked = is_marked(s, address, size) };
 
 	word.value.known = memory__read(s->f->memory, address, &word.value.value, size) == size;
-	vec__push(&block->words, word);
+	if (word.value.known || word.is_marked)
+		vec__push(&block->words, word);
 }
 
 static struct report_heap_block *add_block(const struct sketch *s, u64 address, u64 size,
@@ -49,7 +50,8 @@ static struct report_heap_block *add_block(const struct sketch *s, u64 address, 
 	u64 shown = size ?: EDGE, next = 0;
 	u64 last_edge = round_up(shown - min(shown, EDGE), WORD_SIZE);
 	u64 at_mark = s->mark - address < shown ? (s->mark - address) & -WORD_SIZE : 0;
-	const u64 starts[] = { 0, min(at_mark, last_edge), last_edge };
+	u64 middle = shown <= 3 * EDGE ? EDGE : at_mark; /* a short one is shown whole */
+	const u64 starts[] = { 0, min(middle, last_edge), last_edge };
 
 	if (s->has_headers)
 		add_word(s, block, address - WORD_SIZE, WORD_SIZE);

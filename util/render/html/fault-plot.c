@@ -14,10 +14,11 @@
 #define NEAR		(1 * MiB) /* faults in no known mapping share a lane if they are this close */
 #define LEFT		2.0 /* percent */
 #define RIGHT		97.0
-#define MARGIN		16 /* these four are in pixels */
+#define MARGIN		16 /* these five are in pixels */
 #define LABEL_ROOM	14
 #define HEIGHT_OF_FAULT 5
 #define MAX_RISE	96
+#define MAX_IDLE_RISE	32 /* of a lane that does not bear on the crash */
 #define NR_TICKS	5
 
 struct plot {
@@ -81,13 +82,16 @@ static bool is_in_lane(const struct lane *lane, const struct report_change *chan
 static struct lane lane_at(const struct plot *p, size_t first)
 {
 	struct lane lane = { p->faults.at + first, 1, .top = MARGIN };
+	size_t max_rise = MAX_IDLE_RISE;
 
 	while (first + lane.nr < p->faults.nr &&
 	       share_lane(lane.faults[lane.nr - 1], lane.faults[lane.nr]))
 		lane.nr++;
 	lane.high = lane.faults[0]->fault.address;
 	lane.low = lane.faults[lane.nr - 1]->fault.address;
-	lane.rise = lane.high > lane.low ? (int)min(lane.nr * HEIGHT_OF_FAULT, MAX_RISE) : 0;
+	for (size_t i = 0; i < lane.nr; i++)
+		max_rise = lane.faults[i]->relevance ? MAX_RISE : max_rise;
+	lane.rise = lane.high > lane.low ? (int)min(lane.nr * HEIGHT_OF_FAULT, max_rise) : 0;
 	vec__for_each(change, &p->report->changes) {
 		if (change->is_blamed && is_in_lane(&lane, change))
 			lane.top = MARGIN + LABEL_ROOM;

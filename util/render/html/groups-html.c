@@ -38,7 +38,7 @@ static void put_chart(const struct table *t, const struct group *group)
 				       height, counts[i], date_text(t->first + i * step).s);
 	}
 	buffer__puts(t->out, "</svg>");
-	if (t->last > t->first)
+	if (t->last > t->first && most > 1)
 		html__element(t->out, "div class=faint", "at most %llu in %s", most,
 			      duration_text(step).s);
 }

@@ -11,7 +11,7 @@ static struct text word_text(const struct report_word *word)
 	size_t size = min(word->size, WORD_SIZE), length = 0;
 
 	if (!word->value.known)
-		return textf("?");
+		return textf("no value");
 	memcpy(bytes, &word->value.value, size);
 	while (bytes[length] >= ' ' && bytes[length] <= '~')
 		length++;
@@ -32,6 +32,12 @@ static void put_word(struct buffer *out, const struct report_heap_block *block,
 	buffer__puts(out, "</code>");
 }
 
+static void put_gap(struct buffer *out, u64 start, u64 end)
+{
+	if (start < end)
+		html__element(out, "code class=faint", "... %s ...", size_text(end - start).s);
+}
+
 static void put_block(struct buffer *out, const struct report_heap_block *block)
 {
 	u64 next = block->address;
@@ -44,12 +50,11 @@ static void put_block(struct buffer *out, const struct report_heap_block *block)
 		      block->state ? ", " : "", block->state ?: "");
 	buffer__printf(out, "<code>0x%llx</code></div><div class=block>", block->address);
 	vec__for_each(word, &block->words) {
-		if (word->address > next)
-			html__element(out, "code class=faint", "... %s ...",
-				      size_text(word->address - next).s);
+		put_gap(out, next, word->address);
 		put_word(out, block, word);
 		next = word->address + word->size;
 	}
+	put_gap(out, next, block->address + block->size);
 	buffer__puts(out, "</div></div>\n");
 }
 
@@ -60,6 +65,7 @@ void report__draw_heap(struct buffer *out, const struct report *report)
 		put_block(out, block);
 	buffer__puts(out, "<figcaption>");
 	html__element(out, "span class=marked", "%s", report->heap_mark ?: "?");
-	buffer__puts(out, "Addresses rise downwards, 8 bytes to a word. A ? was not copied."
+	buffer__puts(out, "Addresses rise downwards, 8 bytes to a word. The block in question has "
+			  "a heavy frame."
 			  "</figcaption></figure>\n");
 }
