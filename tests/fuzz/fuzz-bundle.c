@@ -7,6 +7,8 @@
 #include "read/crash-events.h"
 #include "record/assembly/site-limit.h"
 #include "render/export/core.h"
+#include "render/export/minidump.h"
+#include "render/html/report-html.h"
 #include "render/report-text.h"
 #include "render/scrub.h"
 
@@ -29,11 +31,13 @@ static void write_out(struct analysis *analysis, bool verbose)
 		snapshot__location(&analysis->snapshot);
 	analysis__explain(analysis, &streamed);
 	export_core(&page.text, analysis);
+	export_minidump(&page.text, analysis);
 	page.text.size = 0;
 	report__build(&report, analysis,
-		      &(struct report_options){ REPORT_WITH_MAPPINGS, .formats = &formats });
+		      &(struct report_options){ REPORT_WITH_FIGURES, .formats = &formats });
 	report__to_json(&page.text, &report, true);
 	report__to_text(&page, &report, false);
+	report__to_html(&page.text, &report, verbose, false);
 	report__scrub(&report);
 	report__to_text(&page, &report, false);
 	check_output(&page.text);

@@ -11,7 +11,7 @@
 static void write_out(const struct buffer *data, bool scrub)
 {
 	static const enum rendering_kind kinds[] = { RENDER_TEXT, RENDER_JSON, RENDER_EVENT,
-						     RENDER_JOURNAL };
+						     RENDER_JOURNAL, RENDER_HTML };
 	struct crash_request request = { DEPTH_RENDERING, .scrub = scrub, .version = FORMAT_VERSION,
 					 .size = data->size };
 	struct cursor from = cursor__of(data->data, data->size);

@@ -64,7 +64,8 @@ test_copies_of_the_environment() {
 		TOKEN=$token record 139 -- "$KEEPER" copy
 		the_crash '.cause.expression == "login->session"'
 		segvmon export --to=core -o core 2>/dev/null
-		! grep -aqF -e "$token" core || fail "the core has $token"
+		segvmon export --to=minidump -o minidump
+		! grep -aqF -e "$token" core minidump || fail "the core or the minidump has $token"
 	done
 }
 
