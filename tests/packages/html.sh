@@ -41,8 +41,8 @@ test_an_unmap_in_a_program_that_writes_html() {
 
 # Its screenshot, cut to size, is the README's.
 test_the_example_of_an_unmap() {
-	gcc -g -pthread "$TOP/examples/unmapped.c" -o unmapped
-	record 139 -- ./unmapped
+	gcc -g -pthread "$TOP/examples/evicted.c" -o evicted
+	record 139 -- ./evicted
 	segvmon export --to=html -o example.html
 	reads_well example '.text | contains("munmap by evictor") and contains("return table[row].price;")'
 }

@@ -26,6 +26,9 @@ create_environment() {
 	touch "$1/.complete"
 }
 
+# is_deadlocked PID: leaves the recording in ./snapshot.
+is_deadlocked() { segvmon snapshot -p "$1" -o snapshot >/dev/null 2>&1 && segvmon report snapshot | grep -c Deadlock >/dev/null; }
+
 # A plain skip would end only the command substitution, and the test would then fail.
 skip_from_subshell() {
 	echo "$*" >"$HOME/.skipped"

@@ -101,8 +101,8 @@ scrubbed_outputs() {
 		# shellcheck disable=SC2086 # several options
 		for how in '' -v --json --group '--group --json' --fail-on-crash; do segvmon report --scrub $how $input || true; done
 		segvmon export --to=events -o - $input
-		segvmon export --to=html --scrub --group -v -o - $input
 	done
+	segvmon export --to=html --scrub --group -v -o - whole
 	segvmon report -v public.bundle
 }
 

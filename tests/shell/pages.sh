@@ -67,7 +67,8 @@ test_figures_source_and_a_programs_text() {
 	same "$(stat -c %a crash.html)" 600
 	lacks bugs.html '<figure|<pre|0x[0-9a-f]{8}|orders|src=(argument|value|source)'
 	segvmon export --to=bundle -o bundle 2>/dev/null
-	diff <(page bundle) <(page)
+	# But for the byte that is no UTF-8, which a bundle has replaced.
+	diff <(page bundle | grep -v alert) <(page | grep -v alert)
 }
 
 test_what_is_refused() {

@@ -92,6 +92,7 @@ static const char style_sheet[] =
 	"td p{margin:.1rem 0}\n"
 	"td .faint,.span{font-size:13px;font-weight:400}\n"
 	".span{display:flex;justify-content:space-between;gap:1rem}\n"
+	".span span+span{text-align:right}\n"
 	".bar{fill:var(--read)}\n"
 	"@media (max-width:46rem){body{padding:.8rem}\n"
 	"h1,h2{font-size:1.05rem}\n"
