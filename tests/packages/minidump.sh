@@ -9,8 +9,9 @@
 need_breakpad() {
 	local tools=$BUILD/npm/node_modules/minidump/bin/linux-x64
 
-	need npm lldb
+	need lldb
 	[ "$(uname -m)" = x86_64 ] || skip "npm has Breakpad's tools for x86-64 only"
+	command -v npm >/dev/null || PATH=$(from_conda nodejs)/bin:$PATH
 	mkdir -p "$BUILD/npm"
 	{
 		flock 9
@@ -42,8 +43,8 @@ by_breakpad() {
 }
 
 by_lldb() {
-	lldb --batch --core dump "$1" -o 'thread backtrace all' 2>lldb.log >lldb
-	sed -En 's/^. thread #.*/thread/p; s/^ +(\* )?frame #[0-9]+: (0x[0-9a-f]+).*/\2/p' lldb | as_lists
+	lldb --batch --core dump "$1" -o 'thread backtrace all' 2>lldb.log >backtraces
+	sed -En 's/^. thread #.*/thread/p; s/^ +(\* )?frame #[0-9]+: (0x[0-9a-f]+).*/\2/p' backtraces | as_lists
 }
 
 # agree PROGRAM REPORT-ARGS...: in all of each stack, or its first $DEPTH frames. Breakpad finds
@@ -76,7 +77,7 @@ test_a_recording() {
 	agree program segvmon.data
 	has breakpad 'Crash reason: +SIGSEGV /SEGV_MAPERR'
 	has breakpad "Crash address: $(segvmon report --json | jq -r .address)\$"
-	has lldb 'stop reason = signal SIGSEGV'
+	has backtraces 'stop reason = signal SIGSEGV'
 	run_recipe export-minidump >shown 2>/dev/null
 	has shown 'program!main \[null.c'
 }

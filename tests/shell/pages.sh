@@ -58,8 +58,8 @@ test_figures_source_and_a_programs_text() {
 	has lane 'munmap by'
 
 	page --crash 2 >page.html
-	part heap <page.html >heap
-	has heap 'req.*path.*: 24 bytes 0x[0-9a-f]+ header 0x21 "/api/v2/" "orders/r" "ecent/10"'
+	part heap <page.html >blocks
+	has blocks 'req.*path.*: 24 bytes 0x[0-9a-f]+ header 0x21 "/api/v2/" "orders/r" "ecent/10"'
 	has page.html 'class="header marked"[^>]*>header 0<'
 	same "$(grep -o '<code class="[a-z]* marked' page.html | wc -l)" 1
 
