@@ -46,10 +46,12 @@ seed_corpus() {
 	esac
 }
 
-run_case() {
-	local length=(-runs=20000 -max_total_time=30)
+# A count and not a time, so that a busy machine tries the same inputs. Each takes a few seconds.
+declare -A runs=([fuzz-bundle]=800 [fuzz-core]=1000 [fuzz-file]=3000 [fuzz-options]=20000 [fuzz-stored-report]=3000)
 
-	[ "$1" != fuzz-core ] || length[0]=-runs=2000
+run_case() {
+	local length=("-runs=${runs[$1]:-6000}")
+
 	[ -z "${FUZZ_SECONDS:-}" ] || length=("-max_total_time=$FUZZ_SECONDS")
 	mkdir corpus
 	(cd corpus && seed_corpus "$1")
