@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The tables that a runtime keeps in its program: Go's functions and CPython's lines. */
+/* What a runtime keeps or writes: Go's functions, CPython's lines, and Ruby's and Java's stacks. */
 #include "fuzz.h"
 #include "runtimes/go/table.h"
 #include "runtimes/python/layout.h"
 #include "runtimes/python/lines.h"
+#include "runtimes/written-stack.h"
 
 static void read_go_table(struct cursor bytes)
 {
@@ -37,9 +38,40 @@ static void read_python_lines(struct cursor bytes)
 	}
 }
 
+/* A record may have any text in place of an excerpt. */
+static void parse_stack(const char *text, const struct snapshot *snapshot)
+{
+	const struct stack native = { { &(struct frame){ .sp = 0x1000, .function = "rb_bug" },
+					1 } };
+
+	for (const struct interpreter *const *at = interpreters; *at; at++) {
+		struct script script __cleanup(script__exit) = { *at };
+
+		if ((*at)->writer)
+			(*at)->writer->parse(&script, text, snapshot, &native);
+	}
+}
+
+static void read_written_stacks(struct cursor bytes)
+{
+	char *text __free = xstrndup((const char *)bytes.at, bytes.left);
+	struct snapshot snapshot = { .process.ns_pid = 7,
+				     .context = { .cwd = text, .arguments = bytes },
+				     .last_words.text = text };
+	struct buffer excerpt __buffer = {}, paths __buffer = {};
+
+	snapshot.space.modules.list.at = &(struct module){ .path = "libjvm.so" };
+	snapshot.space.modules.list.nr = 1;
+	written_stack__name_logs(&snapshot, &paths);
+	written_stack__excerpt(text, &excerpt);
+	parse_stack(buffer__string(&excerpt), &snapshot);
+	parse_stack(text, &snapshot);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	read_go_table(cursor__of(data, size));
 	read_python_lines(cursor__of(data, size));
+	read_written_stacks(cursor__of(data, size));
 	return 0;
 }

@@ -23,7 +23,7 @@ judge_ruby() {
 
 	record_cases "$run" callback blocks thread enumerator deep
 	frames_are_right 5
-	is_merged 1 read_field crash call_back callback
+	is_merged 1 read_field crash call_back '<main>'
 	record_cases "$run" foreign_thread after_child
 	crashes 'map([.script_frames[1].function, any(.gap_codes[]; . == "script_frames_missing")]) ==
 		[[null, false], ["crash", false], [null, true]]'
@@ -113,11 +113,13 @@ test_ruby_in_the_journal() {
 		        journal.write(data)
 	EOF
 	chmod +x journalctl
+	# shellcheck disable=SC2016 # for Ruby
+	echo '3000.times { |nr| $LOADED_FEATURES << "/srv/app/vendor/as/many/as/in/a/large/application/#{nr}.rb" }' >features.rb
 	need_root
 	# shellcheck disable=SC2016 # for the inner shell
 	unshare --mount sh -c 'mount -t tmpfs none /run && mkdir -p /run/systemd/journal && : >/run/systemd/journal/stdout &&
 		mount --bind journalctl /usr/bin/journalctl && exec "$@"' - \
-		"$SEGVMON" record -- python3 service.py ruby -rnet/http -rrdoc/rdoc -ryaml -rjson -rirb "$programs/cases.rb" blocks
+		"$SEGVMON" record -- python3 service.py ruby -r./features "$programs/cases.rb" blocks
 	[ "$(wc -c <journal)" -gt 65536 ] || fail "the report is too short to show anything"
 	frames_are_right 1
 	holds '.[0].last_words_source == "journal"' <crashes.json

@@ -7,6 +7,8 @@ function note_stack() {
     $calls = debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS);
     $lines = '';
     foreach ($calls as $i => $call) {
+        if (!isset($calls[$i + 1]) && !isset($call['line']))
+            break;
         $caller = $calls[$i + 1] ?? ['function' => '{main}'];
         $class = ($caller['class'] ?? 'FFI') != 'FFI' ? strtok($caller['class'], "\0") . '::' : '';
         $name = preg_replace('/^\{closure:.*/s', '{closure}', $caller['function']);

@@ -24,14 +24,12 @@ class Store
     end
   end
 
-  define_method(:"größe:1:in `x'") { crash }
+  define_method(:größe) { crash }
 end
 
 def blocks
   Store.new.load_record do
-    raise 'handled'
-  rescue RuntimeError
-    Store.new.send(:"größe:1:in `x'")
+    Store.new.größe
   end
 end
 

@@ -124,10 +124,11 @@ static char *read_method(const char *line)
 	return start < end && memchr(start, '.', end - start) ? xstrndup(start, end - start) : NULL;
 }
 
-/* Java's own traces leave these out, and their names differ from run to run. */
+/* Java's own traces leave these out, and most have names that differ from run to run. */
 static bool is_hidden(const char *method)
 {
 	return contains_any(method, LIST("$$Lambda", "+0x", "/0x")) ||
+	       !strcmp(method, "java.lang.Thread.runWith") ||
 	       (starts_with(method, "java.lang.invoke.") &&
 		contains_any(method, LIST("LambdaForm$", "$Holder.")));
 }

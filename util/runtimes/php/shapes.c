@@ -128,15 +128,15 @@ static void describe_layouts(struct shape *s)
 	for (size_t i = 0; i < ARRAY_SIZE(layouts); i++) {
 		short current = (short)layouts[i].current_frame,
 		      file = (short)layouts[i].function_file;
-		short page_size = (short)(current - WORD);
 
 		if (current > last.current_frame)
-			s[CURRENT_FRAME + nr_current++] = (struct shape){
-				{ { ~0ULL, 4 * KiB, MAX_FRAME_PAGE, { page_size }, 1 } },
-				{ to(current, USER_FRAME, 3) },
-				page_size,
-				2 * WORD
-			};
+			s[CURRENT_FRAME + nr_current++] =
+				(struct shape){ { { ~0ULL,
+						    4 * KiB,
+						    MAX_FRAME_PAGE,
+						    { (short)(current - WORD) },
+						    1 } },
+						{ to(current, USER_FRAME, 3) } };
 		if (file > last.function_file)
 			s[SOURCE + nr_sources++] = (struct shape){
 				{ { STRING_TYPE_MASK, (u64)STRING_TYPE << 32, 1, { file, 0 }, 2 },
@@ -152,7 +152,7 @@ static void describe_layouts(struct shape *s)
 				       { ~0U, TYPE_ERROR, 1, { GLOBALS_ERROR_TYPE }, 1 } },
 				     { inside(0, CURRENT_FRAME, nr_current) },
 				     GLOBALS_ERROR_TYPE,
-				     WORD - GLOBALS_ERROR_TYPE,
+				     last.current_frame + WORD - GLOBALS_ERROR_TYPE,
 				     .flags = SHAPE_IS_SHARED };
 	shape__link(&s[USER_FUNCTION], inside(0, SOURCE, nr_sources));
 }
