@@ -63,6 +63,16 @@ test_java_in_each_tier() {
 		and map(any(.gap_codes[]; . == "script_inlined_missing")) == [false, true, true]'
 }
 
+# C2 uses the frame pointer as it likes, which the interpreter never does.
+test_java_stack_that_ends_in_compiled_code() {
+	need java
+	build_addon
+	compile_java java
+	record_cases 'java -Xbatch -XX:-TieredCompilation -cp . Cases' hot
+	the_crash '.script_frames[-1].function == "Cases.main" and any(.gaps[]; test("ends in compiled Java"))
+		and all(.gap_codes[]; . != "stack_not_copied")'
+}
+
 test_java_through_jna() {
 	local jna=/usr/share/java/jna.jar
 
@@ -166,9 +176,9 @@ test_php_past_the_site_limit_keeps_its_signature() {
 test_php_of_an_unknown_version_gets_a_gap() {
 	need php
 	build_addon
-	LC_ALL=C sed 's,X-Powered-By: PHP/8,X-Powered-By: PHP/9,' "$(command -v php)" >php
-	chmod +x php
-	record_cases "./php $programs/cases.php" methods
+	LC_ALL=C sed 's,X-Powered-By: PHP/8,X-Powered-By: PHP/9,' "$(command -v php)" >php-cgi
+	chmod +x php-cgi
+	record_cases "./php-cgi $programs/cases.php" methods
 	the_crash '.script_frames == [] and any(.gaps[]; test("No PHP frames: the interpreter is 9\\."))'
 }
 

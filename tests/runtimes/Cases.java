@@ -45,6 +45,12 @@ public class Cases {
 			onItem(nr);
 	}
 
+	// It has no branch that the JIT has not seen taken, and so stays compiled to the end.
+	static void hot() {
+		for (int nr = 300000; nr >= 0; nr--)
+			readField(nr);
+	}
+
 	public static void main(String[] args) {
 		System.load(new File("addon.so").getAbsolutePath());
 		if (args[0].equals("callback"))
@@ -55,7 +61,9 @@ public class Cases {
 			readInThread(0);
 		else if (args[0].equals("deep"))
 			deep(2000);
+		else if (args[0].equals("hot"))
+			hot();
 		else
-			repeat(args[0].equals("hot") ? 200000 : 0);
+			repeat(0);
 	}
 }

@@ -238,15 +238,23 @@ static void list_script_gaps(struct gaps *gaps, const struct analysis *analysis)
 		add_gap(script_inlined_missing);
 }
 
-/* A JIT's code has no unwind table, and may use the frame pointer for anything. */
+/*
+ * A JIT's code has no unwind table, and may use the frame pointer for anything. So the walk stops
+ * there, or just after a scan, although more of the stack was copied.
+ */
 static bool ends_in_jit(const struct analysis *analysis, const struct stack *stack)
 {
-	const struct stack sure = stack__sure_part(stack);
-	const struct frame *last = sure.frames.nr ? vec__last(&sure.frames) : NULL;
+	const struct frame *first = stack->frames.at, *last = vec__last(&stack->frames);
+	const struct host *host = &analysis->snapshot.host;
 
-	return analysis->scripts.interpreter && last && !last->module &&
-	       (stack->end == STACK_OUTERMOST || stack->end == STACK_NO_RULE ||
-		stack->end == STACK_BAD_RETURN) &&
+	if (!analysis->scripts.interpreter || !host->stack_size || stack->end == STACK_TOO_DEEP ||
+	    (stack->end == STACK_OUTERMOST && last->module) ||
+	    (stack->end == STACK_OUT_OF_MEMORY && !(host->flags & HOST_NO_HISTORY) &&
+	     last->sp - first->sp + host->page_size > host->stack_size))
+		return false;
+	while (last > first && last->module && (last->found_by == FOUND_BY_SCAN || last->is_guess))
+		last--;
+	return !last->module &&
 	       vma__allows(space__vma_at(analysis->facts.space, last->ip), MAPPING_EXEC);
 }
 
@@ -284,9 +292,10 @@ void gaps__list(struct gaps *gaps, const struct analysis *analysis, const struct
 		add_gap(instruction_unread);
 	if (!abridged) {
 		list_history_gaps(gaps, analysis);
-		list_stack_gaps(gaps, f, stack);
 		if (ends_in_jit(analysis, stack))
 			add_gap(stack_ends_in_jit);
+		else
+			list_stack_gaps(gaps, f, stack);
 		list_context_gaps(gaps, f->snapshot);
 		list_script_gaps(gaps, analysis);
 		list_runtime_gaps(gaps, f);
