@@ -207,16 +207,26 @@ static void put_lane(const struct plot *p, const struct lane *lane)
 	buffer__puts(p->out, "</svg></div>\n");
 }
 
+/* Before a long pause all ages would read the same, so those count on from the first. */
+static struct text tick_text(const struct plot *p, double place)
+{
+	u64 age = time_axis__age_at(&p->axis, place), first = time_axis__age_at(&p->axis, 0);
+
+	if (place > 0 && first - age < first / 10)
+		return textf("+%s", duration_text(first - age).s);
+	return textf("-%s", duration_text(age).s);
+}
+
 static void put_axis(const struct plot *p)
 {
 	buffer__puts(p->out, "<div class=lane><div></div><svg height=18>");
 	for (int tick = 0; tick < NR_TICKS - 1 && p->axis.width > 0; tick++) {
 		double place = (double)tick / (NR_TICKS - 1);
 
-		buffer__printf(p->out, "<text class=%s x=%.2f%% y=13 text-anchor=%s>-%s</text>",
+		buffer__printf(p->out, "<text class=%s x=%.2f%% y=13 text-anchor=%s>%s</text>",
 			       tick % 2 ? "minor" : "major",
 			       tick ? LEFT + (RIGHT - LEFT) * place : 0, tick ? "middle" : "start",
-			       duration_text(time_axis__age_at(&p->axis, place)).s);
+			       tick_text(p, place).s);
 	}
 	html__element(p->out, "text class=alarm x=100% y=13 text-anchor=end", "%s",
 		      signal_text(p->report->signo).s);
