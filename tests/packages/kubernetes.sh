@@ -2,6 +2,8 @@
 # The DaemonSet, and the names and logs of pods and containers.
 # shellcheck source=tests/packages/lib.sh
 . "$TOP/tests/packages/lib.sh"
+# shellcheck source=tests/shell/lib/packages.sh
+. "$TOP/tests/shell/lib/packages.sh"
 # shellcheck source=tests/shell/lib/servers.sh
 . "$TOP/tests/shell/lib/servers.sh"
 # shellcheck source=tests/packages/kubernetes/lib.sh
@@ -28,7 +30,7 @@ test_the_api_server_takes_the_manifest() {
 	use_kubernetes
 	privately --net
 	busybox ip link set lo up
-	start_api_server
+	start_api_server --allow-privileged=false
 	kubectl apply --validate=strict --warnings-as-errors -f "$MANIFEST"
 	sed s/hostPID/hostPid/ "$MANIFEST" >misspelt.yaml
 	exits 1 kubectl apply --validate=strict -f misspelt.yaml
@@ -42,11 +44,18 @@ test_the_api_server_takes_the_manifest() {
 
 # with_capabilities NAMES COMMAND...
 with_capabilities() {
-	prlimit --memlock=65536 setpriv --bounding-set "-all$(sed 's/^/,+/' <<<"${1,,}" | tr -d '\n')" "${@:2}"
+	prlimit --memlock=65536 setpriv --bounding-set "-all$(xargs printf ',+%s' <<<"${1,,}")" "${@:2}"
+}
+
+# ring_pages NAMES
+ring_pages() {
+	# shellcheck disable=SC2016 # for the inner shell
+	with_capabilities "$1" "$SEGVMON" record -- sh -c 'cat /proc/$PPID/maps' |
+		awk -F '[- ]' '/perf_event/ { print "+ (0x" $2 " - 0x" $1 ") / 4096" }' | xargs
 }
 
 test_each_capability_is_missed() {
-	local all name
+	local all name large small
 
 	need_root
 	use_kubernetes
@@ -55,11 +64,13 @@ test_each_capability_is_missed() {
 	same "$(xargs <<<"$all")" 'SYS_ADMIN IPC_LOCK SYS_PTRACE DAC_READ_SEARCH SETUID SETGID KILL'
 	with_capabilities "$all" "$SEGVMON" check -v >with-all 2>&1
 	lacks with-all "^(FAIL|no +(sandbox|targets' files))"
-	for name in ${all/KILL/}; do
+	for name in SYS_ADMIN SYS_PTRACE DAC_READ_SEARCH SETUID SETGID; do
 		with_capabilities "$(grep -vx "$name" <<<"$all")" "$SEGVMON" check -v >without 2>&1 || true
 		grep -vxFf with-all without >news || true
 		has news "CAP_$name|grant CAP_BPF"
 	done
+	large=$(ring_pages "$all") small=$(ring_pages "$(grep -vx IPC_LOCK <<<"$all")")
+	((small && large > 4 * small)) || fail "the rings are as large without IPC_LOCK"
 }
 
 # in_pod NAME OPTION... -- COMMAND...: prints a line of script that runs it as that pod's container.
@@ -163,8 +174,10 @@ make_root() {
 
 prepare_roots() {
 	need runc umoci musl-gcc qemu-system-x86_64
-	flock "$BUILD/image.lock" make -C "$TOP" O="$BUILD" image
-	umoci raw unpack --image "$BUILD/image/oci:$(pod_spec | jq -r '.containers[0].image | split(":")[1]')" image
+	make_and_copy image segvmon-image.tar .
+	mkdir layout
+	tar -xf segvmon-image.tar -C layout
+	umoci raw unpack --image "layout:$(pod_spec | jq -r '.containers[0].image | split(":")[1]')" image
 	make_root glibc gcc /lib64/ld-linux-x86-64.so.2 /lib/x86_64-linux-gnu/libc.so.6
 	make_root musl musl-gcc /lib/ld-musl-x86_64.so.1
 }
@@ -198,7 +211,6 @@ test_a_cluster_follows_the_manual() {
 	need_root
 	use_kubernetes
 	prepare_roots
-	cp "$BUILD/segvmon-image.tar" .
 	pack_image glibc localhost/glibc:1
 	pack_image musl localhost/musl:1
 	mkdir -p {pause,exporter}/usr/bin

@@ -1,11 +1,9 @@
 # shellcheck shell=bash
 # What the tests of a node share, on the machine and in a guest.
 
-WORDS='opening the "shop"
-order 17 has no cart
-counting its items
-'
-export WORDS MANIFEST=$TOP/packaging/kubernetes/segvmon.yaml
+export MANIFEST=$TOP/packaging/kubernetes/segvmon.yaml
+# What shop.c says.
+export WORDS=$'opening the "shop"\norder 17 has no cart\ncounting its items\n'
 
 # A container's id and a pod's uid, from any name.
 id_of() { sha256sum <<<"$1" | cut -c -64; }
