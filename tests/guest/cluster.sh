@@ -27,7 +27,7 @@ start_containerd() {
 		cni = { bin_dir = "$RUNTIME/usr/lib/cni", conf_dir = "$PWD/networks" }
 	END
 	spawn containerd --config containerd.toml >containerd.log 2>&1
-	eventually test -S /run/containerd/containerd.sock
+	patiently test -S /run/containerd/containerd.sock
 	for image in "$PREPARED"/*.tar; do ctr -n k8s.io images import "$image"; done
 }
 
@@ -74,7 +74,7 @@ test_from_apply_to_a_report() {
 		shop_pod web glibc null
 		shop_pod cart musl assert
 	} | sed '1i ---' | kubectl create --validate=false -f -
-	eventually has_events 2
+	patiently has_events 2
 	kubectl -n shop delete pod web cart
 
 	run_recipe kubernetes-events | tee events.log

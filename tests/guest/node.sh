@@ -29,7 +29,7 @@ start_pod() {
 		[[ $1 == segvmon-* ]] || rm -r "${log%/*/*}" "/var/log/containers/$1"_*
 		rm -r "$1"
 	} &
-	eventually test -s "$1.pid"
+	patiently test -s "$1.pid"
 	runc start "$id"
 	link_log "$1"
 }
@@ -38,11 +38,11 @@ start_pod() {
 start_shop() {
 	jq -n --arg how "$4" '{containers: [{command: ["/usr/bin/shop"], args: [$how, "/go"], securityContext: {runAsUser: 1000}}]}' >spec
 	start_pod "$1" "$2" "$3" <spec
-	eventually is_held "$1/rootfs/usr/bin/shop"
-	eventually is_held "$(log_of "$1")"
+	patiently is_held "$1/rootfs/usr/bin/shop"
+	patiently is_held "$(log_of "$1")"
 }
 
-is_held() { stat -L -c %d:%i "/proc/$(cat "$watcher.pid")/fd"/* 2>/dev/null | grep -x "$(stat -c %d:%i "$1")" >/dev/null; }
+is_held() { [ -n "$(find -L "/proc/$(cat "$watcher.pid")/fd" -maxdepth 1 -samefile "$1" 2>/dev/null)" ]; }
 inside() { runc exec "$(id_of "$watcher")" "$@"; }
 events() { sed -n 's/^[^ ]* stdout F //p' "$(log_of "$watcher")"; }
 has_events() { [ "$(events | wc -l)" = "$1" ]; }
@@ -62,13 +62,13 @@ start_watcher() {
 }
 
 watch_two_crashes() {
-	eventually is_ready
+	patiently is_ready
 	start_shop "web-$1" glibc "$(by_systemd "web-$1")" null
 	start_shop "cart-$1" musl "$(by_cgroupfs "cart-$1")" assert
 	touch {web,cart}-"$1"/rootfs/go
-	eventually test ! -e "web-$1" -a ! -e "cart-$1"
-	eventually has_events 2
-	events | holds 'sort_by(.k8s.pod.name) | map([.k8s.pod.name, .k8s.pod.hostname]) ==
+	patiently test ! -e "web-$1" -a ! -e "cart-$1"
+	patiently has_events 2
+	events | tee "$SCRATCH/events-$1" | holds 'sort_by(.k8s.pod.name) | map([.k8s.pod.name, .k8s.pod.hostname]) ==
 		[["cart-'"$1"'", "host-of-cart-'"$1"'"], ["web-'"$1"'", "host-of-web-'"$1"'"]] and
 		all(.k8s.namespace.name == "shop" and .k8s.container.name == "app" and .host.name == "node-1" and
 			.code.function.name == "count_items" and (tojson | contains("no cart") | not))'
@@ -82,12 +82,14 @@ watch_two_crashes() {
 	pgrep -u 65534 --ns "$(cat "$watcher.pid")" --nslist mnt >/dev/null
 	cat "/sys/fs/cgroup$(by_systemd "$watcher")/memory.peak" >"$SCRATCH/memory-$1"
 	runc kill "$(id_of "$watcher")" TERM
-	eventually test ! -e "$watcher"
+	patiently test ! -e "$watcher"
 	lacks "$(log_of "$watcher")" warning
 	cp metrics/segvmon.prom "$SCRATCH"
 	exits 1 segvmon check --metrics metrics/segvmon.prom
 	rm -r /var/{lib,cache}/segvmon
 }
+
+tear_down() { cp -r /var/log/pods "$SCRATCH"; }
 
 test_two_containers_crash_and_are_deleted() {
 	local narrower='.securityContext.capabilities.add |= . - ["SYS_ADMIN"] + ["BPF", "PERFMON"]'
@@ -100,7 +102,7 @@ test_two_containers_crash_and_are_deleted() {
 
 	# Debian's kernels start at level 3.
 	start_watcher segvmon-2 "$narrower"
-	eventually test ! -e "$watcher"
+	patiently test ! -e "$watcher"
 	has "$(log_of "$watcher")" 'perf_event_paranoid is 3, which asks for CAP_SYS_ADMIN'
 	echo 2 >/proc/sys/kernel/perf_event_paranoid
 	start_watcher segvmon-3 "$narrower"

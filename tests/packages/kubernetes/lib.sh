@@ -25,6 +25,17 @@ empty_node() {
 	mkdir /var/log/{pods,containers}
 }
 
+# patiently COMMAND...: as eventually, for one that is slow to run in a guest.
+patiently() {
+	local deadline=$((SECONDS + 300))
+
+	echo "$SECONDS s: waiting for $*" >>"${SCRATCH:-.}/progress"
+	until "$@"; do
+		((SECONDS < deadline)) || fail "line ${BASH_LINENO[0]}: never true: $*"
+		sleep 0.5
+	done
+}
+
 # add_module NAME: to a guest's kernel.
 add_module() { xz -dcf "$(find "$BUILD/guest/kernels/$GUEST" -name "$1.ko*")" >"$1.ko" && busybox insmod "$1.ko"; }
 
@@ -47,7 +58,7 @@ start_api_server() {
 		contexts: [{ name: test, context: { cluster: test, user: test } }]
 		current-context: test
 	END
-	eventually api_is_ready "$token"
+	patiently api_is_ready "$token"
 }
 
 api_is_ready() { curl -sf -o /dev/null --noproxy '*' --cacert apiserver.crt -H "Authorization: Bearer $1" https://127.0.0.1:6443/readyz; }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/assembly/containers.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "model/cgroup.h"
 
-/* One at each sweep, for the kubelet to link the log. */
-#define MAX_TRIES 6
+/* For the kubelet to link the log. Each waits twice as long as the last, so they span a minute. */
+#define MAX_TRIES  9
+#define FIRST_WAIT (250 * NSEC_PER_MSEC)
 /* Of the descriptors that binaries may have. */
 #define SHARE_OF_FILES 8
 
@@ -50,7 +52,7 @@ static void take_container(void *arg, struct message *reply)
 static void have_read(struct container *container, struct errands *errands)
 {
 	container->is_being_read = true;
-	container->tries_left--;
+	container->due = coarse_ns() + (FIRST_WAIT << (MAX_TRIES - container->tries_left--));
 	errands__add(errands, (struct errand){ ask_for_container, take_container, container });
 }
 
@@ -82,10 +84,10 @@ static bool sweep_container(void *value, void *arg)
 	}
 	if (container->log >= 0 && stat_cached(container->log, &st) && st.stx_nlink)
 		return false;
-	if (container->tries_left)
-		have_read(container, binaries->errands);
-	else
+	if (!container->tries_left)
 		close_at(&container->log);
+	else if (coarse_ns() >= container->due)
+		have_read(container, binaries->errands);
 	return false;
 }
 

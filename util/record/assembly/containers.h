@@ -14,6 +14,7 @@ struct container {
 	u64 root; /* the id by which it was noticed, with this process */
 	u32 local_pid;
 	u32 tries_left;
+	u64 due; /* of the next, by the coarse clock */
 	bool is_being_read;
 };
 
