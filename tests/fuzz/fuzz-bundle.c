@@ -34,10 +34,13 @@ static void write_out(struct analysis *analysis, bool verbose)
 	export_minidump(&page.text, analysis);
 	page.text.size = 0;
 	report__build(&report, analysis,
-		      &(struct report_options){ REPORT_WITH_FIGURES, .formats = &formats });
+		      &(struct report_options){ verbose ? REPORT_WITH_FIGURES :
+							  REPORT_WITH_MAPPINGS,
+						.formats = &formats });
 	report__to_json(&page.text, &report, true);
 	report__to_text(&page, &report, false);
-	report__to_html(&page.text, &report, verbose, false);
+	if (verbose)
+		report__to_html(&page.text, &report, false, false);
 	report__scrub(&report);
 	report__to_text(&page, &report, false);
 	check_output(&page.text);

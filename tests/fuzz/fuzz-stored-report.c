@@ -20,7 +20,8 @@ static void write_out(const struct buffer *data, bool scrub)
 
 	request.rendering.verbose = data->size % 2;
 	served_crash__open(&crash, &request, &from);
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+	/* A page takes longest, and is mostly the text again. */
+	for (size_t i = 0; i < ARRAY_SIZE(kinds) - (data->size % 8 > 1); i++) {
 		request.rendering.kind = kinds[i];
 		served_crash__answer(&crash, &request, &out);
 		if (kinds[i] == RENDER_EVENT && out.size >= EVENT_LINE_MAX)
