@@ -6,6 +6,8 @@
 . "$TOP/tests/shell/lib/languages.sh"
 # shellcheck source=tests/shell/lib/servers.sh
 . "$TOP/tests/shell/lib/servers.sh"
+# shellcheck source=tests/packages/kubernetes/lib.sh
+. "$TOP/tests/packages/kubernetes/lib.sh"
 
 list_cases() { printf '%s\n' ruby-{debian,3.2,3.3,3.4,4.0} php-{debian,8.0,8.1,8.5} openjdk-{debian,8,21,25}; }
 
@@ -134,6 +136,32 @@ test_ruby_in_the_journal() {
 	frames_are_right 1
 	holds '.[0].last_words_source == "journal"' <crashes.json
 }
+
+# The JVM does not run as root, and its log is on a file system that goes with it.
+test_ruby_and_java_in_pods() {
+	local name
+
+	need ruby java python3
+	need_root
+	[ -n "${IS_PRIVATE:-}" ] || IS_PRIVATE=1 exec unshare --mount bash "$0" ruby_and_java_in_pods
+	build_addon
+	compile_java java
+	empty_node
+	mkdir cgroup
+	mount -t cgroup2 none cgroup
+	CGROUPS=$(mktemp -d "$PWD/cgroup/segvmon-test.XXXXXX")
+	for name in rails tomcat; do link_log $name; done
+	record 0 -- "$TOP/tests/packages/kubernetes/runtime" rails "$CGROUPS$(by_cgroupfs rails)" "$(log_of rails)" \
+		sh -c "ruby $programs/cases.rb blocks; true"
+	frames_are_right 1
+	holds '.[0].last_words_source == "container_log"' <crashes.json
+	record 0 -- "$TOP/tests/packages/kubernetes/runtime" tomcat "$CGROUPS$(by_cgroupfs tomcat)" "$(log_of tomcat)" \
+		unshare --mount sh -c 'mount -t tmpfs none /var/cache && cp addon.so ./*.class /var/cache && cd /var/cache &&
+		JAVA_TOOL_OPTIONS=-XX:ErrorFile=died.log setpriv --reuid 65534 --regid 65534 --clear-groups java -XX:-UsePerfData Cases cold; true'
+	the_crash '.crash_log == "/var/cache/died.log" and .process.uid == 65534 and .script_frames[-1].function == "Cases.main"'
+}
+
+tear_down() { [ -z "${CGROUPS:-}" ] || eventually find "$CGROUPS" -depth -type d -delete; }
 
 test_php_with_its_jit() {
 	local mode

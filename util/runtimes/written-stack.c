@@ -30,24 +30,10 @@ void written_stack__excerpt(const char *text, struct buffer *to)
 	}
 }
 
-static bool is_module_of(const struct interpreter *interpreter, const struct module *module)
-{
-	return interpreter->owns(&(struct frame){ .module = module });
-}
-
-bool written_stack__is_of_module(const struct module *module)
-{
-	for (const struct interpreter *const *at = interpreters; *at; at++) {
-		if ((*at)->writer && is_module_of(*at, module))
-			return true;
-	}
-	return false;
-}
-
 static bool is_loaded(const struct interpreter *interpreter, const struct snapshot *snapshot)
 {
 	vec__for_each(module, &snapshot->space.modules.list) {
-		if (is_module_of(interpreter, module))
+		if (interpreter->owns(&(struct frame){ .module = module }))
 			return true;
 	}
 	return false;

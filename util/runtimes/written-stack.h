@@ -29,8 +29,6 @@ struct stack_writer {
 /* These two ask each runtime in turn. A newline ends each path. */
 void written_stack__excerpt(const char *text, struct buffer *to);
 void written_stack__name_logs(const struct snapshot *snapshot, struct buffer *paths);
-/* Whether the file is the program or the library of a runtime that writes its stack. */
-bool written_stack__is_of_module(const struct module *module);
 /* Whether @native was in @interpreter, or in code that it may have generated. */
 bool written_stack__is_expected(const struct interpreter *interpreter,
 				const struct snapshot *snapshot, const struct stack *native);

@@ -180,6 +180,6 @@ const struct script *scripts__of(const struct scripts *scripts, const struct thr
 const struct script *scripts__for_signature(const struct scripts *scripts,
 					    const struct thread *thread)
 {
-	return scripts->interpreter && scripts->interpreter->writer ? &none :
-								      scripts__of(scripts, thread);
+	return !scripts->interpreter || scripts->interpreter->writer ? &none :
+								       scripts__of(scripts, thread);
 }

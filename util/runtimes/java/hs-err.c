@@ -133,10 +133,12 @@ static bool is_hidden(const char *method)
 		contains_any(method, LIST("LambdaForm$", "$Holder.")));
 }
 
-/* JNA is under com.sun, and JNR too only passes calls on. */
+/* JNA is under com.sun, and JNR and the classes that stand in for an interface only pass calls on.
+ */
 static bool is_library(const char *method)
 {
-	return starts_with_any(method, LIST("java.", "javax.", "jdk.", "sun.", "com.sun.", "jnr.",
+	return strstr(method, "$Proxy") ||
+	       starts_with_any(method, LIST("java.", "javax.", "jdk.", "sun.", "com.sun.", "jnr.",
 					    "com.kenai.jffi.", "kotlin.", "scala."));
 }
 

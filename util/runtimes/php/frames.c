@@ -89,6 +89,13 @@ static void add_scripted(const struct decoder *d, u64 frame, bool may_end_run)
 		found.line = line;
 		found.first_line = lines;
 	}
+	/* Only its length tells a closure from others in its file, wherever an edit moves it. */
+	if (found.file && found.function && strstr(found.function, "{closure}")) {
+		found.is_anonymous = true;
+		found.size = (lines >> 32) - (u32)lines + 1;
+		found.start = lines;
+		found.offset = found.line ? 1 + line - (u32)lines : 0;
+	}
 	script__add_frame(d->script, found);
 }
 
