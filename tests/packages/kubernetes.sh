@@ -163,6 +163,12 @@ test_names_and_last_words() {
 	has text "From the container's log"
 	segvmon export --scrub --to=bundle -o public
 	crashes 'any(.process.pod.name == "plain") and all(.last_words == null)' public
+
+	in_pod alive -- ./shop null never >script
+	spawn bash script
+	eventually grep -qs opening "$(log_of alive)"
+	segvmon snapshot -p "$(tail -n 1 "$CGROUPS$(by_cgroupfs alive)/cgroup.procs")" -o alive
+	the_crash '.process | .pod.name == "alive" and .container_name == "app" and .hostname == "alive"' alive
 }
 
 # make_root NAME COMPILER: a file system with the program and its libraries.

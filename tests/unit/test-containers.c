@@ -245,6 +245,25 @@ TEST(last_words_in_both_formats)
 	}
 }
 
+TEST(a_long_past_is_skipped_and_no_more)
+{
+	struct buffer log __buffer = {};
+
+	for (int nr_older = 0; nr_older < 200; nr_older++) {
+		struct log_query query = { { STREAM_PIPE, 0, ~0ULL },
+					   LOGGED_STDERR,
+					   (MINUTE + 10) * NSEC_PER_SEC,
+					   (MINUTE + 20) * NSEC_PER_SEC };
+		struct buffer words __buffer = {};
+
+		log.size = 0;
+		for (int i = -nr_older; i < 30; i++)
+			buffer__printf(&log, CRI("%s", "stderr F %02d"), i < 0 ? "09" : "11", i);
+		container_log__extract(cursor__of(log.data, log.size), &query, &words);
+		assert_int_equal(words.size, 30 * strlen("00\n"));
+	}
+}
+
 static void assert_read(const char *path, int handle, size_t limit, const char *wanted)
 {
 	struct buffer text __buffer = {};
@@ -295,6 +314,7 @@ int main(void)
 		cmocka_unit_test(docker_names_its_container_and_no_pod),
 		cmocka_unit_test(a_pod_under_docker_has_dockers_log),
 		cmocka_unit_test(last_words_in_both_formats),
+		cmocka_unit_test(a_long_past_is_skipped_and_no_more),
 		cmocka_unit_test(a_log_goes_back_into_the_file_that_was_rotated_last),
 		cmocka_unit_test(a_deleted_log_is_read_by_its_handle),
 	};

@@ -52,25 +52,26 @@ static void describe_cgroup(struct buffer *to, const struct report_process *proc
 		buffer__printf(to, ", pod %s", names.pod_uid);
 }
 
-/* Outside a container, a hostname that is the machine's own says nothing. */
+/* A hostname that is the pod's name, or the machine's, says nothing. */
 static void put_container(struct page *page, const struct report *report)
 {
 	const struct report_process *process = &report->process;
+	const char *usual = process->pod.name ?: report->host;
 	struct buffer line __buffer = {};
 
 	if (process->pod.name)
-		buffer__printf(&line, ", %s in namespace %s", process->pod.name,
-			       process->pod.namespace_name ?: "?");
-	if (process->container_name)
-		buffer__printf(&line, ", %s%s", line.size ? "container " : "",
-			       process->container_name);
-	if (process->hostname && strcmp(process->hostname, process->pod.name	?:
-								   report->host ?:
-										  "") != 0)
-		buffer__printf(&line, ", hostname %s", process->hostname);
+		buffer__printf(&line, "%s in namespace %s%s", process->pod.name,
+			       process->pod.namespace_name ?: "?",
+			       process->container_name ? ", container " : "");
+	buffer__puts(&line, process->container_name ?: "");
+	if (process->hostname && strcmp(process->hostname, usual ?: "") != 0)
+		buffer__printf(&line, "%s%s", line.size ? ", hostname " : "", process->hostname);
 	if (line.size)
-		page__put_part(page, process->pod.name ? "Pod" : "Container", "%s",
-			       buffer__string(&line) + strlen(", "));
+		page__put_part(page,
+			       process->pod.name       ? "Pod" :
+			       process->container_name ? "Container" :
+							 "Hostname",
+			       "%s", buffer__string(&line));
 }
 
 void report__put_command(struct page *page, const struct report *report)

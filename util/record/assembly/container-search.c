@@ -12,9 +12,6 @@
 /* For the kubelet to link the log of a container that has crashed as it started. */
 #define LINK_PATIENCE (3 * NSEC_PER_SEC)
 
-_Static_assert(LOGGED_STDOUT == 1 << STDOUT_FILENO && LOGGED_STDERR == 1 << STDERR_FILENO,
-	       "a stream's init_fds are a query's streams");
-
 static void add_query(struct container_search *search, struct stream *stream, u64 start, u64 crash)
 {
 	struct log_query *query = &search->request.queries[search->request.nr_queries];

@@ -12,6 +12,7 @@
 
 /* Fewer bytes, such as a newline that was written by itself, could be anywhere in a log. */
 #define LEAST_TELLING 8
+#define LEAST_STEP    256
 
 struct rotation_search {
 	const char *current;
@@ -145,6 +146,24 @@ static bool next_entry(struct cursor *log, struct entry *entry)
 	return false;
 }
 
+/* By bisection, since in a loop of crashes nearly all of the log is older than the process. */
+static void skip_older(struct cursor *log, u64 utc)
+{
+	struct entry entry = {};
+
+	for (size_t step = log->left / 2; step >= LEAST_STEP; step /= 2) {
+		struct cursor probe = *log;
+		const u8 *newline;
+
+		cursor__take(&probe, step);
+		newline = probe.left ? memchr(probe.at, '\n', probe.left) : NULL;
+		if (newline && cursor__take(&probe, newline + 1 - probe.at) &&
+		    next_entry(&probe, &entry) && entry.utc < utc)
+			*log = probe;
+	}
+	buffer__exit(&entry.text);
+}
+
 /* Some runtimes drop the return before a newline, so none is kept. */
 static void add_without_returns(struct buffer *to, const u8 *bytes, size_t size)
 {
@@ -236,6 +255,7 @@ enum log_match container_log__extract(struct cursor log, struct log_query *query
 	struct buffer last __buffer = {};
 	enum log_match match;
 
+	skip_older(&log, query->start);
 	add_without_returns(&last, query->last, min(query->last_size, sizeof(query->last)));
 	excerpt__read(&excerpt, log, query->streams ?: LOGGED_STDERR, query, &last);
 	if (!query->streams && !excerpt.matched) {

@@ -5,8 +5,9 @@
 
 #include "record/helper/condense.h"
 
-#define LOGGED_STDOUT (1 << 1)
-#define LOGGED_STDERR (1 << 2)
+/* By descriptor, as in a stream's init_fds. */
+#define LOGGED_STDOUT (1 << STDOUT_FILENO)
+#define LOGGED_STDERR (1 << STDERR_FILENO)
 /* How long after it was written a line is expected to be stamped, and in the log. */
 #define LOG_LAG (150 * NSEC_PER_MSEC)
 
