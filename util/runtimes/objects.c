@@ -10,9 +10,10 @@
 #include "runtimes/object-walk.h"
 
 #define THREAD_KEYS 32
+#define DTV_ENTRY   16 /* in glibc's table of each module's locals */
 
-/* The shapes that all interpreters share, so that the keys and the locals are gone through once. */
-enum { ROOTS, THREAD, GLIBC_KEYS, MUSL_THREAD, MUSL_KEYS, KEY_VALUE, LOCAL_VALUE, NR_COMMON };
+/* The shapes that all interpreters share, so that the keys are gone through once. */
+enum { ROOTS, THREAD, GLIBC_KEYS, MUSL_THREAD, MUSL_KEYS, KEY_VALUE, NR_COMMON };
 
 struct walked {
 	const struct object_map *map;
@@ -93,13 +94,46 @@ void object_map__link_keys(struct object_map *map, const struct pthread_layout *
 	shape__link(&map->shapes[KEY_VALUE], inside(first, nr));
 }
 
+/*
+ * To follow each thread-local pointer would cost every process page faults, for some of libc's lead
+ * to tables that nothing has touched. So there must be a sign first.
+ */
 void object_map__link_locals(struct object_map *map, const struct pthread_layout *pthread,
-			     u16 first, u8 nr)
+			     const struct locals_sign *sign, u16 first, u8 nr)
 {
-	if (!map->shapes[LOCAL_VALUE].links[0].nr_shapes)
-		link_thread(map->shapes, (struct shape_link){ (short)pthread->locals, 8,
-							      pthread->nr_locals, LOCAL_VALUE, 1 });
-	shape__link(&map->shapes[LOCAL_VALUE], inside(first, nr));
+	enum { NAMED, ALL, SIZED, OWN, NR_SHAPES };
+	u16 base = object_map__add(map, NR_SHAPES), nr_own = sign->least_size / sizeof(u64);
+	struct shape *shapes = map->shapes + base;
+	/* Below the thread pointer, the first module's start tells its size; above, the second's.
+	 */
+	bool is_below = pthread->locals < 0;
+	short entry = (short)((2 - is_below) * DTV_ENTRY);
+	s64 least = is_below ? -sign->most_size : pthread->locals + sign->least_size;
+
+	shapes[NAMED] = (struct shape){ { shape_test__of_program(sign->program) },
+					{ { ROOT(thread_pointer), .first = base + ALL, 1 } } };
+	shapes[ALL].links[0] = (struct shape_link){
+		(short)pthread->locals, 8, pthread->nr_locals, first, nr, LINK_TO_ALL
+	};
+	shapes[SIZED] = (struct shape){ { { ~0ULL,
+					    least,
+					    sign->most_size - sign->least_size + 1,
+					    { entry },
+					    1,
+					    FROM_THREAD } },
+					{ { ROOT(thread_pointer), .first = base + OWN, 1,
+					    LINK_FROM_ROOTS } },
+					entry,
+					sizeof(u64) };
+	shapes[OWN].links[0] =
+		(struct shape_link){ (short)(is_below ? -sign->least_size : pthread->locals),
+				     8,
+				     nr_own,
+				     first,
+				     nr,
+				     LINK_TO_ALL };
+	object_map__link_roots(map, base + NAMED, 1);
+	link_thread(map->shapes, (struct shape_link){ is_below ? 8 : 0, .first = base + SIZED, 1 });
 }
 
 void object_map__link_roots(struct object_map *map, u16 first, u8 nr)

@@ -19,9 +19,13 @@ void shape__link(struct shape *shape, struct shape_link link);
 /* Each value of a pthread key. */
 void object_map__link_keys(struct object_map *map, const struct pthread_layout *pthread, u16 first,
 			   u8 nr);
-/* Each pointer among the thread-local words of the program and of its first libraries. */
+/* Each of the first thread-local pointers, in a process that has either of these signs. */
+struct locals_sign {
+	const char *program; /* how its name begins */
+	u16 least_size, most_size; /* of the locals of its first module that has any */
+};
 void object_map__link_locals(struct object_map *map, const struct pthread_layout *pthread,
-			     u16 first, u8 nr);
+			     const struct locals_sign *sign, u16 first, u8 nr);
 /* Shapes that lie at the roots themselves, and so have links at ROOT(sp) and the like. */
 void object_map__link_roots(struct object_map *map, u16 first, u8 nr);
 /* For one of those: that the program's name begins with @prefix, of up to 8 bytes. */

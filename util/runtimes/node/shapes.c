@@ -65,6 +65,7 @@ struct builder {
 	size_t version; /* the index of the one in hand */
 };
 
+static const struct locals_sign locals_sign = { "node", 256, 640 };
 static const struct shape_test is_tagged = { 0xffff000000000001, 1, 1 };
 
 static int of_any_version(int kind)
@@ -161,7 +162,7 @@ static void describe_frames(const struct builder *b)
 				       with(LINK_FROM_ROOTS, to(b, ROOT(fp), EXIT_FRAME, 4)),
 				       with(LINK_FROM_ROOTS, to(b, ROOT(ip), RETURN_ADDRESS, 1)) },
 				     .size = ISOLATE_TOP + ISOLATE_TOP_SIZE,
-				     .flags = SHAPE_IS_SIGN };
+				     .flags = SHAPE_IS_SIGN | SHAPE_IS_SHARED };
 	/* Any frame with a marker is taken for one, and leads on in the same way. */
 	s[EXIT_FRAME] = frame(b, has_marker(LEAST_OTHER_MARKER, MARKER_LIMIT), FRAME_CONTEXT);
 	s[ENTRY_FRAME] = frame(b, has_marker(ENTRY_MARKER, LEAST_OTHER_MARKER), ENTRY_NEXT_X86);
@@ -314,7 +315,7 @@ void node__describe(struct object_map *map, const struct pthread_layout *pthread
 	struct builder b = { map->shapes + base, base };
 	struct shape *s = b.shapes;
 
-	object_map__link_locals(map, pthread, base + ISOLATE, 1);
+	object_map__link_locals(map, pthread, &locals_sign, base + ISOLATE, 1);
 	describe_frames(&b);
 	describe_search_for_code(&b);
 	describe_strings(&b);

@@ -12,6 +12,8 @@
 #define MAX_LINE_TABLE	(64 * KiB)
 #define MAX_CODE_COPIES 64
 
+static const struct locals_sign locals_sign = { "python", 40, 96 };
+
 static const struct python_layout layouts[] = {
 #include "runtimes/python/layouts.h"
 };
@@ -144,7 +146,8 @@ void python__describe(struct object_map *map, const struct pthread_layout *pthre
 		nr_keyed += !is_local(&layouts[i]);
 	}
 	object_map__link_keys(map, pthread, states, nr_keyed);
-	object_map__link_locals(map, pthread, states + nr_keyed, ARRAY_SIZE(layouts) - nr_keyed);
+	object_map__link_locals(map, pthread, &locals_sign, states + nr_keyed,
+				ARRAY_SIZE(layouts) - nr_keyed);
 }
 
 struct decoder {
@@ -262,7 +265,7 @@ void python__read(struct script *script, const struct script_source *from)
 		memset(map, 0, sizeof(*map));
 		d.state_shape = object_map__add(map, 1);
 		if (is_local(d.layout))
-			object_map__link_locals(map, from->pthread, d.state_shape, 1);
+			object_map__link_locals(map, from->pthread, &locals_sign, d.state_shape, 1);
 		else
 			object_map__link_keys(map, from->pthread, d.state_shape, 1);
 		d.base = describe_layout(map, d.state_shape, d.layout, from->pthread->reach);
