@@ -71,6 +71,12 @@ TEST(a_report_of_ruby_must_be_of_this_crash)
 	check_ruby("rb_bug", RUBY_REPORT(METHOD, LOAD, ""), all);
 	check_ruby("abort", RUBY_REPORT(METHOD, LOAD, ""), "?");
 	check_ruby(NULL, RUBY_REPORT(METHOD, LOAD, REGISTERS) "[BUG] again\nruby 3.4.1\n", "?");
+	check_ruby(
+		NULL,
+		RUBY_REPORT(
+			METHOD, LOAD,
+			REGISTERS) "[BUG] again\nruby 4.0.6\n\nCrashed while printing bug report\n",
+		all);
 }
 
 TEST(the_two_lists_of_ruby_must_agree)

@@ -21,7 +21,7 @@ static const struct {
 	{ "\nterminate called ", "" },
 	{ "Check failed: ", "*** Check failure stack trace" },
 	{ "\nFatal Python error: ", "" },
-	{ " [BUG] ", "\nruby " },
+	{ " [BUG] ", "\n-- C" },
 	{ "\nFATAL ERROR: ", " 1: 0x" },
 	{ "\n# A fatal error has been detected by the Java", "" },
 };

@@ -75,11 +75,23 @@ static void copy_section(struct section from, const char *heading, bool (*is_wan
 }
 
 /* The line with its version opens a report, after a message of any length. */
+static const char *report_after(const char *bug)
+{
+	return bug ? line__seek(line__next(bug), strchr(bug, 0), "ruby ") : NULL;
+}
+
+/* A signal while it reports, or the abort that ends rb_bug(), begins another that has no stack. */
 static const char *find_last_report(const char *text)
 {
-	const char *bug = find_last(text, "[BUG] ");
+	const char *last = NULL, *before = NULL, *report;
 
-	return bug ? line__seek(line__next(bug), strchr(bug, 0), "ruby ") : NULL;
+	for (const char *at = text; (at = strstr(at, "[BUG] ")); at++) {
+		before = last;
+		last = at;
+	}
+	report = report_after(last);
+	return report && !strstr(report, "\nCrashed while printing") ? report :
+								       report_after(before);
 }
 
 static void excerpt(const char *text, struct buffer *to)
