@@ -64,7 +64,7 @@ layers() {
 		heap_shim model arch runtimes
 		bpf_skel model arch runtimes heap_shim
 		sandbox base
-		runtimes base model
+		runtimes base model arch
 		format base model arch sandbox
 		store base model format
 		capture base model arch runtimes heap_shim bpf_skel

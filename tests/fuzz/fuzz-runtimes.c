@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a runtime keeps or writes: Go's functions, CPython's lines, and Ruby's and Java's stacks. */
+/* What a runtime keeps or writes: Go's functions, CPython's lines, V8's frames, and Ruby's and
+ * Java's stacks. */
+#include "arch/arch.h"
+#include "format/decode.h"
+#include "format/format.h"
 #include "fuzz.h"
 #include "runtimes/go/table.h"
+#include "runtimes/node/node.h"
 #include "runtimes/python/layout.h"
 #include "runtimes/python/lines.h"
 #include "runtimes/written-stack.h"
@@ -35,6 +40,27 @@ static void read_python_lines(struct cursor bytes)
 	for (int minor = 9; minor <= 11; minor++) {
 		invocation.version = PYTHON_VERSION(3, minor);
 		python__line_of(&invocation, bytes);
+	}
+}
+
+/* No binary says which version it is, so each is tried. */
+static void read_node_frames(struct cursor bytes)
+{
+	struct record record = { RECORD_CRASH, FORMAT_VERSION, .data = bytes.at,
+				 .size = bytes.left };
+	struct snapshot snapshot __cleanup(snapshot__exit) = {};
+	const struct memory *memory = &snapshot.space.memory;
+
+	if (snapshot__decode(&snapshot, &record, &(const char *){ NULL }) || !snapshot.threads.nr)
+		return;
+	for (size_t i = 0; i < NR_V8_LAYOUTS; i++) {
+		struct script script __cleanup(script__exit) = { &node_interpreter };
+
+		node__read(&script,
+			   &(struct script_source){ memory, &snapshot.host.arch->pthread,
+						    walk_roots__of(&snapshot, snapshot.threads.at),
+						    v8_layouts[i].version, &snapshot, memory,
+						    snapshot__tai(&snapshot), true });
 	}
 }
 
@@ -72,6 +98,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	read_go_table(cursor__of(data, size));
 	read_python_lines(cursor__of(data, size));
+	read_node_frames(cursor__of(data, size));
 	read_written_stacks(cursor__of(data, size));
 	return 0;
 }

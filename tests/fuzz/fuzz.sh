@@ -41,6 +41,7 @@ seed_corpus() {
 		go build -o ../empty ../empty.go
 		objcopy -O binary -j .gopclntab ../empty go-table
 		cp "$TOP"/tests/fuzz/written/* .
+		cat "$TOP"/tests/unit/stored/node-*.data | split_into_records
 		;;
 	fuzz-code) objcopy -O binary -j .text /bin/true ../text && head -c 512 ../text >code ;;
 	fuzz-options) echo -n '2026-12-25T10:04:07.1Z,1798178201.5' >span && echo -n '1.5MiB, segv' >list ;;

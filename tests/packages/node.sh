@@ -102,7 +102,7 @@ test_an_abort_is_one_bug_in_each_tier() {
 }
 
 test_the_text_is_not_recorded_and_not_needed() {
-	local script=$PWD/moved.js
+	local script=$PWD/moved.js nr
 
 	{ printf '// %s\n' 'Words that only this script has.' && cat "$TOP/tests/runtimes/node/cases.js"; } >"$script"
 	use conda-24
@@ -113,6 +113,31 @@ test_the_text_is_not_recorded_and_not_needed() {
 	nr=$(line_of 'fail(how) + 1')
 	rm "$script"
 	the_crash ".script_frames[0].line == $nr"
+}
+
+# Its binary for Linux needs a newer N-API than node 20 has, which node meets with a null pointer.
+test_a_real_addon() {
+	local prefix
+
+	prefix=$(from_conda nodejs=22)
+	use conda-20
+	HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) PATH=$prefix/bin:$PATH \
+		npm install --silent --ignore-scripts --prefix "$BUILD/npm" better-sqlite3@13.2.0
+	export NODE_PATH=$BUILD/npm/node_modules
+	record_cases sqlite
+	holds '.[0].script_frames | map(select(.file | startswith("node:") | not).function)[:3] == ["getBinding", "Database", "sqlite"]' <reports
+	use conda-24
+	record_cases sqlite
+	is_traced sqlite <reports
+}
+
+test_a_program_by_another_name() {
+	use conda-24
+	cp "${node[0]}" server
+	export LD_LIBRARY_PATH=${node[0]%/*}/../lib
+	node[0]=./server
+	record_cases optimised
+	is_traced optimised <reports
 }
 
 test_a_stack_that_is_too_deep() {

@@ -109,6 +109,11 @@ const cases = {
     evaluate(`(f, how) => { function wide(how) {\n${sums}f(how);\nreturn v0; }
       wide(0); %CompileBaseline(wide); wide(how); }`, '/operands.js');
   },
+  sqlite() {
+    const database = new (require('better-sqlite3'))(':memory:');
+    database.function('f', outer);
+    database.transaction(() => database.prepare('select f(?)').get(fault))();
+  },
 
   // These are not compared with a trace.
   deep() {

@@ -50,7 +50,7 @@ int v8_heap__type(const struct v8_heap *heap, u64 object)
 	u64 map = object & 1 ? v8_heap__word(heap, object, 0) : 0;
 	u16 type;
 
-	if (!(map & 1) || memory__read(heap->from->memory, map - 1 + MAP_TYPE, &type,
+	if (!(map & 1) || memory__read(heap->from->memory, map - 1 + MAP_INSTANCE_TYPE, &type,
 				       sizeof(type)) != sizeof(type))
 		return NO_TYPE;
 	return type;

@@ -20,7 +20,7 @@ enum {
 	ENTRY_NEXT_X86 = -64, /* in an entry frame: the exit frame before it, or 0 */
 	ENTRY_NEXT_ARM64 = -24,
 
-	MAP_TYPE = 12, /* each object begins with its map */
+	MAP_INSTANCE_TYPE = 12, /* each object begins with its map */
 	ANY_LENGTH = 12, /* of a string or an array */
 	ANY_DATA = 16,
 	STRING_FIRST = 16, /* of a string that is made of others */

@@ -109,7 +109,8 @@ static struct shape_link to_name(const struct builder *b, int offset)
 /* An object whose type, masked, is as given. */
 static struct shape typed(const struct builder *b, u64 mask, u64 type, size_t size)
 {
-	return (struct shape){ { is_tagged, { mask << 32, type << 32, 1, { 0, MAP_TYPE - 4 }, 2 } },
+	return (struct shape){ { is_tagged,
+				 { mask << 32, type << 32, 1, { 0, MAP_INSTANCE_TYPE - 4 }, 2 } },
 			       { to(b, 0, MAP, 1) },
 			       .size = size,
 			       .flags = SHAPE_IS_SHARED };
@@ -150,7 +151,7 @@ static void describe_frames(const struct builder *b)
 	const struct shape_test has_function = { 0xffffULL << 32,
 						 (v8_layouts->function_type - 1ULL) << 32,
 						 (NR_FUNCTION_TYPES + 1ULL) << 32,
-						 { FRAME_FUNCTION, 0, MAP_TYPE - 4 },
+						 { FRAME_FUNCTION, 0, MAP_INSTANCE_TYPE - 4 },
 						 3 };
 	const struct shape_test has_caller = { ~0ULL, 1, STACK_SPAN, { 0 }, 1, FROM_OBJECT };
 	struct shape_link to_caller = to(b, 0, EXIT_FRAME, 4);
@@ -319,7 +320,9 @@ void node__describe(struct object_map *map, const struct pthread_layout *pthread
 	describe_frames(&b);
 	describe_search_for_code(&b);
 	describe_strings(&b);
-	s[MAP] = (struct shape){ .start = MAP_TYPE - 4, WORD_SIZE, .flags = SHAPE_IS_SHARED };
+	s[MAP] = (struct shape){ .start = MAP_INSTANCE_TYPE - 4,
+				 WORD_SIZE,
+				 .flags = SHAPE_IS_SHARED };
 	s[BYTES] = array(1, MAX_TABLE_SIZE);
 	s[FUNCTION] = (struct shape){ .links = { to(&b, 0, MAP, 1), to_any_version(&b, 24, SHARED),
 						 to_any_version(&b, 32, SHARED) },
