@@ -11,7 +11,7 @@ $(PARTS)/segvmon: $(STATIC)
 	$(Q)$(CROSS_COMPILE)strip --remove-section=.comment $< -o $@
 
 # The licences of the libraries that it has within it ask for their notices.
-LINKED_PACKAGES := libc6 libbpf-dev libbz2-dev libcapstone-dev libdeflate-dev libdw-dev libiberty-dev libjson-c-dev \
+LINKED_PACKAGES := libc6 libbpf-dev libcapstone-dev libdeflate-dev libdw-dev libiberty-dev libjson-c-dev \
 	liblzma-dev libncurses-dev libseccomp-dev libtraceevent-dev libzstd-dev libzycore-dev libzydis-dev zlib1g-dev
 NOTICES ?= $(wildcard $(LINKED_PACKAGES:%=$(SYSROOT)/usr/share/doc/%/copyright))
 

@@ -48,3 +48,13 @@ struct passwd *local_getpwuid(uid_t uid)
 {
 	return find_user(NULL, uid);
 }
+
+/* libdw can unpack a binary that bzip2 has packed, and is never given one. */
+static int no_bzip2(void)
+{
+	return -1;
+}
+
+int BZ2_bzDecompressInit(void) __attribute__((alias("no_bzip2")));
+int BZ2_bzDecompress(void) __attribute__((alias("no_bzip2")));
+int BZ2_bzDecompressEnd(void) __attribute__((alias("no_bzip2")));

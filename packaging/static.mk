@@ -32,7 +32,7 @@ $(STATIC): $(O)/builtin-segvmon.o $(PARTS)/standalone.o $(O)/libsegvmon.a $(PART
 	$(call say,LINK,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) -static-pie -Wl,-z,relro,-z,now,--wrap=dlopen,--wrap=getpwnam,--wrap=getpwuid $(LDFLAGS) \
-		$(wordlist 1,3,$^) -L$(PARTS) $(LIBS) -lbz2 -o $@
+		$(wordlist 1,3,$^) -L$(PARTS) $(LIBS) -o $@
 
 static: $(STATIC)
 
