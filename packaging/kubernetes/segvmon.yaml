@@ -84,7 +84,8 @@ spec:
             timeoutSeconds: 5
           resources:
             requests:
-              cpu: 50m
+              # Its share of a node that is busy. With too little, it misses short-lived programs' files.
+              cpu: 100m
               memory: 128Mi
               ephemeral-storage: 16Mi
             limits:

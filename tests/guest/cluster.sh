@@ -46,17 +46,28 @@ start_cluster() {
 	END
 	spawn kubelet --config kubelet.yaml --kubeconfig "$KUBECONFIG" --hostname-override node-1 --node-ip $NODE_ADDRESS >kubelet.log 2>&1
 	spawn kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 >scheduler.log 2>&1
+	scheduler=$!
 	spawn kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 --controllers daemonset >controllers.log 2>&1
+	controllers=$!
 }
 
-# shop_pod NAME IMAGE HOW: it crashes as it starts.
+# shop_pod NAME IMAGE HOW
 shop_pod() {
 	echo "---
 { apiVersion: v1, kind: Pod, metadata: { name: $1, namespace: shop }, spec: { nodeName: node-1, restartPolicy: Never, hostname: host-of-$1,
-  securityContext: { runAsUser: 1000 }, containers: [{ name: app, image: 'localhost/$2:1', command: [shop, '$3'] }] } }"
+  securityContext: { runAsUser: 1000 }, containers: [{ name: app, image: 'localhost/$2:1', command: [shop, '$3', /go] }] } }"
 }
 
-has_events() { [ "$(cat /var/log/pods/segvmon_*/segvmon/*.log | grep -c ' stdout F {')" -ge "$1" ]; }
+# Lets each shop crash once the recorder has its program.
+tell_shops() {
+	local pid
+
+	for pid in $(pgrep -x shop); do
+		! has_open "$(pgrep -of '^/usr/bin/segvmon record')" "/proc/$pid/root/usr/bin/shop" || touch "/proc/$pid/root/go"
+	done
+}
+
+has_events() { tell_shops; [ "$(cat /var/log/pods/segvmon_*/segvmon/*.log | grep -c ' stdout F {')" -ge "$1" ]; }
 
 tear_down() { cp -r ./*.log /var/log/pods "$SCRATCH"; }
 
@@ -64,18 +75,26 @@ test_from_apply_to_a_report() {
 	local node pid pod
 
 	empty_node
+	hostname node-1
+	# Under emulation, the cluster's own programs would leave the pods no CPU.
+	echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir /sys/fs/cgroup/system
+	echo 10 >/sys/fs/cgroup/system/cpu.weight
+	echo $$ >/sys/fs/cgroup/system/cgroup.procs
 	mount --make-rshared /
 	start_containerd
 	start_cluster
 	ln -s "$TOP/packaging" .
 	registry=localhost run_recipe kubernetes-apply
+	kill "$scheduler" "$controllers"
 	{
 		echo '{ apiVersion: v1, kind: Namespace, metadata: { name: shop } }'
 		shop_pod web glibc null
 		shop_pod cart musl assert
 	} | sed '1i ---' | kubectl create --validate=false -f -
 	patiently has_events 2
-	kubectl -n shop delete pod web cart
+	kubectl -n shop delete --wait=false pod web cart
+	patiently sh -c '! ls /var/log/containers | grep -q _shop_'
 
 	run_recipe kubernetes-events | tee events.log
 	for pod in web cart; do

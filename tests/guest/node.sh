@@ -42,7 +42,7 @@ start_shop() {
 	patiently is_held "$(log_of "$1")"
 }
 
-is_held() { [ -n "$(find -L "/proc/$(cat "$watcher.pid")/fd" -maxdepth 1 -samefile "$1" 2>/dev/null)" ]; }
+is_held() { has_open "$(cat "$watcher.pid")" "$1"; }
 inside() { runc exec "$(id_of "$watcher")" "$@"; }
 events() { sed -n 's/^[^ ]* stdout F //p' "$(log_of "$watcher")"; }
 has_events() { [ "$(events | wc -l)" = "$1" ]; }

@@ -189,7 +189,7 @@ prepare_roots() {
 }
 
 # in_guest TEST [NAME=VALUE]...: one guest at a time.
-in_guest() { flock "$BUILD/guest.lock" "$TOP/tests/guest/run" 6.1 env PREPARED="$PWD" "${@:2}" "$TOP/tests/run" "$TOP/tests/guest/$1"; }
+in_guest() { flock "$BUILD/guest.lock" "$TOP/tests/guest/run" 6.1 env TEST_SECONDS=2400 PREPARED="$PWD" "${@:2}" "$TOP/tests/run" "$TOP/tests/guest/$1"; }
 
 test_the_image_watches_two_containers() {
 	need_root

@@ -36,6 +36,9 @@ patiently() {
 	done
 }
 
+# has_open PID FILE
+has_open() { [ -n "$(find -L "/proc/$1/fd" -maxdepth 1 -samefile "$2" 2>/dev/null)" ]; }
+
 # add_module NAME: to a guest's kernel.
 add_module() { xz -dcf "$(find "$BUILD/guest/kernels/$GUEST" -name "$1.ko*")" >"$1.ko" && busybox insmod "$1.ko"; }
 

@@ -150,7 +150,7 @@ static bool search_for_container(struct assembly *a)
 		return false;
 	if (a->container.due)
 		send_errand(a, (struct errand){ ask_for_container, take_container,
-						.is_urgent = true });
+						.dev = DEV_OF_CONTAINERS, .is_urgent = true });
 	a->container.due = 0;
 	if (a->nr_errands)
 		return false;

@@ -105,9 +105,13 @@ void container_search__take(struct container_search *search, struct message *rep
 	struct container_names *names = &search->snapshot->context.names, found;
 	u64 waited = search->asked - search->started;
 
-	search->due = 0;
-	if (!reply || !cursor__read(&from, &found))
+	/* On a busy machine a helper may only have lacked a CPU, so a failure gets one more try. */
+	if (!reply || !cursor__read(&from, &found)) {
+		search->due = search->has_failed ? 0 : monotonic_ns();
+		search->has_failed = true;
 		return;
+	}
+	search->due = 0;
 	if (*found.container || (*found.pod && !*names->container))
 		*names = found;
 	if (reply->fd >= 0) {

@@ -18,6 +18,7 @@ struct container_search {
 		struct buffer words;
 	} logged[2]; /* one for each query */
 	int log; /* a handle, or -1 */
+	bool has_failed;
 	u64 started, asked; /* monotonic */
 	u64 due; /* of the next try; 0 if there is to be none */
 };

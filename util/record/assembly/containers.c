@@ -53,7 +53,8 @@ static void have_read(struct container *container, struct errands *errands)
 {
 	container->is_being_read = true;
 	container->due = coarse_ns() + (FIRST_WAIT << (MAX_TRIES - container->tries_left--));
-	errands__add(errands, (struct errand){ ask_for_container, take_container, container });
+	errands__add(errands, (struct errand){ ask_for_container, take_container, container,
+					       DEV_OF_CONTAINERS });
 }
 
 void containers__notice(struct containers *containers, struct binaries *binaries, u64 root,

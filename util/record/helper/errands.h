@@ -16,6 +16,9 @@
 /* An errand that has taken this long no longer holds up those behind it. */
 #define ERRAND_STALL (250 * NSEC_PER_MSEC)
 
+/* In place of a device, for the errands that read the names and logs of containers. */
+#define DEV_OF_CONTAINERS (~0U)
+
 struct errand {
 	/* Sends the loans and the question, once its turn has come. Returns whether it could. */
 	bool (*send)(void *arg, int channel);
