@@ -23,11 +23,11 @@ enum errand_message {
 	LEND_CRASH_LOG, /* likewise, with its path */
 	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
 	READ_TAIL, /* struct tail_request and a path; the new flags, and the last words */
-	/* A pid, and the id if that is known; struct container_identity, with a handle on the log */
+	/* A pid, and any known id; struct container_identity, with a handle on the log */
 	IDENTIFY_CONTAINER,
-	/* struct container_request and a cgroup; the names and READ_LOG's reply, with that handle */
+	/* struct container_request and a cgroup; the names and READ_LOG's reply, with a handle */
 	FIND_CONTAINER,
-	/* Only to the sandbox: that request and a log; a struct log_answer and words for each query */
+	/* To the sandbox: that request and a log; a struct log_answer and words for each query */
 	READ_LOG,
 	/* struct annotation_request and the paths of logs, with the crash in a file; annotations */
 	ANNOTATE,
