@@ -102,17 +102,24 @@ test_an_abort_is_one_bug_in_each_tier() {
 }
 
 test_the_text_is_not_recorded_and_not_needed() {
-	local script=$PWD/moved.js nr
+	local script=$PWD/moved.js nr file
 
 	{ printf '// %s\n' 'Words that only this script has.' && cat "$TOP/tests/runtimes/node/cases.js"; } >"$script"
 	use conda-24
 	record_cases optimised
 	"$BUILD/tests/unpack" <segvmon.data >unpacked
-	has unpacked 'moved\.js'
-	lacks unpacked 'W.?o.?r.?d.?s.? .?t.?h.?a.?t'
+	HOW=3 spawn "${node[@]}" optimised
+	eventually is_paused $!
+	segvmon snapshot -p $! -o snapshot.data >/dev/null
+	"$BUILD/tests/unpack" <snapshot.data >of-snapshot
+	for file in unpacked of-snapshot; do
+		has $file 'moved\.js'
+		lacks $file 'W.?o.?r.?d.?s.? .?t.?h.?a.?t|w.?h.?i.?c.?h.?e.?v.?e.?r.? .?t.?i.?e.?r'
+	done
 	nr=$(line_of 'fail(how) + 1')
 	rm "$script"
 	the_crash ".script_frames[0].line == $nr"
+	the_crash ".script_frames[0].line == $nr" -i snapshot.data
 }
 
 # Its binary for Linux needs a newer N-API than node 20 has, which node meets with a null pointer.

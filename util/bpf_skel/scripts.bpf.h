@@ -14,9 +14,11 @@
 #define PIECE_OVERHEAD                                                    \
 	(PERF_OVERHEAD + sizeof(struct sample) + sizeof(struct section) + \
 	 sizeof(struct memory_head))
-#define STEPS_PER_SCRIPT (3 * MAX_OBJECT_STEPS)
-#define SHARED_MARGIN	 2048 /* for what an object leads to */
-#define NR_SEEN_OBJECTS	 4096
+/* Interrupts are off meanwhile, so the threads that are due together share these. */
+#define SCRIPT_STEPS	     (3 * MAX_OBJECT_STEPS / 2)
+#define STEPS_PER_THREAD_DUE 4096
+#define SHARED_MARGIN	     2048 /* for what an object leads to */
+#define NR_SEEN_OBJECTS	     4096
 
 /* The shared objects that dying processes have pushed lately. A collision costs a needless copy. */
 u64 seen_objects[NR_SEEN_OBJECTS];
@@ -156,8 +158,8 @@ static __always_inline void push_due_scripts(void *ctx, struct scratch *s, u32 b
 	s->script.plan.nr_ranges = s->script.next_due = s->script.spent = 0;
 	s->script.objects.depth = 0;
 	s->script.budget = budget;
-	bpf_loop(s->list.nr_due * STEPS_PER_SCRIPT, script_step, &(struct capture_loop){ ctx, s },
-		 0);
+	bpf_loop(SCRIPT_STEPS + s->list.nr_due * STEPS_PER_THREAD_DUE, script_step,
+		 &(struct capture_loop){ ctx, s }, 0);
 }
 
 /* The process lives on after a crash, and its next record will need the objects again. */

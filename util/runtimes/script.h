@@ -26,7 +26,7 @@ struct script_source {
 	struct walk_roots roots;
 	u32 version;
 	const struct snapshot *snapshot;
-	const struct memory *constants; /* its memory, and else what its binaries have there */
+	const struct memory *constants; /* what its binaries have at each address */
 	u64 tai;
 	bool has_faulted; /* at the instruction that the roots have */
 };
@@ -62,8 +62,8 @@ struct interpreter {
 
 #define UNSETTLED_VERSION (1U << 16)
 
-extern const struct interpreter python_interpreter, node_interpreter, php_interpreter, ruby_interpreter,
-	java_interpreter;
+extern const struct interpreter python_interpreter, node_interpreter, php_interpreter,
+	ruby_interpreter, java_interpreter;
 /* All of them, and then NULL. */
 extern const struct interpreter *const interpreters[];
 /* The shapes of one interpreter, or with NULL of them all. For the caller to free. */

@@ -17,16 +17,22 @@ void copies__add_pointees(struct copies *copies, struct snapshot *snapshot)
 			 MAX_KEPT_REGIONS / 2);
 }
 
+void blank_but_line_breaks(u8 *text, size_t size, u32 width)
+{
+	for (size_t at = 0; at < size; at += width) {
+		bool is_pair = width > 1 && at + 1 < size;
+
+		if (!is_line_break(text[at] | (is_pair ? text[at + 1] << 8 : 0)))
+			memset(text + at, 0, 1 + is_pair);
+	}
+}
+
 void copies__add_line_breaks(struct copies *copies, u64 address, struct cursor text, u32 width)
 {
-	size_t size = text.left;
-	u8 *kept = *vec__push(&copies->owned, xzalloc(size + 1));
+	u8 *kept = *vec__push(&copies->owned, xclone(text.at, text.left));
 
-	for (u32 at = 0, code = 0; at < size && cursor__copy(&text, &code, width); at += width) {
-		if (is_line_break(code))
-			memcpy(kept + at, &code, width);
-	}
-	memory__add(&copies->line_breaks, address, cursor__of(kept, size));
+	blank_but_line_breaks(kept, text.left, width);
+	memory__add(&copies->line_breaks, address, cursor__of(kept, text.left));
 }
 
 void copies__encode(const struct copies *copies, const struct snapshot *snapshot, struct buffer *to)

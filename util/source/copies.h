@@ -24,7 +24,8 @@ struct copies {
 
 /* Less what they have of the environment. The snapshot's memory is to be sorted afterwards. */
 void copies__add_pointees(struct copies *copies, struct snapshot *snapshot);
-/* Of a piece of a script's text, whose characters are @width bytes each. */
+/* These two take a piece of a script's text, whose characters are @width bytes each. */
+void blank_but_line_breaks(u8 *text, size_t size, u32 width);
 void copies__add_line_breaks(struct copies *copies, u64 address, struct cursor text, u32 width);
 /* Appends @snapshot as a record's data, with the other kinds in its memory. */
 void copies__encode(const struct copies *copies, const struct snapshot *snapshot,

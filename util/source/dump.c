@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "code/image.h"
+#include "source/copies.h"
 
 struct chunk {
 	u64 address;
@@ -15,6 +16,7 @@ struct chunk {
 void dump__exit(struct dump *dump)
 {
 	vec__exit(&dump->extents);
+	vec__exit(&dump->texts);
 	memory__exit(&dump->at_hand);
 	hashmap__exit(&dump->chunks, free);
 	vec__for_each(bytes, &dump->joined)
@@ -145,13 +147,27 @@ static void add_outside(struct memory *to, struct range hole, u64 address, struc
 	memory__add(to, address, bytes);
 }
 
+static void blank_texts(const struct dump *dump, struct chunk *chunk)
+{
+	vec__for_each(text, &dump->texts) {
+		u64 start = max(text->range.start, chunk->address);
+		u64 end = min(text->range.end, chunk->address + chunk->size);
+
+		if (start < end)
+			blank_but_line_breaks(chunk->bytes + (start - chunk->address), end - start,
+					      text->width);
+	}
+}
+
 void dump__list(struct dump *dump, struct memory *to)
 {
 	struct memory pieces __cleanup(memory__exit) = {};
-	const struct chunk *chunk;
+	struct chunk *chunk;
 
-	hashmap__for_each(chunk, &dump->chunks)
+	hashmap__for_each(chunk, &dump->chunks) {
+		blank_texts(dump, chunk);
 		memory__add(&pieces, chunk->address, cursor__of(chunk->bytes, chunk->size));
+	}
 	memory__sort(&pieces);
 	to->regions.nr = 0;
 	for (size_t first = 0, next = 0; first < pieces.regions.nr; first = next) {

@@ -21,6 +21,11 @@ struct range {
 	u64 start, end;
 };
 
+struct source_text {
+	struct range range;
+	u32 width; /* of a character */
+};
+
 /* The caller sets the descriptor and the extents, and zeroes the rest. */
 struct dump {
 	int fd; /* not owned */
@@ -29,6 +34,7 @@ struct dump {
 	struct view
 		view; /* if it is set, constants that are in no extent are read from the binaries */
 	struct range arguments, environment; /* the second is never kept */
+	VEC(struct source_text) texts; /* of scripts, of which only the line breaks are kept */
 	struct hashmap chunks;
 	VEC(u8 *) joined;
 	u64 nr_refused; /* for lack of budget */

@@ -160,12 +160,14 @@ struct script_search {
 	struct hashmap seen;
 };
 
-static void keep_line_breaks(struct survey *survey, const struct found_object *source, u32 width)
+/* All of it, since the decoder may read further than BPF would copy. */
+static void note_text(struct survey *survey, const struct found_object *text,
+		      const struct shape *shape)
 {
-	u8 *text __free = xzalloc(source->size + 1);
-	size_t size = dump__peek(survey->dump, source->start, text, source->size);
+	u64 size = (u64)shape->unit * (u32)peek(survey, text->address + shape->length_at);
 
-	copies__add_line_breaks(&survey->copies, source->start, cursor__of(text, size), width);
+	vec__push(&survey->dump->texts,
+		  (struct source_text){ { text->start, text->start + size }, shape->unit });
 }
 
 /* Nothing is cut out of these: a script's name is no secret, whichever variable has it too. */
@@ -186,7 +188,7 @@ static bool keep_object(void *arg, const struct found_object *object)
 		return !(shape->flags & SHAPE_IS_SHARED);
 	hashmap__put(&search->seen, key, search);
 	if (shape->flags & SHAPE_IS_SOURCE)
-		keep_line_breaks(survey, object, shape->unit);
+		note_text(survey, object, shape);
 	else if (object->size)
 		add_copy(survey, &survey->copies.scripts, object->start, object->size);
 	return true;

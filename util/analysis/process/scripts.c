@@ -141,7 +141,8 @@ static void read_objects(struct script *script, const struct scripts *scripts,
 			 const struct thread *thread)
 {
 	const struct snapshot *snapshot = scripts->snapshot;
-	struct view view = scripts->view;
+	struct space binaries = { .modules = snapshot->space.modules };
+	struct view view = { scripts->view.symbols, snapshot, &binaries, scripts->view.tai };
 	struct memory constants = { .fetch = read_constant, &view };
 
 	scripts->interpreter->read(

@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #define MAX_STRING_PARTS 64
+#define MAX_COUNTED	 (2 * MiB) /* characters; what is read of a core is kept, under a budget */
 #define ANONYMOUS	 "<anonymous>"
 
 /* Characters that lie in a row. */
@@ -182,7 +183,7 @@ static u32 line_at(struct v8_heap *heap, u64 script, s64 position)
 		source->text = first_piece(heap, v8_heap__word(heap, script, SCRIPT_SOURCE));
 		hashmap__put(&heap->sources, script, source);
 	}
-	if (position < 0 || position >= source->text.length)
+	if ((u64)position >= min(source->text.length, MAX_COUNTED))
 		return 0;
 	count_lines(source, position);
 	for (size_t i = 0; i < source->starts.nr && source->starts.at[i] <= position; i++)

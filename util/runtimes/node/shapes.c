@@ -180,8 +180,7 @@ static void describe_frames(const struct builder *b)
 	shape__link(&s[OTHER_FRAME], to_caller);
 }
 
-/* Nothing points to the code that a frame runs, so its header is sought before the return address.
- */
+/* Nothing points to the code that a frame runs, so it is sought before the return address. */
 static void describe_search_for_code(const struct builder *b)
 {
 	struct shape *s = b->shapes;
