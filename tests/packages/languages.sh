@@ -42,6 +42,22 @@ judge_php() {
 		(map(.function) | unique) == ["Shop\\overflow", "array_map"])'
 }
 
+# It runs with the libraries of its release in place of the machine's.
+test_php_of_debian_13() {
+	local root libraries
+
+	need_root
+	root=$(SUITE=trixie WHOLE=1 "$TOP/tests/shell/lib/unpack-packages" php8.4-cli)
+	libraries=/usr/lib/$(gcc -print-multiarch)
+	build_addon
+	cat >php <<-END
+		#!/bin/sh
+		mount --bind $root$libraries $libraries &&
+			exec $root/usr/bin/php8.4 -n -d extension=$(echo "$root"/usr/lib/php/*/ffi.so) -d ffi.enable=1 "\$@"
+	END
+	judge_php 'unshare --mount sh php' 8.4
+}
+
 judge_openjdk() {
 	if [ "$2" = debian ]; then compile_java "$1"; else "$1c" -d . "$programs/Cases.java"; fi
 	record_cases "$1 -Xint -cp . Cases" callback thread deep

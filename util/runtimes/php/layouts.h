@@ -4,6 +4,6 @@
 { PHP_RELEASE(8, 0), .current_frame = 200, .function_file = 144 },
 { PHP_RELEASE(8, 1), .current_frame = 200, .function_file = 144 },
 { PHP_RELEASE(8, 2), .current_frame = 200, .function_file = 152 },
-{ PHP_RELEASE(8, 3), .current_frame = 200, .function_file = 144 }, /* added by hand */
+{ PHP_RELEASE(8, 3), .current_frame = 200, .function_file = 144 }, /* as OpenTelemetry's profiler has it */
 { PHP_RELEASE(8, 4), .current_frame = 200, .function_file = 168 },
 { PHP_RELEASE(8, 5), .current_frame = 224, .function_file = 168 },
