@@ -95,6 +95,7 @@ spec:
             - { name: recordings, mountPath: /var/lib/segvmon }
             - { name: binaries, mountPath: /var/cache/segvmon }
             - { name: metrics, mountPath: /run/metrics }
+            - { name: temporary, mountPath: /tmp }
             - { name: pod-logs, mountPath: /var/log/pods, readOnly: true }
             - { name: container-links, mountPath: /var/log/containers, readOnly: true }
         # The recorder has no network code, so this serves its metrics, with no privilege.
@@ -134,6 +135,8 @@ spec:
           hostPath: { path: /var/cache/segvmon, type: DirectoryOrCreate }
         - name: metrics
           emptyDir: { medium: Memory, sizeLimit: 1Mi }
+        - name: temporary # for segvmon export
+          emptyDir: { medium: Memory, sizeLimit: 128Mi }
         - name: pod-logs
           hostPath: { path: /var/log/pods, type: Directory }
         - name: container-links

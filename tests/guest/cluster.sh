@@ -62,7 +62,7 @@ shop_pod() {
 tell_shops() {
 	local pid
 
-	for pid in $(pgrep -x shop); do
+	for pid in $(pgrep -x shop || true); do
 		! has_open "$(pgrep -of '^/usr/bin/segvmon record')" "/proc/$pid/root/usr/bin/shop" || touch "/proc/$pid/root/go"
 	done
 }

@@ -56,7 +56,7 @@ is_ready() {
 # start_watcher NAME CHANGE: CHANGE is a filter for the recorder's container.
 start_watcher() {
 	watcher=$1
-	mkdir -p metrics /var/{lib,cache}/segvmon
+	mkdir -p metrics temporary /var/{lib,cache}/segvmon
 	jq '.containers[0] |= (.command = ["/usr/bin/segvmon"] | '"$2)" "$PREPARED/pod.json" >spec
 	start_pod "$watcher" image "$(by_systemd "$watcher")" <spec
 }
