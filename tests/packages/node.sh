@@ -16,10 +16,7 @@ list_cases() {
 
 # Sets $node to a command that runs cases.js, and readies what that needs.
 use() {
-	local headers
-
-	headers=$(from_conda nodejs=22)
-	gcc -O2 -g -shared -fPIC -I"$headers/include/node" "$TOP/tests/runtimes/node/addon.c" -o addon.node
+	gcc -O2 -g -shared -fPIC "$TOP/tests/runtimes/node/addon.c" -o addon.node
 	printf 'export function run(f, how) {\n  f(how);\n}\n' >'a module.mjs'
 	case $1 in
 	conda-*) node=("$(from_conda "nodejs=${1#conda-}")/bin/node") ;;
@@ -36,6 +33,7 @@ use_debian() {
 	need_root
 	root=$(SUITE=$1 WHOLE=1 "$TOP/tests/shell/lib/unpack-packages" nodejs)
 	libraries=$(echo "$root"/usr/lib/*-linux-gnu "$root"/lib/*-linux-gnu | tr ' ' :)
+	# shellcheck disable=SC2016 # for the inner shell
 	node=(unshare --mount sh -c 'mount --bind "$0/usr/share" /usr/share && exec "$@"' "$root"
 		"$(find "$root" -type f -name 'ld-linux*')" --library-path "$libraries" "$root/usr/bin/node")
 }

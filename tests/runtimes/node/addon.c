@@ -1,9 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* An add-on that fails on request. With TRACE set, it calls the script's trace() there instead. */
-#include <node_api.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+/* N-API is the same in every node, and a machine that only lints this has none of its headers. */
+typedef void *napi_env, *napi_value, *napi_callback_info;
+typedef napi_value napi_callback(napi_env, napi_callback_info);
+int napi_get_cb_info(napi_env, napi_callback_info, size_t *, napi_value *, napi_value *, void **);
+int napi_get_global(napi_env, napi_value *);
+int napi_get_value_int32(napi_env, napi_value, int32_t *);
+int napi_get_named_property(napi_env, napi_value, const char *, napi_value *);
+int napi_set_named_property(napi_env, napi_value, const char *, napi_value);
+int napi_call_function(napi_env, napi_value, napi_value, size_t, const napi_value *, napi_value *);
+int napi_create_function(napi_env, const char *, size_t, napi_callback *, void *, napi_value *);
+int napi_create_external_arraybuffer(napi_env, void *, size_t, void *, void *, napi_value *);
 
 static int *volatile nowhere;
 
@@ -64,14 +76,18 @@ static napi_value guarded(napi_env env, napi_callback_info info)
 	return buffer;
 }
 
-NAPI_MODULE_INIT()
+static void add(napi_env env, napi_value exports, const char *name, napi_callback *callback)
 {
-	static const napi_property_descriptor members[] = {
-		{ .utf8name = "fail", .method = fail },
-		{ .utf8name = "call", .method = call },
-		{ .utf8name = "guarded", .method = guarded },
-	};
+	napi_value function;
 
-	napi_define_properties(env, exports, sizeof(members) / sizeof(*members), members);
+	napi_create_function(env, name, SIZE_MAX, callback, NULL, &function);
+	napi_set_named_property(env, exports, name, function);
+}
+
+napi_value napi_register_module_v1(napi_env env, napi_value exports)
+{
+	add(env, exports, "fail", fail);
+	add(env, exports, "call", call);
+	add(env, exports, "guarded", guarded);
 	return exports;
 }

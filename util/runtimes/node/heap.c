@@ -234,9 +234,9 @@ static char *read_path(const struct v8_heap *heap, u64 script)
 		return name && *name ? xstrdup(name) : NULL;
 	for (const char *at = name + strlen("file://"); *at; at++) {
 		bool is_escape = *at == '%' && isxdigit((u8)at[1]) && isxdigit((u8)at[2]);
-		char byte = is_escape ? (char)strtoul((char[]){ at[1], at[2], 0 }, NULL, 16) : 0;
+		u8 byte = is_escape ? strtoul((char[]){ at[1], at[2], 0 }, NULL, 16) : 0;
 
-		buffer__putc(&path, byte ?: *at);
+		buffer__putc(&path, (char)(byte ?: *at));
 		at += byte ? 2 : 0;
 	}
 	return buffer__take_string(&path);
