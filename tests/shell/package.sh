@@ -18,7 +18,8 @@ test_install() {
 	PATH=$PWD/usr/bin:$PATH perf segvmon report --json | holds 'length == 1'
 	same "$(find usr/share/man -name 'segvmon*' | wc -l)" "$(find "$TOP/Documentation" -name 'segvmon*.txt' | wc -l)"
 	has usr/share/man/man1/segvmon-record.1 'switch'
-	diff -r usr/share/segvmon "$TOP/packaging/fleet"
+	diff -r -x segvmon.yaml usr/share/segvmon "$TOP/packaging/fleet"
+	cmp usr/share/segvmon/segvmon.yaml "$TOP/packaging/kubernetes/segvmon.yaml"
 	exits 0 systemd-analyze verify --man=no usr/lib/systemd/system/segvmon.service
 	same "$(cat err)" ''
 	exits 0 systemd-analyze security --offline=true --threshold=40 usr/lib/systemd/system/segvmon.service
