@@ -8,6 +8,7 @@
 #include "arch/arch.h"
 #include "runtimes/node/heap.h"
 #include "runtimes/node/positions.h"
+#include "runtimes/node/safepoints.h"
 
 #define MAX_STACK_FRAMES  (4 * MAX_INVOCATIONS)
 #define MAX_NATIVE_FRAMES 32 /* that V8 has called without an exit frame */
@@ -18,7 +19,7 @@
 
 /* The words of deoptimisation data, from its sites on; and those of each exit, which follow. */
 enum { FIRST_EXIT = 1, NR_EAGER, NR_LAZY, EXITS };
-enum { EXIT_RETURN = 2, EXIT_WORDS };
+enum { EXIT_TRANSLATION = 1, EXIT_RETURN, EXIT_WORDS };
 
 struct decoder {
 	struct script *script;
@@ -43,6 +44,12 @@ static u64 word_at(const struct decoder *d, u64 object, s64 offset)
 static s64 element(const struct decoder *d, u64 array, s64 index)
 {
 	return v8_heap__integer(&d->heap, array, ANY_DATA + index * (s64)WORD_SIZE);
+}
+
+static u64 pointer_in(const struct decoder *d, u64 array, s64 index)
+{
+	/* A literal may be a weak pointer, which has one more tag. */
+	return word_at(d, array, ANY_DATA + index * (s64)WORD_SIZE) & ~2ULL;
 }
 
 static void add_call(struct decoder *d, const struct activation *a, u64 shared, s64 position)
@@ -118,8 +125,8 @@ static void add_optimised(struct decoder *d, const struct activation *a)
 {
 	const struct v8_layout *l = d->layout;
 	u64 data = word_at(d, a->code, l->code_data);
-	u64 sites = word_at(d, data, ANY_DATA + l->sites_index * (s64)WORD_SIZE);
-	u64 literals = word_at(d, data, ANY_DATA + l->literals_index * (s64)WORD_SIZE);
+	u64 sites = pointer_in(d, data, l->sites_index);
+	u64 literals = pointer_in(d, data, l->literals_index);
 	s64 offset = optimised_offset(d, a, data),
 	    nr_bytes = v8_heap__integer(&d->heap, sites, ANY_LENGTH - 4);
 	struct v8_position at = { -1, -1 };
@@ -130,17 +137,59 @@ static void add_optimised(struct decoder *d, const struct activation *a)
 	     i++) {
 		s64 site = ANY_DATA + at.site * SITE_SIZE;
 		s64 nr = (s32)word_at(d, sites, site + (s64)WORD_SIZE);
-		u64 shared = nr < 0 ? a->shared :
-				      word_at(d, literals, ANY_DATA + nr * (s64)WORD_SIZE);
 
-		/* A literal may be a weak pointer, which has one more tag. */
-		add_call(d, a, shared & ~2ULL, at.offset);
+		add_call(d, a, nr < 0 ? a->shared : pointer_in(d, literals, nr), at.offset);
 		at = v8_position__unpack(word_at(d, sites, site));
 	}
 	if (at.site >= 0)
 		at.offset = -1;
 	d->script->lacks_inlined |= at.offset < 0 && (nr_bytes || !word_at(d, sites, 0));
 	add_call(d, a, a->shared, at.offset);
+}
+
+/* The safepoints follow the instructions. The two sizes share a word. */
+static s64 find_exit(const struct decoder *d, const struct activation *a)
+{
+	u64 sizes = word_at(d, a->code, d->layout->code_size),
+	    size = min(sizes >> 32, MAX_TABLE_SIZE);
+	u8 *table __free = xzalloc(size + 1);
+
+	size = memory__read(d->from->memory, a->code_start + (u32)sizes, table, size);
+	return v8_safepoints__find(cursor__of(table, size), a->ip - a->code_start);
+}
+
+/* Returns whether it could. The outermost must be the frame's own function. */
+static bool add_translated(struct decoder *d, const struct activation *a)
+{
+	const struct v8_layout *l = d->layout;
+	u64 data = word_at(d, a->code, l->code_data),
+	    literals = pointer_in(d, data, l->literals_index);
+	s64 exit = a->has_called && l->translation_operands ? find_exit(d, a) : -1;
+	struct v8_translated frames[MAX_TRANSLATED];
+	struct buffer all __buffer = {};
+	size_t nr;
+
+	if (exit < 0 ||
+	    exit >= element(d, data, l->sites_index + NR_EAGER) +
+			    element(d, data, l->sites_index + NR_LAZY) ||
+	    !v8_heap__bytes(&d->heap, pointer_in(d, data, 0), ANY_DATA, &all))
+		return false;
+	nr = v8_translation__read(
+		l, cursor__of(all.data, all.size),
+		element(d, data, l->sites_index + EXITS + exit * EXIT_WORDS + EXIT_TRANSLATION),
+		frames);
+	if (!nr || pointer_in(d, literals, frames->shared) != a->shared)
+		return false;
+	while (nr--) {
+		u64 bytecode = pointer_in(d, pointer_in(d, data, l->literals_index - 1),
+					  frames[nr].bytecode);
+
+		add_call(d, a, pointer_in(d, literals, frames[nr].shared),
+			 position_in(d, word_at(d, bytecode, l->bytecode_positions),
+				     frames[nr].offset)
+				 .offset);
+	}
+	return true;
 }
 
 /* As runtimes/node/shapes.c has BPF search. */
@@ -177,7 +226,8 @@ static void add_function(struct decoder *d, struct activation *a)
 		d->script->lacks_inlined = true;
 		add_call(d, a, a->shared, -1);
 	} else if (kind > l->baseline_kind) {
-		add_optimised(d, a);
+		if (kind != l->baseline_kind + 1U || !add_translated(d, a))
+			add_optimised(d, a);
 	} else if (v8_heap__type(&d->heap, word_at(d, a->fp, FRAME_BYTECODE)) != l->bytecode_type) {
 		add_call(d, a, a->shared, -1);
 	} else {

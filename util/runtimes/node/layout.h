@@ -31,6 +31,8 @@ enum {
 	SCOPE_NR_LOCALS = 24,
 	SCOPE_RANGE = 32, /* if its header is long enough */
 	STREAM_CODE = 8,
+	STREAM_SIZE = 24, /* of the code and of the tables after it, where its header has that */
+	CODE_STREAM = 32,
 	CODE_START = 40,
 };
 
@@ -79,6 +81,9 @@ struct v8_layout {
 
 	/* Each as a letter from 'a': for each bytecode, then when wide, then when extra wide. */
 	const char *bytecode_sizes;
+	/* Likewise how many each opcode of a translation has; NULL unless Maglev keeps no
+	 * positions. */
+	const char *translation_operands;
 };
 
 #define NR_V8_LAYOUTS 5

@@ -40,6 +40,7 @@ enum {
 	EXTERNAL_SOURCE,
 	NARROW_TEXT,
 	WIDE_TEXT,
+	WHOLE_STREAM,
 	NR_COMMON
 };
 
@@ -56,6 +57,9 @@ enum {
 	OPTIMISED,
 	DEOPT,
 	LITERALS,
+	MAGLEV,
+	TRANSLATIONS,
+	BYTECODES,
 	NR_KINDS
 };
 
@@ -309,6 +313,31 @@ static void describe_code(const struct builder *b, const struct v8_layout *l)
 			    with(LINK_PER_ELEMENT, to(b, ANY_DATA, of_version(b, SHARED), 1))));
 }
 
+/* The safepoints can be had only with the instructions before them. */
+static void describe_translations(const struct builder *b, const struct v8_layout *l)
+{
+	struct shape *s = b->shapes;
+
+	shape__link(&s[of_version(b, CODE)], with(LINK_INSIDE, to(b, 0, of_version(b, MAGLEV), 1)));
+	s[of_version(b, MAGLEV)] = (struct shape){
+		{ { CODE_KIND, l->baseline_kind + 1, 1, { (short)l->code_flags }, 1 },
+		  { ~0ULL, 0, 1, { (short)l->code_table, ANY_LENGTH - 4 }, 2 } },
+		{ to(b, l->code_data, of_version(b, TRANSLATIONS), 1),
+		  to(b, CODE_STREAM, WHOLE_STREAM, 1) }
+	};
+	s[of_version(b, TRANSLATIONS)] = (struct shape){
+		.links = { to(b, ANY_DATA, BYTES, 1), to(b, ANY_DATA + (l->literals_index - 1) * 8,
+							 of_version(b, BYTECODES), 1) }
+	};
+	s[of_version(b, BYTECODES)] = array(WORD_SIZE, MAX_INLINED);
+	shape__link(&s[of_version(b, BYTECODES)],
+		    to_each(WORD_SIZE, MAX_INLINED,
+			    with(LINK_PER_ELEMENT, to(b, ANY_DATA, of_version(b, BYTECODE), 1))));
+	s[WHOLE_STREAM] =
+		with_elements((struct shape){ .size = l->stream_header, .flags = SHAPE_IS_SHARED },
+			      STREAM_SIZE, 1, CODE_SEARCH * CODE_ALIGNMENT);
+}
+
 void node__describe(struct object_map *map, const struct pthread_layout *pthread)
 {
 	u16 base = object_map__add(map, of_any_version(NR_KINDS));
@@ -330,5 +359,7 @@ void node__describe(struct object_map *map, const struct pthread_layout *pthread
 	for (; b.version < NR_V8_LAYOUTS; b.version++) {
 		describe_function(&b, &v8_layouts[b.version]);
 		describe_code(&b, &v8_layouts[b.version]);
+		if (v8_layouts[b.version].translation_operands)
+			describe_translations(&b, &v8_layouts[b.version]);
 	}
 }
