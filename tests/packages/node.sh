@@ -4,7 +4,7 @@
 . "$TOP/tests/packages/lib.sh"
 
 script=$TOP/tests/runtimes/node/cases.js
-traced=(interpreted baseline maglev optimised loop deoptimised callbacks awaiting timer worker module texts wide)
+traced=(interpreted baseline maglev optimised nested loop deoptimised callbacks awaiting timer worker module texts wide)
 # As the function trace() prints them. A builtin has no file.
 as_trace='.script_frames[] | select(.file) | "\(.function) \(.file):\(.line)"'
 

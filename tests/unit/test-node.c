@@ -10,7 +10,7 @@
 #include "store/input.h"
 #include "unit.h"
 
-#define OWN_FRAMES "inlined:5 optimised:9 baseline:14 forEach:0 <anonymous>:22|<anonymous>:22 "
+#define OWN_FRAMES "inlined:6 optimised:10 baseline:15 forEach:0 <anonymous>:23|<anonymous>:23 "
 
 /* The frames outside node's library, if its memory is read as that of @version. */
 static void expect_frames(const char *name, u32 version, const char *wanted)

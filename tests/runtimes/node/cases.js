@@ -60,6 +60,23 @@ const cases = {
   baseline: () => inTier((all) => all.forEach((f) => %CompileBaseline(f))),
   maglev: () => inTier(() => %OptimizeMaglevOnNextCall(outer)),
   optimised: () => inTier(() => %OptimizeFunctionOnNextCall(outer)),
+  // A call among the arguments of another, on a line of its own.
+  nested() {
+    const { push } = Array.prototype;
+    function collect(list, how) {
+      for (let i = 0; i < 1; i++) {
+        push.call(
+          list,
+          inner(how),
+        );
+      }
+    }
+    %NeverOptimizeFunction(inner);
+    %PrepareFunctionForOptimization(collect);
+    collect([], 0);
+    %OptimizeMaglevOnNextCall(collect);
+    collect([], fault);
+  },
   loop() {
     for (let i = 0; ; i++) {
       outer(0);

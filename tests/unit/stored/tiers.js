@@ -1,4 +1,5 @@
 // node-*.data are recordings of `node --allow-natives-syntax tiers.js`, with tests/runtimes/node's add-on.
+// That of node 26 also has --optimize-on-next-call-optimizes-to-maglev.
 const addon = require('./addon.node');
 
 function inlined(how) {

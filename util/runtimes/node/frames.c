@@ -121,7 +121,7 @@ static s64 optimised_offset(const struct decoder *d, const struct activation *a,
 	return offset < first_exit ? offset - 1 : -1;
 }
 
-static void add_optimised(struct decoder *d, const struct activation *a)
+static void add_optimised(struct decoder *d, const struct activation *a, bool has_positions)
 {
 	const struct v8_layout *l = d->layout;
 	u64 data = word_at(d, a->code, l->code_data);
@@ -131,7 +131,7 @@ static void add_optimised(struct decoder *d, const struct activation *a)
 	    nr_bytes = v8_heap__integer(&d->heap, sites, ANY_LENGTH - 4);
 	struct v8_position at = { -1, -1 };
 
-	if (offset >= 0)
+	if (has_positions && offset >= 0)
 		at = position_in(d, word_at(d, a->code, l->code_table), offset);
 	for (int i = 0; at.site >= 0 && at.site * SITE_SIZE < nr_bytes && i < MAX_INLINED_DEPTH;
 	     i++) {
@@ -226,8 +226,10 @@ static void add_function(struct decoder *d, struct activation *a)
 		d->script->lacks_inlined = true;
 		add_call(d, a, a->shared, -1);
 	} else if (kind > l->baseline_kind) {
-		if (kind != l->baseline_kind + 1U || !add_translated(d, a))
-			add_optimised(d, a);
+		bool is_maglev = kind == l->baseline_kind + 1U;
+
+		if (!is_maglev || !add_translated(d, a))
+			add_optimised(d, a, !is_maglev);
 	} else if (v8_heap__type(&d->heap, word_at(d, a->fp, FRAME_BYTECODE)) != l->bytecode_type) {
 		add_call(d, a, a->shared, -1);
 	} else {

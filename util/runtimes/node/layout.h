@@ -81,8 +81,7 @@ struct v8_layout {
 
 	/* Each as a letter from 'a': for each bytecode, then when wide, then when extra wide. */
 	const char *bytecode_sizes;
-	/* Likewise how many each opcode of a translation has; NULL unless Maglev keeps no
-	 * positions. */
+	/* Likewise how many each opcode of a translation has; NULL if those are not understood. */
 	const char *translation_operands;
 };
 

@@ -58,6 +58,7 @@
   .stream_header = 32, .code_flags = 52, .code_size = 56, .baseline_kind = 10,
   .literals_index = 3, .sites_index = 8, .exit_frame = 328, .first_entry = 480, .step_flags = 2,
   .bytecode_positions = 24, .code_data = 8, .code_table = 16,
+  .translation_operands = "geddcbdedddbaaddbbbabbbbbbbbbbbbbbbbbabbbbbcb",
   .bytecode_sizes =
 	"bbbbbcdeffgcbcbbbbbceeeccccdcccbbbcdddececceeeceeedeedfddeeefefcddddddddddddeddddddddddd"
 	"dccccbbcccceffefgfdefffgeeffdddddddddbcccbbfebcebedecdddddbbbeccccccccccecccccccccccceec"
@@ -75,6 +76,7 @@
   .stream_header = 32, .code_flags = 52, .code_size = 56, .baseline_kind = 11,
   .literals_index = 3, .sites_index = 8, .exit_frame = 328, .first_entry = 480, .step_flags = 2,
   .bytecode_positions = 24, .code_data = 8, .code_table = 16,
+  .translation_operands = "geddcbdedddbaaddbbbabbbbbbbbbbbbbbbbbabbbbbcb",
   .bytecode_sizes =
 	"bbbbbcdeffgcbcbbbbbceeeccccdcccbbbcdddececceeeceeedeedfddeeefefdddddddddddddeddddddddddd"
 	"dccccbbcccceffefgfdefffgeeffdeeeeeeddbcccbbfebcebedecdddddbbbeccccccccccecccccccccccceec"

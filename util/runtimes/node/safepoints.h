@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Finds the calls in Maglev's code when that has no positions, as V8's own traces do. A safepoint
- * leads from a return address to a translation, which says how to rebuild the interpreter's frames.
+ * Finds the calls in Maglev's code, whose table of positions is empty or inexact. A safepoint leads
+ * from a return address to a translation, which says how to rebuild the interpreter's frames.
  */
 #ifndef SEGVMON_RUNTIMES_NODE_SAFEPOINTS_H
 #define SEGVMON_RUNTIMES_NODE_SAFEPOINTS_H

@@ -320,8 +320,7 @@ static void describe_translations(const struct builder *b, const struct v8_layou
 
 	shape__link(&s[of_version(b, CODE)], with(LINK_INSIDE, to(b, 0, of_version(b, MAGLEV), 1)));
 	s[of_version(b, MAGLEV)] = (struct shape){
-		{ { CODE_KIND, l->baseline_kind + 1, 1, { (short)l->code_flags }, 1 },
-		  { ~0ULL, 0, 1, { (short)l->code_table, ANY_LENGTH - 4 }, 2 } },
+		{ { CODE_KIND, l->baseline_kind + 1, 1, { (short)l->code_flags }, 1 } },
 		{ to(b, l->code_data, of_version(b, TRANSLATIONS), 1),
 		  to(b, CODE_STREAM, WHOLE_STREAM, 1) }
 	};
