@@ -48,8 +48,11 @@ s64 v8_safepoints__find(struct cursor table, u64 offset)
 static bool take_operation(const char *operands, struct cursor *from, struct operation *to)
 {
 	size_t nr_opcodes = strlen(operands);
+	u8 opcode;
 
-	*to = (struct operation){ take_number(from, 1) };
+	if (!cursor__read(from, &opcode))
+		return false;
+	*to = (struct operation){ opcode };
 	if (to->opcode >= nr_opcodes)
 		*to = (struct operation){ nr_opcodes - 1, { to->opcode - nr_opcodes } };
 	else
