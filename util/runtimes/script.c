@@ -13,8 +13,9 @@
 #define NR_SURROGATES	0x400U /* of each kind */
 #define LAST_SURROGATE	0xdfff
 
-const struct interpreter *const interpreters[] = { &python_interpreter, &node_interpreter, &php_interpreter,
-						   &ruby_interpreter, &java_interpreter, NULL };
+const struct interpreter *const interpreters[] = { &python_interpreter, &node_interpreter,
+						   &php_interpreter,	&ruby_interpreter,
+						   &java_interpreter,	NULL };
 
 static void put_character(struct buffer *to, u32 code)
 {

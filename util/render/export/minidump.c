@@ -146,7 +146,8 @@ static void add_memory(struct minidump *md)
 	vec__for_each(thread, &md->threads) {
 		struct stack_span span = find_stack(md, *thread);
 
-		for (const struct region *region = span.first; region && region <= span.last; region++) {
+		for (const struct region *region = span.first; region && region <= span.last;
+		     region++) {
 			place_of(md, region)->is_stack = true;
 			place_of(md, region)->continues_stack |= region > span.first;
 		}
