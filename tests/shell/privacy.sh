@@ -97,7 +97,7 @@ test_units_of_other_managers() {
 		"$top" "$top/$container/system.slice/web.service" "$top/user@1000.service/app.slice/mail.service" "$top/db.service"
 	crashes 'map(.process | [.unit, .inner_unit]) ==
 		[["'"$container"'", "web.service"], ["user@1000.service", "mail.service"], ["db.service", null]]'
-	holds 'map(.service.name) == [null, "user@1000.service", "db.service"]' <events
+	holds 'sort_by(.time) | map(.service.name) == [null, "user@1000.service", "db.service"]' <events
 }
 
 run_test "$@"
