@@ -36,7 +36,7 @@ test_clang_tidy_of_tests() {
 	cd "$TOP"
 	sources '*.c' | grep -E '^tests/(unit|fuzz|tools)/' | tidy "$(make_variable PROJECT_CFLAGS)"
 	sources '*.c' | grep '^tests/scenarios/' | tidy -D_GNU_SOURCE
-	sources '*.c' '*.cc' | grep -E '^tests/(crashes|workloads|naming|origins|deaths|runtimes|shell)/|^examples/' | grep -v /arm64/ |
+	sources '*.c' '*.cc' | grep -E '^tests/(bench|crashes|workloads|naming|origins|deaths|packages|runtimes|shell)/|^examples/' | grep -Ev '/arm64/|\.bpf\.c$' |
 		tidy '-Wno-unknown-attributes -Itests/crashes'
 	sources '*.c' | grep '^tests/crashes/arm64/' | tidy '-Itests/crashes --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include'
 }

@@ -61,7 +61,7 @@ static void describe_frames(struct shape *shapes, u16 base, const struct python_
 		{ { 0xff * owner_unit,
 		    l->owner_native * owner_unit,
 		    l->owner_native ? 0x100 * owner_unit - l->owner_native * owner_unit : 0,
-		    { l->frame_owner & -sizeof(u64) },
+		    { (short)(l->frame_owner & -sizeof(u64)) },
 		    1 } },
 		{ to(l->frame_previous, base + MARKER, 2) },
 		.size = size

@@ -7,17 +7,22 @@
 
 #define PYTHON_VERSION(major, minor) ((major) << 8 | (minor))
 
-/* Offsets in bytes, unless said otherwise. One that a version lacks is left out. */
+/*
+ * Offsets in bytes, unless said otherwise. One that a version lacks is left out. Those that a
+ * shape tests are signed, as its own are.
+ */
 struct python_layout {
 	u16 version;
 
 	/* PyThreadState. It has the innermost frame, or else a _PyCFrame that has. */
-	u16 thread_id, thread_frame, thread_cframe;
+	short thread_id;
+	u16 thread_frame, thread_cframe;
 	/* A _PyCFrame lies in the native frame of each run of the interpreter's loop. */
 	u16 cframe_frame, cframe_previous;
 
 	/* A frame. Its position is an index if it is an object, and else a pointer. */
-	u16 frame_previous, frame_code, frame_position;
+	short frame_code;
+	u16 frame_previous, frame_position;
 	u16 frame_size, position_unit; /* if it is an object; the latter in bytes */
 	u16 frame_is_entry, frame_owner;
 	u16 frame_copy; /* which thread's copy of the bytecode it runs */
@@ -28,8 +33,8 @@ struct python_layout {
 	u16 code_start, code_first_traceable, code_copies, copies_first;
 
 	/* Any object, a type, bytes and a string. */
-	u16 object_type, type_size, object_length, bytes_data;
-	u16 string_state, ascii_data, compact_data;
+	short object_type, type_size, string_state;
+	u16 object_length, bytes_data, ascii_data, compact_data;
 	u16 kind_bit, compact_bit, ascii_bit; /* in the state */
 };
 
