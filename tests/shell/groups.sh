@@ -57,12 +57,13 @@ test_filters() {
 	has err 'no crash 4'
 }
 
+# Each record takes a read, and each read a millisecond more, so the whole is long enough.
 test_progress_on_a_terminal() {
-	need script
-	record 0 -o some -- "$WORKLOADS/storm" 500 2
-	seq 100 | sed 's/.*/some/' | xargs cat >many
-	spawn script -qefc "exec $SEGVMON report --group -i many" screen >/dev/null
-	eventually grep -Eqs 'reading record [0-9]+ of' screen
+	need script strace
+	record 0 -- "$WORKLOADS/storm" 300 2
+	script -qefc "strace -f -o /dev/null -e inject=pread64:delay_enter=1000 $SEGVMON report --group" screen >/dev/null
+	has screen 'reading record [0-9]+ of'
+	has screen '300 crashes in 1 group'
 }
 
 test_colour_only_on_a_terminal() {
