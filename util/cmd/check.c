@@ -7,7 +7,7 @@
 #include "capture/requirements.h"
 #include "cmd/builtin.h"
 #include "cmd/options.h"
-#include "record/metrics.h"
+#include "record/viewer/metrics.h"
 #include "render/page.h"
 #include "sandbox/sandbox.h"
 

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "model/signals.h"
-#include "record/terminal.h"
+#include "record/viewer/terminal.h"
 
 #define TICK		  (NSEC_PER_SEC / 2)
 #define SHORTEST_SLEEP	  (5 * NSEC_PER_MSEC) /* so that a stream is sorted in batches */

@@ -6,7 +6,7 @@
 #include <termios.h>
 #include "record/collector.h"
 #include "record/notify.h"
-#include "record/publisher.h"
+#include "record/viewer/publisher.h"
 #include "record/recorder.h"
 #include "record/relay.h"
 

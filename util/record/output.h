@@ -6,7 +6,7 @@
 #include "format/event-block.h"
 #include "format/format.h"
 #include "record/assembly/session.h"
-#include "record/viewer.h"
+#include "record/viewer/viewer.h"
 #include "store/buildid-cache.h"
 #include "store/writer.h"
 

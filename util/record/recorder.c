@@ -8,7 +8,7 @@
 #include "capture/preload.h"
 #include "record/loop.h"
 #include "record/status.h"
-#include "record/terminal.h"
+#include "record/viewer/terminal.h"
 #include "record/wind-down.h"
 
 #define RESERVED_FILES 256

@@ -5,7 +5,7 @@
 
 #include "capture/capture.h"
 #include "capture/workload.h"
-#include "record/viewer-child.h"
+#include "record/viewer/viewer-child.h"
 #include "store/rotation.h"
 
 #define EXIT_RECORDER_FAILED 125

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/viewer.h"
+#include "record/viewer/viewer.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

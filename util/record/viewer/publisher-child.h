@@ -3,10 +3,10 @@
  * The publisher: a second viewer, for --events and --metrics. It gets every crash, and neither
  * the recorder nor the other viewer ever waits for it.
  */
-#ifndef SEGVMON_RECORD_PUBLISHER_CHILD_H
-#define SEGVMON_RECORD_PUBLISHER_CHILD_H
+#ifndef SEGVMON_RECORD_VIEWER_PUBLISHER_CHILD_H
+#define SEGVMON_RECORD_VIEWER_PUBLISHER_CHILD_H
 
-#include "record/viewer-child.h"
+#include "record/viewer/viewer-child.h"
 
 /* Reads @pipe to its end, and returns the exit status. */
 int publish(int pipe, struct viewer_tally *tally, const struct viewer_options *options);

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/viewer-child.h"
+#include "record/viewer/viewer-child.h"
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include "base/capabilities.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "record/announce.h"
-#include "record/live.h"
-#include "record/publisher-child.h"
+#include "record/viewer/announce.h"
+#include "record/viewer/live.h"
+#include "record/viewer/publisher-child.h"
 #include "sandbox/sandbox.h"
 
 #define ANNOUNCE_BURST	10

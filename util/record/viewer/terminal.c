@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/terminal.h"
+#include "record/viewer/terminal.h"
 #include <curses.h>
 #include <stdio.h>
 #include <term.h>

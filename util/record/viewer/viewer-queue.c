@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/viewer-queue.h"
+#include "record/viewer/viewer-queue.h"
 #include <errno.h>
 #include <string.h>
 #include "base/alloc.h"

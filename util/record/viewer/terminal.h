@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Puts the terminal right after a full-screen viewer that died before it could. */
-#ifndef SEGVMON_RECORD_TERMINAL_H
-#define SEGVMON_RECORD_TERMINAL_H
+#ifndef SEGVMON_RECORD_VIEWER_TERMINAL_H
+#define SEGVMON_RECORD_VIEWER_TERMINAL_H
 
 #include <termios.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/event-sink.h"
+#include "record/viewer/event-sink.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/publisher.h"
+#include "record/viewer/publisher.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "record/event-sink.h"
+#include "record/viewer/event-sink.h"
 
 void publisher__init(struct publisher *publisher, const struct viewer_options *wanted)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The recorder's end of the publisher. Each call does nothing without --events or --metrics. */
-#ifndef SEGVMON_RECORD_PUBLISHER_H
-#define SEGVMON_RECORD_PUBLISHER_H
+#ifndef SEGVMON_RECORD_VIEWER_PUBLISHER_H
+#define SEGVMON_RECORD_VIEWER_PUBLISHER_H
 
-#include "record/viewer.h"
+#include "record/viewer/viewer.h"
 
 struct publisher {
 	struct viewer_options options;

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "model/signals.h"
 #include "read/analyzer.h"
-#include "record/announce.h"
+#include "record/viewer/announce.h"
 #include "store/input.h"
 
 static void take_crash(struct analyzer *analyzer, struct viewer_tally *tally,

@@ -3,11 +3,11 @@
  * The viewer's own side. It is this program run afresh, as `segvmon record --viewer …`, so it
  * has none of the recorder's memory. Its standard error is a pipe to the recorder.
  */
-#ifndef SEGVMON_RECORD_VIEWER_CHILD_H
-#define SEGVMON_RECORD_VIEWER_CHILD_H
+#ifndef SEGVMON_RECORD_VIEWER_VIEWER_CHILD_H
+#define SEGVMON_RECORD_VIEWER_VIEWER_CHILD_H
 
 #include <stdatomic.h>
-#include "record/metrics.h"
+#include "record/viewer/metrics.h"
 
 #define VIEWER_ARGUMENT	 "--viewer"
 #define VIEWER_NR_ARGS	 9

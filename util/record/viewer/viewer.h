@@ -4,13 +4,13 @@
  * there never holds up the rings, and it keeps only the capabilities that serve its sandbox. If
  * it dies, another takes up the crashes where it left off. No call here waits for it.
  */
-#ifndef SEGVMON_RECORD_VIEWER_H
-#define SEGVMON_RECORD_VIEWER_H
+#ifndef SEGVMON_RECORD_VIEWER_VIEWER_H
+#define SEGVMON_RECORD_VIEWER_VIEWER_H
 
 #include <poll.h>
 #include <sys/types.h>
-#include "record/viewer-child.h"
-#include "record/viewer-queue.h"
+#include "record/viewer/viewer-child.h"
+#include "record/viewer/viewer-queue.h"
 
 #define VIEWER_NR_POLLED 2
 

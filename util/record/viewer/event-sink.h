@@ -3,11 +3,11 @@
  * Where --events go: a file, standard output or the journal. What it will not take at once
  * waits here, up to a bound, and is counted if it is dropped.
  */
-#ifndef SEGVMON_RECORD_EVENT_SINK_H
-#define SEGVMON_RECORD_EVENT_SINK_H
+#ifndef SEGVMON_RECORD_VIEWER_EVENT_SINK_H
+#define SEGVMON_RECORD_VIEWER_EVENT_SINK_H
 
 #include "base/buffer.h"
-#include "record/metrics.h"
+#include "record/viewer/metrics.h"
 
 #define EVENTS_TO_STDOUT  "-"
 #define EVENTS_TO_JOURNAL "journal"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/live.h"
+#include "record/viewer/live.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/metrics.h"
+#include "record/viewer/metrics.h"
 
 #include <errno.h>
 #include <fcntl.h>

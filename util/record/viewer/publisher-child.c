@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "record/publisher-child.h"
+#include "record/viewer/publisher-child.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "read/analyzer.h"
-#include "record/event-sink.h"
+#include "record/viewer/event-sink.h"
 #include "store/input.h"
 
 #define HEARTBEAT_PERIOD (10 * NSEC_PER_SEC)

@@ -3,8 +3,8 @@
  * The frames on their way to the viewer. A crash stays here until the viewer has dealt
  * with it, so that another can take over if that one dies.
  */
-#ifndef SEGVMON_RECORD_VIEWER_QUEUE_H
-#define SEGVMON_RECORD_VIEWER_QUEUE_H
+#ifndef SEGVMON_RECORD_VIEWER_VIEWER_QUEUE_H
+#define SEGVMON_RECORD_VIEWER_VIEWER_QUEUE_H
 
 #include "base/buffer.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The counts behind --metrics, and the Prometheus textfile that they are written to. */
-#ifndef SEGVMON_RECORD_METRICS_H
-#define SEGVMON_RECORD_METRICS_H
+#ifndef SEGVMON_RECORD_VIEWER_METRICS_H
+#define SEGVMON_RECORD_VIEWER_METRICS_H
 
 #include "analysis/report/head.h"
 
