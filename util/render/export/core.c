@@ -4,7 +4,6 @@
 #include <link.h>
 #include <signal.h>
 #include <sys/procfs.h>
-#include "base/buffer.h"
 
 /* The made-up list of libraries goes where no process has anything. */
 #define LINK_MAP_ADDRESS 0x7ffffffff000ULL
@@ -16,9 +15,9 @@ struct piece {
 
 struct core {
 	const struct analysis *analysis;
-	struct symbols *symbols;
 	struct buffer notes;
 	VEC(struct piece) pieces;
+	size_t nr_made_up; /* they come first */
 };
 
 static void align(struct buffer *buffer, size_t to)
@@ -138,7 +137,8 @@ static void add_files(struct core *core)
 	vec__for_each(module, &snapshot->space.modules.list) {
 		const struct module_info *info = &module->info;
 
-		if (!is_in_core(core, module) || !symbols__place(core->symbols, module, &placed))
+		if (!is_in_core(core, module) ||
+		    !symbols__place(core->analysis->symbols, module, &placed))
 			continue;
 		file_list__add(&list, info->start, info->end, info->offset,
 			       image__path(placed.image));
@@ -205,8 +205,8 @@ static void add_link_map(struct core *core, const struct module *exe,
 	last = add_link(list, 0, program, "");
 	vec__for_each(module, &space->modules.list) {
 		if (module == exe || !is_in_core(core, module) ||
-		    !symbols__place(core->symbols, module, &placed) || placed.image == previous ||
-		    placed.image == program->image)
+		    !symbols__place(core->analysis->symbols, module, &placed) ||
+		    placed.image == previous || placed.image == program->image)
 			continue;
 		previous = placed.image;
 		last = add_link(list, last, &placed, image__path(placed.image));
@@ -240,28 +240,51 @@ static void add_auxv(struct core *core, const struct placed_image *program)
 	add_note(core, NT_AUXV, auxv, sizeof(auxv));
 }
 
-/* Those that were added first win where two overlap: the made-up ones must. */
-static void add_memory(struct core *core, u64 address, const u8 *bytes, size_t size)
+static void add_copied(struct core *core, u64 address, const u8 *bytes, size_t size)
 {
-	while (size) {
-		size_t chunk = size;
-		bool covered = false;
+	struct piece *last = core->pieces.nr > core->nr_made_up ? vec__last(&core->pieces) : NULL;
 
-		vec__for_each(piece, &core->pieces) {
-			if (address - piece->address < piece->bytes.size) {
-				chunk = min(size, piece->address + piece->bytes.size - address);
-				covered = true;
-				break;
-			}
-			if (piece->address > address)
-				chunk = min(chunk, piece->address - address);
+	if (last && last->address + last->bytes.size == address)
+		buffer__add(&last->bytes, bytes, size);
+	else if (core->pieces.nr < PN_XNUM - 2)
+		add_piece(core, address, bytes, size);
+}
+
+/* Leaves out what a made-up piece covers. */
+static void add_region(struct core *core, const struct region *region)
+{
+	for (size_t done = 0, chunk; done < region->size; done += chunk) {
+		u64 address = region->address + done;
+		bool is_covered = false;
+
+		chunk = region->size - done;
+		for (size_t i = 0; i < core->nr_made_up; i++) {
+			const struct piece *piece = &core->pieces.at[i];
+			bool covers = address - piece->address < piece->bytes.size;
+
+			if (covers || piece->address > address)
+				chunk = min(chunk, piece->address +
+							   (covers ? piece->bytes.size : 0) -
+							   address);
+			is_covered |= covers;
 		}
-		if (!covered && core->pieces.nr < PN_XNUM - 2)
-			add_piece(core, address, bytes, chunk);
-		address += chunk;
-		bytes += chunk;
-		size -= chunk;
+		if (!is_covered)
+			add_copied(core, address, region->bytes + done, chunk);
 	}
+}
+
+static void add_memory(struct core *core)
+{
+	const struct delivery *signal = analysis__signal(core->analysis);
+	struct memory memory = {};
+
+	memory__add_all(&memory, &core->analysis->snapshot.space.memory);
+	memory__add(&memory, signal->ip, cursor__of(signal->code_bytes, signal->code_len));
+	memory__sort(&memory);
+	core->nr_made_up = core->pieces.nr;
+	vec__for_each(region, &memory.regions)
+		add_region(core, region);
+	memory__exit(&memory);
 }
 
 static int by_address(const void *a, const void *b)
@@ -304,8 +327,7 @@ static void write_core(struct buffer *out, const struct core *core)
 
 void export_core(struct buffer *out, const struct analysis *analysis)
 {
-	const struct delivery *signal = analysis__signal(analysis);
-	struct core core = { .analysis = analysis, .symbols = analysis->symbols };
+	struct core core = { analysis };
 	struct placed_image program;
 	const struct module *exe = find_program(analysis, &program);
 
@@ -315,9 +337,7 @@ void export_core(struct buffer *out, const struct analysis *analysis)
 		add_auxv(&core, &program);
 		add_link_map(&core, exe, &program);
 	}
-	vec__for_each(region, &analysis->snapshot.space.memory.regions)
-		add_memory(&core, region->address, region->bytes, region->size);
-	add_memory(&core, signal->ip, signal->code_bytes, signal->code_len);
+	add_memory(&core);
 	vec__sort(&core.pieces, by_address);
 	write_core(out, &core);
 	vec__for_each(piece, &core.pieces)

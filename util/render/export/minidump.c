@@ -17,6 +17,11 @@ struct stack_span {
 	const struct region *first, *last;
 };
 
+struct placed_region {
+	u32 at; /* in the file */
+	bool is_stack, continues_stack;
+};
+
 struct module_extent {
 	u64 start, end;
 };
@@ -28,10 +33,7 @@ struct minidump {
 	VEC(struct md_stream) streams;
 	VEC(const struct thread *) threads; /* the report's own first */
 	struct memory memory;
-	struct placed_region {
-		u32 at;
-		bool is_stack, continues_stack;
-	} * placed; /* one for each region */
+	struct placed_region *placed; /* one for each region */
 };
 
 static struct md_location add(struct minidump *md, const void *data, size_t size)
@@ -82,6 +84,22 @@ static u64 end_of(const struct region *region)
 	return region->address + region->size;
 }
 
+/* The index of the first region that ends above @address. */
+static size_t first_above(const struct memory *memory, u64 address)
+{
+	size_t low = 0, high = memory->regions.nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (end_of(&memory->regions.at[middle]) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 /* After an overflow the stack pointer is below all that was copied. */
 static struct stack_span find_stack(const struct minidump *md, const struct thread *thread)
 {
@@ -89,11 +107,10 @@ static struct stack_span find_stack(const struct minidump *md, const struct thre
 	struct stack_span span = {};
 	const struct vma *vma = NULL;
 
-	vec__for_each(region, &md->memory.regions) {
+	for (size_t i = first_above(&md->memory, sp); i < md->memory.regions.nr; i++) {
+		const struct region *region = &md->memory.regions.at[i];
 		u64 from = span.last ? end_of(span.last) : sp;
 
-		if (end_of(region) <= sp)
-			continue;
 		if (region->address > from && region->address - from > MAX_STACK_HOLE)
 			break;
 		if (!span.first)
@@ -121,17 +138,19 @@ static u64 without_signature(const struct minidump *md, u64 word)
 
 static void add_region(struct minidump *md, const struct region *region)
 {
-	u8 *bytes;
-	u64 word;
+	struct placed_region *placed = place_of(md, region);
 
-	place_of(md, region)->at = md->file.size;
+	placed->at = md->file.size;
 	buffer__add(&md->file, region->bytes, region->size);
-	bytes = md->file.data + place_of(md, region)->at;
-	for (u64 at = -region->address % WORD_SIZE;
-	     place_of(md, region)->is_stack && at + WORD_SIZE <= region->size; at += WORD_SIZE) {
-		memcpy(&word, bytes + at, WORD_SIZE);
+	if (!placed->is_stack)
+		return;
+	for (u64 at = -region->address % WORD_SIZE; at + WORD_SIZE <= region->size;
+	     at += WORD_SIZE) {
+		u64 word;
+
+		memcpy(&word, region->bytes + at, WORD_SIZE);
 		word = without_signature(md, word);
-		memcpy(bytes + at, &word, WORD_SIZE);
+		memcpy(md->file.data + placed->at + at, &word, WORD_SIZE);
 	}
 }
 
@@ -343,8 +362,8 @@ void export_minidump(struct buffer *out, const struct analysis *analysis)
 	add_threads(&md);
 	header.nr_streams = md.streams.nr;
 	header.streams_at = add(&md, md.streams.at, md.streams.nr * sizeof(*md.streams.at)).at;
-	buffer__add(out, &header, sizeof(header));
-	buffer__add(out, md.file.data + sizeof(header), md.file.size - sizeof(header));
+	memcpy(md.file.data, &header, sizeof(header));
+	buffer__add(out, md.file.data, md.file.size);
 	buffer__exit(&md.file);
 	vec__exit(&md.streams);
 	vec__exit(&md.threads);
