@@ -32,6 +32,7 @@ test_however_it_is_packed() {
 	same "$(gist - < <(cat a.core))" "$(gist a.core)"
 	same "$(gist - < <(cat a.zst))" "$(gist a.core)"
 	the_crash '.time == null and (.deadlock | length) == 2' - < <(cat a.core)
+	segvmon report --group --json - < <(cat a.core) | jq -e '[.first_time, .last_tai] == [null, null]' >/dev/null
 	/usr/bin/python3 -c 'import os; os.setxattr("a.zst", "user.coredump.timestamp", b"1700000000000000")' || skip "no extended attributes here"
 	the_crash '.time | startswith("2023-11-14T22:13:20")' a.zst
 }

@@ -55,11 +55,17 @@ struct text group__share_text(const struct group *group, const struct groups *gr
 		     100.0 * (double)group->count / (double)groups->total);
 }
 
+/* A core that came through a pipe has no time. */
+static struct text when_text(u64 utc)
+{
+	return utc ? date_text(utc) : textf("at an unknown time");
+}
+
 char *group__describe_span(const struct group *group)
 {
-	return xasprintf("first %s (%s %llu), last %s", date_text(group->first_utc).s,
+	return xasprintf("first %s (%s %llu), last %s", when_text(group->first_utc).s,
 			 group->first_is_running ? "snapshot" : "crash", group->first_id,
-			 date_text(group->last_utc).s);
+			 when_text(group->last_utc).s);
 }
 
 struct text groups__title(const struct groups *groups)
@@ -140,6 +146,14 @@ void groups__to_text(struct page *page, const struct groups *groups, bool brief)
 		page__newline(page);
 }
 
+static void put_tai(struct buffer *out, const char *key, u64 tai)
+{
+	if (tai)
+		json__uint(out, key, tai);
+	else
+		json__null(out, key);
+}
+
 static void group__to_json(struct buffer *out, const struct group *group, enum group_key by)
 {
 	bool one = group__is_one_bug(group);
@@ -147,10 +161,10 @@ static void group__to_json(struct buffer *out, const struct group *group, enum g
 	json__begin(out, NULL, '{');
 	json__id(out, "signature", !group->mixed && !group->is_unsure ? group->signature : 0);
 	json__uint(out, "count", group->count);
-	json__uint(out, "first_tai", group->first_tai);
-	json__uint(out, "last_tai", group->last_tai);
-	json__string(out, "first_time", rfc3339_text(group->first_utc).s);
-	json__string(out, "last_time", rfc3339_text(group->last_utc).s);
+	put_tai(out, "first_tai", group->first_tai);
+	put_tai(out, "last_tai", group->last_tai);
+	json__string(out, "first_time", group->first_utc ? rfc3339_text(group->first_utc).s : NULL);
+	json__string(out, "last_time", group->last_utc ? rfc3339_text(group->last_utc).s : NULL);
 	json__uint(out, "first_id", group->first_id);
 	json__string(out, "by", group_key__name(by));
 	json__string(out, "key", group->key);

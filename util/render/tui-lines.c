@@ -25,6 +25,8 @@ static struct text when_text(u64 utc)
 	struct text date = date_text(utc), today = date_text(clock_ns(CLOCK_REALTIME));
 	size_t day = strlen("2026-12-25");
 
+	if (!utc)
+		return textf("%-8s", "-");
 	return textf("%.8s", date.s + (strncmp(date.s, today.s, day) ? strlen("20") : day + 1));
 }
 
