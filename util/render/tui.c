@@ -298,13 +298,20 @@ static bool is_enter(int key)
 	return key == '\n' || key == '\r' || key == KEY_ENTER;
 }
 
+/* All the bytes of the last, in UTF-8. */
+static void erase_character(struct buffer *text)
+{
+	while (text->size && (text->data[--text->size] & 0xc0) == 0x80)
+		continue;
+}
+
 static void type_filter(struct tui *tui, int key)
 {
 	tui->typing = !is_enter(key) && key != KEY_ESCAPE;
 	if (key == KEY_ESCAPE)
 		tui->filter.size = 0;
 	else if (key == KEY_BACKSPACE || key == KEY_RUBOUT || key == '\b')
-		tui->filter.size -= !!tui->filter.size;
+		erase_character(&tui->filter);
 	else if (key >= ' ' && key < KEY_MIN)
 		buffer__putc(&tui->filter, (char)key);
 }
