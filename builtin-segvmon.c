@@ -18,7 +18,8 @@ static const struct command {
 	{ "snapshot", cmd_snapshot, "show where the threads of a live process are" },
 	{ "top", cmd_top, "watch crashes live" },
 	{ "script", cmd_script, "print every recorded event, in order" },
-	{ "export", cmd_export, "bundle a crash to share, or convert for gdb, perf or Perfetto" },
+	{ "export", cmd_export,
+	  "share a crash as a bundle or a page, or convert it for other tools" },
 	{ "check", cmd_check, "say what this machine allows, and how to fix the rest" },
 };
 

@@ -11,6 +11,7 @@
 
 struct list_option {
 	const struct option *option;
+	add_word_fn *add;
 };
 
 /* An option that takes one value. */
@@ -127,10 +128,22 @@ int choose(const struct option *option, const char *value, const char *const nam
 	bad_value(option, value, buffer__string(&all));
 }
 
-/* Blanks separate too, as in -p "$(pidof nginx)". */
-static bool add_pids(const char *words, void *arg)
+static bool take_word(const char *word, void *arg)
 {
-	const struct option *option = ((struct list_option *)arg)->option;
+	const struct list_option *list = arg;
+
+	list->add(list->option, word);
+	return true;
+}
+
+int parse_list_option(const struct option *option, const char *value, add_word_fn *add)
+{
+	return !parse_list(value, take_word, &(struct list_option){ option, add });
+}
+
+/* Blanks separate too, as in -p "$(pidof nginx)". */
+static void add_pids(const struct option *option, const char *words)
+{
 	char *copy __free = xstrdup(words);
 	char *rest = copy, *word;
 	u64 pid;
@@ -142,12 +155,11 @@ static bool add_pids(const char *words, void *arg)
 			bad_value(option, word, "ids such as 1234,5678");
 		vec__push(&((struct pids *)option->value)->list, pid);
 	}
-	return true;
 }
 
 int parse_pids_option(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	return !parse_list(value, add_pids, &(struct list_option){ option });
+	return parse_list_option(option, value, add_pids);
 }
 
 int parse_size_option(const struct option *option, const char *value, int unset __maybe_unused)
@@ -166,31 +178,29 @@ int parse_count_option(const struct option *option, const char *value, int unset
 	return 0;
 }
 
-int parse_file_option(const struct option *option, const char *value, int unset __maybe_unused)
+static void add_string(const struct option *option, const char *word)
 {
-	strings__add(option->value, "%s", value);
-	return 0;
+	strings__add(option->value, "%s", word);
 }
 
-static bool add_word(const char *word, void *words)
+int parse_file_option(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	strings__add(words, "%s", word);
-	return true;
+	add_string(option, value);
+	return 0;
 }
 
 int parse_words_option(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	return !parse_list(value, add_word, option->value);
+	return parse_list_option(option, value, add_string);
 }
 
 #define CORE_SIGNAL_NAMES "SEGV, BUS, ILL, FPE, ABRT, TRAP, SYS, QUIT, XCPU, XFSZ"
 
-/* A crash may have ended by a kill, though none can be watched. */
-static bool add_signal(const char *word, void *arg)
+/* A crash may have ended by a kill, so the filter takes those, though none can be watched. */
+static void add_signal(const struct option *option, const char *word)
 {
-	const struct option *option = ((struct list_option *)arg)->option;
-	u64 kills = strcmp(option->long_name, "signal") ? 0 :
-							  signal_bit(SIGTERM) | signal_bit(SIGKILL);
+	bool is_filter = !strcmp(option->long_name, "signal");
+	u64 kills = is_filter ? signal_bit(SIGTERM) | signal_bit(SIGKILL) : 0;
 	int signo = signal__parse(word);
 
 	if (!signo)
@@ -200,12 +210,11 @@ static bool add_signal(const char *word, void *arg)
 			  kills ? "one of " CORE_SIGNAL_NAMES ", TERM or KILL" :
 				  "a signal that dumps core: one of " CORE_SIGNAL_NAMES);
 	*(u64 *)option->value |= signal_bit(signo);
-	return true;
 }
 
 int parse_signals_option(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	return !parse_list(value, add_signal, &(struct list_option){ option });
+	return parse_list_option(option, value, add_signal);
 }
 
 const char *cache_directory(const char *chosen)

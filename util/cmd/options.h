@@ -36,6 +36,10 @@ void bad_value(const struct option *option, const char *value, const char *expec
 /* The index of @value among @names, which end with NULL; or it does not return. */
 int choose(const struct option *option, const char *value, const char *const names[]);
 
+/* For a callback: calls @add, which exits on a bad one, for each word of a list with commas. */
+typedef void add_word_fn(const struct option *option, const char *word);
+int parse_list_option(const struct option *option, const char *value, add_word_fn *add);
+
 /* Callbacks. The values are a struct pids, a u64 of bytes, and a u64 of 1 or more. */
 int parse_pids_option(const struct option *option, const char *value, int unset);
 int parse_size_option(const struct option *option, const char *value, int unset);

@@ -5,13 +5,11 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/parse.h"
 
 #define SHORTEST_ID 4
 
-static bool add_cause(const char *word, void *arg)
+static void add_cause(const struct option *option, const char *word)
 {
-	const struct option *option = *(const struct option **)arg;
 	u64 causes = causes__of_kind(word);
 
 	if (!causes)
@@ -19,12 +17,11 @@ static bool add_cause(const char *word, void *arg)
 			  "causes such as null_deref or use_after_unmap; segvmon-causes(7) lists "
 			  "them");
 	*(u64 *)option->value |= causes;
-	return true;
 }
 
 static int parse_causes(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	return !parse_list(value, add_cause, &option);
+	return parse_list_option(option, value, add_cause);
 }
 
 static void check_start(const struct filter *filter, u64 earlier)
@@ -63,19 +60,16 @@ static int parse_since(const struct option *option, const char *value, int unset
 	return 0;
 }
 
-static bool add_id(const char *word, void *arg)
+static void add_id(const struct option *option, const char *word)
 {
-	const struct option *option = *(const struct option **)arg;
-
 	if (!id_list__add(option->value, word, SHORTEST_ID))
 		bad_value(option, word,
 			  "a signature or fingerprint: its 16 hex digits, or the first 4 or more");
-	return true;
 }
 
 static int parse_ids(const struct option *option, const char *value, int unset __maybe_unused)
 {
-	return !parse_list(value, add_id, &option);
+	return parse_list_option(option, value, add_id);
 }
 
 int parse_grouping(const struct option *option, const char *value, int unset __maybe_unused)

@@ -236,7 +236,7 @@ static int take_aim(struct recorder_options *options, const char *value)
 static int finish(struct recorder_options *options, const struct pending *pending)
 {
 	struct capture_options *capture = &options->capture;
-	int err = 0;
+	int err;
 
 	if (options->output && !strcmp(options->output, "/dev/stdout"))
 		options->output = "-";

@@ -17,8 +17,8 @@ int cmd_record(int argc, const char **argv)
 		return viewer_child__run(argv);
 	if (file_helper__is_meant(argc, argv))
 		return file_helper__run();
-	status = recorder_options__parse(&options, argc, argv, own, usage) ?:
-									     recorder__run(&options);
+	status = recorder_options__parse(&options, argc, argv, own, usage);
+	status = status ?: recorder__run(&options);
 	recorder_options__exit(&options);
 	return status;
 }

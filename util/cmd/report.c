@@ -80,6 +80,16 @@ static void collect_groups(struct reporter *reporter)
 	groups__sort(&reporter->groups);
 }
 
+static void print_groups(struct reporter *reporter)
+{
+	collect_groups(reporter);
+	start_pager(reporter);
+	if (reporter->json)
+		groups__to_json(&reporter->page.text, &reporter->groups);
+	else
+		groups__to_text(&reporter->page, &reporter->groups, false);
+}
+
 static int print_crashes(struct reporter *reporter)
 {
 	struct reading *reading = &reporter->reading;
@@ -122,14 +132,17 @@ static void print_totals(struct reporter *reporter)
 	struct reading *reading = &reporter->reading;
 	struct site_totals sites = tally__sites(&reading->tally, &reading->filter);
 	struct namer namer = analyzer__namer(&reading->analyzer);
+	bool lists_sites = reporter->handled && !reporter->stats;
 	struct page *page = &reporter->page;
 
-	if (reporter->handled && !reporter->stats)
-		reporter->json ? sites__to_json(&page->text, &sites, &reading->tally, namer) :
-				 sites__to_text(page, &sites, &reading->tally, namer);
-	if (reporter->stats)
-		reporter->json ? tally__to_json(&page->text, &reading->tally, sites.count) :
-				 tally__to_text(page, &reading->tally, sites.count);
+	if (lists_sites && reporter->json)
+		sites__to_json(&page->text, &sites, &reading->tally, namer);
+	else if (lists_sites)
+		sites__to_text(page, &sites, &reading->tally, namer);
+	if (reporter->stats && reporter->json)
+		tally__to_json(&page->text, &reading->tally, sites.count);
+	else if (reporter->stats)
+		tally__to_text(page, &reading->tally, sites.count);
 	else if (reporter->json || reporter->list)
 		warn_of_losses(&reading->tally);
 	else
@@ -149,11 +162,8 @@ static int run(struct reporter *reporter)
 		reading__for_each_crash(reading,
 					reporter->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME,
 					judge, reporter);
-	} else if (reporter->reading.is_grouped) {
-		collect_groups(reporter);
-		start_pager(reporter);
-		reporter->json ? groups__to_json(&reporter->page.text, &reporter->groups) :
-				 groups__to_text(&reporter->page, &reporter->groups, false);
+	} else if (reading->is_grouped) {
+		print_groups(reporter);
 	} else {
 		err = reporter->list ? list_crashes(reporter) : print_crashes(reporter);
 	}
@@ -164,9 +174,10 @@ static int run(struct reporter *reporter)
 	if (reading__check_crash_found(reading))
 		return 1;
 	print_totals(reporter);
-	return output_status(page__flush(&reporter->page)) ?:
-		       reporter->fail_on_crash ? gate__conclude(&reporter->gate, &reading->tally) :
-						 0;
+	err = page__flush(&reporter->page);
+	if (output_status(err))
+		return 1;
+	return reporter->fail_on_crash ? gate__conclude(&reporter->gate, &reading->tally) : 0;
 }
 
 static void check_usage(const struct reporter *reporter)

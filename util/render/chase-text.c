@@ -25,20 +25,18 @@ static bool is_same_place(const struct stack *a, const struct stack *b)
 void report__put_guilty(struct page *page, const struct report *report)
 {
 	const struct report_guilty *guilty = &report->cause.guilty;
-	char *source __free = xstrdup(report__is_quoted(page, report) ? "" :
-				      guilty->source_line	      ?:
-									"");
+	char *source __free = xstrdup(guilty->source_line ?: "");
 	struct buffer line __buffer = {};
 
 	put_stack(page, "Last writer", report->cause.last_writer);
 	if (!guilty->is_known)
 		return;
-	for (char *tab = source; (tab = strchr(tab, '\t'));)
-		*tab = ' ';
+	tabs_to_spaces(source);
 	buffer__puts(&line, guilty->function ?: "?");
 	if (guilty->file)
 		buffer__printf(&line, "  %s:%u", path__base(guilty->file), guilty->line);
-	buffer__printf(&line, "%s%s", *source ? "   " : "", source);
+	if (*source && !report__is_quoted(page, report))
+		buffer__printf(&line, "   %s", source);
 	page__label(page, "Guilty");
 	page__tab(page, BODY_COLUMN);
 	page__wrap(page, STYLE_STRONG, buffer__string(&line));

@@ -217,3 +217,9 @@ void page__quote(struct page *page, const char *file, u32 line, bool with_contex
 	if (page->markup)
 		markup__quote(page, file, line, with_context);
 }
+
+void tabs_to_spaces(char *text)
+{
+	while ((text = strchr(text, '\t')))
+		*text = ' ';
+}

@@ -55,6 +55,9 @@ void page__end_details(struct page *page);
 /* Quotes a line of source under the line before, if the page has room for that. */
 void page__quote(struct page *page, const char *file, u32 line, bool with_context);
 
+/* For a line of source or of output, whose tabs would be escaped. */
+void tabs_to_spaces(char *text);
+
 static inline size_t page__width(const struct page *page)
 {
 	return page->width ?: PAGE_WIDTH;

@@ -107,6 +107,12 @@ static void put_line(struct page *page, enum style style, const char *line)
 	page__wrap(page, style, line);
 }
 
+static void put_left_out(struct page *page, size_t nr, const char *which)
+{
+	put_line(page, STYLE_FAINT,
+		 textf("... %zu %s line%s (-v)", nr, which, nr == 1 ? "" : "s").s);
+}
+
 static void put_source_of_words(struct page *page, const struct report *report)
 {
 	const char *source = report->last_words_source ?: "stream";
@@ -128,9 +134,8 @@ void report__put_last_words(struct page *page, const struct report *report)
 	size_t first = 0, nr_first = 0, last;
 	VEC(char *) lines = {};
 
+	tabs_to_spaces(copy);
 	while ((line = strsep(&rest, "\n"))) {
-		for (char *tab = line; (tab = strchr(tab, '\t'));)
-			*tab = ' ';
 		first = line == headline ? lines.nr : first;
 		if (line[strspn(line, " ")])
 			vec__push(&lines, line);
@@ -146,12 +151,7 @@ void report__put_last_words(struct page *page, const struct report *report)
 	for (size_t i = 0; i < nr_first; i++)
 		put_line(page, STYLE_PLAIN, lines.at[first + i]);
 	if (last)
-		put_line(page, STYLE_FAINT,
-			 textf("... %s (-v)",
-			       nr_first ?
-				       count_text(last - nr_first, "other line", "other lines").s :
-				       count_text(last, "earlier line", "earlier lines").s)
-				 .s);
+		put_left_out(page, last - nr_first, nr_first ? "other" : "earlier");
 	for (size_t i = last; i < lines.nr; i++)
 		put_line(page, STYLE_PLAIN, lines.at[i]);
 	put_source_of_words(page, report);

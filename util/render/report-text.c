@@ -43,8 +43,7 @@ static void put_source(struct page *page, const struct report *report, const str
 {
 	char *line __free = xstrdup(report->source_line ?: "");
 
-	for (char *tab = line; (tab = strchr(tab, '\t'));)
-		*tab = ' ';
+	tabs_to_spaces(line);
 	if (report->source_line && place && place->file && !report__is_quoted(page, report))
 		page__put_part(page, "Source", "%s:%u:  %s", path__base(place->file), place->line,
 			       line);
@@ -95,7 +94,7 @@ static void put_related(struct page *page, const struct report *report,
 /* No instruction was at fault in these, so the registers say nothing. */
 static bool is_without_signal(const struct report *report)
 {
-	return !report->signo || is_any_of(report->cause.kind ?: "", LIST("hang"));
+	return !report->signo || !strcmp(report->cause.kind, "hang");
 }
 
 void report__put_stacks(struct page *page, const struct report *report)

@@ -16,8 +16,7 @@ struct stack_notes {
 
 /* Starts on the line of its label. */
 void stack__to_text(struct page *page, const struct stack *stack, struct stack_notes notes);
-/* The frames of both, in the order of their calls. Unless @whole, less those that only interpret.
- */
+/* The frames of both, in the order of their calls. Those that only interpret need @whole. */
 void stack__merge(struct stack *merged, const struct stack *native, const struct stack *script,
 		  bool whole);
 

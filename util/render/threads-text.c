@@ -74,9 +74,9 @@ static int by_rank(const void *a, const void *b)
 {
 	const struct group *x = a, *y = b;
 
-	return compare(x->rank, y->rank)		     ?:
-		       compare(x->members.nr, y->members.nr) ?:
-							       compare(x->first->tid, y->first->tid);
+	if (x->rank != y->rank)
+		return compare(x->rank, y->rank);
+	return compare(x->members.nr, y->members.nr) ?: compare(x->first->tid, y->first->tid);
 }
 
 static void fold(struct groups_of_threads *groups, const struct report *report, bool whole)

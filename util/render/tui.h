@@ -23,6 +23,7 @@ struct dashboard {
 struct tui;
 
 bool tui__has_terminal(void);
+/* The start of a message for when tui__open() fails. It takes TERM, and a last remedy. */
 #define TUI_UNKNOWN_TERMINAL                                                                     \
 	"cannot use the terminal '%s', which terminfo does not describe; set TERM or TERMINFO, " \
 	"or "

@@ -12,10 +12,11 @@
 /* What `journalctl MESSAGE_ID=` finds crashes by. It may never change. */
 #define CRASH_MESSAGE_ID "7c1f0b5e9a3d4e62b8d45f0c6a21e937"
 
-#define MAX_NAME	 512
-#define MAX_FRAME_LIST	 10
-#define MAX_TRACE_LINES	 24
-#define NAMES_IN_SUMMARY 2
+#define MAX_ID		64
+#define MAX_NAME	512
+#define MAX_FRAME_LIST	10
+#define MAX_TRACE_LINES 24
+#define MAX_SUMMARY	1024
 
 struct event_line {
 	struct buffer *out;
@@ -48,7 +49,7 @@ static void put_name(struct event_line *e, const char *key, const char *name)
 /* These are short, and of no use in part. */
 static void put_id(struct event_line *e, const char *key, const char *id)
 {
-	char *kept __free = id ? cut(id, strlen(CRASH_MESSAGE_ID) * 2) : NULL;
+	char *kept __free = id ? cut(id, MAX_ID) : NULL;
 
 	json__string(e->out, key, kept);
 }
@@ -239,15 +240,15 @@ static void put_event(struct event_line *e)
 	json__id(e->out, "fingerprint", report->fingerprint);
 	put_id(e, "signal", report->signo ? signal_text(report->signo).s : NULL);
 	put_id(e, "outcome", report->outcome);
-	put_id(e, "confidence", e->report->cause.confidence);
+	put_id(e, "confidence", report->cause.confidence);
 	json__bool(e->out, "abridged", report__has_gap(report, "abridged"));
 	put_surroundings(e);
 	put_kubernetes(e);
 	put_process(e);
 	put_code(e);
 	begin(e, "exception");
-	put_id(e, "type", e->report->cause.kind);
-	put_cut(e, "message", e->report->cause.summary, NAMES_IN_SUMMARY * (size_t)MAX_NAME);
+	put_id(e, "type", report->cause.kind);
+	put_cut(e, "message", report->cause.summary, MAX_SUMMARY);
 	put_stacktrace(e);
 	end(e, 1);
 	put_frames(e);
@@ -271,7 +272,7 @@ void export_event_line(struct buffer *out, const struct report *report)
 /* Escaped, so that a name with a newline cannot add a field. */
 static void put_field(struct buffer *out, const char *name, const char *value)
 {
-	char *kept __free = value ? cut(value, NAMES_IN_SUMMARY * (size_t)MAX_NAME) : NULL;
+	char *kept __free = value ? cut(value, MAX_SUMMARY) : NULL;
 
 	if (!kept)
 		return;

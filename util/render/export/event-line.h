@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A crash as one small event for a log shipper. Both forms take the scrubbed JSON. */
+/* A crash as one small event for a log shipper. Both forms take a scrubbed report. */
 #ifndef SEGVMON_RENDER_EXPORT_EVENT_LINE_H
 #define SEGVMON_RENDER_EXPORT_EVENT_LINE_H
 

@@ -57,15 +57,17 @@ void trace_export__add(struct trace_export *export, struct buffer *out, const st
 {
 	u64 span = event->type == EVENT_OFF_CPU ? event->off_cpu.duration : 0;
 	const char *name = event_type__name(event->type);
-	struct text signal = signal_text((int)event->signal.signo);
+	struct text signal;
 
 	export->origin = export->origin ?: event->tai - span;
 	/* A span may have begun before the first event. */
 	span = min(span, event->tai - min(event->tai, export->origin));
-	if (event->type == EVENT_SIGNAL)
+	if (event->type == EVENT_SIGNAL) {
+		signal = signal_text((int)event->signal.signo);
 		name = signal.s;
-	else if (event->type == EVENT_TRACEPOINT)
+	} else if (event->type == EVENT_TRACEPOINT) {
 		name = formats__name(formats, event) ?: name;
+	}
 	name_track(export, out, event);
 	begin_entry(out, event, name, event->type == EVENT_OFF_CPU ? "X" : "i");
 	json__string(out, "cat", event_type__name(event->type));
