@@ -115,6 +115,7 @@ test_bad_usage_names_the_value() {
 		record --lbr=on true => 'on' for --lbr
 		record --off-cpu-thresh soon true => 'soon'
 		record --switch-output=often true => 'often'
+		record --switch-output 16M true => write --switch-output=16M
 		record --switch-max-files 3 true => needs --switch-output
 		record -p 12x => '12x' for -p
 		record -u no-such-user => no user 'no-such-user'
@@ -122,6 +123,7 @@ test_bad_usage_names_the_value() {
 		record --block -a => --block is for a command or -p
 		record --block -u root => --block is for a command or -p
 		report --cause bad_luck => 'bad_luck'
+		report --comms= => '' for --comms
 		report --time yesterday => 'yesterday'
 		report --group=colour => 'colour'
 		report --crash 0 => '0' for --crash

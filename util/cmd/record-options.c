@@ -133,6 +133,10 @@ static void check_usage(const struct recorder_options *options, const struct pen
 	bool has_pids = target->pids.list.nr,
 	     to_stdout = options->output && !strcmp(options->output, "-");
 
+	if (options->rotation.on_signal && options->command &&
+	    add_switch(*options->command, &(struct rotation_rule){}))
+		bad_usage("'%s' would be run as a command; write --switch-output=%s",
+			  *options->command, *options->command);
 	if (pending->all + has_pids + !!target->cgroup + !!target->user + !!options->command > 1)
 		bad_usage("choose one target: a command, -p, -G, -u or -a");
 	if (options->follow && !options->command)
