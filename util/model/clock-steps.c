@@ -54,6 +54,17 @@ static void rebase_modules(struct timescale *scale, struct space *space)
 	}
 }
 
+static void rebase_blocks(struct timescale *scale, struct snapshot *snapshot)
+{
+	vec__for_each(entry, &snapshot->heap.frees)
+		rebase(scale, &entry->tai);
+	vec__for_each(block, &snapshot->chase.blocks) {
+		rebase(scale, &block->allocated.tai);
+		rebase(scale, &block->freed.tai);
+	}
+	rebase(scale, &snapshot->chase.watched.last.tai);
+}
+
 void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_step *steps,
 				size_t nr)
 {
@@ -63,6 +74,7 @@ void snapshot__undo_clock_steps(struct snapshot *snapshot, const struct clock_st
 		return;
 	rebase(&scale, &snapshot->process.since);
 	rebase_modules(&scale, &snapshot->space);
+	rebase_blocks(&scale, snapshot);
 	snapshot__for_each_ended(thread, snapshot)
 		rebase_thread(&scale, thread);
 	vec__for_each(change, &snapshot->changes)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Freed blocks, and faults in the allocator. */
 #include "example.h"
+#include "model/clock-steps.h"
 
 #define TCACHE	   (SYNTHETIC_DATA + 0x10)
 #define BLOCK	   (SYNTHETIC_DATA + 0x2c0)
@@ -24,6 +25,20 @@ static void start_on_link(struct synthetic *s, u64 second_word)
 EXAMPLE(link_of_a_cached_block, freed, heap_corruption, "se after free")
 {
 	start_on_link(s, TCACHE_KEY);
+}
+
+/* Left as it was stamped, the free would seem to come after the crash. */
+EXAMPLE(freed_before_the_clock_was_set_back, freed, heap_corruption, "freed 3 s earlier")
+{
+	struct clock_step step;
+
+	start_on_link(s, TCACHE_KEY);
+	s->signal->tai += 3600 * NSEC_PER_SEC;
+	step.after = s->signal->tai - NSEC_PER_SEC;
+	step.before = step.after + 3600 * NSEC_PER_SEC;
+	vec__push(&s->snapshot.heap.frees,
+		  (struct logged_free){ BLOCK, step.before - 2 * NSEC_PER_SEC, 0x21 });
+	snapshot__undo_clock_steps(&s->snapshot, &step, 1);
 }
 
 EXAMPLE(link_left_in_a_block_in_use, wild, freed, "Wild pointer")
