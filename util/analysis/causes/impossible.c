@@ -106,15 +106,16 @@ void word_impossible(struct wording *w)
 	const struct facts *f = w->f;
 	const struct vma *vma = space__vma_at(f->space, f->address);
 	struct text access = access_text(f);
+	const char *a = f->access ? "a" : "an";
 	char *what __free = NULL;
 
 	switch (w->finding->misfit) {
 	case MISFIT_NO_OPERAND:
-		conclude(w, "Impossible fault: the CPU reported a %s, but `%s` uses no memory.",
+		conclude(w, "Impossible fault: the CPU reported %s %s, but `%s` uses no memory.", a,
 			 access.s, f->insn.text);
 		break;
 	case MISFIT_ADDRESS:
-		conclude(w, "Impossible fault: the CPU reported a %s, but `%s` uses 0x%llx.",
+		conclude(w, "Impossible fault: the CPU reported %s %s, but `%s` uses 0x%llx.", a,
 			 access.s, f->insn.text, f->insn.operands[0].address);
 		break;
 	case MISFIT_ACCESS:

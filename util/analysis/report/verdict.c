@@ -35,7 +35,7 @@ static void add_what_was_reported(struct wording *w)
 			     f->insn.valid ? "; the rest is decoded from the instruction" : "");
 	else if (f->is_page_fault)
 		add_evidence(w, "The CPU reported a page fault on %s at 0x%llx: %s (%s).",
-			     access__name(f->access), f->address,
+			     access__name(f->access) ?: "an access", f->address,
 			     fault_reason_names[trap->fault.reason], code.s);
 	else if (trap->address)
 		add_evidence(w, "The CPU refused the address 0x%llx (%s).", trap->address, code.s);
