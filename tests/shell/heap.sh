@@ -70,7 +70,7 @@ reasons() {
 		copy_too_long strcpy .* caption, which has room for 13 bytes; it needed 22
 		member_too_short strncpy .* admin\.name, which has room for 20 bytes; it needed 30
 		descriptor_too_high FD_SET, FD_CLR
-		smashed_canary variable label, of 12 bytes, .* 59 characters
+		smashed_canary variable label, of 12 bytes, .* 59 characters of the text "a label\\r\\nthat
 		sound_heap ^Abort: the program gave up [^.]*\.$
 		sound_among_threads ull pointer[^.]*\.$
 	END

@@ -271,7 +271,7 @@ static KEEP __attribute__((optimize("stack-protector-all"))) void smashed_canary
 	char label[12], unit[20];
 
 	put(unit, "ms");
-	put(label, "a label that is longer than both of the arrays together are");
+	put(label, "a label\r\nthat is longer than both of the arrays together is");
 }
 
 static KEEP void sound_heap(void)

@@ -14,7 +14,7 @@ static void put_text(struct buffer *out, const void *text, size_t length, bool g
 		if (isprint(*at))
 			buffer__putc(out, (char)*at);
 		else
-			buffer__puts(out, *at == '\n' ? "\\n" : "\\t");
+			buffer__puts(out, *at == '\n' ? "\\n" : *at == '\r' ? "\\r" : "\\t");
 	}
 	buffer__puts(out, goes_on ? "...\"" : "\"");
 }

@@ -64,8 +64,9 @@ static int string_start_holding(const struct facts *f, u64 value)
 /* A copy aligns its destination, which makes a null of -1. */
 static bool copies_to(const struct facts *f, u64 value)
 {
-	return f->in_copy && f->access == MAPPING_WRITE && frame__is_runtime(f->stack->frames.at) &&
-	       f->signal->regs.value[f->arch->copy_destination(&f->insn)] == value;
+	int reg = facts__copy_destination(f);
+
+	return reg != NO_REG && f->signal->regs.value[reg] == value;
 }
 
 /* A short copy counts its length down past zero, and adds the rest back as a displacement. */
@@ -136,7 +137,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 		return SUPPORT_SHOWN;
 	}
 	if (magnitude(f->address) < NULL_REACH && copies_to(f, ~0ULL)) {
-		finding->reg = f->arch->copy_destination(&f->insn);
+		finding->reg = facts__copy_destination(f);
 		return SUPPORT_SHOWN;
 	}
 	/* A -1 that is found only now is of libc's making. */

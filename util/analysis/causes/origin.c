@@ -6,9 +6,6 @@
 #include "analysis/fault/history.h"
 #include "model/patterns.h"
 
-/* Below this, a program that is not PIE has no pointers, and a number is as likely. */
-#define LEAST_POINTER (4 * MiB)
-
 /* A value that was read further back only led to the bad one, which may have its own reason. */
 static bool is_bad_value(const struct facts *f, const struct link *link)
 {

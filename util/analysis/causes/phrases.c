@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/causes/phrases.h"
 
-#include "analysis/fault/overflow.h"
 #include "model/patterns.h"
 
 struct text access_text(const struct facts *f)
@@ -97,7 +96,7 @@ char *describe_symbol(const struct facts *f)
 char *describe_smashing(const struct facts *f, u64 value, u64 slot)
 {
 	const char *advice = "look for an overflow of a local array";
-	u64 length = slot ? facts__text_before(f, slot) : 0;
+	u64 length = slot ? facts__text_before(f, slot, MAX_TEXT_RUN) : 0;
 	struct text pattern = pattern_text(value);
 
 	if (*pattern.s)

@@ -8,8 +8,6 @@
 /* Up to this much mapped, a chance match of the low 32 bits is unlikely. */
 #define SPARSE_SPACE (256 * MiB)
 #define STACK_SEARCH (2 * KiB)
-/* A count, a size or an id. From here on, a program that is not PIE has its pointers. */
-#define SMALL_NUMBER (4 * MiB)
 
 /* No compiler puts a field there. String functions load from anywhere, so they are left out. */
 static bool is_misaligned_scalar(const struct facts *f)
@@ -25,7 +23,7 @@ static enum number_sign sign_of_number(const struct facts *f)
 {
 	u64 base = f->base.value;
 
-	if (!base || base >= SMALL_NUMBER || f->indexing.vma || facts__pointer(f) != base)
+	if (!base || base >= LEAST_POINTER || f->indexing.vma || facts__pointer(f) != base)
 		return NUMBER_NO_SIGN;
 	if (f->derivation.kind == DERIVED_NARROW)
 		return NUMBER_WAS_NARROW;
@@ -44,7 +42,7 @@ enum support rule_integer(const struct facts *f, struct finding *finding)
 		return SUPPORT_NONE;
 	if (f->access == MAPPING_EXEC && f->address && f->address < NULL_REACH)
 		*integer = (typeof(*integer)){ NUMBER_WAS_CALLED, f->address };
-	else if (f->passed_number && f->passed_number < SMALL_NUMBER)
+	else if (f->passed_number && f->passed_number < LEAST_POINTER)
 		*integer = (typeof(*integer)){ NUMBER_WAS_PASSED, f->passed_number };
 	else if (f->operand)
 		*integer = (typeof(*integer)){ sign_of_number(f), f->base.value };

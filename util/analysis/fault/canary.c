@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 
-#include "analysis/fault/heap-damage.h"
 #include "code/activation.h"
 #include "code/slice/sliced-frame.h"
 #include "runtimes/frames.h"

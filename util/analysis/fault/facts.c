@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/facts.h"
 
+#include <ctype.h>
 #include <signal.h>
+#include "runtimes/frames.h"
 
 bool facts__source_value(const struct facts *f, u64 *value)
 {
@@ -28,6 +30,13 @@ u64 facts__pointer(const struct facts *f)
 	return operand->base_value;
 }
 
+int facts__copy_destination(const struct facts *f)
+{
+	return f->in_copy && f->access == MAPPING_WRITE && frame__is_runtime(f->stack->frames.at) ?
+		       f->arch->copy_destination(&f->insn) :
+		       NO_REG;
+}
+
 bool facts__find_held(const struct facts *f, u64 depth,
 		      bool (*test)(const struct facts *, u64 word, u64 wanted), u64 wanted,
 		      u64 *found)
@@ -42,6 +51,36 @@ bool facts__find_held(const struct facts *f, u64 depth,
 			return true;
 	}
 	return false;
+}
+
+bool is_text_byte(u8 byte)
+{
+	return byte < 0x80 && (isprint(byte) || byte == '\t' || byte == '\n' || byte == '\r');
+}
+
+bool facts__has_text_at(const struct facts *f, u64 address)
+{
+	u8 byte;
+
+	return memory__read(f->memory, address, &byte, 1) && is_text_byte(byte);
+}
+
+u64 facts__text_from(const struct facts *f, u64 address, u64 limit)
+{
+	u64 length = 0;
+
+	while (length < limit && facts__has_text_at(f, address + length))
+		length++;
+	return length;
+}
+
+u64 facts__text_before(const struct facts *f, u64 address, u64 limit)
+{
+	u64 length = 0;
+
+	while (length < limit && facts__has_text_at(f, address - length - 1))
+		length++;
+	return length;
 }
 
 bool facts__may_be_heap(const struct facts *f, u64 address)

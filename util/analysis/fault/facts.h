@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is known about the signal that began a crash, decoded once for all the rules. It is only
- * data. */
+/* What is known about the signal that began a crash, decoded once for all the rules. */
 #ifndef SEGVMON_ANALYSIS_FAULT_FACTS_H
 #define SEGVMON_ANALYSIS_FAULT_FACTS_H
 
@@ -19,6 +18,10 @@
 
 /* String functions round their argument down by up to this much. */
 #define WIDEST_VECTOR 64ULL
+/* A text that has overflowed is followed back this far. */
+#define MAX_TEXT_RUN (16 * KiB)
+/* From here on, a program that is not PIE has its pointers. Below it, a number is as likely. */
+#define LEAST_POINTER (4 * MiB)
 
 /* How the thread came to a bad instruction address. */
 enum arrival {
@@ -96,6 +99,15 @@ struct facts {
 bool facts__source_value(const struct facts *facts, u64 *value);
 /* The pointer that the address was computed from, as far as can be told. */
 u64 facts__pointer(const struct facts *facts);
+/* The register with the destination, if the fault is a write by libc's copy or fill; or NO_REG. */
+int facts__copy_destination(const struct facts *facts);
+
+bool is_text_byte(u8 byte);
+bool facts__has_text_at(const struct facts *facts, u64 address);
+/* How many bytes of text lie in a row from @address on, or lead up to it; at most @limit. */
+u64 facts__text_from(const struct facts *facts, u64 address, u64 limit);
+u64 facts__text_before(const struct facts *facts, u64 address, u64 limit);
+
 /* Whether @address is in memory that is anonymous, and no thread's stack. */
 bool facts__may_be_heap(const struct facts *facts, u64 address);
 /* Whether @test holds for a general register, or a word in the stack's top @depth bytes. */

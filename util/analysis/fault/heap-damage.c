@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/heap-damage.h"
 
-#include <ctype.h>
-
 #include "analysis/fault/heap-owner.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
@@ -15,36 +13,10 @@
 #define MAX_EXCESS  (4 * KiB)
 #define ALIKE_BITS  24 /* in which two elements of an array may differ */
 
-static bool has_text_at(const struct facts *f, u64 address)
-{
-	u8 byte;
-
-	return memory__read(f->memory, address, &byte, 1) && byte < 0x80 &&
-	       (isprint(byte) || byte == '\n' || byte == '\t');
-}
-
-u64 facts__text_from(const struct facts *f, u64 address, u64 limit)
-{
-	u64 length = 0;
-
-	while (length < limit && has_text_at(f, address + length))
-		length++;
-	return length;
-}
-
-static u64 text_before(const struct facts *f, u64 address, u64 limit)
-{
-	u64 length = 0;
-
-	while (length < limit && has_text_at(f, address - length - 1))
-		length++;
-	return length;
-}
-
 /* Text is shown with what leads up to it, from @floor on. Anything else is one word. */
 static void note_bytes(struct damage *damage, const struct facts *f, u64 floor)
 {
-	u64 word = damage->word, before = text_before(f, word, min(word - floor, LEAD_IN));
+	u64 word = damage->word, before = facts__text_before(f, word, min(word - floor, LEAD_IN));
 	u64 after = facts__text_from(f, word, MAX_DAMAGE - 2 * LEAD_IN);
 
 	damage->is_text = before + after >= LEAST_TEXT &&
@@ -53,7 +25,7 @@ static void note_bytes(struct damage *damage, const struct facts *f, u64 floor)
 	/* Four of a pointer's bytes are printable often enough. */
 	if (after < WORD_SIZE && space__vma_at(f->space, memory__word(f->memory, word)))
 		damage->is_text = false;
-	damage->goes_on = damage->is_text && has_text_at(f, word + after);
+	damage->goes_on = damage->is_text && facts__has_text_at(f, word + after);
 	damage->address = damage->is_text ? word - before : word;
 	damage->size = memory__read(f->memory, damage->address, damage->bytes,
 				    damage->is_text ? before + after : WORD_SIZE);
@@ -64,8 +36,8 @@ static bool carries_on(const struct facts *f, u64 word)
 {
 	u64 value = memory__word(f->memory, word), last = memory__word(f->memory, word - WORD_SIZE);
 
-	if (text_before(f, word, LEAST_TEXT) == LEAST_TEXT)
-		return has_text_at(f, word) || !(u8)value;
+	if (facts__text_before(f, word, LEAST_TEXT) == LEAST_TEXT)
+		return facts__has_text_at(f, word) || !(u8)value;
 	return value && last && !((value ^ last) >> ALIKE_BITS);
 }
 
@@ -87,7 +59,7 @@ static bool has_stray_size(const struct facts *f, u64 chunk)
 	u64 word = chunk + WORD_SIZE, size = chunk_size_of(memory__word(f->memory, word)), real;
 
 	/* Old text may lie in the last bytes of a block, which were not asked for. */
-	if (text_before(f, word, LEAST_BLOCK) < LEAST_BLOCK || !has_text_at(f, word))
+	if (facts__text_before(f, word, LEAST_BLOCK) < LEAST_BLOCK || !facts__has_text_at(f, word))
 		return false;
 	/* Either a terminator has cleared the rest, or the rest is still right. */
 	real = glibc_heap__size_by_next(&f->heap.glibc, chunk + CHUNK_HEADER) + WORD_SIZE;

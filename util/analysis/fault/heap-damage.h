@@ -7,7 +7,5 @@
 
 /* @f's heap facts have the call. */
 void damage__find(struct damage *damage, const struct facts *f);
-/* How many characters of text lie in a row from @address on, up to @limit. */
-u64 facts__text_from(const struct facts *f, u64 address, u64 limit);
 
 #endif

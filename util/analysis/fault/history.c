@@ -199,12 +199,10 @@ static bool holds_string_in(const struct facts *f, const struct vma *vma)
 
 static bool began_in(const struct facts *f, const struct vma *vma)
 {
-	bool is_destination = f->in_copy && f->access == MAPPING_WRITE &&
-			      frame__is_runtime(f->stack->frames.at);
+	int destination = facts__copy_destination(f);
 
 	return (f->operand && vma__contains(vma, f->operand->address)) || f->indexing.vma == vma ||
-	       (is_destination &&
-		vma__contains(vma, f->signal->regs.value[f->arch->copy_destination(&f->insn)]));
+	       (destination != NO_REG && vma__contains(vma, f->signal->regs.value[destination]));
 }
 
 /* @edge_page is the page of @vma that is nearest to the address. */

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/overflow.h"
 
-#include <ctype.h>
-
-#define MAX_RUN	    (16 * KiB)
 #define LEAST_ARRAY 4
 #define MAX_OWNERS  16
 
@@ -36,31 +33,15 @@ static struct overflow find_running(const struct facts *f)
 	return (struct overflow){ storage, .length = f->address - first.value };
 }
 
-static bool is_text(u8 byte)
-{
-	return isprint(byte) || byte == '\t' || byte == '\n' || byte == '\r';
-}
-
 /* How many bytes of a pointer a text has taken, if it fills it or ends in it; else 0. */
 static size_t text_in(u64 word)
 {
 	const u8 *bytes = (const u8 *)&word;
 	size_t length = 0;
 
-	while (length < sizeof(word) && is_text(bytes[length]))
+	while (length < sizeof(word) && is_text_byte(bytes[length]))
 		length++;
 	return length == sizeof(word) || !bytes[length] ? length : 0;
-}
-
-u64 facts__text_before(const struct facts *f, u64 address)
-{
-	u64 length = 0;
-	u8 byte;
-
-	while (length < MAX_RUN && memory__read(f->memory, address - length - 1, &byte, 1) &&
-	       is_text(byte))
-		length++;
-	return length;
 }
 
 /* The first array of characters before the bad value in its struct that is text from end to end. */
@@ -128,8 +109,9 @@ static struct overflow find_spill(const struct facts *f)
 	if (!f->provenance.nr_links || !f->has_address || !link->is_confirmed || f->indexing.vma ||
 	    !text_in(link->value.value))
 		return overflow;
-	start = link->address.value - facts__text_before(f, link->address.value);
-	overflow.may_begin_earlier = !memory__read(f->memory, start - 1, &byte, 1) || is_text(byte);
+	start = link->address.value - facts__text_before(f, link->address.value, MAX_TEXT_RUN);
+	overflow.may_begin_earlier = !memory__read(f->memory, start - 1, &byte, 1) ||
+				     is_text_byte(byte);
 	find_member(&overflow, link, start);
 	if (!overflow.member)
 		find_neighbour(&overflow, f, start, link->address.value);

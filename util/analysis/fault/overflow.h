@@ -7,7 +7,5 @@
 
 /* The links of @f have their storage. */
 struct overflow overflow__find(const struct facts *f);
-/* How many bytes of text lead up to @address. */
-u64 facts__text_before(const struct facts *f, u64 address);
 
 #endif

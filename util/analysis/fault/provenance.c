@@ -135,11 +135,10 @@ static struct sum address_of_operand(const struct value_walk *t)
 static void prefer_null_destination(struct value_walk *t)
 {
 	const struct facts *f = t->f;
-	int reg = f->arch->copy_destination(&f->insn);
+	int reg = facts__copy_destination(f);
 	struct sum destination;
 
-	if (!f->in_copy || f->access != MAPPING_WRITE || !frame__is_runtime(t->sliced->frame) ||
-	    f->signal->regs.value[reg])
+	if (reg == NO_REG || f->signal->regs.value[reg])
 		return;
 	destination = slice__register(t->sliced->slice, t->point, reg);
 	if (!destination.nr || !sum__includes(&t->sum, &destination))

@@ -2,7 +2,6 @@
 #include "analysis/fault/value-walk.h"
 
 #include "analysis/fault/bounds.h"
-#include "analysis/fault/overflow.h"
 #include "code/slice/callee.h"
 #include "code/slice/loads.h"
 #include "runtimes/frames.h"
@@ -254,7 +253,7 @@ static bool is_overrun(const struct value_walk *t, const struct node *load)
 	struct optional slot = value_walk__evaluate(t, &load->operand);
 
 	return t->use != USE_AS_NUMBER && slot.known &&
-	       facts__text_before(t->f, slot.value + 1) > WORD_SIZE &&
+	       facts__text_before(t->f, slot.value + 1, WORD_SIZE + 1) > WORD_SIZE &&
 	       !vma__is_accessible(
 		       space__vma_at(t->f->space, memory__word(t->f->memory, slot.value)));
 }
