@@ -193,15 +193,17 @@ static u64 find_in_heap(const struct facts *f, u64 value)
 	if (value < NULL_REACH || space__vma_at(f->space, value))
 		return 0;
 	vec__for_each(region, &f->memory->regions) {
-		if (!facts__may_be_heap(f, region->address))
-			continue;
 		for (u64 skip = -region->address % WORD_SIZE; skip + WORD_SIZE <= region->size;
 		     skip += WORD_SIZE) {
 			u64 word;
 
 			memcpy(&word, region->bytes + skip, WORD_SIZE);
-			if (word == value || (word & ~CHUNK_FLAGS) == value)
+			if (word != value && (word & ~CHUNK_FLAGS) != value)
+				continue;
+			/* This goes through all threads, so it is asked last. */
+			if (facts__may_be_heap(f, region->address))
 				return region->address + skip;
+			break;
 		}
 	}
 	return 0;
