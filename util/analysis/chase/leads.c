@@ -85,20 +85,19 @@ struct damaged_word damaged_word__find(const struct analysis *analysis)
 	return (struct damaged_word){};
 }
 
-static bool count_from_module(struct lead *lead, const struct facts *f, const struct module *module)
+static bool count_from_module(struct lead *lead, const struct facts *f)
 {
-	const char *name = module->info.flags & MODULE_EXE ? "exe" : path__base(module->path);
-	const struct image_layout *layout;
 	struct placed_image placed;
+	const struct module *module = storage__module_at(&f->view, lead->address, &placed);
+	const char *name;
 
-	if (module->info.removed || lead->address - module->info.start > GiB ||
-	    !lead__can_name(name) || !symbols__place(f->view.symbols, module, &placed))
+	if (!module)
 		return false;
-	layout = image__layout(placed.image);
-	if (lead->address - placed.bias >= layout->end)
+	name = module->info.flags & MODULE_EXE ? "exe" : path__base(module->path);
+	if (!lead__can_name(name))
 		return false;
 	snprintf(lead->base, sizeof(lead->base), "%s", name);
-	lead->offset -= placed.bias + facts__page_of(f, layout->start);
+	lead->offset -= placed.bias + facts__page_of(f, image__layout(placed.image)->start);
 	return true;
 }
 
@@ -110,10 +109,8 @@ static struct lead lead_to_word(const struct facts *f, u64 address)
 	struct lead lead = { address ? LEAD_WATCH : LEAD_NONE, .offset = address & -WORD_SIZE,
 			     .address = address & -WORD_SIZE };
 
-	vec__for_each(module, &f->space->modules.list) {
-		if (count_from_module(&lead, f, module))
-			return lead;
-	}
+	if (count_from_module(&lead, f))
+		return lead;
 	if (vma__allows(vma, MAPPING_HEAP)) {
 		strcpy(lead.base, "heap");
 		lead.offset -= roots->heap_start ?: vma->start;

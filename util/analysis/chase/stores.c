@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/chase/stores.h"
 
+#include "analysis/fault/storage.h"
 #include "base/text.h"
 #include "code/slice/sliced-frame.h"
 #include "code/slice/slots.h"
@@ -66,16 +67,11 @@ struct extent writer_stack__extent_at(const struct writer_stack *w, u64 address)
 
 	if (frame)
 		return local_at(w, frame, address);
-	if (!vma__allows(space__vma_at(w->view->space, address), MAPPING_WRITE))
-		return (struct extent){};
-	vec__for_each(module, &w->view->space->modules.list) {
-		if (!module->info.removed && address - module->info.start < GiB &&
-		    symbols__place(w->view->symbols, module, &placed) &&
-		    address - placed.bias < image__layout(placed.image)->end &&
-		    image__symbol(placed.image, address - placed.bias, &symbol) &&
-		    symbol.offset < symbol.size)
-			return (struct extent){ address - symbol.offset, symbol.size, symbol.name };
-	}
+	if (vma__allows(space__vma_at(w->view->space, address), MAPPING_WRITE) &&
+	    storage__module_at(w->view, address, &placed) &&
+	    image__symbol(placed.image, address - placed.bias, &symbol) &&
+	    symbol.offset < symbol.size)
+		return (struct extent){ address - symbol.offset, symbol.size, symbol.name };
 	return (struct extent){};
 }
 

@@ -91,25 +91,16 @@ static bool find_in_module(struct given_pointer *given, const struct facts *f)
 {
 	struct image_symbol symbol;
 	struct placed_image placed;
+	u64 address;
 
-	vec__for_each(module, &f->space->modules.list) {
-		u64 address;
-
-		if (module->info.removed || magnitude(given->address - module->info.start) > GiB ||
-		    !symbols__place(f->view.symbols, module, &placed))
-			continue;
-		address = given->address - placed.bias;
-		if (address < image__layout(placed.image)->start ||
-		    address >= image__layout(placed.image)->end)
-			continue;
-		if (image__symbol(placed.image, address, &symbol) && symbol.offset < symbol.size)
-			snprintf(given->object, MAX_OWNER, "%.*s", (int)strcspn(symbol.name, "."),
-				 symbol.name);
-		given->text[image__read(placed.image, address, given->text,
-					sizeof(given->text) - 1)] = 0;
-		return true;
-	}
-	return false;
+	if (!storage__module_at(&f->view, given->address, &placed))
+		return false;
+	address = given->address - placed.bias;
+	if (image__symbol(placed.image, address, &symbol) && symbol.offset < symbol.size)
+		snprintf(given->object, MAX_OWNER, "%.*s", (int)strcspn(symbol.name, "."),
+			 symbol.name);
+	given->text[image__read(placed.image, address, given->text, sizeof(given->text) - 1)] = 0;
+	return true;
 }
 
 /* A thread's stack may be a part of a larger mapping, or a block. */

@@ -55,29 +55,42 @@ static struct storage find_on_stack(const struct facts *f, const struct thread *
 	return storage;
 }
 
-/* Its data follows its code. */
-static const struct module *module_below(const struct facts *f, u64 address)
+static bool has_address(const struct view *view, const struct module *module, u64 address,
+			struct placed_image *placed)
 {
-	const struct module *found = NULL;
+	return symbols__place(view->symbols, module, placed) &&
+	       address - placed->bias >= image__layout(placed->image)->start &&
+	       address - placed->bias < image__layout(placed->image)->end;
+}
 
-	vec__for_each(module, &f->space->modules.list) {
-		bool is_mapped = !module->info.removed || module->info.removed > f->view.tai;
+/* Constants may lie before its code. Zeroed data follows it, and is in no file. */
+const struct module *storage__module_at(const struct view *view, u64 address,
+					struct placed_image *placed)
+{
+	const struct vma *vma = space__vma_at(view->space, address);
+	const struct module *below = NULL;
 
-		if (is_mapped && address - module->info.start < GiB &&
-		    (!found || module->info.start > found->info.start))
-			found = module;
+	vec__for_each(module, &view->space->modules.list) {
+		if (module->info.removed && module->info.removed <= view->tai)
+			continue;
+		if (vma__allows(vma, MAPPING_FILE) &&
+		    file_id__same_inode(&module->info.file, &vma->file) &&
+		    has_address(view, module, address, placed))
+			return module;
+		if (address - module->info.start < GiB &&
+		    (!below || module->info.start > below->info.start))
+			below = module;
 	}
-	return found;
+	return has_address(view, below, address, placed) ? below : NULL;
 }
 
 static bool find_global(struct storage *storage, const struct facts *f, u64 address)
 {
-	const struct module *module = module_below(f, address);
-	struct image_symbol symbol;
 	struct placed_image placed;
+	const struct module *module = storage__module_at(&f->view, address, &placed);
+	struct image_symbol symbol;
 
-	if (!symbols__place(f->view.symbols, module, &placed) ||
-	    address - placed.bias >= image__layout(placed.image)->end)
+	if (!module)
 		return false;
 	*storage = (struct storage){ STORAGE_GLOBAL, .module = module };
 	if (image__symbol(placed.image, address - placed.bias, &symbol)) {

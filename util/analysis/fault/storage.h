@@ -3,7 +3,7 @@
 #ifndef SEGVMON_ANALYSIS_FAULT_STORAGE_H
 #define SEGVMON_ANALYSIS_FAULT_STORAGE_H
 
-#include "model/snapshot.h"
+#include "code/symbols.h"
 
 struct facts;
 
@@ -26,6 +26,9 @@ struct storage {
 
 /* @f has all down to its heap. */
 struct storage storage__at(const struct facts *f, u64 address);
+/* The module whose code or data has @address, which it puts in @placed; or NULL. */
+const struct module *storage__module_at(const struct view *view, u64 address,
+					struct placed_image *placed);
 
 static inline bool storage__contains(const struct storage *storage, u64 address)
 {
