@@ -3,12 +3,11 @@
 
 #include <ctype.h>
 
+#include "analysis/identity/frame-hash.h"
 #include "analysis/identity/giving-up.h"
 #include "runtimes/frames.h"
 
 #define FINGERPRINT_FRAMES 3
-#define CYCLE_REPEATS	   3
-#define CYCLE_SEARCH	   64
 
 struct text snapshot__uuid(const struct snapshot *snapshot)
 {
@@ -128,7 +127,7 @@ static void take_runtime_as_own(const struct interpreter *interpreter, struct st
 	}
 }
 
-static u64 hash_stack(const struct analysis *analysis, const struct stack *whole)
+static u64 hash_native_names(const struct analysis *analysis, const struct stack *whole)
 {
 	struct stack steady = interpreter__steady_callees(analysis->scripts.interpreter, whole);
 	struct stack stack = without_supplements(&steady);
@@ -170,7 +169,7 @@ static u64 hash_deadlock(const struct analysis *analysis, const struct report *r
 	u64 sum = 0;
 
 	vec__for_each(member, &report->deadlock)
-		sum += hash_stack(analysis, &report__find_thread(report, *member)->stack);
+		sum += hash_native_names(analysis, &report__find_thread(report, *member)->stack);
 	return sum;
 }
 
@@ -187,7 +186,7 @@ static u64 hash_extension(const struct stack *stack)
 }
 
 /* The functions that recur; or else the first few outside its library, each once. 0 if unnamed. */
-static u64 hash_script(const struct script *script, int nr_wanted, bool has_overflowed)
+static u64 hash_script_names(const struct script *script, int nr_wanted, bool has_overflowed)
 {
 	const struct script_frame *first = script__own_frame(script);
 	u64 cycle = 0, hash = first && first->is_anonymous ? first->size : 0;
@@ -196,8 +195,7 @@ static u64 hash_script(const struct script *script, int nr_wanted, bool has_over
 	if (!first || !first->function)
 		return 0;
 	vec__for_each(frame, &script->frames) {
-		u64 name = hash_string(hash_string(0, frame->function),
-				       path__base(frame->file ?: ""));
+		u64 name = hash_script_function(frame);
 
 		if (has_overflowed && script__begins_cycle(script, frame, CYCLE_REPEATS))
 			cycle += name;
@@ -227,11 +225,11 @@ static u64 hash_scripted(const struct analysis *analysis, bool has_overflowed)
 	may_lack_inlined = script->interpreter->writer && script->interpreter->compiles;
 	if (may_lack_inlined && has_extension && !has_overflowed && !script->frames.at->is_library)
 		return 0;
-	hash = hash_script(script, may_lack_inlined ? 1 : FINGERPRINT_FRAMES, has_overflowed);
+	hash = hash_script_names(script, may_lack_inlined ? 1 : FINGERPRINT_FRAMES, has_overflowed);
 	if (!hash || has_overflowed)
 		return hash;
 	if (!has_extension && script->interpreter->compiles && !may_lack_inlined)
-		return hash_mix(hash, hash_stack(analysis, &callees));
+		return hash_mix(hash, hash_native_names(analysis, &callees));
 	return hash_mix(hash, hash_extension(&callees));
 }
 
@@ -247,14 +245,15 @@ static u64 hash_place(const struct analysis *analysis, const struct report *repo
 	case CAUSE_out_of_memory:
 		return 1;
 	case CAUSE_stack_overflow:
-		return hash_recursion(&report->stack) ?: hash_stack(analysis, &report->stack);
+		return hash_recursion(&report->stack) ?:
+							hash_native_names(analysis, &report->stack);
 	case CAUSE_hang:
 	case CAUSE_abort:
 	case CAUSE_sent:
 		hash = hash_deadlock(analysis, report);
-		return hash ?: hash_stack(analysis, &report->stack);
+		return hash ?: hash_native_names(analysis, &report->stack);
 	default:
-		return hash_stack(analysis, &report->stack);
+		return hash_native_names(analysis, &report->stack);
 	}
 }
 

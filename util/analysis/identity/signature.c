@@ -4,8 +4,8 @@
 #include <ctype.h>
 
 #include "analysis/identity/call-site.h"
+#include "analysis/identity/frame-hash.h"
 #include "analysis/identity/giving-up.h"
-#include "analysis/identity/script-hash.h"
 #include "base/text.h"
 #include "runtimes/frames.h"
 
@@ -20,86 +20,6 @@
 #define ABORT_OTHERWISE                                                                      \
 	"Abort: the program gave up by itself, and libc has no message; look at the caller " \
 	"of abort and at its stderr."
-
-/* How many functions outside the runtimes count, and how many of those to the instruction. */
-struct reach {
-	size_t wanted, exact;
-};
-
-static u64 hash_frame(const struct frame *frame, bool exact)
-{
-	if (!frame->module)
-		return hash_string(0, frame->function);
-	if (frame->own_name)
-		return hash_mix(hash_string(0, frame__identity(frame)),
-				exact ? frame->function_offset : 0);
-	if (frame->module->info.build_id.size)
-		return hash_mix(hash_bytes(0, &frame->module->info.build_id,
-					   sizeof(struct build_id)),
-				frame__file_offset(frame));
-	return hash_mix(hash_string(0, path__base(frame->module->path)), frame__file_offset(frame));
-}
-
-/* A guess may differ from run to run, so it counts only where there is nothing better. */
-static struct stack steady_part(const struct stack *stack)
-{
-	struct stack sure = stack__sure_part(stack);
-
-	return sure.frames.nr && !frame__is_runtime(stack__place(&sure)) ? sure : *stack;
-}
-
-static u64 hash_frames(u64 hash, const struct stack *stack, struct reach reach)
-{
-	size_t used = 0;
-
-	for (size_t i = 0; i < stack->frames.nr && used < reach.wanted; i++) {
-		u64 function;
-
-		if (frame__is_runtime(&stack->frames.at[i]))
-			continue;
-		hash = hash_mix(hash, hash_frame(&stack->frames.at[i], used++ < reach.exact));
-		function = hash_frame(&stack->frames.at[i], false);
-		/* Skip recursion; and what lies beyond deep recursion may not have been copied. */
-		for (size_t outer = i + 1; outer < stack->frames.nr; outer++) {
-			if (hash_frame(&stack->frames.at[outer], false) == function)
-				return hash;
-		}
-	}
-	if (!used && stack->frames.nr && stack->frames.at[0].module)
-		hash = hash_mix(hash, hash_frame(stack->frames.at, true));
-	return hash;
-}
-
-static u64 hash_stack(u64 hash, const struct stack *stack, size_t nr_exact)
-{
-	struct stack steady = steady_part(stack);
-
-	return hash_frames(hash, &steady, (struct reach){ SIGNATURE_FRAMES, nr_exact });
-}
-
-/* Where an overflow strikes is chance. What recurs is the bug; 0 if nothing does. */
-static u64 hash_cycle(const struct stack *stack)
-{
-	size_t nr = stack->frames.nr;
-	u64 *functions __free = xzalloc(nr * sizeof(u64));
-	u64 sum = 0;
-
-	for (size_t i = 0; i < nr; i++)
-		functions[i] = frame__is_runtime(&stack->frames.at[i]) ?
-				       0 :
-				       hash_frame(&stack->frames.at[i], false);
-	for (size_t i = 0; i < min(nr, CYCLE_SEARCH); i++) {
-		u64 function = functions[i];
-		int repeats = 0;
-
-		for (size_t j = i; function && j < nr; j++) {
-			repeats += functions[j] == function;
-			functions[j] = functions[j] == function ? 0 : functions[j];
-		}
-		sum += repeats >= CYCLE_REPEATS ? function : 0;
-	}
-	return sum;
-}
 
 static bool has_own_frame(const struct stack *stack, const char *function)
 {
@@ -149,7 +69,7 @@ struct telling_part {
 static struct telling_part part_that_gave_up(const struct stack *stack, const struct view *view,
 					     size_t hidden)
 {
-	struct stack steady = steady_part(stack);
+	struct stack steady = stack__steady_part(stack);
 	struct telling_part part = { stack__from_last_helper(&steady),
 				     { SIGNATURE_FRAMES + hidden, 2 },
 				     hidden };
@@ -190,7 +110,7 @@ static struct telling_part telling_part(const struct facts *f, enum cause_id cau
 		return part_that_gave_up(f->stack, &f->view, hidden);
 	if (cause == CAUSE_panic)
 		return (struct telling_part){ from_own_frame(f->stack), { SIGNATURE_FRAMES, 1 } };
-	return (struct telling_part){ steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
+	return (struct telling_part){ stack__steady_part(f->stack), { SIGNATURE_FRAMES, 1 } };
 }
 
 /* Where a loop was when it was stopped is chance, but for its function. */
@@ -283,12 +203,11 @@ static u64 hash_all(const struct facts *f, const struct finding *cause,
 	}
 }
 
-/* The same from the stack alone, which is all that a crash is sure to have in common with others.
- */
+/* As telling_part(), from the stack alone: a crash may have no more in common with others. */
 static struct telling_part plain_part(const struct view *view, const struct delivery *signal,
 				      const struct stack *stack, const struct script *script)
 {
-	struct telling_part part = { steady_part(stack), { SIGNATURE_FRAMES, 1 } };
+	struct telling_part part = { stack__steady_part(stack), { SIGNATURE_FRAMES, 1 } };
 
 	if (delivery__may_give_up(signal))
 		part = part_that_gave_up(stack, view, hides_its_libc(stack) ? TERMINATE_FRAMES : 0);
@@ -386,8 +305,7 @@ static bool needs_missing_binary(const struct facts *f, const struct finding *ca
 	return cause->id != CAUSE_out_of_memory && lacks_binary(f, f->stack, part->reach.wanted);
 }
 
-/* These have no stack in common with others of their kind, so the recorder notes their signature.
- */
+/* These share no stack with others of their kind, so the recorder notes their signature. */
 static void list_lone_prefix(struct signature *signature, const struct facts *f)
 {
 	bool is_abridged = f->snapshot->process.flags & PROCESS_ABRIDGED;
