@@ -67,8 +67,7 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_stack_bad_return] = "The stack ends early: the next return address is not in code.",
 };
 
-static void add_unknown_version(struct strings *to, const struct interpreter *interpreter,
-				u64 version)
+static char *describe_unknown_version(const struct interpreter *interpreter, u64 version)
 {
 	struct text which = textf("%s%s%llu.%llu",
 				  version & UNSETTLED_VERSION ? "a prerelease of " : "",
@@ -77,139 +76,126 @@ static void add_unknown_version(struct strings *to, const struct interpreter *in
 				  interpreter->oldest & 0xff, interpreter->newest >> 8,
 				  interpreter->newest & 0xff);
 
-	strings__add(to, "No %s frames: the interpreter is %s, and segvmon knows %s.",
-		     interpreter->title, version ? which.s : "of an unknown version",
-		     interpreter->known ?: range.s);
+	return xasprintf("No %s frames: the interpreter is %s, and segvmon knows %s.",
+			 interpreter->title, version ? which.s : "of an unknown version",
+			 interpreter->known ?: range.s);
 }
 
-static void add_missing_frames(struct strings *to, const struct interpreter *interpreter,
-			       const struct snapshot *snapshot)
+static char *describe_missing_frames(const struct interpreter *interpreter,
+				     const struct snapshot *snapshot)
 {
 	const struct stack_writer *writer = interpreter->writer;
 
 	if (!writer)
-		strings__add(to,
-			     "The thread was running %s, but its frames are not in this record.",
-			     interpreter->title);
-	else if (snapshot->host.flags & HOST_NO_HISTORY)
-		strings__add(to,
-			     "No %s frames: they come from %s, which only 'segvmon record' keeps.",
-			     interpreter->title, writer->origin);
-	else if (!snapshot->nr_ended ||
-		 !(snapshot->threads.at->deliveries.at->flags & SIGNAL_HAS_HANDLER))
-		strings__add(to,
-			     "No %s frames: they come from %s, and it died of a signal that it did "
-			     "not handle.",
-			     interpreter->title, writer->origin);
-	else
-		strings__add(to, "No %s frames: they come from %s, which was not found. %s",
-			     interpreter->title, writer->origin, writer->remedy);
+		return xasprintf(
+			"The thread was running %s, but its frames are not in this record.",
+			interpreter->title);
+	if (snapshot->host.flags & HOST_NO_HISTORY)
+		return xasprintf(
+			"No %s frames: they come from %s, which only 'segvmon record' keeps.",
+			interpreter->title, writer->origin);
+	if (!snapshot->nr_ended ||
+	    !(snapshot->threads.at->deliveries.at->flags & SIGNAL_HAS_HANDLER))
+		return xasprintf(
+			"No %s frames: they come from %s, and it died of a signal that it did "
+			"not handle.",
+			interpreter->title, writer->origin);
+	return xasprintf("No %s frames: they come from %s, which was not found. %s",
+			 interpreter->title, writer->origin, writer->remedy);
 }
 
-static void add_gap(struct strings *to, const struct gap *gap, const struct analysis *analysis)
+static char *describe_script_gap(const struct gap *gap, const struct analysis *analysis)
 {
 	const struct interpreter *interpreter = analysis->scripts.interpreter;
-	const struct delivery *signal = analysis__signal(analysis);
 
 	switch (gap->code) {
+	case GAP_script_version_unknown:
+		return describe_unknown_version(interpreter, gap->count);
+	case GAP_script_frames_missing:
+		return describe_missing_frames(interpreter, &analysis->snapshot);
+	case GAP_script_inlined_missing:
+		return xasprintf("Some of the %s frames are compiled code, and the calls that were "
+				 "inlined into them are not listed.",
+				 interpreter->title);
+	case GAP_stack_ends_in_jit:
+		return xasprintf("The native stack ends in compiled %s, which has no unwind table.",
+				 interpreter->title);
+	default:
+		return xasprintf("The %s stack goes on beyond the %s recorded.", interpreter->title,
+				 count_text(gap->count, "frame that was", "frames that were").s);
+	}
+}
+
+static char *describe_gap(const struct gap *gap, const struct analysis *analysis)
+{
+	if (gap->module)
+		return module_gap__text(gap);
+	if (sentences[gap->code])
+		return xstrdup(sentences[gap->code]);
+	switch (gap->code) {
 	case GAP_core_truncated:
-		strings__add(
-			to,
+		return xasprintf(
 			"The core was cut short: its last %s are missing, with whatever stacks and "
 			"values were there. Raise ulimit -c, or make room on its disk.",
 			size_text(gap->count).s);
-		break;
 	case GAP_abridged:
-		strings__add(
-			to, "This site was over its --site-limit, so only the signals%s were kept.",
+		return xasprintf(
+			"This site was over its --site-limit, so only the signals%s were kept.",
 			gap->count ? ", the registers and the stack's return addresses" :
 				     " and registers");
-		break;
 	case GAP_evidence_shed:
-		strings__add(to,
-			     "The ring was full: %s of stack, mappings or history %s shed (-m).",
-			     count_text(gap->count, "piece", "pieces").s,
-			     gap->count == 1 ? "was" : "were");
-		break;
+		return xasprintf(
+			"The ring was full: %s of stack, mappings or history %s shed (-m).",
+			count_text(gap->count, "piece", "pieces").s,
+			gap->count == 1 ? "was" : "were");
 	case GAP_go_version_unknown:
-		strings__add(
-			to,
+		return xasprintf(
 			"%s; this segvmon knows 1.%d to 1.%d. Lines and inlined calls need its "
 			"DWARF, and a fault may be tied to the wrong panic.",
 			gap->count ? textf("The program has Go 1.%llu", gap->count).s :
 				     "The program does not say which Go it has",
 			GO_OLDEST, GO_NEWEST);
-		break;
 	case GAP_allocator_unknown:
-		strings__add(
-			to,
+		return xasprintf(
 			"The bad value was read from memory whose allocator is not understood%s, "
 			"so a use after free cannot be told from other causes.",
 			gap->count > GLIBC_NEWEST ? textf(" (glibc 2.%llu)", gap->count).s : "");
-		break;
 	case GAP_faults_not_kept:
-		strings__add(to,
-			     "Only %llu of the thread's %u page faults are in this input; "
-			     "--faults=all records them all.",
-			     gap->count, signal->nr_faults);
-		break;
+		return xasprintf("Only %llu of the thread's %u page faults are in this input; "
+				 "--faults=all records them all.",
+				 gap->count, analysis__signal(analysis)->nr_faults);
 	case GAP_changes_dropped:
-		strings__add(to, "Only the last of %llu unmaps and protection changes are known.",
-			     gap->count);
-		break;
+		return xasprintf("Only the last of %llu unmaps and protection changes are known.",
+				 gap->count);
 	case GAP_stack_not_copied:
-		strings__add(to, "The stack goes on beyond %s copied (--stack-size).",
-			     gap->count ? textf("the %s that were", size_text(gap->count).s).s :
-					  "what was");
-		break;
+		return xasprintf("The stack goes on beyond %s copied (--stack-size).",
+				 gap->count ? textf("the %s that were", size_text(gap->count).s).s :
+					      "what was");
 	case GAP_context_shed:
-		strings__add(to,
-			     "The ring was full: %s of the other threads, the last words or the "
-			     "like %s shed (-m).",
-			     count_text(gap->count, "piece", "pieces").s,
-			     gap->count == 1 ? "was" : "were");
-		break;
+		return xasprintf(
+			"The ring was full: %s of the other threads, the last words or the "
+			"like %s shed (-m).",
+			count_text(gap->count, "piece", "pieces").s,
+			gap->count == 1 ? "was" : "were");
 	case GAP_threads_unlisted:
-		strings__add(to, "%s not recorded.",
-			     count_text(gap->count, "other thread was", "other threads were").s);
-		break;
+		return xasprintf(
+			"%s not recorded.",
+			count_text(gap->count, "other thread was", "other threads were").s);
 	case GAP_thread_stacks_left_out:
-		strings__add(to, "%s no stack: %s.",
-			     count_text(gap->count, "other thread has", "other threads have").s,
-			     analysis->snapshot.host.flags & HOST_NO_HISTORY ?
-				     "that memory could not be read" :
-				     "the budget goes first to threads that differ from the rest, "
-				     "and a thread may have ended or been too late");
-		break;
+		return xasprintf(
+			"%s no stack: %s.",
+			count_text(gap->count, "other thread has", "other threads have").s,
+			analysis->snapshot.host.flags & HOST_NO_HISTORY ?
+				"that memory could not be read" :
+				"the budget goes first to threads that differ from the rest, "
+				"and a thread may have ended or been too late");
 	case GAP_arguments_cut:
-		strings__add(to, "Only the first %s of the arguments were kept.",
-			     size_text(gap->count).s);
-		break;
+		return xasprintf("Only the first %s of the arguments were kept.",
+				 size_text(gap->count).s);
 	case GAP_stack_too_deep:
-		strings__add(to, "Only the innermost %llu frames are listed.", gap->count);
-		break;
-	case GAP_script_version_unknown:
-		add_unknown_version(to, interpreter, gap->count);
-		break;
-	case GAP_script_frames_missing:
-		add_missing_frames(to, interpreter, &analysis->snapshot);
-		break;
-	case GAP_script_inlined_missing:
-		strings__add(to,
-			     "Some of the %s frames are compiled code, and the calls that were "
-			     "inlined into them are not listed.",
-			     interpreter->title);
-		break;
-	case GAP_stack_ends_in_jit:
-		strings__add(to, "The native stack ends in compiled %s, which has no unwind table.",
-			     interpreter->title);
-		break;
-	case GAP_script_frames_cut:
-		strings__add(to, "The %s stack goes on beyond the %s recorded.", interpreter->title,
-			     count_text(gap->count, "frame that was", "frames that were").s);
-		break;
+		return xasprintf("Only the innermost %llu frames are listed.", gap->count);
 	default:
-		strings__add(to, "%s", sentences[gap->code]);
+		return describe_script_gap(gap, analysis);
 	}
 }
 
@@ -221,11 +207,7 @@ void report__add_gaps(struct report *report, const struct analysis *analysis, si
 	if (report->faults.nr < min(nr_faults, analysis__signal(analysis)->nr_faults))
 		vec__push(&gaps.list, (struct gap){ GAP_faults_not_kept, report->faults.nr });
 	vec__for_each(gap, &gaps.list) {
-		if (gap->module)
-			report__keep(report, module_gap__text(gap));
-		else
-			add_gap(&report->strings, gap, analysis);
-		vec__push(&report->gaps.list, *vec__last(&report->strings.list));
+		vec__push(&report->gaps.list, report__keep(report, describe_gap(gap, analysis)));
 		vec__push(&report->gap_codes.list, gap_code__name(gap->code));
 	}
 	vec__exit(&gaps.list);
