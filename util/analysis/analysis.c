@@ -132,7 +132,7 @@ u64 analysis__locate(struct analysis *analysis)
 	/* Where such a process ends says nothing of its bug. */
 	if (analysis__is_exit(analysis) || analysis__is_hang(analysis)) {
 		analysis__explain(analysis, &(struct streamed_faults){});
-		return analysis->signature.is_unsure ? 0 : analysis->signature.value;
+		return signature__shown(&analysis->signature);
 	}
 	unwind_delivery(&view, signal, &analysis->stack);
 	scripts__init(&analysis->scripts, &view, &analysis->stack);

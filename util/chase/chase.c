@@ -141,6 +141,7 @@ static void count_blocks(struct chase *chase, const struct run *run, bool crashe
 static int learn(struct chase *chase, const struct lead *lead, const struct run *run)
 {
 	const struct recorder_options *options = &chase->options->recorder;
+	struct lead all = lead__of_all(lead->kind);
 	struct clues clues;
 	enum worth worth;
 
@@ -169,9 +170,9 @@ static int learn(struct chase *chase, const struct lead *lead, const struct run 
 		count_blocks(chase, run, clues.id);
 	else if (!clues.id)
 		say("run %llu: no crash", chase->nr_runs);
+	/* Every block was guarded as it is, so a run that asks for all would show no more. */
 	if (run->nr_guarded && !run->nr_unguarded && !lead->align)
-		strings__add(&chase->tried, "%s",
-			     lead__text(&(struct lead){ lead->kind, 0, ANY_SIZE }).s);
+		strings__add(&chase->tried, "%s", lead__text(&all).s);
 	if (!clues.id && chase->first.id && !lead->align)
 		vec__push(&chase->again, *lead);
 	if (clues.id && !worth)

@@ -4,15 +4,6 @@
 
 #include "analysis/causes/phrases.h"
 
-static bool has_frame(const struct facts *f, const char *function)
-{
-	vec__for_each(frame, &f->stack->frames) {
-		if (frame__is(frame, function))
-			return true;
-	}
-	return false;
-}
-
 enum support rule_abort(const struct facts *f, struct finding *finding)
 {
 	const struct delivery *signal = f->signal;
@@ -30,7 +21,6 @@ enum support rule_abort(const struct facts *f, struct finding *finding)
 		finding->culprit = culprit__of_free(f, f->heap.first_of_two);
 	else if (f->heap.call.has_failed && f->heap.damage.free)
 		finding->culprit = culprit__of_free(f, f->heap.damage.free);
-	finding->is_exception = has_frame(f, "std::terminate") && has_frame(f, "__cxa_throw");
 	return SUPPORT_DECISIVE;
 }
 

@@ -124,7 +124,6 @@ struct finding {
 		u32 alignment;
 		enum misfit misfit;
 		const struct vma *overrun;
-		bool is_exception; /* an abort from std::terminate() */
 	};
 };
 

@@ -130,10 +130,9 @@ void add_why_no_freer(struct wording *w)
 static const char *stale_pointer(const struct facts *f)
 {
 	const struct link *link = f->heap.read.link;
+	const struct link *base = link ? provenance__base_of(&f->provenance, link) : NULL;
 
-	return link && link + 1 < f->provenance.links + f->provenance.nr_links ?
-		       link[1].expression :
-		       NULL;
+	return base ? base->expression : NULL;
 }
 
 void word_freed(struct wording *w)

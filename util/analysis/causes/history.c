@@ -8,9 +8,7 @@
 #include "code/unwind.h"
 #include "model/terms.h"
 #include "runtimes/frames.h"
-
-/* malloc keeps this much for itself at the start of a block that it has mapped. */
-#define CHUNK_HEADER (2 * WORD_SIZE)
+#include "runtimes/glibc-abi.h"
 
 static bool is_hole(const struct facts *f)
 {

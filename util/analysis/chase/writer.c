@@ -33,13 +33,14 @@ static char *describe_extent(const struct extent *extent)
 
 static const char *name_of_word(const struct trial *t)
 {
+	const char *name;
+
 	if (t->word.role == WORD_OF_FRAME)
 		return t->f->abort_message ? "a frame's canary" : "a return address";
 	if (t->word.role == WORD_OF_ALLOCATOR)
 		return "the allocator's own data";
-	return t->f->provenance.links->source		  ?:
-		       t->f->provenance.links->expression ?:
-							    "the bad value";
+	name = t->f->provenance.links->source ?: t->f->provenance.links->expression;
+	return name ?: "the bad value";
 }
 
 /*

@@ -156,9 +156,7 @@ static void judge_walk(struct damage *damage, const struct facts *f)
 			damage->size_before = roots->sound_chunk - roots->earlier_chunk - WORD_SIZE;
 	}
 	note_bytes(damage, f,
-		   damage->kind == DAMAGE_UNDERFLOW ? word :
-		   damage->block.address	    ?:
-						      word);
+		   damage->kind == DAMAGE_UNDERFLOW ? word : (damage->block.address ?: word));
 	if (damage->is_text && damage->word == damage->block.address + damage->block.size)
 		damage->excess = max(facts__text_from(f, damage->word, MAX_EXCESS), 1);
 	if (is_left_by_the_abort(damage, f) || may_be_half_done(f))

@@ -8,13 +8,13 @@
 #include "code/globals.h"
 #include "runtimes/frames.h"
 
-#define MAX_FRAMES   24
-#define MAX_HOPS     3 /* through other pointers */
-#define MAX_NESTING  16
-#define MAX_ELEMENTS 64
-#define MAX_DIES     50000 /* among which globals are looked for */
-#define MAX_VISITS   100000
-#define MAX_FOLLOWED 1500 /* each may keep a piece of a core */
+#define MAX_OWN_FRAMES 24
+#define MAX_HOPS       3 /* through other pointers */
+#define MAX_NESTING    16
+#define MAX_ELEMENTS   64
+#define MAX_DIES       50000 /* among which globals are looked for */
+#define MAX_VISITS     100000
+#define MAX_FOLLOWED   1500 /* each may keep a piece of a core */
 
 struct root {
 	const char *name;
@@ -120,7 +120,7 @@ static void add_stack(struct search *s)
 
 	vec__for_each(frame, &s->f->stack->frames) {
 		if (!frame__is_runtime(frame) && !frame->is_guess &&
-		    registers__has(&frame->regs, s->f->arch->sp) && nr++ < MAX_FRAMES)
+		    registers__has(&frame->regs, s->f->arch->sp) && nr++ < MAX_OWN_FRAMES)
 			add_locals(s, frame);
 	}
 }

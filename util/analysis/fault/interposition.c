@@ -9,7 +9,7 @@
 #include "code/slice/sliced-frame.h"
 #include "runtimes/frames.h"
 
-#define MAX_FRAMES 16
+#define MAX_SEARCHED_FRAMES 16UL
 
 /* One module's definition of a symbol. */
 struct copy {
@@ -159,7 +159,7 @@ struct interposition interposition__find(const struct facts *f)
 		if (check_variable(&found, f, &f->provenance.links[i]))
 			return found;
 	}
-	for (size_t i = 1; i < min(f->stack->frames.nr, MAX_FRAMES + 0UL); i++) {
+	for (size_t i = 1; i < min(f->stack->frames.nr, MAX_SEARCHED_FRAMES); i++) {
 		if (check_call(&found, f, &f->stack->frames.at[i - 1]))
 			return found;
 	}

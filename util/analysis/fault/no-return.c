@@ -8,9 +8,9 @@
 #include "code/slice/sliced-frame.h"
 #include "runtimes/frames.h"
 
-#define MAX_FRAMES  12
-#define MAX_PADDING 64
-#define MAX_FRAME   KiB
+#define MAX_SEARCHED_FRAMES 12UL
+#define MAX_PADDING	    64
+#define MAX_FRAME	    KiB
 
 /* A function whose last instruction goes on to whatever follows it. */
 struct open_end {
@@ -284,7 +284,7 @@ struct no_return no_return__find(const struct facts *f)
 	if (f->access == MAPPING_EXEC && f->address == f->ip &&
 	    f->arch->has_just_returned(f->memory, &f->signal->regs))
 		return check_bad_return(f);
-	for (size_t i = 0; !found.how && i < min(f->stack->frames.nr, MAX_FRAMES + 0UL); i++)
+	for (size_t i = 0; !found.how && i < min(f->stack->frames.nr, MAX_SEARCHED_FRAMES); i++)
 		found = check_frame(f, &f->stack->frames.at[i]);
 	return found.how ? found : check_loop(f);
 }

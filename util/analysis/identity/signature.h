@@ -32,6 +32,12 @@ void signature__init(struct signature *signature, const struct facts *facts,
 u64 site__of(const struct view *view, const struct delivery *signal, const struct stack *stack,
 	     const struct script *script);
 
+/* 0 if it is not known. */
+static inline u64 signature__shown(const struct signature *signature)
+{
+	return signature->is_unsure ? 0 : signature->value;
+}
+
 static inline bool delivery__may_give_up(const struct delivery *signal)
 {
 	return signal->signo == SIGABRT || signal->signo == SIGILL || signal->signo == SIGTRAP;

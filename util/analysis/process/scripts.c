@@ -39,11 +39,9 @@ static bool find_text(void *image, const char *text, char *to, size_t size)
 		if (found)
 			return image__read(image, address + (found - piece) + length, to, size) ==
 			       size;
-		address = image__next_loaded(image,
-					     address + (got == SEARCH_BYTES ? got - length :
-							got		    ?:
-									      1),
-					     PF_R);
+		/* The text may lie across two pieces. */
+		address += got == SEARCH_BYTES ? got - length : max(got, 1UL);
+		address = image__next_loaded(image, address, PF_R);
 	}
 	return false;
 }

@@ -64,9 +64,8 @@ static void list_stack_gaps(struct gaps *gaps, const struct facts *f, const stru
 		add_gap(compat_process);
 	else if (!f->snapshot->host.stack_size)
 		add_gap(memory_off);
-	else if (stack->end == STACK_OUT_OF_MEMORY && is_unmapped)
-		add_gap(stack_unmapped);
-	else if (stack->end == STACK_OUT_OF_MEMORY && (f->snapshot->host.flags & HOST_NO_HISTORY))
+	else if (stack->end == STACK_OUT_OF_MEMORY &&
+		 (is_unmapped || (f->snapshot->host.flags & HOST_NO_HISTORY)))
 		add_gap(stack_unmapped);
 	else if (stack->end == STACK_OUT_OF_MEMORY)
 		add_gap(stack_not_copied,
@@ -209,15 +208,6 @@ static void list_context_gaps(struct gaps *gaps, const struct snapshot *snapshot
 		add_gap(last_words_unread);
 }
 
-static bool is_interpreting(const struct stack *stack, const struct interpreter *interpreter)
-{
-	vec__for_each(frame, &stack->frames) {
-		if (frame__is(frame, interpreter->loop))
-			return true;
-	}
-	return false;
-}
-
 static void list_script_gaps(struct gaps *gaps, const struct analysis *analysis)
 {
 	const struct script *script = analysis__script(analysis);
@@ -232,7 +222,7 @@ static void list_script_gaps(struct gaps *gaps, const struct analysis *analysis)
 	else if (scripts->interpreter->writer ?
 			 !script->is_closed :
 			 !script->frames.nr &&
-				 is_interpreting(&analysis->stack, scripts->interpreter))
+				 stack__has(&analysis->stack, scripts->interpreter->loop))
 		add_gap(script_frames_missing);
 	if (script->lacks_inlined)
 		add_gap(script_inlined_missing);

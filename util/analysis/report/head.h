@@ -42,7 +42,7 @@ void report_head__sanitize(struct report_head *head);
 /* 0 if it is not known. */
 static inline u64 report_head__signature(const struct report_head *head)
 {
-	return head->signature.is_unsure ? 0 : head->signature.value;
+	return signature__shown(&head->signature);
 }
 
 static inline bool report_head__is_abridged(const struct report_head *head)

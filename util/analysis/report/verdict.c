@@ -193,7 +193,5 @@ void report__add_verdict(struct report *report, const struct analysis *analysis,
 	if (!analysis__is_exit(analysis) || stack__own_frame(&analysis->stack))
 		report->function = report__keep(
 			report, frame__label(stack__headline(&analysis->stack, &scripted)));
-	report->signature = known->signature			  ?:
-				    analysis->signature.is_unsure ? 0 :
-								    analysis->signature.value;
+	report->signature = known->signature ?: signature__shown(&analysis->signature);
 }
