@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A snapshot and what is concluded from it, in two steps of rising cost. report/build.h is a third.
- */
+/* A snapshot and what is concluded from it, in two steps. report/build.h is a third. */
 #ifndef SEGVMON_ANALYSIS_ANALYSIS_H
 #define SEGVMON_ANALYSIS_ANALYSIS_H
 

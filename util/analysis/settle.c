@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first step of an analysis: whether the process crashed, and which thread its report is about.
- */
+/* The first step of an analysis: whether the process crashed, and which thread to lead with. */
 #include "analysis/analysis.h"
 #include "analysis/exits/exits.h"
 #include "analysis/process/lead.h"

@@ -26,8 +26,7 @@ int runner__init(struct runner *runner);
 int runner__run(struct runner *runner, struct recorder_options *options, struct run *run);
 /* Takes any signal that has come between the runs, and returns whether to stop. */
 bool runner__is_stopped(struct runner *runner);
-/* Does not return if a signal has ended the chase: a shell leaves its loop only for such a death.
- */
+/* If a signal has ended the chase, dies of it: a shell leaves its loop only for such a death. */
 void runner__exit(struct runner *runner);
 
 #endif

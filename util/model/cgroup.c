@@ -53,8 +53,7 @@ static bool is_unit(const char *name)
 /* Whether those who run in the cgroup @name may have made, and so named, the cgroups below it. */
 static bool may_be_delegated(const char *name, const char *rest)
 {
-	/* With cgroupfs under a kubelet that uses systemd, containerd puts x.slice:y:ID below
-	 * itself. */
+	/* With cgroupfs under a kubelet that uses systemd, containerd holds x.slice:y:ID. */
 	if (ends_with(name, ".service") && !starts_with(name, "user@") &&
 	    memmem(rest, strcspn(rest, "/"), ".slice:", strlen(".slice:")))
 		return false;

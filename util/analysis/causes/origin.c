@@ -51,8 +51,7 @@ enum support rule_overflow(const struct facts *f, struct finding *finding)
 	if (!overflow->storage.size || f->heap.call.function ||
 	    rule_bad_length(f, &(struct finding){}) == SUPPORT_SHOWN)
 		return SUPPORT_NONE;
-	/* A block that has been handed out again for a text, or a stack that held one, looks the
-	 * same. */
+	/* A block that was reused for a text, or a stack that held one, looks the same. */
 	finding->likely = overflow->may_begin_earlier || overflow->storage.kind == STORAGE_STACK ||
 			  (overflow->member && overflow->storage.kind != STORAGE_GLOBAL);
 	return SUPPORT_SHOWN;

@@ -298,8 +298,7 @@ struct target writer_stack__target(const struct writer_stack *w, u64 written)
 		trace(w, m, sum, &target, 0);
 		target.is_in_loop = is_in_loop(&m->slice->flow, m->point);
 		target.is_bytewise = target.is_in_loop && effect->size == 1;
-		/* An instruction that repeats itself gets well past the address that it is given.
-		 */
+		/* An instruction that repeats itself gets well past its first address. */
 		target.is_fixed = is_frame_or_global(m->slice, &sum) &&
 				  (!target.pointer ||
 				   written < target.pointer + max(effect->size, WORD_SIZE));

@@ -23,8 +23,7 @@ extern const struct exit_kind rust_exit, go_exit, sanitizer_exit;
 void go__recover_message(const struct view *view, const struct thread *thread,
 			 const struct stack *stack, struct exception *exception);
 
-/* If the runtime has found all goroutines asleep, or a test too slow, makes @stack the stuck one's.
- */
+/* If all goroutines are asleep, or a test is too slow, makes @stack that of the stuck one. */
 void go__turn_to_what_is_stuck(const struct view *view, const struct goroutines *goroutines,
 			       struct stack *stack);
 

@@ -5,7 +5,7 @@
 
 #include "analysis/fault/facts.h"
 
-/* Fills in base, index, origin, indexing, in_copy and passed_number. There must be an operand. */
+/* Fills in base, index, derivation, indexing, in_copy and passed_number. It needs an operand. */
 void address__take_apart(struct facts *facts);
 
 #endif

@@ -149,8 +149,7 @@ static void check_object(struct origin *origin, const struct facts *f, const str
 
 	if (!object.by)
 		object = ruby__freed_object(f->space, link->base.value);
-	/* It is no bug to read an object and then drop it, which an interpreter does not get wrong.
-	 */
+	/* It is no bug to read an object and then drop it, and an interpreter gets that right. */
 	if (!object.by || (link->may_have_called && !frame__is_plumbing(link->frame)))
 		return;
 	origin->object = object;

@@ -10,8 +10,7 @@
 #define MAX_TAIL_CALLS 3
 #define MAX_VISITS     64
 
-/* Up to 3.11 it is in a global, and since then it is the interpreter's only thread-local pointer.
- */
+/* Up to 3.11 it is in a global. Since then it is the interpreter's only thread-local pointer. */
 #define RUNTIME "_PyRuntime"
 #define GETTERS                                                           \
 	LIST("_PyThreadState_UncheckedGet", "PyThreadState_GetUnchecked", \

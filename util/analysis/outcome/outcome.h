@@ -30,8 +30,7 @@ struct chain {
 	bool may_have_begun_earlier; /* in a handler that is not in the chain */
 };
 
-/* Its handler faulted, and only a recording shows whether the process had survived the first
- * before. */
+/* Its handler faulted, and only a recording shows whether the first signal was routine. */
 static inline bool chain__may_begin_with_routine(const struct chain *chain)
 {
 	return chain->nr_signals > 1 && chain->signals[1]->trap.kind &&

@@ -11,8 +11,8 @@ struct parked_goroutine {
 };
 
 struct goroutines {
-	VEC(struct parked_goroutine)
-	list; /* by id; less those that run none of the program's code */
+	/* By id, less those that run none of the program's code. */
+	VEC(struct parked_goroutine) list;
 	bool is_cut; /* there may be more */
 };
 

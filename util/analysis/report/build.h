@@ -11,8 +11,7 @@
 enum report_extent {
 	REPORT_WHO, /* the only one that takes no analysis__explain() */
 	REPORT_VERDICT,
-	REPORT_STACKS, /* less the lines of the runtimes' libraries, whose DWARF is slow to unpack
-			*/
+	REPORT_STACKS, /* less the lines of the runtimes, whose DWARF is slow to unpack */
 	REPORT_WHOLE,
 	REPORT_WITH_MAPPINGS,
 	REPORT_WITH_FIGURES, /* and the source of every stack */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The head of a report: what filters, counts and groups need, in a fixed size to leave the sandbox.
- */
+/* What filters, counts and groups need of a report, in a fixed size to leave the sandbox. */
 #ifndef SEGVMON_ANALYSIS_REPORT_HEAD_H
 #define SEGVMON_ANALYSIS_REPORT_HEAD_H
 
