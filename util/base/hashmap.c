@@ -76,10 +76,13 @@ void *hashmap__get(const struct hashmap *map, u64 key)
 
 void hashmap__put(struct hashmap *map, u64 key, void *value)
 {
+	struct hashmap_slot *slot;
+
 	if (2 * map->nr >= map->capacity)
 		rebuild(map, max(2 * map->capacity, MIN_CAPACITY));
-	*find_slot(map, key) = (struct hashmap_slot){ key, value };
-	map->nr++;
+	slot = find_slot(map, key);
+	map->nr += !slot->value;
+	*slot = (struct hashmap_slot){ key, value };
 }
 
 void *hashmap__remove(struct hashmap *map, u64 key)

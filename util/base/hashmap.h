@@ -18,7 +18,7 @@ struct hashmap {
 /* Passes each value to @release, unless that is NULL. */
 void hashmap__exit(struct hashmap *map, void (*release)(void *));
 void *hashmap__get(const struct hashmap *map, u64 key);
-/* @key must be new. */
+/* Replaces any value that @key has. */
 void hashmap__put(struct hashmap *map, u64 key, void *value);
 /* Returns the value, or NULL if there was none. */
 void *hashmap__remove(struct hashmap *map, u64 key);
