@@ -11,12 +11,6 @@
 
 HERE=$TOP/tests/packages/kubernetes
 
-# privately OPTION: starts the test again in a namespace of its own.
-privately() {
-	need_root
-	[ -n "${IS_PRIVATE:-}" ] || IS_PRIVATE=1 exec unshare "$1" bash "$0" "${FUNCNAME[1]#test_}"
-}
-
 use_kubernetes() {
 	local prefix
 

@@ -158,8 +158,7 @@ test_ruby_and_java_in_pods() {
 	local name
 
 	need ruby java python3
-	need_root
-	[ -n "${IS_PRIVATE:-}" ] || IS_PRIVATE=1 exec unshare --mount bash "$0" ruby_and_java_in_pods
+	privately --mount
 	build_addon
 	compile_java java
 	empty_node
@@ -193,7 +192,7 @@ test_php_with_its_jit() {
 
 test_php_core() {
 	need php
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
+	need_cores
 	build_addon
 	prlimit --core=unlimited php "$programs/cases.php" generators || true
 	frames_are_right 1 core*

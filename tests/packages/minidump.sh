@@ -85,7 +85,7 @@ test_a_recording() {
 test_a_snapshot_a_core_and_a_recording_of_three_threads() {
 	local pid
 
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
+	need_cores
 	build examples/deadlock.c
 	start -- sh -c 'ulimit -Sc unlimited; echo $$ >pid; exec ./program'
 	eventually test -s pid

@@ -166,7 +166,7 @@ test_snapshots_and_cores() {
 		segvmon report --json -i snapshot.data | is_traced $case
 		kill -KILL $pid
 	done
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
+	need_cores
 	prlimit --core=unlimited "${node[@]}" optimised || true
 	segvmon report --json core* | is_traced optimised
 }

@@ -73,7 +73,7 @@ test_bundles_merge_with_anything() {
 	has err 'was scrubbed'
 	exits 129 segvmon export --to=core --scrub -o core
 	exits 1 segvmon export --to=bundle --cause null_call -o none
-	[ ! -e none ] && [ ! -e core ]
+	[[ ! -e none && ! -e core ]]
 }
 
 test_format_1() {

@@ -14,8 +14,7 @@ padded() {
 
 # in_own_mounts SIZE: starts the calling test again in a mount namespace, with a tmpfs on "disk".
 in_own_mounts() {
-	need_root
-	[ -n "${OWN_MOUNTS:-}" ] || OWN_MOUNTS=1 exec unshare -m bash "$0" "${FUNCNAME[1]#test_}"
+	privately --mount
 	mkdir disk
 	mount -t tmpfs -o "size=$1" none disk
 }

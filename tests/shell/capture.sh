@@ -87,7 +87,7 @@ test_pid_target_with_family() {
 	spawn "$SCENARIOS" family go
 	family=$!
 	spawn "$SCENARIOS" crash_when_told go
-	eventually test -e "/proc/$family/task/$family/children"
+	eventually grep -q . "/proc/$family/task/$family/children"
 	start -p "$family"
 	touch go
 	finish 0

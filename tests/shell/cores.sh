@@ -5,14 +5,6 @@
 
 known=$BUILD/tests/crashes
 
-# dump NAME COMMAND...: its core, by the kernel.
-dump() {
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
-	{ prlimit --core="${LIMIT:-unlimited}" "${@:2}" || true; } >/dev/null 2>&1
-	find . -maxdepth 1 -regex '\./core\(\.[0-9]+\)?' -exec mv {} "$1" \;
-	[ -s "$1" ]
-}
-
 gist() { segvmon report --json "$@" | jq -c '[.cause.kind, .cause.expression, [.frames[].function], .signature, .fingerprint, (.threads | length)]'; }
 
 test_what_a_core_has_and_lacks() {
@@ -25,12 +17,15 @@ test_what_a_core_has_and_lacks() {
 }
 
 test_however_it_is_packed() {
+	local wanted
+
 	dump a.core "$known/process/lock_order_abort"
+	wanted=$(gist a.core)
 	zstd -q a.core -o a.zst
-	same "$(gist a.zst)" "$(gist a.core)"
-	same "$(gist - <a.core)" "$(gist a.core)"
-	same "$(gist - < <(cat a.core))" "$(gist a.core)"
-	same "$(gist - < <(cat a.zst))" "$(gist a.core)"
+	same "$(gist a.zst)" "$wanted"
+	same "$(gist - <a.core)" "$wanted"
+	same "$(gist - < <(cat a.core))" "$wanted"
+	same "$(gist - < <(cat a.zst))" "$wanted"
 	the_crash '.time == null and (.deadlock | length) == 2' - < <(cat a.core)
 	segvmon report --group --json - < <(cat a.core) | jq -e '[.first_time, .last_tai] == [null, null]' >/dev/null
 	/usr/bin/python3 -c 'import os; os.setxattr("a.zst", "user.coredump.timestamp", b"1700000000000000")' || skip "no extended attributes here"
@@ -186,7 +181,7 @@ test_go_faults_and_panics() {
 	local how
 
 	need go
-	GOCACHE=$BUILD/tests/go-cache go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
+	go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
 	for how in stack_moves wild beside_parked recovered_then_panic recovered_in_deferred; do
 		GOTRACEBACK=crash dump $how ./app $how
 	done

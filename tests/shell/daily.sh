@@ -72,11 +72,7 @@ test_fingerprints_group_two_builds() {
 
 # The directories are the test's own, in a private mount namespace.
 test_the_services_files_are_the_default() {
-	need_root
-	if [ -z "${PRIVATE:-}" ]; then
-		PRIVATE=1 unshare --mount bash "$0" the_services_files_are_the_default
-		return
-	fi
+	privately --mount
 	mount -t tmpfs lib /var/lib
 	mount -t tmpfs cache /var/cache
 	exits 1 segvmon report

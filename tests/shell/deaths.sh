@@ -31,7 +31,7 @@ test_rust_panics_and_those_that_are_caught() {
 
 go_panics_with() {
 	need_root
-	GOCACHE=$BUILD/tests/go-cache CGO_ENABLED=0 "$1" build -o app "$programs/panics.go"
+	CGO_ENABLED=0 "$1" build -o app "$programs/panics.go"
 	record 2 -- sh -c "$(run_each ./app settle crowd again library index asleep map recovered exit)
 		for name in settle asleep; do ./app \$name 2>/dev/null; done"
 	stats '.crashes == 9 and .undecided == 0'
@@ -53,7 +53,7 @@ test_go_panics_and_fatal_errors() {
 test_go_dies_of_a_signal() {
 	need_root
 	need "$go"
-	GOCACHE=$BUILD/tests/go-cache "$go" build -o app "$programs/panics.go"
+	"$go" build -o app "$programs/panics.go"
 	record 2 -- sh -c './app sleep 2>log & until [ -e asleep ]; do sleep 0.01; done; kill -QUIT $!; wait $!
 		GOTRACEBACK=crash ./app crowd 2>/dev/null; exit 2'
 	crashes '.[0] | .signal == "SIGQUIT" and .outcome == "exited" and (.last_words | test("^SIGQUIT: quit"))'
@@ -70,7 +70,7 @@ test_go_1_27_panics() {
 test_go_tests_that_fail_time_out_or_panic() {
 	need_root
 	need "$go"
-	GOCACHE=$BUILD/tests/go-cache "$go" test -c -vet=off -o app "$programs/ledger_test.go"
+	"$go" test -c -vet=off -o app "$programs/ledger_test.go"
 	record 2 -- sh -c './app -test.run Fails; ./app -test.run Hangs -test.timeout 1s; ./app -test.run Panics'
 	crashes 'map(.function | sub(".*[.]"; "")) == ["waitForever", "pick"]'
 }
@@ -78,7 +78,7 @@ test_go_tests_that_fail_time_out_or_panic() {
 test_a_loop_of_panics_is_limited_and_keeps_its_identity() {
 	need_root
 	need "$go"
-	GOCACHE=$BUILD/tests/go-cache "$go" build -o app "$programs/panics.go"
+	"$go" build -o app "$programs/panics.go"
 	record 2 --site-limit 1/h -- sh -c 'for name in settle settle settle index; do ./app $name 2>/dev/null; done'
 	crashes 'map(any(.gap_codes[]; . == "abridged")) == [false, true, true, false] and all(.cause.kind == "panic")'
 	crashes 'all(map(.signature), map(.fingerprint); .[0] == .[1] and .[0] == .[2] and .[0] != .[3] and all(. != null))'

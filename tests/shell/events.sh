@@ -132,11 +132,7 @@ test_late_reader_gets_everything() {
 }
 
 test_full_disk_leaves_whole_lines_and_recovers() {
-	need_root
-	if [ -z "${PRIVATE:-}" ]; then
-		PRIVATE=1 unshare --mount bash "$0" full_disk_leaves_whole_lines_and_recovers
-		return
-	fi
+	privately --mount
 	mkdir small
 	mount -t tmpfs -o size=256k small small
 	head -c 248k /dev/zero >small/filler
@@ -226,7 +222,7 @@ test_sinks_that_cannot_work() {
 	record 129 --events sched:sched_switch touch ran
 	has err 'use -e'
 	exits 129 segvmon top --events - touch ran
-	[ ! -e ran ] && [ ! -e victim ]
+	[[ ! -e ran && ! -e victim ]]
 	cmp before segvmon.data
 }
 

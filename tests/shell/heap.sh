@@ -99,10 +99,8 @@ test_why_glibc_gave_up_from_a_recording() {
 test_why_glibc_gave_up_from_a_core() {
 	local name cores=()
 
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
 	for name in $(reasons | cut -d ' ' -f 1); do
-		{ prlimit --core=unlimited "$WORKLOADS/heap_damage" "$name" || true; } 2>/dev/null
-		mv core* "of_$name"
+		dump "of_$name" "$WORKLOADS/heap_damage" "$name"
 		cores+=("of_$name")
 	done
 	gives_reasons "${cores[@]}"

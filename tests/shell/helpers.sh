@@ -53,10 +53,7 @@ test_a_program_that_is_gone_keeps_its_build_id() {
 	mkdir root image
 	cp "$BUILD/tests/scenarios-static" image/app
 	start -- sh -c "$(when_told sh -c "unshare -m sh -c 'mount -t tmpfs none root; cp image/app root; exec chroot root /app made_up_address'; touch over")"
-	kill -STOP "$recorder"
-	touch go
-	eventually test -e over
-	kill -CONT "$recorder"
+	go_while_stopped
 	finish 0
 	the_crash ".frames[0] | .function == null and .build_id == \"$(readelf -n image/app | sed -n 's/.*Build ID: //p')\""
 	the_crash 'functions[0] == "peek"' --symfs image

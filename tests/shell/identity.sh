@@ -98,7 +98,7 @@ test_go_panics() {
 		func bill() { panic("out of balance") }
 		func login() { panic("no user") }
 		func main() { debug.SetTraceback("crash"); if len(os.Args) > 1 { login() }; bill() }' >prog.go
-	GOCACHE=$BUILD/tests/go-cache go build prog.go
+	go build prog.go
 	two_bugs '.signature, .fingerprint'
 	crashes '.[0] | any(functions[]; . == "main.bill") and .exception.message == "out of balance"'
 }
@@ -116,10 +116,7 @@ test_source_line_is_not_a_system_headers() {
 # burst COMMAND: it runs while the recorder is stopped, on one CPU.
 burst() {
 	start -m 64K -- sh -c "$(when_told taskset -c 0 sh -c "$1; touch over")"
-	kill -STOP "$recorder"
-	touch go
-	eventually test -e over
-	kill -CONT "$recorder"
+	go_while_stopped
 	finish 0
 	rm go over
 }

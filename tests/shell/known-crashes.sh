@@ -23,7 +23,7 @@ why_not() { jq -r ".$(basename "$1").$arch | strings" "$TOP/tests/crashes/$(dirn
 
 # check LEVEL FOLDER NAME...
 check() {
-	GOCACHE=$BUILD/tests/go-cache /usr/bin/python3 "$TOP/tests/crashes/check" "$1" "$SEGVMON" "${@:3}" --arch $arch \
+	/usr/bin/python3 "$TOP/tests/crashes/check" "$1" "$SEGVMON" "${@:3}" --arch $arch \
 		--dir "$TOP/tests/crashes/$2" --built "$built/tests/crashes/$2" ${RECORDED:+--recorded "$RECORDED"}
 }
 

@@ -34,7 +34,7 @@ test_java() {
 	compile_java java
 	mkdir logs
 	record 134 -- unshare --mount sh -c 'mount -t tmpfs none logs &&
-		SECRET=opensesame exec java -XX:-UsePerfData -XX:ErrorFile=logs/%p.log -cp . Cases callback >/dev/null'
+		exec java -XX:-UsePerfData -XX:ErrorFile=logs/%p.log -cp . Cases callback >/dev/null'
 	frames_are_right 1
 	holds ".[0] | .crash_log == \"$PWD/logs/\(.process.ns_pid).log\"" <crashes.json
 	is_merged 1 Java_Cases_readField Cases.onItem Java_Cases_callBack Cases.main

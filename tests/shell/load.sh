@@ -65,7 +65,8 @@ test_5000_threads() {
 	the_crash 'functions[0] == "crash" and .gap_codes == ["thread_stacks_left_out"]'
 }
 
-programs_are_gone() { ! bpftool prog show id "$1" >/dev/null 2>&1; }
+is_loaded() { bpftool prog show id "$1" >/dev/null 2>&1; }
+is_unloaded() { ! is_loaded "$1"; }
 
 test_kill_9() {
 	local id
@@ -78,10 +79,11 @@ test_kill_9() {
 	eventually has_crashes 100
 	cat /proc/"$recorder"/fdinfo/* | awk '/^prog_id/ { print $2 }' >programs
 	(($(wc -l <programs) > 5))
+	is_loaded "$(head -n 1 programs)"
 	finish 137 KILL
 	stats '.crashes == 100 and .damaged == 0'
 	while read -r id; do
-		eventually programs_are_gone "$id"
+		eventually is_unloaded "$id"
 	done <programs
 }
 
@@ -91,6 +93,7 @@ test_report_reads_a_growing_file() {
 	while kill -0 "$recorder" 2>/dev/null; do
 		stats '.damaged == 0'
 	done
+	finish 0
 }
 
 test_full_disk() {

@@ -105,17 +105,10 @@ test_record_examples() {
 	has out 'Crashed in +peek'
 }
 
-# Leaves it in the file "core".
-dump_core() {
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
-	prlimit --core=unlimited "$SCENARIOS" made_inaccessible || true
-	[ -e core ] || mv core.* core
-}
-
 test_readme_usage() {
 	need_root
 	program server "exec $SCENARIOS made_inaccessible"
-	dump_core
+	dump core "$SCENARIOS" made_inaccessible
 	spawn "$WORKLOADS/hangs" deadlock >ready
 	eventually test -s ready
 	# The second block. The first is tested in package.sh.
@@ -126,7 +119,7 @@ test_readme_usage() {
 }
 
 test_cores() {
-	dump_core
+	dump core "$SCENARIOS" made_inaccessible
 	mkdir bin coredump
 	program bin/coredumpctl 'cat core'
 	zstd -q core -o coredump/core.scenarios.zst

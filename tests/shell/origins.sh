@@ -29,13 +29,12 @@ test_cores() {
 	local name program=$BUILD/tests/origins/gcc-O2/origins
 
 	[ "$(uname -m)" = x86_64 ] || skip "the programs have some assembly"
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
 	mkdir cores
 	for name in $("$program" --list | cut -f 1 | grep -v ^recorded_); do
-		{ prlimit --core=unlimited "$program" "$name" || true; } >/dev/null 2>&1
-		find . -maxdepth 1 -name 'core*' -type f -exec mv {} "cores/core.$name" \;
+		dump "cores/core.$name" "$program" "$name"
 	done
-	same "$(segvmon report --json cores/* | judge "$program" ^recorded_)" ""
+	segvmon report --json cores/* | judge "$program" ^recorded_ >wrong
+	same "$(cat wrong)" ''
 }
 
 test_python() {

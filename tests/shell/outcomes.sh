@@ -31,7 +31,8 @@ tell_stories() {
 
 # none PATTERN CONDITION: of the runs whose stories match.
 none() {
-	same "$(jq -c --arg stories "$1" "select(.story | test(\$stories)) | select($2)" runs)" ''
+	jq -c --arg stories "$1" "select(.story | test(\$stories)) | select($2)" runs >wrong
+	same "$(cat wrong)" ''
 }
 
 nothing_is_wrong() {
@@ -74,6 +75,7 @@ run_case() {
 		tell_stories "$flags" 1 --stack-size 0
 		nothing_is_wrong
 		;;
+	*) fail "there is no test $1" ;;
 	esac
 }
 
@@ -81,7 +83,7 @@ test_address_sanitizer() {
 	local options
 
 	echo 'int *volatile p; int main(void) { return *p; }' >prog.c
-	gcc -g -fsanitize=address prog.c -o built 2>err || skip "gcc has no AddressSanitizer"
+	gcc -g -fsanitize=address prog.c -o built
 	for options in '--site-limit 1/h' '--stack-size 0' '--buildid-size 0 --buildid-dir none --site-limit 1/h'; do
 		cp built prog
 		# shellcheck disable=SC2086,SC2016 # options and their values; for the inner shell

@@ -90,7 +90,7 @@ test_units_of_other_managers() {
 	container=docker-$(printf 'ab%.0s' {1..32}).scope
 	mkdir cgroups
 	# shellcheck disable=SC2016 # for the inner shells
-	unshare -m bash -ec 'mount -t cgroup2 none cgroups || exit 2
+	unshare -m bash -ec 'mount -t cgroup2 none cgroups
 		trap "find $0 -depth -type d -exec rmdir {} +" EXIT
 		mkdir -p "$@"
 		"$SEGVMON" record --events events -- sh -c "for group; do (echo 0 >\$group/cgroup.procs; exec $SCENARIOS null_in_memcpy); done; true" sh "$@"' \

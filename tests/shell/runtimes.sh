@@ -82,7 +82,7 @@ test_python_frames_are_memory_too() {
 build_go() {
 	need_root
 	need "$go"
-	GOCACHE=$BUILD/tests/go-cache "$go" build -o "$1" "${@:2}" "$programs/cases.go"
+	"$go" build -o "$1" "${@:2}" "$programs/cases.go"
 }
 
 test_go_fatal_faults() {

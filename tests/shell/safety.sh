@@ -160,7 +160,7 @@ test_stack_size_0_copies_no_memory() {
 test_viewer_keeps_only_what_its_sandbox_takes() {
 	start -- sleep 60
 	# CAP_KILL, CAP_SETGID and CAP_SETUID
-	eventually grep -q '^CapPrm:.0*e0$' "/proc/$(pgrep -P "$recorder" -f -- --viewer)/status"
+	eventually grep -q '^CapPrm:.0*e0$' "/proc/$(viewer)/status"
 }
 
 run_test "$@"

@@ -3,8 +3,6 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
-viewer() { pgrep -P "$recorder" -f -- --viewer; }
-
 # is_confined PARENT UID
 is_confined() {
 	local child

@@ -140,7 +140,7 @@ wait_for_job()' >ready
 test_goroutines() {
 	[ -z "${GUEST:-}" ] || skip "a guest is too slow to build Go"
 	need go
-	GOCACHE=$BUILD/tests/go-cache go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
+	go build -ldflags='-s -w' -o app "$TOP/tests/runtimes/cases.go"
 	PROGRAM=./app hang 'S+' parked
 	the_snapshot '.goroutines | map(.waits_in) == ["time.Sleep", "runtime.chanrecv1"]'
 }

@@ -3,7 +3,6 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
-viewer() { pgrep -P "$recorder" -f -- --viewer; }
 has_other_viewer() { viewer >/dev/null && [ "$(viewer)" != "$1" ]; }
 is_blocked_in() { grep -q "$1" "/proc/$(viewer)/wchan"; }
 has_lines() { (($(grep -c -- "$2" "$1") >= $3)); }

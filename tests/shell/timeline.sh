@@ -79,8 +79,10 @@ test_block_is_unseen_and_survives_kill() {
 test_block_leaves_job_control_alone() {
 	local child
 
-	start --block -- sh -c 'kill -STOP $$; echo resumed' >seen
+	start --block -- sh -c ': >stopping; kill -STOP $$; echo resumed' >seen
 	child=$(grep -oP '\(pid \K[0-9]+' log)
+	eventually test -e stopping
+	eventually grep -qi '^State:.t' "/proc/$child/status"
 	sleep 0.5
 	[ ! -s seen ]
 	kill -CONT "$child"

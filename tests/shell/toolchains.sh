@@ -48,11 +48,11 @@ test_another_allocator_makes_a_null_unsure() {
 test_go_1_27_and_later() {
 	need_root
 	fetch forky golang-1.27-go golang-1.27-src
-	GOROOT=$root/usr/lib/go-1.27 GOCACHE=$BUILD/tests/go-cache CGO_ENABLED=0 "$root/usr/lib/go-1.27/bin/go" build -ldflags='-s -w' \
+	GOROOT=$root/usr/lib/go-1.27 CGO_ENABLED=0 "$root/usr/lib/go-1.27/bin/go" build -ldflags='-s -w' \
 		-o app "$TOP/tests/runtimes/inlined.go"
 	record 2 -- ./app
 	the_crash '[.frames[:3][] | [.function, .line]] == [["main.left", 9], ["main.admit", 12], ["main.main", 14]] and .gaps == []'
-	if [[ $(cat /proc/sys/kernel/core_pattern) == core ]]; then
+	if dumps_cores; then
 		GOTRACEBACK=crash record 134 -- prlimit --core=unlimited ./app
 		the_crash ".cause.kind == \"null_deref\" and .signature == $(segvmon report --json | jq .signature)" core*
 	fi

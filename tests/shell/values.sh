@@ -5,13 +5,6 @@
 
 sources=$TOP/tests/naming/values
 
-# dump COMMAND...: leaves a.core.
-dump() {
-	[[ $(cat /proc/sys/kernel/core_pattern) == core ]] || skip "core_pattern sends cores elsewhere"
-	{ prlimit --core=unlimited "$@" || true; } >/dev/null 2>&1
-	mv core* a.core
-}
-
 # check_values SOURCE FUNCTIONS [REPORT ARGS...]: against the source's comments.
 check_values() {
 	grep -oP '// \K\w+ = .*' "$sources/$1" | sort >wanted
@@ -37,7 +30,7 @@ check_cxx() {
 		and (.cause.summary | contains("account is a null reference, and describe reads"))'
 	# The frame is too far out for all that it points to to be copied.
 	the_crash '.frames[2].variables[] | select(.name == "primes").value | test("^{size = 3, data = {(\\.\\.\\.|[235]|, )+}}$")'
-	dump ./program
+	dump a.core ./program
 	check_values values.cc '^(wrappers|containers)$' a.core
 }
 
@@ -55,14 +48,14 @@ test_rust() {
 	record_each field chain element raw reference
 	crashes 'map(.cause.expression) == ["table.head.1", "(*node).next", "table.rows[i]", "*rows.add(i)", "node"]
 		and (last.cause.summary | contains("node is a null reference"))'
-	dump ./program field
+	dump a.core ./program field
 	check_values values.rs '^wrappers$' a.core
 }
 
 build_go() {
 	need_root
 	need go
-	GOCACHE=$BUILD/tests/go-cache go build -o program "$sources/$1"
+	go build -o program "$sources/$1"
 }
 
 test_go() {

@@ -4,8 +4,11 @@ set -eu -o pipefail
 
 export HOME=$PWD TMPDIR=$PWD DEBUGINFOD_URLS='' LC_ALL=C.UTF-8 PERF_PAGER=cat
 export WORKLOADS=$BUILD/tests/workloads SCENARIOS=$BUILD/tests/scenarios-gcc
+export GOCACHE=$BUILD/tests/go-cache
 ulimit -Sc 0
-skipping='' status=0 recorder='' recorded_case=()
+skipping='' status=0 recorder='' test_name='' recorded_case=()
+# Bash gives 2 for a syntax error, which must not pass for a skip.
+trap '[[ $? == 0 || -n $skipping ]] || exit 1' EXIT
 
 segvmon() { "$SEGVMON" "$@" "${recorded_case[@]}"; }
 
@@ -29,6 +32,23 @@ need() {
 }
 
 need_root() { [ "$(id -u)" = 0 ] || skip "recording needs root"; }
+
+dumps_cores() { [ "$(cat /proc/sys/kernel/core_pattern)" = core ]; }
+need_cores() { dumps_cores || skip "core_pattern sends cores elsewhere"; }
+
+# dump FILE COMMAND...: its core, by the kernel, of at most $LIMIT bytes.
+dump() {
+	need_cores
+	{ prlimit --core="${LIMIT:-unlimited}" "${@:2}" || true; } >/dev/null 2>&1
+	find . -maxdepth 1 -regex '\./core\(\.[0-9]+\)?' ! -path "./$1" -exec mv {} "$1" \;
+	[ -s "$1" ] || fail "line ${BASH_LINENO[0]}: '${*:2}' left no core"
+}
+
+# privately OPTION: starts the test again, in the namespace that this option of unshare makes.
+privately() {
+	need_root
+	[ -n "${IS_PRIVATE:-}" ] || IS_PRIVATE=1 exec unshare "$1" bash "$0" "$test_name"
+}
 
 # The one way to the stored recordings. From here on, segvmon sees none of the machine's binaries.
 use_stored_recordings() {
@@ -54,7 +74,13 @@ same() { [ "$1" = "$2" ] || fail "line ${BASH_LINENO[0]}: got '$1', wanted '$2'"
 # has FILE PATTERN
 has() { grep -aEq -- "$2" "$1" || fail "line ${BASH_LINENO[0]}: no '$2' in $1: $(head -c 2000 "$1")"; }
 
-lacks() { ! grep -aEq -- "$2" "$1" || fail "line ${BASH_LINENO[0]}: '$2' in $1: $(grep -aE -- "$2" "$1" | head -n 3)"; }
+# lacks FILE PATTERN: a file that is missing fails too.
+lacks() {
+	local result=0
+
+	grep -aEq -- "$2" "$1" || result=$?
+	[ $result = 1 ] || fail "line ${BASH_LINENO[0]}: '$2' in $1: $(grep -aE -- "$2" "$1" 2>&1 | head -n 3)"
+}
 
 # exits STATUS COMMAND...: its output goes to out and err.
 exits() {
@@ -125,6 +151,8 @@ is_watching() {
 
 start() { watch_with "$SEGVMON" record "$@"; }
 
+viewer() { pgrep -P "$recorder" -f -- --viewer; }
+
 # finish STATUS [SIGNAL]
 finish() {
 	[ -z "${2:-}" ] || kill -"$2" "$recorder"
@@ -135,6 +163,14 @@ finish() {
 
 # when_told COMMAND...: prints a script for sh -c that runs it once the file "go" exists.
 when_told() { echo "until [ -e go ]; do sleep 0.02; done; exec ${*@Q}"; }
+
+# go_while_stopped: the recorder is stopped from the file "go" until the command has made the file "over".
+go_while_stopped() {
+	kill -STOP "$recorder"
+	touch go
+	eventually test -e over
+	kill -CONT "$recorder"
+}
 
 has_crashes() { [ "$(segvmon report --stats --json "${@:2}" 2>/dev/null | jq .crashes)" = "$1" ]; }
 
@@ -163,12 +199,12 @@ clean_up() {
 
 # With a function list_cases, each name that it prints is also a test, run by run_case.
 run_test() {
-	if [ "$1" = --list ]; then
+	case $1 in
+	--list)
 		sed -n 's/^test_\([a-z0-9_]*\)() .*/\1/p' "$0"
 		! declare -F list_cases >/dev/null || list_cases
 		return
-	fi
-	case $1 in
+		;;
 	--plan)
 		plan_cases
 		return
@@ -178,6 +214,7 @@ run_test() {
 		return
 		;;
 	esac
+	test_name=$1
 	trap clean_up EXIT
 	trap 'echo "line $LINENO failed: $BASH_COMMAND" >&2' ERR
 	set -E
