@@ -3,11 +3,11 @@
 
 T := $(O)/tests
 
-UNIT      := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/unit/test-*.c))
+UNIT      := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/unit/test-*.c))
 EXAMPLES  := $(patsubst tests/%.c,$(T)/%.o,$(wildcard tests/unit/causes/*.c))
-FUZZERS   := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/fuzz/fuzz-*.c))
+FUZZERS   := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/fuzz/fuzz-*.c))
 TOOLING   := $(patsubst tests/tools/%.c,$(T)/%,$(wildcard tests/tools/*.c))
-WORKLOADS := $(patsubst tests/%.c,$(O)/tests/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
+WORKLOADS := $(patsubst tests/%.c,$(T)/%,$(wildcard tests/workloads/*.c)) $(T)/workloads/exec_tiny-32
 KNOWN     := $(addprefix tests/crashes/,* verdicts/* process/* memory/*)
 CRASHES   := $(patsubst tests/%,$(T)/%,$(basename $(wildcard $(KNOWN:=.c) $(KNOWN:=.cc)))) \
 	$(T)/crashes/dlclose_call.so $(T)/crashes/so_overwritten.so
@@ -17,6 +17,7 @@ SUPPORT   := $(T)/unit/synthetic.o $(O)/libsegvmon.a $(KERNEL_LIBS) $(KERNEL_HEL
 LINK_TEST  = $(CC) $(CFLAGS) $(LDFLAGS) $(filter $(T)/%.o,$^) $(O)/libsegvmon.a $(LIBS) -o $@
 
 $(T)/unit/test-causes: $(EXAMPLES)
+$(T)/unit/test-format: $(T)/unit/random-records.o
 
 $(UNIT): %: %.o $(SUPPORT)
 	$(Q)$(LINK_TEST) -lcmocka

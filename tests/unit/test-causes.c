@@ -45,8 +45,7 @@ TEST(each_example_gets_its_cause_and_not_its_look_alike)
 
 TEST(each_cause_has_examples_for_and_against)
 {
-	/* These need a binary, so origins.sh and deaths.sh have real crashes for and against them.
-	 */
+	/* These need a binary. origins.sh and deaths.sh have real crashes for and against them. */
 	static const enum cause_id real[] = {
 		CAUSE_missing_return,  CAUSE_missing_gil,  CAUSE_interposed, CAUSE_missing_argument,
 		CAUSE_layout_mismatch, CAUSE_stray_load,   CAUSE_overflow,   CAUSE_dead_frame,

@@ -50,10 +50,9 @@ static struct outcome_of_reading read_back(const void *bytes, size_t size,
 	struct stored_record stored;
 	struct reader reader;
 
-	assert_int_equal(write_all(fd, bytes, size) ?:
-				 more		    ? write_all(fd, more->data, more->size) :
-						      0,
-			 0);
+	assert_int_equal(write_all(fd, bytes, size), 0);
+	if (more)
+		assert_int_equal(write_all(fd, more->data, more->size), 0);
 	lseek(fd, 0, SEEK_SET);
 	dup2(quiet, STDERR_FILENO);
 	reader__init(&reader, fd, "test");
