@@ -17,11 +17,13 @@ from_conda() {
 	echo "$prefix"
 }
 
+# at_home COMMAND...: a test's HOME is empty, and the user's settings may name a mirror.
+at_home() { HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) "$@"; }
+
 create_environment() {
 	command -v micromamba >/dev/null || skip_from_subshell "micromamba is not installed, and ${*:2} must come from conda-forge"
 	rm -rf "$1"
-	# A test's HOME is empty, and the user's settings may name a mirror.
-	HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) micromamba create --quiet --yes --root-prefix "$BUILD/conda/root" \
+	at_home micromamba create --quiet --yes --root-prefix "$BUILD/conda/root" \
 		--prefix "$1" --override-channels --channel conda-forge "${@:2}" 9>&- || fail "micromamba cannot install ${*:2}"
 	touch "$1/.complete"
 }

@@ -15,9 +15,7 @@ need_breakpad() {
 	mkdir -p "$BUILD/npm"
 	{
 		flock 9
-		# A test's HOME is empty, and the user's settings may name a mirror.
-		[ -x "$tools/minidump_stackwalk" ] || HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) \
-			npm install --silent --ignore-scripts --prefix "$BUILD/npm" minidump@0.26.0
+		[ -x "$tools/minidump_stackwalk" ] || at_home npm install --silent --ignore-scripts --prefix "$BUILD/npm" minidump@0.26.0
 	} 9>"$BUILD/npm/lock"
 	PATH=$tools:$PATH
 }

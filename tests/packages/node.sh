@@ -126,8 +126,7 @@ test_a_real_addon() {
 
 	prefix=$(from_conda nodejs=22)
 	use conda-20
-	HOME=$(getent passwd "$(id -u)" | cut -d : -f 6) PATH=$prefix/bin:$PATH \
-		npm install --silent --ignore-scripts --prefix "$BUILD/npm" better-sqlite3@13.2.0
+	PATH=$prefix/bin:$PATH at_home npm install --silent --ignore-scripts --prefix "$BUILD/npm" better-sqlite3@13.2.0
 	export NODE_PATH=$BUILD/npm/node_modules
 	record_cases sqlite
 	holds '.[0].script_frames | map(select(.file | startswith("node:") | not).function)[:3] == ["getBinding", "Database", "sqlite"]' <reports
