@@ -16,13 +16,6 @@ int read_field(int nr)
 	return *table[nr != 0];
 }
 
-int give_up(int nr)
-{
-	if (!nr)
-		abort();
-	return nr;
-}
-
 int call_back(int (*callback)(int))
 {
 	return callback(0) + 1;

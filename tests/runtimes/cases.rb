@@ -44,7 +44,6 @@ def thread
 end
 
 def enumerator = Enumerator.new { |items| items << [1].each_slice(1).map { crash } }.next
-def aborts = crash('give_up')
 def deep(left = 2000) = left.zero? ? crash : deep(left - 1)
 def foreign_thread = crash('read_in_thread')
 

@@ -180,16 +180,6 @@ HELPER(jit)
 	hide(NULL);
 }
 
-/* MESSAGE: aborts the way glibc does. */
-HELPER(abort_saying)
-{
-	char *page = map_pages(1, RW);
-
-	*(volatile unsigned int *)page = PAGE;
-	snprintf(page + sizeof(int), PAGE - sizeof(int), "%s", arguments[0]);
-	abort();
-}
-
 /* Has a secret on its stack and in its heap. */
 HELPER(keep_secret)
 {

@@ -48,6 +48,11 @@ test_guards() {
 	has out 'Guilty +drop +memory_bugs.c:[0-9]+ +free\(block\)'
 }
 
+test_a_child_and_a_write_before_the_start() {
+	record 0 --chase guard:all -- sh -c "$BUGS in_a_child; SEGVMON_CHASE=front:all $BUGS before_the_start; true"
+	blames into_neighbour before_the_start
+}
+
 test_cxx_and_jemalloc() {
 	[ -e "$JEMALLOC" ] || skip "jemalloc is not installed"
 	g++ -O2 -g "$TOP/tests/workloads/stale_objects.cc" -o prog

@@ -239,10 +239,9 @@ static void guard_page(void)
 	*(volatile char *)area = 1;
 }
 
-#define CASE(name)          \
-	{                   \
-#name, name \
-	}
+/* clang-format off */
+#define CASE(name) { #name, name }
+/* clang-format on */
 
 static const struct {
 	const char *name;

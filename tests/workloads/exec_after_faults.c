@@ -1,16 +1,7 @@
-// Touches N pages starting at 0x70000000, then executes PROGRAM.
-// Usage: exec_after_faults N PROGRAM [ARG...].
-#define _GNU_SOURCE
-#include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
-#include <stdio.h>
+// SPDX-License-Identifier: GPL-2.0-only
+/* exec_after_faults N PROGRAM [ARG]...: touches N pages from 0x70000000 on, and runs PROGRAM. */
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)

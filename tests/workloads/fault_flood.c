@@ -1,17 +1,13 @@
-// Takes N page faults in total, split over THREADS threads, by refaulting 1 MiB each.
-// Usage: fault_flood N THREADS [GATE]. Prints the elapsed time, then dies writing to 0x1234.
-// With GATE, each thread says that it is ready, and waits until that file exists.
-#define _GNU_SOURCE
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * fault_flood N THREADS [GATE]: the threads take N page faults between them, each in its own MiB.
+ * It then prints that number, and dies writing to 0x1234. With GATE, each thread says that it is
+ * ready, and waits until that file exists.
+ */
 #include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static long each;
@@ -32,25 +28,22 @@ static void *run(void *a)
 	}
 	return a;
 }
+
 int main(int argc, char **argv)
 {
 	int n = argc >= 3 ? atoi(argv[2]) : 0;
 	if (n < 1 || n > 64)
 		return 2;
 	pthread_t t[64];
-	struct timespec a, b;
 	each = atol(argv[1]) / n;
 	gate = argv[3];
 	alarm(90);
-	clock_gettime(CLOCK_MONOTONIC, &a);
 	for (int i = 0; i < n; i++)
 		if (pthread_create(t + i, 0, run, 0))
 			return 1;
 	for (int i = 0; i < n; i++)
 		pthread_join(t[i], 0);
-	clock_gettime(CLOCK_MONOTONIC, &b);
-	printf("{\"faults\":%ld,\"secs\":%.3f}\n", each * n,
-	       b.tv_sec - a.tv_sec + (b.tv_nsec - a.tv_nsec) / 1e9);
+	printf("{\"faults\":%ld}\n", each * n);
 	fflush(stdout);
 	*(volatile char *)0x1234 = 1;
 }

@@ -338,10 +338,9 @@ static KEEP void observe(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name)          \
-	{                   \
-#name, name \
-	}
+	/* clang-format off */
+#define CASE(name) { #name, name }
+	/* clang-format on */
 	static const struct {
 		const char *name;
 		void (*run)(void);

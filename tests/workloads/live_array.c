@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* live_array SEED: a null field in an array that is in use, and lies where freed strings once did.
- */
+/* live_array SEED: a null field in a live array, which lies where freed strings once did. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,21 +1,18 @@
-// Parks N threads that have each faulted; one more touches PAGES pages and crashes.
-// Usage: many_threads N PAGES. Prints the base address of those pages.
-#define _GNU_SOURCE
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * many_threads N PAGES: parks N threads that have each faulted. One more touches PAGES pages,
+ * whose address is printed, and crashes.
+ */
 #include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static pthread_barrier_t ready;
 static volatile char *pages;
 static int npages;
+
 static volatile char *fresh(int n)
 {
 	void *p = mmap(0, n * 4096L, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -23,6 +20,7 @@ static volatile char *fresh(int n)
 		exit(1);
 	return p;
 }
+
 static void *park(void *a)
 {
 	*fresh(1) = 1;
@@ -30,6 +28,7 @@ static void *park(void *a)
 	sleep(30);
 	return a;
 }
+
 static void *crash(void *a)
 {
 	for (int i = 0; i < npages; i++)
@@ -37,6 +36,7 @@ static void *crash(void *a)
 	*(volatile char *)0x1234 = 1;
 	return a;
 }
+
 int main(int argc, char **argv)
 {
 	if (argc != 3)

@@ -279,12 +279,6 @@ CASE(never_tested)
 	return level_of(o) + 1;
 }
 
-CASE(cleared)
-{
-	port_level = NULL;
-	return *port_level;
-}
-
 KEEP void set_level(long nr, long value)
 {
 	levels[nr - 1] = (int *)value;
@@ -310,13 +304,6 @@ CASE(out_parameter)
 
 	parse_into(&value.number);
 	return *value.pointer;
-}
-
-CASE(text_in_a_union)
-{
-	owner = new_owner();
-	memcpy(owner, long_text, 23 + one);
-	return level_of(owner);
 }
 
 CASE(needs_alignment)

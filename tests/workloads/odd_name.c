@@ -1,17 +1,10 @@
-// Takes one of six awkward thread names, then writes to address 0x1234.
-// Usage: odd_name K (0 quote, 1 backslash, 2 newline, 3 ESC, 4 non-UTF-8, 5 cut UTF-8).
-#define _GNU_SOURCE
-#include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
-#include <stdio.h>
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * odd_name K: takes an awkward name, and writes to 0x1234. From 0 to 5, the name has a quote, a
+ * backslash, a newline, an escape, bytes that are no UTF-8, and a character that is cut.
+ */
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 int main(int argc, char **argv)
 {

@@ -41,55 +41,66 @@ static void on_segv(int sig)
 {
 	siglongjmp(resume, sig);
 }
+
 static void op_fault(int i)
 {
 	(void)*(volatile char *)(pages + (size_t)i * PAGE);
 }
+
 static void op_syscall(int i)
 {
 	syscall(SYS_getppid, i);
 }
+
 static void op_map(int i)
 {
 	munmap(map_pages(1 + i % 2), (1 + i % 2) * PAGE);
 }
+
 static void op_signal(int i)
 {
 	if (!sigsetjmp(resume, 1))
 		*nowhere = i;
 }
+
 static void op_protect(int i)
 {
 	mprotect(pages + i * PAGE, PAGE, PROT_READ);
 	mprotect(pages + i * PAGE, PAGE, PROT_READ | PROT_WRITE);
 }
+
 static void *nothing(void *arg)
 {
 	return arg;
 }
+
 static void op_thread(int i)
 {
 	pthread_t t;
 	pthread_create(&t, NULL, nothing, &i);
 	pthread_join(t, NULL);
 }
+
 static void op_fork(int i)
 {
 	if (!fork())
 		_exit(0);
 	wait(&i);
 }
+
 static void op_exec(int i)
 {
 	if (!fork())
 		_exit(execl("/bin/true", "true", NULL));
 	wait(&i);
 }
+
 static void op_malloc(int i)
 {
 	void *volatile block = malloc(32 + i % 8 * 16);
 	free(block);
 }
+
 static int ascending(const void *a, const void *b)
 {
 	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
