@@ -7,7 +7,8 @@ PARTS  := $(O)/static-parts
 # Linked with no libc, the carried library asks for no symbol's version, and so loads on an old
 # glibc. That has some of the symbols in these two, which a new one keeps as empty files.
 $(PARTS)/libsegvmon-heap.so: SHIM_LIBS := -nodefaultlibs -Wl,--no-as-needed -l:libdl.so.2 -l:libpthread.so.0 -lgcc
-$(PARTS)/libsegvmon-heap.so: SHIM_CFLAGS += -fdebug-prefix-map=$(CURDIR)=.
+$(PARTS)/libsegvmon-heap.so: SHIM_CFLAGS += -fdebug-prefix-map=$(CURDIR)=. -include packaging/old-glibc.h
+$(PARTS)/libsegvmon-heap.so: packaging/old-glibc.h
 
 $(PARTS)/standalone.o: packaging/standalone.c util/base/standalone.h $(PARTS)/libsegvmon-heap.so
 	$(call say,CC,$@)
@@ -28,11 +29,12 @@ $(PARTS)/libZydis.a: | $(ZYDIS_SRC)/src
 		$(addprefix -I$(abspath $(ZYDIS_SRC))/,include src) -c $(abspath $(ZYDIS_SRC))/src/*.c
 	$(Q)$(AR) rcs $@ $(@D)/zydis-objects/*.o
 
-$(STATIC): $(O)/builtin-segvmon.o $(PARTS)/standalone.o $(O)/libsegvmon.a $(PARTS)/libZydis.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
+$(STATIC): $(O)/builtin-segvmon.o $(PARTS)/standalone.o $(O)/packaging/eu-search.o $(O)/libsegvmon.a \
+		$(PARTS)/libZydis.a $(KERNEL_LIBS) $(KERNEL_HELPERS)
 	$(call say,LINK,$@)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(CFLAGS) -static-pie -Wl,-z,relro,-z,now,--wrap=dlopen,--wrap=getpwnam,--wrap=getpwuid $(LDFLAGS) \
-		$(wordlist 1,3,$^) -L$(PARTS) $(LIBS) -o $@
+		$(wordlist 1,4,$^) -L$(PARTS) $(LIBS) -o $@
 
 static: $(STATIC)
 
