@@ -144,6 +144,14 @@ TEST(escaping)
 		"\"\\u001b[\\\"\\\\\\u009b\\u202e\\ufffd\\ufffd\\ufffd\\ufffd\\ufffdé\"");
 }
 
+TEST(a_rust_module_is_no_suffix)
+{
+	char *name __free = demangle("_ZN55_$LT$r..cold..Tier$u20$as$u20$core..ops..drop..Drop$GT$"
+				     "4drop17h8d2f0c6a51b7e394E.llvm.12");
+
+	assert_string_equal(name, "<r::cold::Tier as core::ops::drop::Drop>::drop");
+}
+
 TEST(a_symbol_that_expands_for_ever_is_left_alone)
 {
 	struct buffer bomb __buffer = {};
@@ -210,6 +218,7 @@ int main(void)
 		cmocka_unit_test(dates),
 		cmocka_unit_test(times_as_journalctl_takes_them),
 		cmocka_unit_test(escaping),
+		cmocka_unit_test(a_rust_module_is_no_suffix),
 		cmocka_unit_test(a_symbol_that_expands_for_ever_is_left_alone),
 		cmocka_unit_test(default_rings_suit_256_cpus),
 		cmocka_unit_test(a_cgroup_names_its_unit_container_and_pod),

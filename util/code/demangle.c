@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/demangle.h"
 #include <setjmp.h>
-#include "base/buffer.h"
+#include "base/text.h"
 
 #define HAVE_DECL_BASENAME 1
 #if __has_include(<libiberty/demangle.h>)
@@ -29,18 +29,21 @@ static void append(const char *piece, size_t size, void *arg)
 	to->size += size;
 }
 
+/* Rust's older scheme writes "::" as "..", and so may have "..cold.." inside a name. */
+static bool is_suffix(const char *at)
+{
+	if (*at != '.' || at[-1] == '.')
+		return *at == '@';
+	return !strcmp(at, ".cold") ||
+	       starts_with_any(at, LIST(".cold.", ".cold@", ".isra.", ".part.", ".constprop.",
+					".lto_priv.", ".llvm.", ".localalias", ".__uniq."));
+}
+
 static void strip_suffixes(char *name)
 {
-	static const char *const suffixes[] = { "@",	  ".cold",	 ".isra.",
-						".part.", ".constprop.", ".lto_priv.",
-						".llvm.", ".localalias", ".__uniq." };
-
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		char *suffix = strstr(name, suffixes[i]);
-
-		if (suffix && suffix > name)
-			*suffix = '\0';
-	}
+	while (*name && !is_suffix(++name))
+		continue;
+	*name = '\0';
 }
 
 static bool expand(const char *name, struct demangled *to)
@@ -97,5 +100,5 @@ char *demangle_type(const char *mangled)
 	char *symbol __free = xasprintf("_ZTS%s", mangled),
 		     *name __free = demangle_with_tags(symbol);
 
-	return xstrdup(strncmp(name, prefix, strlen(prefix)) ? mangled : name + strlen(prefix));
+	return xstrdup(starts_with(name, prefix) ? name + strlen(prefix) : mangled);
 }
