@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 struct Point { x: i32, y: i32 }
 struct Meters(u32);
+#[derive(PartialEq, Eq, Hash)]
+struct Wide([u64; 100]);
 enum Command { Quit, Move { to: Point }, Say(String, u8) }
 enum Level { Low, High }
 pub struct Node { id: u64, next: *const Node }
@@ -59,7 +61,8 @@ fn wrappers(case: &str, table: &Table) -> u64 {
     let part = &samples[1..]; // part = [422]
     let path = PathBuf::from("/srv/x"); // path = "/srv/x"
     let map = HashMap::from([(7u64, 8u64)]); // map = {7: 8}
-    let all = (&some, &none, &named, &boxed, &failed, &quit, &walk, &say, &tuple, &shared, &samples, &words, &nothing, &array, &part, &path, &map);
+    let wide = HashMap::from([(Wide([3; 100]), 7u8)]); // wide = {Wide([3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, ...]): 7}
+    let all = (&some, &none, &named, &boxed, &failed, &quit, &walk, &say, &tuple, &shared, &samples, &words, &nothing, &array, &part, &path, &map, &wide);
     let lone = Node { id: 1, next: table.head.1 };
 
     keep(&all);

@@ -4,6 +4,7 @@
 #include "code/value/printer.h"
 
 #define MAX_NESTING 16
+#define MAX_OFFSET  (1ULL << 48) /* so that those of bad DWARF cannot add up to a small one */
 
 bool datum__read(const struct datum *d, void *to, u64 size)
 {
@@ -32,7 +33,7 @@ struct datum datum__member(const struct datum *d, const struct member *member)
 {
 	struct datum part = *d;
 
-	part.offset += min(member->offset, MAX_OBJECT);
+	part.offset += min(member->offset, MAX_OFFSET);
 	part.type = member->type;
 	part.bit_offset = member->bit_offset;
 	part.bit_size = member->bit_size;
