@@ -3,46 +3,35 @@
 
 #include <elf.h>
 
-#define MAX_DYNAMIC 512
-#define MAX_CHAIN   256
+#define MAX_CHAIN 256
 
 struct gnu_hash {
 	u32 nr_buckets, first, nr_filter_words, shift;
 };
 
-#define read_into(image, address, to) \
-	(image__read(image, address, to, sizeof(*(to))) == sizeof(*(to)))
-
 struct dynamic_symbols image__dynamic_symbols(struct image *image)
 {
+	const struct image_layout *layout = image__layout(image);
 	struct dynamic_symbols table = { image };
-	Elf64_Dyn entries[MAX_DYNAMIC] = {};
 	struct gnu_hash hash;
 
-	if (image__layout(image)->dynamic)
-		image__read(image, image__layout(image)->dynamic, entries, sizeof(entries));
-	for (const Elf64_Dyn *at = entries; at < entries + MAX_DYNAMIC && at->d_tag; at++) {
-		if (at->d_tag == DT_SYMTAB)
-			table.symbols = at->d_un.d_ptr;
-		if (at->d_tag == DT_STRTAB)
-			table.strings = at->d_un.d_ptr;
-		if (at->d_tag != DT_GNU_HASH || !read_into(image, at->d_un.d_ptr, &hash))
-			continue;
-		table.buckets = at->d_un.d_ptr + sizeof(hash) + hash.nr_filter_words * sizeof(u64);
-		table.nr_buckets = hash.nr_buckets;
-		table.first_export = hash.first;
-	}
+	if (!layout->gnu_hash || !image__read_into(image, layout->gnu_hash, &hash))
+		return table;
+	table.buckets = layout->gnu_hash + sizeof(hash) + hash.nr_filter_words * sizeof(u64);
+	table.nr_buckets = hash.nr_buckets;
+	table.first_export = hash.first;
 	return table;
 }
 
 static Elf64_Sym read_symbol(const struct dynamic_symbols *table, u32 nr,
 			     char name[MAX_EXPORT_NAME])
 {
+	const u64 *tags = image__layout(table->image)->tags;
 	Elf64_Sym symbol = {};
 
 	memset(name, 0, MAX_EXPORT_NAME);
-	if (read_into(table->image, table->symbols + nr * sizeof(symbol), &symbol))
-		image__read(table->image, table->strings + symbol.st_name, name,
+	if (image__read_into(table->image, tags[DT_SYMTAB] + nr * sizeof(symbol), &symbol))
+		image__read(table->image, tags[DT_STRTAB] + symbol.st_name, name,
 			    MAX_EXPORT_NAME - 1);
 	return symbol;
 }
@@ -70,12 +59,13 @@ bool dynamic_symbols__find(const struct dynamic_symbols *table, const char *name
 	Elf64_Sym symbol;
 
 	if (!table->nr_buckets ||
-	    !read_into(table->image, table->buckets + hash % table->nr_buckets * sizeof(u32), &nr))
+	    !image__read_into(table->image, table->buckets + hash % table->nr_buckets * sizeof(u32),
+			      &nr))
 		return false;
 	for (int steps = 0; nr >= table->first_export && !(link & 1) && steps < MAX_CHAIN;
 	     steps++, nr++) {
-		if (!read_into(table->image, chains + (nr - table->first_export) * sizeof(u32),
-			       &link))
+		if (!image__read_into(table->image,
+				      chains + (nr - table->first_export) * sizeof(u32), &link))
 			break;
 		if ((link ^ hash) > 1)
 			continue;

@@ -13,10 +13,10 @@ struct exported {
 	bool is_weak; /* many modules are meant to have it, as they do an inline function */
 };
 
-/* Where a binary has its tables. All zeros if it has no GNU hash table. */
+/* A binary's GNU hash table. Without one, it seems to have no symbols. */
 struct dynamic_symbols {
 	struct image *image;
-	u64 symbols, strings, buckets;
+	u64 buckets;
 	u32 nr_buckets;
 	u32 first_export; /* the imports come before it */
 };

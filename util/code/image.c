@@ -49,16 +49,21 @@ static void leave(const struct image *image)
 
 static void read_dynamic(struct image *image)
 {
+	struct image_layout *layout = &image->layout;
 	Elf64_Dyn entry;
 
-	for (u64 i = 0, at = image->layout.dynamic; at && i < MAX_DYNAMIC;
-	     i++, at += sizeof(entry)) {
-		if (image__read(image, at, &entry, sizeof(entry)) != sizeof(entry) ||
-		    entry.d_tag == DT_NULL)
+	for (u64 i = 0, at = layout->dynamic; at && i < MAX_DYNAMIC; i++, at += sizeof(entry)) {
+		if (!image__read_into(image, at, &entry) || entry.d_tag == DT_NULL)
 			return;
-		image->layout.needs_libraries |= entry.d_tag == DT_NEEDED;
+		if ((u64)entry.d_tag < DT_NUM)
+			layout->tags[entry.d_tag] = entry.d_un.d_val;
+		else if (entry.d_tag == DT_GNU_HASH)
+			layout->gnu_hash = entry.d_un.d_ptr;
+		else if (entry.d_tag == DT_RELACOUNT)
+			layout->nr_relative = entry.d_un.d_val;
+		layout->needs_libraries |= entry.d_tag == DT_NEEDED;
 		if (entry.d_tag == DT_DEBUG)
-			image->layout.debug_slot = at + offsetof(Elf64_Dyn, d_un);
+			layout->debug_slot = at + offsetof(Elf64_Dyn, d_un);
 	}
 }
 
@@ -240,7 +245,6 @@ static struct symtab *own_symbols_of(struct image *image)
 		symtab__add(&image->own_symbols, image->elf,
 			    has_more_than_ran(image) ? SYMBOLS_DYNAMIC : SYMBOLS_ALL);
 		symtab__add(&image->own_symbols, image->mini, SYMBOLS_ALL);
-		symtab__finish(&image->own_symbols);
 	}
 	return &image->own_symbols;
 }
@@ -262,7 +266,6 @@ static void find_symbol(struct image *image, u64 address, struct image_symbol *s
 			    SYMBOLS_ALL);
 		if (has_more_than_ran(image))
 			symtab__add(&image->debug_symbols, image->elf, SYMBOLS_FULL);
-		symtab__finish(&image->debug_symbols);
 	}
 	found = own ?: symtab__find(&image->debug_symbols, address);
 	if (found)
@@ -299,11 +302,9 @@ void image__learn(struct image *image, const struct noted_symbol *symbol)
 		return;
 	name = xstrdup(symbol->name);
 	hashmap__put(&image->learnt, key, name);
-	if (enter(image)) {
+	if (enter(image))
 		symtab__add_one(own_symbols_of(image), symbol->start, symbol->size, name,
 				symbol->is_local);
-		symtab__finish(&image->own_symbols);
-	}
 	leave(image);
 }
 

@@ -20,6 +20,8 @@ struct image_layout {
 	u64 relro_start, relro_end; /* the loader rounds both down to a page */
 	u64 entry, headers, nr_headers;
 	u64 dynamic, debug_slot; /* the latter is where DT_DEBUG's value goes; 0 if none */
+	u64 tags[DT_NUM], gnu_hash; /* the values in the dynamic section; 0 for one that it lacks */
+	u64 nr_relative; /* of its relocations, which come first */
 	u64 file_size;
 	u64 unwind_index; /* .eh_frame_hdr, or 0 */
 	bool needs_libraries;
@@ -55,8 +57,10 @@ const struct image_layout *image__layout(const struct image *image);
 bool image__bias(const struct image *image, const struct module_info *module, u64 *bias);
 /* Copies what the file has at @address. Returns how many bytes that is. */
 size_t image__read(const struct image *image, u64 address, void *to, size_t size);
-/* The first address from @address on that the file has, in a segment with all the PF_ @flags; or
- * ~0. */
+/* Whether it has filled all of *@to. */
+#define image__read_into(image, address, to) \
+	(image__read(image, address, to, sizeof(*(to))) == sizeof(*(to)))
+/* The first address from @address on in a segment that has all the PF_ @flags; or ~0. */
 u64 image__next_loaded(const struct image *image, u64 address, u32 flags);
 
 bool image__symbol(struct image *image, u64 address, struct image_symbol *symbol);
@@ -82,6 +86,7 @@ bool image__unwind_row(struct image *image, u64 address, struct code_range *rang
 /* For those who read DIEs themselves: NULL without DWARF. Either way, call image__leave() after. */
 struct lines *image__enter(struct image *image);
 void image__leave(struct image *image);
+/* The slices of its functions. */
 struct image_cache *image__routines(struct image *image);
 
 #endif

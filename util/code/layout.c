@@ -69,7 +69,8 @@ const char *type__struct_name(Dwarf_Die type)
 void layout__init(struct layout *layout, struct lines *lines, Dwarf_Die type)
 {
 	Dwarf_Die whole = globals__complete(lines, type);
-	const char *name = type__struct_name(type), *file = name ? dwarf_decl_file(&whole) : NULL;
+	const char *name = type__struct_name(type),
+		   *file = name ? die__declared_file(&whole) : NULL;
 
 	*layout = (struct layout){ name ? xstrdup(name) : NULL, file ? xstrdup(file) : NULL,
 				   type__size(whole) };

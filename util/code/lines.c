@@ -99,15 +99,6 @@ static bool descend(struct scopes *scopes, Dwarf_Die *parent, int depth)
 	return false;
 }
 
-static bool is_cxx(Dwarf_Die *die)
-{
-	Dwarf_Die unit;
-	int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-
-	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
-	       language == DW_LANG_C_plus_plus_14;
-}
-
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
 	for (int i = 0; i < MAX_DEPTH; i++) {
@@ -125,7 +116,7 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
 static char *qualify(Dwarf_Die *die, const char *name, int depth)
 {
 	Dwarf_Die declaration = declaration_of(*die), *scopes __free = NULL;
-	int nr = depth < MAX_QUALIFIERS && is_cxx(&declaration) ?
+	int nr = depth < MAX_QUALIFIERS && die__is_cxx(declaration) ?
 			 dwarf_getscopes_die(&declaration, &scopes) :
 			 0;
 	char *outer __free = NULL;

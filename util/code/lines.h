@@ -33,7 +33,7 @@ struct lines {
 	struct hashmap by_address;
 	struct hashmap locals; /* by the function's DIE */
 	struct hashmap locals_by_address; /* the same ones; this struct stands for "none" */
-	struct hashmap globals; /* what globals.c has looked up */
+	struct hashmap globals; /* what globals.c and layout.c have looked up */
 	bool has_globals; /* of all the units */
 };
 

@@ -5,7 +5,6 @@
 
 #include "code/demangle.h"
 
-#define MAX_DYNAMIC	512
 #define MAX_RELOCATIONS MiB
 #define MAX_NAME	512
 #define MAX_STUB	24
@@ -28,9 +27,6 @@ struct fde {
 	u32 size;
 };
 
-#define read_into(image, address, to) \
-	(image__read(image, address, to, sizeof(*(to))) == sizeof(*(to)))
-
 static bool find_fde(struct image *image, u64 address, struct code_range *range)
 {
 	u64 at = image__layout(image)->unwind_index, table = at + sizeof(struct unwind_index);
@@ -38,13 +34,14 @@ static bool find_fde(struct image *image, u64 address, struct code_range *range)
 	struct unwind_index index;
 	struct fde fde;
 
-	if (!at || !read_into(image, at, &index) || index.count_encoding != DW_EH_PE_udata4 ||
+	if (!at || !image__read_into(image, at, &index) ||
+	    index.count_encoding != DW_EH_PE_udata4 ||
 	    index.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
 		return false;
 	for (u64 low = 0, high = index.count; low < high;) {
 		u64 middle = (low + high) / 2;
 
-		if (!read_into(image, table + middle * sizeof(entry), &entry))
+		if (!image__read_into(image, table + middle * sizeof(entry), &entry))
 			return false;
 		if (at + entry.function <= address) {
 			found = entry;
@@ -53,7 +50,7 @@ static bool find_fde(struct image *image, u64 address, struct code_range *range)
 			high = middle;
 		}
 	}
-	if (!found.fde || !read_into(image, at + found.fde, &fde))
+	if (!found.fde || !image__read_into(image, at + found.fde, &fde))
 		return false;
 	*range = (struct code_range){ at + found.function, at + found.function + fde.size };
 	return at + found.fde + offsetof(struct fde, start) + fde.start == range->start &&
@@ -90,28 +87,6 @@ static Elf64_Rela find_relocation(struct image *image, u64 table, u64 first, u64
 	return (Elf64_Rela){};
 }
 
-struct dynamic {
-	u64 tags[DT_NUM];
-	u64 nr_relative; /* they come first */
-};
-
-static struct dynamic read_dynamic(struct image *image)
-{
-	u64 at = image__layout(image)->dynamic;
-	struct dynamic dynamic = {};
-	Elf64_Dyn entry;
-
-	for (u64 i = 0; at && i < MAX_DYNAMIC && read_into(image, at + i * sizeof(entry), &entry) &&
-			entry.d_tag != DT_NULL;
-	     i++) {
-		if ((u64)entry.d_tag < DT_NUM)
-			dynamic.tags[entry.d_tag] = entry.d_un.d_val;
-		else if (entry.d_tag == DT_RELACOUNT)
-			dynamic.nr_relative = entry.d_un.d_val;
-	}
-	return dynamic;
-}
-
 bool image__is_constant(struct image *image, u64 address)
 {
 	return address >= image__layout(image)->relro_start &&
@@ -120,29 +95,27 @@ bool image__is_constant(struct image *image, u64 address)
 
 u64 image__own_target(struct image *image, u64 slot)
 {
-	struct dynamic dynamic;
+	const struct image_layout *layout = image__layout(image);
 
 	if (!image__is_constant(image, slot))
 		return 0;
-	dynamic = read_dynamic(image);
-	return find_relocation(image, dynamic.tags[DT_RELA], 0, dynamic.nr_relative, slot).r_addend;
+	return find_relocation(image, layout->tags[DT_RELA], 0, layout->nr_relative, slot).r_addend;
 }
 
 char *image__imported_symbol(struct image *image, u64 slot)
 {
-	struct dynamic dynamic = read_dynamic(image);
-	const u64 *tags = dynamic.tags;
+	const u64 *tags = image__layout(image)->tags;
 	char name[MAX_NAME] = {};
 	Elf64_Sym symbol;
 	Elf64_Rela found;
 
 	found = find_relocation(image, tags[DT_JMPREL], 0, tags[DT_PLTRELSZ] / sizeof(found), slot);
 	if (!found.r_offset)
-		found = find_relocation(image, tags[DT_RELA], dynamic.nr_relative,
+		found = find_relocation(image, tags[DT_RELA], image__layout(image)->nr_relative,
 					tags[DT_RELASZ] / sizeof(found), slot);
 	if (found.r_addend || !ELF64_R_SYM(found.r_info) ||
-	    !read_into(image, tags[DT_SYMTAB] + ELF64_R_SYM(found.r_info) * sizeof(symbol),
-		       &symbol))
+	    !image__read_into(image, tags[DT_SYMTAB] + ELF64_R_SYM(found.r_info) * sizeof(symbol),
+			      &symbol))
 		return NULL;
 	image__read(image, tags[DT_STRTAB] + symbol.st_name, name, sizeof(name) - 1);
 	return *name ? xstrdup(name) : NULL;
@@ -204,7 +177,7 @@ struct destination image__called_before(struct image *image, const struct arch *
 	u8 code[MAX_CALL_LENGTH];
 	struct effect effect;
 
-	if (!read_into(image, address - sizeof(code), &code))
+	if (!image__read_into(image, address - sizeof(code), &code))
 		return (struct destination){};
 	for (size_t length = 1; length <= sizeof(code); length++) {
 		if (arch->decode_effect(&effect, code + sizeof(code) - length, length,
@@ -223,7 +196,7 @@ bool image__tls_offset(struct image *image, const struct arch *arch, s64 *offset
 	Elf64_Phdr segment;
 
 	for (u64 i = 0; i < layout->nr_headers &&
-			read_into(image, layout->headers + i * sizeof(segment), &segment);
+			image__read_into(image, layout->headers + i * sizeof(segment), &segment);
 	     i++) {
 		if (segment.p_type == PT_TLS) {
 			*offset = arch->tls_offset(segment.p_memsz, segment.p_align);

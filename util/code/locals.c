@@ -7,33 +7,15 @@
 #define MAX_DEPTH      64
 #define MAX_DIES       (256 * KiB)
 
-/* In a split unit, the dwarf_decl_file() of libdw 0.188 fails an assertion. */
-static const char *declared_file(Dwarf_Die *die)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
-	Dwarf_Word index;
-	Dwarf_Die unit;
-
-	if (dwarf_formudata(die__attribute(die, DW_AT_decl_file, &attribute), &index) ||
-	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(&unit, &files, NULL))
-		return NULL;
-	return dwarf_filesrc(files, index, NULL, NULL);
-}
-
 static bool is_library(Dwarf_Die *function)
 {
-	static const char *const prefixes[] = { "_ZSt",	  "_ZNSt",	   "_ZNKSt",	    "_ZNSs",
-						"_ZNKSs", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx" };
 	const char *name = die__string(function, DW_AT_linkage_name);
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(prefixes); i++) {
-		if (starts_with(name, prefixes[i]))
-			return true;
-	}
+	if (name)
+		return starts_with_any(name, LIST("_ZSt", "_ZNSt", "_ZNKSt", "_ZNSs", "_ZNKSs",
+						  "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx"));
 	/* A template has no linkage name if one of its types is local. */
-	name = name ? NULL : declared_file(function);
+	name = die__declared_file(function);
 	return name && (strstr(name, "/include/c++/") || strstr(name, "/bits/"));
 }
 
@@ -187,8 +169,7 @@ bool die__describe(Dwarf_Die *die, unsigned int name, u64 address, struct descri
 
 	if (!attribute)
 		return false;
-	/* Go keeps an older form, which libdw refuses. A short one has the same bytes as the new.
-	 */
+	/* libdw refuses Go's older form, but a short one has the same bytes as the new. */
 	if (attribute->form == DW_FORM_block1 && !dwarf_formblock(attribute, &block) &&
 	    block.length <= INT8_MAX)
 		attribute->form = DW_FORM_exprloc;

@@ -66,29 +66,6 @@ u64 prototype__hash(Dwarf_Die prototype)
 	return hash;
 }
 
-static int language_of(Dwarf_Die die)
-{
-	Dwarf_Die unit;
-
-	return dwarf_diecu(&die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
-}
-
-bool die__is_cxx(Dwarf_Die die)
-{
-	int language = language_of(die);
-
-	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
-	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
-}
-
-bool die__is_c(Dwarf_Die die)
-{
-	int language = language_of(die);
-
-	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
-}
-
 bool function__must_return(Dwarf_Die function)
 {
 	return die__is_cxx(function) && type__tag(die__follow(&function, DW_AT_type)) &&

@@ -16,8 +16,6 @@ struct parameters prototype__parameters(Dwarf_Die prototype);
 bool prototype__passes(Dwarf_Die prototype, const char *name);
 /* Equal for functions whose parameters are of the same sorts, and point to the same structs. */
 u64 prototype__hash(Dwarf_Die prototype);
-bool die__is_c(Dwarf_Die die);
-bool die__is_cxx(Dwarf_Die die);
 /* Whether it is C++, where running off its end is undefined, and must return a value. */
 bool function__must_return(Dwarf_Die function);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Searches a binary for what no symbol names. Each call starts at *@address, and leaves its find
- * there. */
+/* Searches a binary for what no symbol names. *@address is where to start, and then the find. */
 #ifndef SEGVMON_CODE_SEARCH_H
 #define SEGVMON_CODE_SEARCH_H
 

@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "code/symbols.h"
+
 #define MAX_IMAGES	256
 #define FILES_PER_IMAGE 3
 
-static void drop_images(struct symbols *symbols)
+void symbols__exit(struct symbols *symbols)
 {
 	void *image;
 
 	hashmap__for_each(image, &symbols->images)
 		image__delete(image);
 	hashmap__exit(&symbols->images, NULL);
-}
-
-void symbols__exit(struct symbols *symbols)
-{
-	drop_images(symbols);
 }
 
 void symbols__trim(struct symbols *symbols)
@@ -24,7 +20,7 @@ void symbols__trim(struct symbols *symbols)
 	/* Half of them stay free, for the next crash. */
 	open_max = open_max ?: sysconf(_SC_OPEN_MAX);
 	if (symbols->images.nr > (size_t)min(open_max / 2 / FILES_PER_IMAGE, MAX_IMAGES))
-		drop_images(symbols);
+		symbols__exit(symbols);
 }
 
 static bool drop_if_missing(void *image, void *arg __maybe_unused)

@@ -20,6 +20,7 @@ void symtab__add_one(struct symtab *symtab, u64 start, u64 size, const char *raw
 {
 	vec__push(&symtab->symbols,
 		  (struct symbol){ start, size, raw, .rank = rank_of(raw, is_local) });
+	symtab->is_sorted = false;
 }
 
 static bool covers_addresses(const GElf_Sym *sym)
@@ -75,9 +76,11 @@ static int by_start(const void *a, const void *b)
 								 strcmp(y->raw, x->raw);
 }
 
-void symtab__finish(struct symtab *symtab)
+static void sort(struct symtab *symtab)
 {
-	vec__sort(&symtab->symbols, by_start);
+	if (!symtab->is_sorted)
+		vec__sort(&symtab->symbols, by_start);
+	symtab->is_sorted = true;
 }
 
 void symtab__exit(struct symtab *symtab)
@@ -91,8 +94,10 @@ void symtab__exit(struct symtab *symtab)
 
 const struct symbol *symtab__find(struct symtab *symtab, u64 address)
 {
-	size_t above = vec__first_above(&symtab->symbols, start, address);
+	size_t above;
 
+	sort(symtab);
+	above = vec__first_above(&symtab->symbols, start, address);
 	for (size_t back = 1; back <= min(above, MAX_NESTING); back++) {
 		struct symbol *symbol = &symtab->symbols.at[above - back];
 
@@ -107,8 +112,9 @@ const struct symbol *symtab__find(struct symtab *symtab, u64 address)
 	return NULL;
 }
 
-const struct symbol *symtab__find_name(const struct symtab *symtab, const char *raw)
+const struct symbol *symtab__find_name(struct symtab *symtab, const char *raw)
 {
+	sort(symtab);
 	vec__for_each(symbol, &symtab->symbols) {
 		if (!strcmp(symbol->raw, raw))
 			return symbol;

@@ -16,6 +16,7 @@ struct symbol {
 
 struct symtab {
 	VEC(struct symbol) symbols;
+	bool is_sorted;
 };
 
 /* Which of an ELF file's tables to take. */
@@ -25,13 +26,12 @@ enum symbol_tables {
 	SYMBOLS_ALL = SYMBOLS_DYNAMIC | SYMBOLS_FULL,
 };
 
-/* @elf, or @raw, must outlive @symtab. Call symtab__finish() after the last. */
+/* @elf, or @raw, must outlive @symtab. */
 void symtab__add(struct symtab *symtab, Elf *elf, enum symbol_tables tables);
 void symtab__add_one(struct symtab *symtab, u64 start, u64 size, const char *raw, bool is_local);
-void symtab__finish(struct symtab *symtab);
 void symtab__exit(struct symtab *symtab);
 const struct symbol *symtab__find(struct symtab *symtab, u64 address);
-const struct symbol *symtab__find_name(const struct symtab *symtab, const char *raw);
+const struct symbol *symtab__find_name(struct symtab *symtab, const char *raw);
 
 /* NULL if there is none, or it has no contents. */
 Elf_Scn *elf__section(Elf *elf, const char *name);

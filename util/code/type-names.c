@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Writes a type's name. */
-#include "code/prototypes.h"
+#include "code/types.h"
 
 #define MAX_DEPTH      16
 #define MAX_PARAMETERS 8

@@ -81,10 +81,48 @@ Dwarf_Die die__child(Dwarf_Die *parent, int tag)
 	return (Dwarf_Die){};
 }
 
-enum syntax die__syntax(Dwarf_Die *die)
+/* In a split unit, the dwarf_decl_file() of libdw 0.188 fails an assertion. */
+const char *die__declared_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (!die->addr ||
+	    dwarf_formudata(die__attribute(die, DW_AT_decl_file, &attribute), &index) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static int language_of(Dwarf_Die die)
 {
 	Dwarf_Die unit;
-	int language = die->addr && dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+
+	return die.addr && dwarf_diecu(&die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0;
+}
+
+bool die__is_cxx(Dwarf_Die die)
+{
+	int language = language_of(die);
+
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
+bool die__is_c(Dwarf_Die die)
+{
+	int language = language_of(die);
+
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11;
+}
+
+enum syntax die__syntax(Dwarf_Die *die)
+{
+	int language = language_of(*die);
 
 	if (language == DW_LANG_Rust)
 		return SYNTAX_RUST;

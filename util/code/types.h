@@ -17,6 +17,7 @@ Dwarf_Attribute *die__attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribu
 bool die__has_flag(Dwarf_Die *die, unsigned int name);
 const char *die__string(Dwarf_Die *die, unsigned int name);
 Dwarf_Die die__follow(Dwarf_Die *die, unsigned int name);
+const char *die__declared_file(Dwarf_Die *die);
 /* Its first child with that tag; or all zeros. */
 Dwarf_Die die__child(Dwarf_Die *parent, int tag);
 
@@ -28,6 +29,8 @@ enum syntax {
 };
 
 enum syntax die__syntax(Dwarf_Die *die);
+bool die__is_c(Dwarf_Die die);
+bool die__is_cxx(Dwarf_Die die);
 
 #define die__for_each_child(child, parent)                                         \
 	for (bool more_ = (parent)->addr && !dwarf_child(parent, &(child)); more_; \

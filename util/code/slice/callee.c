@@ -8,19 +8,12 @@
 
 static bool is_known_not_to_return(const char *name)
 {
-	static const char *const names[] = {
-		"abort",	 "exit",	   "_exit",	    "_Exit",
-		"err",		 "errx",	   "pthread_exit",  "longjmp",
-		"_longjmp",	 "siglongjmp",	   "__longjmp_chk", "__stack_chk_fail",
-		"__assert_fail", "__cxa_throw",	   "__cxa_rethrow", "_Unwind_Resume",
-		"__chk_fail",	 "std::terminate",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(name, names[i]))
-			return true;
-	}
-	return starts_with(name, "std::__throw_");
+	return starts_with(name, "std::__throw_") ||
+	       is_any_of(name,
+			 LIST("abort", "exit", "_exit", "_Exit", "err", "errx", "pthread_exit",
+			      "longjmp", "_longjmp", "siglongjmp", "__longjmp_chk",
+			      "__stack_chk_fail", "__assert_fail", "__cxa_throw", "__cxa_rethrow",
+			      "_Unwind_Resume", "__chk_fail", "std::terminate"));
 }
 
 static const struct callee *find(struct flow *flow, u64 target, int depth);

@@ -51,17 +51,9 @@ const char *cxx__internal_within(const char *outer, const char *member)
 
 bool cxx__is_handle(Dwarf_Die type)
 {
-	static const char *const classes[] = {
-		"unique_ptr<", "shared_ptr<",	     "vector<",	     "array<", "deque<",
-		"optional<",   "__normal_iterator<", "basic_string<"
-	};
-	const char *name = die__string(&type, DW_AT_name);
-
-	for (size_t i = 0; name && i < ARRAY_SIZE(classes); i++) {
-		if (starts_with(name, classes[i]))
-			return true;
-	}
-	return false;
+	return starts_with_any(die__string(&type, DW_AT_name) ?: "",
+			       LIST("unique_ptr<", "shared_ptr<", "vector<", "array<", "deque<",
+				    "optional<", "__normal_iterator<", "basic_string<"));
 }
 
 static bool is_rust_slice(const char *name)
