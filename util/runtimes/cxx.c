@@ -17,13 +17,14 @@ static bool throws(const struct frame *frame)
 			      "__cxa_call_terminate", "__gxx_personality_v0"));
 }
 
-static bool is_terminating(const struct stack *stack)
+/* The innermost, or NULL. */
+static const struct frame *find_thrower(const struct stack *stack)
 {
 	vec__for_each(frame, &stack->frames) {
-		if (throws(frame) || frame__is(frame, "std::terminate"))
-			return true;
+		if (throws(frame))
+			return frame;
 	}
-	return false;
+	return NULL;
 }
 
 /* The _Unwind_Exception of the caught exception that @pointer leads to, or 0. */
@@ -86,14 +87,10 @@ static u64 find_in_registers(const struct memory *memory, const struct frame *fr
  */
 static u64 find_in_thrower(const struct memory *memory, const struct stack *stack)
 {
-	size_t nr = 0;
+	const struct frame *thrower = find_thrower(stack);
 	u64 found = 0;
 
-	while (nr < stack->frames.nr && !throws(&stack->frames.at[nr]))
-		nr++;
-	if (nr == stack->frames.nr)
-		return 0;
-	for (size_t i = nr + 1; i-- && !found;)
+	for (size_t i = thrower ? thrower - stack->frames.at + 1 : 0; i-- && !found;)
 		found = find_in_registers(memory, &stack->frames.at[i]);
 	return found;
 }
@@ -229,13 +226,12 @@ void cxx__find_exception(struct exception *exception, const struct snapshot *sna
 	const struct memory *memory = &snapshot->space.memory;
 	u64 unwind = find_in_locals(&snapshot->space, locals, stack) ?:
 								       find_in_thrower(memory, stack);
-	bool is_thrown = false;
+	bool is_thrown = find_thrower(stack);
 
-	vec__for_each(frame, &stack->frames)
-		is_thrown |= throws(frame);
 	if (!unwind && !is_thrown)
 		return;
-	exception->kind = is_terminating(stack) ? EXCEPTION_UNCAUGHT : EXCEPTION_CURRENT;
+	exception->kind = is_thrown || stack__has(stack, "std::terminate") ? EXCEPTION_UNCAUGHT :
+									     EXCEPTION_CURRENT;
 	if (unwind)
 		read_exception(exception, memory, unwind, demangle);
 	/* A stripped program has no frame to show it, but it has reported the one in memory. */

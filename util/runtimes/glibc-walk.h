@@ -25,8 +25,7 @@ struct chunk_walk {
 enum chunk_step {
 	CHUNK_SOUND,
 	CHUNK_DAMAGED,
-	CHUNK_HALF_FREED, /* it is damaged, or else free() has stopped half way; the next is sound
-			   */
+	CHUNK_HALF_FREED, /* damaged, or free() has stopped half way; the next is sound */
 	CHUNK_LAST,
 	CHUNK_UNKNOWN,
 };

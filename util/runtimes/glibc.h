@@ -19,8 +19,7 @@ char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter
 
 /* The id, in its own namespace, of the thread that holds the mutex being waited for; else 0. */
 u32 glibc__mutex_owner(const struct futex_wait *wait);
-/* Which argument, from 0, is the length of a copy or fill of this name; 0 for any other. Takes
- * NULL. */
+/* Which argument, from 0, is the length of this copy or fill; 0 for any other. Takes NULL. */
 int libc__length_argument(const char *function);
 /* 36 if @file is the library of glibc 2.36; else 0. */
 u32 glibc__release(struct cursor file);

@@ -16,7 +16,6 @@
 #define LEAST_OBJECT	 (1ULL << 16)
 #define MOST_OBJECT	 (1ULL << 56)
 #define ROOTS_ADDRESS	 (MOST_OBJECT - 4096) /* where no process can map anything */
-#define STACK_REACH	 (8ULL << 20) /* for a test from the stack pointer */
 #define NR_ROOT_WORDS	 (sizeof(struct walk_roots) / sizeof(__u64))
 #define GLANCE_WORDS	 8
 

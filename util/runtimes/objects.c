@@ -104,8 +104,7 @@ void object_map__link_locals(struct object_map *map, const struct pthread_layout
 	enum { NAMED, ALL, SIZED, OWN, NR_SHAPES };
 	u16 base = object_map__add(map, NR_SHAPES), nr_own = sign->least_size / sizeof(u64);
 	struct shape *shapes = map->shapes + base;
-	/* Below the thread pointer, the first module's start tells its size; above, the second's.
-	 */
+	/* Below the thread pointer, the first module's start tells its size; else the second's. */
 	bool is_below = pthread->locals < 0;
 	short entry = (short)((2 - is_below) * DTV_ENTRY);
 	s64 least = is_below ? -sign->most_size : pthread->locals + sign->least_size;

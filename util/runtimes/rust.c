@@ -10,16 +10,12 @@
 
 static bool is_panicking(const struct stack *stack)
 {
-	static const char *const functions[] = { "rust_panic", "rust_begin_unwind",
-						 "core::panicking::panic",
-						 "std::panicking::begin_panic",
-						 "std::panicking::panic_with_hook" };
-
 	vec__for_each(frame, &stack->frames) {
-		for (size_t i = 0; frame->function && i < ARRAY_SIZE(functions); i++) {
-			if (strstr(frame->function, functions[i]))
-				return true;
-		}
+		if (contains_any(frame->function ?: "",
+				 LIST("rust_panic", "rust_begin_unwind", "core::panicking::panic",
+				      "std::panicking::begin_panic",
+				      "std::panicking::panic_with_hook")))
+			return true;
 	}
 	return false;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "runtimes/script.h"
 
+#include <ctype.h>
+
 #include "base/buffer.h"
 #include "runtimes/frames.h"
 
@@ -285,6 +287,28 @@ const struct interpreter *interpreter__find(const char *name)
 	while (*at && strcmp((*at)->name, name ?: "") != 0)
 		at++;
 	return *at;
+}
+
+bool interpreter__is_loaded(const struct interpreter *interpreter, const struct space *space)
+{
+	vec__for_each(module, &space->modules.list) {
+		if (interpreter->owns(&(struct frame){ .module = module }))
+			return true;
+	}
+	return false;
+}
+
+u32 interpreter__parse_version(const char *text, const char **rest)
+{
+	char *end;
+	unsigned long major = strtoul(text, &end, 10), minor;
+
+	if (*end != '.' || !isdigit((u8)end[1]))
+		return 0;
+	minor = strtoul(end + 1, &end, 10);
+	if (rest)
+		*rest = end;
+	return major <= 0xff && minor <= 0xff ? major << 8 | minor : 0;
 }
 
 struct object_map *interpreter__map(const struct interpreter *interpreter,

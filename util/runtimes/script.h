@@ -4,9 +4,9 @@
 #define SEGVMON_RUNTIMES_SCRIPT_H
 
 #include "model/frame.h"
+#include "model/invocation.h"
 #include "model/snapshot.h"
 #include "runtimes/objects.h"
-#include "model/invocation.h"
 
 /* What a binary exports. Each returns false for what it does not have. */
 struct exports {
@@ -36,9 +36,9 @@ struct interpreter {
 	enum language language;
 	const char *name, *title; /* for scripts, and for people */
 	u16 oldest, newest; /* the versions that are understood */
-	/* Or else, if they are no range: which are, what they are of, and their list for people. */
-	bool (*knows)(u32 version);
-	const char *engine, *known;
+	bool (*knows)(u32 version); /* in place of those two, if they are no range */
+	const char *known; /* then their list, for people */
+	const char *engine; /* what the versions are of, if that is not the interpreter */
 	const char *loop; /* the native function that runs each entry */
 	/* These two return 0 if they cannot tell. A prerelease has UNSETTLED_VERSION added. */
 	u32 (*version_by_exports)(const struct exports *exports);
@@ -52,9 +52,9 @@ struct interpreter {
 	bool (*is_library)(const char *file);
 	/* Adds the shapes of every version that it understands. */
 	void (*describe)(struct object_map *map, const struct pthread_layout *pthread);
-	/* Gives a thread's invocations to script__add(). */
+	/* Gives a thread's frames to script__add() or script__add_frame(). */
 	void (*read)(struct script *script, const struct script_source *from);
-	/* 0 if @table does not tell. */
+	/* Only script__add() needs it. 0 if @table does not tell. */
 	u32 (*line_of)(const struct invocation *invocation, struct cursor table);
 	/* If it writes its stack as it dies. Then it has no versions, and no objects are read. */
 	const struct stack_writer *writer;
@@ -71,12 +71,14 @@ struct object_map *interpreter__map(const struct interpreter *interpreter,
 				    const struct pthread_layout *pthread);
 /* By its name for scripts, which may be NULL; or NULL. */
 const struct interpreter *interpreter__find(const char *name);
+bool interpreter__is_loaded(const struct interpreter *interpreter, const struct space *space);
+/* The "8.2" that @text begins with, and then what follows in *@rest, unless that is NULL; or 0. */
+u32 interpreter__parse_version(const char *text, const char **rest);
 
 struct script_frame {
 	char *function, *file; /* each may be NULL */
 	u32 line, first_line; /* 0 if unknown */
-	/* In characters, if the language counts so: its function's text, and 1 + its place in that.
-	 */
+	/* Its function's text, and 1 + its place in that: in characters or lines; or all 0. */
 	u32 start, size, offset;
 	bool is_library;
 	bool is_anonymous; /* so only its text tells it from others in its file */
@@ -117,8 +119,7 @@ size_t script__count_calls(const struct script *script, const struct script_fram
 bool script__begins_cycle(const struct script *script, const struct script_frame *frame,
 			  size_t repeats);
 
-/* The first frames of @native, which are the same whichever tier of a JIT has called them. Takes
- * NULL. */
+/* The first frames of @native, which are the same whichever tier of a JIT called. Takes NULL. */
 struct stack interpreter__steady_callees(const struct interpreter *interpreter,
 					 const struct stack *native);
 /* Fills @placed with its frames, which point into it. Each says where in @native it belongs. */

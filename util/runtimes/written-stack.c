@@ -30,21 +30,13 @@ void written_stack__excerpt(const char *text, struct buffer *to)
 	}
 }
 
-static bool is_loaded(const struct interpreter *interpreter, const struct snapshot *snapshot)
-{
-	vec__for_each(module, &snapshot->space.modules.list) {
-		if (interpreter->owns(&(struct frame){ .module = module }))
-			return true;
-	}
-	return false;
-}
-
 void written_stack__name_logs(const struct snapshot *snapshot, struct buffer *paths)
 {
 	struct strings named __cleanup(strings__exit) = {};
 
 	for (const struct interpreter *const *at = interpreters; *at; at++) {
-		if ((*at)->writer && (*at)->writer->name_logs && is_loaded(*at, snapshot))
+		if ((*at)->writer && (*at)->writer->name_logs &&
+		    interpreter__is_loaded(*at, &snapshot->space))
 			(*at)->writer->name_logs(snapshot, &named);
 	}
 	vec__for_each(path, &named.list)
@@ -61,7 +53,7 @@ bool written_stack__is_expected(const struct interpreter *interpreter,
 			return true;
 		has_generated_code |= !frame->module;
 	}
-	return has_generated_code && is_loaded(interpreter, snapshot);
+	return has_generated_code && interpreter__is_loaded(interpreter, &snapshot->space);
 }
 
 static bool is_of_signal(const char *excerpt, const struct snapshot *snapshot, u64 sp)

@@ -133,8 +133,7 @@ static bool is_hidden(const char *method)
 		contains_any(method, LIST("LambdaForm$", "$Holder.")));
 }
 
-/* JNA is under com.sun, and JNR and the classes that stand in for an interface only pass calls on.
- */
+/* JNA, which is under com.sun, JNR and the proxies of interfaces only pass calls on. */
 static bool is_library(const char *method)
 {
 	return strstr(method, "$Proxy") ||

@@ -206,8 +206,7 @@ static char *read_name(const struct v8_heap *heap, u64 own, u64 inferred)
 	return xstrdup(ANONYMOUS);
 }
 
-/* Only a function's scope has a slot for an inferred name. The flags that say so are not published.
- */
+/* Only a function's scope has a slot for an inferred name, and V8 does not publish its flags. */
 static void read_scope(const struct v8_heap *heap, u64 scope, struct script_frame *frame)
 {
 	s64 nr = v8_heap__integer(heap, scope, SCOPE_NR_LOCALS);

@@ -40,12 +40,11 @@ enum { ENTRY_MARKER = 2, CONSTRUCT_ENTRY_MARKER = 4, LEAST_OTHER_MARKER = 6, MAR
 
 /* A string's type. */
 enum {
-	STRING_FORM = 7,
+	STRING_FORM = 7, /* one with an odd form is made of others */
 	STRING_SEQUENTIAL = 0,
 	STRING_JOINED = 1,
 	STRING_EXTERNAL = 2,
 	STRING_SLICED = 3,
-	STRING_THIN = 5,
 	STRING_IS_NARROW = 8,
 	STRING_IS_UNCACHED = 16,
 	STRING_TYPE_LIMIT = 128,
@@ -74,8 +73,7 @@ struct v8_layout {
 
 	u16 stream_header; /* lies before compiled code, and points to its Code */
 	u16 code_flags, code_size, baseline_kind;
-	/* Of baseline code: its bytecode, and where each begins. Else deoptimisation data and
-	 * positions. */
+	/* Baseline code's bytecode and offsets; or else deoptimisation data and positions. */
 	u16 code_data, code_table;
 	u16 literals_index, sites_index; /* in deoptimisation data */
 

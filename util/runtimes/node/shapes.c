@@ -201,8 +201,7 @@ static void describe_search_for_code(const struct builder *b)
 	for (int kind = SHORT_STREAM; kind <= LONG_STREAM; kind++) {
 		short start = kind == SHORT_STREAM ? -16 : -32;
 
-		/* Its map is at the start of a page of the heap, which few instructions look like.
-		 */
+		/* Few instructions look like its map, which lies early in a page of the heap. */
 		s[kind] = (struct shape){ { { 0xffff00000003c007, 1, 1, { start }, 1 },
 					    { ~0ULL,
 					      0,

@@ -73,10 +73,11 @@ static const char *name_of_body(const struct decoder *d, u64 frame)
 
 static void add_scripted(const struct decoder *d, u64 frame, bool may_end_run)
 {
-	u64 function = word_at(d, frame + FRAME_FUNCTION),
-	    file = function + d->layout->function_file;
+	u64 function = word_at(d, frame + FRAME_FUNCTION);
+	u64 file = function + d->layout->function_file;
 	u32 line = number_at(d, word_at(d, frame + FRAME_OPLINE) + OP_LINE, sizeof(u32));
 	u64 lines = word_at(d, file + FILE_LINES);
+	u32 first_line = lines, last_line = lines >> 32;
 	struct script_frame found = {
 		word_at(d, function + FUNCTION_NAME) ? read_name(d, function) :
 						       xstrdup(name_of_body(d, frame)),
@@ -85,16 +86,16 @@ static void add_scripted(const struct decoder *d, u64 frame, bool may_end_run)
 	};
 
 	/* While an exception is thrown, the opline is none of the function's. */
-	if (found.file && line >= (u32)lines && line <= lines >> 32) {
+	if (found.file && line >= first_line && line <= last_line) {
 		found.line = line;
-		found.first_line = lines;
+		found.first_line = first_line;
 	}
 	/* Only its length tells a closure from others in its file, wherever an edit moves it. */
 	if (found.file && found.function && strstr(found.function, "{closure}")) {
 		found.is_anonymous = true;
-		found.size = (lines >> 32) - (u32)lines + 1;
-		found.start = lines;
-		found.offset = found.line ? 1 + line - (u32)lines : 0;
+		found.size = last_line - first_line + 1;
+		found.start = first_line;
+		found.offset = found.line ? 1 + line - first_line : 0;
 	}
 	script__add_frame(d->script, found);
 }

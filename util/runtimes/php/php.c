@@ -8,27 +8,17 @@
 
 #define LOOP "execute_ex"
 
-/* "8.2", and whatever follows. */
-static u32 parse_version(const char *text, char **end)
-{
-	unsigned long major = strtoul(text, end, 10), minor;
-
-	if (**end != '.' || !isdigit((u8)(*end)[1]))
-		return 0;
-	minor = strtoul(*end + 1, end, 10);
-	return major <= 0xff && minor <= 0xff ? PHP_RELEASE(major, minor) : 0;
-}
-
 /* No variable that it exports has the version, but each build has this header ready. */
 static u32 version_by_exports(const struct exports *exports)
 {
-	char text[24] = "", *end;
+	const char *end;
+	char text[24] = "";
 	u32 version;
 
 	if (!exports->has(exports->arg, LOOP) ||
 	    !exports->find_text(exports->arg, "X-Powered-By: PHP/", text, sizeof(text) - 1))
 		return 0;
-	version = parse_version(text, &end);
+	version = interpreter__parse_version(text, &end);
 	return version && starts_with_any(end, LIST(".0-dev", ".0alpha", ".0beta")) ?
 		       version | UNSETTLED_VERSION :
 		       version;
@@ -56,9 +46,8 @@ static const char *suffix_of(const char *path)
 static u32 version_by_path(const char *path)
 {
 	const char *suffix = suffix_of(path);
-	char *end;
 
-	return suffix ? parse_version(suffix, &end) : 0;
+	return suffix ? interpreter__parse_version(suffix, NULL) : 0;
 }
 
 static bool owns(const struct frame *frame)

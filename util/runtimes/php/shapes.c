@@ -58,7 +58,7 @@ const struct php_layout *php_layout__of(u32 version)
 	return NULL;
 }
 
-/* Until the end, shapes are numbered as above. */
+/* These number shapes as the list above does. describe() then adds their place in the map. */
 static struct shape_link to(int offset, u16 first, u8 nr)
 {
 	return (struct shape_link){ (short)offset, .first = first, nr };

@@ -8,8 +8,8 @@
 /* The offsets that differ between versions. */
 struct php_layout {
 	unsigned short version;
-	unsigned short
-		current_frame; /* from the mark; the size of a page of frames is just before */
+	/* From the mark. The size of a page of frames is in the word before. */
+	unsigned short current_frame;
 	unsigned short function_file;
 };
 

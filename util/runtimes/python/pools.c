@@ -24,15 +24,6 @@ struct object {
 
 enum verdict { UNSEEN, IN_USE, FREE };
 
-static bool has_python(const struct space *space)
-{
-	vec__for_each(module, &space->modules.list) {
-		if (python_interpreter.owns(&(struct frame){ .module = module }))
-			return true;
-	}
-	return false;
-}
-
 /* The interpreter's own types may not have been copied, but their symbols show them. */
 static bool is_type(const struct memory *memory, u64 address, const struct global_namer *globals)
 {
@@ -117,7 +108,8 @@ struct freed_object python__freed_object(const struct space *space, u64 address,
 	struct freed_object object = { FREED_BY_PYTHON, address };
 	enum verdict verdict;
 
-	if (address % ALIGNMENT || !has_python(space) || !is_type(memory, type, globals))
+	if (address % ALIGNMENT || !interpreter__is_loaded(&python_interpreter, space) ||
+	    !is_type(memory, type, globals))
 		return (struct freed_object){};
 	object.type = globals->name(globals->arg, type);
 	verdict = ask_pool(memory, address, POOL_SIZE) ?: ask_pool(memory, address, OLD_POOL);

@@ -3,10 +3,10 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "runtimes/python/frames.h"
 #include "runtimes/python/layout.h"
 #include "runtimes/python/lines.h"
 #include "runtimes/script.h"
-#include "runtimes/python/frames.h"
 
 #define LOOP		  "_PyEval_EvalFrameDefault"
 #define RELEASE_CANDIDATE 0xc /* from this level on, a version's layout is frozen */
@@ -54,16 +54,8 @@ static const char *suffix_of(const char *path)
 static u32 version_by_path(const char *path)
 {
 	const char *suffix = suffix_of(path);
-	unsigned long major, minor;
-	char *end;
 
-	if (!suffix)
-		return 0;
-	major = strtoul(suffix, &end, 10);
-	if (*end != '.' || !isdigit((u8)end[1]))
-		return 0;
-	minor = strtoul(end + 1, NULL, 10);
-	return major <= 0xff && minor <= 0xff ? PYTHON_VERSION(major, minor) : 0;
+	return suffix ? interpreter__parse_version(suffix, NULL) : 0;
 }
 
 static bool owns(const struct frame *frame)

@@ -6,21 +6,18 @@
 
 #include "base/text.h"
 
-bool module__is_ruby(const struct module *module)
+static bool owns(const struct frame *frame)
 {
-	const char *name = path__base(module->path);
+	const char *name = frame->module ? path__base(frame->module->path) : "";
 
 	return starts_with_any(name, LIST("libruby.", "libruby-")) ||
 	       (starts_with(name, "ruby") && (!name[4] || isdigit((u8)name[4]))) ||
 	       (starts_with(name, "libruby") && isdigit((u8)name[7]));
 }
 
-static bool owns(const struct frame *frame)
-{
-	return frame->module && module__is_ruby(frame->module);
-}
-
-/* A method in C has no file. Gems lie inside the library's directory, and two only pass calls on.
+/*
+ * A method in C has no file. Gems lie inside the library's directory; of those, fiddle and ffi only
+ * pass calls on.
  */
 static bool is_library(const char *file)
 {

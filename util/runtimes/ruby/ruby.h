@@ -5,9 +5,6 @@
 
 #include "runtimes/written-stack.h"
 
-/* Whether it is the interpreter's program or library. */
-bool module__is_ruby(const struct module *module);
-
 extern const struct stack_writer ruby_backtrace;
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A slot that Ruby's collector has swept has no flags, and a link in place of its class. */
 #include "runtimes/freed-object.h"
-#include "runtimes/ruby/ruby.h"
+#include "runtimes/script.h"
 
 #define SLOT_SIZE  40 /* the larger ones are multiples of it, and all are aligned to it */
 #define PAGE_REACH (64 * KiB)
@@ -9,15 +9,6 @@
 struct slot {
 	u64 flags, next;
 };
-
-static bool has_ruby(const struct space *space)
-{
-	vec__for_each(module, &space->modules.list) {
-		if (module__is_ruby(module))
-			return true;
-	}
-	return false;
-}
 
 static bool is_free(const struct memory *memory, u64 address, struct slot *slot)
 {
@@ -32,7 +23,8 @@ struct freed_object ruby__freed_object(const struct space *space, u64 address)
 	struct slot slot, next;
 
 	/* Zeroed memory would pass for the last of a list. */
-	if (!has_ruby(space) || !is_free(&space->memory, address, &slot) || !slot.next ||
+	if (!interpreter__is_loaded(&ruby_interpreter, space) ||
+	    !is_free(&space->memory, address, &slot) || !slot.next ||
 	    !is_free(&space->memory, slot.next, &next))
 		return (struct freed_object){};
 	return (struct freed_object){ FREED_BY_RUBY, address,
