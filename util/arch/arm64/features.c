@@ -4,7 +4,7 @@
 #define HWCAP2_BIT(bit) (32 * HWCAP2_WORD + (bit))
 
 /* The first that matches counts. */
-static const struct extension_row {
+static const struct {
 	u32 mask, value;
 	const char *isa, *name; /* the latter as in /proc/cpuinfo */
 	u8 bit;

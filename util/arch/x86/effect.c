@@ -225,15 +225,7 @@ bool x86__decode_effect(struct effect *effect, const u8 *bytes, size_t size, u64
 				   .from = NO_REG,
 				   .base = NO_REG,
 				   .index = NO_REG };
-	for (int i = 0; i < decoded.insn.operand_count; i++) {
-		const ZydisDecodedOperand *operand = &decoded.operands[i];
-		int reg = operand->type == ZYDIS_OPERAND_TYPE_REGISTER ?
-				  general_register(operand->reg.value) :
-				  NO_REG;
-
-		if (reg != NO_REG && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-			effect->written |= 1ULL << reg;
-	}
+	effect->written = decoded__written(&decoded);
 	effect->kind = describe(effect, &decoded);
 	return true;
 }

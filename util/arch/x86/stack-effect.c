@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "arch/x86/stack-effect.h"
-
+/* What an instruction does to its frame. */
+#include "arch/x86/decode.h"
 #include "arch/x86/zydis.h"
-
-static int register_in(const ZydisDecodedOperand *operand)
-{
-	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? general_register(operand->reg.value) :
-							      NO_REG;
-}
 
 static enum stack_flow flow_of(const ZydisDecodedInstruction *insn)
 {
@@ -100,13 +94,7 @@ bool x86__decode_stack_effect(struct stack_effect *effect, const u8 *bytes, size
 		return false;
 	first = &decoded.operands[0];
 	*effect = (struct stack_effect){ flow_of(&decoded.insn), decoded.insn.length };
-	for (int i = 0; i < decoded.insn.operand_count; i++) {
-		int reg = register_in(&decoded.operands[i]);
-
-		if (reg != NO_REG &&
-		    (decoded.operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
-			effect->written |= 1ULL << reg;
-	}
+	effect->written = decoded__written(&decoded);
 	if (effect->flow == FLOW_ON)
 		describe_move(effect, &decoded);
 	else if (decoded.insn.operand_count_visible &&

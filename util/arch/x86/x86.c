@@ -8,10 +8,9 @@
 #include "arch/x86/cpu.h"
 #include "arch/x86/decode.h"
 #include "arch/x86/regs.h"
-#include "arch/x86/stack-effect.h"
 #include "arch/x86/traps.h"
 
-#define LIST(array)                      \
+#define REGISTERS(array)                 \
 	{                                \
 		array, ARRAY_SIZE(array) \
 	}
@@ -200,11 +199,11 @@ const struct arch x86_arch = {
 	.link = NO_REG,
 	.result = RAX,
 	.register_names = names,
-	.general = LIST(general),
-	.shown = LIST(shown),
-	.dwarf = LIST(dwarf),
-	.arguments = LIST(arguments),
-	.string_starts = LIST(string_starts),
+	.general = REGISTERS(general),
+	.shown = REGISTERS(shown),
+	.dwarf = REGISTERS(dwarf),
+	.arguments = REGISTERS(arguments),
+	.string_starts = REGISTERS(string_starts),
 	.preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
 
 	.describe_fault = x86__describe_fault,

@@ -36,4 +36,26 @@ static inline int general_register(ZydisRegister reg)
 		       NO_REG;
 }
 
+/* The same for an operand of any kind. */
+static inline int register_in(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? general_register(operand->reg.value) :
+							      NO_REG;
+}
+
+/* A bit for each general register that it writes. */
+static inline u64 decoded__written(const struct decoded *decoded)
+{
+	u64 written = 0;
+
+	for (int i = 0; i < decoded->insn.operand_count; i++) {
+		int reg = register_in(&decoded->operands[i]);
+
+		if (reg != NO_REG &&
+		    (decoded->operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			written |= 1ULL << reg;
+	}
+	return written;
+}
+
 #endif
