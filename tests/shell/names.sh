@@ -230,6 +230,21 @@ test_recursion_is_folded() {
 	(($(grep -c '^ *descend ' out) > 100))
 }
 
+# Below the stack pointer lie the frames of earlier calls too.
+test_only_the_function_that_returned_is_named() {
+	[ "$(uname -m)" = x86_64 ] || skip "the program has some assembly"
+	cat >prog.c <<-'EOF'
+		#include <unistd.h>
+		__attribute__((noinline)) long earlier(void) { return getpid() + getppid(); }
+		__attribute__((naked)) void leaf(void) { asm("movq $0x4141, (%rsp); inc %rbx; ret"); }
+		__attribute__((noinline)) void parse(void) { long n = getpid(); ((volatile long *)__builtin_dwarf_cfa())[-1] = n + earlier() ? 0x4141 : 0; }
+		int main(int argc, char **argv) { earlier(); argc > 1 ? leaf() : parse(); }
+	EOF
+	gcc -O1 -Wl,-z,now prog.c -o prog
+	record 139 -- sh -c './prog; ./prog leaf'
+	crashes 'map([.frames[1:][].function]) == [["parse"], []]'
+}
+
 test_sender_in_another_program() {
 	record 134 -- sh -c "$SCENARIOS crash_when_told go & until grep -q scenarios /proc/\$!/comm; do sleep 0.02; done
 		/bin/kill -ABRT \$!; wait \$!"

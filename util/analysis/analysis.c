@@ -68,7 +68,8 @@ static void mend_smashed_stack(struct analysis *analysis)
 
 	analysis->stack.frames.nr = 1;
 	analysis->stack.end = STACK_BAD_RETURN;
-	if (f->address == f->ip && unwind__find_returner(&f->view, f->sp, &returner))
+	if (f->address == f->ip &&
+	    unwind__find_returner(&f->view, &analysis->stack.frames.at->regs, &returner))
 		vec__push(&analysis->stack.frames, returner);
 }
 

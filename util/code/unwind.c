@@ -369,8 +369,22 @@ void unwind_change(const struct view *view, const struct map_change *change, str
 	memory__exit(&memory);
 }
 
-/* Whether a frame with these three, by its own table, ends exactly at @end. */
-static bool ends_at(const struct walker *w, u64 ip, u64 sp, u64 fp, u64 end, struct frame *frame)
+/* A function that has just returned has left what it restored in its frame. */
+static bool has_restored(const struct walker *w, const struct registers *saved,
+			 const struct registers *now)
+{
+	for (int reg = 0; reg < w->arch->nr_regs; reg++) {
+		if (((w->arch->preserved & saved->known & now->known) >> reg & 1) &&
+		    saved->value[reg] != now->value[reg])
+			return false;
+	}
+	return saved->value[w->arch->sp] == now->value[w->arch->sp];
+}
+
+/* Whether a frame with these three, by its own table, would leave the registers as they are @now.
+ */
+static bool leads_to(const struct walker *w, u64 ip, u64 sp, u64 fp, const struct registers *now,
+		     struct frame *frame)
 {
 	struct registers regs = {}, caller;
 
@@ -380,12 +394,14 @@ static bool ends_at(const struct walker *w, u64 ip, u64 sp, u64 fp, u64 end, str
 		registers__set(&regs, w->arch->fp, fp);
 	*frame = frame_of(w->arch, &regs, FOUND_BY_DEAD_FRAME);
 	view__name(w->view, frame);
-	return step_by_table(w, frame, &caller) == CFI_STEPPED && caller.value[w->arch->sp] == end;
+	return step_by_table(w, frame, &caller) == CFI_STEPPED && has_restored(w, &caller, now);
 }
 
-bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
+bool unwind__find_returner(const struct view *view, const struct registers *regs,
+			   struct frame *frame)
 {
 	struct walker w = { view, view->snapshot->host.arch, &view->space->memory };
+	u64 sp = regs->value[w.arch->sp];
 
 	for (u64 slot = sp - 2 * WORD_SIZE; sp - slot < DEAD_FRAME_SEARCH; slot -= WORD_SIZE) {
 		u64 record = slot - WORD_SIZE, ip, fp = 0;
@@ -396,8 +412,8 @@ bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame)
 		/* If it used a frame pointer, its callee saved that just here. */
 		memory__read_word(&view->space->memory, record, &fp);
 		if (view__follows_call(view, ip) &&
-		    ends_at(&w, ip, sp_above_record(&w, record, fp),
-			    fp == sp - 2 * WORD_SIZE ? fp : 0, sp, frame))
+		    leads_to(&w, ip, sp_above_record(&w, record, fp),
+			     fp == sp - 2 * WORD_SIZE ? fp : 0, regs, frame))
 			return true;
 	}
 	return false;

@@ -24,8 +24,9 @@ void unwind_free(const struct view *view, const struct logged_free *free, struct
 
 /*
  * For a thread that has just returned to an address with no code: finds the function
- * that did so by a return address into it that its last callee left below @sp.
+ * that did so by a return address into it that its last callee left below the stack pointer.
  */
-bool unwind__find_returner(const struct view *view, u64 sp, struct frame *frame);
+bool unwind__find_returner(const struct view *view, const struct registers *regs,
+			   struct frame *frame);
 
 #endif
