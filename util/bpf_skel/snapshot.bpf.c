@@ -9,6 +9,7 @@ char LICENSE[] SEC("license") = "GPL";
 /* The recorder's headers bring maps too, which are not made. One reader runs these, in turn. */
 static struct live_thread thread;
 static struct vma_view view;
+static u64 listed_end;
 
 SEC("iter/task")
 int list_threads(struct bpf_iter__task *ctx)
@@ -57,6 +58,9 @@ int list_mappings(struct bpf_iter__task_vma *ctx)
 		return 0;
 	glance_at_vma(&view, address_of(vma));
 	describe_vma(&view, (u64)BPF_CORE_READ(task, mm));
-	bpf_seq_write(ctx->meta->seq, &view.mapping, sizeof(view.mapping));
+	/* If one task's list takes several reads, the kernel gives the last of them for ever. */
+	if (view.mapping.end > listed_end &&
+	    !bpf_seq_write(ctx->meta->seq, &view.mapping, sizeof(view.mapping)))
+		listed_end = view.mapping.end;
 	return 0;
 }
