@@ -60,6 +60,19 @@ test_no_wait_is_interrupted() {
 	same "$(switches)" "$(cat before)"
 }
 
+# Shrinks its pipe to a page with F_SETPIPE_SZ, and takes a byte at a time.
+read_slowly() { perl -e 'fcntl STDIN, 1031, 4096; print while sysread STDIN, $_, 1'; }
+
+# More mappings than the kernel lists in one read, and more bytes than the pipe holds.
+test_a_large_process_and_a_slow_reader() {
+	hang SS many_mappings
+	timeout 60 "$SEGVMON" snapshot -p "$target" -o - | read_slowly >large.data
+	(($(wc -c <large.data) > 8192)) || fail "the recording is too small to show anything"
+	exits 0 segvmon report --json large.data
+	same "$(cat err)" ''
+	holds '.[0] | (.threads | length) == 2 and .gap_codes - ["debug_info_missing"] == []' <out
+}
+
 test_an_uninterruptible_thread() {
 	hang DS uninterruptible
 	the_snapshot 'in("wait_for_child") | length == 1 and .[0].state == "uninterruptible"'

@@ -146,6 +146,16 @@ static pthread_t start(void *(*run)(void *), void *arg, int advice)
 	return thread;
 }
 
+/* Neighbours that allow different things stay apart. */
+static void map_pages(int nr)
+{
+	for (int i = 0; i < nr; i++) {
+		if (mmap(NULL, 1, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			 0) == MAP_FAILED)
+			exit(2);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	long queue = epoll_create(1), nr = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
@@ -153,6 +163,7 @@ int main(int argc, char **argv)
 	pthread_t last;
 
 	pthread_barrier_init(&all_hold_one, NULL, 2);
+	map_pages(strcmp(mode, "many_mappings") ? 0 : 2000);
 	for (long i = 0; i < nr; i++)
 		start(strcmp(mode, "paused") ? serve : rest, (void *)queue, MADV_NORMAL);
 	if (!strcmp(mode, "deadlock") || !strcmp(mode, "slow_holder")) {

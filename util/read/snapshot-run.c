@@ -19,21 +19,39 @@ static bool make_no_room(void *arg __maybe_unused)
 	return false;
 }
 
+/* The writer itself never waits for the reader of a pipe. */
+static int await_reader(struct writer *writer)
+{
+	int err = 0;
+
+	while (!err && backlog__size(&writer->backlog)) {
+		poll(&(struct pollfd){ writer->fd, POLLOUT }, 1, -1);
+		err = writer__flush(writer);
+	}
+	return err;
+}
+
 static int write_recording(struct writer *writer, const struct host *host,
 			   const struct record *record)
 {
-	struct buffer header __buffer = {}, frame __buffer = {};
+	struct record header = { RECORD_HEADER, .first_tai = record->tai, .tai = record->tai };
+	struct buffer data __buffer = {}, frame __buffer = {};
+	int err;
 
-	metadata__encode(&(struct metadata){ *host }, &header);
+	metadata__encode(&(struct metadata){ *host }, &data);
+	header.data = data.data;
+	header.size = data.size;
 	codec__pack(&writer->codec, record, &frame);
-	return writer__set_header(writer, &(struct record){ RECORD_HEADER, FORMAT_VERSION, 0, 0, record->tai, record->tai, header.data, header.size }) ?:
-		       writer__add(writer, &frame, record) ?:
-		       writer__commit(writer)		   ?:
-							     writer__finish(writer);
+	err = writer__set_header(writer, &header);
+	err = err ?: writer__add(writer, &frame, record);
+	/* Before the end too, since a reader that leaves after that is taken to have had it all. */
+	err = err ?: await_reader(writer);
+	err = err ?: writer__commit(writer);
+	err = err ?: writer__finish(writer);
+	return err ?: await_reader(writer);
 }
 
-/* The recording must still have names once the program has been upgraded, or its container has
- * gone. */
+/* For names after the program has been upgraded, or its container has gone. */
 static void keep_binaries(const struct live_process *live, const struct snapshot_options *options)
 {
 	const struct modules *modules = &live->snapshot.space.modules;
