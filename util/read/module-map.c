@@ -1,7 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/hashmap.h"
 #include "read/module-map.h"
 
 #define MAX_MODULES 4096
+#define NAME_CACHE  1024
+
+struct cached_name {
+	u64 process, ip, generation;
+	struct frame frame;
+};
+
+struct module_map {
+	struct namer namer;
+	struct hashmap processes;
+	u64 generation; /* moves on with each change, which outdates the cache */
+	struct cached_name cache[NAME_CACHE];
+};
 
 static void modules__delete(void *value)
 {
@@ -54,6 +68,15 @@ static void add_module(struct module_map *map, u64 key, const struct module *mod
 			->info.loaded = 0;
 }
 
+static void inherit(struct module_map *map, u64 child, const struct modules *parent)
+{
+	struct modules *copy = xzalloc(sizeof(*copy));
+
+	vec__for_each(module, &parent->list)
+		vec__push(&copy->list, *module)->path = xstrdup(module->path);
+	hashmap__put(&map->processes, child, copy);
+}
+
 void module_map__follow(struct module_map *map, u32 run, const struct event *event)
 {
 	bool forks = event->type == EVENT_FORK && event->pid == event->tid &&
@@ -69,20 +92,20 @@ void module_map__follow(struct module_map *map, u32 run, const struct event *eve
 	else
 		return;
 	parent = forks ? hashmap__get(&map->processes, key_of(run, event->parent.pid)) : NULL;
-	for (size_t i = 0; parent && i < parent->list.nr; i++)
-		add_module(map, key, &parent->list.at[i]);
+	if (parent)
+		inherit(map, key, parent);
 	map->generation++;
 }
 
 const struct frame *module_map__name(struct module_map *map, u32 run, u32 pid, u64 ip)
 {
-	struct tracked_name *name = &map->cache[(ip ^ ip >> 10 ^ pid) % NAME_CACHE];
+	struct cached_name *name = &map->cache[(ip ^ ip >> 10 ^ pid) % NAME_CACHE];
 	const struct modules *modules;
 
 	if (name->generation == map->generation && name->ip == ip &&
 	    name->process == key_of(run, pid))
 		return &name->frame;
-	*name = (struct tracked_name){ key_of(run, pid), ip, map->generation, { .ip = ip } };
+	*name = (struct cached_name){ key_of(run, pid), ip, map->generation, { .ip = ip } };
 	modules = hashmap__get(&map->processes, name->process);
 	name->frame.module = modules ? modules__find(modules, ip, 0) : NULL;
 	map->namer.name(map->namer.arg, &name->frame);

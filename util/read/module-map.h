@@ -3,29 +3,16 @@
 #ifndef SEGVMON_READ_MODULE_MAP_H
 #define SEGVMON_READ_MODULE_MAP_H
 
-#include "base/hashmap.h"
 #include "model/event.h"
 #include "model/frame.h"
 
-#define NAME_CACHE 1024
-
-struct tracked_name {
-	u64 process, ip, generation;
-	struct frame frame;
-};
-
-struct module_map {
-	struct namer namer;
-	struct hashmap processes;
-	u64 generation; /* moves on with each change, which outdates the cache */
-	struct tracked_name cache[NAME_CACHE];
-};
+struct module_map;
 
 struct module_map *module_map__new(struct namer namer);
 void module_map__delete(struct module_map *map);
 /* @run tells apart the pids of different recordings. */
 void module_map__follow(struct module_map *map, u32 run, const struct event *event);
-/* Valid until the tracker's next call. */
+/* Valid until the next call. */
 const struct frame *module_map__name(struct module_map *map, u32 run, u32 pid, u64 ip);
 
 #endif

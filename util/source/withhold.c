@@ -2,6 +2,7 @@
 #include "source/withhold.h"
 
 #include "arch/arch.h"
+#include "base/bisect.h"
 #include "source/links.h"
 
 /* No thread's id reaches this, nor does any count or kind that a mutex has. */
@@ -25,11 +26,12 @@ static bool is_undumpable(const struct withholder *w, u64 address)
 /* Whether any of what is copied from @sp on is. Its values pass through the registers. */
 static bool is_stack_undumpable(const struct withholder *w, u64 sp)
 {
-	vec__for_each(piece, &w->copies->undumpable.regions) {
-		if (piece->address - sp < w->snapshot->host.stack_size)
-			return true;
-	}
-	return is_undumpable(w, sp);
+	const struct memory *pieces = &w->copies->undumpable;
+	size_t next = vec__first_above(&pieces->regions, address, sp);
+
+	return is_undumpable(w, sp) ||
+	       (next < pieces->regions.nr &&
+		pieces->regions.at[next].address - sp < w->snapshot->host.stack_size);
 }
 
 static bool is_on_crashed_stack(const struct snapshot *snapshot, u64 address)

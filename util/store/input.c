@@ -16,7 +16,7 @@
 
 struct indexer {
 	struct input *input;
-	VEC(struct stat) seen;
+	struct hashmap seen; /* a set of the files, by device and inode */
 	size_t max_open;
 	u64 recording;
 	bool several_recordings;
@@ -145,11 +145,11 @@ static void cannot_read(struct input *input, const char *path, int error)
 
 static bool is_repeat(struct indexer *indexer, const struct stat *st)
 {
-	vec__for_each(seen, &indexer->seen) {
-		if (seen->st_dev == st->st_dev && seen->st_ino == st->st_ino)
-			return true;
-	}
-	vec__push(&indexer->seen, *st);
+	u64 key = hash_mix(st->st_dev, st->st_ino);
+
+	if (hashmap__get(&indexer->seen, key))
+		return true;
+	hashmap__put(&indexer->seen, key, indexer);
 	return false;
 }
 
@@ -255,7 +255,7 @@ int input__open(struct input *input, const char *const *paths, size_t nr, bool m
 		lseek(indexer.cores, 0, SEEK_SET);
 		index_file(&indexer, "the cores", indexer.cores, true);
 	}
-	vec__exit(&indexer.seen);
+	hashmap__exit(&indexer.seen, NULL);
 	repeats__exit(&input->repeats);
 	if (indexer.several_recordings) {
 		vec__for_each(entry, &input->entries)
