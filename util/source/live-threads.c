@@ -20,6 +20,12 @@ struct copy {
 	bool is_sound;
 };
 
+static void drop_stack(struct copy *copy)
+{
+	free((u8 *)copy->stack.bytes);
+	copy->stack = (struct region){};
+}
+
 /* In whole chunks, as a dump wants them. @sampled is the stack as it was from sp on, or NULL. */
 static void copy_stack(struct live_process *live, struct copy *copy, const struct buffer *sampled)
 {
@@ -28,19 +34,18 @@ static void copy_stack(struct live_process *live, struct copy *copy, const struc
 	const struct vma *vma = space__vma_at(&live->snapshot.space, sp);
 	u8 *bytes;
 
-	copy->stack = (struct region){};
+	drop_stack(copy);
 	if (!vma__allows(vma, MAPPING_WRITE) || (vma->flags & MAPPING_SPECIAL))
 		return;
 	start = max((sp - arch->red_zone) & -(u64)DUMP_CHUNK, vma->start);
-	/* Stacks with no guard between them are one mapping. A thread's own block is at the top of
-	 * its. */
+	/* Stacks with no guard between them are one mapping. Each ends at its thread's block. */
 	end = vma->end;
 	if (copy->seen.thread_pointer > sp)
 		end = min(end, round_up(copy->seen.thread_pointer, DUMP_CHUNK));
 	size = min(end - start,
 		   max(live->stack_limit,
 		       sampled ? round_up(sp - start + sampled->size, DUMP_CHUNK) : 0));
-	bytes = *vec__push(&live->stacks, xzalloc(size));
+	bytes = xzalloc(size);
 	copy->stack = (struct region){ start, bytes,
 				       max(pread(live->memory, bytes, size, (off_t)start), 0) };
 	if (sampled && sampled->size && copy->stack.size == size)
@@ -49,6 +54,7 @@ static void copy_stack(struct live_process *live, struct copy *copy, const struc
 
 static void take(struct live_process *live, struct copy *copy, const struct live_thread *seen)
 {
+	drop_stack(copy);
 	*copy = (struct copy){ *seen,
 			       registers__of(seen->regs.r, live->snapshot.host.arch->nr_regs) };
 	if (!seen->is_on_cpu && seen->entry.state != STATE_EXITING)
@@ -132,6 +138,7 @@ void live_process__add_threads(struct live_process *live, const struct buffer *l
 
 		copy->is_sound = now && has_stood_still(&copy->seen, now);
 		try_again(live, copy);
+		vec__push(&live->stacks, (u8 *)copy->stack.bytes);
 		add_thread(&live->snapshot, copy);
 	}
 	memory__sort(&live->snapshot.space.memory);
