@@ -186,6 +186,12 @@ static int write_html(struct conversion *c)
 	return status;
 }
 
+static int (*const writers[])(struct conversion *) = {
+	[TO_CORE] = write_dump,	    [TO_PERF] = write_perf,	[TO_TRACE] = write_trace,
+	[TO_BUNDLE] = write_bundle, [TO_EVENTS] = write_events, [TO_MINIDUMP] = write_dump,
+	[TO_HTML] = write_html,
+};
+
 static bool is_input(const struct input *input, const struct stat *st)
 {
 	struct stat own;
@@ -206,13 +212,15 @@ static void make_readable(int fd)
 	fchmod(fd, PUBLIC_MODE & ~mask);
 }
 
+static bool is_stdout(const char *path)
+{
+	return is_any_of(path, LIST("-", "/dev/stdout"));
+}
+
 /* Into a temporary file first: a failure leaves what was there, and no link is written through. */
 static int write_file(struct conversion *c, const char *path)
 {
-	static int (*const writers[])(
-		struct conversion *) = { write_dump,   write_perf, write_trace, write_bundle,
-					 write_events, write_dump, write_html };
-	bool to_stdout = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+	bool to_stdout = is_stdout(path);
 	char *temporary __free = xasprintf("%s.new-XXXXXX", path);
 	int fd __close = -1, status, err;
 	struct stat st;
@@ -276,7 +284,7 @@ int reading__convert(struct reading *reading, enum conversion_format format, con
 	struct conversion c = { reading, format, .walk.arg = &c };
 	int status = write_file(&c, path);
 
-	if (!status && format == TO_CORE && strcmp(path, "-") != 0)
+	if (!status && format == TO_CORE && !is_stdout(path))
 		say_how_to_open(&c, path);
 	buffer__exit(&c.program);
 	if (!status && format == TO_BUNDLE)

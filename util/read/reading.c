@@ -277,9 +277,14 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 
 int reading__check_crash_found(const struct reading *reading)
 {
+	const struct filter *filter = &reading->filter;
+
 	if (reading->only_crash <= reading->tally.crashes)
 		return 0;
-	return fail(1, "there is no crash %llu: the input has %s", reading->only_crash,
+	return fail(1, "there is no crash %llu: %s %s", reading->only_crash,
+		    filter__chooses_victims(filter) || filter__needs_verdict(filter) ?
+			    "the filter leaves" :
+			    "the input has",
 		    count_text(reading->tally.crashes, "crash", "crashes").s);
 }
 
