@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/helper/perf-map.h"
 #include <ctype.h>
+#include "base/bisect.h"
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -39,7 +40,7 @@ static void want_words(struct wanted_list *wanted, const struct snapshot *snapsh
 	u64 word;
 
 	while (cursor__read(&from, &word))
-		want(wanted, snapshot, word);
+		want(wanted, snapshot, host__unsigned(&snapshot->host, word));
 }
 
 static int by_address(const void *a, const void *b)
@@ -91,23 +92,14 @@ static bool take_hex(struct cursor *line, u64 *value)
 
 static void match_line(struct wanted_list *wanted, struct cursor line, size_t *budget)
 {
-	size_t low = 0, high = wanted->list.nr;
 	u64 start, size;
 
 	if (!take_hex(&line, &start) || !take_hex(&line, &size) || !line.left)
 		return;
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (wanted->list.at[middle].address < start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	/* A return address may be the first byte past its function. */
-	for (; low < wanted->list.nr && wanted->list.at[low].address - start <= size && *budget;
-	     low++) {
-		struct wanted *entry = &wanted->list.at[low];
+	for (size_t i = start ? vec__first_above(&wanted->list, address, start - 1) : 0;
+	     i < wanted->list.nr && wanted->list.at[i].address - start <= size && *budget; i++) {
+		struct wanted *entry = &wanted->list.at[i];
 
 		--*budget;
 		if (entry->address - start < size || !entry->name.left)
