@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Format 2's encoding of a section's fields. One function lists a section's fields and
- * serves both directions, so that writing and reading cannot drift apart.
+ * How a section's fields are encoded, from format 2 on. One function lists them and serves both
+ * directions, so that writing and reading cannot drift apart.
  */
 #ifndef SEGVMON_FORMAT_FIELDS_H
 #define SEGVMON_FORMAT_FIELDS_H

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sections of formats 2 and 3. segvmon-file-format(5) lists the same fields in the same order.
- */
+/* The sections of formats 2 and 3. segvmon-file-format(5) lists their fields in the same order. */
 #ifndef SEGVMON_FORMAT_SECTIONS_H
 #define SEGVMON_FORMAT_SECTIONS_H
 

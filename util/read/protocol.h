@@ -14,11 +14,9 @@ enum message_type {
 	ASK_ABOUT_CRASH, /* struct crash_request; a report's head, or the rendering */
 	ASK_FOR_NAME, /* struct name_request and a path; struct name_reply and the name, if any */
 	ASK_FOR_LAYOUT, /* a tracepoint's format; struct field_layout[] */
-	/* These two come with a descriptor of the memory. Each gets a reason, and if that is empty,
-	   data. */
+	/* These two come with a descriptor of the memory. Each gets a reason, or "" and data. */
 	ASK_FOR_OUTLINE, /* struct dump_request; a core's record, with no memory */
-	ASK_TO_COLLECT, /* struct dump_request and an outline; the record, with the memory that it
-			   needs */
+	ASK_TO_COLLECT, /* struct dump_request and an outline; the record, with memory */
 	ASK_TO_CLOSE_FILES,
 	ASK_FOR_FILE, /* by the child: struct file_wish and two strings; a struct found_file */
 	REPLY,

@@ -21,8 +21,7 @@ void served_crash__close(struct served_crash *crash)
 {
 	analysis__exit(&crash->analysis);
 	crash->analysis = (struct analysis){};
-	crash->max_memory = 0;
-	crash->explained = false;
+	crash->shows_stored = crash->explained = false;
 }
 
 void served_crash__exit(struct served_crash *crash)
@@ -38,7 +37,7 @@ static int get_report(struct report *report, struct served_crash *crash,
 {
 	int err = 0;
 
-	if (!crash->max_memory)
+	if (!crash->shows_stored)
 		report__build(report, &crash->analysis,
 			      &(struct report_options){ extent, request->known,
 							request->rendering.history,
@@ -64,7 +63,7 @@ static void open_stored(struct served_crash *crash, const struct crash_request *
 	int err;
 
 	crash->max_memory = REPORT_ALLOWANCE + request->stored_size * REPORT_EXPANSION;
-	crash->explained = true;
+	crash->shows_stored = crash->explained = true;
 	err = get_report(&report, crash, request, REPORT_WHOLE);
 	if (err) {
 		set_problem(crash, err == -E2BIG ? "its stored report would take more memory than "
@@ -139,7 +138,7 @@ static void write_text(struct served_crash *crash, const struct report *report,
 	const struct rendering *how = &request->rendering;
 	struct page page = { *to, 0, how->width, how->colour, how->verbose };
 
-	if (request->scrub || !crash->max_memory ||
+	if (request->scrub || !crash->shows_stored ||
 	    !stored_report__to_text(&page, &crash->stored, how->id))
 		report__to_text(&page, report, how->history);
 	*to = page.text;
@@ -194,13 +193,12 @@ static void render(struct served_crash *crash, const struct crash_request *reque
 		   struct buffer *to)
 {
 	enum rendering_kind kind = request->rendering.kind;
-	bool is_stored = crash->max_memory;
 
-	if (kind == RENDER_BUNDLED && is_stored && !request->scrub)
+	if (kind == RENDER_BUNDLED && crash->shows_stored && !request->scrub)
 		buffer__add(to, crash->data.data, crash->data.size);
 	else if (kind != RENDER_CORE && kind != RENDER_MINIDUMP && kind != RENDER_PROGRAM_PATH)
 		write_report(crash, *request, to);
-	else if (is_stored)
+	else if (crash->shows_stored)
 		return;
 	else if (kind == RENDER_CORE)
 		export_core(to, &crash->analysis);

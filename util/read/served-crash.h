@@ -21,7 +21,8 @@ struct served_crash {
 	bool explained;
 	struct analysis analysis;
 	struct stored_report stored;
-	u64 max_memory; /* that the stored report may take; 0 unless that is what is shown */
+	bool shows_stored; /* and not the analysis */
+	u64 max_memory; /* that the stored report may take */
 };
 
 /* Takes the record and the streamed faults that follow @request. */

@@ -56,8 +56,7 @@ static inline bool recorder__is_full_screen(const struct recorder *rec)
 int recorder__catch_signals(struct recorder *rec);
 /* Puts the file in its place and tells the service manager, unless the command could not be run. */
 void recorder__commit(struct recorder *rec);
-/* Records until the command ends. With none, until the targets do, or a signal or a failed write.
- */
+/* Records until the command ends. With none, until the targets end, a signal or a failed write. */
 void recorder__collect(struct recorder *rec);
 
 /* Serves the viewers, and sleeps until there is work or @timeout nanoseconds have passed. */

@@ -157,7 +157,7 @@ static int prepare(struct recorder *rec)
 	return err ? fail(err, "cannot start a thread: %s", strerror(-err)) : 0;
 }
 
-static void say_last_words(const struct recorder *rec)
+static void say_summary(const struct recorder *rec)
 {
 	/* As in `top | head`, which is to end as quietly as any other filter. */
 	if (rec->viewer_quit && !recorder__is_full_screen(rec) && !rec->options->output)
@@ -195,7 +195,7 @@ int recorder__run(struct recorder_options *options)
 	}
 	workload__show_spool(&rec.workload);
 	if (!status && !rec.exec_status)
-		say_last_words(&rec);
+		say_summary(&rec);
 	status = status ?: exit_status(&rec);
 	if (rec.output.writer)
 		writer__close(&rec.writer);

@@ -160,8 +160,7 @@ static const char *read_segments(struct note_reader *r, const Elf64_Ehdr *header
 	u64 end = 0;
 	struct stat st;
 
-	/* Where its last bytes have been cut off, the count is lost, and the first segment follows
-	 * the last header. */
+	/* A core that is cut short has lost the count. Its first segment follows the headers. */
 	if (header->e_phnum == PN_XNUM &&
 	    read_at(core->dump.fd, &overflow, sizeof(overflow), header->e_shoff)) {
 		Elf64_Phdr first = {};

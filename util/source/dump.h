@@ -50,7 +50,7 @@ bool dump__is_blank(struct dump *dump, u64 address);
 bool dump__keep(struct dump *dump, u64 address, u64 size);
 /* Replaces the regions of @to with what is kept. None of them spans two mappings. */
 void dump__list(struct dump *dump, struct memory *to);
-/* The file's bytes of a range, up to @limit. Returns whether that was all of it. */
+/* Appends a range, up to @limit, and keeps nothing. Returns whether that was all of it. */
 bool dump__copy(struct dump *dump, struct range range, size_t limit, struct buffer *to);
 
 #endif

@@ -36,16 +36,8 @@ static u64 key_of(const char *text, size_t length)
 /* The system's own paths are no secret, and turn up all over a program. */
 static bool is_public(const char *variable)
 {
-	static const char *const names[] = {
-		"HOME=",   "PWD=", "OLDPWD=",	       "PATH=",	      "SHELL=",
-		"TMPDIR=", "_=",   "LD_LIBRARY_PATH=", "LD_PRELOAD=",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (starts_with(variable, names[i]))
-			return true;
-	}
-	return false;
+	return starts_with_any(variable, LIST("HOME=", "PWD=", "OLDPWD=", "PATH=", "SHELL=",
+					      "TMPDIR=", "_=", "LD_LIBRARY_PATH=", "LD_PRELOAD="));
 }
 
 static void add_secret(struct environment *environment, const char *value,

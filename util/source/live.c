@@ -14,6 +14,7 @@
 
 #include "arch/native.h"
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
 #include "base/machine.h"
@@ -35,24 +36,15 @@ void live_process__exit(struct live_process *live)
 	vec__exit(&live->stacks);
 }
 
-static u64 now_on(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 static void describe_host(struct snapshot *snapshot)
 {
 	struct host *host = &snapshot->host;
 	struct utsname name;
 
 	uname(&name);
-	snapshot->taken = now_on(CLOCK_TAI);
+	snapshot->taken = tai_ns();
 	host->source = SOURCE_SNAPSHOT;
-	host->tai_offset =
-		(s32)((snapshot->taken + NSEC_PER_SEC / 2 - now_on(CLOCK_REALTIME)) / NSEC_PER_SEC);
+	host->tai_offset = tai_offset();
 	snprintf(host->name, sizeof(host->name), "%s", machine_name(&name));
 	snprintf(host->kernel, sizeof(host->kernel), "%s", name.release);
 	native__describe(host);
@@ -83,7 +75,7 @@ static void describe_process(struct live_process *live, const struct live_thread
 				     .cgroup = read_cgroup_of(live->via) };
 	process->flags = (thread->flags & VICTIM_COMPAT ? PROCESS_COMPAT : 0) |
 			 (thread->flags & VICTIM_UNDUMPABLE ? PROCESS_UNDUMPABLE : 0);
-	*context = (struct process_context){ now_on(CLOCK_BOOTTIME) - thread->start_boottime,
+	*context = (struct process_context){ clock_ns(CLOCK_BOOTTIME) - thread->start_boottime,
 					     proc_status_number(live->via, "VmRSS:") * KiB,
 					     thread->parent_pid,
 					     proc_status_number(live->pid, "PPid:"),
@@ -125,14 +117,14 @@ static struct text link_to(const struct live_process *live, u64 start, u64 end)
 int live_process__open_module(const struct live_process *live, const struct module *module,
 			      struct stat *st)
 {
-	int root __close = -1,
-		 fd = module->info.flags & MODULE_VDSO ?
-			      open_vdso() :
-			      open_regular(link_to(live, module->info.start, module->info.end).s,
-					   st);
+	int root __close = -1, fd;
 
-	if (fd >= 0 && (module->info.flags & MODULE_VDSO))
+	if (module->info.flags & MODULE_VDSO) {
+		fd = open_vdso();
 		fstat(fd, st);
+		return fd;
+	}
+	fd = open_regular(link_to(live, module->info.start, module->info.end).s, st);
 	if (fd != -EPERM)
 		return fd;
 	/* To follow those links takes more privilege than BPF does. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds what the runtimes' decoders start from: malloc's roots, libc's message, goroutines,
- * scripts. */
+/* Finds the runtimes' roots: those of malloc, libc's message, goroutines and scripts. */
 #include <signal.h>
 
 #include "arch/arch.h"

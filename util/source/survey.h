@@ -9,8 +9,7 @@
 #include "source/copies.h"
 #include "source/dump.h"
 
-/* A snapshot with threads and mappings, and the rest of its memory. The caller sets the first two.
- */
+/* The caller sets the first two: a snapshot with threads and mappings, and all its memory. */
 struct survey {
 	struct snapshot *snapshot;
 	struct dump *dump;

@@ -8,8 +8,7 @@
 
 #include "source/copies.h"
 
-/* The last step before @snapshot is stored. It leaves holes, at which a scan of a stack would stop.
- */
+/* The last step before @snapshot is stored, since its holes would stop a scan of a stack. */
 void snapshot__withhold(struct snapshot *snapshot, struct copies *copies);
 
 #endif

@@ -143,7 +143,7 @@ static u64 recording_shortfall(const struct buildid_cache *cache, enum pressure 
 
 static void shrink_to(struct cache_dir *dir, u64 size)
 {
-	while (cache_dir__used(dir) > size && cache_dir__evict(dir))
+	while (cache_dir__used(dir) > size && cache_dir__evict(dir, false))
 		;
 }
 
@@ -180,7 +180,7 @@ static int make_room(struct buildid_cache *cache, enum entry_kind kind, u64 size
 	struct cache_dir *dir = &cache->dir;
 
 	while (kind == ENTRY_SPARE && dir->used[ENTRY_SPARE] + cost > cache->limit / SPARE_SHARE &&
-	       cache_dir__evict_spare(dir))
+	       cache_dir__evict(dir, true))
 		;
 	shrink_to(dir, cache->limit - min(cache->limit, cost));
 	missing = shortfall(cache, cost);

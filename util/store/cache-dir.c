@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include "base/files.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "model/module.h"
 #include "store/cache-links.h"
 
@@ -105,12 +106,12 @@ static bool stat_entry(const struct cache_dir *dir, const char *name, struct sta
 
 static void remove_if_partial(int entry, const char *name, void *arg __maybe_unused)
 {
-	if (!strncmp(name, PARTIAL_FILE, strlen(PARTIAL_FILE)))
+	if (starts_with(name, PARTIAL_FILE))
 		unlinkat(entry, name, 0);
 }
 
-/* The link first, so that it dangles at no moment. Returns whether the file went. */
-static bool remove_entry(struct cache_dir *dir, const char *name)
+/* The link first, so that it dangles at no moment. */
+bool cache_dir__remove_entry(struct cache_dir *dir, const char *name)
 {
 	int entry __close = open_own_directory(dir->entries, name);
 	bool removed;
@@ -122,11 +123,6 @@ static bool remove_entry(struct cache_dir *dir, const char *name)
 	return removed;
 }
 
-void cache_dir__remove_entry(struct cache_dir *dir, const char *name)
-{
-	remove_entry(dir, name);
-}
-
 /* Copies are made under the lock, so a partial one that we find has been abandoned. */
 static void list_entry(int entries, const char *name, void *arg)
 {
@@ -135,7 +131,7 @@ static void list_entry(int entries, const char *name, void *arg)
 
 	if (!stat_entry(dir, name, &st)) {
 		if (errno == ENOENT)
-			remove_entry(dir, name);
+			cache_dir__remove_entry(dir, name);
 		return;
 	}
 	if ((u64)st.st_size >= SEARCH_FROM) {
@@ -247,29 +243,19 @@ static bool evict_listed(struct cache_dir *dir, bool only_spares)
 			return false;
 		name = dir->listed[kind].at[--dir->listed[kind].nr].name;
 		if (stat_entry(dir, name, &st) && stat__mtime(&st) == last_used &&
-		    remove_entry(dir, name)) {
+		    cache_dir__remove_entry(dir, name)) {
 			discount(dir, &st);
 			return true;
 		}
 	}
 }
 
-static bool evict(struct cache_dir *dir, bool only_spares)
+bool cache_dir__evict(struct cache_dir *dir, bool only_spares)
 {
 	if (evict_listed(dir, only_spares))
 		return true;
 	list_entries(dir);
 	return evict_listed(dir, only_spares);
-}
-
-bool cache_dir__evict(struct cache_dir *dir)
-{
-	return evict(dir, false);
-}
-
-bool cache_dir__evict_spare(struct cache_dir *dir)
-{
-	return evict(dir, true);
 }
 
 int cache_dir__begin_entry(struct cache_dir *dir, const char *name, enum entry_kind kind)

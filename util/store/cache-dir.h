@@ -45,13 +45,12 @@ u64 cache_dir__used(const struct cache_dir *dir);
 /* Whether it has the entry. If so, that is now the last to go; a spare can become needed. */
 bool cache_dir__touch(struct cache_dir *dir, const char *name, enum entry_kind kind);
 /* Deletes the least recently used entry. Returns false if there is none. */
-bool cache_dir__evict(struct cache_dir *dir);
-bool cache_dir__evict_spare(struct cache_dir *dir);
+bool cache_dir__evict(struct cache_dir *dir, bool only_spares);
 
 /* Returns a descriptor to write a new entry's file to, or a negative errno. */
 int cache_dir__begin_entry(struct cache_dir *dir, const char *name, enum entry_kind kind);
-/* One of these two follows. The first returns 0 or a negative errno. */
+/* One of these two follows. They return 0 or a negative errno, and whether a file went. */
 int cache_dir__commit_entry(struct cache_dir *dir, const char *name);
-void cache_dir__remove_entry(struct cache_dir *dir, const char *name);
+bool cache_dir__remove_entry(struct cache_dir *dir, const char *name);
 
 #endif

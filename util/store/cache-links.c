@@ -33,7 +33,7 @@ static char *entry_behind(int group, const char *name)
 	char target[PATH_MAX] = "";
 
 	if (readlinkat(group, name, target, sizeof(target) - 1) < 0 ||
-	    strncmp(target, TARGET_PREFIX, strlen(TARGET_PREFIX)) != 0)
+	    !starts_with(target, TARGET_PREFIX))
 		return NULL;
 	return xstrdup(target + strlen(TARGET_PREFIX));
 }

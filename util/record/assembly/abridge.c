@@ -115,8 +115,7 @@ struct space snapshot__abridge(struct snapshot *snapshot, struct copies *copies)
 		if (is_referred_to(&a, module->info.start, module->info.end))
 			vec__push(&a.kept.modules.list, *module);
 	}
-	/* A file's code is told by its module. A walk of scripts may start from the program's data.
-	 */
+	/* A file's code is told by its module. Scripts may hang from the program's data. */
 	vec__for_each(vma, &snapshot->space.vmas) {
 		bool is_generated = (vma->flags & (MAPPING_EXEC | MAPPING_FILE)) == MAPPING_EXEC;
 

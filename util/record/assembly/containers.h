@@ -28,8 +28,7 @@ void containers__exit(struct containers *containers);
 /* For a process whose root directory is not ours, and so may be a container's. */
 void containers__notice(struct containers *containers, struct binaries *binaries, u64 root,
 			u32 local_pid);
-/* Forgets those whose root has gone, and looks again where a log is new or has been rotated away.
- */
+/* Forgets those whose root has gone, and looks again where a log is missing or has been rotated. */
 void containers__sweep(struct containers *containers, struct binaries *binaries);
 /* The one that has a trusted @cgroup; or NULL. */
 const struct container *containers__find(const struct containers *containers, const char *cgroup);

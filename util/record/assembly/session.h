@@ -26,7 +26,7 @@ struct session_sink {
 	void *arg;
 };
 
-/* What the session asks of whoever feeds it. Neither may call back into the session. */
+/* What the session asks of whoever feeds it. None may call back into the session. */
 struct session_source {
 	/* BPF could not follow a fork or an exec into this process. */
 	void (*watch_process)(void *arg, u32 local_pid);

@@ -42,16 +42,16 @@ struct watched_thread *threads__get(struct threads *threads, const struct sample
 	return thread;
 }
 
-struct watched_thread *threads__take(struct threads *threads, const struct sample *snapshot)
+struct watched_thread *threads__take(struct threads *threads, const struct sample *crash)
 {
-	struct watched_thread *thread = threads__get(threads, snapshot);
+	struct watched_thread *thread = threads__get(threads, crash);
 	struct buffer all = {};
 
-	sections__append(&all, snapshot + 1, snapshot->size);
+	sections__append(&all, crash + 1, crash->size);
 	sections__append(&all, thread->evidence.data, thread->evidence.size);
 	buffer__exit(&thread->evidence);
 	thread->evidence = all;
-	return hashmap__remove(&threads->by_tid, snapshot->tid);
+	return hashmap__remove(&threads->by_tid, crash->tid);
 }
 
 void threads__remove(struct threads *threads, u32 tid)

@@ -21,8 +21,8 @@ struct threads {
 void threads__exit(struct threads *threads);
 /* The queue of the sample's thread. One left by an earlier owner of the tid is dropped. */
 struct watched_thread *threads__get(struct threads *threads, const struct sample *sample);
-/* Takes the queue out, with @snapshot's sections before its evidence. For the caller to delete. */
-struct watched_thread *threads__take(struct threads *threads, const struct sample *snapshot);
+/* Takes the queue out, with @crash's sections before its evidence. For the caller to delete. */
+struct watched_thread *threads__take(struct threads *threads, const struct sample *crash);
 /* Takes NULL. */
 void watched_thread__delete(void *thread);
 void threads__remove(struct threads *threads, u32 tid);

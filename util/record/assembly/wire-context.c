@@ -10,7 +10,7 @@ struct context_reader {
 	struct snapshot *snapshot;
 	struct copies *copies;
 	struct hashmap by_tid; /* to the index in snapshot->threads, plus 1 */
-	struct hashmap repeated; /* the tids whose second snapshot has begun */
+	struct hashmap repeated; /* the tids whose second sample has begun */
 	bool list_is_exact;
 };
 

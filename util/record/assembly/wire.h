@@ -16,8 +16,7 @@ void sections__append(struct buffer *to, const void *sections, size_t size);
  */
 bool wire__add_thread(struct snapshot *snapshot, struct copies *copies, struct cursor sections);
 
-/* Adds whole SAMPLE_CONTEXT samples to @snapshot, which has its threads and then points into them.
- */
+/* Adds whole SAMPLE_CONTEXT samples to @snapshot, after its threads. It then points into them. */
 void wire__add_context(struct snapshot *snapshot, struct copies *copies, struct cursor samples);
 
 /* Without its path. */

@@ -11,8 +11,7 @@
  * itself, and gives its name for the caller to free. The victim may have chosen them. Else -1.
  */
 int crash_log__open(int root, const struct process *victim, const char *paths, char **name);
-/* Gives @snapshot the stack and the name of the open file @fd, unless that is -1 or of another
- * crash. */
+/* Gives @snapshot the stack and the name of the log @fd, unless that is -1 or another crash's. */
 void crash_log__add(int fd, const char *name, struct snapshot *snapshot, struct strings *kept);
 
 #endif

@@ -120,7 +120,7 @@ static bool read_tail(struct helper *h, const struct message *question, struct m
 	if (read_at(fd, buffer__reserve(&text, request.size), request.size,
 		    request.position - request.size))
 		return false;
-	if (st.st_mtim.tv_sec * NSEC_PER_SEC + st.st_mtim.tv_nsec >= request.since)
+	if (stat__mtime(&st) >= request.since)
 		text.size = request.size;
 	stream_end__condense(&request.end, &text);
 	buffer__add(&reply->body, &request.end.flags, sizeof(request.end.flags));

@@ -122,12 +122,12 @@ static void note(struct symbol_noter *noter, const struct module_info *module, i
 	if (noter->snapshot->noted_symbols.nr == MAX_NOTED_SYMBOLS ||
 	    read_at(fd, name, size, names->sh_offset + symbol->st_name) || !*name)
 		return;
-	strings__add(noter->names, "%s", name);
+
 	vec__push(&noter->snapshot->noted_symbols,
 		  (struct noted_symbol){ module->file.ino, module->file.dev,
 					 ELF64_ST_BIND(symbol->st_info) == STB_LOCAL,
 					 symbol->st_value, symbol->st_size,
-					 *vec__last(&noter->names->list) });
+					 strings__keep(noter->names, xstrdup(name)) });
 }
 
 void symbol_noter__add(struct symbol_noter *noter, const struct module_info *module, int fd)

@@ -21,7 +21,7 @@ enum errand_message {
 	LEND_ROOT, /* the target's root directory */
 	LEND_PERF_MAP, /* only to the sandbox */
 	LEND_CRASH_LOG, /* likewise, with its path */
-	IDENTIFY, /* struct file_id and a path; struct identity, with a handle */
+	IDENTIFY, /* struct file_id and a path; struct file_identity, with a handle */
 	READ_TAIL, /* struct tail_request and a path; the new flags, and the last words */
 	/* A pid, and any known id; struct container_identity, with a handle on the log */
 	IDENTIFY_CONTAINER,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/types.h"
 #include "record/viewer/terminal.h"
 #include <curses.h>
 #include <stdio.h>
@@ -19,7 +20,7 @@ void terminal__restore(const struct termios *modes)
 	tcsetattr(STDIN_FILENO, TCSANOW, modes);
 	if (setupterm(NULL, STDOUT_FILENO, &problem) != OK)
 		return;
-	for (size_t i = 0; i < sizeof(capabilities) / sizeof(*capabilities); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(capabilities); i++) {
 		const char *sequence = tigetstr(capabilities[i]);
 
 		if (sequence)
