@@ -19,7 +19,6 @@ static int load(bool classic, bool lbr)
 			    .lbr = lbr },
 		.with_tracepoints = true,
 		.with_survey = true,
-		.with_relay = true,
 		.direct_loads = kernel_features()->direct_loads,
 		.classic = classic,
 	};

@@ -247,7 +247,7 @@ static __always_inline void note_write_lock(void *ctx, struct task_struct *task)
 
 static __always_inline void note_area_found(u64 address)
 {
-	struct thread_state *thread = storage_find(&threads, bpf_get_current_task_btf());
+	struct thread_state *thread = thread_get(bpf_get_current_task_btf());
 
 	if (thread)
 		thread->found_area = address;

@@ -52,7 +52,7 @@ static __always_inline bool may_be_hang(u32 flags)
 	return symptom__is_of_hang(symptom_of(flags));
 }
 
-/* Describes a delivery to the current thread; @at has its time, number and flags. */
+/* Describes a delivery to the current thread, but for its faults; @at has its time and number. */
 static __always_inline void describe_signal(struct signal *signal, struct task_struct *task,
 					    const struct pt_regs *regs,
 					    const struct thread_state *thread,
@@ -72,7 +72,6 @@ static __always_inline void describe_signal(struct signal *signal, struct task_s
 	arch_copy_regs(&signal->regs, regs);
 	arch_recall_syscall(&signal->regs);
 	signal->prior = thread ? thread->prior : (struct prior_signal){};
-	signal->nr_faults = thread ? thread->nr_faults : 0;
 	if (info->code <= 0) {
 		signal->send_call = thread && thread->raised == at->signo ? thread->raise_call :
 									    CALL_NONE;
@@ -144,7 +143,7 @@ __noinline int add_context(struct crash_sample *crash, struct plan *plan, struct
 	slot = slot_of(state, level);
 	context = &state->slots[slot];
 	plan_signal(plan, walk, &context->signal, level);
-	return add_signal(crash, plan, &context->signal, (void *)context->faults,
+	return add_signal(crash, plan, &context->signal, &context->ring,
 			  branches ? &branches->slots[slot] : NULL);
 }
 
@@ -195,6 +194,7 @@ static __always_inline void add_signals(struct crash_sample *crash, struct plan 
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct branch_state *branches = storage_find(&branch_states, task);
 	struct thread_state *thread = storage_find(&threads, task);
+	struct fault_history *history;
 
 	crash->end = crash->aborted = 0;
 	plan_signal(plan, walk, &crash->death, MAX_OPEN);
@@ -204,7 +204,9 @@ static __always_inline void add_signals(struct crash_sample *crash, struct plan 
 	plan_goroutine(plan, &crash->victim.goroutine, &crash->death.regs);
 	for (u32 level = 0; level < MAX_OPEN; level++)
 		add_context(crash, plan, walk, level);
-	add_signal(crash, plan, &crash->death, thread ? (void *)thread->faults : NULL,
+	history = find_history(task, thread);
+	crash->death.nr_faults = history ? history->nr : 0;
+	add_signal(crash, plan, &crash->death, history ? &history->ring : NULL,
 		   branches ? &branches->pending : NULL);
 	/* It may be in the handler of a signal that is not watched. */
 	if (thread && on_altstack(&crash->death, crash->death.regs.r[REG_SP]))
@@ -217,19 +219,36 @@ static __always_inline void add_signals(struct crash_sample *crash, struct plan 
 		plan_context_operands(plan, walk, level);
 }
 
+/* Says how far back the current thread's faults are known. */
+__noinline int describe_history(struct victim *victim, const struct process_state *process)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct fault_history *history = find_history(task, storage_find(&threads, task));
+	bool is_young;
+
+	if (!victim)
+		return 0;
+	if (!history && (!process || (process->flags & PROCESS_MISSED_FAULTS))) {
+		victim->flags |= VICTIM_NO_HISTORY;
+		return 0;
+	}
+	is_young = history ? history->is_young : threads_can_wait(process);
+	victim->thread_since = history ? history->since : faultless_since(task, is_young);
+	victim->flags |= is_young ? 0 : VICTIM_THREAD_OLD;
+	return 0;
+}
+
 __noinline int describe_victim(struct victim *victim, u32 flags)
 {
 	struct task_struct *task = bpf_get_current_task_btf(), *leader = task->group_leader;
 	struct process_state *process = storage_find(&processes, leader);
 	struct change_ring *ring = storage_find(&change_rings, leader);
 	struct handler_state *state = storage_find(&handlers, task);
-	struct thread_state *thread = storage_find(&threads, task);
 
 	if (!victim)
 		return 0;
 	*victim = (struct victim){
 		.start_time = leader->start_time,
-		.thread_since = thread ? thread->since : 0,
 		.process_since = process ? process->since : 0,
 		.thread_pointer = arch_thread_pointer(task),
 		.exit_futex = (u64)BPF_CORE_READ(task, clear_child_tid),
@@ -257,8 +276,7 @@ __noinline int describe_victim(struct victim *victim, u32 flags)
 	victim->local_pid = local_pid(task);
 	copy_comm(victim->process_comm, leader);
 	copy_comm(victim->comm, task);
-	if (!thread || !thread->young)
-		victim->flags |= thread ? VICTIM_THREAD_OLD : VICTIM_NO_HISTORY;
+	describe_history(victim, process);
 	if (!process || (process->flags & PROCESS_NO_CHANGES))
 		victim->flags |= VICTIM_NO_CHANGES;
 	if (!process || !(process->flags & PROCESS_YOUNG))
@@ -279,7 +297,8 @@ __noinline int describe_death(struct crash_sample *crash, const struct prior_sig
 
 	if (!crash || !at || !info)
 		return 0;
-	describe_signal(&crash->death, task, user_regs(task), thread_get(task), at, info);
+	describe_signal(&crash->death, task, user_regs(task), storage_find(&threads, task), at,
+			info);
 	if (arch_is_compat(&crash->death.regs))
 		flags |= VICTIM_COMPAT;
 	return flags;

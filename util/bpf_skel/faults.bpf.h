@@ -3,7 +3,7 @@
 #ifndef SEGVMON_FAULTS_BPF_H
 #define SEGVMON_FAULTS_BPF_H
 
-#include "tasks.bpf.h"
+#include "fault-history.bpf.h"
 
 static __always_inline void flush_batch(void *ctx, struct cpu_state *state)
 {
@@ -62,10 +62,10 @@ static __always_inline void batch_fault(void *ctx, struct task_struct *task,
 	throttle(state);
 }
 
-static __always_inline struct fault *keep_fault(u64 *ctx, struct thread_state *thread)
+static __always_inline struct fault *keep_fault(u64 *ctx, struct fault_history *history)
 {
-	u32 seq = thread->nr_faults++;
-	struct fault *fault = &thread->faults[seq % FAULT_RING];
+	u32 seq = history->nr++;
+	struct fault *fault = &history->ring.faults[seq % FAULT_RING];
 
 	arch_read_fault(fault, ctx);
 	fault->seq = seq;
@@ -74,25 +74,42 @@ static __always_inline struct fault *keep_fault(u64 *ctx, struct thread_state *t
 	return fault;
 }
 
+/* NULL if @task is no target, or got no storage. */
+static __always_inline struct fault_history *begin_at_first_fault(struct task_struct *task)
+{
+	struct process_state *process = process_get(task);
+	struct fault_history *history;
+	bool has_waited;
+
+	if (!process)
+		return NULL;
+	if (config.off_cpu_ns)
+		thread_get(task);
+	has_waited = threads_can_wait(process);
+	history = begin_history(task, faultless_since(task, has_waited), has_waited);
+	if (!history) {
+		process->flags |= PROCESS_MISSED_FAULTS;
+		count_loss(LOST_STORAGE, 1);
+	}
+	return history;
+}
+
 static __always_inline void note_fault(u64 *ctx, struct task_struct *task,
-				       struct thread_state *thread)
+				       struct fault_history *history)
 {
 	struct fault *fault;
 
-	if (!is_of_interest(task))
+	if (!is_of_interest(task) || !matches_filter(task))
 		return;
-	if (!thread || !matches_filter(task))
-		thread = thread_get(task);
-	if (!thread) {
+	history = history ?: begin_at_first_fault(task);
+	if (!history) {
 		if (config.all_faults && is_target(task))
 			count_loss(LOST_FAULT, 1);
 		return;
 	}
-	fault = keep_fault(ctx, thread);
+	fault = keep_fault(ctx, history);
 	if (config.all_faults)
 		batch_fault(ctx, task, fault);
-	else
-		thread->keeps_every_fault = !has_filter();
 }
 
 /* The usual way reads neither config nor shared, which would add a quarter to its cost. */
@@ -100,12 +117,13 @@ SEC(FAULT_HOOK)
 int on_page_fault(u64 *ctx)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct thread_state *thread = task->bpf_storage ? storage_find(&threads, task) : NULL;
+	struct fault_history *history = task->group_leader->bpf_storage ? find_history(task, NULL) :
+									  NULL;
 
-	if (__builtin_expect(thread && thread->keeps_every_fault, 1))
-		keep_fault(ctx, thread);
+	if (__builtin_expect(history && history->takes_all, 1))
+		keep_fault(ctx, history);
 	else
-		note_fault(ctx, task, thread);
+		note_fault(ctx, task, history);
 	return 0;
 }
 

@@ -9,6 +9,7 @@
 #define SEGVMON_BPF_SKEL_GO_BPF_H
 
 #include "../runtimes/go/layout.h"
+#include "handlers.bpf.h"
 #include "scratch.bpf.h"
 
 #define MAX_GO_FAULTS	16
@@ -87,16 +88,18 @@ static __always_inline bool may_be_go_fault(const struct thread_state *thread,
 	       !(thread->is_not_go && (signal->flags & SIGNAL_SITE_SEEN));
 }
 
-__noinline int note_go_fault(struct signal *signal)
+__noinline int note_go_fault(struct context *context)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct thread_state *thread = storage_find(&threads, task);
 	struct go_faults *faults;
+	struct signal *signal;
 	struct go_fault *slot;
 	u64 g, nr;
 
-	if (!signal || !thread)
+	if (!context || !thread)
 		return 0;
+	signal = &context->signal;
 	g = go_running(&signal->regs);
 	thread->is_not_go = !g;
 	/* Before Go 1.21, a fault in C goes the same way, on the thread's own stack. */
@@ -115,7 +118,7 @@ __noinline int note_go_fault(struct signal *signal)
 	slot->goroutine = g;
 	slot->stack_top = user_word(g + GO_G_STACK_TOP);
 	slot->signal = *signal;
-	slot->fault = thread->faults[(thread->nr_faults - 1) % FAULT_RING];
+	slot->fault = context->ring.faults[(signal->nr_faults - 1) % FAULT_RING];
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 #define SEGVMON_HANDLERS_BPF_H
 
 #include "branches.bpf.h"
+#include "fault-history.bpf.h"
 
 #define SITE_PROBES  8
 #define MIN_SIGFRAME 512
@@ -18,7 +19,7 @@
 
 struct context {
 	struct signal signal;
-	struct fault faults[FAULT_RING];
+	struct fault_ring ring;
 };
 
 struct handler_state {
@@ -190,14 +191,17 @@ __noinline int evict_context(struct handler_state *state)
 }
 
 /* A slot mirrors the thread's ring, so a flood copies only the one fault that is new. */
-static __always_inline void copy_faults(struct context *to, const struct thread_state *thread)
+static __always_inline void copy_faults(struct context *to, const struct fault_history *history)
 {
-	u32 nr = thread->nr_faults, had = to->signal.nr_faults;
+	u32 nr = history ? history->nr : 0, had = to->signal.nr_faults;
 
+	to->signal.nr_faults = nr;
+	if (!history || nr == had)
+		return;
 	if (nr == had + 1)
-		to->faults[had % FAULT_RING] = thread->faults[had % FAULT_RING];
-	else if (nr != had)
-		bpf_probe_read_kernel(to->faults, sizeof(to->faults), thread->faults);
+		to->ring.faults[had % FAULT_RING] = history->ring.faults[had % FAULT_RING];
+	else
+		bpf_probe_read_kernel(&to->ring, sizeof(to->ring), &history->ring);
 }
 
 /* Makes room for a new innermost context, and fills in all of it but the signal. */
@@ -224,7 +228,7 @@ static __always_inline struct context *open_context(struct task_struct *task,
 		evict_context(state);
 	slot = slot_of(state, state->depth - 1);
 	if (config.faults)
-		copy_faults(&state->slots[slot], thread);
+		copy_faults(&state->slots[slot], find_history(task, thread));
 	if (config.lbr)
 		keep_branches(task, slot);
 	return &state->slots[slot];

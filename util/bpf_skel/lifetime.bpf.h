@@ -8,16 +8,10 @@
 
 static __always_inline bool start_thread(struct task_struct *task, u64 now)
 {
-	struct thread_state *thread = storage_create(&threads, task);
-
-	if (!thread)
-		return false;
-	thread->nr_faults = thread->raised = 0;
-	thread->is_not_go = 0;
-	thread->prior = (struct prior_signal){};
-	thread->young = 1;
-	thread->since = now;
-	return true;
+	/* on_switch() cannot make the state. */
+	if (config.off_cpu_ns)
+		thread_get(task);
+	return begin_history(task, now, true);
 }
 
 static __always_inline bool start_process(struct task_struct *task, u64 now, u32 parent_pid,
@@ -119,13 +113,16 @@ static __always_inline void note_exec(void *ctx)
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct scratch *s __scratch = NULL;
 	struct change_ring *ring;
+	bool followed;
 	u64 now;
 
 	/* A second thread that runs exec becomes the leader, without the leader's storage. */
 	if (is_stranger(task) || (!storage_find(&threads, task) && !is_target(task)))
 		return;
 	now = bpf_ktime_get_tai_ns();
-	if (!start_process(task, now, 0, 0) || !start_thread(task, now)) {
+	followed = start_process(task, now, 0, 0);
+	bpf_task_storage_delete(&threads, task);
+	if (!followed || !start_thread(task, now)) {
 		count_loss(LOST_STORAGE, 1);
 		push_event(ctx, task, EVENT_INHERIT_MISS,
 			   .fork = { task->tgid, task->pid, .local_pid = local_pid(task) });

@@ -123,10 +123,6 @@ __noinline int search_abort_message(struct plan *plan, struct walk *walk)
 	return 0;
 }
 
-struct fault_ring {
-	struct fault faults[FAULT_RING];
-};
-
 __noinline int plan_abort_message(struct plan *plan, struct fault_ring *ring, u64 nr_faults)
 {
 	if (!ring)

@@ -12,20 +12,18 @@ u64 relayed_signals;
 u32 recorder_pid, command_pid;
 u64 sent_to_recorder[64], sent_to_command[64];
 
-SEC("tp_btf/signal_generate")
-int note_relayed_signal(u64 *ctx)
+static __always_inline void note_relayed_signal(int signo, struct task_struct *victim)
 {
-	u64 index = (ctx[0] - 1) & 63;
-	u32 victim;
+	u64 index = (signo - 1) & 63;
+	u32 pid;
 
 	if (!(relayed_signals >> index & 1))
-		return 0;
-	victim = local_pid((void *)ctx[2]);
-	if (victim == recorder_pid)
+		return;
+	pid = local_pid(victim);
+	if (pid == recorder_pid)
 		sent_to_recorder[index] = bpf_ktime_get_ns();
-	else if (victim == command_pid && local_pid(bpf_get_current_task_btf()) != recorder_pid)
+	else if (pid == command_pid && local_pid(bpf_get_current_task_btf()) != recorder_pid)
 		sent_to_command[index] = bpf_ktime_get_ns();
-	return 0;
 }
 
 #endif

@@ -9,7 +9,6 @@
  */
 #include "faults.bpf.h"
 #include "lifetime.bpf.h"
-#include "relay.bpf.h"
 #include "senders.bpf.h"
 #include "signals.bpf.h"
 #include "timeline.bpf.h"

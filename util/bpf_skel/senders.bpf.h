@@ -5,6 +5,7 @@
 
 #include "hangs.bpf.h"
 #include "oom.bpf.h"
+#include "relay.bpf.h"
 
 #define SIGNAL_QUEUED 0 /* signal_generate's result */
 #define SENDER_PAGES  8 /* to try for its stack */
@@ -111,6 +112,7 @@ int on_signal_generate(u64 *ctx)
 	struct syscall call;
 	enum call kind;
 
+	note_relayed_signal(signo, victim);
 	if (signo == SIGKILL && shared.enabled && address_of(info) == SEND_SIG_PRIV)
 		note_kill_by_kernel(task, victim);
 	if ((signo == SIGKILL || signo == SIGTERM) && is_of_interest(victim))

@@ -120,7 +120,7 @@ __noinline int note_handled(u64 sa_flags, struct prior_signal *at, const struct 
 		if (context && !(at->flags & SIGNAL_SITE_SEEN))
 			note_suspect(&context->signal);
 		if (context && may_be_go_fault(thread, &context->signal))
-			note_go_fault(&context->signal);
+			note_go_fault(context);
 	}
 	if (!thread)
 		return 0;

@@ -119,7 +119,7 @@ __noinline int end_stages(void)
 	if (!s)
 		return 0;
 	if (s->stages_left & STAGE_BIT(SEND))
-		count_lost_crash();
+		count_loss(LOST_CRASH, 1);
 	if (!s->keeps_contexts)
 		forget_contexts(bpf_get_current_task_btf());
 	if (s->is_delivery)

@@ -10,21 +10,18 @@
 #define MAX_PIDNS_DEPTH	 32
 #define MAX_OPEN	 3 /* handlers that a thread is followed into */
 
+/* A thread gets this when it first needs it, which most never do. */
 struct thread_state {
-	u32 nr_faults;
-	u8 young : 1; /* watched since its start or exec */
+	u64 identity; /* kept here, because an exec gives the thread its leader's */
 	u8 captured : 1; /* as one that seccomp has killed */
 	u8 is_not_go : 1; /* so its last trap showed */
-	u8 keeps_every_fault : 1; /* in its ring alone, with no filter to ask */
 	u8 preempted;
 	u16 off_cpu;
 	u64 off_since; /* monotonic; 0 while it runs */
-	u64 since;
 	u64 found_area; /* where the kernel chose to put the mmap in progress */
 	u64 interrupted_sp; /* where it last left for its alternate stack */
 	struct prior_signal prior;
 	u32 raised, raise_call; /* the last signal that it sent to its own process */
-	struct fault faults[FAULT_RING];
 };
 
 /* Recent kernels allocate task storage with kmalloc_nolock(), which ends at 8 KiB. */
@@ -133,39 +130,27 @@ static __always_inline bool is_target(struct task_struct *task)
 	return is_target_in(task, task->group_leader);
 }
 
-/*
- * Whether a new thread can do without storage until it first needs it, which many never do.
- * Having none must then prove that it has had no fault.
- */
-static __always_inline bool threads_can_wait(const struct process_state *process)
+/* A number that no other thread has had. */
+static __always_inline u64 identity_of(struct task_struct *task)
 {
-	return !has_filter() && !config.off_cpu_ns &&
-	       (process->flags & (PROCESS_YOUNG | PROCESS_MISSED_FAULTS)) == PROCESS_YOUNG;
+	return task->start_time ^ (u64)task->pid << 42;
 }
 
 /* The state of @task, or NULL if it is no target or got no storage. One lookup, as a rule. */
 static __always_inline struct thread_state *thread_get(struct task_struct *task)
 {
-	struct process_state *process;
 	struct thread_state *thread;
 
 	if (!matches_filter(task))
 		return NULL;
 	thread = storage_find(&threads, task);
-	process = thread ? NULL : process_get(task);
-	if (!process)
+	if (thread || !process_get(task))
 		return thread;
 	thread = storage_create(&threads, task);
-	if (!thread) {
-		process->flags |= PROCESS_MISSED_FAULTS;
+	if (thread)
+		thread->identity = identity_of(task);
+	else
 		count_loss(LOST_STORAGE, 1);
-		return NULL;
-	}
-	thread->since = bpf_ktime_get_tai_ns();
-	if (threads_can_wait(process)) {
-		thread->young = 1;
-		thread->since -= bpf_ktime_get_ns() - task->start_time;
-	}
 	return thread;
 }
 
@@ -208,7 +193,6 @@ __noinline u32 local_id(u64 pid_address)
 	return 0;
 }
 
-/* The id of @task's process in the recorder's pid namespace, or 0 if it has none there. */
 static __always_inline enum run_state run_state_of(struct task_struct *task)
 {
 	u32 state = read_u32(task, __state);
@@ -233,6 +217,7 @@ static __always_inline struct pt_regs *regs_of(struct task_struct *task)
 	return read_pointer(task, stack) + offset;
 }
 
+/* The id of @task's process in the recorder's pid namespace, or 0 if it has none there. */
 static __always_inline u32 local_pid(struct task_struct *task)
 {
 	return local_id(read_word(read_pointer(task, group_leader), thread_pid));

@@ -505,6 +505,7 @@ struct task_struct {
 	struct bpf_local_storage *bpf_storage;
 	unsigned int __state;
 	void *stack;
+	int exit_state;
 	unsigned int flags;
 	int on_cpu;
 	unsigned long nvcsw, nivcsw;

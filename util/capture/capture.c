@@ -80,7 +80,6 @@ static int load_programs(struct capture *capture, const size_t *ring_sizes)
 	struct skeleton_plan plan = {
 		.with_tracepoints = options->tracepoints.list.nr,
 		.with_survey = !options->is_command,
-		.with_relay = options->is_command,
 		.direct_loads = kernel_features()->direct_loads,
 		.classic = kernel_features()->preempts_hooks && skeleton__can_use_classic(),
 	};

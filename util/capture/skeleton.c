@@ -128,7 +128,6 @@ static void choose_programs(struct segvmon_bpf *bpf, const struct skeleton_plan 
 	bpf_program__set_autoload(bpf->progs.on_mmap_unlock, config->all_faults);
 	bpf_program__set_autoload(bpf->progs.on_switch, config->off_cpu_ns);
 	bpf_program__set_autoload(bpf->progs.on_tracepoint, plan->with_tracepoints);
-	bpf_program__set_autoload(bpf->progs.note_relayed_signal, plan->with_relay);
 	bpf_program__set_autoattach(bpf->progs.survey_modules, false);
 	bpf_program__set_autoattach(bpf->progs.survey_threads, false);
 	for (size_t i = 0; i < ARRAY_SIZE(twins); i++)

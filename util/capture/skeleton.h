@@ -14,7 +14,7 @@ typedef bool site_fn(void *arg, u32 nr, const struct site_slot *slot);
 
 struct skeleton_plan {
 	struct bpf_config config;
-	bool with_tracepoints, with_survey, with_relay;
+	bool with_tracepoints, with_survey;
 	bool direct_loads; /* the faster build */
 	bool classic; /* the twins that cannot be preempted; see segvmon.bpf.c */
 };
