@@ -214,6 +214,19 @@ SCENARIO(dontfork_grandchild, "not_inherited", "madvise")
 	wait(NULL);
 }
 
+SCENARIO(dontfork_in_a_flood, "not_inherited", "madvise")
+{
+	char *p = used_pages(200);
+
+	for (int i = 0; i < 200; i++)
+		madvise(p + i * PAGE, PAGE, MADV_DONTFORK);
+	for (int generation = 1; generation <= 2 && !fork(); generation++) {
+		if (generation == 2)
+			peek(p + 180 * PAGE);
+	}
+	wait(NULL);
+}
+
 #ifndef STATIC
 static void *load(const char *name, void **library)
 {

@@ -3,10 +3,13 @@
 # shellcheck source=tests/shell/lib/common.sh
 . "$TOP/tests/shell/lib/common.sh"
 
+# A thread gets a used slot, or none at all, or one that others then want.
 test_history_with_many_threads() {
-	record 139 -- "$WORKLOADS/many_threads" 2000 8
-	the_crash "$(jq .base out) as \$base | [.page_faults[].cr2 | hex | . - \$base | select(. >= 0 and . < 32768)]
-		== [range(8) * 4096] and .thread.rootns_tid != .process.rootns_pid"
+	# shellcheck disable=SC2016 # for the inner shell
+	record 139 -- sh -c '"$0" 0 8; "$0" 2000 8; exec "$0" 2000 8 early' "$WORKLOADS/many_threads"
+	crashes "length == 3 and ([., $(jq -sc 'map(.base)' out)] | transpose | all(.[1] as \$base | .[0] |
+		[.page_faults[].cr2 | hex | . - \$base | select(. >= 0 and . < 32768)] == [range(8) * 4096]
+		and .thread.rootns_tid != .process.rootns_pid))"
 }
 
 test_exec_starts_a_new_history() {

@@ -24,7 +24,6 @@ int main(int argc, char **argv)
 {
 	if (argc < 2)
 		return 2;
-	alarm(60);
 	page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = fix, .sa_flags = SA_SIGINFO },
 		  NULL);

@@ -60,8 +60,7 @@ __noinline int search_notes(struct outbox *out)
 	return true;
 }
 
-/* Writes as out->payload the build id of the mapping that @walk has found. Returns if it has one.
- */
+/* Writes as out->payload the build id of the mapping that @walk has found. False if none. */
 __noinline int write_build_id(struct outbox *out, struct walk *walk)
 {
 	const u32 kind = MAPPING_FILE | MAPPING_READ | MAPPING_SHARED | MAPPING_SPECIAL;

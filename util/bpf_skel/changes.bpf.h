@@ -11,6 +11,8 @@
 #include "history.bpf.h"
 #include "modules.bpf.h"
 
+#define FORK_MARK_STACKS 64 /* in a second */
+
 /* Works out the range and new protection of a call. False if it takes nothing away. */
 static __always_inline bool decode_change(struct change *change, const struct syscall *call,
 					  struct mm_struct *mm)
@@ -84,7 +86,7 @@ __noinline int describe_old_mapping(struct change *change, struct vma_view *old,
 }
 
 /* Writes a change that may matter long after the ring has moved on. Returns the sample's size. */
-__noinline u32 write_lasting(struct outbox *out, struct change *change)
+__noinline u32 write_lasting(struct outbox *out, struct change *change, u32 with_stack)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct call_stack *stack;
@@ -99,6 +101,8 @@ __noinline u32 write_lasting(struct outbox *out, struct change *change)
 
 	out->section = (struct section){ .type = SECTION_CHANGES, .size = sizeof(*change) };
 	*(struct change *)out->payload = *change;
+	if (!with_stack)
+		return sizeof(out->section) + sizeof(*change);
 	save_call_stack(stack, task, user_regs(task), change->tai);
 	size = offsetof(struct call_stack, bytes) + (stack->size & ~7);
 	*second = (struct section){ .type = SECTION_CALL_STACK, .size = size };
@@ -150,6 +154,27 @@ static __always_inline bool only_grants(const struct change *change)
 	       !(change->old_prot & ~change->prot);
 }
 
+static __always_inline bool is_fork_mark(enum call call)
+{
+	return call == CALL_DONTFORK || call == CALL_DOFORK;
+}
+
+/* A stack is most of what a change costs, and pushes another out. */
+static __always_inline bool is_worth_a_stack(const struct change *change, struct change_ring *ring)
+{
+	/* An allocator trims what it has reserved, to align it. Nothing ever lay there. */
+	if (change->call == CALL_MUNMAP)
+		return change->spans || change->old_prot || change->was_written || change->was_file;
+	if (!ring || !is_fork_mark(change->call))
+		return true;
+	/* V8 marks each page of its heap. */
+	if (change->tai - ring->second_start > NSEC_PER_SEC) {
+		ring->second_start = change->tai;
+		ring->nr_fork_marks = 0;
+	}
+	return ring->nr_fork_marks++ < FORK_MARK_STACKS;
+}
+
 static __always_inline void sign_change(struct change *change, struct task_struct *task)
 {
 	u64 comm[2];
@@ -179,7 +204,7 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 	struct scratch *s __scratch = NULL;
 	struct process_state *process;
 	struct change_ring *ring;
-	bool is_loading, lasting;
+	bool is_loading, lasting, with_stack = true;
 	struct vma_view *old;
 	u64 size;
 
@@ -209,11 +234,12 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 		      !may_remove_modules(&change, &old->mapping);
 	if (!is_loading && !only_grants(&change)) {
 		sign_change(&change, task);
-		remember_change(task, regs, ring, &change);
+		with_stack = is_worth_a_stack(&change, ring);
+		remember_change(task, regs, ring, &change, with_stack);
 	}
 
 	size = change.pages * PAGE_BYTES;
-	lasting = kind == CALL_DONTFORK || kind == CALL_DOFORK;
+	lasting = is_fork_mark(kind);
 	if (is_loader_segment(&change, &old->mapping)) {
 		if (describe_segment(old, &change, call->arg[5]))
 			push_module(ctx, &s->out, &s->path, old, 0);
@@ -222,7 +248,8 @@ static __always_inline void note_change(void *ctx, struct task_struct *task,
 		lasting = push_modules(ctx, &s->out, &s->walk, &s->path, change.tai);
 	}
 	if (lasting)
-		push_outbox(ctx, &s->out, SAMPLE_LASTING, write_lasting(&s->out, &change));
+		push_outbox(ctx, &s->out, SAMPLE_LASTING,
+			    write_lasting(&s->out, &change, with_stack));
 	if (config.all_faults && kind != CALL_MMAP)
 		push_change_event(ctx, &change);
 	throttle_this_cpu();

@@ -10,7 +10,9 @@
 #define NR_STACKS	 (STACKS_PER_GROUP * NR_STACK_GROUPS)
 
 struct change_ring {
-	u32 nr;
+	u32 nr, nr_stacks;
+	u64 second_start;
+	u64 nr_fork_marks; /* the calls of MADV_DONTFORK and MADV_DOFORK since then */
 	struct change changes[CHANGE_RING];
 };
 
@@ -31,7 +33,7 @@ DEFINE_STORAGE(stack_group0, struct stack_group);
 DEFINE_STORAGE(stack_group1, struct stack_group);
 DEFINE_STORAGE(stack_group2, struct stack_group);
 
-/* The place for the stack of change number @nr. */
+/* The place for stack number @nr. */
 static __always_inline struct call_stack *stack_slot(struct task_struct *leader, u32 nr, u64 flags)
 {
 	u64 slot = nr % STACKS_PER_GROUP, group_nr = nr % NR_STACKS / STACKS_PER_GROUP;
@@ -82,7 +84,8 @@ static __always_inline void save_call_stack(struct call_stack *stack, struct tas
 }
 
 static __always_inline void remember_change(struct task_struct *task, const struct pt_regs *regs,
-					    struct change_ring *ring, const struct change *change)
+					    struct change_ring *ring, const struct change *change,
+					    bool with_stack)
 {
 	struct task_struct *leader = task->group_leader;
 	struct process_state *process;
@@ -100,7 +103,9 @@ static __always_inline void remember_change(struct task_struct *task, const stru
 	nr = ring->nr;
 	ring->changes[nr % CHANGE_RING] = *change;
 	ring->nr = nr + 1;
-	stack = stack_slot(leader, nr, BPF_LOCAL_STORAGE_GET_F_CREATE);
+	if (!with_stack)
+		return;
+	stack = stack_slot(leader, ring->nr_stacks++, BPF_LOCAL_STORAGE_GET_F_CREATE);
 	if (stack)
 		save_call_stack(stack, task, regs, change->tai);
 }
@@ -118,7 +123,7 @@ __noinline int write_history_part(struct outbox *out, u32 scope, u32 part)
 	if (scope == SCOPE_PARENT)
 		leader = leader->real_parent->group_leader;
 	ring = storage_find(&change_rings, leader);
-	if (!ring || part > ring->nr)
+	if (!ring || !ring->nr || part > ring->nr_stacks)
 		return 0;
 	if (!part) {
 		size = (ring->nr < CHANGE_RING ? ring->nr : CHANGE_RING) * sizeof(struct change);

@@ -129,7 +129,7 @@ static __always_inline void note_exec(void *ctx)
 	}
 	ring = storage_find(&change_rings, task);
 	if (ring)
-		ring->nr = 0;
+		ring->nr = ring->nr_stacks = 0;
 	bpf_task_storage_delete(&handlers, task);
 	bpf_task_storage_delete(&suspects, task);
 	bpf_task_storage_delete(&go_faults, task);

@@ -141,8 +141,7 @@ static __always_inline u64 avoid_environment(struct range *range)
 	return range->start < start && start < range->end ? start : range->end;
 }
 
-/* Heads the piece at @address. Returns false if it may not be read, or is an operand to withhold.
- */
+/* Heads the piece at @address. False if it may not be read, or is an operand to withhold. */
 __noinline int begin_piece(struct outbox *out, struct plan *plan, u64 address)
 {
 	struct memory_head *memory;

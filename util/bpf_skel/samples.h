@@ -402,8 +402,7 @@ struct process_state {
 	__u32 killer_tid; /* the kernel has sent SIGKILL, while this task ran */
 	struct memory_limit limit; /* that its cgroups were at, then */
 	struct stop_requests stop;
-	__s32 nr_asked_children; /* that have outlived a SIGTERM, and have not ended by themselves
-				  */
+	__s32 nr_asked_children; /* that have outlived a SIGTERM, and not ended by themselves */
 	__u32 exit_is_judged;
 	__u8 is_asked_child, has_killer, kill_is_judged;
 };
