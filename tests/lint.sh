@@ -117,7 +117,7 @@ portable_code() {
 	cd "$TOP"
 	# shellcheck disable=SC2016 # for perl
 	find builtin-segvmon.c util -name '*.[ch]' ! -path 'util/arch/*' ! -path 'util/bpf_skel/*/*' ! -name vmlinux.h \
-		! -name decode-1.c ! -name format-1.h -print0 |
+		! -name constants.h ! -name decode-1.c ! -name format-1.h -print0 |
 		xargs -0 perl -0777 -ne 's{^#include "(.*)"}{$1}gm; s{/\*.*?\*/|\x27(\\.|[^\x27])\x27|"(\\.|[^"\\])*"}{}gs;
 			print map { "$ARGV:$_\n" } split /\n/'
 }

@@ -49,8 +49,8 @@ struct piece {
 /* What the process's standard error, or its standard output, is. Its SECTION_OUTPUTs follow. */
 struct stream_head {
 	__u64 nr_written; /* by the process, to any file; ~0 if unknown */
-	__u64 position,
-		ino; /* these three are of a file; of a pipe, the first counts its buffers */
+	__u64 position; /* in a file; of a pipe, the count of its buffers */
+	__u64 ino; /* these two are of a file */
 	__u32 dev;
 	__u16 kind; /* enum stream_kind */
 	__u8 fd;
@@ -59,8 +59,8 @@ struct stream_head {
 };
 
 struct terminal_ring {
-	__u64 head,
-		head_after; /* how many bytes had ever gone into it, before and after the copy */
+	/* How many bytes had ever gone into it, before and after the copy. */
+	__u64 head, head_after;
 	__u8 bytes[TERMINAL_RING_BYTES];
 };
 

@@ -4,8 +4,8 @@
  *
  * These hooks run with interrupts on. Since 7.0 a raw program can be preempted there,
  * and until it runs again the kernel skips its other runs on that CPU. So each has a twin
- * of the classic kind, which is slower but runs with preemption off; skeleton.c loads one
- * of the two. A twin returns 1, since 0 would hide the event from other tracers.
+ * of the classic kind, which is slower but runs with preemption off; the recorder loads
+ * one of the two. A twin returns 1, since 0 would hide the event from other tracers.
  */
 #include "faults.bpf.h"
 #include "lifetime.bpf.h"

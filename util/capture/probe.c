@@ -11,6 +11,7 @@
 
 #include "arch/arch.h"
 #include "base/alloc.h"
+#include "bpf_skel/shared.h"
 #include "capture/libbpf.h"
 #include "capture/requirements.h"
 #include "model/limits.h"

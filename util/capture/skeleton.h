@@ -4,7 +4,7 @@
 #define SEGVMON_CAPTURE_SKELETON_H
 
 #include "base/types.h"
-#include "bpf_skel/samples.h"
+#include "bpf_skel/shared.h"
 
 struct skeleton;
 

@@ -4,7 +4,7 @@
 #define SEGVMON_CAPTURE_TARGET_H
 
 #include "base/proc.h"
-#include "bpf_skel/samples.h"
+#include "bpf_skel/shared.h"
 
 struct target {
 	struct pids pids; /* -p, or the command */

@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/proc.h"
 #include "base/text.h"
+#include "bpf_skel/shared.h"
 #include "bpf_skel/watch.h"
 #include "capture/libbpf.h"
 #include "capture/requirements.h"
@@ -31,8 +32,9 @@ static int load(struct watch *watch)
 	libbpf__log_if_verbose();
 	watch->bpf = watch_bpf__open();
 	if (watch->bpf) {
-		bpf_object__for_each_map(map, watch->bpf->obj) bpf_map__set_autocreate(
-			map, bpf_map__is_internal(map) || map == watch->bpf->maps.watch_rings);
+		bpf_object__for_each_map(map, watch->bpf->obj)
+			bpf_map__set_autocreate(map, bpf_map__is_internal(map) ||
+							     map == watch->bpf->maps.watch_rings);
 	}
 	err = watch->bpf ? watch_bpf__load(watch->bpf) : -errno;
 	if (err) {

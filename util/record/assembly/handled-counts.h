@@ -6,6 +6,7 @@
 #ifndef SEGVMON_RECORD_ASSEMBLY_HANDLED_COUNTS_H
 #define SEGVMON_RECORD_ASSEMBLY_HANDLED_COUNTS_H
 
+#include "bpf_skel/shared.h"
 #include "record/assembly/session.h"
 
 struct handled_counts {
