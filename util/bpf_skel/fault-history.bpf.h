@@ -38,8 +38,10 @@ struct {
 DEFINE_STORAGE(fault_histories, struct fault_history);
 
 /* The kernel soon reuses a thread's stack, so short-lived threads share a few warm slots. */
-static __always_inline u32 slot_for_stack(u64 kernel_stack)
+static __always_inline u32 slot_for_stack(u32 kernel_stack)
 {
+	/* Some verifiers take it for a pointer, until it has been through a 32-bit move. */
+	asm volatile("%0 = %0" : "+w"(kernel_stack));
 	return kernel_stack * GOLDEN_RATIO >> (64 - SLOT_BITS);
 }
 
