@@ -9,6 +9,7 @@
 #include "base/background.h"
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 #define PREFIX	   "segvmon: "
@@ -107,6 +108,7 @@ static __printf(1, 0) void vsay(const char *format, va_list args)
 
 	vsnprintf(raw, sizeof(raw), format, args);
 	size += text__escape(line + size, sizeof(line) - size - 1, raw);
+	progress__give_way(STDERR_FILENO);
 	log__add_line(line, size);
 	errno = saved_errno;
 }

@@ -75,7 +75,6 @@ static size_t count_records(const struct input *input)
 
 static void collect_groups(struct reporter *reporter)
 {
-	progress__start(&reporter->reading.progress);
 	reading__for_each_crash(&reporter->reading, DEPTH_CAUSE, add_to_group, reporter);
 	groups__sort(&reporter->groups);
 }
@@ -99,8 +98,6 @@ static int print_crashes(struct reporter *reporter)
 		collect_groups(reporter);
 	if (reporter->groups.total >= MANY_CRASHES)
 		groups__to_text(&reporter->page, &reporter->groups, true);
-	if (!isatty(STDOUT_FILENO))
-		progress__start(&reading->progress);
 	start_pager(reporter);
 	return reading__for_each_crash(reading, DEPTH_RENDERING, print_crash, reporter);
 }
@@ -158,7 +155,6 @@ static int run(struct reporter *reporter)
 	if (reporter->tui)
 		return reading__browse(reading);
 	if (reporter->stats) {
-		progress__start(&reading->progress);
 		reading__for_each_crash(reading,
 					reporter->fail_on_crash ? DEPTH_CAUSE : DEPTH_OUTCOME,
 					judge, reporter);

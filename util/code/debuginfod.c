@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "base/standalone.h"
 
 #define LIBRARY	     "libdebuginfod.so.1"
@@ -72,6 +73,7 @@ static u64 read_patience(void)
 static int watch_progress(debuginfod_client *handle __maybe_unused, long received,
 			  long size __maybe_unused)
 {
+	progress__update("asking debuginfod: %ld MiB", received / (long)MiB);
 	if (received - client.received >= MIN_PROGRESS && received < MAX_DOWNLOAD) {
 		client.received = received;
 		client.deadline = monotonic_ns() + client.patience;

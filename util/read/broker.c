@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "format/decode.h"
 #include "read/server.h"
 
@@ -96,6 +97,11 @@ static bool supply_file(struct broker *broker, struct entitlement *entitlement, 
 	return channel__send(broker->sandbox.channel, REPLY, &answer, file.fd);
 }
 
+static bool receive(int channel, struct message *message)
+{
+	return channel__receive(channel, message, progress__wait(channel, PATIENCE_MS));
+}
+
 static bool converse(struct broker *broker, struct entitlement *entitlement)
 {
 	const struct request *request = entitlement->request;
@@ -108,8 +114,7 @@ static bool converse(struct broker *broker, struct entitlement *entitlement)
 		request->write(request->arg, &message.body);
 	alive = channel__send(channel, request->type, &message.body,
 			      request->fd ? *request->fd : -1);
-	while (alive && (alive = channel__receive(channel, &message, PATIENCE_MS)) &&
-	       message.type == ASK_FOR_FILE)
+	while (alive && (alive = receive(channel, &message)) && message.type == ASK_FOR_FILE)
 		alive = supply_file(broker, entitlement,
 				    cursor__of(message.body.data, message.body.size));
 	if (alive && message.type == REPLY_SHORT_OF_FILES)

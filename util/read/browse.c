@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "base/log.h"
+#include "base/progress.h"
 #include "render/tui.h"
 
 struct listed_crash {
@@ -73,8 +74,8 @@ int reading__browse(struct reading *reading)
 	int status;
 
 	reading->analyzer.wants_fingerprints = true;
-	progress__start(&reading->progress);
 	reading__for_each_crash(reading, DEPTH_CAUSE, list_crash, &browser);
+	progress__stop();
 	browser.dashboard.losses = reading->tally.losses;
 	browser.dashboard.undecided = reading->tally.undecided.nr;
 	status = reading__check_crash_found(reading);

@@ -10,6 +10,7 @@
 #include "arch/native.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "model/limits.h"
 #include "read/events.h"
 #include "read/stored-report.h"
@@ -240,6 +241,7 @@ static int write_file(struct conversion *c, const char *path)
 	c->walk.fd = fd;
 	status = writers[c->format](c) ?: reading__check_crash_found(c->reading);
 	err = c->walk.err;
+	progress__stop();
 	if (!status && !err && to_stdout)
 		return output_status(lseek(fd, 0, SEEK_SET) ? -errno :
 							      copy_stream(fd, STDOUT_FILENO));

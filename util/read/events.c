@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/files.h"
+#include "base/progress.h"
 #include "read/events.h"
 #include "read/merge.h"
 #include "read/module-map.h"
@@ -20,6 +21,7 @@ bool events__need_crashes(const struct reading *reading)
 
 int event_walk__flush(struct event_walk *walk)
 {
+	progress__give_way(walk->fd);
 	walk->err = walk->err ?: write_all(walk->fd, walk->out.data, walk->out.size);
 	walk->written += walk->out.size;
 	walk->out.size = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/progress.h"
 #include "format/decode.h"
 #include "format/event-block.h"
 #include "read/crash-events.h"
@@ -146,6 +147,7 @@ static void open_due_entries(struct merge *merge)
 		source = xzalloc(sizeof(*source));
 		*source =
 			(struct source){ .shift = entry->shift, .run = entry->run, .entry = entry };
+		progress__count("reading record", input->next + 1, input->entries.nr);
 		if (input__load(input, entry, &source->data, &record))
 			open_source(merge, source, &record);
 		else

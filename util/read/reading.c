@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "format/decode.h"
 
 #define MIN_FILE_LIMIT	32
@@ -40,10 +41,13 @@ int reading__open(struct reading *reading, bool may_stream)
 			    raise_file_limit(), MIN_FILE_LIMIT);
 	reading->formats = (struct formats){ .parse = analyzer__parse_layout,
 					     .arg = &reading->analyzer };
+	progress__start();
 	if (input__open(&reading->input, (const char *const *)reading->paths.list.at,
 			reading->paths.list.nr, may_stream && !reading->only_last,
 			(struct core_converter){ convert_core, &reading->analyzer }))
 		return -EIO;
+	if (reading->input.streaming)
+		progress__stop();
 	if (reading->only_last) {
 		reading__for_each_crash(reading, DEPTH_OUTCOME, NULL, NULL);
 		reading->only_crash = reading->tally.crashes;
@@ -53,6 +57,7 @@ int reading__open(struct reading *reading, bool may_stream)
 
 int reading__close(struct reading *reading, int status)
 {
+	progress__stop();
 	if (!status)
 		status = input__exit_status(&reading->input) ||
 			 reading->analyzer.broker.short_of_files;
@@ -78,6 +83,7 @@ static void redate_crashes(struct reading *reading)
 
 		if (entry->type != RECORD_CRASH || !(entry->flags & RECORD_NEEDS_UNWINDING))
 			continue;
+		progress__count("dating record", entry - input->entries.at + 1, input->entries.nr);
 		entry->flags &= ~RECORD_NEEDS_UNWINDING;
 		if (!input__load(input, entry, &input->unpacked, &record))
 			entry->type = 0;
@@ -260,7 +266,7 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 	while (!stop && input__next(input, types, &record) > 0) {
 		u64 nr_damaged = input->nr_damaged;
 
-		progress__update(&reading->progress, input->next, input->entries.nr);
+		progress__count("reading record", input->next, input->entries.nr);
 		if (record.type == RECORD_CRASH)
 			stop = take_crash(reading, &record, depth, visit, arg);
 		else
@@ -268,7 +274,6 @@ int reading__for_each_crash(struct reading *reading, enum depth depth, crash_fn 
 		if (input->nr_damaged != nr_damaged)
 			input__forget_last(input);
 	}
-	progress__finish(&reading->progress);
 	tally->faults = input->nr_faults;
 	tally->damaged = input__count_damage(input);
 	tally->cut_short = input->nr_cut_short + input->stream.nr_cut_short;

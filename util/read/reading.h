@@ -9,7 +9,6 @@
 #include "read/analyzer.h"
 #include "read/fault-stream.h"
 #include "render/page.h"
-#include "render/progress.h"
 
 /* Where segvmon.service keeps its recordings, and its binaries. */
 #define SERVICE_DIR   "/var/lib/segvmon"
@@ -31,7 +30,6 @@ struct reading {
 	struct fault_stream stream;
 	struct hashmap passed_over; /* by site and by program: the last whole records */
 	struct tally tally;
-	struct progress progress;
 };
 
 /* Fails if there is nothing to read. */

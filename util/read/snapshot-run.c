@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "format/encode.h"
 #include "read/reading.h"
 #include "source/live.h"
@@ -72,7 +73,8 @@ static void keep_binaries(const struct live_process *live, const struct snapshot
 
 		if (before.done == before.added)
 			break;
-		if (poll(&done, 1, CACHE_PATIENCE_MS) == 1 &&
+		progress__count("keeping binary", before.done + 1, before.added);
+		if (poll(&done, 1, progress__wait(done.fd, CACHE_PATIENCE_MS)) == 1 &&
 		    read(done.fd, &(u64){ 0 }, sizeof(u64)) > 0)
 			continue;
 		if (buildid_cache__progress(cache).bytes == before.bytes) {
@@ -91,6 +93,7 @@ static int print_report(struct analyzer *analyzer, const struct record *record,
 	struct page page __cleanup(page__exit);
 	struct rendering how;
 
+	progress__update("writing the report");
 	page__init_for_stdout(&page, options->verbose);
 	how = rendering_for(&page, options->json, 1);
 	if (analyzer__analyze(analyzer, &crash, DEPTH_CAUSE) ||
@@ -109,6 +112,7 @@ static int take(struct analyzer *analyzer, struct writer *writer,
 
 	if (live_process__take(&live, options->pid))
 		return 1;
+	progress__update("reading the process");
 	analyzer->broker.paths.process = live.via;
 	snapshot__encode(&live.snapshot, &outline);
 	if (analyzer__collect(analyzer,
@@ -141,12 +145,16 @@ int snapshot__run(const struct snapshot_options *options)
 
 	signal(SIGPIPE, SIG_IGN);
 	raise_file_limit();
-	if (!options->output)
-		return take(&analyzer, NULL, options);
-	status = writer__open(&writer, options->output, &(struct rotation_rule){},
-			      (struct room_maker){ make_no_room }) ?
-			 1 :
-			 take(&analyzer, &writer, options);
-	writer__close(&writer);
+	progress__start();
+	if (options->output) {
+		status = writer__open(&writer, options->output, &(struct rotation_rule){},
+				      (struct room_maker){ make_no_room }) ?
+				 1 :
+				 take(&analyzer, &writer, options);
+		writer__close(&writer);
+	} else {
+		status = take(&analyzer, NULL, options);
+	}
+	progress__stop();
 	return status;
 }

@@ -81,7 +81,6 @@ int reading__to_html(struct reading *reading, struct buffer *out)
 	int status;
 
 	reading->analyzer.wants_fingerprints = true;
-	progress__start(&reading->progress);
 	reading__for_each_crash(reading, DEPTH_CAUSE, count_crash, &page);
 	groups__sort(&page.groups);
 	vec__for_each(group, &page.groups.list)

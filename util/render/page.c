@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/files.h"
+#include "base/progress.h"
 #include "render/html/markup.h"
 #include "render/page.h"
 
@@ -30,8 +31,10 @@ void page__exit(struct page *page)
 
 int page__flush(struct page *page)
 {
-	int err = write_all(STDOUT_FILENO, page->text.data, page->text.size);
+	int err;
 
+	progress__give_way(STDOUT_FILENO);
+	err = write_all(STDOUT_FILENO, page->text.data, page->text.size);
 	page->text.size = 0;
 	return err;
 }

@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "base/alloc.h"
+#include "base/progress.h"
 #include "source/live.h"
 
 #define ALL_STACKS   (64 * MiB)
@@ -136,6 +137,7 @@ void live_process__add_threads(struct live_process *live, const struct buffer *l
 								   nr_later, sizeof(*now), by_tid) :
 							   NULL;
 
+		progress__count("copying thread", copy - copies + 1, nr);
 		copy->is_sound = now && has_stood_still(&copy->seen, now);
 		try_again(live, copy);
 		vec__push(&live->stacks, (u8 *)copy->stack.bytes);

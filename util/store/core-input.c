@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include "base/alloc.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "base/text.h"
 
 #define BLOCK	   (4 * KiB)
@@ -90,6 +92,7 @@ static int append(struct sparse_file *file, const u8 *bytes, size_t size)
 			return -errno;
 	}
 	file->size += size;
+	progress__update("copying the core: %llu MiB", file->size / MiB);
 	return 0;
 }
 
@@ -125,6 +128,7 @@ static int copy_core(int fd, const struct buffer *start, struct sparse_file *fil
 		err = context ? unpack(context, &piece, room, file) :
 				append(file, piece.data, piece.size);
 		piece.size = 0;
+		progress__wait(fd, INT_MAX);
 		got = TEMP_FAILURE_RETRY(read(fd, buffer__reserve(&piece, PIECE), PIECE));
 		piece.size = max(got, 0);
 		err = err ?: got < 0 ? -errno : 0;

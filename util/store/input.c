@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include "base/files.h"
 #include "base/log.h"
+#include "base/progress.h"
 #include "format/decode.h"
 #include "model/limits.h"
 #include "store/sniff.h"
@@ -64,6 +65,7 @@ static void index_file(struct indexer *indexer, const char *path, int fd, bool p
 	reader__init(&reader, fd, path);
 	repeats__start_file(&input->repeats);
 	while (reader__next(&reader, &frame) > 0) {
+		progress__update("indexing record %zu", input->entries.nr + 1);
 		if (repeats__check(&input->repeats, &frame.header, path))
 			continue;
 		if (frame.header.type == RECORD_HEADER)
@@ -119,6 +121,7 @@ static bool take_core(struct indexer *indexer, const char *path, int fd, struct 
 	if (!sniff_core(fd, start))
 		return false;
 	whole = core_input__open(fd, start, path);
+	progress__update("reading the core");
 	if (whole < 0)
 		input->failed = true;
 	else if (indexer->converter.convert(indexer->converter.arg, whole, utc, &data, &why) ||
