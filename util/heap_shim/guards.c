@@ -40,8 +40,7 @@ static void open_tally(void)
 
 	if (fd < 0)
 		return;
-	/* The path may outlive the chase, and come to mean another file. Few of those are sealed.
-	 */
+	/* After the chase, the path may come to mean another file. Few of those are sealed. */
 	if (fcntl(fd, F_GET_SEALS) == (F_SEAL_SHRINK | F_SEAL_GROW) &&
 	    (size_t)lseek(fd, 0, SEEK_END) == size)
 		shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

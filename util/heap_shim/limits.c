@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The calls with which a program limits itself in ways that the log or the guards would run into.
- */
+/* The calls with which a program sets limits that the log or the guards would run into. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -18,9 +18,13 @@
 #define DESCRIPTOR_WORDS  288
 #define RUN_LENGTH	  16
 /* A thread gets a deep stack this often, and may save up for many. */
-#define NS_PER_DEEP_STACK 8192
+#define NS_PER_DEEP_STACK 8192ULL
 #define MAX_DEEP_CREDIT	  (DEEP_STACKS * NS_PER_DEEP_STACK)
-#define MAX_ABOVE_SELF	  (64 * 1024ULL)
+/* In a flood of frees few would get one anyway, so each that went without puts the next off. */
+#define NS_PER_REFUSAL 512
+#define MAX_REFUSALS   256
+#define NS_OF_A_PAUSE  32768
+#define MAX_ABOVE_SELF (64 * 1024ULL)
 
 struct shim_state shim;
 
@@ -39,6 +43,7 @@ static __thread __attribute__((used, tls_model("initial-exec"))) struct {
 	__u32 next_entry; /* of the run that it has taken from the ring */
 	__u64 stack_low, stack_high;
 	__u64 deep_spent; /* the time up to which it has had its deep stacks */
+	__u64 nr_refusals; /* since the last of those */
 } self = { { SHIM_MAGIC, (__u64)&shim } };
 
 void log__start(__u64 flags)
@@ -109,12 +114,18 @@ void log__stop_counting(void)
 static __attribute__((noinline)) void look_at_the_clock(__u64 ticks)
 {
 	int saved_errno = errno;
+	__u64 before = self.tai;
 	struct timespec now;
 	clockid_t own_clock;
 
 	self.ticks = ticks;
 	if (!clock_gettime(is_coarse ? CLOCK_REALTIME_COARSE : CLOCK_TAI, &now))
 		self.tai = (now.tv_sec + tai_offset) * 1000000000ULL + now.tv_nsec;
+	/* A pause ends a flood. */
+	if (self.tai - before > NS_OF_A_PAUSE) {
+		self.deep_spent = MIN(self.deep_spent, before + NS_PER_DEEP_STACK);
+		self.nr_refusals = 0;
+	}
 	/* That clock's number is made of the thread's id, which a fork may have changed. */
 	if (!pthread_getcpuclockid(pthread_self(), &own_clock))
 		self.tid = ~(own_clock >> 3);
@@ -158,7 +169,9 @@ static __attribute__((noinline)) __u64 copy_deep_stack(__u64 sp, __u64 readable)
 	struct deep_stack *deep = &((struct free_log *)shim.log)->deep_stacks[serial % DEEP_STACKS];
 	volatile __u64 *owner = &deep->serial;
 
-	self.deep_spent = MAX(self.deep_spent, self.tai - MAX_DEEP_CREDIT) + NS_PER_DEEP_STACK;
+	self.deep_spent = MAX(self.deep_spent, self.tai - MAX_DEEP_CREDIT) + NS_PER_DEEP_STACK +
+			  MIN(self.nr_refusals, MAX_REFUSALS) * NS_PER_REFUSAL;
+	self.nr_refusals = 0;
 	*owner = ~serial;
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	deep->size = copy_stack(deep->bytes, sp, readable, DEEP_STACK);
@@ -172,9 +185,11 @@ static void note_stack(struct free_entry *entry, __u64 sp)
 	__u64 readable = readable_above(sp);
 
 	entry->stack_size = copy_stack(entry->stack, sp, readable, LOGGED_STACK);
-	entry->serial = self.deep_spent < self.tai && readable > LOGGED_STACK ?
-				copy_deep_stack(sp + LOGGED_STACK, readable - LOGGED_STACK) :
-				0;
+	entry->serial = 0;
+	if (self.deep_spent >= self.tai)
+		self.nr_refusals++;
+	else if (readable > LOGGED_STACK)
+		entry->serial = copy_deep_stack(sp + LOGGED_STACK, readable - LOGGED_STACK);
 }
 
 static __u64 check_word_of(const __u64 *block)
@@ -193,18 +208,29 @@ static __u64 take_entry(void)
 	return self.next_entry++ % LOG_ENTRIES;
 }
 
+static inline void forget_in_slots(__u64 first, __u64 nr, __u64 start, __u64 end)
+{
+	__u64 *tags = ((struct free_log *)shim.log)->tags + first, least = start + BLOCK_ALIGN / 2;
+
+	for (__u64 i = 0; i < nr; i++) {
+		if ((tags[i] & TAG_ADDRESS_MASK) - least < end - least)
+			tags[i] = 0;
+	}
+}
+
 void log__forget_within(__u64 start, __u64 end)
 {
-	__u64 *tags = ((struct free_log *)shim.log)->tags;
-	__u64 at = start + BLOCK_ALIGN, stop = MIN(end, start + LOG_SLOTS * BLOCK_ALIGN);
-	bool is_whole_table = stop < end;
+	if (end - start > LOG_SLOTS * BLOCK_ALIGN) {
+		forget_in_slots(0, LOG_SLOTS, start, end);
+		return;
+	}
+	/* Slots are neighbours up to the end of the stripe, or of the table. */
+	for (__u64 at = start + BLOCK_ALIGN, nr; at < end; at += nr * BLOCK_ALIGN) {
+		__u64 slot = log_slot_of(at), stripe_end = ((at >> LOG_STRIPE_SHIFT) + 1)
+							   << LOG_STRIPE_SHIFT;
 
-	for (; at < stop; at += BLOCK_ALIGN) {
-		__u64 *tag = &tags[is_whole_table ? at / BLOCK_ALIGN % LOG_SLOTS : log_slot_of(at)];
-
-		if ((*tag & TAG_ADDRESS_MASK) - start - BLOCK_ALIGN / 2 <
-		    end - start - BLOCK_ALIGN / 2)
-			*tag = 0;
+		nr = MIN(howmany(MIN(end, stripe_end) - at, BLOCK_ALIGN), LOG_SLOTS - slot);
+		forget_in_slots(slot, nr, start, end);
 	}
 }
 
@@ -238,17 +264,24 @@ struct moment log__moment(__u64 sp)
 void log__note_free(void *block, __u64 ip, __u64 sp, __u64 fp, __u16 flags)
 {
 	struct free_log *log = (struct free_log *)shim.log;
-	const __u64 address = (__u64)block, ticks = is_coarse ? 0 : read_ticks();
+	const __u64 address = (__u64)block;
 	volatile __u64 *slot = &log->tags[log_slot_of(address)], *owner;
-	__u64 tag = *slot, nr = tag >> TAG_ENTRY_SHIFT;
-	struct free_entry *entry = &log->entries[nr];
+	struct free_entry *entry;
+	__u64 ticks, tag, nr;
 
 	self.shared.last_freed = address;
 	/* No block is there. The real free will object in its own way. */
-	if (address % sizeof(__u64) || address > TAG_ADDRESS_MASK)
+	if (address & ~(TAG_ADDRESS_MASK & -sizeof(__u64)))
 		return;
-	if (is_coarse || ticks - self.ticks > ticks_in_a_moment())
+	/* Both are often out of the cache, and can arrive while the counter is read. */
+	__builtin_prefetch((void *)slot);
+	__builtin_prefetch((__u64 *)block - 1);
+	ticks = is_coarse ? 0 : read_ticks();
+	if (!ticks || ticks - self.ticks > ticks_in_a_moment())
 		look_at_the_clock(ticks);
+	tag = *slot;
+	nr = tag >> TAG_ENTRY_SHIFT;
+	entry = &log->entries[nr];
 	if ((tag & TAG_ADDRESS_MASK & ~TAG_REUSED) != address || entry->address != address)
 		nr = take_entry();
 	else if (!(tag & TAG_REUSED))

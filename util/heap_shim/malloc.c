@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* C's allocation functions. Unless its block is a guarded one, each tells the log and leaves the
- * work to the real one. */
+/*
+ * C's allocation functions. Unless its block is a guarded one, each tells the log and leaves the
+ * work to the real one.
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
@@ -127,21 +129,21 @@ EXPORTED size_t malloc_usable_size(void *ptr)
 /* Returns false if neither block is a guarded one. One that is always moves. */
 static bool move_guarded(void **block, size_t size, struct caller caller)
 {
-	void *old = *block, *new = NULL;
+	void *old = *block, *moved = NULL;
 	bool is_guarded = guards__have(old), is_wanted = size || !old;
 	size_t had = is_guarded ? guards__size_of(old) : 0;
 
 	if (is_wanted)
-		new = guards__replace(old, size, caller);
-	if (!new && !is_guarded)
+		moved = guards__replace(old, size, caller);
+	if (!moved && !is_guarded)
 		return false;
-	if (!new &&is_wanted)
-		new = log__allocation(real.malloc(size), size);
-	*block = new;
-	if (!old || (!new &&is_wanted))
+	if (!moved && is_wanted)
+		moved = log__allocation(real.malloc(size), size);
+	*block = moved;
+	if (!old || (!moved && is_wanted))
 		return true;
-	if (new)
-		memcpy(new, old, MIN(is_guarded ? had : real.malloc_usable_size(old), size));
+	if (moved)
+		memcpy(moved, old, MIN(is_guarded ? had : real.malloc_usable_size(old), size));
 	if (is_guarded) {
 		guards__free(old, caller, GUARDED_BY_REALLOC);
 	} else {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The pages of the guarded blocks, and their records. */
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>

@@ -105,15 +105,16 @@ static inline void log__check_link(__u64 tag, const __u64 *block)
 }
 
 /* A new block may be made of many that were freed. */
-static inline void *log__allocation(void *block, size_t size)
+static inline __attribute__((always_inline)) void *log__allocation(void *block, size_t size)
 {
-	volatile __u64 *tag = log__tag_of_freed(block);
+	volatile __u64 *slot = log__tag_of_freed(block);
+	__u64 tag = slot ? *slot : 0;
 
-	if (tag) {
-		log__check_link(*tag, block);
-		*tag |= TAG_REUSED;
+	if (slot) {
+		log__check_link(tag, block);
+		*slot = tag | TAG_REUSED;
 	}
-	if (block && shim.log && size > BLOCK_ALIGN && !(tag && log__is_same_extent(*tag, block)))
+	if (block && shim.log && size > BLOCK_ALIGN && !(slot && log__is_same_extent(tag, block)))
 		log__forget_within((__u64)block, (__u64)block + size);
 	return block;
 }
