@@ -16,6 +16,20 @@ test_what_a_core_has_and_lacks() {
 	same "$(cat err)" ''
 }
 
+# The pipe stalls until the line has been seen. The pager has taken standard error by the time of the report.
+test_progress_gives_way_to_the_report() {
+	need script
+	dump a.core "$known/null_member"
+	cat >slowly <<-EOF
+		{ head -c 4096 a.core; timeout 60 sh -c 'until grep -qs copying screen; do sleep 0.05; done'; tail -c +4097 a.core; } |
+			PAGER='sed s/^/paged:/' "$SEGVMON" report -
+	EOF
+	script -qefc 'sh slowly' screen >/dev/null
+	has screen 'segvmon: copying the core: 0 MiB, [0-9.]+ s'
+	has screen $'\033\\[Kpaged:.*Crash 1'
+	lacks screen 'paged:.*segvmon: (copying|reading)'
+}
+
 test_however_it_is_packed() {
 	local wanted
 
