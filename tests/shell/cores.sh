@@ -22,7 +22,7 @@ test_progress_gives_way_to_the_report() {
 	dump a.core "$known/null_member"
 	cat >slowly <<-EOF
 		{ head -c 4096 a.core; timeout 60 sh -c 'until grep -qs copying screen; do sleep 0.05; done'; tail -c +4097 a.core; } |
-			PAGER='sed s/^/paged:/' "$SEGVMON" report -
+			PERF_PAGER='sed s/^/paged:/' "$SEGVMON" report -
 	EOF
 	script -qefc 'sh slowly' screen >/dev/null
 	has screen 'segvmon: copying the core: 0 MiB, [0-9.]+ s'
