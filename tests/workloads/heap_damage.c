@@ -324,10 +324,14 @@ static KEEP int destroy(void *block, int depth)
 	return 0;
 }
 
+/* After a flood of frees, which uses up the log's deep stacks, and a pause. */
 static KEEP void freed_deep_down(void)
 {
 	char *block = make(40);
 
+	for (int i = 0; i < 20000; i++)
+		destroy(make(100), 1);
+	usleep(40);
 	destroy(block, 5);
 	drop(block);
 }
