@@ -3,16 +3,15 @@ import json
 import os
 import random
 import re
-import resource
 import subprocess
 from collections import Counter
 from functools import partial
 from statistics import median
 from typing import Optional
 
-from harness import BUILD, SEGVMON, TOP, Command, interleave, row
+from harness import ROUNDS, SEGVMON, SHIM, TOP, Command, Usage, interleave, medians, row, usage, with_variables
 
-SHIM = str(BUILD / "libsegvmon-heap.so")
+SEEDS = {"PERL_HASH_SEED": "0", "PYTHONHASHSEED": "0"}  # so that each run allocates the same
 TRIALS = int(os.environ.get("TRIALS", 25))
 
 
@@ -28,17 +27,12 @@ def programs(n: int) -> dict[str, Command]:
 
 
 def run(command: Command, variables: dict[str, str], timeout: Optional[float] = None) -> subprocess.CompletedProcess[str]:
-    """So that each run allocates the same."""
-    environment = {**os.environ, "PERL_HASH_SEED": "0", "PYTHONHASHSEED": "0", **variables}
-    return subprocess.run(command, env=environment, timeout=timeout, capture_output=True, stdin=subprocess.DEVNULL, text=True, errors="replace")
+    return subprocess.run(command, env={**os.environ, **SEEDS, **variables}, timeout=timeout,
+                          capture_output=True, stdin=subprocess.DEVNULL, text=True, errors="replace")
 
 
-def seconds(command: Command, variables: dict[str, str]) -> float:
-    """Of CPU, in it and its children."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(command, variables)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def usage_with(command: Command, variables: dict[str, str]) -> Usage:
+    return usage(with_variables({**SEEDS, **variables}, command))
 
 
 def shortener() -> str:
@@ -69,22 +63,31 @@ def guilty(command: Command, variables: dict[str, str]) -> Optional[dict]:
 
 def bench_guards() -> None:
     """The typical class is the median by how often it is asked for, and the hottest is the most."""
-    library, chance = shortener(), random.Random(1)
+    library = shortener()
     for name, command in programs(40000).items():
-        counts = census(command, library)
         classes: Counter[int] = Counter()
-        for size, count in counts.items():
+        for size, count in census(command, library).items():
             classes[(size + 7) // 16 * 16 + 8] += count
         ranked = [f"guard:{usable - 15}-{usable}" for usable, _ in classes.most_common()]
         leads = {"typical class": ranked[len(ranked) // 2] + ",rate=max,others", "hottest class": ranked[0] + ",rate=max,others", "service": ranked[0]}
         ways: dict[str, dict[str, str]] = {"plain": {}, **{way: {"LD_PRELOAD": SHIM, "SEGVMON_CHASE": lead} for way, lead in leads.items()}}
-        runs = interleave({way: partial(seconds, command, variables) for way, variables in ways.items()})
+        runs = interleave({way: partial(usage_with, command, variables) for way, variables in ways.items()})
         for way in leads:
-            ratio = median(after / before for before, after in zip(runs["plain"], runs[way]))
-            row(f"{name}, guards, {way}", f"{ratio:.2f} of its CPU", f"plain {median(runs['plain']):.2f} s")
+            ratio = median(after.cpu / before.cpu for before, after in zip(runs["plain"], runs[way]))
+            row(f"{name}, guards, {way}", f"{ratio:.2f} of its CPU", f"plain {medians(runs['plain']).cpu:.2f} s")
+
+
+def bench_chase() -> None:
+    """valgrind replaces the malloc that would shorten a block, so it runs the sound program."""
+    library, chance = shortener(), random.Random(1)
+    for name, command in programs(10000).items():
+        counts = census(command, library)
         bug = next(filter(None, (injection(command, library, counts, chance) for _ in range(100))))
-        ours, theirs = seconds([SEGVMON, "chase", "--", *command], bug), seconds(["valgrind", "-q", *command], {})
-        row(f"{name}, a whole chase", f"{ours / theirs:.2f} of valgrind's", f"{ours:.1f} s and {theirs:.1f} s, one run each")
+        runs = interleave({"ours": partial(usage_with, [SEGVMON, "chase", "--", *command], bug),
+                           "theirs": partial(usage_with, ["valgrind", "-q", *command], {})}, min(ROUNDS, 3))
+        ours, theirs = medians(runs["ours"]), medians(runs["theirs"])
+        row(f"{name}, a whole chase", f"{ours.wall / theirs.wall:.2f} of valgrind's",
+            f"{ours.wall:.1f} s and {theirs.wall:.1f} s; {ours.cpu / theirs.cpu:.2f} of its CPU; {'nothing' if ours.status else 'a line'} blamed")
 
 
 def bench_catches() -> None:

@@ -34,7 +34,7 @@ def bench_heap_search() -> None:
         row(f"interrupts off, {what}", f"{median(times):.2f} ms", f"at worst {max(times):.2f}")
 
 
-def bench_chase() -> None:
+def bench_pointers() -> None:
     for what, command in (("C", [str(BUILD / "tests/scenarios-gcc"), "freed_large_block"]),
                           ("Python", [sys.executable, "-c", "import ctypes; ctypes.string_at(1)"])):
         chases = samples(command, "chase")

@@ -4,7 +4,7 @@ import subprocess
 from functools import partial
 from statistics import median
 
-from harness import BUILD, RECORD, ROUNDS, TOP, Command, interleave, output, row
+from harness import RECORD, ROUNDS, SHIM, TOP, Command, interleave, output, row, sound_usage, with_variables
 from operations import row_of_bare
 from turns import PINNED, operation, side_by_side
 
@@ -24,16 +24,13 @@ def bench_malloc() -> None:
 
 
 def cpu_time(command: Command, preload: str) -> float:
-    environment = [f"LD_PRELOAD={preload}", "ASAN_OPTIONS=detect_leaks=0"]
-    with subprocess.Popen([*PINNED, "env", *environment, *command], stdout=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    assert not status, f"{command} failed"
-    return used.ru_utime + used.ru_stime
+    variables = {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0", "PERL_HASH_SEED": "0"}
+    return sound_usage([*PINNED, *with_variables(variables, command)]).cpu
 
 
 def bench_heap() -> None:
     """The programs are not rebuilt, so of AddressSanitizer they pay for the allocator and the wrappers alone."""
-    libraries = {"bare": "", "ours": str(BUILD / "libsegvmon-heap.so"), "asan": output(["gcc", "-print-file-name=libasan.so"]).strip()}
+    libraries = {"bare": "", "ours": SHIM, "asan": output(["gcc", "-print-file-name=libasan.so"]).strip()}
     for what, command in PROGRAMS.items():
         runs = interleave({name: partial(cpu_time, command, library) for name, library in libraries.items()}, 2 * ROUNDS)
         ours, asan = (median(after / before for before, after in zip(runs["bare"], runs[name])) for name in ("ours", "asan"))

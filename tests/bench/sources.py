@@ -1,11 +1,12 @@
-#!/usr/bin/env python3
 """What a user waits for: the report of a core beside gdb's backtraces, and a snapshot beside its peers."""
+import os
+import shutil
 import subprocess
-import time
+from functools import partial
 from pathlib import Path
-from statistics import median
+from typing import Callable
 
-from harness import BUILD, SEGVMON, TOP, Command, interleave, row, usage, workload
+from harness import BUILD, RECORD, SEGVMON, TOP, Command, Usage, dump_core, interleave, medians, output, row, sound_usage, waiting, workload
 
 GDB = ["gdb", "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex"]
 COPIES = 100
@@ -21,50 +22,65 @@ std::string describe(std::map<std::string, std::vector<std::regex>> &rules, std:
 """
 
 
-def compare(what: str, own: Command, peers: dict[str, Command]) -> None:
-    results = interleave({name: (lambda command=command: usage(command))  # type: ignore[misc]
-                          for name, command in {"segvmon": own, **peers}.items()})
-    wall = {name: median(run.wall for run in runs) for name, runs in results.items()}
-    mib = {name: median(run.mib for run in runs) for name, runs in results.items()}
+def describe(used: Usage) -> str:
+    return f"{used.wall * 1000:.0f} ms, {used.mib:.0f} MiB" + (f", {used.mib_read:.0f} MiB read" if used.mib_read >= 1 else "")
+
+
+def compare(what: str, own: Command, peers: dict[str, Command], measure: Callable[[Command], Usage] = sound_usage) -> None:
+    runs = interleave({name: partial(measure, command) for name, command in {"segvmon": own, **peers}.items()})
+    ours = medians(runs["segvmon"])
     for peer in peers:
-        row(f"{what}, beside {peer}", f"{wall[peer] / wall['segvmon']:.1f} times as fast",
-            f"{wall['segvmon'] * 1000:.0f} ms and {mib['segvmon']:.0f} MiB; {wall[peer] * 1000:.0f} ms and {mib[peer]:.0f} MiB")
+        theirs = medians(runs[peer])
+        row(f"{what}, beside {peer}", f"{theirs.wall / ours.wall:.1f} times as fast", f"{describe(ours)}; {describe(theirs)}")
 
 
-def compare_on_core(what: str, program: str) -> None:
-    subprocess.run(["prlimit", "--core=unlimited", program], capture_output=True)
-    core = next(Path().glob("core*"), None)
+def cold_usage(files: list[str], command: Command) -> Usage:
+    """With an empty build-id cache, and with these files out of the page cache. Libraries and the tools stay in it."""
+    shutil.rmtree(Path.home() / ".debug", ignore_errors=True)
+    for path in files:
+        with open(path, "rb") as file:
+            os.fdatasync(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    used = sound_usage(command)
+    assert used.mib_read, "nothing was read from a disk; set TMPDIR to a directory on one"
+    return used
+
+
+def compare_on_crash(what: str, program: str, also_cold: bool = False) -> None:
+    core = dump_core([program])
     if not core:
-        row(what, "skipped", "core_pattern sends cores elsewhere")
+        row(f"core of {what}", "skipped", "core_pattern sends cores elsewhere")
         return
-    compare(what, [SEGVMON, "report", str(core)], {"gdb": [*GDB, "thread apply all bt full", program, str(core)]})
+    report, peers = [SEGVMON, "report", str(core)], {"gdb": [*GDB, "thread apply all bt full", program, str(core)]}
+    compare(f"core of {what}", report, peers)
+    if also_cold:
+        output([*RECORD, program])
+        cold = partial(cold_usage, [program, str(core), "segvmon.data"])
+        compare("  from a cold cache", report, peers, cold)
+        compare("  its recording, from a cold cache", [SEGVMON, "report"], peers, cold)
     core.unlink()
 
 
 def bench_cores() -> None:
-    compare_on_core("core of a small program", str(BUILD / "tests/crashes/null_member"))
+    compare_on_crash("a small program", str(BUILD / "tests/crashes/null_member"))
     subprocess.run(["g++", "-g", "-O1", "-c", "-xc++", "-", "-o", "heavy.o"], input=HEAVY_UNIT, text=True, check=True)
     subprocess.run(["g++", "-g", "-O2", "-pthread", f"-I{TOP}/tests/crashes", TOP / "tests/crashes/process/throw_in_thread.cc",
                     *["heavy.o"] * COPIES, "-Wl,-z,muldefs", "-o", "large"], check=True)
-    compare_on_core(f"core of {Path('large').stat().st_size >> 20} MiB of C++", "./large")
+    compare_on_crash(f"{Path('large').stat().st_size >> 20} MiB of C++", "./large", also_cold=True)
 
 
-def switches(pid: int) -> int:
+def switches(pid: str) -> int:
     return sum(int(line.split()[1]) for status in Path(f"/proc/{pid}/task").glob("*/status")
                for line in status.read_text().splitlines() if "ctxt_switches" in line)
 
 
 def bench_snapshot() -> None:
     """Its threads wait in pause(), which a debugger's stop does not end."""
-    with subprocess.Popen(workload("hangs", "paused", 1000), stdout=subprocess.PIPE) as target:
-        assert target.stdout and target.stdout.readline()
-        time.sleep(0.5)
-        pid = str(target.pid)
+    with waiting(workload("hangs", "paused", 1000)) as pid:
         tools = {"segvmon": [SEGVMON, "snapshot", "-p", pid], "eu-stack": ["eu-stack", "-p", pid],
                  "gdb": [*GDB, "thread apply all bt", "-p", pid]}
         for name, command in tools.items():
-            before = switches(target.pid)
-            usage(command)
-            row(f"threads woken by {name}", f"{switches(target.pid) - before} times")
+            before = switches(pid)
+            sound_usage(command)
+            row(f"threads woken by {name}", f"{switches(pid) - before} times")
         compare("snapshot of 1,000 threads", tools.pop("segvmon"), tools)
-        target.kill()

@@ -6,7 +6,7 @@ import time
 from functools import partial
 from statistics import median
 
-from harness import PERF, RECORD, ROUNDS, SCENARIOS, SEGVMON, TOP, Command, Usage, interleave, output, row, stats, usage, workload
+from harness import PERF, RECORD, ROUNDS, SCENARIOS, SEGVMON, TOP, Command, interleave, output, row, stats, usage, workload
 
 
 def bench_file() -> None:
@@ -70,22 +70,6 @@ def bench_kernel_memory() -> None:
     for kind, what in (("threads", "thread"), ("processes", "process"), ("busy", "process that unmaps and handles")):
         kib = interleave({"bare": partial(held, [], kind, 5000), "default": partial(held, RECORD, kind, 5000)}, 3)
         row(f"kernel memory, {what}", f"{max(kib['default']) - max(kib['bare']):.1f} KiB")
-
-
-def bench_scaling() -> None:
-    def compare(what: str, small: Usage, large: Usage) -> None:
-        row(f"ten times the input: {what}", f"{large.cpu / small.cpu:.1f} times the CPU", f"{small.mib:.0f} MiB, then {large.mib:.0f}")
-
-    def faults(count: int) -> tuple[Usage, Usage]:
-        return usage([*RECORD, "--faults=all", *workload("fault_flood", count, 2)]), usage([SEGVMON, "script"])
-
-    def crashes(count: int) -> tuple[Usage, Usage]:
-        return usage([*RECORD, *workload("storm", count, 2)]), usage([SEGVMON, "report", "--group"])
-
-    for names, measure, count in ((("record, faults", "script"), faults, 2000000), (("record, crashes", "report --group"), crashes, 10000)):
-        for name, small, large in zip(names, measure(count), measure(10 * count)):
-            compare(name, small, large)
-        row("  at ten times", "", json.dumps(stats()))
 
 
 def bench_idle() -> None:
