@@ -90,8 +90,8 @@ def bench_more_bugs() -> None:
 
 def bench_more_faults() -> None:
     def steps(nr: int) -> Steps:
-        yield "record --faults=all", sound_usage([*RECORD, "--block", "--faults=all", *workload("fault_flood", max(nr, 2), 2)])
+        yield "record --faults=all", sound_usage([*RECORD, "--block", "--faults=all", *workload("fault_flood", max(nr, 2), 2)], 128 + signal.SIGSEGV)
         assert not stats()["lost"]["faults"], f"faults were lost: {stats()}"
         yield "script", best([SEGVMON, "script"])
 
-    compare("faults", steps, 1000000)
+    compare("faults", steps, 600000)
