@@ -64,6 +64,8 @@ test_progress_on_a_terminal() {
 	script -qefc "strace -f -o /dev/null -e inject=pread64:delay_enter=1000 $SEGVMON report --group" screen >/dev/null
 	has screen 'reading record [0-9]+ of'
 	has screen '300 crashes in 1 group'
+	script -qefc "strace -o /dev/null -e inject=pread64:delay_enter=1000 $SEGVMON export --to=events -o events" screen >/dev/null
+	has screen 'reading record [0-9]+ of'
 }
 
 test_colour_only_on_a_terminal() {

@@ -21,7 +21,7 @@ void progress__tick(void);
 /* Ticks until @fd is readable, and may return sooner. Returns what is left of @timeout_ms. */
 int progress__wait(int fd, int timeout_ms);
 
-/* Call it before writing to @fd, if that may reach the screen. */
+/* Call it before writing to @fd, which is stdout or stderr. */
 void progress__give_way(int fd);
 
 #endif

@@ -21,7 +21,8 @@ bool events__need_crashes(const struct reading *reading)
 
 int event_walk__flush(struct event_walk *walk)
 {
-	progress__give_way(walk->fd);
+	if (walk->fd == STDOUT_FILENO)
+		progress__give_way(walk->fd);
 	walk->err = walk->err ?: write_all(walk->fd, walk->out.data, walk->out.size);
 	walk->written += walk->out.size;
 	walk->out.size = 0;

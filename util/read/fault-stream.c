@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/progress.h"
 #include "format/event-block.h"
 #include "read/fault-stream.h"
 
@@ -102,6 +103,7 @@ void fault_stream__search(struct fault_stream *stream, struct input *input,
 			continue;
 		if (found->older.nr == search.nr_wanted && !wants_nearby(&search))
 			break;
+		progress__tick();
 		if (input__load(input, entry, &stream->data, &record))
 			search_block(&search, &record);
 		search.nr_blocks++;
