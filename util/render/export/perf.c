@@ -73,7 +73,6 @@ static void add_comm(struct perf_export *export, struct buffer *out, const struc
 
 	if (hashmap__get(&export->comms, event->tid) == hash && event->type != EVENT_EXEC)
 		return;
-	hashmap__remove(&export->comms, event->tid);
 	hashmap__put(&export->comms, event->tid, hash);
 	add_record(out, PERF_RECORD_COMM,
 		   event->type == EVENT_EXEC ? PERF_RECORD_MISC_COMM_EXEC : 0, ids, sizeof(ids),

@@ -38,7 +38,6 @@ static void name_track(struct trace_export *export, struct buffer *out, const st
 
 	if (!event->pid || hashmap__get(&export->comms, event->tid) == hash)
 		return;
-	hashmap__remove(&export->comms, event->tid);
 	hashmap__put(&export->comms, event->tid, hash);
 	add_name(out, event, "thread_name");
 	if (event->pid == event->tid)
