@@ -116,6 +116,8 @@ test_bad_usage_names_the_value() {
 		record --off-cpu-thresh soon true => 'soon'
 		record --switch-output=often true => 'often'
 		record --switch-output 16M true => write --switch-output=16M
+		top --symfs nowhere true => 'nowhere' for --symfs
+		snapshot --symfs nowhere -p 1 => 'nowhere' for --symfs
 		record --switch-max-files 3 true => needs --switch-output
 		record -p 12x => '12x' for -p
 		record -u no-such-user => no user 'no-such-user'

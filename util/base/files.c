@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/openat2.h>
 #include <poll.h>
 #include <stdio.h>
@@ -84,6 +85,13 @@ char *read_line(const char *path)
 	return xstrndup(line, strcspn(line, "\n"));
 }
 
+char *read_link(int dir, const char *name)
+{
+	char target[PATH_MAX] = "";
+
+	return readlinkat(dir, name, target, sizeof(target) - 1) > 0 ? xstrdup(target) : NULL;
+}
+
 /* O_NONBLOCK: a lease must not stall us. */
 int open_handle(int handle, struct stat *st)
 {
@@ -118,7 +126,7 @@ static int open_if_regular(int root, const char *path, u64 resolve, struct stat 
 	fd = open_as(root, path, O_RDONLY | O_NONBLOCK | O_NOCTTY, resolve);
 	if (fd < 0 || fstat(fd, &again))
 		return -errno;
-	return again.st_dev == st->st_dev && again.st_ino == st->st_ino ? take_fd(&fd) : -ESTALE;
+	return stat__same_inode(&again, st) ? take_fd(&fd) : -ESTALE;
 }
 
 int open_regular(const char *path, struct stat *st)

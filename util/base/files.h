@@ -14,6 +14,8 @@ int read_at(int fd, void *data, size_t size, u64 offset);
 int read_file(const char *path, size_t limit, struct buffer *to);
 /* The first line of such a file, for the caller to free; or NULL. */
 char *read_line(const char *path);
+/* Where a symbolic link leads, for the caller to free; or NULL. */
+char *read_link(int dir, const char *name);
 
 /*
  * Opens a file that an adversary may have named. Anything but a regular file is
@@ -51,6 +53,11 @@ void for_each_name(int dir, void (*visit)(int dir, const char *name, void *arg),
 static inline u64 stat__mtime(const struct stat *st)
 {
 	return st->st_mtim.tv_sec * NSEC_PER_SEC + st->st_mtim.tv_nsec;
+}
+
+static inline bool stat__same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 /* Lifts the limit on open files as far as it goes, and returns it. */

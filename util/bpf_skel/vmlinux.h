@@ -459,8 +459,7 @@ struct bpf_iter__task {
 };
 
 struct trace_event_raw_mmap_lock_acquire_returned {
-	u64 memcg_id; /* a marker: the kernel that added it dropped the tracepoints' path argument
-		       */
+	u64 memcg_id; /* the kernel that added this dropped the tracepoints' path argument */
 	bool write, success;
 };
 

@@ -4,6 +4,7 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include "base/log.h"
 #include "base/parse.h"
 #include "base/strings.h"
@@ -180,10 +181,21 @@ int parse_count_option(const struct option *option, const char *value, int unset
 
 static void add_string(const struct option *option, const char *word)
 {
-	/* As from a shell's unset variable. Such a filter would let --fail-on-crash pass anything. */
+	/* As from a shell's unset variable. Such a filter would let --fail-on-crash pass anything.
+	 */
 	if (!*word)
 		bad_value(option, word, "a name");
 	strings__add(option->value, "%s", word);
+}
+
+int parse_directory_option(const struct option *option, const char *value, int unset __maybe_unused)
+{
+	struct stat st;
+
+	if (stat(value, &st) || !S_ISDIR(st.st_mode))
+		bad_value(option, value, "a directory");
+	*(const char **)option->value = value;
+	return 0;
 }
 
 int parse_file_option(const struct option *option, const char *value, int unset __maybe_unused)

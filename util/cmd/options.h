@@ -23,6 +23,11 @@
 #define OPT_VALUE(s, l, v, a, h, f) OPT_WITH_VALUE(s, l, v, a, h, f, 0)
 #define OPT_LIST(s, l, v, a, h, f)  OPT_WITH_VALUE(s, l, v, a, h, f, MAY_BE_REPEATED)
 
+/* Its value is a const char *. */
+#define OPT_SYMFS(v)                                                                    \
+	OPT_VALUE(0, "symfs", v, "dir", "look for binaries under this directory first", \
+		  parse_directory_option)
+
 /*
  * Like parse_options(), but -h and --help print to stdout and succeed, and no value silently
  * replaces an earlier one. Returns what is left.
@@ -44,6 +49,8 @@ int parse_list_option(const struct option *option, const char *value, add_word_f
 int parse_pids_option(const struct option *option, const char *value, int unset);
 int parse_size_option(const struct option *option, const char *value, int unset);
 int parse_count_option(const struct option *option, const char *value, int unset);
+/* Keeps the value, which must name a directory. */
+int parse_directory_option(const struct option *option, const char *value, int unset);
 /* Adds the whole value to a struct strings. */
 int parse_file_option(const struct option *option, const char *value, int unset);
 /* Adds each word of a list to a struct strings. */

@@ -161,22 +161,18 @@ void reading__parse(struct reading *reading, int argc, const char **argv, const 
 		OPT_BOOLEAN(0, "last", &reading->only_last, "only the latest crash"),
 		OPT_BOOLEAN(0, "reexamine", &reading->analyzer.reexamine,
 			    "explain a bundle afresh, with the binaries at hand"),
-		OPT_STRING(0, "symfs", &paths->symfs, "dir",
-			   "look for binaries under this directory first"),
+		OPT_SYMFS(&paths->symfs),
 		OPT_STRING(0, "buildid-dir", &paths->cache, "dir",
 			   "where the recorder kept binaries (~/.debug)"),
 		OPT_BOOLEAN('v', "verbose", &reading->verbose, "show everything, unfolded"),
 		OPT_PARENT(own),
 	};
-	struct stat st;
 
 	argc = parse_command(argc, argv, shared, usage, 0);
 	if (reading->only_last && reading->only_crash)
 		bad_usage("choose one of --last and --crash");
 	for (int i = 0; i < argc; i++)
 		strings__add(&reading->paths, "%s", argv[i]);
-	if (paths->symfs && (stat(paths->symfs, &st) || !S_ISDIR(st.st_mode)))
-		bad_usage("bad value '%s' for --symfs: expected a directory", paths->symfs);
 	choose_defaults(reading);
 	paths->debuginfod = true;
 	log__set_verbose(reading->verbose);

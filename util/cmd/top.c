@@ -12,8 +12,7 @@ int cmd_top(int argc, const char **argv)
 	const struct option own[] = {
 		OPT_BOOLEAN(0, "stdio", &stdio, "print each crash as text (the default on a pipe)"),
 		OPT_BOOLEAN(0, "json", &json, "print each crash as a line of JSON"),
-		OPT_STRING(0, "symfs", &options.viewer.symfs, "dir",
-			   "look for binaries under this directory first"),
+		OPT_SYMFS(&options.viewer.symfs),
 		OPT_END(),
 	};
 	int status = recorder_options__parse(&options, argc, argv, own, usage);

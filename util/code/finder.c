@@ -2,7 +2,6 @@
 #include "code/finder.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <zlib.h>
 #include "base/files.h"
 #include "base/log.h"
@@ -241,12 +240,11 @@ static bool try_plain_directory(struct search *search, const char *root, const c
 /* What a debug file links to is relative to where it really is, and .build-id has only links. */
 static void resolve_path(struct found_file *found)
 {
-	char path[PATH_MAX] = "";
+	char *path = read_link(AT_FDCWD, textf("/proc/self/fd/%d", found->fd).s);
 
-	if (found->fd >= 0 &&
-	    readlink(textf("/proc/self/fd/%d", found->fd).s, path, sizeof(path) - 1) > 0) {
+	if (path) {
 		free(found->path);
-		found->path = xstrdup(path);
+		found->path = path;
 	}
 }
 

@@ -381,8 +381,7 @@ static bool has_restored(const struct walker *w, const struct registers *saved,
 	return saved->value[w->arch->sp] == now->value[w->arch->sp];
 }
 
-/* Whether a frame with these three, by its own table, would leave the registers as they are @now.
- */
+/* Whether a frame with these three, by its own table, would leave the registers of @now. */
 static bool leads_to(const struct walker *w, u64 ip, u64 sp, u64 fp, const struct registers *now,
 		     struct frame *frame)
 {

@@ -19,8 +19,7 @@ struct guarded_block {
 struct watched_word {
 	u64 address; /* 0 if none was watched */
 	u32 may_have_missed; /* a later write, while the watchpoint was backing off */
-	/* The last write before the crash, with all its registers. Its time is 0 if there was none.
-	 */
+	/* The last write before the crash, with its registers. Its time is 0 if none was seen. */
 	struct logged_free last;
 	u32 is_after; /* its registers are from after the instruction */
 	u32 tid;

@@ -26,8 +26,7 @@ enum frame_role {
 	ROLE_USER,
 	ROLE_LIBRARY, /* installed on the system, or fetched by a package manager */
 	ROLE_GIVING_UP, /* a helper on the way from a failed check to the abort */
-	ROLE_SUPPORT, /* an interpreter, start-up code, or what a system header put in the program
-		       */
+	ROLE_SUPPORT, /* an interpreter, start-up code, or a system header's inline code */
 	ROLE_RUNTIME, /* of C, C++, Rust or Go, as the binary alone shows */
 };
 

@@ -198,7 +198,7 @@ static bool is_input(const struct input *input, const struct stat *st)
 	struct stat own;
 
 	vec__for_each(file, &input->files) {
-		if (!stat(file->path, &own) && own.st_dev == st->st_dev && own.st_ino == st->st_ino)
+		if (!stat(file->path, &own) && stat__same_inode(&own, st))
 			return true;
 	}
 	return false;

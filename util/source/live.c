@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -50,14 +49,6 @@ static void describe_host(struct snapshot *snapshot)
 	native__describe(host);
 }
 
-/* For the caller to free; or NULL. */
-static char *read_link(struct text link)
-{
-	char target[PATH_MAX] = "";
-
-	return readlink(link.s, target, sizeof(target) - 1) > 0 ? xstrdup(target) : NULL;
-}
-
 static void describe_process(struct live_process *live, const struct live_thread *thread,
 			     size_t nr_threads)
 {
@@ -75,11 +66,12 @@ static void describe_process(struct live_process *live, const struct live_thread
 				     .cgroup = read_cgroup_of(live->via) };
 	process->flags = (thread->flags & VICTIM_COMPAT ? PROCESS_COMPAT : 0) |
 			 (thread->flags & VICTIM_UNDUMPABLE ? PROCESS_UNDUMPABLE : 0);
-	*context = (struct process_context){ clock_ns(CLOCK_BOOTTIME) - thread->start_boottime,
-					     proc_status_number(live->via, "VmRSS:") * KiB,
-					     thread->parent_pid,
-					     proc_status_number(live->pid, "PPid:"),
-					     .cwd = read_link(textf("/proc/%u/cwd", live->via)) };
+	*context = (struct process_context){
+		clock_ns(CLOCK_BOOTTIME) - thread->start_boottime,
+		proc_status_number(live->via, "VmRSS:") * KiB, thread->parent_pid,
+		proc_status_number(live->pid, "PPid:"),
+		.cwd = read_link(AT_FDCWD, textf("/proc/%u/cwd", live->via).s)
+	};
 	parent_comm = read_line(textf("/proc/%u/comm", context->parent_local_pid).s);
 	snprintf(process->comm, COMM_LEN, "%s", comm ?: "");
 	snprintf(context->parent_comm, COMM_LEN, "%s", parent_comm ?: "");
@@ -162,7 +154,8 @@ static void add_mappings(struct live_process *live)
 		return;
 	for (from = cursor__of(list.data, list.size); cursor__read(&from, &mapping);) {
 		char *name __free = mapping.flags & MAPPING_FILE ?
-					    read_link(link_to(live, mapping.start, mapping.end)) :
+					    read_link(AT_FDCWD,
+						      link_to(live, mapping.start, mapping.end).s) :
 					    NULL;
 		struct vma vma = { mapping.start, mapping.end, mapping.offset, mapping.file,
 				   mapping.flags };

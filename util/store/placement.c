@@ -61,8 +61,7 @@ static bool is_name_of(const char *path, int fd)
 {
 	struct stat named, held;
 
-	return !lstat(path, &named) && !fstat(fd, &held) && named.st_ino == held.st_ino &&
-	       named.st_dev == held.st_dev;
+	return !lstat(path, &named) && !fstat(fd, &held) && stat__same_inode(&named, &held);
 }
 
 enum whereabouts placement__locate(const struct placement *placement, int fd, char **name)

@@ -19,11 +19,6 @@ static bool may_search(const struct stat *directory, const struct stat *file)
 									 S_IXOTH);
 }
 
-static bool is_same_inode(const struct stat *a, const struct stat *b)
-{
-	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 /* It climbs from where the file really is, whatever links have led there. */
 static bool is_within_reach(int root, int directory, const struct stat *file)
 {
@@ -37,7 +32,7 @@ static bool is_within_reach(int root, int directory, const struct stat *file)
 
 		if (!may_search(&st, file))
 			return false;
-		if (is_same_inode(&st, &top))
+		if (stat__same_inode(&st, &top))
 			return true;
 		at = openat(below, "..", O_PATH | O_CLOEXEC);
 	}
