@@ -57,7 +57,7 @@ def of_process(command: Command) -> Steps:
 
 def bench_more_threads() -> None:
     program = build(TOP / "tests/bench/grown.c", "-O2")
-    compare("threads", lambda nr: of_process([program, str(nr), "0"]), 2500)
+    compare("threads", lambda nr: of_process([program, str(nr), "0"]), 1500)
 
 
 def bench_more_heap() -> None:
