@@ -47,7 +47,9 @@ def of_process(command: Command) -> Steps:
     yield from exports("bundle core html minidump")
     if core := dump_core(command):
         yield "report of a core", best([SEGVMON, "report", str(core)])
-        yield "the same from a pipe", best(["sh", "-c", 'cat "$1" | "$0" report -', SEGVMON, str(core)])
+        # Twice, since a virtual machine's first use of so much memory slows even cat.
+        piped = ["sh", "-c", 'cat "$1" | "$0" report -', SEGVMON, str(core)]
+        yield "the same from a pipe", min(best(piped), best(piped))
         yield from exports("bundle", str(core), " of a core")
         core.unlink()
     with waiting([*command, "wait"]) as pid:
