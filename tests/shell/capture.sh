@@ -99,6 +99,22 @@ test_pid_target_with_family() {
 		and all(functions | any(. == \"peek\" or . == \"poke\"))"
 }
 
+# The child deletes its own task storage, which leaves it as if its fork had found none.
+test_a_child_whose_fork_was_missed() {
+	cat >missed.py <<-'END'
+		import os, subprocess, sys
+		if not os.fork():
+		    fd = os.pidfd_open(os.getpid())
+		    if 0 in [subprocess.call(["bpftool", "map", "delete", "id", id, "key", str(fd), "0", "0", "0"], pass_fds=[fd]) for id in sys.argv[1:]]:
+		        os.abort()
+		else:
+		    os.wait()
+	END
+	# shellcheck disable=SC2016 # for the inner shell
+	PATH=$PATH:/usr/sbin record 0 -- sh -c 'exec /usr/bin/python3 missed.py $(grep -sl "^map_type:.29$" /proc/$PPID/fdinfo/* | xargs sed -n "s/^map_id://p")'
+	the_crash '.cause.kind == "abort" and (functions | index("abort"))'
+}
+
 test_namespace_ids() {
 	record 139 -- unshare -pf sh -c "$SCENARIOS null_in_memcpy; exit \$?"
 	the_crash '.process.ns_pid == 2 and .thread.ns_tid == 2 and .process.rootns_pid > 2'

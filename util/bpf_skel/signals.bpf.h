@@ -140,6 +140,24 @@ static __noinline void push_signal_event(void *ctx, const struct prior_signal *a
 			       at->ip });
 }
 
+/* A target's child is a target, even if its fork found no storage, or the hook was skipped. */
+__noinline int adopt_if_missed(int is_fatal)
+{
+	struct task_struct *leader = bpf_get_current_task_btf()->group_leader;
+	struct task_struct *parent = leader->real_parent->group_leader;
+	struct process_state *process;
+
+	if (config.target != TARGET_TASKS || !parent->bpf_storage || !shared.enabled ||
+	    storage_find(&processes, leader) || !is_target_in(parent, parent))
+		return 0;
+	process = storage_create(&processes, leader);
+	if (process)
+		process->since = bpf_ktime_get_tai_ns();
+	else
+		count_loss(is_fatal ? LOST_CRASH : LOST_STORAGE, 1);
+	return 0;
+}
+
 SEC("raw_tp/signal_deliver")
 int on_signal_deliver(u64 *ctx)
 {
@@ -152,7 +170,13 @@ int on_signal_deliver(u64 *ctx)
 	struct scratch *s;
 	bool killed = at.signo == SIGKILL, watched;
 
-	if ((handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo))) || !is_of_interest(task))
+	if (handler <= SIG_IGN && !(MAY_END_IN_CRASH & SIGBIT(at.signo)))
+		return 0;
+	if ((handler == SIG_DFL ||
+	     (is_stranger(task) && task->real_parent->group_leader->bpf_storage)) &&
+	    is_watched((int)at.signo))
+		adopt_if_missed(handler == SIG_DFL);
+	if (!is_of_interest(task))
 		return 0;
 	watched = is_watched((int)at.signo);
 	if ((handler <= SIG_IGN || config.all_faults || config.block_above) && !is_target(task))
