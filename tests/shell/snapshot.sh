@@ -60,13 +60,15 @@ test_no_wait_is_interrupted() {
 	same "$(switches)" "$(cat before)"
 }
 
-# Shrinks its pipe to a page with F_SETPIPE_SZ, and takes a byte at a time.
-read_slowly() { perl -e 'fcntl STDIN, 1031, 4096; print while sysread STDIN, $_, 1'; }
+into_a_small_pipe() {
+	python3 -c 'import fcntl; fcntl.fcntl(1, fcntl.F_SETPIPE_SZ, 4096)'
+	"$@"
+}
 
 # More mappings than the kernel lists in one read, and more bytes than the pipe holds.
 test_a_large_process_and_a_slow_reader() {
 	hang SS many_mappings
-	timeout 60 "$SEGVMON" snapshot -p "$target" -o - | read_slowly >large.data
+	into_a_small_pipe timeout 60 "$SEGVMON" snapshot -p "$target" -o - | dd bs=1 status=none >large.data
 	(($(wc -c <large.data) > 8192)) || fail "the recording is too small to show anything"
 	exits 0 segvmon report --json large.data
 	same "$(cat err)" ''
