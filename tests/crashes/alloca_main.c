@@ -1,25 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* The main thread takes 32 MiB with alloca while its stack limit is 8 MiB.
  * The stack pointer lands far below the stack and the next call faults. */
 #define _GNU_SOURCE
 #include <alloca.h>
-#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP int clear_matrix(char *p)
 {

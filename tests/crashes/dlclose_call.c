@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A plugin is unloaded while a pointer to one of its functions is kept.
  * The pointer is then called, and the code is no longer there. */
 #define _GNU_SOURCE
@@ -8,23 +9,8 @@ int plugin_on_event(int v)
 }
 #else
 #include <dlfcn.h>
-#include <stdio.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 static int (*hook)(int);
 

@@ -1,26 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* The parent marks a page MADV_DONTFORK and forks.
  * The child reads the page, which it did not inherit; the parent exits with status 0. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define PAGE	((long)getpagesize())
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP int pin_for_device(void *p)
 {

@@ -1,25 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* Generated code is written to a page that is never made executable.
  * Calling it faults on the very first instruction fetch. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define PAGE	((long)getpagesize())
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP void *emit_stub(void)
 {

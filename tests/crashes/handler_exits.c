@@ -1,24 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A field is read through NULL, and the crash handler calls _exit(1).
  * The process is dead, but its exit status shows no signal. */
 #define _GNU_SOURCE
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 struct session {
 	long id, started, bytes;

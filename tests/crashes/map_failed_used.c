@@ -1,25 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* mmap fails, but its result is compared with NULL instead of MAP_FAILED.
  * Reading 16 bytes into the result wraps round to address 0xf, which looks like NULL. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define PAGE	((long)getpagesize())
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP char *map_archive(int fd)
 {

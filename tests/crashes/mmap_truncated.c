@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* Another process shortens a file from eight pages to one while it is mapped.
  * The reader then touches a page that now lies past the end of the file. */
 #define _GNU_SOURCE
@@ -7,22 +8,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define PAGE	((long)getpagesize())
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP int rotate_log(const char *path)
 {

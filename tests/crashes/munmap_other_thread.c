@@ -1,27 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* One thread unmaps a table that another thread is still using.
  * The reader, which had touched the table before, reads it again. */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define PAGE	((long)getpagesize())
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 #define SIZE (16 * PAGE)
 static char *table;

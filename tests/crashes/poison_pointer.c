@@ -1,24 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A released node is filled with 0x5a bytes, but it stays on a list.
  * Following its link uses the non-canonical pointer 0x5a5a5a5a5a5a5a5a. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 struct node {
 	struct node *next;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* Another process copies the same bytes over a loaded library, which discards its relocations.
  * The library's next call into libc jumps to a small unrelocated address. */
 #define _GNU_SOURCE
@@ -14,21 +15,7 @@ int plugin_tick(void)
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 static int (*tick)(void);
 

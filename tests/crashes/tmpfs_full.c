@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A sparse 1 MiB file is mapped on a private tmpfs that holds only 64 KiB.
  * Writing the seventeenth page finds no space, although it is well inside the file. */
 #define _GNU_SOURCE
@@ -8,21 +9,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define KEEP	__attribute__((noinline, noipa))
-#define UNKNOWN ((void *)1)
-
-static void announce(pid_t tid, const void *addr, pid_t culprit)
-{
-	char s[160];
-	int n = sprintf(s, "{\"pid\":%d,\"tid\":%d", getpid(), tid);
-	if (addr != UNKNOWN)
-		n += sprintf(s + n, ",\"addr\":\"0x%lx\"", (unsigned long)addr);
-	if (culprit)
-		n += sprintf(s + n, ",\"culprit_tid\":%d", culprit);
-	n += sprintf(s + n, "}\n");
-	(void)!write(1, s, n);
-}
+#include "announce.h"
 
 KEEP int write_slot(char *p)
 {

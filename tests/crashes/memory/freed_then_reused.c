@@ -2,7 +2,6 @@
 /* A reload frees a server record that a checker still points to. The block is handed out again for
  * counters, and the checker follows a counter as if it were the record's pointer. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include "announce.h"

@@ -2,7 +2,6 @@
 /* A formatter writes past a heap buffer, over the links of the free block after it.
  * Much later an innocent malloc follows those links. */
 #define _GNU_SOURCE
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A ring is pushed to when it is full: an assertion fails or, given an argument, the code calls
  * abort itself. The C library is musl, whose functions have no unwind tables. */
 #define _GNU_SOURCE

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* An inlined accessor reads the header of a packet that has none.
  * The debug information that says so is in a .dwo file beside the program. */
 #define _GNU_SOURCE

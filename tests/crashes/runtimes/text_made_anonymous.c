@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* The program moves a copy of its code over the original, as servers do to get huge pages.
  * It later writes through a null pointer, from code that no file backs any more. */
 #define _GNU_SOURCE

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A runtime takes SIGILL on purpose and handles it on an alternate stack of 16 KiB.
  * What the handler calls needs more than that, and runs into the guard. The trap itself is routine.
  */

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A write barrier takes one SIGSEGV, and its handler returns. Later a fiber, whose stack is on the
  * heap, exits with status 0. Nothing is wrong. */
 #define _GNU_SOURCE

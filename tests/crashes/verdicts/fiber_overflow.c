@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A coroutine recurses too deeply for its 128 KiB stack. The stack came from a pool of used memory,
  * and its lowest page was made a guard. */
 #define _GNU_SOURCE

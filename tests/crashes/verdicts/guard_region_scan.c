@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A collector scans a mapping that is listed as read-write. Its first page is a guard made with
  * MADV_GUARD_INSTALL, as in the thread stacks of glibc 2.42, which no list of mappings shows. */
 #define _GNU_SOURCE

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A compiler thread makes the code buffer writable, and so not executable, while another thread is
  * in a routine called from that code. The routine returns into it. */
 #define _GNU_SOURCE
@@ -52,6 +53,8 @@ int main(void)
 	code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	memcpy(code, stub, sizeof(stub));
 	mprotect(code, PAGE, PROT_READ | PROT_EXEC);
+	sem_init(&entered, 0, 0);
+	sem_init(&opened, 0, 0);
 	pthread_create(&t, NULL, compiler_thread, NULL);
 	return enter_compiled() + 1;
 }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A probe faults on purpose, and the handler leaves by longjmp, so SIGSEGV stays blocked. The
  * program then exits from deeper in the stack than the handler was. Nothing is wrong. */
 #define _GNU_SOURCE

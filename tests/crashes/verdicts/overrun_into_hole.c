@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A decoder writes more pixels than its large buffer holds, and runs off the end. The previous
  * frame lay just above, and was rightly freed: nothing points to it. */
 #define _GNU_SOURCE

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* One thread allocates a protection key and tags a table with it. A thread that is not its
  * descendant has no rights to that key, and reads the table, which is mapped read-write. */
 #define _GNU_SOURCE

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0-only
 /* A table is filled from its top down and unmapped, and a read-only mapping takes its place.
  * A stale pointer then writes to the page that was filled first, 400 faults ago. */
 #define _GNU_SOURCE
