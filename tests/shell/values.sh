@@ -45,9 +45,9 @@ test_libcxx() { check_cxx clang++ -stdlib=libc++; }
 test_rust() {
 	need /usr/bin/rustc
 	/usr/bin/rustc -g -C debug-assertions=off "$sources/values.rs" -o program
-	record_each slice counted field chain element raw reference
-	crashes 'map(.cause.expression) | (.[0] | IN(null, "rows[i]")) and (.[1] | endswith(".next"))'
-	crashes 'map(.cause.expression)[2:] == ["table.head.1", "(*node).next", "table.rows[i]", "*rows.add(i)", "node"]
+	record_each slice counted owned locked field chain element raw reference
+	crashes 'map(.cause.expression) | (.[0] | IN(null, "rows[i]")) and .[1:4] == ["node.next", "node.next", "guard.next"]'
+	crashes 'map(.cause.expression)[4:] == ["table.head.1", "(*node).next", "table.rows[i]", "*rows.add(i)", "node"]
 		and (last.cause.summary | contains("node is a null reference"))'
 	dump a.core ./program field
 	check_values values.rs '^wrappers$' a.core

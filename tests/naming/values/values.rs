@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Mutex;
 
 struct Point { x: i32, y: i32 }
 struct Meters(u32);
@@ -34,6 +35,12 @@ pub fn slice(rows: &[*const Node], i: usize) -> u64 { unsafe { (*rows[i]).id } }
 #[no_mangle]
 #[inline(never)]
 pub fn counted(node: &Rc<Node>) -> u64 { unsafe { (*node.next).id } }
+#[no_mangle]
+#[inline(never)]
+pub fn owned(node: Rc<Node>) -> u64 { unsafe { (*node.next).id } }
+#[no_mangle]
+#[inline(never)]
+pub fn locked(lock: &Mutex<Node>) -> u64 { let guard = lock.lock().unwrap(); unsafe { (*guard.next).id } }
 #[no_mangle]
 #[inline(never)]
 pub fn raw(rows: *const *const Node, i: usize) -> u64 { unsafe { (**rows.add(i)).id } }
@@ -73,6 +80,8 @@ fn wrappers(case: &str, table: &Table) -> u64 {
         "element" => element(table, table.size as usize),
         "slice" => slice(&table.rows, table.size as usize),
         "counted" => counted(&Rc::new(lone)),
+        "owned" => owned(Rc::new(lone)),
+        "locked" => locked(&Mutex::new(lone)),
         "raw" => raw(table.rows.as_ptr(), table.size as usize),
         _ => reference(unsafe { &*table.head.1 }),
     };

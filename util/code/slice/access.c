@@ -302,7 +302,8 @@ static void descend(struct resolver *r, struct path path, struct sum offset, int
 	if (depth >= MAX_DEPTH || !path.name.type.addr || offset.is_lost)
 		return;
 	if (access->wanted == WANT_HANDLE && is_at_start &&
-	    (cxx__is_handle(path.name.type) || builtin_of(path.syntax, path.name.type))) {
+	    (cxx__is_handle(path.name.type) || rust__is_guard(path.name.type) ||
+	     builtin_of(path.syntax, path.name.type))) {
 		path.is_pointee &= !path.is_implicit;
 		finish(r, path);
 		return;

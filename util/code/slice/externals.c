@@ -147,6 +147,17 @@ static bool apply_method(struct naming *n, u32 call, const char *method, struct 
 	return name__append(handle, "[%s]", buffer__string(&index));
 }
 
+/* Whether the compiler calls @method for `handle.field`, which the source then says. */
+static bool looks_through(const char *method, Dwarf_Die handle)
+{
+	bool is_counted = builtin_of(SYNTAX_RUST, handle) == BUILTIN_COUNTED;
+
+	if (is_any_of(method, LIST("deref", "deref_mut")))
+		return is_counted || rust__is_guard(handle);
+	/* That of the NonNull within, where deref() has been inlined. */
+	return is_counted && !strcmp(method, "as_ref");
+}
+
 /* The same for Rust. Any other function goes by its name, without the types that follow that. */
 static bool name_rust_call(struct naming *n, u32 call, struct name *callee, struct name *name)
 {
@@ -157,12 +168,12 @@ static bool name_rust_call(struct naming *n, u32 call, struct name *callee, stru
 	struct sum receiver = argument_of(n, call, 0);
 	struct names names = {};
 
-	if (starts_with(callee->text, "<alloc::") && type__tag(result) == DW_TAG_pointer_type &&
-	    (is_element || is_any_of(method.s, LIST("deref", "deref_mut"))))
+	if (starts_with_any(callee->text, LIST("<alloc::", "<core::", "<std::", "core::ptr::")) &&
+	    type__tag(result) == DW_TAG_pointer_type)
 		naming__object(n, &receiver, call, (struct access){ WANT_HANDLE }, &names);
 	if (!names__agree(&names, name) ||
-	    builtin_of(SYNTAX_RUST, name->type) !=
-		    (is_element ? BUILTIN_SEQUENCE : BUILTIN_COUNTED)) {
+	    !(is_element ? builtin_of(SYNTAX_RUST, name->type) == BUILTIN_SEQUENCE :
+			   looks_through(method.s, name->type))) {
 		*name = (struct name){ .type = result };
 		return *own && name__append(name, "%s()", method.s);
 	}

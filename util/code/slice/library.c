@@ -83,3 +83,10 @@ bool rust__is_counted_block(Dwarf_Die type)
 	return starts_with_any(die__string(&type, DW_AT_name) ?: "",
 			       LIST("RcBox<", "RcInner<", "ArcInner<"));
 }
+
+bool rust__is_guard(Dwarf_Die type)
+{
+	return starts_with_any(die__string(&type, DW_AT_name) ?: "",
+			       LIST("Ref<", "RefMut<", "MutexGuard<", "RwLockReadGuard<",
+				    "RwLockWriteGuard<"));
+}

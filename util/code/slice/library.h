@@ -25,5 +25,7 @@ enum builtin {
 enum builtin builtin_of(enum syntax syntax, Dwarf_Die type);
 /* What an Rc or an Arc points to: the counts, and then the value. */
 bool rust__is_counted_block(Dwarf_Die type);
+/* What holds a lock or a RefCell, and stands for what is inside. */
+bool rust__is_guard(Dwarf_Die type);
 
 #endif
