@@ -171,6 +171,23 @@ test_in_other_namespaces() {
 	the_snapshot '.process.ns_pid == 1 and (.deadlock | length == 2 and max < 10) and (in("save") | length) == 1'
 }
 
+# ends_at CALL: the target is killed as the snapshot makes its first system call of that name.
+ends_at() {
+	hang SS idle
+	ASAN_OPTIONS=detect_leaks=0 gdb -batch -return-child-result -ex "tcatch syscall $1" -ex run \
+		-ex "shell kill -KILL $target; while grep -qs VmRSS /proc/$target/task/*/status; do sleep 0.02; done" \
+		-ex continue --args "$SEGVMON" snapshot -p "$target"
+}
+
+test_a_process_that_ends_meanwhile() {
+	need gdb
+	exits 1 ends_at pipe2
+	has err 'ended or ran exec while its threads were being copied'
+	exits 0 ends_at socketpair
+	has err 'warning: process [0-9]+ has just ended'
+	has out ' serve'
+}
+
 test_refusals() {
 	exits 129 segvmon snapshot
 	has err 'name one process with -p'

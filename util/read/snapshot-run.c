@@ -120,6 +120,10 @@ static int take(struct analyzer *analyzer, struct writer *writer,
 						      live.environment },
 			      live.memory, &outline, &data, &why))
 		return fail(1, "cannot read process %u: %s", options->pid, why);
+	if (live_process__has_gone(&live))
+		say("warning: process %u has just ended or run exec, so the report may lack what "
+		    "was not on its stacks",
+		    options->pid);
 	record = (struct record){ RECORD_CRASH,
 				  FORMAT_VERSION,
 				  RECORD_CERTAIN | RECORD_RARE,

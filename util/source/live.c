@@ -177,6 +177,17 @@ static const struct live_thread *find_with_memory(const struct buffer *list)
 	return NULL;
 }
 
+bool live_process__has_gone(const struct live_process *live)
+{
+	struct buffer list __buffer = {};
+	const struct live_thread *thread;
+
+	probe__list_threads(live->probe, live->pid, &list);
+	thread = find_with_memory(&list);
+	return !thread || thread->start_time != live->snapshot.process.start_time ||
+	       thread->arguments[0] != live->arguments.start;
+}
+
 int live_process__take(struct live_process *live, u32 pid)
 {
 	struct buffer list __buffer = {};
@@ -222,5 +233,9 @@ int live_process__take(struct live_process *live, u32 pid)
 		if (vma->path || (vma->flags & MAPPING_VDSO))
 			add_module(live, vma);
 	}
+	if (live_process__has_gone(live))
+		return fail(-ESRCH,
+			    "process %u ended or ran exec while its threads were being copied",
+			    pid);
 	return 0;
 }

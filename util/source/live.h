@@ -23,6 +23,8 @@ struct live_process {
 /* It logs a failure. Either way, call live_process__exit(). */
 int live_process__take(struct live_process *live, u32 pid);
 void live_process__exit(struct live_process *live);
+/* Whether it has ended or run exec since then, so that its memory can no longer be read. */
+bool live_process__has_gone(const struct live_process *live);
 /* The very file that is mapped, wherever its path leads now. */
 int live_process__open_module(const struct live_process *live, const struct module *module,
 			      struct stat *st);
