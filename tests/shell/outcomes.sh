@@ -115,6 +115,35 @@ test_undecided_is_said_and_listed() {
 	has out 'SIGSEGV.*outcomes.*bug'
 }
 
+test_a_site_counts_from_its_first_signal_to_its_last() {
+	local first last
+
+	record 139 -- "$WORKLOADS/barrier" 100
+	segvmon report --handled --json | grep '^{"outcome":"handled"' >site
+	first=$(grep -oP '"first_tai":\K[0-9]+' site)
+	last=$(grep -oP '"last_tai":\K[0-9]+' site)
+	stats '.handled == 100' --time "$((first + 1)),$((last - 1))"
+	stats '.handled == 0' --time ",$((first - 1))"
+	stats '.handled == 0' --time "$((last + 1)),"
+}
+
+test_a_log_gets_no_address_of_a_site() {
+	need gcc
+	gcc -x c -o probe - <<-'END'
+		#include <setjmp.h>
+		#include <signal.h>
+		static sigjmp_buf back;
+		static void leave(int signo) { siglongjmp(back, signo); }
+		int main(void) { signal(SIGSEGV, leave); if (!sigsetjmp(back, 1)) ((void (*)(void))0x12345000)(); }
+	END
+	record 0 -- ./probe
+	exits 0 segvmon report --handled --fail-on-crash --no-scrub
+	has out 'SIGSEGV.*probe.* 0x12345000'
+	exits 0 segvmon report --handled --fail-on-crash
+	has out 'SIGSEGV.*probe'
+	lacks out 0x12345000
+}
+
 test_seccomp_kills_one_thread() {
 	record 139 -- "$WORKLOADS/endings" seccomp_then_crash
 	crashes 'map([.signal, .outcome, .cause.kind]) | sort == [["SIGSEGV", "killed", "null_deref"], ["SIGSYS", "killed", "seccomp"]]'

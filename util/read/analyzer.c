@@ -233,6 +233,7 @@ static void name_frame(void *arg, struct frame *frame)
 	struct place *place;
 	u64 key;
 
+	frame->is_scrubbed = analyzer->scrub;
 	if (!frame->module)
 		return;
 	key = hash_mix(hash_mix(module__identity(frame->module), frame->module->info.flags),

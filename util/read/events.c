@@ -62,7 +62,7 @@ static bool is_wanted(const struct walker *w, const struct merge *merge, u32 run
 	    (event->type == EVENT_MODULE || event->type == EVENT_FORK || event->type == EVENT_EXEC))
 		return true;
 	if (!event_type__name(event->type) ||
-	    !filter__has_time(filter, event->tai, merge->host.tai_offset))
+	    !filter__overlaps(filter, event->tai, event->tai, merge->host.tai_offset))
 		return false;
 	/* What was lost may have been anyone's. */
 	if (event->type == EVENT_LOST || event->type == EVENT_CLOCK)

@@ -77,10 +77,10 @@ static u64 tai_of(const struct time_bound *bound, s32 tai_offset)
 	return bound->ns + (bound->is_utc ? (u64)tai_offset * NSEC_PER_SEC : 0);
 }
 
-bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset)
+bool filter__overlaps(const struct filter *filter, u64 first, u64 last, s32 tai_offset)
 {
-	return tai >= tai_of(&filter->from, tai_offset) &&
-	       (!filter->to.ns || tai <= tai_of(&filter->to, tai_offset));
+	return last >= tai_of(&filter->from, tai_offset) &&
+	       (!filter->to.ns || first <= tai_of(&filter->to, tai_offset));
 }
 
 bool filter__has_signal(const struct filter *filter, int signo)
@@ -114,7 +114,7 @@ bool filter__has_victim(const struct filter *filter, const struct report_head *h
 	       has_id(&filter->tids, head->tid) &&
 	       (has_comm(filter, head->comm) || has_comm(filter, head->process_comm)) &&
 	       filter__has_signal(filter, head->signo) &&
-	       filter__has_time(filter, head->tai, head->tai_offset);
+	       filter__overlaps(filter, head->tai, head->tai, head->tai_offset);
 }
 
 bool filter__has_cause(const struct filter *filter, enum cause_id cause)

@@ -29,7 +29,8 @@ void filter__exit(struct filter *filter);
 bool filter__parse_time(struct filter *filter, const char *text, u64 now);
 bool filter__parse_since(struct filter *filter, const char *text, u64 now);
 
-bool filter__has_time(const struct filter *filter, u64 tai, s32 tai_offset);
+/* Whether its span of time has any of that from @first to @last. */
+bool filter__overlaps(const struct filter *filter, u64 first, u64 last, s32 tai_offset);
 bool filter__has_signal(const struct filter *filter, int signo);
 /* An id of 0, or a NULL name, is not known and matches nothing. */
 bool filter__has_task(const struct filter *filter, u32 pid, u32 tid, const char *comm);

@@ -91,10 +91,9 @@ static int by_count(const void *a, const void *b)
 static bool passes(const struct site_total *total, const struct filter *filter)
 {
 	const struct handled_site *site = &total->site;
-	bool is_in_time = filter__has_time(filter, site->first_tai, total->tai_offset) ||
-			  filter__has_time(filter, site->last_tai, total->tai_offset);
 
-	return is_in_time && !filter->causes && filter__has_signal(filter, site->key.signo) &&
+	return filter__overlaps(filter, site->first_tai, site->last_tai, total->tai_offset) &&
+	       !filter->causes && filter__has_signal(filter, site->key.signo) &&
 	       filter__has_task(filter, site->key.pid, site->key.pid, site->comm);
 }
 
