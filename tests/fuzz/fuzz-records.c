@@ -8,7 +8,7 @@
 #include "read/module-map.h"
 #include "render/export/perf.h"
 #include "render/export/trace.h"
-#include "render/summary.h"
+#include "render/sites.h"
 
 static void leave_unnamed(void *arg __maybe_unused, struct frame *frame __maybe_unused)
 {

@@ -7,6 +7,8 @@
 #include "cmd/reading-options.h"
 #include "read/browse.h"
 #include "read/gate.h"
+#include "render/groups.h"
+#include "render/sites.h"
 #include "render/summary.h"
 #include "render/tui.h"
 

@@ -2,6 +2,7 @@
 #include "read/web-page.h"
 
 #include "base/log.h"
+#include "render/groups.h"
 #include "render/html/report-html.h"
 #include "render/summary.h"
 

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is said of many crashes at once: groups, totals and handled signals, as text or JSON. */
+/* What is said of a whole recording: the list of its crashes, its totals and its losses. */
 #ifndef SEGVMON_RENDER_SUMMARY_H
 #define SEGVMON_RENDER_SUMMARY_H
 
-#include "analysis/totals/groups.h"
 #include "analysis/totals/tally.h"
 #include "render/page.h"
 
@@ -14,16 +13,6 @@ void describe_losses(struct buffer *out, const struct counters *losses, u64 unde
 /* The same, of a recording that lacks its end. */
 void describe_losses_at_least(struct buffer *out, const struct counters *losses, u64 undecided);
 
-/* "50 crashes in 5 groups" */
-struct text groups__title(const struct groups *groups);
-/* What is said in place of a cause, if it is more than one bug. */
-struct text group__share_text(const struct group *group, const struct groups *groups);
-/* When its first and last crashes were. For the caller to free. */
-char *group__describe_span(const struct group *group);
-/* With @brief, a line for each of the first few; else each with its summary. They are sorted. */
-void groups__to_text(struct page *page, const struct groups *groups, bool brief);
-void groups__to_json(struct buffer *out, const struct groups *groups);
-
 /* The lines of --list. */
 void list__put_heading(struct page *page);
 void list__put_crash(struct page *page, const struct report_head *head, u64 id);
@@ -33,11 +22,5 @@ void tally__to_json(struct buffer *out, const struct tally *tally, u64 handled);
 /* One line, to end a report. The first is for the caller to free. */
 char *tally__describe(const struct tally *tally, u64 handled);
 void tally__to_footer(struct page *page, const struct tally *tally, u64 handled);
-
-/* The sites of handled signals, and then the undecided ones of @tally. */
-void sites__to_text(struct page *page, const struct site_totals *sites, const struct tally *tally,
-		    struct namer namer);
-void sites__to_json(struct buffer *out, const struct site_totals *sites, const struct tally *tally,
-		    struct namer namer);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of groups, each with a chart of its crashes over the time of them all. */
+#include "render/groups.h"
 #include "render/html/report-html.h"
-#include "render/summary.h"
 
 #define NR_BARS	     48
 #define CHART_HEIGHT 36
