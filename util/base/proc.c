@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/proc.h"
 #include <dirent.h>
+#include <fcntl.h>
 #include <signal.h>
 #include "base/files.h"
 #include "base/parse.h"
@@ -11,11 +12,10 @@ enum { STAT_PARENT = 1, STAT_MINOR_FAULTS = 7, STAT_MAJOR_FAULTS = 9 };
 
 bool proc_is_ours(void)
 {
-	char link[16] = "";
+	char *link __free = read_link(AT_FDCWD, "/proc/self");
 	u64 pid;
 
-	return readlink("/proc/self", link, sizeof(link) - 1) > 0 && parse_number(link, &pid) &&
-	       pid == (u64)getpid();
+	return link && parse_number(link, &pid) && pid == (u64)getpid();
 }
 
 bool proc_stat__read(u32 pid, struct proc_stat *stat)

@@ -280,7 +280,7 @@ struct files_struct {
 };
 
 struct page {
-	unsigned long private;
+	unsigned long private; /* unread: only the size is asked for */
 };
 
 struct pipe_buffer {

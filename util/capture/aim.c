@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/aim.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,10 +33,9 @@ static u64 stat_field(u32 pid, int nr)
 static u64 start_of_file(u32 pid, const char *name)
 {
 	struct buffer maps __buffer = {};
-	char exe[PATH_MAX] = "", *rest, *line;
+	char *exe __free = read_link(AT_FDCWD, textf("/proc/%u/exe", pid).s), *rest, *line;
 
-	if (!strcmp(name, "exe") &&
-	    readlink(textf("/proc/%u/exe", pid).s, exe, sizeof(exe) - 1) > 0)
+	if (exe && !strcmp(name, "exe"))
 		name = path__base(exe);
 	read_file(textf("/proc/%u/maps", pid).s, MAX_MAPS_SIZE, &maps);
 	for (rest = (char *)buffer__string(&maps); (line = strsep(&rest, "\n"));) {

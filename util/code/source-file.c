@@ -46,10 +46,9 @@ static bool could_open(int fd, const char *root, u32 uid)
 {
 	char *real_root __free = root ? realpath(root, NULL) : xstrdup("");
 	struct text link = textf("/proc/self/fd/%d", fd);
-	char path[PATH_MAX] = "";
+	char *path __free = read_link(AT_FDCWD, link.s);
 
-	if (!real_root || readlink(link.s, path, sizeof(path) - 1) <= 0 ||
-	    !starts_with(path, real_root))
+	if (!real_root || !path || !starts_with(path, real_root))
 		return false;
 	/* Root can open anything, but a program of root's is no reason to print its secrets. */
 	if (!uid)

@@ -28,11 +28,9 @@ struct search {
 /* For the caller to free; or NULL. */
 static char *link_target(int dir, const char *name)
 {
-	char target[PATH_MAX] = "";
+	char *target __free = read_link(dir, name);
 
-	return readlinkat(dir, name, target, sizeof(target) - 1) > 0 && *target == '/' ?
-		       xstrdup(target) :
-		       NULL;
+	return target && *target == '/' ? xstrdup(target) : NULL;
 }
 
 /* NAMESPACE_POD_UID. None of the three can have an underscore. */

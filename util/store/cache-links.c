@@ -30,10 +30,9 @@ static bool link__of_entry(struct link *link, const char *entry)
 /* The entry that a link leads to, for the caller to free; NULL if it is no link of ours. */
 static char *entry_behind(int group, const char *name)
 {
-	char target[PATH_MAX] = "";
+	char *target __free = read_link(group, name);
 
-	if (readlinkat(group, name, target, sizeof(target) - 1) < 0 ||
-	    !starts_with(target, TARGET_PREFIX))
+	if (!target || !starts_with(target, TARGET_PREFIX))
 		return NULL;
 	return xstrdup(target + strlen(TARGET_PREFIX));
 }
