@@ -219,6 +219,21 @@ static bool read_report(struct exception *exception, const char *last_words)
 	return true;
 }
 
+const char *cxx__why_terminated(const struct stack *stack)
+{
+	vec__for_each(frame, &stack->frames) {
+		if (frame__is(frame, "__cxa_pure_virtual"))
+			return "a pure virtual function was called, on an object that is being "
+			       "constructed or destroyed, or has been destroyed";
+		if (is_any_of(frame->function ?: "",
+			      LIST("std::thread::~thread", "std::thread::operator=",
+				   "std::__1::thread::~thread", "std::__1::thread::operator=")))
+			return "a std::thread was destroyed or assigned to, and had been neither "
+			       "joined nor detached";
+	}
+	return NULL;
+}
+
 void cxx__find_exception(struct exception *exception, const struct snapshot *snapshot,
 			 struct thread_locals locals, const struct stack *stack,
 			 type_demangler *demangle)

@@ -30,6 +30,9 @@ struct thread_locals {
 	bool lie_above;
 };
 
+/* What made the runtime give up, if not an exception; or NULL. @stack has its inlined calls. */
+const char *cxx__why_terminated(const struct stack *stack);
+
 /* These leave @exception as it is if they find none. */
 void cxx__find_exception(struct exception *exception, const struct snapshot *snapshot,
 			 struct thread_locals locals, const struct stack *stack,

@@ -3,6 +3,8 @@
 #include <signal.h>
 
 #include "analysis/causes/phrases.h"
+#include "runtimes/exception.h"
+#include "runtimes/frames.h"
 
 enum support rule_abort(const struct facts *f, struct finding *finding)
 {
@@ -33,10 +35,22 @@ static char *describe_exception(const struct exception *exception)
 				    xstrdup(type);
 }
 
+static const char *why_terminated(const struct facts *f)
+{
+	struct stack full = {};
+	const char *reason;
+
+	symbols__add_source(f->view.symbols, f->stack, module__is_runtime, &full);
+	reason = cxx__why_terminated(&full);
+	vec__exit(&full.frames);
+	return reason;
+}
+
 void word_abort(struct wording *w)
 {
 	const struct facts *f = w->f;
 	const struct exception *exception = f->exception;
+	const char *reason = why_terminated(f);
 	char *thrown __free = describe_exception(exception);
 
 	if (f->is_trap)
@@ -48,10 +62,12 @@ void word_abort(struct wording *w)
 	else
 		add_evidence(w, "The process sent SIGABRT to itself.");
 	if (exception->kind == EXCEPTION_CURRENT ||
-	    (exception->kind == EXCEPTION_UNCAUGHT && f->abort_message))
+	    (exception->kind == EXCEPTION_UNCAUGHT && (f->abort_message || reason)))
 		add_evidence(w, "The thread was handling an exception, %s.", thrown);
 	if (f->abort_message)
 		conclude(w, "Abort: libc said \"%s\".", f->abort_message);
+	else if (reason)
+		conclude(w, "Abort: %s.", reason);
 	else if (exception->kind == EXCEPTION_PANIC)
 		conclude_rust_panic(w, "Abort");
 	else if (exception->kind == EXCEPTION_GO && exception->message)
