@@ -292,6 +292,22 @@ KEEP long first_field(struct peer *peer)
 	return id + 1;
 }
 
+KEEP long whole_number(struct conn *conn)
+{
+	return atoi(conn->name) + 1L;
+}
+
+/* glibc's loop begins one byte before the text. */
+KEEP long real_number(struct conn *conn)
+{
+	return (long)strtod(conn->name, NULL);
+}
+
+KEEP long second_byte(const char *map)
+{
+	return map[1];
+}
+
 int main(int argc, char **argv)
 {
 	static struct conn last, first = { .next = &last };
@@ -322,6 +338,9 @@ int main(int argc, char **argv)
 #endif
 	CASE(string, "conn->name", "string passes it to strlen", conn);
 	CASE(second_string, "conn->name" OR_NULL_ON_ARM64, "", conn, room);
+	CASE(whole_number, "conn->name", "conn->name is null", conn);
+	CASE(real_number, "conn->name", "is null, and real_number passes it to strtod", conn);
+	CASE(second_byte, "map", "Error pointer: map is -1", HIDE((char *)-1L));
 	CASE(copy_from, "conn->name", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_to, "conn->cursor", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_length, "used - 8", "with a length of", room, (char *)conn, HIDE(4));

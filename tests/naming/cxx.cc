@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <array>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -95,6 +96,11 @@ KEEP long in_vector(Window *window, size_t i)
 	return window->pages[i]->margin + (long)i;
 }
 
+KEEP long in_map(std::map<long, Layout *> &by_rows, Layout *like)
+{
+	return by_rows[like->rows]->margin;
+}
+
 KEEP long unique_in_vector(Window *window, size_t i)
 {
 	return window->kept[i]->margin + (long)i;
@@ -172,6 +178,8 @@ int main(int argc, char **argv)
 {
 	Window object, *window = HIDE(&object);
 	std::vector<int> values(4);
+	std::map<long, Layout *> by_rows;
+	Layout layout = {};
 	Ledger ledger = {};
 	Bare bare;
 
@@ -189,6 +197,7 @@ int main(int argc, char **argv)
 	CASE(unique_reference, "layout", "", window->owned);
 	CASE(in_vector, "window->pages[i]", "", window, HIDE(1));
 	CASE(unique_in_vector, "window->kept[i]", "", window, HIDE(1));
+	CASE(in_map, "by_rows[like->rows]|null", "", by_rows, HIDE(&layout));
 	CASE(in_array, "window->fixed[i]", "", window, HIDE(1));
 	CASE(range_loop, "page", "", window);
 	CASE(inside_the_library, "window->inherited", "", window);

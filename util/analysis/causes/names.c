@@ -56,7 +56,8 @@ char *describe_bad_value(struct wording *w, const char *value)
 		return NULL;
 	verb = link->has_moved || (link->is_changed && strpbrk(link->expression, ".>[*")) ? "was" :
 											    "is";
-	if (link->kind == LINK_RETURNED && link->expression[strlen(link->expression) - 1] == ')')
+	if (link->kind == LINK_RETURNED && *link->expression != '&' &&
+	    link->expression[strlen(link->expression) - 1] == ')')
 		verb = "returned";
 	buffer__printf(&text, "%s %s %s, and %s ", link->expression, verb, value, link->function);
 	put_use(&text, w->f);

@@ -95,15 +95,27 @@ static bool is_rounded_up(const struct facts *f)
 	return false;
 }
 
-/* As find_pointer(), but not a -1 that libc has made by itself. */
+/* The code may have added to the pointer, or taken 1 from it, as for `while (*++at)`. */
+static bool began_as(const struct facts *f, u64 value)
+{
+	const struct link *link = f->provenance.links;
+
+	return f->operand && link->value.known && link->value.value == value;
+}
+
+/* As find_pointer(), but not a -1 that the code has made by itself. */
 static struct addend find_minus_one(const struct facts *f)
 {
-	struct addend addend = find_pointer(f, ~0ULL);
+	struct addend addend = find_pointer(f, ~0ULL), none = { .reg = NO_REG };
 
-	if (addend.found && frame__is_runtime(f->stack->frames.at) &&
-	    (is_counted_down(f) || is_rounded_up(f)))
-		return (struct addend){ .reg = NO_REG };
-	return addend;
+	if (!addend.found) {
+		none.found = began_as(f, ~0ULL) && f->provenance.links->expression &&
+			     f->address < NULL_REACH;
+		return none;
+	}
+	if (frame__is_runtime(f->stack->frames.at) && (is_counted_down(f) || is_rounded_up(f)))
+		return none;
+	return !f->address && f->operand->index == NO_REG && began_as(f, 0) ? none : addend;
 }
 
 static bool may_be_rounded_down(const struct facts *f)
@@ -140,7 +152,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 		finding->reg = facts__copy_destination(f);
 		return SUPPORT_SHOWN;
 	}
-	/* A -1 that is found only now is of libc's making. */
+	/* A -1 that is found only now is of the code's own making. */
 	if (find_pointer(f, 0).found || find_pointer(f, ~0ULL).found)
 		return SUPPORT_NONE;
 	if (may_be_rounded_down(f))

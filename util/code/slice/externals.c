@@ -124,6 +124,20 @@ static struct sum argument_of(struct naming *n, u32 call, int nr)
 	return slice__register(n->slice, call, n->slice->flow.arch->arguments.at[nr]);
 }
 
+/* A temporary has no name, and adds nothing. */
+static void put_key(struct naming *n, const struct sum *address, u32 call, Dwarf_Die type,
+		    struct buffer *out)
+{
+	struct access access = { type__has_members(type) ? WANT_HANDLE : WANT_SCALAR,
+				 type__size(type) };
+	struct names names = {};
+	struct name key;
+
+	naming__object(n, address, call, access, &names);
+	if (names__agree(&names, &key))
+		buffer__puts(out, key.text);
+}
+
 /* Unoptimised code calls the library even for p->x and v[i]. */
 static bool apply_method(struct naming *n, u32 call, const char *method, struct name *handle)
 {
@@ -143,7 +157,10 @@ static bool apply_method(struct naming *n, u32 call, const char *method, struct 
 	if (strcmp(method, "operator[]") != 0 && strcmp(method, "at") != 0)
 		return !starts_with(method, "operator") && name__append(handle, ".%s()", method);
 	argument = argument_of(n, call, 1);
-	naming__put_number(n, &argument, call, &index);
+	if (cxx__is_map(handle->type))
+		put_key(n, &argument, call, type__template_argument(handle->type, 0), &index);
+	else
+		naming__put_number(n, &argument, call, &index);
 	return name__append(handle, "[%s]", buffer__string(&index));
 }
 

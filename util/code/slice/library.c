@@ -49,9 +49,16 @@ const char *cxx__internal_within(const char *outer, const char *member)
 	return !strcmp(outer, "_M_start") || !strcmp(outer, "_M_finish") ? "_M_deque_end" : member;
 }
 
-bool cxx__is_handle(Dwarf_Die type)
+bool cxx__is_map(Dwarf_Die type)
 {
 	return starts_with_any(die__string(&type, DW_AT_name) ?: "",
+			       LIST("map<", "unordered_map<"));
+}
+
+bool cxx__is_handle(Dwarf_Die type)
+{
+	return cxx__is_map(type) ||
+	       starts_with_any(die__string(&type, DW_AT_name) ?: "",
 			       LIST("unique_ptr<", "shared_ptr<", "vector<", "array<", "deque<",
 				    "optional<", "__normal_iterator<", "basic_string<"));
 }

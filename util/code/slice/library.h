@@ -13,6 +13,8 @@ const char *cxx__accessor_of(const char *internal);
 const char *cxx__internal_within(const char *outer, const char *member);
 /* A smart pointer, a container or an iterator. */
 bool cxx__is_handle(Dwarf_Die type);
+/* One whose subscript is a key, which it takes by reference. */
+bool cxx__is_map(Dwarf_Die type);
 
 /* Rust's and Go's, which are told by the type, and not by its members. */
 enum builtin {

@@ -3,6 +3,7 @@
 
 #include "code/slice/callee.h"
 #include "code/slice/slots.h"
+#include "runtimes/frames.h"
 
 #define MAX_DEPTH      12
 #define MAX_WORK       400
@@ -115,6 +116,29 @@ static bool is_entry(const struct flow *flow, u64 address)
 	return point != NO_POINT && flow->blocks.at[flow->steps.at[point].block].is_entry;
 }
 
+/* Whether the function at @address jumps straight to @m's, and moves none of its arguments. */
+static bool only_forwards(const struct sliced_frame *m, u64 address)
+{
+	const struct arch *arch = m->slice->flow.arch;
+	u32 first, last;
+	struct slice *slice = slice__find(arch, m->placed.image, address, &first);
+	const struct effect *jump;
+
+	if (!slice)
+		return false;
+	last = slice->flow.blocks.at[slice->flow.steps.at[first].block].end - 1;
+	jump = flow__effect(&slice->flow, last);
+	register_list__for_each(reg, &arch->arguments) {
+		struct sum passed = slice__register(slice, last, *reg);
+
+		sum__for_each(part, &passed) {
+			if (part->node->kind == NODE_ENTRY && part->node->place.reg != *reg)
+				return false;
+		}
+	}
+	return jump->kind == EFFECT_JUMP && is_entry(&m->slice->flow, jump->target);
+}
+
 struct sliced_frame *sliced_frame__caller(struct sliced_frame *m)
 {
 	const struct frame *next = m->frame + 1;
@@ -132,6 +156,10 @@ struct sliced_frame *sliced_frame__caller(struct sliced_frame *m)
 		return m->caller;
 	m->is_called_directly = next->module == m->frame->module &&
 				is_entry(&m->slice->flow, call->target);
+	/* As atoi() calls strtol(), which adds the locale. */
+	if (next->module == m->frame->module && frame__is_runtime(m->frame) &&
+	    (m->is_called_directly || only_forwards(m, call->target)))
+		return m->caller;
 	/* A function between the two has left by a tail call, and may have passed on anything. */
 	if (!m->is_called_directly &&
 	    !image__stub_slot(m->caller->placed.image, m->slice->flow.arch, call->target))
@@ -385,8 +413,8 @@ struct chosen sliced_frame__choose(struct sliced_frame *m, struct node *choice,
 	     option++) {
 		struct optional its = sliced_frame__evaluate(m, &option->sum, loop ?: option->loop);
 
-		/* No pointer steps up to null. */
-		if (option__is_step(option) && option->sum.constant > 0 && !value.value)
+		/* No pointer steps up to null, nor to the byte before it. */
+		if (option__is_step(option) && option->sum.constant > 0 && -value.value <= 1)
 			continue;
 		if (!its.known) {
 			open = option;
