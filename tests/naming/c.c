@@ -308,6 +308,16 @@ KEEP long second_byte(const char *map)
 	return map[1];
 }
 
+KEEP long last_byte(const char *text, size_t length)
+{
+	return text[length - 1];
+}
+
+KEEP long far_before(const char *text)
+{
+	return text[HIDE(-1000000000)];
+}
+
 int main(int argc, char **argv)
 {
 	static struct conn last, first = { .next = &last };
@@ -341,12 +351,14 @@ int main(int argc, char **argv)
 	CASE(whole_number, "conn->name", "conn->name is null", conn);
 	CASE(real_number, "conn->name", "is null, and real_number passes it to strtod", conn);
 	CASE(second_byte, "map", "Error pointer: map is -1", HIDE((char *)-1L));
+	CASE(last_byte, "text", "text is null, and last_byte reads", conn->name, HIDE(0));
 	CASE(copy_from, "conn->name", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_to, "conn->cursor", "passes it to memcpy", conn, room, HIDE(100));
 	CASE(copy_length, "used - 8", "with a length of", room, (char *)conn, HIDE(4));
 	CASE(field_address, "conn->peer", "to pthread_mutex_lock", conn);
 	CASE(bad_index, "text[len - 1]", "text[len - 1] with an index of 4294967295", room,
 	     HIDE(0));
+	CASE(far_before, "text[-1000000000]|text[]|null", "", room);
 	CASE(stepped, "conn->cursor", "null, and stepped writes through it", conn);
 	CASE(cast_to_local, "req->conn->peer", "", conn);
 	CASE(one_member_fits, "conn->u.as_peer", "", conn);

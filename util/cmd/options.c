@@ -181,8 +181,7 @@ int parse_count_option(const struct option *option, const char *value, int unset
 
 static void add_string(const struct option *option, const char *word)
 {
-	/* As from a shell's unset variable. Such a filter would let --fail-on-crash pass anything.
-	 */
+	/* As from a shell's unset variable. That would let --fail-on-crash pass anything. */
 	if (!*word)
 		bad_value(option, word, "a name");
 	strings__add(option->value, "%s", word);

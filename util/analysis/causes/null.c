@@ -103,6 +103,12 @@ static bool began_as(const struct facts *f, u64 value)
 	return f->operand && link->value.known && link->value.value == value;
 }
 
+/* As for text[length - 1] of a null text, in unoptimised code. */
+static bool is_just_before_null(const struct facts *f)
+{
+	return f->address == ~0ULL && began_as(f, 0) && f->provenance.links->expression;
+}
+
 /* As find_pointer(), but not a -1 that the code has made by itself. */
 static struct addend find_minus_one(const struct facts *f)
 {
@@ -113,6 +119,8 @@ static struct addend find_minus_one(const struct facts *f)
 			     f->address < NULL_REACH;
 		return none;
 	}
+	if (is_just_before_null(f))
+		return none;
 	if (frame__is_runtime(f->stack->frames.at) && (is_counted_down(f) || is_rounded_up(f)))
 		return none;
 	return !f->address && f->operand->index == NO_REG && began_as(f, 0) ? none : addend;
@@ -186,8 +194,8 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 		return addend.reg != NO_REG ? SUPPORT_SHOWN : SUPPORT_FITS;
 	}
 	finding->null.reg = NO_REG;
-	finding->null.seen = !f->address;
-	if (!f->address)
+	finding->null.seen = !f->address || is_just_before_null(f);
+	if (finding->null.seen)
 		return SUPPORT_FITS;
 	/* A field's address may have been passed on; container_of(NULL) lies just below zero. */
 	finding->likely = true;

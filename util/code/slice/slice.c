@@ -430,8 +430,12 @@ struct sum sum__widen(struct sum sum)
 		struct sum alone = sum__of(part.node);
 
 		if (part.node->kind == NODE_NARROW && part.node->size >= sizeof(u32)) {
-			sum = sum__add(sum__add(sum, &alone, (s64)(0 - (u64)part.factor)),
-				       &part.node->operand, part.factor);
+			struct sum wide = part.node->operand;
+
+			if (part.node->extends_sign && part.node->size == sizeof(s32))
+				wide.constant = (s32)wide.constant;
+			sum = sum__add(sum__add(sum, &alone, (s64)(0 - (u64)part.factor)), &wide,
+				       part.factor);
 			i = 0;
 		}
 	}

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "base/bisect.h"
 #include "base/text.h"
 #include "model/terms.h"
 #include "render/export/minidump-format.h"
@@ -84,20 +85,12 @@ static u64 end_of(const struct region *region)
 	return region->address + region->size;
 }
 
-/* The index of the first region that ends above @address. */
-static size_t first_above(const struct memory *memory, u64 address)
+/* The index of the first region that ends above @at. */
+static size_t first_above(const struct memory *memory, u64 at)
 {
-	size_t low = 0, high = memory->regions.nr;
+	size_t next = vec__first_above(&memory->regions, address, at);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (end_of(&memory->regions.at[middle]) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return next && end_of(&memory->regions.at[next - 1]) > at ? next - 1 : next;
 }
 
 /* After an overflow the stack pointer is below all that was copied. */
