@@ -90,6 +90,7 @@ void diagnosis__init(struct diagnosis *diagnosis, const struct facts *facts)
 	best->likely |= best->id != CAUSE_unknown && rests_on_what_is_missing(facts, best);
 	*diagnosis =
 		(struct diagnosis){ .cause = *best, .symptom = *symptom, .hints.flipped_bit = -1 };
+	diagnosis->symptom.id = symptom->signs_as ?: symptom->id;
 	for (int id = 0; id < NR_CAUSES; id++) {
 		if (&findings[id] != best && is_worth_a_mention(&findings[id]))
 			vec__push(&diagnosis->others, findings[id]);

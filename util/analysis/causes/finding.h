@@ -64,6 +64,7 @@ enum misfit {
 
 struct finding {
 	enum cause_id id;
+	enum cause_id signs_as; /* if not 0, what it looks like without the code or its DWARF */
 	enum support support;
 	bool likely; /* and not certain */
 	struct culprit culprit;

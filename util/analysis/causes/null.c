@@ -95,35 +95,38 @@ static bool is_rounded_up(const struct facts *f)
 	return false;
 }
 
-/* The code may have added to the pointer, or taken 1 from it, as for `while (*++at)`. */
+/* As find_pointer(), but not a -1 that libc has made by itself. */
+static struct addend find_minus_one(const struct facts *f)
+{
+	struct addend addend = find_pointer(f, ~0ULL);
+
+	if (addend.found && frame__is_runtime(f->stack->frames.at) &&
+	    (is_counted_down(f) || is_rounded_up(f)))
+		return (struct addend){ .reg = NO_REG };
+	return addend;
+}
+
 static bool began_as(const struct facts *f, u64 value)
 {
 	const struct link *link = f->provenance.links;
 
-	return f->operand && link->value.known && link->value.value == value;
+	return f->operand && f->is_page_fault && link->value.known && link->value.value == value;
 }
 
-/* As for text[length - 1] of a null text, in unoptimised code. */
-static bool is_just_before_null(const struct facts *f)
+/* The code has made -1 of null, as for `at = text - 1; while (*++at)` or text[length - 1]. */
+static bool is_lowered_null(const struct facts *f)
 {
-	return f->address == ~0ULL && began_as(f, 0) && f->provenance.links->expression;
+	if (!began_as(f, 0) || !find_minus_one(f).found)
+		return false;
+	return f->address ? f->address == ~0ULL && f->provenance.links->expression :
+			    f->operand->index == NO_REG;
 }
 
-/* As find_pointer(), but not a -1 that the code has made by itself. */
-static struct addend find_minus_one(const struct facts *f)
+/* It has added to -1, as unoptimised code does for map[1]. */
+static bool is_raised_minus_one(const struct facts *f)
 {
-	struct addend addend = find_pointer(f, ~0ULL), none = { .reg = NO_REG };
-
-	if (!addend.found) {
-		none.found = began_as(f, ~0ULL) && f->provenance.links->expression &&
-			     f->address < NULL_REACH;
-		return none;
-	}
-	if (is_just_before_null(f))
-		return none;
-	if (frame__is_runtime(f->stack->frames.at) && (is_counted_down(f) || is_rounded_up(f)))
-		return none;
-	return !f->address && f->operand->index == NO_REG && began_as(f, 0) ? none : addend;
+	return began_as(f, ~0ULL) && f->provenance.links->expression && f->address < NULL_REACH &&
+	       !find_minus_one(f).found && !copies_to(f, ~0ULL);
 }
 
 static bool may_be_rounded_down(const struct facts *f)
@@ -148,9 +151,13 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 {
 	struct addend addend = find_minus_one(f);
 
-	if (!f->has_address || f->vma)
+	if (!f->has_address || f->vma || is_lowered_null(f))
 		return SUPPORT_NONE;
 	finding->reg = addend.reg;
+	if (is_raised_minus_one(f)) {
+		finding->signs_as = CAUSE_null;
+		return SUPPORT_SHOWN;
+	}
 	if (addend.found) {
 		/* The byte before a null pointer is there too. */
 		finding->likely = f->address == ~0ULL && f->operand->size == 1;
@@ -160,7 +167,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 		finding->reg = facts__copy_destination(f);
 		return SUPPORT_SHOWN;
 	}
-	/* A -1 that is found only now is of the code's own making. */
+	/* A -1 that is found only now is of libc's making. */
 	if (find_pointer(f, 0).found || find_pointer(f, ~0ULL).found)
 		return SUPPORT_NONE;
 	if (may_be_rounded_down(f))
@@ -182,8 +189,14 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 {
 	struct addend addend = find_pointer(f, 0);
 
+	if (is_lowered_null(f)) {
+		finding->null.reg = NO_REG;
+		finding->null.seen = true;
+		finding->signs_as = CAUSE_error_pointer;
+		return SUPPORT_SHOWN;
+	}
 	if (!f->is_page_fault || f->access == MAPPING_EXEC || find_minus_one(f).found ||
-	    copies_to(f, ~0ULL))
+	    copies_to(f, ~0ULL) || is_raised_minus_one(f))
 		return SUPPORT_NONE;
 	if (addend.found && (!f->vma || f->operand->index != NO_REG)) {
 		finding->null.reg = addend.reg;
@@ -194,8 +207,8 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 		return addend.reg != NO_REG ? SUPPORT_SHOWN : SUPPORT_FITS;
 	}
 	finding->null.reg = NO_REG;
-	finding->null.seen = !f->address || is_just_before_null(f);
-	if (finding->null.seen)
+	finding->null.seen = !f->address;
+	if (!f->address)
 		return SUPPORT_FITS;
 	/* A field's address may have been passed on; container_of(NULL) lies just below zero. */
 	finding->likely = true;
