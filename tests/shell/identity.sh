@@ -42,11 +42,11 @@ test_a_kind_that_needs_dwarf_changes_no_signature() {
 	echo 'int second(char *map) { return map[1]; }
 		int last(char *text, long length) { return text[length - 1]; }
 		int main(int argc, char **argv) { return argc > 1 ? last(0, 0) : second((char *)-1); }' >prog.c
-	gcc -g prog.c -o full
-	strip -g full -o plain
-	record 0 -- sh -c './plain; ./plain other; true'
+	gcc prog.c -o prog
+	record 0 -- sh -c './prog; ./prog other; true'
 	segvmon report --json | jq .signature >without
-	record 0 -- sh -c './full; ./full other; true'
+	gcc -g prog.c -o prog
+	record 0 -- sh -c './prog; ./prog other; true'
 	crashes 'map(.cause | [.kind, .expression]) == [["error_pointer", "map"], ["null_deref", "text"]]'
 	same "$(segvmon report --json | jq .signature)" "$(cat without)"
 }
