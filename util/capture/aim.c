@@ -2,7 +2,6 @@
 #include "capture/aim.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/personality.h>

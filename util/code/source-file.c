@@ -2,7 +2,6 @@
 #include "code/source-file.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/xattr.h>
 
 #include "base/files.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "store/cache-links.h"
 #include <fcntl.h>
-#include <limits.h>
 #include "base/files.h"
 #include "base/log.h"
 #include "base/text.h"

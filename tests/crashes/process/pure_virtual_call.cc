@@ -11,7 +11,7 @@ struct Sink {
 	}
 	KEEP void prepare()
 	{
-		open();
+		open(); /* NOLINT: the bug */
 	}
 	virtual void open() = 0;
 };
