@@ -24,6 +24,7 @@ def bench_malloc() -> None:
 
 
 def cpu_time(command: Command, preload: str) -> float:
+    assert not preload or os.path.exists(preload), f"{preload} is missing, and the loader would only warn"
     variables = {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0", "PERL_HASH_SEED": "0"}
     return sound_usage([*PINNED, *with_variables(variables, command)]).cpu
 
