@@ -358,7 +358,7 @@ int main(int argc, char **argv)
 	CASE(field_address, "conn->peer", "to pthread_mutex_lock", conn);
 	CASE(bad_index, "text[len - 1]", "text[len - 1] with an index of 4294967295", room,
 	     HIDE(0));
-	CASE(far_before, "text[-1000000000]|text[]|null", "", room);
+	CASE(far_before, "text[-1000000000]|text[hidden_]|text[]|null", "", room);
 	CASE(stepped, "conn->cursor", "null, and stepped writes through it", conn);
 	CASE(cast_to_local, "req->conn->peer", "", conn);
 	CASE(one_member_fits, "conn->u.as_peer", "", conn);
