@@ -135,6 +135,32 @@ KEEP long vector_index(std::vector<int> &values, size_t count)
 	return values[count * 2] + (long)count;
 }
 
+KEEP long last_byte(std::vector<char> &bytes)
+{
+	return bytes.back();
+}
+
+KEEP long last_number(std::vector<int> &numbers)
+{
+	return numbers.back();
+}
+
+KEEP long byte_before_end(std::vector<char> &bytes)
+{
+	return *(bytes.end() - 1);
+}
+
+KEEP long from_the_end(std::vector<char> &bytes)
+{
+	return *bytes.rbegin();
+}
+
+/* This one may hold what mmap returned. */
+KEEP long owned_mapping(std::unique_ptr<char> &mapping)
+{
+	return *mapping;
+}
+
 #define INLINED __attribute__((always_inline))
 
 struct Tally {
@@ -177,7 +203,9 @@ static long pointee_method(Ledger *ledger)
 int main(int argc, char **argv)
 {
 	Window object, *window = HIDE(&object);
-	std::vector<int> values(4);
+	std::vector<int> values(4), no_numbers;
+	std::vector<char> no_bytes;
+	auto &mapping = *new std::unique_ptr<char>(HIDE((char *)-1));
 	std::map<long, Layout *> by_rows;
 	Layout layout = {};
 	Ledger ledger = {};
@@ -203,5 +231,10 @@ int main(int argc, char **argv)
 	CASE(inside_the_library, "window->inherited", "", window);
 	CASE(in_namespace, "settings::main_window->inherited", "");
 	CASE(vector_index, "values[2 * count]|&values[2 * count]", "", values, HIDE(1L << 35));
+	CASE(last_byte, "&bytes.back()|bytes.end()", "Null pointer: ", no_bytes);
+	CASE(last_number, "&numbers.back()|numbers.end()", "Null pointer: ", no_numbers);
+	CASE(byte_before_end, "bytes.end()|null", "Null pointer: ", no_bytes);
+	CASE(from_the_end, "bytes.end()|null", "Null pointer: ", no_bytes);
+	CASE(owned_mapping, "mapping|&*mapping|null", "error pointer: ", mapping);
 	return 0;
 }

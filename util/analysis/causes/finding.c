@@ -13,7 +13,7 @@ const struct link *finding__bad_value(const struct finding *finding, const struc
 	switch (finding->id) {
 	case CAUSE_null:
 	case CAUSE_null_call:
-		return link && has_value(link, 0) ? link : NULL;
+		return link && (has_value(link, 0) || finding->null.is_below) ? link : NULL;
 	case CAUSE_error_pointer:
 		return link && has_value(link, ~0ULL) ? link : NULL;
 	/* The pointer is not to blame for these. */

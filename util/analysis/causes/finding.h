@@ -104,6 +104,7 @@ struct finding {
 		} integer;
 		struct {
 			bool seen; /* and not only inferred from a small address */
+			bool is_below; /* an empty container has subtracted from it */
 			int reg; /* that holds it; or NO_REG */
 		} null;
 		struct {

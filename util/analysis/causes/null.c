@@ -2,6 +2,7 @@
 /* The pointer is null, or the -1 that a failed call returns. */
 #include "analysis/causes/finding.h"
 #include "analysis/causes/names.h"
+#include "code/slice/library.h"
 #include "runtimes/frames.h"
 
 /* What the address was added up from: a register or not, and what was added to it. */
@@ -122,6 +123,23 @@ static bool is_lowered_null(const struct facts *f)
 			    f->operand->index == NO_REG;
 }
 
+/* Unoptimised C++ calls the library for an element, which subtracts from null out of sight. */
+static bool is_before_empty_container(const struct facts *f)
+{
+	const struct link *link = f->provenance.links;
+
+	return f->operand && f->is_page_fault && link->callee && link->value.known &&
+	       -link->value.value - 1 < f->page_size && magnitude(f->address) <= f->page_size &&
+	       cxx__gives_element(link->callee);
+}
+
+static bool is_from_mmap(const struct facts *f)
+{
+	const char *callee = f->provenance.links->callee;
+
+	return callee && began_as(f, ~0ULL) && is_any_of(callee, LIST("mmap", "mmap64", "mremap"));
+}
+
 /* It has added to -1, as unoptimised code does for map[1]. */
 static bool is_raised_minus_one(const struct facts *f)
 {
@@ -151,7 +169,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 {
 	struct addend addend = find_minus_one(f);
 
-	if (!f->has_address || f->vma || is_lowered_null(f))
+	if (!f->has_address || f->vma || is_lowered_null(f) || is_before_empty_container(f))
 		return SUPPORT_NONE;
 	finding->reg = addend.reg;
 	if (is_raised_minus_one(f)) {
@@ -160,7 +178,7 @@ enum support rule_error_pointer(const struct facts *f, struct finding *finding)
 	}
 	if (addend.found) {
 		/* The byte before a null pointer is there too. */
-		finding->likely = f->address == ~0ULL && f->operand->size == 1;
+		finding->likely = f->address == ~0ULL && f->operand->size == 1 && !is_from_mmap(f);
 		return SUPPORT_SHOWN;
 	}
 	if (magnitude(f->address) < NULL_REACH && copies_to(f, ~0ULL)) {
@@ -189,10 +207,12 @@ enum support rule_null(const struct facts *f, struct finding *finding)
 {
 	struct addend addend = find_pointer(f, 0);
 
-	if (is_lowered_null(f)) {
+	finding->null.is_below = is_before_empty_container(f);
+	if (finding->null.is_below || is_lowered_null(f)) {
 		finding->null.reg = NO_REG;
 		finding->null.seen = true;
-		finding->signs_as = CAUSE_error_pointer;
+		if (find_minus_one(f).found)
+			finding->signs_as = CAUSE_error_pointer;
 		return SUPPORT_SHOWN;
 	}
 	if (!f->is_page_fault || f->access == MAPPING_EXEC || find_minus_one(f).found ||
@@ -265,7 +285,10 @@ void word_null(struct wording *w)
 	const struct facts *f = w->f;
 	int reg = w->finding->null.reg;
 	const struct link *link = finding__bad_value(w->finding, f);
-	char *story __free = describe_bad_value(w, link && link->null ? link->null : "null");
+	const char *value = link && link->null ? link->null : "null";
+	bool is_below = w->finding->null.is_below;
+	const char *why = is_below ? " An empty container gives that." : "";
+	char *story __free = describe_bad_value(w, is_below ? "just below null" : value);
 
 	if (story || reg == NO_REG || w->finding->likely)
 		add_operand_registers(w);
@@ -273,13 +296,13 @@ void word_null(struct wording *w)
 		add_evidence(w, "An index of 0, with the other number as the pointer, "
 				"would look the same.");
 	if (story)
-		conclude(w, "Null pointer: %s.", story);
+		conclude(w, "Null pointer: %s.%s", story, why);
 	else if (reg != NO_REG)
 		conclude(w, "Null pointer: %s, which is %s%s, and %s is null.", access_text(f).s,
 			 register_name(f, reg), offset_text(f->address).s, register_name(f, reg));
 	else if (w->finding->null.seen)
-		conclude(w, "Null pointer: %s, which is null%s.", access_text(f).s,
-			 offset_text(f->address).s);
+		conclude(w, "Null pointer: %s, which is null%s.%s", access_text(f).s,
+			 offset_text(f->address).s, why);
 	else
 		conclude(w,
 			 "Null pointer: %s, as for a field or an element at that offset from null; "

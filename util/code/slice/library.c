@@ -63,6 +63,17 @@ bool cxx__is_handle(Dwarf_Die type)
 				    "optional<", "__normal_iterator<", "basic_string<"));
 }
 
+bool cxx__gives_element(const char *function)
+{
+	if (starts_with(function, "__gnu_cxx::__normal_iterator<"))
+		return strstr(function, "std::vector<");
+	if (!starts_with(function, "std::"))
+		return false;
+	function += strlen(starts_with(function, "std::__1::") ? "std::__1::" : "std::");
+	return starts_with_any(function, LIST("vector<", "reverse_iterator<")) ||
+	       strstr(function, ">::back");
+}
+
 static bool is_rust_slice(const char *name)
 {
 	return starts_with_any(name,

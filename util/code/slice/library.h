@@ -15,6 +15,8 @@ const char *cxx__internal_within(const char *outer, const char *member);
 bool cxx__is_handle(Dwarf_Die type);
 /* One whose subscript is a key, which it takes by reference. */
 bool cxx__is_map(Dwarf_Die type);
+/* Whether the library's @function returns a place in a vector, or one counted from an end. */
+bool cxx__gives_element(const char *function);
 
 /* Rust's and Go's, which are told by the type, and not by its members. */
 enum builtin {
