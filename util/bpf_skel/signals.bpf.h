@@ -145,16 +145,11 @@ __noinline int adopt_if_missed(int is_fatal)
 {
 	struct task_struct *leader = bpf_get_current_task_btf()->group_leader;
 	struct task_struct *parent = leader->real_parent->group_leader;
-	struct process_state *process;
 
 	if (config.target != TARGET_TASKS || !parent->bpf_storage || !shared.enabled ||
 	    storage_find(&processes, leader) || !is_target_in(parent, parent))
 		return 0;
-	process = storage_create(&processes, leader);
-	if (process)
-		process->since = bpf_ktime_get_tai_ns();
-	else
-		count_loss(is_fatal ? LOST_CRASH : LOST_STORAGE, 1);
+	process_create(leader, is_fatal ? LOST_CRASH : LOST_STORAGE);
 	return 0;
 }
 

@@ -96,6 +96,18 @@ static __always_inline bool matches_filter(struct task_struct *task)
 	return true;
 }
 
+static __always_inline struct process_state *process_create(struct task_struct *leader,
+							    enum loss loss)
+{
+	struct process_state *process = storage_create(&processes, leader);
+
+	if (process)
+		process->since = bpf_ktime_get_tai_ns();
+	else
+		count_loss(loss, 1);
+	return process;
+}
+
 /* The state of @task's process, or NULL if it is no target or got no storage. */
 static __always_inline struct process_state *process_get(struct task_struct *task)
 {
@@ -104,13 +116,8 @@ static __always_inline struct process_state *process_get(struct task_struct *tas
 	if (!matches_filter(task))
 		return NULL;
 	process = storage_find(&processes, task->group_leader);
-	if (!process && config.target != TARGET_TASKS && !(task->flags & PF_KTHREAD)) {
-		process = storage_create(&processes, task->group_leader);
-		if (process)
-			process->since = bpf_ktime_get_tai_ns();
-		else
-			count_loss(LOST_STORAGE, 1);
-	}
+	if (!process && config.target != TARGET_TASKS && !(task->flags & PF_KTHREAD))
+		process = process_create(task->group_leader, LOST_STORAGE);
 	return process && !(process->flags & PROCESS_IGNORED) ? process : NULL;
 }
 
