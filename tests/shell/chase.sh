@@ -62,6 +62,12 @@ test_cxx_and_jemalloc() {
 
 test_overflows_of_globals_and_frames() { watch_each blames past_a_global copy_past_a_global past_a_local dead_frame; }
 
+test_a_function_named_like_libcs() {
+	strip -g "$BUGS" -o stripped
+	chase 1 --runs 2 ./stripped copy_in_a_tail_call
+	the_crash '.cause.guilty == null and .cause.last_writer != null'
+}
+
 is_only_shown() { the_crash '.cause.guilty == null and (.cause.last_writer[0].function | IN("set_level", "parse_into"))'; }
 test_rightful_writers_are_not_blamed() { watch_each is_only_shown counted_from_one out_parameter; }
 

@@ -194,6 +194,21 @@ CASE(copy_past_a_global)
 	return all_levels();
 }
 
+/* It ends in a jump, and only its name is like read(), which fills its second argument. */
+KEEP void read_title(char *to, const char *from)
+{
+	strcpy(to, from);
+}
+
+CASE(copy_in_a_tail_call)
+{
+	static char line[256];
+
+	snprintf(line, sizeof(line), "%s.", long_text);
+	read_title(title, line);
+	return all_levels();
+}
+
 CASE(past_a_local)
 {
 	long few[4];

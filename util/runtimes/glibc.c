@@ -104,6 +104,33 @@ int libc__length_argument(const char *function)
 	return function && strstr(function, "bzero");
 }
 
+/* Only libc's own names, such as __memcpy_chk, may go on: read_title is the program's. */
+static struct text stem_of(const char *function)
+{
+	const char *name = starts_with(function, "__") ? function + strspn(function, "_") :
+							 function;
+	size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz");
+
+	if (name == function && !is_any_of(name + length, LIST("", "64", "_unlocked")))
+		return (struct text){};
+	return textf("%.*s", (int)length, name);
+}
+
+int libc__written_argument(const char *function)
+{
+	static const char *const first[] = {
+		"memcpy",   "memmove",	"mempcpy",   "memset",	"bzero",    "strcpy",  "stpcpy",
+		"strncpy",  "stpncpy",	"strcat",    "strncat", "strlcpy",  "strlcat", "sprintf",
+		"snprintf", "vsprintf", "vsnprintf", "gets",	"fgets",    "fread",   "wcscpy",
+		"wcscat",   "wcsncpy",	"wmemcpy",   "wmemset", "strftime", NULL
+	};
+	struct text stem = stem_of(function ?: "");
+
+	if (is_any_of(stem.s, LIST("read", "pread", "readlink", "recv", "recvfrom", "bcopy")))
+		return 1;
+	return is_any_of(stem.s, first) ? 0 : -1;
+}
+
 u32 glibc__release(struct cursor file)
 {
 	static const char banner[] = " release version 2.";

@@ -21,6 +21,8 @@ char *glibc__abort_message(const struct snapshot *snapshot, enum aborter aborter
 u32 glibc__mutex_owner(const struct futex_wait *wait);
 /* Which argument, from 0, is the length of this copy or fill; 0 for any other. Takes NULL. */
 int libc__length_argument(const char *function);
+/* Which argument is the buffer that this function fills, from its start up; or -1. Takes NULL. */
+int libc__written_argument(const char *function);
 /* 36 if @file is the library of glibc 2.36; else 0. */
 u32 glibc__release(struct cursor file);
 

@@ -6,6 +6,7 @@
 #include "code/slice/sliced-frame.h"
 #include "code/slice/slots.h"
 #include "runtimes/frames.h"
+#include "runtimes/glibc.h"
 
 #define MAX_DEPTH 8
 
@@ -100,8 +101,7 @@ bool writer_stack__is_private(const struct writer_stack *w, const struct frame *
 
 static bool is_own_variable(const struct slice *slice, const struct node *node)
 {
-	return node && node->kind == NODE_LOAD && node->size == WORD_SIZE &&
-	       sum__base(&node->operand) == slice->cfa &&
+	return node && slice__loads_slot(slice, node) && node->size == WORD_SIZE &&
 	       !slice__is_exposed(slice,
 				  (struct place){ NO_REG, (s32)node->operand.constant, WORD_SIZE });
 }
@@ -224,23 +224,6 @@ static void trace(const struct writer_stack *w, struct sliced_frame *m, struct s
 	target->moves_on |= found.moves_on;
 }
 
-/* Which argument a function of libc's writes through, from there up; or -1. */
-static int written_argument(const char *name)
-{
-	name += strspn(name, "_");
-	if (starts_with_any(name, LIST("read", "pread", "recv", "bcopy")))
-		return 1;
-	return starts_with_any(name,
-			       LIST("memcpy", "memmove", "mempcpy", "memset", "bzero", "strcpy",
-				    "stpcpy", "strncpy", "stpncpy", "strcat", "strncat", "strlcpy",
-				    "strlcat", "sprintf", "snprintf", "vsprintf", "vsnprintf",
-				    "gets", "fgets", "fread", "wcscpy", "wcscat", "wcsncpy",
-				    "wmemcpy", "wmemset", "strftime")) &&
-			       !starts_with_any(name, LIST("getse", "getso", "getsi", "getsu")) ?
-		       0 :
-		       -1;
-}
-
 static bool is_frame_or_global(const struct slice *slice, const struct sum *sum)
 {
 	const struct node *base = sum__base(sum);
@@ -283,7 +266,7 @@ struct target writer_stack__target(const struct writer_stack *w, u64 written)
 	struct sum sum;
 
 	if (effect && frame != w->stack->frames.at) {
-		int nr = written_argument((callee = sliced_frame__callee_name(m)) ?: "");
+		int nr = libc__written_argument(callee = sliced_frame__callee_name(m));
 
 		target.moves_on = target.is_of_libc = nr >= 0;
 		target.may_copy_whole = contains_any(callee ?: "",

@@ -2,6 +2,7 @@
 #include "analysis/fault/derivation.h"
 
 #include "code/slice/sliced-frame.h"
+#include "code/slice/slots.h"
 #include "runtimes/frames.h"
 
 #define MAX_HOPS	 16
@@ -26,11 +27,6 @@ u32 sum__scale(const struct sum *sum)
 		}
 	}
 	return scale_of((s64)common);
-}
-
-static bool is_in_frame(const struct sliced_frame *m, const struct node *node)
-{
-	return node->kind == NODE_LOAD && sum__base(&node->operand) == m->slice->cfa;
 }
 
 /* Splits @sum, whose value is @total, into its likeliest pointer and the rest. */
@@ -87,7 +83,7 @@ static bool is_loaded_either_way(struct sliced_frame *m, struct node *choice)
 		const struct node *node = sum__node(&at->sum);
 
 		if (!node || node->kind != NODE_LOAD || node__is_narrow(node) ||
-		    is_in_frame(m, node))
+		    slice__loads_slot(m->slice, node))
 			return false;
 	}
 	return options->nr && !m->frame->after_call;
@@ -111,7 +107,7 @@ static struct derivation trace(struct sliced_frame *m, int *reg, u64 *value)
 		if ((node->kind == NODE_NARROW || node->kind == NODE_LOAD) &&
 		    node->size < WORD_SIZE)
 			return (struct derivation){ DERIVED_NARROW, node->size };
-		if (node->kind == NODE_LOAD && !is_in_frame(m, node))
+		if (node->kind == NODE_LOAD && !slice__loads_slot(m->slice, node))
 			return judge_load(m, node, *value);
 		if (node->kind == NODE_CHOICE && is_loaded_either_way(m, node))
 			return (struct derivation){ DERIVED_LOADED };

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/fault/first-address.h"
 
-#include "base/text.h"
+#include "code/slice/slots.h"
 #include "runtimes/frames.h"
 
 #define MAX_STEPS 8
-
-static bool is_in_frame(const struct slice *slice, const struct node *node)
-{
-	return node->kind == NODE_LOAD && sum__base(&node->operand) == slice->cfa;
-}
 
 /* Unoptimised code steps a variable in its slot. */
 static bool is_step(const struct slice *slice, const struct option *option)
@@ -20,7 +15,7 @@ static bool is_step(const struct slice *slice, const struct option *option)
 		return option->loop != ROOT_BLOCK && base->place.reg == NO_REG;
 	return base && option->sum.constant &&
 	       (base->kind == NODE_CHOICE ||
-		(option->loop != ROOT_BLOCK && is_in_frame(slice, base)));
+		(option->loop != ROOT_BLOCK && slice__loads_slot(slice, base)));
 }
 
 /* Lost unless all the ways to the choice but one are steps. */
@@ -52,7 +47,7 @@ struct sum slice__first_turn(struct slice *slice, struct sum address, u64 *step)
 
 		if (part.node->kind == NODE_CHOICE)
 			earlier = start_of(slice, part.node, step);
-		else if (is_in_frame(slice, part.node))
+		else if (slice__loads_slot(slice, part.node))
 			earlier = slice__stored(slice, part.node, &is_sure);
 		/* A variable that no loop steps is better read from its slot. */
 		if (earlier.is_lost ||
@@ -67,29 +62,17 @@ struct sum slice__first_turn(struct slice *slice, struct sum address, u64 *step)
 	return is_stepped ? first : (struct sum){ .is_lost = true };
 }
 
-/* Each of these writes from its first argument on. */
-static bool fills_buffer(const char *function)
-{
-	static const char *const names[] = { "memcpy",	 "mempcpy",   "memmove", "memset",
-					     "strcpy",	 "stpcpy",    "strncpy", "stpncpy",
-					     "strcat",	 "strncat",   "sprintf", "vsprintf",
-					     "snprintf", "vsnprintf", "wcscpy",	 "wcscat",
-					     "wmemcpy",	 "wmemset",   "gets",	 "fgets",
-					     "fread",	 NULL };
-
-	return function && is_any_of(function, names);
-}
-
 struct optional facts__destination(const struct facts *f)
 {
 	const struct frame *caller = stack__place(f->stack);
 	struct sliced_frame *m __cleanup(sliced_frame__delete) =
 		caller->after_call ? sliced_frame__new(&f->view, f->stack, caller) : NULL;
 	char *callee __free = m ? sliced_frame__callee_name(m) : NULL;
+	int nr = libc__written_argument(callee);
 	struct sum destination;
 
-	if (!fills_buffer(callee))
+	if (nr < 0)
 		return (struct optional){};
-	destination = slice__register(m->slice, m->point, f->arch->arguments.at[0]);
+	destination = slice__register(m->slice, m->point, f->arch->arguments.at[nr]);
 	return sliced_frame__evaluate(m, &destination, ROOT_BLOCK);
 }

@@ -149,7 +149,8 @@ static void prefer_null_destination(struct value_walk *t)
 
 static bool is_copy(const char *function)
 {
-	return libc__length_argument(function) == LENGTH_ARGUMENT;
+	return libc__length_argument(function) == LENGTH_ARGUMENT &&
+	       !libc__written_argument(function);
 }
 
 /* Null and a short length are both small, so only the call tells which is the pointer. */

@@ -12,4 +12,9 @@ s32 slice__slot_of(const struct slice *slice, u32 point);
 /* Whether the function takes the address of the slot, or of a variable around it. */
 bool slice__is_exposed(const struct slice *slice, struct place slot);
 
+static inline bool slice__loads_slot(const struct slice *slice, const struct node *node)
+{
+	return node->kind == NODE_LOAD && sum__base(&node->operand) == slice->cfa;
+}
+
 #endif
