@@ -161,6 +161,13 @@ KEEP long owned_mapping(std::unique_ptr<char> &mapping)
 	return *mapping;
 }
 
+static long failed_mapping(char *address)
+{
+	std::unique_ptr<char> mapping(address);
+
+	return owned_mapping(mapping);
+}
+
 #define INLINED __attribute__((always_inline))
 
 struct Tally {
@@ -205,7 +212,6 @@ int main(int argc, char **argv)
 	Window object, *window = HIDE(&object);
 	std::vector<int> values(4), no_numbers;
 	std::vector<char> no_bytes;
-	auto &mapping = *new std::unique_ptr<char>(HIDE((char *)-1));
 	std::map<long, Layout *> by_rows;
 	Layout layout = {};
 	Ledger ledger = {};
@@ -235,6 +241,6 @@ int main(int argc, char **argv)
 	CASE(last_number, "&numbers.back()|numbers.end()", "Null pointer: ", no_numbers);
 	CASE(byte_before_end, "bytes.end()|null", "Null pointer: ", no_bytes);
 	CASE(from_the_end, "bytes.end()|null", "Null pointer: ", no_bytes);
-	CASE(owned_mapping, "mapping|&*mapping|null", "error pointer: ", mapping);
+	CASE(failed_mapping, "mapping|&*mapping|null", "error pointer: ", HIDE((char *)-1));
 	return 0;
 }

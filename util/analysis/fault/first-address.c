@@ -71,7 +71,7 @@ struct optional facts__destination(const struct facts *f)
 	int nr = libc__written_argument(callee);
 	struct sum destination;
 
-	if (nr < 0)
+	if (!m || nr < 0)
 		return (struct optional){};
 	destination = slice__register(m->slice, m->point, f->arch->arguments.at[nr]);
 	return sliced_frame__evaluate(m, &destination, ROOT_BLOCK);
