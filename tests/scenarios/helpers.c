@@ -87,12 +87,14 @@ HELPER(many_mappings)
 }
 
 /* COUNT */
+/* The last second's lives are remembered, so a steady pace makes for a steady size. */
 HELPER(short_lives)
 {
 	for (long i = number(0); i; i--) {
 		if (!fork())
 			_exit(0);
 		wait(NULL);
+		usleep(500);
 	}
 }
 

@@ -51,10 +51,11 @@ test_memory_stays_flat() {
 	local early
 
 	# Each life takes two wake-ups, which would wait behind every other test.
-	start -- nice -n -5 sh -c "$BUILD/tests/scenarios-static short_lives 10000; touch warm; sleep 1;
-		$BUILD/tests/scenarios-static short_lives 50000; touch over; exec sleep 60"
+	start -- nice -n -5 sh -c "$BUILD/tests/scenarios-static short_lives 5000; touch warm; sleep 1;
+		$BUILD/tests/scenarios-static short_lives 40000; touch over; exec sleep 60"
 	eventually test -e warm
 	early=$(anonymous_kib)
+	((early < 10240)) || fail "it has kept $early KiB from its start"
 	until [ -e over ]; do sleep 1; done
 	(($(anonymous_kib) < early + 1024)) || fail "it grew from $early to $(anonymous_kib) KiB"
 	finish 143 TERM

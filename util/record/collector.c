@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "record/collector.h"
+#include <malloc.h>
 #include <stdio.h>
 #include "base/clock.h"
 #include "base/log.h"
@@ -198,6 +199,9 @@ void collector__tick(struct collector *collector)
 	if (collector->last_rates && monotonic_ns() - collector->last_rates >= RATES_PERIOD)
 		collector__show_rates(collector);
 	session__sweep(session);
+	/* The start, or a storm, frees megabytes that malloc would keep for weeks. */
+	if (collector->nr_ticks % TICKS_PER_REVIEW == 1)
+		malloc_trim(0);
 	output__tick(collector->output);
 }
 
