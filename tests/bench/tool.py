@@ -74,4 +74,4 @@ def bench_kernel_memory() -> None:
 
 def bench_idle() -> None:
     kib, wakeups, seconds = map(int, output([str(TOP / "tests/guest/run"), "6.12", str(TOP / "tests/bench/idle")]).split())
-    row("idle with -a, in a 6.12 guest", f"{kib / 1024:.0f} MiB resident", f"{wakeups / seconds:.1f} wake-ups a second; both processes, less the rings")
+    row("idle with -a, in a 6.12 guest", f"{kib / 1024:.0f} MiB resident", f"{wakeups / seconds:.1f} wake-ups a second; all its processes, less the rings")
