@@ -71,6 +71,12 @@ test_last_words_are_the_last_whole_lines() {
 	the_crash '.last_words == null'
 }
 
+test_last_words_of_a_pipe_have_their_end_or_are_unread() {
+	record 0 -- sh -c "for lines in 100 200 300 450 600 1200; do $WHOLE drained \$lines; done; true"
+	crashes 'length == 6 and .[0].last_words and all(if .last_words then .last_words | endswith("the end\n")
+		else .gap_codes | index("last_words_unread") end)'
+}
+
 test_the_environment_is_never_recorded() {
 	local command
 

@@ -152,6 +152,21 @@ static void speak(void)
 	abort();
 }
 
+/* The reader takes several pages at once, of which the pipe may keep some and free the last. */
+static void drained(void)
+{
+	static char taken[1 << 16];
+	int ends[2];
+
+	if (pipe(ends) || dup2(ends[1], STDERR_FILENO) < 0)
+		return;
+	for (int line = 0; line < atoi(argument); line++)
+		fprintf(stderr, "line %d of what it had to say\n", line);
+	fputs("the end\n", stderr);
+	if (read(ends[0], taken, sizeof(taken)) > 0)
+		abort();
+}
+
 static KEEP void hoard(void)
 {
 	start_threads(1, idle, odd_one_out);
@@ -164,9 +179,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { { "alone", crash }, { "crowd", crowd },	     { "clean_exit", clean_exit },
-		      { "hang", hang },	  { "deep", deep },	     { "speak", speak },
-		      { "hoard", hoard }, { "when_told", when_told } };
+	} cases[] = { { "alone", crash }, { "crowd", crowd },	      { "clean_exit", clean_exit },
+		      { "hang", hang },	  { "deep", deep },	      { "speak", speak },
+		      { "hoard", hoard }, { "when_told", when_told }, { "drained", drained } };
 
 	argument = argc > 2 ? argv[2] : "";
 	for (size_t i = 0; argc > 1 && i < sizeof(cases) / sizeof(*cases); i++) {

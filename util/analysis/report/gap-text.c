@@ -54,8 +54,8 @@ static const char *const sentences[NR_GAP_CODES] = {
 	[GAP_compat_process] =
 		"This is a 32-bit process: its stack is not unwound, and its unmaps and "
 		"signal senders are not recorded.",
-	[GAP_last_words_unread] = "The last words could not be read: the file was gone, or the "
-				  "journal gave no answer in time.",
+	[GAP_last_words_unread] = "The last words could not be read: the file was gone, the pipe "
+				  "had freed them, or the journal gave no answer in time.",
 	[GAP_memory_off] = "No stack or other memory was copied: --stack-size 0.",
 	[GAP_stack_unmapped] = "The stack ends early: its memory is gone.",
 	[GAP_stack_without_rule] = "The stack ends early: the last frame has no unwind "

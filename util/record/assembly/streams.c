@@ -13,6 +13,7 @@
 static void stream__exit(struct stream *stream)
 {
 	buffer__exit(&stream->text);
+	buffer__exit(&stream->earlier);
 	free(stream->path);
 	*stream = (struct stream){};
 }
@@ -118,11 +119,16 @@ static void stream__add(struct stream *stream, enum output_place place, struct c
 			put_ring_first(stream, (const void *)from.at);
 		return;
 	}
+	if (place == OUTPUT_EARLIER_BUFFER && end->kind == STREAM_PIPE) {
+		buffer__add(&stream->earlier, from.at, from.left);
+		return;
+	}
 	if (place == OUTPUT_LONE_BUFFER)
 		stream->text.size = 0;
 	if (place == OUTPUT_LONE_BUFFER || end->kind == STREAM_PIPE)
 		end->flags |= WORDS_PARTIAL;
 	end->flags &= ~WORDS_UNREAD;
+	buffer__add(&stream->text, stream->earlier.data, stream->earlier.size);
 	buffer__add(&stream->text, from.at, from.left);
 }
 

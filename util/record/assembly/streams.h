@@ -13,6 +13,7 @@
 struct stream {
 	struct tail_request tail; /* but for its end, only of a file */
 	struct buffer text;
+	struct buffer earlier; /* of a pipe; no last words unless its last buffer comes too */
 	bool is_condensed;
 	bool is_written_pipe; /* and so may lead to a container's log */
 	u8 init_fds; /* as in struct stream_head */
